@@ -1,0 +1,41 @@
+//! Tokens as the parser sees them: spellings with no position.
+
+use crate::Name;
+use crate::ast::Orientation;
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub struct Token {
+    pub kind: TokenKind,
+    /// As written, with quotes and suffixes.
+    pub text: Name,
+    /// The `#pragma pack_matrix` in force here.
+    pub pack_matrix: Option<Orientation>,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub enum TokenKind {
+    /// An identifier or a keyword.
+    Word,
+    Number,
+    Char,
+    String,
+    Punct,
+    /// A stray character, or a quote that isn't closed.
+    Unknown,
+    End,
+}
+
+/// A run of tokens, counted from the first token of its item, so that it survives edits elsewhere.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
+pub struct Span {
+    pub start: u32,
+    /// Exclusive.
+    pub end: u32,
+}
+
+impl Span {
+    /// From the start of `self` to the end of `last`.
+    pub fn to(self, last: Span) -> Span {
+        Span { start: self.start, end: last.end }
+    }
+}
