@@ -1,0 +1,282 @@
+//! The checked program: names are resolved, every expression has a type, and every conversion is
+//! spelt out. The checker writes it, and the emitter reads nothing else.
+
+use std::ops::Range;
+
+use dxil_hlsl_syntax::Span as Place;
+use dxil_hlsl_syntax::ast::BinaryOp;
+use la_arena::{Arena, Idx};
+
+use crate::builtins::Signature;
+use crate::constant::Constant;
+use crate::types::{Qualifiers, Type, Types};
+
+pub(crate) type FunctionId = Idx<Function>;
+pub(crate) type GlobalId = Idx<Global>;
+pub(crate) type LocalId = Idx<Local>;
+
+#[derive(Default)]
+pub(crate) struct Program {
+    pub types: Types,
+    pub functions: Arena<Function>,
+    pub globals: Arena<Global>,
+    pub cbuffers: Arena<CBuffer>,
+    pub entries: Vec<Entry>,
+    pub exports: Vec<FunctionId>,
+    /// In a library, the functions that give statics their first values, in the order to run.
+    pub initializers: Vec<FunctionId>,
+}
+
+pub(crate) struct Entry {
+    /// Takes nothing and returns nothing: it calls the function that the source defines.
+    pub function: FunctionId,
+    /// `"hlsl.shader"` and the rest.
+    pub attributes: Vec<(&'static str, String)>,
+    pub root_signature: Option<(String, Option<Place>)>,
+}
+
+pub(crate) struct Function {
+    /// As messages name it.
+    pub name: String,
+    /// As the IR names it.
+    pub symbol: String,
+    /// A method's first is `this`.
+    pub params: Vec<Param>,
+    pub result: Type,
+    pub precise: bool,
+    /// Seen from outside the module: exported, or declared and left for the linker.
+    pub is_external: bool,
+    pub body: Option<Body>,
+    pub at: Place,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub(crate) struct Param {
+    pub ty: Type,
+    pub passing: Passing,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub(crate) enum Passing {
+    In,
+    Out,
+    InOut,
+    /// No copy: `this`, a `groupshared` parameter, or the target of an atomic operation.
+    Reference,
+}
+
+#[derive(Default)]
+pub(crate) struct Body {
+    /// The parameters come first.
+    pub locals: Arena<Local>,
+    pub stmts: Vec<Stmt>,
+    /// The local that each assignment changes, in the order of the source.
+    pub writes: Vec<LocalId>,
+    /// Whether it has a `switch` on an enum, which may leave no way to the end of the body.
+    pub switches_on_enum: bool,
+}
+
+pub(crate) struct Local {
+    pub ty: Type,
+    pub qualifiers: Qualifiers,
+    /// The value of a constant with a constant initializer.
+    pub value: Option<Constant>,
+}
+
+pub(crate) struct Global {
+    pub symbol: String,
+    pub ty: Type,
+    pub qualifiers: Qualifiers,
+    pub kind: GlobalKind,
+}
+
+pub(crate) enum GlobalKind {
+    Constant(Constant),
+    /// One for each thread. Without a value it starts as zero.
+    Static(Option<Constant>),
+    GroupShared,
+    /// What the application binds: its numbers lie in a cbuffer, and each object is a resource.
+    Uniform {
+        numbers: Option<(Idx<CBuffer>, u32)>,
+        resources: Vec<Binding>,
+    },
+}
+
+pub(crate) struct CBuffer {
+    pub binding: Binding,
+    pub size: u32,
+    pub is_tbuffer: bool,
+}
+
+#[derive(Clone, Debug)]
+pub(crate) struct Binding {
+    pub name: String,
+    pub slot: Slot,
+    pub space: u32,
+    /// 0 for an unbounded array.
+    pub count: u32,
+    pub qualifiers: Qualifiers,
+}
+
+#[derive(Clone, Copy, Debug)]
+pub(crate) enum Slot {
+    Register(u32),
+    /// The back end picks the registers, in the order of these numbers.
+    Implicit(u32),
+}
+
+pub(crate) enum Stmt {
+    Expr(Expr),
+    Declare(LocalId, Option<Expr>),
+    Block(Vec<Stmt>),
+    If { condition: Expr, then: Vec<Stmt>, otherwise: Vec<Stmt>, hint: Option<BranchHint> },
+    Loop(Box<Loop>),
+    Switch { value: Expr, cases: Vec<Case>, hint: Option<BranchHint> },
+    Break,
+    Continue,
+    Discard(Place),
+    Return(Option<Expr>),
+}
+
+#[derive(Clone, Copy)]
+pub(crate) enum BranchHint {
+    Branch = 1,
+    Flatten = 2,
+}
+
+pub(crate) struct Loop {
+    /// The declaration in `while (int n = f())`.
+    pub prelude: Vec<Stmt>,
+    pub condition: Option<Expr>,
+    /// Not so for `do`.
+    pub tests_first: bool,
+    pub body: Vec<Stmt>,
+    pub step: Option<Expr>,
+    pub hint: Option<LoopHint>,
+    /// Its share of [`Body::writes`].
+    pub writes: Range<usize>,
+    pub at: Place,
+}
+
+#[derive(Clone, Copy)]
+pub(crate) enum LoopHint {
+    Unroll,
+    UnrollAtMost(u32),
+    Keep,
+}
+
+/// A run of statements that falls through to the next.
+#[derive(Default)]
+pub(crate) struct Case {
+    pub values: Vec<u64>,
+    pub is_default: bool,
+    pub body: Vec<Stmt>,
+}
+
+#[derive(Clone, Debug)]
+pub(crate) struct Expr {
+    pub kind: ExprKind,
+    pub ty: Type,
+    pub at: Place,
+}
+
+#[derive(Clone, Debug)]
+pub(crate) enum ExprKind {
+    Constant(Constant),
+    Local(LocalId),
+    Global(GlobalId),
+    Field(Box<Expr>, usize),
+    /// Some bits of the integer that neighbouring bit fields share.
+    Bits(Box<Expr>, Bits),
+    /// An element of an array or a vector, or a row of a matrix.
+    Element(Box<Expr>, Box<Expr>),
+    /// Lanes of a scalar, a vector or a matrix, which count by rows.
+    Swizzle(Box<Expr>, smallvec::SmallVec<[u8; 4]>),
+    /// The `T` in a `ConstantBuffer<T>`.
+    Contents(Box<Expr>),
+    /// An element of a structured buffer.
+    Record(Box<Expr>, Box<Expr>),
+    /// An element of a typed buffer or a texture; `level` is the mip or the sample.
+    Texel {
+        resource: Box<Expr>,
+        coordinates: Box<Expr>,
+        level: Option<Box<Expr>>,
+    },
+    /// The resource at an index of a descriptor heap.
+    Heap(Box<Expr>, Qualifiers),
+    SystemValue(SystemValue),
+    /// To another scalar type or shape, or between aggregates leaf by leaf.
+    Convert(Box<Expr>),
+    /// The leaves of all the parts, each converted to the leaf that it fills.
+    Compose(Vec<Expr>),
+    Unary(UnaryOp, Box<Expr>),
+    /// Lane by lane, on operands of one type, both of which are always evaluated.
+    Binary(BinaryOp, Box<Expr>, Box<Expr>),
+    /// A condition and two values: lane by lane, after evaluating all three.
+    Select(Box<[Expr; 3]>),
+    /// A condition and two values, only one of which is evaluated.
+    Branch(Box<[Expr; 3]>),
+    Assign(Box<Expr>, Box<Expr>),
+    /// `target op= operand`, computed in the operand's type.
+    Update {
+        op: BinaryOp,
+        target: Box<Expr>,
+        operand: Box<Expr>,
+        yields_old: bool,
+    },
+    Comma(Box<Expr>, Box<Expr>),
+    /// An argument that isn't `in` keeps its own type.
+    Call(FunctionId, Vec<Expr>),
+    Builtin {
+        signature: Box<Signature>,
+        object: Option<Box<Expr>>,
+        args: Vec<Expr>,
+    },
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(crate) struct Bits {
+    pub offset: u32,
+    pub width: u32,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(crate) enum UnaryOp {
+    Negate,
+    /// Flips every bit, of which a `bool` has one.
+    Complement,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(crate) enum SystemValue {
+    DispatchThreadId,
+    GroupId,
+    GroupThreadId,
+    GroupIndex,
+}
+
+impl Expr {
+    pub fn new(kind: ExprKind, ty: Type, at: Place) -> Expr {
+        Expr { kind, ty, at }
+    }
+
+    pub fn constant(bits: u64, ty: Type, at: Place) -> Expr {
+        Expr::new(ExprKind::Constant(smallvec::smallvec![bits]), ty, at)
+    }
+
+    /// The expression that this one is a part of, if it is a part.
+    pub fn whole(&self) -> Option<&Expr> {
+        match &self.kind {
+            ExprKind::Field(whole, _)
+            | ExprKind::Bits(whole, _)
+            | ExprKind::Element(whole, _)
+            | ExprKind::Swizzle(whole, _) => Some(whole),
+            _ => None,
+        }
+    }
+
+    /// The variable, buffer element or value that this one is a part of.
+    pub fn root(&self) -> &Expr {
+        self.whole().map_or(self, Expr::root)
+    }
+}

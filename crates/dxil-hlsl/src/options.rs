@@ -1,0 +1,55 @@
+//! What the command line says about the meaning of a shader.
+
+/// Everything besides the tokens that decides the IR.
+#[derive(Clone, Debug, PartialEq, Eq, Hash)]
+pub struct Options {
+    /// As in a triple: `compute`, `pixel`, `library`.
+    pub stage: String,
+    /// `(6, 6)` for `cs_6_6`.
+    pub shader_model: (u32, u32),
+    /// `-E`. A library has none.
+    pub entry: String,
+    /// `-HV`: 2016, 2017, 2018, 2021, or 2029 for 202x.
+    pub hlsl_version: u32,
+    /// `-enable-16bit-types`.
+    pub native_16bit: bool,
+    /// `-Zpr`.
+    pub row_major: bool,
+    /// `-Gis`.
+    pub ieee_strict: bool,
+    /// `-auto-binding-space`.
+    pub default_space: Option<u32>,
+    /// The text of the macro that `-rootsig-define` names, which beats the attribute.
+    pub root_signature: Option<String>,
+    /// `-force-rootsig-ver`, as `(1, 1)`.
+    pub root_signature_version: (u32, u32),
+    /// `-default-linkage external`: a library exports every function that isn't `static`.
+    pub export_all: bool,
+    /// Also check the declarations and bodies that nothing reaches.
+    pub check_all: bool,
+}
+
+impl Default for Options {
+    fn default() -> Options {
+        Options {
+            stage: "compute".into(),
+            shader_model: (6, 0),
+            entry: "main".into(),
+            hlsl_version: 2021,
+            native_16bit: false,
+            row_major: false,
+            ieee_strict: false,
+            default_space: None,
+            root_signature: None,
+            root_signature_version: (1, 1),
+            export_all: false,
+            check_all: false,
+        }
+    }
+}
+
+impl Options {
+    pub(crate) fn is_library(&self) -> bool {
+        self.stage == "library"
+    }
+}

@@ -1,0 +1,158 @@
+//! Where DXC puts each member in a constant buffer and in a structured buffer.
+
+use la_arena::Idx;
+
+use super::{Scalar, Shape, Struct, Type, Types};
+
+const ROW: u32 = 16;
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub(crate) enum Packing {
+    /// Constant buffers: rows of 16 bytes that no vector straddles, and no padding at the end.
+    Rows,
+    /// Structured and byte-address buffers: C's rules, with vectors aligned as their scalars.
+    Natural,
+}
+
+/// Places members one after the other.
+pub(crate) struct Packer<'a> {
+    types: &'a Types,
+    packing: Packing,
+    pub end: u32,
+    /// Among a cbuffer's own members, whether the current row holds minimum precision.
+    min_precision_row: Option<bool>,
+}
+
+impl Scalar {
+    /// The type that stands for it in a buffer.
+    pub fn in_buffer(self) -> Scalar {
+        match self {
+            Scalar::Bool | Scalar::Min16Uint => Scalar::U32,
+            Scalar::Min16Int => Scalar::I32,
+            Scalar::Min16Float => Scalar::F32,
+            other => other.concrete(),
+        }
+    }
+
+    pub fn size(self) -> u32 {
+        self.in_buffer().bits() / 8
+    }
+}
+
+impl Shape {
+    /// How many vectors memory holds, and how many lanes each has.
+    pub fn stored_vectors(self, row_major: bool) -> (usize, usize) {
+        match (self, self.dimensions()) {
+            (Shape::Matrix(..), (rows, columns)) if !row_major => (columns, rows),
+            (_, dimensions) => dimensions,
+        }
+    }
+}
+
+impl Packing {
+    /// The distance between the starts of two elements of this size.
+    pub fn stride(self, size: u32) -> u32 {
+        match self {
+            Packing::Rows => round_up(size, ROW),
+            Packing::Natural => size,
+        }
+    }
+
+    fn repeat(self, size: u32, count: u32) -> u32 {
+        let Some(padded) = count.checked_sub(1) else { return 0 };
+        self.stride(size).saturating_mul(padded).saturating_add(size)
+    }
+}
+
+impl Types {
+    /// In bytes. Objects take no room.
+    pub fn size(&self, ty: Type, row_major: bool, packing: Packing) -> u32 {
+        match ty {
+            Type::Void | Type::String | Type::Object(_) => 0,
+            Type::Enum(id) => self[id].underlying.size(),
+            Type::Numeric(numeric) => {
+                let (vectors, lanes) = numeric.shape.stored_vectors(row_major);
+                packing.repeat(numeric.scalar.size() * lanes as u32, vectors as u32)
+            }
+            Type::Array(id) => {
+                packing.repeat(self.size(self[id].element, row_major, packing), self[id].len)
+            }
+            Type::Struct(id) => {
+                let mut packer = Packer::new(self, packing);
+                for field in &self[id].fields {
+                    packer.place(field.ty, field.qualifiers.is_row_major());
+                }
+                match packing {
+                    Packing::Rows => packer.end,
+                    Packing::Natural => round_up(packer.end, self.alignment(ty)),
+                }
+            }
+        }
+    }
+
+    pub fn alignment(&self, ty: Type) -> u32 {
+        match self.innermost(ty) {
+            Type::Struct(id) => {
+                self[id].fields.iter().map(|field| self.alignment(field.ty)).max().unwrap_or(1)
+            }
+            ty => self.numeric(ty).map_or(1, |numeric| numeric.scalar.size()),
+        }
+    }
+
+    pub fn field_offsets(&self, id: Idx<Struct>, packing: Packing) -> Vec<u32> {
+        let mut packer = Packer::new(self, packing);
+        let fields = self[id].fields.iter();
+        fields.map(|field| packer.place(field.ty, field.qualifiers.is_row_major())).collect()
+    }
+}
+
+impl super::Qualifiers {
+    pub fn is_row_major(self) -> bool {
+        self.row_major == Some(true)
+    }
+}
+
+impl<'a> Packer<'a> {
+    pub fn new(types: &'a Types, packing: Packing) -> Packer<'a> {
+        Packer { types, packing, end: 0, min_precision_row: None }
+    }
+
+    /// For a cbuffer's own members, from `start` on.
+    pub fn for_cbuffer(types: &'a Types, start: u32) -> Packer<'a> {
+        Packer { types, packing: Packing::Rows, end: start, min_precision_row: Some(false) }
+    }
+
+    /// Returns the member's offset.
+    pub fn place(&mut self, ty: Type, row_major: bool) -> u32 {
+        let size = self.types.size(ty, row_major, self.packing);
+        if size == 0 {
+            return self.end;
+        }
+        let starts_row = self.packing == Packing::Rows && {
+            let changes_precision = self.changes_precision(ty);
+            let several = ty.as_numeric().is_some_and(|n| n.shape.stored_vectors(row_major).0 > 1);
+            let straddles = (self.end % ROW).saturating_add(size) > ROW;
+            changes_precision || several || straddles || ty.is_aggregate()
+        };
+        let offset = round_up(self.end, if starts_row { ROW } else { self.types.alignment(ty) });
+        self.end = offset.saturating_add(size);
+        offset
+    }
+
+    fn changes_precision(&mut self, ty: Type) -> bool {
+        let Some(row) = &mut self.min_precision_row else { return false };
+        match ty {
+            // DXC forgets what an array holds, and takes a struct for full precision.
+            Type::Array(_) => false,
+            Type::Struct(_) => std::mem::replace(row, false),
+            _ => {
+                let is_minimum = ty.as_numeric().is_some_and(|n| n.scalar.is_min_precision());
+                std::mem::replace(row, is_minimum) != is_minimum
+            }
+        }
+    }
+}
+
+fn round_up(offset: u32, alignment: u32) -> u32 {
+    offset.checked_next_multiple_of(alignment).unwrap_or(u32::MAX)
+}

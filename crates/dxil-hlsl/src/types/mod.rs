@@ -1,0 +1,273 @@
+//! HLSL's types. A [`Type`] is a small copy; [`Types`] holds what the compound ones consist of.
+
+mod convert;
+mod layout;
+mod numeric;
+mod object;
+
+use std::ops::Index;
+
+use dxil_hlsl_syntax::Name;
+use la_arena::{Arena, Idx};
+use rustc_hash::FxHashMap;
+
+pub(crate) use self::convert::Conversion;
+pub(crate) use self::layout::{Packer, Packing};
+pub(crate) use self::numeric::{Numeric, Scalar, Shape};
+pub(crate) use self::object::{Access, Object, ObjectKind};
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub(crate) enum Type {
+    Void,
+    Numeric(Numeric),
+    Array(Idx<Array>),
+    Struct(Idx<Struct>),
+    Enum(Idx<Enum>),
+    Object(Idx<Object>),
+    String,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub(crate) struct Array {
+    pub element: Type,
+    /// 0 for `[]`.
+    pub len: u32,
+}
+
+#[derive(Debug, Default)]
+pub(crate) struct Struct {
+    /// With its namespaces and template arguments.
+    pub name: String,
+    /// Whether `fields` is known yet.
+    pub is_complete: bool,
+    /// If so, it is the first field.
+    pub has_base: bool,
+    /// What is stored: neighbouring bit fields share one.
+    pub fields: Vec<Field>,
+    pub contents: Contents,
+}
+
+#[derive(Clone, Copy, Debug)]
+pub(crate) struct Field {
+    pub name: Name,
+    pub ty: Type,
+    pub qualifiers: Qualifiers,
+}
+
+#[derive(Debug)]
+pub(crate) struct Enum {
+    pub name: String,
+    pub underlying: Scalar,
+    pub is_scoped: bool,
+}
+
+/// What a declaration says about its storage without making it a type of its own.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
+pub(crate) struct Qualifiers {
+    pub is_const: bool,
+    pub precise: bool,
+    pub coherent: bool,
+    /// Of the matrices in it or in its elements. `None` leaves it to the default.
+    pub row_major: Option<bool>,
+    pub norm: Option<Norm>,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub(crate) enum Norm {
+    Unorm,
+    Snorm,
+}
+
+/// A summary of what a type flattens to.
+#[derive(Clone, Copy, Debug, Default)]
+pub(crate) struct Contents {
+    /// Scalars and objects.
+    pub leaves: usize,
+    pub has_array: bool,
+    pub has_number: bool,
+    /// How many fields are objects or arrays of them, at any depth.
+    pub object_fields: u32,
+}
+
+#[derive(Debug, Default)]
+pub(crate) struct Types {
+    pub structs: Arena<Struct>,
+    pub enums: Arena<Enum>,
+    arrays: Arena<Array>,
+    objects: Arena<Object>,
+    array_ids: FxHashMap<Array, Idx<Array>>,
+    object_ids: FxHashMap<Object, Idx<Object>>,
+}
+
+impl Type {
+    pub const BOOL: Type = Type::scalar(Scalar::Bool);
+    pub const INT: Type = Type::scalar(Scalar::I32);
+    pub const UINT: Type = Type::scalar(Scalar::U32);
+    pub const FLOAT: Type = Type::scalar(Scalar::F32);
+
+    pub const fn scalar(scalar: Scalar) -> Type {
+        Type::Numeric(Numeric::new(scalar, Shape::Scalar))
+    }
+
+    /// A scalar for one lane, and a vector for more.
+    pub fn vector(scalar: Scalar, lanes: usize) -> Type {
+        Type::Numeric(Numeric::new(scalar, Shape::of_lanes(lanes)))
+    }
+
+    pub fn as_numeric(self) -> Option<Numeric> {
+        match self {
+            Type::Numeric(numeric) => Some(numeric),
+            _ => None,
+        }
+    }
+
+    pub fn is_aggregate(self) -> bool {
+        matches!(self, Type::Array(_) | Type::Struct(_))
+    }
+}
+
+impl From<Numeric> for Type {
+    fn from(numeric: Numeric) -> Type {
+        Type::Numeric(numeric)
+    }
+}
+
+impl Types {
+    pub fn array(&mut self, element: Type, len: u32) -> Type {
+        let array = Array { element, len };
+        Type::Array(*self.array_ids.entry(array).or_insert_with(|| self.arrays.alloc(array)))
+    }
+
+    pub fn object(&mut self, object: Object) -> Type {
+        Type::Object(*self.object_ids.entry(object).or_insert_with(|| self.objects.alloc(object)))
+    }
+
+    pub fn as_object(&self, ty: Type) -> Option<Object> {
+        match ty {
+            Type::Object(id) => Some(self[id]),
+            _ => None,
+        }
+    }
+
+    /// The numbers that a value is made of, where an enum is its underlying integer.
+    pub fn numeric(&self, ty: Type) -> Option<Numeric> {
+        match ty {
+            Type::Enum(id) => Some(Numeric::new(self[id].underlying, Shape::Scalar)),
+            _ => ty.as_numeric(),
+        }
+    }
+
+    /// What is left under all of the array dimensions.
+    pub fn innermost(&self, mut ty: Type) -> Type {
+        while let Type::Array(id) = ty {
+            ty = self[id].element;
+        }
+        ty
+    }
+
+    pub fn complete_struct(&mut self, id: Idx<Struct>, fields: Vec<Field>, has_base: bool) {
+        let mut contents = Contents::default();
+        for field in &fields {
+            let inner = self.contents(field.ty);
+            contents.leaves = contents.leaves.saturating_add(inner.leaves);
+            contents.has_array |= inner.has_array;
+            contents.has_number |= inner.has_number;
+            contents.object_fields = contents.object_fields.saturating_add(inner.object_fields);
+        }
+        let name = std::mem::take(&mut self.structs[id].name);
+        self.structs[id] = Struct { name, is_complete: true, has_base, fields, contents };
+    }
+
+    pub fn contents(&self, ty: Type) -> Contents {
+        let none = Contents::default();
+        match ty {
+            Type::Void | Type::String => none,
+            Type::Numeric(n) => Contents { leaves: n.lanes(), has_number: true, ..none },
+            Type::Enum(_) => Contents { leaves: 1, has_number: true, ..none },
+            Type::Object(_) => Contents { leaves: 1, object_fields: 1, ..none },
+            Type::Struct(id) => self[id].contents,
+            Type::Array(id) => {
+                let element = self.contents(self[id].element);
+                let leaves = element.leaves.saturating_mul(self[id].len as usize);
+                Contents { leaves, has_array: true, ..element }
+            }
+        }
+    }
+
+    pub fn leaf_count(&self, ty: Type) -> usize {
+        self.contents(ty).leaves
+    }
+
+    /// The scalars and objects that `ty` flattens to, in order, with matrices by rows.
+    pub fn leaves(&self, ty: Type) -> Vec<Type> {
+        let mut leaves = Vec::new();
+        self.push_leaves(ty, &mut leaves);
+        leaves
+    }
+
+    fn push_leaves(&self, ty: Type, leaves: &mut Vec<Type>) {
+        match ty {
+            Type::Void | Type::String => {}
+            Type::Numeric(n) => leaves.extend((0..n.lanes()).map(|_| Type::scalar(n.scalar))),
+            Type::Enum(id) => leaves.push(Type::scalar(self[id].underlying)),
+            Type::Object(_) => leaves.push(ty),
+            Type::Struct(id) => self[id].fields.iter().for_each(|f| self.push_leaves(f.ty, leaves)),
+            Type::Array(id) => {
+                (0..self[id].len).for_each(|_| self.push_leaves(self[id].element, leaves));
+            }
+        }
+    }
+
+    pub fn base_of(&self, id: Idx<Struct>) -> Option<Idx<Struct>> {
+        match self[id].fields.first()?.ty {
+            Type::Struct(base) if self[id].has_base => Some(base),
+            _ => None,
+        }
+    }
+
+    /// How many steps of inheritance lead from `derived` to `base`.
+    pub fn base_distance(&self, derived: Idx<Struct>, base: Idx<Struct>) -> Option<usize> {
+        std::iter::successors(Some(derived), |&id| self.base_of(id)).position(|id| id == base)
+    }
+
+    /// The type as a user writes it.
+    pub fn display(&self, ty: Type) -> String {
+        match ty {
+            Type::Void => "void".into(),
+            Type::String => "string".into(),
+            Type::Numeric(numeric) => numeric.to_string(),
+            Type::Struct(id) => self[id].name.clone(),
+            Type::Enum(id) => self[id].name.clone(),
+            Type::Object(id) => match self[id].element {
+                Type::Void => self[id].name(),
+                element => format!("{}<{}>", self[id].name(), self.display(element)),
+            },
+            Type::Array(_) => {
+                let mut text = self.display(self.innermost(ty));
+                let mut rest = ty;
+                while let Type::Array(id) = rest {
+                    match self[id].len {
+                        0 => text.push_str("[]"),
+                        len => text.push_str(&format!("[{len}]")),
+                    }
+                    rest = self[id].element;
+                }
+                text
+            }
+        }
+    }
+}
+
+macro_rules! index {
+    ($($arena:ident: $item:ty),*) => {$(
+        impl Index<Idx<$item>> for Types {
+            type Output = $item;
+
+            fn index(&self, id: Idx<$item>) -> &$item {
+                &self.$arena[id]
+            }
+        }
+    )*};
+}
+
+index!(structs: Struct, enums: Enum, arrays: Array, objects: Object);
