@@ -1,0 +1,90 @@
+//! The comments that open a test shader, and say how to run it and what it computes.
+
+use crate::job::{Binding, Class, Job, Resource, words};
+use crate::{Error, Result, run};
+
+/// The header of a `.hlsl` or `.ll` case: comment lines of the form `Key: value`.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct Case {
+    /// `Flags`: for dxc. The entry is `main`.
+    pub flags: Vec<String>,
+    /// `Dispatch`: thread groups, `1 1 1` if absent.
+    pub dispatch: [u32; 3],
+    /// `In`: the buffer at `t0`.
+    pub input: Vec<u32>,
+    /// `Constants`: the constant buffer at `b0`.
+    pub constants: Vec<u32>,
+    /// `Out`: what the buffer at `u0`, which starts as that many zeros, holds afterwards.
+    pub output: Vec<u32>,
+}
+
+impl Case {
+    /// Reads the comments at the top of `source`. A repeated key continues its list.
+    pub fn parse(source: &str) -> Result<Case> {
+        let mut case = Case {
+            flags: Vec::new(),
+            dispatch: [1; 3],
+            input: Vec::new(),
+            constants: Vec::new(),
+            output: Vec::new(),
+        };
+        for (key, value) in Case::comments(source).filter_map(|line| line.split_once(':')) {
+            match key.trim() {
+                "Flags" => case.flags.extend(value.split_whitespace().map(Into::into)),
+                "Dispatch" => {
+                    let groups = parse_words(value)?.try_into();
+                    case.dispatch = groups.map_err(|_| Error("Dispatch takes 3 numbers".into()))?;
+                }
+                "In" => case.input.extend(parse_words(value)?),
+                "Constants" => case.constants.extend(parse_words(value)?),
+                "Out" => case.output.extend(parse_words(value)?),
+                _ => {}
+            }
+        }
+        Ok(case)
+    }
+
+    /// The comment lines at the top of `source`, without their `//` or `;`.
+    pub fn comments(source: &str) -> impl Iterator<Item = &str> {
+        let lines = source.trim_start().lines().map(str::trim_start);
+        lines.map_while(|line| line.strip_prefix("//").or_else(|| line.strip_prefix(';')))
+    }
+
+    /// Runs the container, and compares the buffer at `u0` with `Out`.
+    pub fn check(&self, container: &[u8]) -> Result<()> {
+        if self.output.is_empty() {
+            return Err(Error("the case has no `Out`".into()));
+        }
+        let actual = self.run(container)?;
+        match actual.iter().zip(&self.output).position(|(actual, expected)| actual != expected) {
+            None => Ok(()),
+            Some(index) => Err(Error(format!(
+                "word {index} is {:#x}, not {:#x}\n  actual: {actual:?}\nexpected: {:?}",
+                actual[index], self.output[index], self.output
+            ))),
+        }
+    }
+
+    /// Runs the container, and gives the buffer at `u0`.
+    pub fn run(&self, container: &[u8]) -> Result<Vec<u32>, crate::RunError> {
+        let bind = |class, words: &[u32]| Binding::new(class, 0, 0, Resource::words(words));
+        let bindings = vec![
+            bind(Class::Uav, &vec![0; self.output.len()]),
+            bind(Class::Srv, &self.input),
+            bind(Class::Cbv, &self.constants),
+        ];
+        let outcome = run(&Job::dispatch(container, self.dispatch, bindings))?;
+        Ok(words(&outcome.bindings[0].bytes))
+    }
+}
+
+fn parse_words(text: &str) -> Result<Vec<u32>> {
+    let word = |text: &str| {
+        let word = match text.strip_prefix("0x") {
+            Some(digits) => u32::from_str_radix(digits, 16),
+            None => text.parse().or_else(|_| text.parse().map(i32::cast_unsigned)),
+        };
+        word.map_err(|_| Error(format!("`{text}` is not a 32-bit word")))
+    };
+    text.split_whitespace().map(word).collect()
+}

@@ -1,0 +1,55 @@
+//! Judges for the tests: DXC's validator, LLVM's readers, and execution on lavapipe.
+//!
+//! Each is a child process with a time limit, so a judge that crashes fails one test. This crate
+//! depends on no part of the compiler, so that every part's tests can use it.
+//!
+//! ```ignore
+//! #[dxil_testkit::test(Dxv, Runner)]
+//! fn doubles() {
+//!     let container = compile(SOURCE);
+//!     dxil_testkit::dxc::validate(&container).unwrap();
+//!     dxil_testkit::Case::parse("; In: 1 2\n; Out: 2 4").unwrap().check(&container).unwrap();
+//! }
+//! ```
+
+mod case;
+pub mod clang;
+pub mod dxc;
+pub mod job;
+pub mod llvm;
+pub mod process;
+mod runner;
+mod tool;
+
+use std::fmt;
+
+pub use case::Case;
+pub use dxil_testkit_macros::test;
+pub use runner::{RunError, run, run_words};
+pub use tool::{TOOLS_VARIABLE, Tool, checkout, skip_reason, stamps_dir, tools_dir};
+
+/// What a judge said against its input. `unwrap` prints it as it was written.
+#[derive(Clone, PartialEq, Eq)]
+pub struct Error(pub String);
+
+pub type Result<T, E = Error> = std::result::Result<T, E>;
+
+impl fmt::Display for Error {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.write_str(&self.0)
+    }
+}
+
+impl fmt::Debug for Error {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        write!(f, "\n{self}")
+    }
+}
+
+impl std::error::Error for Error {}
+
+impl From<std::io::Error> for Error {
+    fn from(error: std::io::Error) -> Self {
+        Error(error.to_string())
+    }
+}

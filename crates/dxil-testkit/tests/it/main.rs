@@ -1,0 +1,58 @@
+//! The judges themselves: each accepts DXC's output, and refuses a damaged copy of it.
+
+use dxil_testkit::{Case, dxc, llvm};
+
+const DOUBLE: &str = "
+    // Flags: -T cs_6_0
+    // In: 1 0x10 -1
+    // Out: 2 32 0xfffffffe
+    StructuredBuffer<uint> In : register(t0);
+    RWStructuredBuffer<uint> Out : register(u0);
+    [numthreads(3, 1, 1)] void main(uint i : SV_GroupIndex) { Out[i] = In[i] * 2; }";
+
+fn compile(source: &str) -> Vec<u8> {
+    dxc::compile(source, &Case::parse(source).unwrap().flags).unwrap()
+}
+
+/// The container with the first byte after `tag` and its size changed.
+fn damaged(container: &[u8], tag: &[u8; 4]) -> Vec<u8> {
+    let mut copy = container.to_vec();
+    copy[container.windows(4).rposition(|window| window == tag).unwrap() + 8] ^= 0xff;
+    copy
+}
+
+#[test]
+fn a_header_ends_at_the_first_line_of_code() {
+    let case = Case::parse("; Dispatch: 2 1 1\n; Out: 1\n; Out: -1\ndefine\n; Out: 3").unwrap();
+    assert_eq!((case.dispatch, case.output), ([2, 1, 1], vec![1, u32::MAX]));
+    assert!(Case::parse("// In: 1.5").is_err());
+}
+
+#[dxil_testkit::test(Dxc, Dxv)]
+fn the_validator_checks_the_parts_and_the_digest() {
+    let mut container = compile(DOUBLE);
+    dxc::validate(&container).unwrap();
+    assert!(dxc::disassemble(&container).unwrap().contains("@dx.op.bufferStore.i32"));
+    let wrong_flags = dxc::sign(&damaged(&container, b"SFI0")).unwrap();
+    assert!(dxc::validate(&wrong_flags).unwrap_err().0.contains("Feature Info"));
+    container[4] ^= 1;
+    assert!(dxc::validate(&container).unwrap_err().0.contains("digest"));
+    dxc::validate_unsigned(&container).unwrap();
+}
+
+#[dxil_testkit::test(Dxc, Obj2yaml, Objcopy, Opt, LlvmDis14)]
+fn llvm_reads_the_bitcode() {
+    let container = compile(DOUBLE);
+    llvm::check_container(&container).unwrap();
+    let bitcode = llvm::bitcode(&container).unwrap();
+    assert!(llvm::disassemble(&bitcode).unwrap().contains("define void @main()"));
+    assert!(llvm::check_container(&damaged(&container, b"BC\xc0\xde")).is_err());
+}
+
+#[dxil_testkit::test(Dxc, Runner)]
+fn a_wrong_word_fails_a_case() {
+    let case = Case::parse(DOUBLE).unwrap();
+    case.check(&compile(DOUBLE)).unwrap();
+    let error = case.check(&compile(&DOUBLE.replace("* 2", "+ 1"))).unwrap_err();
+    assert!(error.0.starts_with("word 1 is 0x11, not 0x20"), "{error}");
+}
