@@ -1,1 +1,45 @@
-//! LLVM IR.
+//! LLVM IR, as every stage of dxil-incr sees it.
+//!
+//! A [`Function`] is a self-contained value. It names globals and callees by [`Name`], holds its
+//! constants and metadata by content, and knows no source position, so two functions that mean the
+//! same compare equal whatever else changed in their file.
+//!
+//! Parameters, constants and instructions are all [`Value`]s in one arena of the [`Body`]: an
+//! [`Op`], a [`Type`] and operands. Blocks list their instructions, so a pass edits order without
+//! moving storage:
+//!
+//! - [`Body::rewrite`] visits each instruction with a [`Builder`] placed before it;
+//! - [`Body::replace`] turns a value into an alias of another, with no use lists to maintain;
+//! - [`Body::compact`] drops what is dead and renumbers the rest, which makes `==` meaningful.
+
+mod attributes;
+mod body;
+mod constant;
+mod data_layout;
+mod diagnostic;
+mod dominators;
+mod intrinsic;
+mod metadata;
+mod module;
+mod name;
+mod op;
+mod print;
+mod types;
+
+pub use attributes::{Attribute, Attributes, Effects};
+pub use body::{
+    Attachment, Block, BlockData, Body, Builder, Callee, CalleeId, ConstId, Operands, Origin,
+    Predecessors, Rewrite, Value, ValueData,
+};
+pub use constant::{ConstExpr, ConstKind, Constant};
+pub use data_layout::DataLayout;
+pub use diagnostic::{Diagnostic, Place, Severity};
+pub use dominators::Dominators;
+pub use intrinsic::{Dx, IntrinsicInfo, Llvm, Shape};
+pub use metadata::{Md, MdGraphBuilder, MdId, MdNode, MdSlot, NamedMetadata};
+pub use module::{Function, Global, Linkage, Module, Signature, Symbols, Visibility};
+pub use name::Name;
+pub use op::{
+    AtomicOp, BinOp, CastOp, DebugRecord, Flags, FloatPredicate, IntPredicate, Op, Ordering,
+};
+pub use types::{FunctionType, StructType, TargetType, Type, TypeKind};

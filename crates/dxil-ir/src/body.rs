@@ -1,0 +1,416 @@
+//! A function's values and blocks.
+
+mod builder;
+mod compact;
+mod control_flow;
+
+use std::ops::{Index, IndexMut};
+
+pub use builder::{Builder, Rewrite};
+pub use control_flow::Predecessors;
+use la_arena::{Arena, Idx, RawIdx};
+use rustc_hash::FxHashMap;
+use smallvec::SmallVec;
+use thin_vec::ThinVec;
+
+use crate::{Attributes, Constant, Effects, Flags, MdNode, Name, Op, Type};
+
+pub type Value = Idx<ValueData>;
+pub type Block = Idx<BlockData>;
+pub type ConstId = Idx<Constant>;
+pub type CalleeId = Idx<Callee>;
+pub type Operands = SmallVec<[Value; 4]>;
+
+/// Index it with a [`Value`], [`Block`], [`ConstId`] or [`CalleeId`].
+#[derive(Clone, Debug, Default, PartialEq, Eq)]
+pub struct Body {
+    /// The parameters come first.
+    values: Arena<ValueData>,
+    blocks: Arena<BlockData>,
+    /// The blocks that are part of the function, the entry first.
+    pub layout: Vec<Block>,
+    constants: Arena<Constant>,
+    callees: Arena<Callee>,
+    /// The functions that instructions were inlined from.
+    inlined: ThinVec<Name>,
+    /// Attachments of the function itself.
+    pub attachments: ThinVec<Attachment>,
+    param_count: u32,
+    index: Lookup,
+}
+
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct ValueData {
+    pub op: Op,
+    /// `void` for an instruction without a result.
+    pub ty: Type,
+    pub args: Operands,
+    /// A terminator's successors, or a phi's predecessors.
+    pub blocks: ThinVec<Block>,
+    pub attachments: ThinVec<Attachment>,
+    pub flags: Flags,
+    pub origin: Origin,
+}
+
+#[derive(Clone, Debug, Default, PartialEq, Eq)]
+pub struct BlockData {
+    /// Phis first, one terminator last.
+    pub insts: Vec<Value>,
+}
+
+/// All that a caller knows of a function.
+#[derive(Clone, Debug, PartialEq, Eq, Hash)]
+pub struct Callee {
+    pub name: Name,
+    /// A function type.
+    pub ty: Type,
+    /// A declaration's function attributes. Empty for a function that the module defines.
+    pub attributes: Attributes,
+    pub effects: Effects,
+}
+
+/// `!kind !node`.
+#[derive(Clone, Debug, PartialEq, Eq, Hash)]
+pub struct Attachment {
+    pub kind: Name,
+    pub node: MdNode,
+}
+
+/// Which instruction of which source function a value came from: see
+/// [`Function::place`](crate::Function::place). The default is the function as a whole.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
+#[repr(C, packed(2))]
+pub struct Origin {
+    /// The ordinal plus one.
+    position: u32,
+    /// 0 for the function itself, or else an index into `inlined` plus one.
+    function: u16,
+}
+
+/// Finds constants and callees that a body already has. Rebuilt on demand, and no part of equality.
+#[derive(Clone, Debug, Default)]
+struct Lookup(Option<Box<LookupTables>>);
+
+#[derive(Clone, Debug, Default)]
+struct LookupTables {
+    constants: FxHashMap<Constant, Value>,
+    callees: FxHashMap<(Name, Type), CalleeId>,
+}
+
+impl PartialEq for Lookup {
+    fn eq(&self, _: &Lookup) -> bool {
+        true
+    }
+}
+
+impl Eq for Lookup {}
+
+impl Origin {
+    /// The instruction numbered `ordinal` in the function itself.
+    pub fn new(ordinal: u32) -> Origin {
+        Origin { position: ordinal.wrapping_add(1), function: 0 }
+    }
+
+    pub fn ordinal(self) -> Option<u32> {
+        self.position.checked_sub(1)
+    }
+}
+
+impl Callee {
+    pub fn new(name: Name, ty: Type, attributes: Attributes) -> Callee {
+        Callee { name, ty, effects: attributes.effects(), attributes }
+    }
+}
+
+impl ValueData {
+    #[inline]
+    pub fn new(op: Op, ty: Type, args: &[Value]) -> ValueData {
+        ValueData {
+            op,
+            ty,
+            args: Operands::from_slice(args),
+            blocks: ThinVec::new(),
+            attachments: ThinVec::new(),
+            flags: Flags::empty(),
+            origin: Origin::default(),
+        }
+    }
+
+    pub fn attachment(&self, kind: &str) -> Option<&MdNode> {
+        self.attachments.iter().find(|it| it.kind == kind).map(|it| &it.node)
+    }
+
+    /// A call's arguments, without its convergence token.
+    pub fn call_args(&self) -> &[Value] {
+        &self.args[..self.args.len() - usize::from(self.flags.contains(Flags::CONTROLLED))]
+    }
+
+    /// A phi's predecessors, each with its value.
+    pub fn incoming(&self) -> impl Iterator<Item = (Block, Value)> {
+        self.blocks.iter().copied().zip(self.args.iter().copied())
+    }
+
+    pub fn add_incoming(&mut self, predecessor: Block, value: Value) {
+        self.blocks.push(predecessor);
+        self.args.push(value);
+    }
+
+    /// Removes a phi's entries for the predecessors that `keep` refuses.
+    pub fn retain_incoming(&mut self, mut keep: impl FnMut(Block) -> bool) {
+        let mut kept = 0;
+        for index in 0..self.blocks.len() {
+            if keep(self.blocks[index]) {
+                (self.blocks[kept], self.args[kept]) = (self.blocks[index], self.args[index]);
+                kept += 1;
+            }
+        }
+        self.blocks.truncate(kept);
+        self.args.truncate(kept);
+    }
+}
+
+impl Body {
+    pub fn new(params: &[Type]) -> Body {
+        let values = (0..).zip(params).map(|(n, &ty)| ValueData::new(Op::Param(n), ty, &[]));
+        Body { values: values.collect(), param_count: params.len() as u32, ..Body::default() }
+    }
+
+    pub fn param(&self, index: u32) -> Value {
+        debug_assert!(index < self.param_count);
+        Value::from_raw(RawIdx::from_u32(index))
+    }
+
+    pub fn params(&self) -> impl ExactSizeIterator<Item = Value> + use<> {
+        (0..self.param_count).map(|index| Value::from_raw(RawIdx::from_u32(index)))
+    }
+
+    /// Every value, the dead ones too unless the body is compact.
+    pub fn values(&self) -> impl ExactSizeIterator<Item = (Value, &ValueData)> {
+        self.values.iter()
+    }
+
+    /// A bound on the raw index of values, for sizing side tables.
+    pub fn value_count(&self) -> usize {
+        self.values.len()
+    }
+
+    /// A bound on the raw index of blocks, for sizing side tables.
+    pub fn block_count(&self) -> usize {
+        self.blocks.len()
+    }
+
+    /// The constants, unused ones too unless the body is compact.
+    pub fn constants(&self) -> impl ExactSizeIterator<Item = &Constant> {
+        self.constants.values()
+    }
+
+    /// The callees, in order of first call if the body is compact.
+    pub fn callees(&self) -> impl ExactSizeIterator<Item = (CalleeId, &Callee)> {
+        self.callees.iter()
+    }
+
+    /// The instructions in layout order.
+    pub fn insts(&self) -> impl Iterator<Item = Value> {
+        self.layout.iter().flat_map(|&block| self[block].insts.iter().copied())
+    }
+
+    /// Makes room for this many more values.
+    pub fn reserve(&mut self, additional: usize) {
+        let mut values = Arena::with_capacity(self.values.len() + additional);
+        values.extend(std::mem::take(&mut self.values).into_iter().map(|(_, data)| data));
+        self.values = values;
+    }
+
+    /// Creates a value that is in no block yet.
+    #[inline]
+    pub fn add_value(&mut self, data: ValueData) -> Value {
+        self.values.alloc(data)
+    }
+
+    /// Creates an empty block at the end of the layout.
+    pub fn add_block(&mut self) -> Block {
+        let block = self.add_detached_block();
+        self.layout.push(block);
+        block
+    }
+
+    /// Creates an empty block that is not in the layout yet.
+    pub fn add_detached_block(&mut self) -> Block {
+        self.blocks.alloc(BlockData::default())
+    }
+
+    /// The one value of this body for `constant`.
+    pub fn add_constant(&mut self, constant: Constant) -> Value {
+        if let Some(&value) = self.lookup().constants.get(&constant) {
+            return value;
+        }
+        let ty = constant.ty;
+        let id = self.constants.alloc(constant.clone());
+        let value = self.add_value(ValueData::new(Op::Const(id), ty, &[]));
+        self.lookup().constants.insert(constant, value);
+        value
+    }
+
+    /// The one id of this body for a function of that name and type.
+    pub fn add_callee(&mut self, callee: &Callee) -> CalleeId {
+        let key = (callee.name.clone(), callee.ty);
+        if let Some(&id) = self.lookup().callees.get(&key) {
+            return id;
+        }
+        let id = self.callees.alloc(callee.clone());
+        self.lookup().callees.insert(key, id);
+        id
+    }
+
+    fn lookup(&mut self) -> &mut LookupTables {
+        self.index.0.get_or_insert_with(|| {
+            let constants = self.values.iter().filter_map(|(value, data)| match data.op {
+                Op::Const(id) => Some((self.constants[id].clone(), value)),
+                _ => None,
+            });
+            let callees = self.callees.iter().map(|(id, it)| ((it.name.clone(), it.ty), id));
+            Box::new(LookupTables { constants: constants.collect(), callees: callees.collect() })
+        })
+    }
+
+    #[inline]
+    pub fn ty(&self, value: Value) -> Type {
+        self[value].ty
+    }
+
+    #[inline]
+    pub fn as_constant(&self, value: Value) -> Option<&Constant> {
+        match self[value].op {
+            Op::Const(id) => Some(&self.constants[id]),
+            _ => None,
+        }
+    }
+
+    /// A scalar integer constant, zero-extended.
+    #[inline]
+    pub fn as_int(&self, value: Value) -> Option<u128> {
+        self.as_constant(value)?.as_int()
+    }
+
+    /// A scalar integer constant that fits 32 bits, zero-extended.
+    #[inline]
+    pub fn as_u32(&self, value: Value) -> Option<u32> {
+        self.as_int(value)?.try_into().ok()
+    }
+
+    /// Terminators count as writing, since they must stay.
+    pub fn effects(&self, inst: Value) -> Effects {
+        let data = &self[inst];
+        match data.op {
+            Op::Load { .. } if !data.flags.contains(Flags::VOLATILE) => Effects::READS,
+            Op::Load { .. } | Op::AtomicRmw(..) | Op::CmpXchg(..) | Op::Fence(_) => {
+                Effects::READS | Effects::WRITES
+            }
+            Op::Store { .. } | Op::Debug(_) => Effects::WRITES,
+            Op::Call(callee) => self[callee].effects,
+            Op::Llvm(it) => it.info().effects,
+            Op::Dx(it) => it.info().effects,
+            op if op.is_terminator() => Effects::WRITES,
+            _ => Effects::empty(),
+        }
+    }
+
+    /// Makes every use of `old` mean `new`, by turning `old` into an [`Op::Alias`].
+    ///
+    /// Uses still name `old` until they are [resolved](Self::resolve), and its block still lists
+    /// it. A pass that replaces values ends with [`resolve_aliases`](Self::resolve_aliases).
+    pub fn replace(&mut self, old: Value, new: Value) {
+        let new = self.resolve(new);
+        assert!(old != new, "a value cannot replace itself");
+        debug_assert!(!matches!(self[old].op, Op::Const(_)), "constants are shared");
+        self[old] = ValueData::new(Op::Alias, self.ty(new), &[new]);
+    }
+
+    /// The value that `value` stands for.
+    #[inline]
+    pub fn resolve(&self, mut value: Value) -> Value {
+        while let ValueData { op: Op::Alias, args, .. } = &self[value] {
+            value = args[0];
+        }
+        value
+    }
+
+    /// Resolves the arguments of `inst`, shortening the chains that it follows.
+    #[inline]
+    pub fn resolve_args(&mut self, inst: Value) {
+        for index in 0..self[inst].args.len() {
+            let mut link = self[inst].args[index];
+            let target = self.resolve(link);
+            self[inst].args[index] = target;
+            while link != target {
+                link = std::mem::replace(&mut self[link].args[0], target);
+            }
+        }
+    }
+
+    /// Resolves every argument, and takes replaced instructions out of their blocks.
+    pub fn resolve_aliases(&mut self) {
+        for position in 0..self.layout.len() {
+            let block = self.layout[position];
+            let mut insts = std::mem::take(&mut self[block].insts);
+            insts.retain(|&inst| {
+                self.resolve_args(inst);
+                self[inst].op != Op::Alias
+            });
+            self[block].insts = insts;
+        }
+    }
+
+    /// Makes the origins of `callee`, which is named `name`, usable in this body, and returns the
+    /// function that translates them.
+    pub fn import_origins(
+        &mut self,
+        name: &Name,
+        callee: &Body,
+    ) -> impl Fn(Origin) -> Origin + use<> {
+        let ids: SmallVec<[Option<u16>; 8]> = std::iter::once(name)
+            .chain(&callee.inlined)
+            .map(|name| {
+                let known = self.inlined.iter().position(|it| it == name);
+                let id = u16::try_from(known.unwrap_or(self.inlined.len()) + 1).ok()?;
+                self.inlined.extend(known.is_none().then(|| name.clone()));
+                Some(id)
+            })
+            .collect();
+        move |origin| {
+            let id = ids[usize::from(origin.function)];
+            id.map_or_else(Origin::default, |function| Origin { function, ..origin })
+        }
+    }
+
+    pub(crate) fn inlined_function(&self, origin: Origin) -> Option<&Name> {
+        self.inlined.get(usize::from(origin.function).checked_sub(1)?)
+    }
+}
+
+macro_rules! index_by {
+    ($($id:ty => $field:ident: $data:ty $(, $mutable:ident)?;)*) => {$(
+        impl Index<$id> for Body {
+            type Output = $data;
+
+            #[inline]
+            fn index(&self, id: $id) -> &$data {
+                &self.$field[id]
+            }
+        }
+
+        $(impl $mutable<$id> for Body {
+            #[inline]
+            fn index_mut(&mut self, id: $id) -> &mut $data {
+                &mut self.$field[id]
+            }
+        })?
+    )*};
+}
+
+index_by! {
+    Value => values: ValueData, IndexMut;
+    Block => blocks: BlockData, IndexMut;
+    ConstId => constants: Constant;
+    CalleeId => callees: Callee;
+}

@@ -1,0 +1,115 @@
+//! The dominator tree, by the semi-NCA algorithm, without recursion.
+
+use la_arena::ArenaMap;
+
+use crate::{Block, Body, Predecessors};
+
+pub struct Dominators {
+    /// Each reachable block's index into `nodes`.
+    numbers: ArenaMap<Block, u32>,
+    /// In depth-first preorder of the control flow graph, so a dominator comes first.
+    nodes: Vec<Node>,
+}
+
+#[derive(Clone, Copy)]
+struct Node {
+    block: Block,
+    parent: u32,
+    /// The subtree is `start..start + size` in a preorder of the dominator tree.
+    start: u32,
+    size: u32,
+}
+
+impl Dominators {
+    pub fn new(body: &Body, predecessors: &Predecessors) -> Dominators {
+        let mut tree = Dominators::spanning_tree(body);
+        let semi = tree.semidominators(predecessors);
+        let nodes = &mut tree.nodes;
+        for node in 1..nodes.len() {
+            while nodes[node].parent > semi[node] {
+                nodes[node].parent = nodes[nodes[node].parent as usize].parent;
+            }
+        }
+        for node in (1..nodes.len()).rev() {
+            let Node { parent, size, .. } = nodes[node];
+            nodes[parent as usize].size += size;
+        }
+        let mut next_child = vec![1; nodes.len()];
+        for node in 1..nodes.len() {
+            let Node { parent, size, .. } = nodes[node];
+            nodes[node].start = next_child[parent as usize];
+            next_child[parent as usize] += size;
+            next_child[node] = nodes[node].start + 1;
+        }
+        tree
+    }
+
+    pub fn is_reachable(&self, block: Block) -> bool {
+        self.numbers.contains_idx(block)
+    }
+
+    /// `None` for the entry and for unreachable blocks.
+    pub fn immediate_dominator(&self, block: Block) -> Option<Block> {
+        let node = self.node(block).filter(|node| node.start != 0)?;
+        Some(self.nodes[node.parent as usize].block)
+    }
+
+    /// A block dominates itself. An unreachable one dominates nothing and has no dominator.
+    pub fn dominates(&self, dominator: Block, block: Block) -> bool {
+        self.node(dominator)
+            .zip(self.node(block))
+            .is_some_and(|(outer, inner)| inner.start.wrapping_sub(outer.start) < outer.size)
+    }
+
+    /// The reachable blocks, each followed at once by all that it dominates.
+    pub fn preorder(&self) -> Vec<Block> {
+        let mut order = vec![self.nodes[0].block; self.nodes.len()];
+        self.nodes.iter().for_each(|node| order[node.start as usize] = node.block);
+        order
+    }
+
+    fn node(&self, block: Block) -> Option<&Node> {
+        Some(&self.nodes[*self.numbers.get(block)? as usize])
+    }
+
+    fn spanning_tree(body: &Body) -> Dominators {
+        let mut numbers = ArenaMap::with_capacity(body.block_count());
+        let mut nodes = Vec::with_capacity(body.layout.len());
+        let mut stack = vec![(body.entry(), 0)];
+        while let Some((block, parent)) = stack.pop() {
+            if !numbers.contains_idx(block) {
+                let number = nodes.len() as u32;
+                numbers.insert(block, number);
+                nodes.push(Node { block, parent, start: 0, size: 1 });
+                stack.extend(body.successors(block).iter().rev().map(|&next| (next, number)));
+            }
+        }
+        Dominators { numbers, nodes }
+    }
+
+    fn semidominators(&self, predecessors: &Predecessors) -> Vec<u32> {
+        let mut semi: Vec<u32> = (0..self.nodes.len() as u32).collect();
+        // The least semidominator on the compressed path from each node up to its `ancestor`.
+        let mut least = semi.clone();
+        let mut ancestor: Vec<usize> = self.nodes.iter().map(|it| it.parent as usize).collect();
+        let mut path = Vec::new();
+        for node in (1..self.nodes.len()).rev() {
+            for &predecessor in predecessors.of(self.nodes[node].block) {
+                let Some(&start) = self.numbers.get(predecessor) else { continue };
+                let mut top = start as usize;
+                while top > node && ancestor[top] > node {
+                    path.push(top);
+                    top = ancestor[top];
+                }
+                while let Some(below) = path.pop() {
+                    least[below] = least[below].min(least[top]);
+                    ancestor[below] = ancestor[top];
+                    top = below;
+                }
+                semi[node] = semi[node].min(least[start as usize]);
+            }
+            least[node] = semi[node];
+        }
+        semi
+    }
+}

@@ -1,0 +1,3 @@
+//! Writing IR as text.
+
+mod values;
