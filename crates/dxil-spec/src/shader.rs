@@ -1,0 +1,221 @@
+//! The description of a compiled shader and of its entry point.
+
+use crate::{Resource, ShaderFlags, ShaderModel, Signatures, Stage, Target, ValidatorVersion};
+
+/// A compiled module that is no library: all that its container says beside the program.
+#[derive(Clone, Debug, PartialEq, Eq, Hash)]
+pub struct Shader {
+    pub model: ShaderModel,
+    pub validator: ValidatorVersion,
+    pub flags: ShaderFlags,
+    pub entry: Entry,
+    /// In any order.
+    pub resources: Vec<Resource>,
+    /// The size of all groupshared variables together.
+    pub group_shared_bytes: u32,
+    /// The words of `!dx.viewIdState`; empty without it.
+    pub view_id_state: Vec<u32>,
+}
+
+impl Shader {
+    pub fn target(&self) -> Target {
+        Target { stage: self.entry.properties.stage(), model: self.model }
+    }
+}
+
+#[derive(Clone, Debug, PartialEq, Eq, Hash)]
+pub struct Entry {
+    pub name: String,
+    pub properties: StageProperties,
+    pub signatures: Signatures,
+}
+
+/// An entry's stage, with what only that stage declares.
+#[derive(Clone, Debug, PartialEq, Eq, Hash)]
+pub enum StageProperties {
+    Pixel,
+    Vertex,
+    Geometry {
+        input: InputPrimitive,
+        max_vertices: u32,
+        /// A bit for each output stream in use.
+        stream_mask: u32,
+        topology: Topology,
+        instances: u32,
+    },
+    Hull {
+        /// The symbol of the patch constant function.
+        patch_constant_function: String,
+        input_control_points: u32,
+        output_control_points: u32,
+        domain: TessellatorDomain,
+        partitioning: Partitioning,
+        output: OutputPrimitive,
+        /// The bits of an `f32`.
+        max_tess_factor: u32,
+    },
+    Domain {
+        domain: TessellatorDomain,
+        input_control_points: u32,
+    },
+    Compute {
+        threads: [u32; 3],
+        wave_size: Option<WaveSize>,
+    },
+    RayGeneration,
+    Intersection,
+    AnyHit {
+        payload_bytes: u32,
+        attribute_bytes: u32,
+    },
+    ClosestHit {
+        payload_bytes: u32,
+        attribute_bytes: u32,
+    },
+    Miss {
+        payload_bytes: u32,
+    },
+    Callable {
+        payload_bytes: u32,
+    },
+    Mesh {
+        threads: [u32; 3],
+        max_vertices: u32,
+        max_primitives: u32,
+        topology: MeshTopology,
+        payload_bytes: u32,
+    },
+    Amplification {
+        threads: [u32; 3],
+        payload_bytes: u32,
+    },
+}
+
+impl StageProperties {
+    pub const fn stage(&self) -> Stage {
+        match self {
+            Self::Pixel => Stage::Pixel,
+            Self::Vertex => Stage::Vertex,
+            Self::Geometry { .. } => Stage::Geometry,
+            Self::Hull { .. } => Stage::Hull,
+            Self::Domain { .. } => Stage::Domain,
+            Self::Compute { .. } => Stage::Compute,
+            Self::RayGeneration => Stage::RayGeneration,
+            Self::Intersection => Stage::Intersection,
+            Self::AnyHit { .. } => Stage::AnyHit,
+            Self::ClosestHit { .. } => Stage::ClosestHit,
+            Self::Miss { .. } => Stage::Miss,
+            Self::Callable { .. } => Stage::Callable,
+            Self::Mesh { .. } => Stage::Mesh,
+            Self::Amplification { .. } => Stage::Amplification,
+        }
+    }
+
+    pub const fn threads(&self) -> Option<[u32; 3]> {
+        match *self {
+            Self::Compute { threads, .. }
+            | Self::Mesh { threads, .. }
+            | Self::Amplification { threads, .. } => Some(threads),
+            _ => None,
+        }
+    }
+
+    pub const fn wave_size(&self) -> Option<WaveSize> {
+        match *self {
+            Self::Compute { wave_size, .. } => wave_size,
+            _ => None,
+        }
+    }
+
+    pub const fn tessellator_domain(&self) -> Option<TessellatorDomain> {
+        match *self {
+            Self::Hull { domain, .. } | Self::Domain { domain, .. } => Some(domain),
+            _ => None,
+        }
+    }
+}
+
+/// `[WaveSize(min, max, preferred)]`, with 0 for what is left out.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub struct WaveSize {
+    pub min: u32,
+    pub max: u32,
+    pub preferred: u32,
+}
+
+impl WaveSize {
+    pub const fn is_range(self) -> bool {
+        self.max != 0
+    }
+
+    /// The fewest and the most lanes.
+    pub const fn bounds(self) -> [u32; 2] {
+        [self.min, if self.is_range() { self.max } else { self.min }]
+    }
+}
+
+numbered! {
+    /// What a geometry shader takes.
+    pub enum InputPrimitive {
+        Point = 1 "point",
+        Line = 2 "line",
+        Triangle = 3 "triangle",
+        LineWithAdjacency = 6 "lineadj",
+        TriangleWithAdjacency = 7 "triangleadj",
+    }
+}
+
+impl InputPrimitive {
+    pub const fn vertex_count(self) -> u32 {
+        match self {
+            Self::Point => 1,
+            Self::Line => 2,
+            Self::Triangle => 3,
+            Self::LineWithAdjacency => 4,
+            Self::TriangleWithAdjacency => 6,
+        }
+    }
+}
+
+numbered! {
+    /// What a geometry shader's streams carry.
+    pub enum Topology {
+        PointList = 1 "point",
+        LineStrip = 3 "line",
+        TriangleStrip = 5 "triangle",
+    }
+}
+
+numbered! {
+    pub enum TessellatorDomain {
+        Isoline = 1 "isoline",
+        Triangle = 2 "tri",
+        Quad = 3 "quad",
+    }
+}
+
+numbered! {
+    pub enum Partitioning {
+        Integer = 1 "integer",
+        Pow2 = 2 "pow2",
+        FractionalOdd = 3 "fractional_odd",
+        FractionalEven = 4 "fractional_even",
+    }
+}
+
+numbered! {
+    /// What the tessellator produces.
+    pub enum OutputPrimitive {
+        Point = 1 "point",
+        Line = 2 "line",
+        TriangleClockwise = 3 "triangle_cw",
+        TriangleCounterClockwise = 4 "triangle_ccw",
+    }
+}
+
+numbered! {
+    pub enum MeshTopology {
+        Line = 1 "line",
+        Triangle = 2 "triangle",
+    }
+}
