@@ -1,0 +1,1 @@
+//! Passes that leave only the IR that DXIL can express.
