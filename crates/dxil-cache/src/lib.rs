@@ -1,0 +1,263 @@
+//! Remembers the results of jobs by their content: in memory, on disk, and on a team's server.
+//!
+//! A job is named by a [`Key`] over all that is known before it runs. What else it read is known
+//! only afterwards, so the job's key leads to the lists of [`Input`] names that earlier runs
+//! consulted, and a list with today's contents leads to the result. An input that was looked for
+//! and absent is on the list too, which is how a new header that shadows an old one is noticed.
+//!
+//! Nothing here fails a build: what is damaged, unreachable or unwritable is a miss.
+//!
+//! ```
+//! use dxil_cache::{Cache, Config, Input, Key};
+//!
+//! let cache = Cache::open(Config::default());
+//! let job = Key::builder("example").add("-O3").add("#include \"a.h\"").finish();
+//! let header = Input { name: "a.h".into(), content: Some(Key::of(b"int a;")) };
+//! cache.store(job, &[header], b"object code");
+//!
+//! assert_eq!(cache.lookup(job, |_| Some(Key::of(b"int a;"))).unwrap().result, b"object code");
+//! assert!(cache.lookup(job, |_| Some(Key::of(b"int b;"))).is_none());
+//! ```
+
+mod disk;
+mod entry;
+mod key;
+mod memory;
+mod remote;
+
+use std::io;
+use std::path::PathBuf;
+use std::sync::{Arc, Mutex, PoisonError};
+
+use dashmap::DashMap;
+
+use crate::disk::Disk;
+pub use crate::disk::Usage;
+use crate::entry::Entry;
+pub use crate::key::{Key, KeyBuilder};
+use crate::memory::Memory;
+use crate::remote::Remote;
+
+/// How many different lists of inputs are remembered for one job.
+const INPUT_LISTS_PER_JOB: usize = 8;
+
+/// Where a cache keeps its entries. The default keeps them in memory alone.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct Config {
+    /// The folder on disk, which is made when first written to.
+    pub folder: Option<PathBuf>,
+    /// The bytes that the folder may hold after a [`Cache::flush`].
+    pub disk_limit: u64,
+    /// The bytes that are kept in memory.
+    pub memory_limit: u64,
+    /// The URL of a server that speaks Bazel's HTTP cache protocol.
+    pub remote: Option<String>,
+    /// Whether results are sent to that server, or only fetched from it.
+    pub upload: bool,
+}
+
+impl Default for Config {
+    fn default() -> Self {
+        Config {
+            folder: None,
+            disk_limit: 2 << 30,
+            memory_limit: 128 << 20,
+            remote: None,
+            upload: true,
+        }
+    }
+}
+
+/// Something that a job consulted while it ran.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct Input {
+    /// Any name that means the same to everyone who runs the job.
+    pub name: String,
+    /// The key of what the job read, or `None` if it found nothing.
+    pub content: Option<Key>,
+}
+
+/// A remembered result, with the inputs that it was made from.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct Hit {
+    pub inputs: Vec<Input>,
+    pub result: Vec<u8>,
+}
+
+/// A cache that any number of threads and processes may use at once.
+pub struct Cache {
+    memory: Memory,
+    disk: Option<Disk>,
+    remote: Option<Remote>,
+    running: DashMap<Key, Arc<Mutex<()>>>,
+}
+
+impl Cache {
+    /// Touches neither the disk nor the network yet.
+    pub fn open(config: Config) -> Cache {
+        let Config { folder, disk_limit, memory_limit, remote, upload } = config;
+        let notes_folder = folder.as_ref().map(|folder| disk::notes_folder(folder));
+        Cache {
+            memory: Memory::new(memory_limit),
+            disk: folder.map(|folder| Disk::new(folder, disk_limit)),
+            remote: remote.map(|url| Remote::new(&url, upload, notes_folder)),
+            running: DashMap::new(),
+        }
+    }
+
+    /// Finds the result of an earlier run of `job` whose inputs all have the `content` of today.
+    pub fn lookup(&self, job: Key, mut content: impl FnMut(&str) -> Option<Key>) -> Option<Hit> {
+        find(job, &mut content, |key| self.get_local(key)).or_else(|| {
+            let remote = self.remote.as_ref()?;
+            let hit = find(job, &mut content, |key| Entry::unseal(key, &remote.get(key)?))?;
+            self.store_locally(job, &hit.inputs, &hit.result);
+            Some(hit)
+        })
+    }
+
+    /// Remembers what `job` made of `inputs`, which must be all that it consulted.
+    pub fn store(&self, job: Key, inputs: &[Input], result: &[u8]) {
+        let written = self.store_locally(job, inputs, result);
+        if let Some(remote) = &self.remote {
+            written.iter().for_each(|(key, sealed)| remote.put(*key, sealed));
+        }
+    }
+
+    /// Runs `work` while no other thread does so for `job`, so that equal jobs run once: the
+    /// second finds what the first has stored.
+    pub fn exclusively<T>(&self, job: Key, work: impl FnOnce() -> T) -> T {
+        let turn = Arc::clone(&self.running.entry(job).or_default());
+        let result = {
+            let _guard = turn.lock().unwrap_or_else(PoisonError::into_inner);
+            work()
+        };
+        drop(turn);
+        self.running.remove_if(&job, |_, turn| Arc::strong_count(turn) == 1);
+        result
+    }
+
+    /// Reads what [`Cache::set_note`] left under `key`.
+    pub fn note(&self, key: Key) -> Option<Vec<u8>> {
+        match Entry::unseal(key, &self.disk.as_ref()?.get(key)?)? {
+            Entry::Note(note) => Some(note),
+            Entry::Result(_) | Entry::InputLists(_) => None,
+        }
+    }
+
+    /// Keeps bytes that matter to this machine alone. They go to disk and never to the server.
+    pub fn set_note(&self, key: Key, note: Vec<u8>) {
+        if let Some(disk) = &self.disk {
+            disk.put(key, &Entry::Note(note).seal(key));
+        }
+    }
+
+    /// Brings the folder under its limit, and returns what went wrong since the last call, in
+    /// words for the user.
+    pub fn flush(&self) -> Vec<String> {
+        let disk = self.disk.as_ref().and_then(Disk::flush);
+        let remote = self.remote.as_ref().and_then(Remote::take_trouble);
+        disk.into_iter().chain(remote).collect()
+    }
+
+    /// What the folder holds.
+    pub fn usage(&self) -> Usage {
+        self.disk.as_ref().map(Disk::usage).unwrap_or_default()
+    }
+
+    /// Removes every entry from this machine, and nothing else that lies in the folder.
+    pub fn clear(&self) -> io::Result<()> {
+        self.memory.clear();
+        self.disk.as_ref().map_or(Ok(()), Disk::clear)
+    }
+
+    /// Shows each result on disk to `keep`, and removes those that it rejects and the entries that
+    /// are damaged. Returns how many were damaged.
+    pub fn audit(&self, mut keep: impl FnMut(&[u8]) -> bool) -> usize {
+        let Some(disk) = &self.disk else { return 0 };
+        self.memory.clear();
+        let mut damaged = 0;
+        for key in disk.keys() {
+            let Some(sealed) = disk.get(key) else { continue };
+            match Entry::unseal(key, &sealed) {
+                Some(Entry::Result(result)) if !keep(&result) => disk.remove(key),
+                Some(_) => {}
+                None => {
+                    damaged += 1;
+                    disk.remove(key);
+                }
+            }
+        }
+        damaged
+    }
+
+    fn get_local(&self, key: Key) -> Option<Entry> {
+        self.memory.get(key).or_else(|| {
+            let entry = Entry::unseal(key, &self.disk.as_ref()?.get(key)?)?;
+            self.memory.put(key, entry.clone());
+            Some(entry)
+        })
+    }
+
+    /// Returns the entries that were written, sealed, the result before what leads to it.
+    fn store_locally(&self, job: Key, inputs: &[Input], result: &[u8]) -> Vec<(Key, Vec<u8>)> {
+        let mut entries = vec![(result_key(job, inputs), Entry::Result(result.to_vec()))];
+        if !inputs.is_empty() {
+            entries.push((job, self.input_lists_with(job, inputs)));
+        }
+        let mut written = Vec::new();
+        for (key, entry) in entries {
+            if self.disk.is_some() || self.remote.is_some() {
+                let sealed = entry.seal(key);
+                self.disk.iter().for_each(|disk| disk.put(key, &sealed));
+                written.push((key, sealed));
+            }
+            self.memory.put(key, entry);
+        }
+        written
+    }
+
+    fn input_lists_with(&self, job: Key, inputs: &[Input]) -> Entry {
+        let names: Vec<String> = inputs.iter().map(|input| input.name.clone()).collect();
+        let mut lists = match self.get_local(job) {
+            Some(Entry::InputLists(lists)) => lists,
+            _ => Vec::new(),
+        };
+        lists.retain(|list| *list != names);
+        lists.insert(0, names);
+        lists.truncate(INPUT_LISTS_PER_JOB);
+        Entry::InputLists(lists)
+    }
+}
+
+fn find(
+    job: Key,
+    content: &mut impl FnMut(&str) -> Option<Key>,
+    get: impl Fn(Key) -> Option<Entry>,
+) -> Option<Hit> {
+    let lists = match get(job)? {
+        Entry::Result(result) => return Some(Hit { inputs: Vec::new(), result }),
+        Entry::InputLists(lists) => lists,
+        Entry::Note(_) => return None,
+    };
+    lists.into_iter().find_map(|names| {
+        let inputs: Vec<_> =
+            names.into_iter().map(|name| Input { content: content(&name), name }).collect();
+        match get(result_key(job, &inputs))? {
+            Entry::Result(result) => Some(Hit { inputs, result }),
+            Entry::InputLists(_) | Entry::Note(_) => None,
+        }
+    })
+}
+
+/// A job that consulted nothing once never will, so its result stands under its own key.
+fn result_key(job: Key, inputs: &[Input]) -> Key {
+    if inputs.is_empty() {
+        return job;
+    }
+    let mut key = Key::builder("result");
+    key.add(job);
+    for Input { name, content } in inputs {
+        key.add(name).add(content.as_ref().map_or(&[][..], Key::as_ref));
+    }
+    key.finish()
+}
