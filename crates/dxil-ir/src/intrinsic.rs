@@ -3,7 +3,7 @@
 mod dx;
 mod llvm;
 
-pub use dx::Dx;
+pub use dx::{Dx, HandleFlags};
 pub use llvm::Llvm;
 
 use crate::{Effects, Op, Type};

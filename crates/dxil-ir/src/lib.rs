@@ -35,7 +35,7 @@ pub use constant::{ConstExpr, ConstKind, Constant};
 pub use data_layout::DataLayout;
 pub use diagnostic::{Diagnostic, Place, Severity};
 pub use dominators::Dominators;
-pub use intrinsic::{Dx, IntrinsicInfo, Llvm, Shape};
+pub use intrinsic::{Dx, HandleFlags, IntrinsicInfo, Llvm, Shape};
 pub use metadata::{Md, MdGraphBuilder, MdId, MdNode, MdSlot, NamedMetadata};
 pub use module::{Function, Global, Linkage, Module, Signature, Symbols, Visibility};
 pub use name::Name;
