@@ -22,11 +22,19 @@ mod runner;
 mod tool;
 
 use std::fmt;
+use std::path::{Path, PathBuf};
 
 pub use case::Case;
 pub use dxil_testkit_macros::test;
 pub use runner::{RunError, run, run_words};
 pub use tool::{TOOLS_VARIABLE, Tool, checkout, skip_reason, stamps_dir, tools_dir};
+
+/// The files under `folder` with the given extension, sorted.
+pub fn files(folder: &Path, extension: &str) -> Vec<PathBuf> {
+    let entries = walkdir::WalkDir::new(folder).sort_by_file_name().into_iter().flatten();
+    let paths = entries.map(walkdir::DirEntry::into_path);
+    paths.filter(|path| path.extension().is_some_and(|found| found == extension)).collect()
+}
 
 /// What a judge said against its input. `unwrap` prints it as it was written.
 #[derive(Clone, PartialEq, Eq)]

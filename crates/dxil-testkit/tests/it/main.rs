@@ -56,3 +56,22 @@ fn a_wrong_word_fails_a_case() {
     let error = case.check(&compile(&DOUBLE.replace("* 2", "+ 1"))).unwrap_err();
     assert!(error.0.starts_with("word 1 is 0x11, not 0x20"), "{error}");
 }
+
+/// DXC as the control: the words in each header are what its output computes.
+#[dxil_testkit::test(Dxc, Runner)]
+fn dxc_gives_the_words_of_every_case() {
+    let shaders = dxil_testkit::files(&dxil_testkit::checkout().join("testdata/cases"), "hlsl");
+    assert!(!shaders.is_empty());
+    let failures: Vec<String> = shaders
+        .iter()
+        .filter_map(|path| {
+            let case = Case::parse(&std::fs::read_to_string(path).unwrap()).unwrap();
+            let check = |flags: &[String]| case.check(&dxc::compile_file(path, flags)?);
+            // DXC's optimiser has faults of its own.
+            let unoptimised = [&case.flags[..], &["-Od".into()]].concat();
+            let error = check(&case.flags).or_else(|_| check(&unoptimised)).err()?;
+            Some(format!("{}: {error}", path.display()))
+        })
+        .collect();
+    assert!(failures.is_empty(), "{}", failures.join("\n"));
+}

@@ -1,0 +1,142 @@
+//! The Vulkan device, and the objects and commands of one job on it.
+
+use std::cell::RefCell;
+use std::ffi::OsStr;
+
+use anyhow::{Context, Result};
+use ash::{Device, Entry, vk};
+
+use crate::convert::Shader;
+
+/// Lives as long as the process.
+pub struct Gpu {
+    device: Device,
+    queue: vk::Queue,
+    _loader: Entry,
+}
+
+impl Gpu {
+    /// Opens the first device, with every feature that it has.
+    pub fn open(loader: &OsStr) -> Result<Gpu> {
+        let application = vk::ApplicationInfo::default().api_version(vk::API_VERSION_1_3);
+        let instance_info = vk::InstanceCreateInfo::default().application_info(&application);
+        let mut core11 = vk::PhysicalDeviceVulkan11Features::default();
+        let mut core12 = vk::PhysicalDeviceVulkan12Features::default();
+        let mut core13 = vk::PhysicalDeviceVulkan13Features::default();
+        let mut robustness = vk::PhysicalDeviceRobustness2FeaturesEXT::default();
+        let mut atomics = vk::PhysicalDeviceShaderImageAtomicInt64FeaturesEXT::default();
+        let mut features = vk::PhysicalDeviceFeatures2::default()
+            .push_next(&mut core11)
+            .push_next(&mut core12)
+            .push_next(&mut core13)
+            .push_next(&mut robustness)
+            .push_next(&mut atomics);
+        let extensions =
+            [vk::EXT_ROBUSTNESS2_NAME.as_ptr(), vk::EXT_SHADER_IMAGE_ATOMIC_INT64_NAME.as_ptr()];
+        let queues = [vk::DeviceQueueCreateInfo::default().queue_priorities(&[1.0])];
+        unsafe {
+            let loader = Entry::load_from(loader).context("cannot load Vulkan")?;
+            let instance = loader.create_instance(&instance_info, None)?;
+            let physical = *instance.enumerate_physical_devices()?.first().context("no device")?;
+            instance.get_physical_device_features2(physical, &mut features);
+            let device_info = vk::DeviceCreateInfo::default()
+                .queue_create_infos(&queues)
+                .enabled_extension_names(&extensions)
+                .push_next(&mut features);
+            let device = instance.create_device(physical, &device_info, None)?;
+            Ok(Gpu { queue: device.get_device_queue(0, 0), device, _loader: loader })
+        }
+    }
+}
+
+/// One job's command buffer, and the owner of every object that the job makes.
+pub struct Frame<'a> {
+    pub device: &'a Device,
+    pub commands: vk::CommandBuffer,
+    queue: vk::Queue,
+    destructors: RefCell<Vec<Destructor>>,
+}
+
+type Destructor = Box<dyn FnOnce(&Device)>;
+type Destroy<T> = unsafe fn(&Device, T, Option<&vk::AllocationCallbacks>);
+
+impl<'a> Frame<'a> {
+    pub fn begin(Gpu { device, queue, .. }: &'a Gpu) -> Result<Frame<'a>> {
+        let commands = vk::CommandBuffer::null();
+        let mut frame = Frame { device, commands, queue: *queue, destructors: RefCell::default() };
+        unsafe {
+            let pool = device.create_command_pool(&Default::default(), None)?;
+            let info = vk::CommandBufferAllocateInfo::default()
+                .command_pool(frame.own(pool, Device::destroy_command_pool))
+                .command_buffer_count(1);
+            frame.commands = device.allocate_command_buffers(&info)?[0];
+            device.begin_command_buffer(frame.commands, &Default::default())?;
+        }
+        Ok(frame)
+    }
+
+    /// Has `object` destroyed with the frame.
+    pub fn own<T: Copy + 'static>(&self, object: T, destroy: Destroy<T>) -> T {
+        let destructor = move |device: &Device| unsafe { destroy(device, object, None) };
+        self.destructors.borrow_mut().push(Box::new(destructor));
+        object
+    }
+
+    /// Allocates from lavapipe's one memory type, which is host visible and coherent.
+    pub fn allocate(&self, needs: vk::MemoryRequirements) -> Result<vk::DeviceMemory> {
+        let info = vk::MemoryAllocateInfo::default().allocation_size(needs.size);
+        Ok(self.own(unsafe { self.device.allocate_memory(&info, None)? }, Device::free_memory))
+    }
+
+    pub fn stage(&self, shader: &Shader) -> Result<vk::PipelineShaderStageCreateInfo<'static>> {
+        let info = vk::ShaderModuleCreateInfo::default().code(&shader.spirv);
+        let module = unsafe { self.device.create_shader_module(&info, None)? };
+        let module = self.own(module, Device::destroy_shader_module);
+        let stage = vk::PipelineShaderStageCreateInfo::default().stage(shader.stage);
+        Ok(stage.module(module).name(c"main"))
+    }
+
+    /// Binds the one pipeline that a call to create pipelines has `made`.
+    pub fn bind_pipeline(
+        &self,
+        point: vk::PipelineBindPoint,
+        made: Result<Vec<vk::Pipeline>, (Vec<vk::Pipeline>, vk::Result)>,
+    ) -> Result<()> {
+        let made = made.map_err(|(_, error)| error).context("cannot create the pipeline")?;
+        let pipeline = self.own(made[0], Device::destroy_pipeline);
+        unsafe { self.device.cmd_bind_pipeline(self.commands, point, pipeline) };
+        Ok(())
+    }
+
+    /// Makes every later command wait for every earlier one, and changes the layout of `images`.
+    pub fn barrier(&self, images: &[vk::ImageMemoryBarrier2]) {
+        let memory = [vk::MemoryBarrier2::default()
+            .src_stage_mask(vk::PipelineStageFlags2::ALL_COMMANDS)
+            .src_access_mask(vk::AccessFlags2::MEMORY_WRITE)
+            .dst_stage_mask(vk::PipelineStageFlags2::ALL_COMMANDS)
+            .dst_access_mask(vk::AccessFlags2::MEMORY_READ | vk::AccessFlags2::MEMORY_WRITE)];
+        let info = vk::DependencyInfo::default().memory_barriers(&memory);
+        let info = info.image_memory_barriers(images);
+        unsafe { self.device.cmd_pipeline_barrier2(self.commands, &info) };
+    }
+
+    /// Runs the commands, and waits for them.
+    pub fn submit(&self) -> Result<()> {
+        self.barrier(&[]);
+        let commands = [self.commands];
+        let submit = vk::SubmitInfo::default().command_buffers(&commands);
+        unsafe {
+            self.device.end_command_buffer(self.commands)?;
+            self.device.queue_submit(self.queue, &[submit], vk::Fence::null())?;
+            Ok(self.device.queue_wait_idle(self.queue)?)
+        }
+    }
+}
+
+impl Drop for Frame<'_> {
+    fn drop(&mut self) {
+        for destructor in self.destructors.take().into_iter().rev() {
+            destructor(self.device);
+        }
+    }
+}

@@ -1,0 +1,77 @@
+//! `dxil-run LIBVULKAN`: reads jobs from standard input, runs each on the CPU, and replies on
+//! standard output. dxil-spirv turns DXIL into SPIR-V, and lavapipe runs that.
+//!
+//! Both libraries may crash on bad input. `dxil_testkit::run` starts this program, sets its
+//! environment, and survives that.
+
+mod convert;
+mod descriptors;
+mod draw;
+mod format;
+mod gpu;
+mod resources;
+
+use std::io::{stdin, stdout};
+
+use anyhow::{Context, Result, bail};
+use ash::vk;
+use dxil_testkit::job::{Job, Outcome, Reply, Work, receive, send};
+
+use crate::convert::Program;
+use crate::gpu::{Frame, Gpu};
+use crate::resources::Resources;
+
+fn main() -> Result<()> {
+    let loader = std::env::args_os().nth(1).context("usage: dxil-run LIBVULKAN")?;
+    let gpu = Gpu::open(&loader)?;
+    while let Ok(job) = receive(&mut stdin()) {
+        let reply = match run(&gpu, &job) {
+            Ok(outcome) => Reply::Done(outcome),
+            Err(error) => Reply::Failed(format!("{error:#}")),
+        };
+        send(&mut stdout(), &reply)?;
+    }
+    Ok(())
+}
+
+fn run(gpu: &Gpu, job: &Job) -> Result<Outcome> {
+    let program = convert::convert(job)?;
+    send(&mut stdout(), &Reply::Converted)?;
+
+    let frame = Frame::begin(gpu)?;
+    let mut resources = Resources::new(&frame, &job.bindings, program.has_64_bit_images());
+    let bind_point = match job.work {
+        Work::Dispatch(_) => vk::PipelineBindPoint::COMPUTE,
+        Work::Draw(_) => vk::PipelineBindPoint::GRAPHICS,
+    };
+    let layout = descriptors::bind(&frame, &program.ranges, &mut resources, bind_point)?;
+    let target = match &job.work {
+        Work::Dispatch(groups) => dispatch(&frame, &program, layout, *groups).map(|()| None)?,
+        Work::Draw(draw) => Some(draw::draw(&frame, &program, layout, draw)?),
+    };
+    for image in resources.images().chain(&target) {
+        image.download(&frame);
+    }
+    frame.submit()?;
+    let target = target.map(|image| image.bytes()).unwrap_or_default();
+    Ok(Outcome { bindings: resources.contents(), target })
+}
+
+fn dispatch(
+    frame: &Frame,
+    program: &Program,
+    layout: vk::PipelineLayout,
+    [x, y, z]: [u32; 3],
+) -> Result<()> {
+    let [shader] = &program.shaders[..] else { bail!("a dispatch takes one shader") };
+    if shader.stage != vk::ShaderStageFlags::COMPUTE {
+        bail!("a dispatch takes a compute shader");
+    }
+    let info = vk::ComputePipelineCreateInfo::default().stage(frame.stage(shader)?).layout(layout);
+    unsafe {
+        let made = frame.device.create_compute_pipelines(vk::PipelineCache::null(), &[info], None);
+        frame.bind_pipeline(vk::PipelineBindPoint::COMPUTE, made)?;
+        frame.device.cmd_dispatch(frame.commands, x, y, z);
+    }
+    Ok(())
+}
