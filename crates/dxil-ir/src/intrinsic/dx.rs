@@ -82,36 +82,36 @@ super::intrinsics!(Dx {
     Dot4AddI8 "llvm.dx.dot4add.i8packed" (I32, I32, I32) -> I32 [];
     Dot4AddU8 "llvm.dx.dot4add.u8packed" (I32, I32, I32) -> I32 [];
 
-    WaveIsFirstLane "llvm.dx.wave.is.first.lane" () -> I1 [CONVERGENT];
-    WaveLaneIndex "llvm.dx.wave.getlaneindex" () -> I32 [CONVERGENT];
+    WaveIsFirstLane "llvm.dx.wave.is.first.lane" () -> I1 [READS CONVERGENT];
+    WaveLaneIndex "llvm.dx.wave.getlaneindex" () -> I32 [READS CONVERGENT];
     WaveLaneCount "llvm.dx.wave.get.lane.count" () -> I32 [];
-    WaveAny "llvm.dx.wave.any" (I1) -> I1 [CONVERGENT];
-    WaveAll "llvm.dx.wave.all" (I1) -> I1 [CONVERGENT];
-    WaveAllEqual "llvm.dx.wave.all.equal" (T) -> Bools [LANEWISE CONVERGENT];
+    WaveAny "llvm.dx.wave.any" (I1) -> I1 [READS CONVERGENT];
+    WaveAll "llvm.dx.wave.all" (I1) -> I1 [READS CONVERGENT];
+    WaveAllEqual "llvm.dx.wave.all.equal" (T) -> Bools [LANEWISE READS CONVERGENT];
     /// Yields four `i32`, as a struct or a vector.
-    WaveBallot "llvm.dx.wave.ballot" (I1) -> Any [CONVERGENT];
-    WaveCountBits "llvm.dx.wave.active.countbits" (I1) -> I32 [CONVERGENT];
-    WavePrefixCountBits "llvm.dx.wave.prefix.bit.count" (I1) -> I32 [CONVERGENT];
-    WaveReadLane "llvm.dx.wave.readlane" (T, I32) -> T [LANEWISE CONVERGENT];
-    WaveReadFirst "llvm.dx.wave.readlane.first" (T) -> T [LANEWISE CONVERGENT];
-    WaveSum "llvm.dx.wave.reduce.sum" (T) -> T [LANEWISE CONVERGENT];
-    WaveUSum "llvm.dx.wave.reduce.usum" (I) -> I [LANEWISE CONVERGENT];
-    WaveProduct "llvm.dx.wave.product" (T) -> T [LANEWISE CONVERGENT];
-    WaveUProduct "llvm.dx.wave.uproduct" (I) -> I [LANEWISE CONVERGENT];
-    WaveMin "llvm.dx.wave.reduce.min" (T) -> T [LANEWISE CONVERGENT];
-    WaveUMin "llvm.dx.wave.reduce.umin" (I) -> I [LANEWISE CONVERGENT];
-    WaveMax "llvm.dx.wave.reduce.max" (T) -> T [LANEWISE CONVERGENT];
-    WaveUMax "llvm.dx.wave.reduce.umax" (I) -> I [LANEWISE CONVERGENT];
-    WaveAnd "llvm.dx.wave.reduce.and" (I) -> I [LANEWISE CONVERGENT];
-    WaveOr "llvm.dx.wave.reduce.or" (I) -> I [LANEWISE CONVERGENT];
-    WaveXor "llvm.dx.wave.reduce.xor" (I) -> I [LANEWISE CONVERGENT];
-    WavePrefixSum "llvm.dx.wave.prefix.sum" (T) -> T [LANEWISE CONVERGENT];
-    WavePrefixUSum "llvm.dx.wave.prefix.usum" (I) -> I [LANEWISE CONVERGENT];
-    WavePrefixProduct "llvm.dx.wave.prefix.product" (T) -> T [LANEWISE CONVERGENT];
-    WavePrefixUProduct "llvm.dx.wave.prefix.uproduct" (I) -> I [LANEWISE CONVERGENT];
-    QuadAcrossX "llvm.dx.quad.read.across.x" (T) -> T [LANEWISE CONVERGENT];
-    QuadAcrossY "llvm.dx.quad.read.across.y" (T) -> T [LANEWISE CONVERGENT];
-    QuadAcrossDiagonal "llvm.dx.quad.read.across.diagonal" (T) -> T [LANEWISE CONVERGENT];
+    WaveBallot "llvm.dx.wave.ballot" (I1) -> Any [READS CONVERGENT];
+    WaveCountBits "llvm.dx.wave.active.countbits" (I1) -> I32 [READS CONVERGENT];
+    WavePrefixCountBits "llvm.dx.wave.prefix.bit.count" (I1) -> I32 [READS CONVERGENT];
+    WaveReadLane "llvm.dx.wave.readlane" (T, I32) -> T [LANEWISE READS CONVERGENT];
+    WaveReadFirst "llvm.dx.wave.readlane.first" (T) -> T [LANEWISE READS CONVERGENT];
+    WaveSum "llvm.dx.wave.reduce.sum" (T) -> T [LANEWISE READS CONVERGENT];
+    WaveUSum "llvm.dx.wave.reduce.usum" (I) -> I [LANEWISE READS CONVERGENT];
+    WaveProduct "llvm.dx.wave.product" (T) -> T [LANEWISE READS CONVERGENT];
+    WaveUProduct "llvm.dx.wave.uproduct" (I) -> I [LANEWISE READS CONVERGENT];
+    WaveMin "llvm.dx.wave.reduce.min" (T) -> T [LANEWISE READS CONVERGENT];
+    WaveUMin "llvm.dx.wave.reduce.umin" (I) -> I [LANEWISE READS CONVERGENT];
+    WaveMax "llvm.dx.wave.reduce.max" (T) -> T [LANEWISE READS CONVERGENT];
+    WaveUMax "llvm.dx.wave.reduce.umax" (I) -> I [LANEWISE READS CONVERGENT];
+    WaveAnd "llvm.dx.wave.reduce.and" (I) -> I [LANEWISE READS CONVERGENT];
+    WaveOr "llvm.dx.wave.reduce.or" (I) -> I [LANEWISE READS CONVERGENT];
+    WaveXor "llvm.dx.wave.reduce.xor" (I) -> I [LANEWISE READS CONVERGENT];
+    WavePrefixSum "llvm.dx.wave.prefix.sum" (T) -> T [LANEWISE READS CONVERGENT];
+    WavePrefixUSum "llvm.dx.wave.prefix.usum" (I) -> I [LANEWISE READS CONVERGENT];
+    WavePrefixProduct "llvm.dx.wave.prefix.product" (T) -> T [LANEWISE READS CONVERGENT];
+    WavePrefixUProduct "llvm.dx.wave.prefix.uproduct" (I) -> I [LANEWISE READS CONVERGENT];
+    QuadAcrossX "llvm.dx.quad.read.across.x" (T) -> T [LANEWISE READS CONVERGENT];
+    QuadAcrossY "llvm.dx.quad.read.across.y" (T) -> T [LANEWISE READS CONVERGENT];
+    QuadAcrossDiagonal "llvm.dx.quad.read.across.diagonal" (T) -> T [LANEWISE READS CONVERGENT];
 
     /// `(space, first register, count, index, [i1 non-uniform], [ptr name], [i32 flags])`. A count
     /// of 0 or -1 is unbounded, and the flags are [`HandleFlags`].
@@ -188,7 +188,7 @@ super::intrinsics!(Dx {
     ReadOp "dx.ext.op.read" (I32, Rest) -> Any [READS];
     WriteOp "dx.ext.op.write" (I32, Rest) -> Any [READS WRITES];
     /// Wave and quad ops, and derivatives.
-    WaveOp "dx.ext.op.wave" (I32, Rest) -> Any [CONVERGENT];
+    WaveOp "dx.ext.op.wave" (I32, Rest) -> Any [READS CONVERGENT];
     /// Samples that take derivatives.
     GradientOp "dx.ext.op.gradient" (I32, Rest) -> Any [READS CONVERGENT];
     BarrierOp "dx.ext.op.barrier" (I32, Rest) -> Any [READS WRITES CONVERGENT];
