@@ -1,11 +1,28 @@
 //! HLSL text to syntax trees.
-#![allow(dead_code)]
+//!
+//! The work is cut so that most of it can be shared or skipped:
+//!
+//! 1. [`SourceFile::new`] lexes a file once, for every unit that includes it.
+//! 2. [`preprocess`] gives a unit's [`Token`]s, which hold no positions.
+//! 3. [`parse`] cuts them into [`Item`]s, one per declaration, that compare equal wherever they
+//!    stand. It only matches the braces of function bodies.
+//! 4. [`Item::parse_body`] parses a body when someone needs it.
 
 pub mod ast;
 mod diagnostic;
+mod lexer;
+mod literal;
 mod name;
+mod parse;
+mod preprocess;
+mod source;
 mod token;
+mod unit;
 
 pub use crate::diagnostic::{Diagnostic, Excerpt, Location, Note, Severity};
 pub use crate::name::Name;
+pub use crate::parse::{NameKind, Scope, parse};
+pub use crate::preprocess::{Files, Include, Options, Preprocessed, preprocess};
+pub use crate::source::SourceFile;
 pub use crate::token::{Span, Token, TokenKind};
+pub use crate::unit::{Item, ItemId, Place, Unit};

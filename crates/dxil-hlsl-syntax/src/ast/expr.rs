@@ -1,6 +1,7 @@
 //! Expressions.
 
 use super::{Path, Segment, Type};
+use crate::name::sym;
 use crate::{Name, Span};
 
 #[derive(Clone, Debug, PartialEq, Eq, Hash)]
@@ -155,6 +156,46 @@ impl BinaryOp {
             BinaryOp::Ge => ">=",
             BinaryOp::Eq => "==",
             BinaryOp::Ne => "!=",
+        }
+    }
+
+    pub(crate) fn spelled(text: Name) -> Option<BinaryOp> {
+        Some(match text {
+            sym::PLUS => BinaryOp::Add,
+            sym::MINUS => BinaryOp::Sub,
+            sym::STAR => BinaryOp::Mul,
+            sym::SLASH => BinaryOp::Div,
+            sym::PERCENT => BinaryOp::Rem,
+            sym::SHL => BinaryOp::Shl,
+            sym::SHR => BinaryOp::Shr,
+            sym::AMP => BinaryOp::BitAnd,
+            sym::PIPE => BinaryOp::BitOr,
+            sym::CARET => BinaryOp::BitXor,
+            sym::AMP2 => BinaryOp::And,
+            sym::PIPE2 => BinaryOp::Or,
+            sym::LT => BinaryOp::Lt,
+            sym::GT => BinaryOp::Gt,
+            sym::LE => BinaryOp::Le,
+            sym::GE => BinaryOp::Ge,
+            sym::EQ2 => BinaryOp::Eq,
+            sym::NE => BinaryOp::Ne,
+            _ => return None,
+        })
+    }
+
+    /// Higher binds tighter.
+    pub(crate) fn precedence(self) -> u8 {
+        match self {
+            BinaryOp::Or => 1,
+            BinaryOp::And => 2,
+            BinaryOp::BitOr => 3,
+            BinaryOp::BitXor => 4,
+            BinaryOp::BitAnd => 5,
+            BinaryOp::Eq | BinaryOp::Ne => 6,
+            BinaryOp::Lt | BinaryOp::Gt | BinaryOp::Le | BinaryOp::Ge => 7,
+            BinaryOp::Shl | BinaryOp::Shr => 8,
+            BinaryOp::Add | BinaryOp::Sub => 9,
+            BinaryOp::Mul | BinaryOp::Div | BinaryOp::Rem => 10,
         }
     }
 }

@@ -1,0 +1,198 @@
+//! Cuts text into lexemes, with no knowledge of macros, so that the result serves every includer.
+
+use std::borrow::Cow;
+
+use rustc_hash::FxHashMap;
+
+use crate::name::sym;
+use crate::{Name, TokenKind};
+
+/// A token and its place in a file.
+#[derive(Clone, Copy, Debug)]
+pub(crate) struct Lexeme {
+    pub text: Name,
+    pub kind: TokenKind,
+    pub starts_line: bool,
+    pub follows_space: bool,
+    pub offset: u32,
+}
+
+/// The lexemes of `text`. The last is an `End`, spelled `/*` if a comment is left open there.
+pub(crate) fn lex(text: &str) -> Vec<Lexeme> {
+    let (joined, splices) = join_lines(text);
+    let mut lexemes = Vec::with_capacity(joined.len() / 6 + 1);
+    let mut lexer = Lexer { text: &joined, at: 0, names: FxHashMap::default() };
+    let mut starts_line = true;
+    loop {
+        let lexeme = lexer.lexeme(std::mem::take(&mut starts_line));
+        lexemes.push(lexeme);
+        if lexeme.kind == TokenKind::End {
+            break;
+        }
+    }
+    restore_offsets(&mut lexemes, &splices);
+    lexemes.shrink_to_fit();
+    lexemes
+}
+
+/// The kind of `text`, if it is exactly one token.
+pub(crate) fn single_token(text: &str) -> Option<TokenKind> {
+    let (kind, len) = measure(text)?;
+    (len == text.len() && kind != TokenKind::Unknown).then_some(kind)
+}
+
+/// Where a backslash and a line break were taken out of the text, and their length.
+struct Splice {
+    at: u32,
+    len: u32,
+}
+
+fn join_lines(text: &str) -> (Cow<'_, str>, Vec<Splice>) {
+    let (mut joined, mut splices, mut copied) = (String::new(), Vec::new(), 0);
+    for backslash in memchr::memchr_iter(b'\\', text.as_bytes()) {
+        let rest = text[backslash + 1..].trim_start_matches([' ', '\t']);
+        let Some(rest) = rest.strip_prefix("\r\n").or_else(|| rest.strip_prefix(['\n', '\r']))
+        else {
+            continue;
+        };
+        joined.push_str(&text[copied..backslash]);
+        copied = text.len() - rest.len();
+        splices.push(Splice { at: joined.len() as u32, len: (copied - backslash) as u32 });
+    }
+    if splices.is_empty() {
+        return (Cow::Borrowed(text), splices);
+    }
+    joined.push_str(&text[copied..]);
+    (Cow::Owned(joined), splices)
+}
+
+fn restore_offsets(lexemes: &mut [Lexeme], splices: &[Splice]) {
+    let mut splices = splices.iter().peekable();
+    let mut removed = 0;
+    for lexeme in lexemes {
+        while let Some(splice) = splices.next_if(|splice| splice.at <= lexeme.offset) {
+            removed += splice.len;
+        }
+        lexeme.offset += removed;
+    }
+}
+
+struct Lexer<'a> {
+    text: &'a str,
+    at: usize,
+    /// Spares the shared interner's locks for all but a spelling's first use.
+    names: FxHashMap<&'a str, Name>,
+}
+
+impl Lexer<'_> {
+    fn lexeme(&mut self, mut starts_line: bool) -> Lexeme {
+        let previous_end = self.at;
+        let is_comment_open = self.skip_blanks(&mut starts_line);
+        let (offset, follows_space) = (self.at as u32, self.at > previous_end);
+        let rest = &self.text[self.at..];
+        let Some((kind, len)) = measure(rest).filter(|_| !is_comment_open) else {
+            let text = if is_comment_open { Name::new("/*") } else { sym::EMPTY };
+            return Lexeme { text, kind: TokenKind::End, starts_line: true, follows_space, offset };
+        };
+        self.at += len;
+        let spelling = &rest[..len];
+        let text = match rest.as_bytes()[0] {
+            b'(' => sym::L_PAREN,
+            b')' => sym::R_PAREN,
+            b',' => sym::COMMA,
+            b';' => sym::SEMI,
+            _ => *self.names.entry(spelling).or_insert_with(|| Name::new(spelling)),
+        };
+        Lexeme { text, kind, starts_line, follows_space, offset }
+    }
+
+    /// Passes white space and comments. Returns true at a comment that never ends.
+    fn skip_blanks(&mut self, starts_line: &mut bool) -> bool {
+        loop {
+            self.at += match &self.text.as_bytes()[self.at..] {
+                [b'\n' | b'\r', ..] => {
+                    *starts_line = true;
+                    1
+                }
+                [b' ' | b'\t' | 0 | 0x0b | 0x0c | 0x1a, ..] => 1,
+                // A no-break space, and a byte order mark, which joining files leaves anywhere.
+                [0xc2, 0xa0, ..] => 2,
+                [0xef, 0xbb, 0xbf, ..] => 3,
+                rest @ [b'/', b'/', ..] => {
+                    memchr::memchr2(b'\n', b'\r', rest).unwrap_or(rest.len())
+                }
+                [b'/', b'*', rest @ ..] => {
+                    let closes = |&slash: &usize| slash > 0 && rest[slash - 1] == b'*';
+                    match memchr::memchr_iter(b'/', rest).find(closes) {
+                        Some(slash) => slash + 3,
+                        None => return true,
+                    }
+                }
+                _ => return false,
+            };
+        }
+    }
+}
+
+/// The kind and length of the token that `text` starts with.
+fn measure(text: &str) -> Option<(TokenKind, usize)> {
+    use TokenKind::*;
+    let bytes = text.as_bytes();
+    Some(match bytes {
+        [] => return None,
+        [b'a'..=b'z' | b'A'..=b'Z' | b'_' | b'$', ..] => (Word, word_len(text)),
+        [b'0'..=b'9', ..] | [b'.', b'0'..=b'9', ..] => (Number, number_len(bytes)),
+        [b'"', ..] => quoted_len(bytes).map_or((Unknown, 1), |len| (String, len)),
+        [b'\'', ..] => quoted_len(bytes).map_or((Unknown, 1), |len| (Char, len)),
+        [b'<', b'<', b'=', ..] | [b'>', b'>', b'=', ..] | [b'.', b'.', b'.', ..] => (Punct, 3),
+        [b'+' | b'-' | b'*' | b'/' | b'%' | b'&' | b'|' | b'^', b'=', ..]
+        | [b'<' | b'>' | b'=' | b'!', b'=', ..]
+        | [b'-', b'>', ..] => (Punct, 2),
+        [a @ (b'+' | b'-' | b'&' | b'|' | b'<' | b'>' | b':' | b'#'), b, ..] if a == b => {
+            (Punct, 2)
+        }
+        [b'\\' | b'@' | b'`', ..] => (Unknown, 1),
+        [first, ..] if first.is_ascii_punctuation() => (Punct, 1),
+        _ => match word_len(text) {
+            0 => (Unknown, text.chars().next()?.len_utf8()),
+            len => (Word, len),
+        },
+    })
+}
+
+fn word_len(text: &str) -> usize {
+    let is_plain = |byte: u8| byte.is_ascii_alphanumeric() || byte == b'_' || byte == b'$';
+    let len = text.bytes().position(|byte| !is_plain(byte)).unwrap_or(text.len());
+    if text.as_bytes().get(len).is_none_or(u8::is_ascii) {
+        return len;
+    }
+    text.find(|c: char| !c.is_alphanumeric() && c != '_' && c != '$').unwrap_or(text.len())
+}
+
+fn number_len(bytes: &[u8]) -> usize {
+    let is_hex = matches!(bytes, [b'0', b'x' | b'X', ..]);
+    let mut len = 0;
+    loop {
+        len += match &bytes[len..] {
+            // The swizzle of `1.xx`.
+            [b'.', b'x' | b'r', ..] => return len,
+            [b'.', b'#', b'I', b'N', b'F', ..] => 5,
+            [b'e' | b'E', b'+' | b'-', ..] if !is_hex => 2,
+            [b'p' | b'P', b'+' | b'-', ..] if is_hex => 2,
+            [byte, ..] if byte.is_ascii_alphanumeric() || matches!(byte, b'_' | b'.') => 1,
+            _ => return len,
+        };
+    }
+}
+
+fn quoted_len(bytes: &[u8]) -> Option<usize> {
+    let mut len = 1;
+    loop {
+        match *bytes.get(len)? {
+            b'\n' | b'\r' => return None,
+            b'\\' => len += 2,
+            byte if byte == bytes[0] => return Some(len + 1),
+            _ => len += 1,
+        }
+    }
+}

@@ -1,0 +1,268 @@
+//! Variables, functions, aliases and templates.
+
+use super::path::PathContext;
+use super::{NameKind, Parsed, Parser};
+use crate::Name;
+use crate::ast::{
+    Decl, DeclKind, Declarator, Declarators, ExprKind, Function, Ident, Literal, Modifiers, Param,
+    Path, TemplateParam, TemplateParamKind, Type, TypeKind,
+};
+use crate::name::sym;
+
+impl Parser<'_> {
+    pub(super) fn decl(&mut self) -> Parsed<Decl> {
+        let start = self.at;
+        let mut attributes = self.attributes()?;
+        let mut templates = Vec::new();
+        let scope = self.names.enter();
+        let mut parse_rest = || {
+            while self.eat(sym::TEMPLATE) {
+                templates.push(self.angle_list(Self::template_param)?);
+            }
+            attributes.extend(self.attributes()?);
+            self.decl_kind()
+        };
+        let kind = parse_rest();
+        if !templates.is_empty() {
+            self.names.leave(scope);
+            kind.iter().for_each(|kind| self.declare_template(kind));
+        }
+        Ok(Decl { attributes, templates, kind: kind?, span: self.span_from(start) })
+    }
+
+    fn declare_template(&mut self, kind: &DeclKind) {
+        let (ident, kind) = match kind {
+            DeclKind::Function(it) => (Some(it.path.last.ident), NameKind::FunctionTemplate),
+            DeclKind::Struct(it) => {
+                (it.path.as_ref().map(|it| it.last.ident), NameKind::TypeTemplate)
+            }
+            DeclKind::Typedef(it) => {
+                (it.declarators.first().map(|it| it.ident), NameKind::TypeTemplate)
+            }
+            _ => return,
+        };
+        ident.into_iter().for_each(|ident| self.names.declare_member(ident.name, kind));
+    }
+
+    fn template_param(&mut self) -> Parsed<TemplateParam> {
+        if self.peek() == sym::TEMPLATE {
+            return self.fail("a template as a template parameter is not supported");
+        }
+        let is_type = self.peek() == sym::CLASS
+            || self.peek() == sym::TYPENAME && !matches!(self.nth(2).text, sym::COLON2 | sym::LT);
+        let ty = if is_type {
+            self.bump();
+            None
+        } else {
+            Some(self.ty()?)
+        };
+        if self.peek() == sym::ELLIPSIS {
+            return self.fail("HLSL has no variadic templates");
+        }
+        let ident = self.optional_ident();
+        let has_default = self.eat(sym::EQ);
+        let kind = match ty {
+            None => TemplateParamKind::Type {
+                default: has_default.then(|| self.abstract_type()).transpose()?,
+            },
+            Some(ty) => TemplateParamKind::Value {
+                ty,
+                default: has_default.then(|| self.conditional()).transpose()?,
+            },
+        };
+        let param = TemplateParam { ident, kind };
+        self.names.declare_template_param(&param);
+        Ok(param)
+    }
+
+    fn decl_kind(&mut self) -> Parsed<DeclKind> {
+        match self.peek() {
+            sym::CBUFFER | sym::TBUFFER => Ok(DeclKind::Buffer(Box::new(self.buffer()?))),
+            sym::USING => self.using(),
+            sym::STATIC_ASSERT | sym::C_STATIC_ASSERT if self.nth(1).text == sym::L_PAREN => {
+                self.static_assertion()
+            }
+            sym::OPERATOR => self.conversion_operator(),
+            sym::TILDE => self.fail("HLSL has no destructors"),
+            _ if self.is_ident(0) && self.nth(1).text == sym::L_PAREN && !self.is_at_type_keyword() => {
+                self.fail(format!(
+                    "`{}` is declared without a type: HLSL has no constructors, and this is no macro",
+                    self.peek()
+                ))
+            }
+            _ => self.typed_decl(),
+        }
+    }
+
+    /// A declaration that starts with a type.
+    fn typed_decl(&mut self) -> Parsed<DeclKind> {
+        let start = self.at;
+        let has_typedef = self.peek().is_reserved()
+            && self.look_ahead(|p| {
+                p.modifiers();
+                Ok(p.peek() == sym::TYPEDEF)
+            })?;
+        if has_typedef {
+            let modifiers = self.modifiers();
+            self.bump();
+            let mut ty = self.ty()?;
+            ty.modifiers |= modifiers;
+            let first = self.ident()?.into();
+            return self.declarators(ty, first, NameKind::Type).map(DeclKind::Typedef);
+        }
+        let ty = self.ty()?;
+        // Without a `;` after a struct, the next declaration's type would be taken for a variable.
+        let is_cut_short =
+            self.is_at_type_keyword() || self.is_ident(0) && self.is_ident(1) || !self.is_at_path();
+        let kind = match ty.kind {
+            TypeKind::Struct(record) if is_cut_short => DeclKind::Struct(record),
+            TypeKind::Enum(enumeration) if is_cut_short => DeclKind::Enum(enumeration),
+            _ if self.peek() == sym::SEMI => {
+                self.bump();
+                let message = "this declaration declares nothing";
+                self.diagnostics.push(crate::Diagnostic::warning(
+                    "missing-declarations",
+                    self.span_from(start),
+                    message,
+                ));
+                return Ok(DeclKind::Variables(Declarators { ty, declarators: Vec::new() }));
+            }
+            _ => {
+                let path = self.path(PathContext::Declarator)?;
+                return match self.peek() {
+                    sym::L_PAREN => self.function(ty, path),
+                    _ => self.declarators(ty, path, NameKind::Value).map(DeclKind::Variables),
+                };
+            }
+        };
+        if !self.eat(sym::SEMI) {
+            self.error(self.span_from(self.at - 1), "expected `;` after the type's definition");
+        }
+        Ok(kind)
+    }
+
+    /// Parses the rest of `ty first = 1, second;`, whose names are of `kind`.
+    fn declarators(&mut self, ty: Type, first: Path, kind: NameKind) -> Parsed<Declarators> {
+        let mut declarators = Vec::with_capacity(1);
+        let mut path = first;
+        loop {
+            match kind {
+                NameKind::Value => self.names.declare(path.last.ident.name, kind),
+                _ => self.names.declare_member(path.last.ident.name, kind),
+            }
+            declarators.push(self.declarator(path)?);
+            if !self.eat(sym::COMMA) {
+                self.expect_semicolon("declaration")?;
+                return Ok(Declarators { ty, declarators });
+            }
+            path = self.ident()?.into();
+        }
+    }
+
+    /// Parses what follows a declared name.
+    pub(super) fn declarator(&mut self, path: Path) -> Parsed<Declarator> {
+        let Path { global, mut qualifiers, last, span } = path;
+        let owner = qualifiers.pop().map(|last| Box::new(Path { global, qualifiers, last, span }));
+        let dims = self.dims()?;
+        let annotations = self.annotations()?;
+        self.attributes()?;
+        let has_init = !self.skip_state_block()? && self.eat(sym::EQ);
+        let init = has_init.then(|| self.initializer()).transpose()?;
+        Ok(Declarator { owner, ident: last.ident, dims, annotations, init })
+    }
+
+    fn function(&mut self, mut result: Type, path: Path) -> Parsed<DeclKind> {
+        self.expect(sym::L_PAREN)?;
+        if self.peek().as_str() == "void" && self.nth(1).text == sym::R_PAREN {
+            self.bump();
+        }
+        let params = self.scoped(|p| p.list(sym::R_PAREN, Self::param))?;
+        let is_const = self.eat(sym::CONST);
+        result.dims = self.dims()?;
+        let semantic = self.annotations()?.semantic;
+        let body = match self.peek() {
+            sym::L_BRACE => Some(self.skip_braces()?),
+            sym::SEMI => {
+                self.bump();
+                None
+            }
+            _ => return self.expected("a body or `;` after the function's parameters"),
+        };
+        Ok(DeclKind::Function(Box::new(Function {
+            result,
+            path,
+            params,
+            is_const,
+            semantic,
+            body,
+        })))
+    }
+
+    fn param(&mut self) -> Parsed<Param> {
+        let start = self.at;
+        let mut attributes = self.attributes()?;
+        let mut modifiers = Modifiers::empty();
+        // Attributes may also stand between the modifiers and the type.
+        if self.look_ahead(|p| Ok(!p.modifiers().is_empty() && p.peek() == sym::L_BRACKET))? {
+            modifiers = self.modifiers();
+            attributes.extend(self.attributes()?);
+        }
+        if self.peek() == sym::ELLIPSIS {
+            return self.fail("HLSL has no variadic functions");
+        }
+        let mut ty = self.ty()?;
+        ty.modifiers |= modifiers;
+        let ident = self.optional_ident();
+        let declarator = self.declarator(ident.into())?;
+        Ok(Param { attributes, ty, declarator, span: self.span_from(start) })
+    }
+
+    fn conversion_operator(&mut self) -> Parsed<DeclKind> {
+        let ident = Ident { name: Name::new("operator cast"), span: self.here() };
+        self.bump();
+        let result = self.ty()?;
+        self.function(result, ident.into())
+    }
+
+    fn using(&mut self) -> Parsed<DeclKind> {
+        self.bump();
+        let kind = if self.eat(sym::NAMESPACE) {
+            DeclKind::UsingNamespace(self.path(PathContext::Type)?)
+        } else if self.nth(1).text == sym::EQ {
+            let ident = self.ident()?;
+            self.bump();
+            let mut ty = self.abstract_type()?;
+            self.names.declare_member(ident.name, NameKind::Type);
+            let dims = std::mem::take(&mut ty.dims);
+            let alias = Declarator {
+                owner: None,
+                ident,
+                dims,
+                annotations: Default::default(),
+                init: None,
+            };
+            DeclKind::Typedef(Declarators { ty, declarators: vec![alias] })
+        } else {
+            self.eat(sym::TYPENAME);
+            let path = self.path(PathContext::Type)?;
+            self.names.declare(path.last.ident.name, self.names.classify(&path));
+            DeclKind::Using(path)
+        };
+        self.expect_semicolon("`using`")?;
+        Ok(kind)
+    }
+
+    fn static_assertion(&mut self) -> Parsed<DeclKind> {
+        self.at += 2;
+        let condition = self.conditional()?;
+        let message =
+            match self.eat(sym::COMMA).then(|| self.conditional()).transpose()?.map(|it| it.kind) {
+                Some(ExprKind::Literal(Literal::String(message))) => Some(message),
+                Some(_) => return self.fail("the message of a static assertion must be a string"),
+                None => None,
+            };
+        self.expect(sym::R_PAREN)?;
+        self.expect_semicolon("assertion")?;
+        Ok(DeclKind::StaticAssert { condition, message })
+    }
+}

@@ -1,0 +1,186 @@
+//! Which names are types or templates, as `(a)-b` and `a<b>(c)` can't be parsed without knowing.
+
+use rustc_hash::FxHashMap;
+
+use crate::ast::{Decl, DeclKind, Path, Struct, TemplateParam, TemplateParamKind, TypeKind};
+use crate::{Name, Span};
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub enum NameKind {
+    Type,
+    TypeTemplate,
+    FunctionTemplate,
+    /// A variable, an enumerator or a plain function.
+    Value,
+    /// The parser falls back on the built-in types, and then on the look of the code.
+    Unknown,
+}
+
+/// The names around a function's body.
+pub trait Scope {
+    /// What `path` is, whose last segment has no arguments yet. The parser asks about nothing that
+    /// the body, the function's parameters or the template parameters declare.
+    fn classify(&self, path: &Path) -> NameKind;
+}
+
+impl NameKind {
+    pub(super) fn is_type(self) -> bool {
+        matches!(self, NameKind::Type | NameKind::TypeTemplate)
+    }
+}
+
+pub(super) struct Names<'a> {
+    outer: Option<&'a dyn Scope>,
+    visible: FxHashMap<Name, NameKind>,
+    /// What each declaration in `visible` replaced.
+    shadowed: Vec<(Name, Option<NameKind>)>,
+    /// All types and templates so far, for qualified names.
+    pub anywhere: FxHashMap<Name, NameKind>,
+}
+
+impl<'a> Names<'a> {
+    pub fn new(outer: Option<&'a dyn Scope>) -> Self {
+        Names {
+            outer,
+            visible: FxHashMap::default(),
+            shadowed: Vec::new(),
+            anywhere: FxHashMap::default(),
+        }
+    }
+
+    pub fn classify(&self, path: &Path) -> NameKind {
+        let name = path.last.ident.name;
+        let is_plain = !path.global && path.qualifiers.is_empty();
+        let outer =
+            || self.outer.map(|scope| scope.classify(path)).filter(|&it| it != NameKind::Unknown);
+        (self.visible.get(&name).copied().filter(|_| is_plain))
+            .or_else(outer)
+            .or_else(|| self.anywhere.get(&name).copied())
+            .or_else(|| builtin_type(name.as_str()).filter(|_| path.qualifiers.is_empty()))
+            .unwrap_or(NameKind::Unknown)
+    }
+
+    /// Declares a name that can be reached from outside its scope.
+    pub fn declare_member(&mut self, name: Name, kind: NameKind) {
+        let known = self.anywhere.entry(name).or_insert(kind);
+        if kind == NameKind::TypeTemplate {
+            *known = kind;
+        }
+        self.declare(name, kind);
+    }
+
+    pub fn declare(&mut self, name: Name, kind: NameKind) {
+        self.shadowed.push((name, self.visible.insert(name, kind)));
+    }
+
+    pub fn declare_template_param(&mut self, param: &TemplateParam) {
+        let is_type = matches!(param.kind, TemplateParamKind::Type { .. });
+        self.declare(param.ident.name, if is_type { NameKind::Type } else { NameKind::Value });
+    }
+
+    /// Returns what [`Self::leave`] needs.
+    pub fn enter(&self) -> usize {
+        self.shadowed.len()
+    }
+
+    pub fn leave(&mut self, scope: usize) {
+        for (name, old) in self.shadowed.drain(scope..).rev() {
+            match old {
+                Some(kind) => self.visible.insert(name, kind),
+                None => self.visible.remove(&name),
+            };
+        }
+    }
+
+    /// Declares the template parameters, fields and parameters in `decl` that `body` can see.
+    pub fn declare_around(&mut self, decl: &Decl, body: Span) {
+        if body.start < decl.span.start || decl.span.end < body.end {
+            return;
+        }
+        decl.templates.iter().flatten().for_each(|param| self.declare_template_param(param));
+        match &decl.kind {
+            DeclKind::Function(function) => {
+                for param in &function.params {
+                    self.declare(param.declarator.ident.name, NameKind::Value);
+                }
+            }
+            DeclKind::Struct(record) => self.declare_fields(record, body),
+            DeclKind::Variables(it) | DeclKind::Typedef(it) => {
+                if let TypeKind::Struct(record) = &it.ty.kind {
+                    self.declare_fields(record, body);
+                }
+            }
+            DeclKind::Buffer(buffer) => {
+                buffer.members.iter().for_each(|it| self.declare_around(it, body))
+            }
+            _ => {}
+        }
+    }
+
+    fn declare_fields(&mut self, record: &Struct, body: Span) {
+        let members = record.members.as_deref().unwrap_or_default();
+        for member in members {
+            if let DeclKind::Variables(fields) = &member.kind {
+                fields
+                    .declarators
+                    .iter()
+                    .for_each(|it| self.declare(it.ident.name, NameKind::Value));
+            }
+        }
+        members.iter().for_each(|member| self.declare_around(member, body));
+    }
+}
+
+#[rustfmt::skip]
+const SCALARS: [&str; 21] = [
+    "float", "int", "uint", "bool", "half", "double", "dword", "min16float", "min16int", "min16uint",
+    "min10float", "min12int", "float16_t", "float32_t", "float64_t", "int16_t", "int32_t", "int64_t",
+    "uint16_t", "uint32_t", "uint64_t",
+];
+
+fn builtin_type(name: &str) -> Option<NameKind> {
+    let mut shapes = SCALARS.iter().filter_map(|scalar| name.strip_prefix(scalar));
+    if shapes
+        .any(|it| matches!(it.as_bytes(), [] | [b'1'..=b'4'] | [b'1'..=b'4', b'x', b'1'..=b'4']))
+    {
+        return Some(NameKind::Type);
+    }
+    let object =
+        ["RW", "RasterizerOrdered", "Feedback"].iter().find_map(|it| name.strip_prefix(it));
+    match object.unwrap_or(name) {
+        "vector"
+        | "matrix"
+        | "Buffer"
+        | "StructuredBuffer"
+        | "AppendStructuredBuffer"
+        | "ConsumeStructuredBuffer"
+        | "ConstantBuffer"
+        | "TextureBuffer"
+        | "Texture1D"
+        | "Texture1DArray"
+        | "Texture2D"
+        | "Texture2DArray"
+        | "Texture2DMS"
+        | "Texture2DMSArray"
+        | "Texture3D"
+        | "TextureCube"
+        | "TextureCubeArray"
+        | "InputPatch"
+        | "OutputPatch"
+        | "PointStream"
+        | "LineStream"
+        | "TriangleStream"
+        | "RayQuery" => Some(NameKind::TypeTemplate),
+        "void"
+        | "ByteAddressBuffer"
+        | "SamplerState"
+        | "SamplerComparisonState"
+        | "sampler"
+        | "RaytracingAccelerationStructure"
+        | "RayDesc"
+        | "BuiltInTriangleIntersectionAttributes"
+        | "int8_t4_packed"
+        | "uint8_t4_packed" => Some(NameKind::Type),
+        _ => None,
+    }
+}

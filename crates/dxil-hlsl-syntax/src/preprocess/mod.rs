@@ -1,0 +1,314 @@
+//! The C preprocessor, as DXC has it.
+
+mod condition;
+mod directive;
+mod expand;
+mod include;
+mod macros;
+mod options;
+mod origin;
+mod pragma;
+mod print;
+
+use std::sync::Arc;
+
+pub use self::include::{Files, Include};
+use self::macros::Macros;
+pub use self::options::Options;
+use self::origin::{Inclusion, Origin, Origins};
+use self::pragma::Pragmas;
+use crate::lexer::Lexeme;
+use crate::name::sym;
+use crate::{Diagnostic, Location, Name, SourceFile, Span, Token, TokenKind};
+
+/// More errors than this say nothing new.
+pub(crate) const MAX_ERRORS: usize = 50;
+
+/// A file with its includes read and its macros expanded.
+#[derive(Debug)]
+pub struct Preprocessed {
+    pub diagnostics: Vec<Diagnostic<Location>>,
+    /// Each file that was read, once, in the order of first use. The main file comes first.
+    pub opened: Vec<Include>,
+    /// Each path that was tried and isn't there. Creating one may change the result.
+    pub missing: Vec<Arc<str>>,
+    /// The value of [`Options::root_signature_macro`] at the end of the file, if it is defined.
+    pub root_signature: Option<String>,
+    /// Whether `__DATE__`, `__TIME__` or `__TIMESTAMP__` was expanded.
+    pub reads_clock: bool,
+    /// Whether `__LINE__` or `__FILE__` was expanded, so that a comment may change the tokens.
+    pub reads_position: bool,
+    tokens: Vec<Token>,
+    /// One for each token, and one for the end.
+    token_origins: Vec<Origin>,
+    origins: Origins,
+    pragmas: Pragmas,
+}
+
+/// Preprocesses `file`, whose includes are sought beside `path`.
+pub fn preprocess(
+    path: &str,
+    file: Arc<SourceFile>,
+    options: &Options,
+    files: &mut dyn Files,
+) -> Preprocessed {
+    let mut preprocessor = Preprocessor::new(options, files);
+    preprocessor.enter("<command line>".into(), Arc::new(options.as_source()), None);
+    preprocessor.run();
+    preprocessor.out.opened.push(Include { path: path.into(), file: file.clone(), depth: 0 });
+    preprocessor.enter(path.into(), file, None);
+    let end = preprocessor.run();
+    preprocessor.out.token_origins.push(end);
+    preprocessor.read_root_signature();
+    preprocessor.out
+}
+
+impl Preprocessed {
+    /// Two results with equal tokens are the same program.
+    pub fn tokens(&self) -> &[Token] {
+        &self.tokens
+    }
+
+    pub fn has_errors(&self) -> bool {
+        self.diagnostics.iter().any(Diagnostic::is_error)
+    }
+
+    /// Where tokens, counted from the first of all, were written.
+    pub(crate) fn locate(&self, span: Span) -> Location {
+        let origin = |index: u32| self.token_origins[(index as usize).min(self.tokens.len())];
+        self.origins.locate(origin(span.start), origin(span.end.saturating_sub(1).max(span.start)))
+    }
+
+    /// The file, line and column of a token, counted from the first of all.
+    pub(crate) fn position(&self, token: u32) -> (&Arc<str>, u32, u32) {
+        self.origins.position(self.token_origins[(token as usize).min(self.tokens.len())])
+    }
+
+    /// Gives `diagnostic` the severity that pragmas ask for, and its places in files.
+    pub(crate) fn resolve(&self, mut diagnostic: Diagnostic<Span>) -> Option<Diagnostic<Location>> {
+        let at = diagnostic.place.map_or(0, |span| span.start);
+        diagnostic.severity = self.pragmas.severity(&diagnostic, at)?;
+        Some(diagnostic.map_place(|span| self.locate(span)))
+    }
+}
+
+/// A token on its way through the preprocessor.
+#[derive(Clone, Copy, Debug)]
+struct Piece {
+    text: Name,
+    kind: TokenKind,
+    follows_space: bool,
+    /// It names a macro, and turned up within that macro's expansion: it stays as it is for good.
+    is_frozen: bool,
+    origin: Origin,
+}
+
+impl Piece {
+    fn new(lexeme: Lexeme, origin: Origin) -> Piece {
+        let Lexeme { text, kind, follows_space, .. } = lexeme;
+        Piece { text, kind, follows_space, is_frozen: false, origin }
+    }
+
+    fn end(origin: Origin) -> Piece {
+        let (text, kind) = (sym::EMPTY, TokenKind::End);
+        Piece { text, kind, follows_space: false, is_frozen: false, origin }
+    }
+
+    /// Another token in this one's place.
+    fn respelled(self, kind: TokenKind, text: &str) -> Piece {
+        Piece { text: Name::new(text), kind, is_frozen: false, ..self }
+    }
+}
+
+/// The pieces' text, with a space wherever there was any.
+fn spell(pieces: &[Piece]) -> String {
+    let mut text = String::new();
+    for piece in pieces {
+        if piece.follows_space && !text.is_empty() {
+            text.push(' ');
+        }
+        text.push_str(piece.text.as_str());
+    }
+    text
+}
+
+/// A file that is being read.
+struct Reader {
+    inclusion: u32,
+    file: Arc<SourceFile>,
+    next_lexeme: u32,
+    next_directive: u32,
+    /// The `#` of each `#if` whose `#endif` is still to come.
+    open_conditions: Vec<Origin>,
+}
+
+struct Preprocessor<'a> {
+    options: &'a Options,
+    includes: include::Search<'a>,
+    /// The include stack, innermost last.
+    readers: Vec<Reader>,
+    macros: Macros,
+    expander: expand::State,
+    error_count: usize,
+    /// Set by an error after which more of them would be noise.
+    has_stopped: bool,
+    out: Preprocessed,
+}
+
+impl<'a> Preprocessor<'a> {
+    fn new(options: &'a Options, files: &'a mut dyn Files) -> Self {
+        let out = Preprocessed {
+            diagnostics: Vec::new(),
+            opened: Vec::new(),
+            missing: Vec::new(),
+            root_signature: None,
+            reads_clock: false,
+            reads_position: false,
+            tokens: Vec::new(),
+            token_origins: Vec::new(),
+            origins: Origins::default(),
+            pragmas: Pragmas::default(),
+        };
+        Preprocessor {
+            options,
+            includes: include::Search::new(files),
+            readers: Vec::new(),
+            macros: Macros::new(),
+            expander: expand::State::default(),
+            error_count: 0,
+            has_stopped: false,
+            out,
+        }
+    }
+
+    fn enter(&mut self, path: Arc<str>, file: Arc<SourceFile>, included_at: Option<Origin>) {
+        let inclusion = self.out.origins.inclusions.len() as u32;
+        let line_marks = Vec::new();
+        self.out.origins.inclusions.push(Inclusion {
+            path,
+            file: file.clone(),
+            included_at,
+            line_marks,
+        });
+        let open_conditions = Vec::new();
+        self.readers.push(Reader {
+            inclusion,
+            file,
+            next_lexeme: 0,
+            next_directive: 0,
+            open_conditions,
+        });
+    }
+
+    /// Reads the file that was entered and all that it includes. Returns the place of its end.
+    fn run(&mut self) -> Origin {
+        loop {
+            self.copy_plain_tokens();
+            let piece = self.next_expanded();
+            if piece.kind != TokenKind::End {
+                let pack_matrix = self.out.pragmas.pack_matrix;
+                self.out.tokens.push(Token { kind: piece.kind, text: piece.text, pack_matrix });
+                self.out.token_origins.push(piece.origin);
+                continue;
+            }
+            self.leave(piece);
+            if self.readers.is_empty() {
+                return piece.origin;
+            }
+        }
+    }
+
+    /// The fast path: passes on the file's tokens up to the next macro or directive.
+    fn copy_plain_tokens(&mut self) {
+        let Some(reader) = self.readers.last_mut().filter(|_| self.expander.is_idle()) else {
+            return;
+        };
+        if self.has_stopped {
+            return;
+        }
+        let (start, inclusion) = (reader.next_lexeme, reader.inclusion);
+        let rest = &reader.file.lexemes[start as usize..reader.next_stop() as usize];
+        let len = rest.iter().position(|it| self.macros.is_defined(it.text)).unwrap_or(rest.len());
+        let pack_matrix = self.out.pragmas.pack_matrix;
+        let tokens =
+            rest[..len].iter().map(|it| Token { kind: it.kind, text: it.text, pack_matrix });
+        self.out.tokens.extend(tokens);
+        reader.next_lexeme += len as u32;
+        let origins = (start..reader.next_lexeme).map(|lexeme| Origin::in_file(inclusion, lexeme));
+        self.out.token_origins.extend(origins);
+    }
+
+    /// The next token of the innermost file, after obeying directives. Its end comes for ever.
+    fn next_in_file(&mut self) -> Piece {
+        loop {
+            let Some(reader) = self.readers.last_mut() else {
+                return Piece::end(Origin::default());
+            };
+            let origin = Origin::in_file(reader.inclusion, reader.next_lexeme);
+            if self.has_stopped {
+                return Piece::end(origin);
+            }
+            let lexeme = reader.file.lexemes[reader.next_lexeme as usize];
+            if lexeme.starts_line && lexeme.text == sym::HASH {
+                self.directive();
+                continue;
+            }
+            reader.next_lexeme += u32::from(lexeme.kind != TokenKind::End);
+            return Piece::new(lexeme, origin);
+        }
+    }
+
+    fn leave(&mut self, end: Piece) {
+        let Some(reader) = self.readers.pop() else { return };
+        if end.text != sym::EMPTY {
+            self.error(end.origin, "this comment never ends");
+        }
+        for hash in reader.open_conditions {
+            self.error(hash, "this `#if` has no `#endif`");
+        }
+    }
+
+    fn read_root_signature(&mut self) {
+        let Some(name) = self.options.root_signature_macro.as_deref().map(Name::new) else {
+            return;
+        };
+        let Some(origin) = self.macros.get(name).map(|definition| definition.origin) else {
+            return;
+        };
+        let use_site = Piece { text: name, kind: TokenKind::Word, ..Piece::end(origin) };
+        let pieces = self.expand_all(&[use_site]);
+        if pieces.iter().any(|piece| piece.kind != TokenKind::String) {
+            return self
+                .error(origin, format!("the root signature macro `{name}` must be a string"));
+        }
+        let strings = pieces.iter().map(|piece| crate::literal::unquote(piece.text.as_str()));
+        self.out.root_signature = Some(strings.collect());
+    }
+
+    fn error(&mut self, origin: Origin, message: impl Into<String>) {
+        self.report(Diagnostic::error(origin, message));
+    }
+
+    fn fatal(&mut self, origin: Origin, message: impl Into<String>) {
+        self.error(origin, message);
+        self.has_stopped = true;
+    }
+
+    fn report(&mut self, mut diagnostic: Diagnostic<Origin>) {
+        let severity = self.out.pragmas.severity(&diagnostic, self.out.tokens.len() as u32);
+        let Some(severity) = severity.filter(|_| !self.has_stopped) else { return };
+        diagnostic.severity = severity;
+        self.error_count += usize::from(diagnostic.is_error());
+        self.has_stopped = self.error_count >= MAX_ERRORS;
+        let origins = &self.out.origins;
+        self.out.diagnostics.push(diagnostic.map_place(|origin| origins.locate(origin, origin)));
+    }
+}
+
+impl Reader {
+    /// The index of the next directive's `#`, or of the file's end.
+    fn next_stop(&self) -> u32 {
+        let directive = self.file.directives.get(self.next_directive as usize);
+        directive.map_or(self.file.lexemes.len() as u32 - 1, |directive| directive.lexemes.start)
+    }
+}

@@ -1,0 +1,99 @@
+//! The side table that leads from a token back to its file, line, macros and includes.
+
+use std::sync::Arc;
+
+use crate::{Excerpt, Location, Name, SourceFile};
+
+/// Where a token is spelled.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub(super) struct Origin {
+    pub inclusion: u32,
+    pub lexeme: u32,
+    /// One more than the index of the expansion whose body holds the token, or 0.
+    pub expansion: u32,
+}
+
+impl Origin {
+    pub fn in_file(inclusion: u32, lexeme: u32) -> Origin {
+        Origin { inclusion, lexeme, expansion: 0 }
+    }
+}
+
+#[derive(Debug, Default)]
+pub(super) struct Origins {
+    pub inclusions: Vec<Inclusion>,
+    /// The name in each use of a macro.
+    pub expansions: Vec<(Name, Origin)>,
+}
+
+/// One reading of a file.
+#[derive(Debug)]
+pub(super) struct Inclusion {
+    pub path: Arc<str>,
+    pub file: Arc<SourceFile>,
+    pub included_at: Option<Origin>,
+    pub line_marks: Vec<LineMark>,
+}
+
+/// A `#line`: the lines after `after_line` count from `number` in `path`.
+#[derive(Debug)]
+pub(super) struct LineMark {
+    pub after_line: u32,
+    pub number: u32,
+    pub path: Arc<str>,
+}
+
+impl Origins {
+    pub fn locate(&self, first: Origin, last: Origin) -> Location {
+        let mut macros = Vec::new();
+        let mut origin = first;
+        while let Some((name, use_site)) = self.expansion_of(origin) {
+            macros.push((name, self.excerpt(origin, origin)));
+            origin = use_site;
+        }
+        macros.reverse();
+        let included_at = |origin: &Origin| self.inclusions[origin.inclusion as usize].included_at;
+        let includes = std::iter::successors(included_at(&origin), included_at);
+        let includes = includes.map(|origin| self.excerpt(origin, origin)).collect();
+        Location { excerpt: self.excerpt(origin, self.use_site(last)), macros, includes }
+    }
+
+    /// The path, line and column of the token, or of the outermost macro that it comes from.
+    pub fn position(&self, origin: Origin) -> (&Arc<str>, u32, u32) {
+        let origin = self.use_site(origin);
+        let inclusion = &self.inclusions[origin.inclusion as usize];
+        let (line, range) = inclusion.file.line_of(origin.lexeme);
+        let column = inclusion.file.lexemes[origin.lexeme as usize].offset - range.start as u32 + 1;
+        let marks = &inclusion.line_marks;
+        match marks[..marks.partition_point(|mark| mark.after_line < line)].last() {
+            Some(mark) => {
+                (&mark.path, mark.number.saturating_add(line - mark.after_line - 1), column)
+            }
+            None => (&inclusion.path, line, column),
+        }
+    }
+
+    fn use_site(&self, mut origin: Origin) -> Origin {
+        while let Some((_, use_site)) = self.expansion_of(origin) {
+            origin = use_site;
+        }
+        origin
+    }
+
+    fn expansion_of(&self, origin: Origin) -> Option<(Name, Origin)> {
+        origin.expansion.checked_sub(1).map(|index| self.expansions[index as usize])
+    }
+
+    /// From `first` to `last`, as far as that is on one line.
+    fn excerpt(&self, first: Origin, last: Origin) -> Excerpt {
+        let (path, line, column) = self.position(Origin { expansion: 0, ..first });
+        let file = &self.inclusions[first.inclusion as usize].file;
+        let (_, range) = file.line_of(first.lexeme);
+        let is_after = last.inclusion == first.inclusion && last.lexeme > first.lexeme;
+        let last = file.lexemes[if is_after { last.lexeme } else { first.lexeme } as usize];
+        let end = (last.offset as usize + last.text.as_str().len()).min(range.end);
+        let end = file.text().floor_char_boundary(end);
+        let len = ((end - range.start) as u32).saturating_sub(column - 1);
+        Excerpt { path: path.clone(), line, column, len, line_text: file.text()[range].to_owned() }
+    }
+}

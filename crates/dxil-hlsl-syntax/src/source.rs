@@ -1,0 +1,92 @@
+//! A file's text, lexed once for all who include it.
+
+use std::fmt;
+use std::ops::Range;
+use std::sync::OnceLock;
+
+use crate::TokenKind;
+use crate::lexer::{self, Lexeme};
+use crate::name::sym;
+
+/// The text of a file, with its tokens. It doesn't know its path, and compares by text.
+pub struct SourceFile {
+    text: String,
+    pub(crate) lexemes: Vec<Lexeme>,
+    pub(crate) directives: Vec<Directive>,
+    line_starts: OnceLock<Vec<u32>>,
+}
+
+/// A line that starts with `#`.
+pub(crate) struct Directive {
+    /// Indices of lexemes, the `#` first.
+    pub lexemes: Range<u32>,
+    /// For a line that opens an arm of an `#if`, the directive that closes that arm.
+    pub arm_end: Option<u32>,
+}
+
+impl SourceFile {
+    pub fn new(text: impl Into<String>) -> SourceFile {
+        let text = text.into();
+        let lexemes = lexer::lex(&text);
+        let directives = find_directives(&lexemes);
+        SourceFile { text, lexemes, directives, line_starts: OnceLock::new() }
+    }
+
+    pub fn text(&self) -> &str {
+        &self.text
+    }
+
+    /// The line of a lexeme, counted from 1, and the range of that line without its break.
+    pub(crate) fn line_of(&self, lexeme: u32) -> (u32, Range<usize>) {
+        let starts = self.line_starts.get_or_init(|| line_starts(self.text.as_bytes()));
+        let offset = self.lexemes[lexeme as usize].offset;
+        let line = starts.partition_point(|&start| start <= offset);
+        let start = starts[line - 1] as usize;
+        let end = starts.get(line).map_or(self.text.len(), |&next| next as usize);
+        (line as u32, start..start + self.text[start..end].trim_end_matches(['\n', '\r']).len())
+    }
+}
+
+fn find_directives(lexemes: &[Lexeme]) -> Vec<Directive> {
+    let mut directives = Vec::<Directive>::new();
+    let mut open_arms = Vec::<usize>::new();
+    let hashes =
+        lexemes.iter().enumerate().filter(|(_, it)| it.starts_line && it.text == sym::HASH);
+    for (start, _) in hashes {
+        let len = lexemes[start + 1..].iter().take_while(|lexeme| !lexeme.starts_line).count();
+        let keyword = lexemes[start + 1..][..len].first().filter(|it| it.kind == TokenKind::Word);
+        let keyword = keyword.map_or(sym::EMPTY, |keyword| keyword.text);
+        let is_opening = match keyword {
+            sym::IF | sym::IFDEF | sym::IFNDEF => true,
+            sym::ELIF | sym::ELSE | sym::ENDIF => open_arms.pop().is_some_and(|arm| {
+                directives[arm].arm_end = Some(directives.len() as u32);
+                keyword != sym::ENDIF
+            }),
+            _ => false,
+        };
+        open_arms.extend(is_opening.then_some(directives.len()));
+        let lexemes = start as u32..(start + 1 + len) as u32;
+        directives.push(Directive { lexemes, arm_end: None });
+    }
+    directives
+}
+
+fn line_starts(text: &[u8]) -> Vec<u32> {
+    let breaks = memchr::memchr2_iter(b'\n', b'\r', text);
+    let starts = breaks.filter(|&at| !text[at..].starts_with(b"\r\n")).map(|at| at as u32 + 1);
+    [0].into_iter().chain(starts).collect()
+}
+
+impl PartialEq for SourceFile {
+    fn eq(&self, other: &SourceFile) -> bool {
+        self.text == other.text
+    }
+}
+
+impl Eq for SourceFile {}
+
+impl fmt::Debug for SourceFile {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        write!(f, "SourceFile({} bytes)", self.text.len())
+    }
+}

@@ -1,0 +1,89 @@
+//! A parsed translation unit: its items, and the way from them back to the source.
+
+use std::hash::{Hash, Hasher};
+use std::sync::Arc;
+
+use rustc_hash::FxHashMap;
+
+use crate::ast::{Block, Decl, Path};
+use crate::{Diagnostic, Location, Name, NameKind, Preprocessed, Scope, Span, Token};
+
+#[derive(Debug)]
+pub struct Unit {
+    pub items: Vec<Arc<Item>>,
+    /// The preprocessor's, then those about items. Bodies have not been looked at.
+    pub diagnostics: Vec<Diagnostic<Location>>,
+    pub source: Arc<Preprocessed>,
+    /// The index of each item's first token in `source`.
+    pub(crate) starts: Vec<u32>,
+    /// Every type and template that the items declare, whatever its scope.
+    pub(crate) names: FxHashMap<Name, NameKind>,
+}
+
+/// A declaration at the top of a file or of a namespace.
+///
+/// It holds no position, so it stays equal while other items, comments and spacing change.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct Item {
+    /// The namespaces around it, outermost first. Those without a name are left out.
+    pub namespace: Vec<Name>,
+    pub decl: Decl,
+    /// What its spans count.
+    pub tokens: Box<[Token]>,
+}
+
+/// An index into [`Unit::items`].
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, PartialOrd, Ord)]
+pub struct ItemId(pub u32);
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub struct Place {
+    pub item: ItemId,
+    pub span: Span,
+}
+
+impl Unit {
+    pub fn has_errors(&self) -> bool {
+        self.diagnostics.iter().any(Diagnostic::is_error)
+    }
+
+    pub fn locate(&self, place: Place) -> Location {
+        self.source.locate(self.absolute(place))
+    }
+
+    /// The path, line and column at which `place` starts. It is far cheaper than a [`Location`].
+    pub fn position(&self, place: Place) -> (&Arc<str>, u32, u32) {
+        self.source.position(self.absolute(place).start)
+    }
+
+    /// Locates `diagnostic`, and obeys `#pragma dxc diagnostic`, which may turn it off.
+    pub fn resolve(&self, diagnostic: Diagnostic<Place>) -> Option<Diagnostic<Location>> {
+        self.source.resolve(diagnostic.map_place(|place| self.absolute(place)))
+    }
+
+    fn absolute(&self, place: Place) -> Span {
+        place.span.shifted(self.starts[place.item.0 as usize])
+    }
+}
+
+/// Knows names without their scopes, which is right unless a type and a value share one.
+impl Scope for Unit {
+    fn classify(&self, path: &Path) -> NameKind {
+        self.names.get(&path.last.ident.name).copied().unwrap_or(NameKind::Unknown)
+    }
+}
+
+impl Item {
+    /// Parses the [`Function::body`](crate::ast::Function::body) of a function or method in this
+    /// item. A statement with an error becomes an `ExprKind::Error`.
+    pub fn parse_body(&self, body: Span, scope: &dyn Scope) -> (Block, Vec<Diagnostic<Span>>) {
+        crate::parse::parse_body(self, body, scope)
+    }
+}
+
+impl Hash for Item {
+    fn hash<H: Hasher>(&self, state: &mut H) {
+        // The tree follows from the tokens.
+        (&self.namespace, &self.tokens).hash(state);
+    }
+}
