@@ -1,0 +1,26 @@
+use dxil_container::read::{Container, DigestState};
+use dxil_container::{Part, PartName, Signing, assemble};
+use dxil_testkit::dxc;
+
+fn container(size: u8, signing: Signing) -> Vec<u8> {
+    let data = (0..size).map(|byte| byte.wrapping_mul(37)).collect();
+    assemble([&Part { name: PartName::PRIVATE, data }], signing)
+}
+
+#[dxil_testkit::test(Dxv)]
+fn equals_an_independent_implementation_for_every_length_modulo_64() {
+    for size in 100..164 {
+        let theirs = dxc::sign(&container(size, Signing::Unsigned)).unwrap();
+        assert_eq!(container(size, Signing::Signed), theirs, "a part of {size} bytes");
+    }
+}
+
+#[test]
+fn the_reader_tells_valid_from_missing_and_wrong() {
+    let state = |bytes: &[u8]| Container::parse(bytes).unwrap().digest_state();
+    assert_eq!(state(&container(8, Signing::Unsigned)), DigestState::Unsigned);
+    let mut signed = container(8, Signing::Signed);
+    assert_eq!(state(&signed), DigestState::Valid);
+    *signed.last_mut().unwrap() ^= 1;
+    assert_eq!(state(&signed), DigestState::Wrong);
+}
