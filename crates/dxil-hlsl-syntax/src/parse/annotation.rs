@@ -176,5 +176,6 @@ fn numbered(text: &str, prefix: &str) -> Option<u32> {
 
 fn slot(text: &str) -> Option<(char, u32)> {
     let mut chars = text.chars();
-    Some((chars.next()?.to_ascii_lowercase(), chars.as_str().parse().ok()?))
+    let class = chars.next()?.to_ascii_lowercase();
+    Some((class, if text.len() == 1 { 0 } else { chars.as_str().parse().ok()? }))
 }

@@ -2,12 +2,12 @@
 
 use super::path::PathContext;
 use super::{NameKind, Parsed, Parser};
-use crate::Name;
 use crate::ast::{
     Decl, DeclKind, Declarator, Declarators, ExprKind, Function, Ident, Literal, Modifiers, Param,
     Path, TemplateParam, TemplateParamKind, Type, TypeKind,
 };
 use crate::name::sym;
+use crate::{Diagnostic, Name, TokenKind};
 
 impl Parser<'_> {
     pub(super) fn decl(&mut self) -> Parsed<Decl> {
@@ -120,7 +120,7 @@ impl Parser<'_> {
             _ if self.peek() == sym::SEMI => {
                 self.bump();
                 let message = "this declaration declares nothing";
-                self.diagnostics.push(crate::Diagnostic::warning(
+                self.diagnostics.push(Diagnostic::warning(
                     "missing-declarations",
                     self.span_from(start),
                     message,
@@ -128,7 +128,7 @@ impl Parser<'_> {
                 return Ok(DeclKind::Variables(Declarators { ty, declarators: Vec::new() }));
             }
             _ => {
-                let path = self.path(PathContext::Declarator)?;
+                let path = self.declared_name()?;
                 return match self.peek() {
                     sym::L_PAREN => self.function(ty, path),
                     _ => self.declarators(ty, path, NameKind::Value).map(DeclKind::Variables),
@@ -155,7 +155,15 @@ impl Parser<'_> {
                 self.expect_semicolon("declaration")?;
                 return Ok(Declarators { ty, declarators });
             }
-            path = self.ident()?.into();
+            path = self.declared_name()?;
+        }
+    }
+
+    /// A bit field that only pads has an empty one.
+    fn declared_name(&mut self) -> Parsed<Path> {
+        match self.peek() {
+            sym::COLON if self.nth(1).kind == TokenKind::Number => Ok(self.optional_ident().into()),
+            _ => self.path(PathContext::Declarator),
         }
     }
 

@@ -117,7 +117,11 @@ impl Parser<'_> {
             }
             let path = p.path(PathContext::Expr)?;
             Ok(match p.names.classify(&path) {
-                NameKind::Type | NameKind::TypeTemplate => p.peek() != sym::L_PAREN,
+                NameKind::Type | NameKind::TypeTemplate => {
+                    p.modifiers();
+                    p.dims()?;
+                    matches!(p.peek(), sym::R_PAREN | sym::STAR | sym::AMP)
+                }
                 NameKind::Unknown => p.eat(sym::R_PAREN) && p.can_only_start_operand(),
                 NameKind::Value | NameKind::FunctionTemplate => false,
             })
