@@ -194,7 +194,7 @@ impl Constant {
     }
 
     /// The constants that an aggregate or expression directly holds.
-    pub fn children(&self) -> impl Iterator<Item = &Constant> {
+    pub fn children(&self) -> impl Iterator<Item = &Constant> + Clone {
         let (first, rest): (_, &[Constant]) = match &self.kind {
             ConstKind::Aggregate(members) => (None, members),
             ConstKind::Expr(expr) => match &**expr {

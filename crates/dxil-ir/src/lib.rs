@@ -24,7 +24,10 @@ mod module;
 mod name;
 mod op;
 mod print;
+mod tables;
+pub mod text;
 mod types;
+mod verify;
 
 pub use attributes::{Attribute, Attributes, Effects};
 pub use body::{
@@ -42,4 +45,8 @@ pub use name::Name;
 pub use op::{
     AtomicOp, BinOp, CastOp, DebugRecord, Flags, FloatPredicate, IntPredicate, Op, Ordering,
 };
+pub use print::{Dialect, print_function, print_module};
+pub use tables::{MdTable, TypeTable};
+pub use text::{FunctionText, parse_module, read_module};
 pub use types::{FunctionType, StructType, TargetType, Type, TypeKind};
+pub use verify::verify;

@@ -95,6 +95,42 @@ impl Op {
         !matches!(self, Op::Param(_) | Op::Const(_) | Op::Alias | Op::Metadata)
     }
 
+    /// The opcode in IR text.
+    pub fn keyword(self) -> &'static str {
+        match self {
+            Op::Param(_) => "parameter",
+            Op::Const(_) => "constant",
+            Op::Alias => "alias",
+            Op::Metadata => "metadata",
+            Op::Binary(op) => op.keyword(),
+            Op::FNeg => "fneg",
+            Op::Cast(op) => op.keyword(),
+            Op::ICmp(_) => "icmp",
+            Op::FCmp(_) => "fcmp",
+            Op::Select => "select",
+            Op::Freeze => "freeze",
+            Op::Phi => "phi",
+            Op::ExtractElement => "extractelement",
+            Op::InsertElement => "insertelement",
+            Op::ShuffleVector => "shufflevector",
+            Op::ExtractValue(_) => "extractvalue",
+            Op::InsertValue(_) => "insertvalue",
+            Op::Alloca { .. } => "alloca",
+            Op::Load { .. } => "load",
+            Op::Store { .. } => "store",
+            Op::Gep(_) => "getelementptr",
+            Op::AtomicRmw(..) => "atomicrmw",
+            Op::CmpXchg(..) => "cmpxchg",
+            Op::Fence(_) => "fence",
+            Op::Call(_) | Op::Llvm(_) | Op::Dx(_) => "call",
+            Op::Debug(record) => record.keyword(),
+            Op::Ret => "ret",
+            Op::Br | Op::CondBr => "br",
+            Op::Switch => "switch",
+            Op::Unreachable => "unreachable",
+        }
+    }
+
     #[inline]
     pub fn intrinsic(self) -> Option<&'static IntrinsicInfo> {
         match self {

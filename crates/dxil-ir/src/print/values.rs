@@ -2,7 +2,7 @@
 
 use std::fmt::{self, Display, Formatter, Write};
 
-use crate::{ConstExpr, ConstKind, Constant, Flags, StructType, Type, TypeKind};
+use crate::{ConstExpr, ConstKind, Constant, Flags, StructType, Type, TypeKind, TypeTable};
 
 /// Which LLVM the text is for.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -13,8 +13,19 @@ pub enum Dialect {
     OpaquePointers,
 }
 
-/// Displays a type or constant in a dialect.
-pub(super) struct In<T>(pub(super) Dialect, pub(super) T);
+/// What the text of a type depends on.
+#[derive(Clone, Copy)]
+pub(super) struct Style<'a> {
+    pub(super) dialect: Dialect,
+    /// Tells apart different structs of one name.
+    pub(super) types: Option<&'a TypeTable>,
+}
+
+const PLAIN: Style<'static> = Style { dialect: Dialect::Exact, types: None };
+
+/// Displays a type or constant in a style.
+#[derive(Clone, Copy)]
+pub(super) struct In<'a, T>(pub(super) Style<'a>, pub(super) T);
 
 /// Displays a name after its sigil, in quotes if it needs them.
 pub(crate) struct Ident<'a>(pub(crate) &'a str);
@@ -23,22 +34,22 @@ pub(crate) struct Ident<'a>(pub(crate) &'a str);
 pub(super) struct Quoted<'a>(pub(super) &'a [u8]);
 
 /// Displays items with commas between them.
-pub(super) struct Commas<I>(pub(super) I);
+pub(crate) struct Commas<I>(pub(crate) I);
 
 impl Display for Type {
     fn fmt(&self, f: &mut Formatter<'_>) -> fmt::Result {
-        In(Dialect::Exact, *self).fmt(f)
+        In(PLAIN, *self).fmt(f)
     }
 }
 
 /// The type and the value.
 impl Display for Constant {
     fn fmt(&self, f: &mut Formatter<'_>) -> fmt::Result {
-        typed(Dialect::Exact, self).fmt(f)
+        typed(PLAIN, self).fmt(f)
     }
 }
 
-impl Display for In<Type> {
+impl Display for In<'_, Type> {
     fn fmt(&self, f: &mut Formatter<'_>) -> fmt::Result {
         let of = |ty: Type| In(self.0, ty);
         match self.1.kind() {
@@ -50,7 +61,7 @@ impl Display for In<Type> {
             TypeKind::Half => f.write_str("half"),
             TypeKind::Float => f.write_str("float"),
             TypeKind::Double => f.write_str("double"),
-            TypeKind::TypedPtr(pointee, space) if self.0 == Dialect::Exact => {
+            TypeKind::TypedPtr(pointee, space) if self.0.dialect == Dialect::Exact => {
                 write!(f, "{}{}*", of(pointee), address_space(space))
             }
             TypeKind::Ptr(space) | TypeKind::TypedPtr(_, space) => {
@@ -59,7 +70,8 @@ impl Display for In<Type> {
             TypeKind::Vector(element, lanes) => write!(f, "<{lanes} x {}>", of(element)),
             TypeKind::Array(element, len) => write!(f, "[{len} x {}]", of(element)),
             TypeKind::Struct(StructType { name: Some(name), .. }) | TypeKind::Opaque(name) => {
-                write!(f, "%{}", Ident(name))
+                let unique = self.0.types.and_then(|types| types.name(self.1));
+                write!(f, "%{}", Ident(unique.unwrap_or(name)))
             }
             TypeKind::Struct(it) => In(self.0, it).fmt(f),
             TypeKind::Function(it) => {
@@ -77,16 +89,16 @@ impl Display for In<Type> {
 }
 
 /// The body, even of a named struct.
-impl Display for In<StructType<'_>> {
+impl Display for In<'_, StructType<'_>> {
     fn fmt(&self, f: &mut Formatter<'_>) -> fmt::Result {
         braces(f, self.1, Commas(self.1.fields.iter().map(|&ty| In(self.0, ty))))
     }
 }
 
 /// The value without its type.
-impl Display for In<&Constant> {
+impl Display for In<'_, &Constant> {
     fn fmt(&self, f: &mut Formatter<'_>) -> fmt::Result {
-        let &In(dialect, constant) = self;
+        let &In(style, constant) = self;
         let ty = constant.ty;
         match &constant.kind {
             ConstKind::Undef => f.write_str("undef"),
@@ -99,7 +111,7 @@ impl Display for In<&Constant> {
             ConstKind::Float(bits) => float(f, ty, *bits),
             ConstKind::Bytes(bytes) => write!(f, "c{}", Quoted(bytes)),
             ConstKind::Aggregate(members) => {
-                let members = Commas(members.iter().map(|it| typed(dialect, it)));
+                let members = Commas(members.iter().map(|it| typed(style, it)));
                 match ty.kind() {
                     TypeKind::Vector(..) => write!(f, "<{members}>"),
                     TypeKind::Struct(it) => braces(f, it, members),
@@ -109,14 +121,12 @@ impl Display for In<&Constant> {
             ConstKind::Global(name) => write!(f, "@{}", Ident(name)),
             ConstKind::Expr(expr) => match &**expr {
                 ConstExpr::Gep { source, flags, .. } => {
-                    let operands = Commas(
-                        constant.children().map(|it| typed(dialect, it)).collect::<Vec<_>>(),
-                    );
-                    let source = In(dialect, *source);
+                    let operands = Commas(constant.children().map(|it| typed(style, it)));
+                    let source = In(style, *source);
                     write!(f, "getelementptr{} ({source}, {operands})", gep_flags(*flags))
                 }
                 ConstExpr::Cast(op, operand) => {
-                    let (operand, ty) = (typed(dialect, operand), In(dialect, ty));
+                    let (operand, ty) = (typed(style, operand), In(style, ty));
                     write!(f, "{} ({operand} to {ty})", op.keyword())
                 }
             },
@@ -124,17 +134,8 @@ impl Display for In<&Constant> {
     }
 }
 
-pub(super) fn typed(dialect: Dialect, constant: &Constant) -> impl Display + Clone {
-    Typed(dialect, constant)
-}
-
-#[derive(Clone)]
-struct Typed<'a>(Dialect, &'a Constant);
-
-impl Display for Typed<'_> {
-    fn fmt(&self, f: &mut Formatter<'_>) -> fmt::Result {
-        write!(f, "{} {}", In(self.0, self.1.ty), In(self.0, self.1))
-    }
+pub(super) fn typed<'a>(style: Style<'a>, constant: &'a Constant) -> impl Display + 'a {
+    fmt::from_fn(move |f| write!(f, "{} {}", In(style, constant.ty), In(style, constant)))
 }
 
 pub(super) fn address_space(space: u32) -> impl Display {

@@ -1,0 +1,183 @@
+//! Cutting a file into items.
+//!
+//! The items tile the text, each with the comments before it. Where one ends depends only on its
+//! own text and on the first two tokens of the next, so an edited file can be split again from the
+//! item before the change until a boundary meets an old one.
+
+use std::{borrow::Cow, ops::Range};
+
+use super::lexer::{Kind, Lexer, Token, block_comment_end, byte_set, line_end, string_end};
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct Item<'a> {
+    pub kind: ItemKind,
+    pub text: &'a str,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub enum ItemKind {
+    /// `target triple`, `target datalayout` or `source_filename`, named by its last keyword.
+    Setting,
+    Type,
+    Global,
+    Declaration,
+    Function,
+    AttributeGroup,
+    NamedMetadata,
+    MetadataNode,
+    /// Comdats, summaries, and the comments at the end of the file.
+    Ignored,
+    /// A function whose body has no end.
+    Unclosed,
+    Unknown,
+}
+
+/// Where an item's name must be unique.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub enum Namespace {
+    Setting,
+    Type,
+    Symbol,
+    AttributeGroup,
+    Metadata,
+}
+
+impl Namespace {
+    pub const COUNT: usize = Namespace::Metadata as usize + 1;
+}
+
+pub fn split(mut text: &str) -> impl Iterator<Item = Item<'_>> {
+    std::iter::from_fn(move || {
+        let (kind, length) = (!text.is_empty()).then(|| first_item(text))?;
+        let (item, rest) = text.split_at(length);
+        text = rest;
+        Some(Item { kind, text: item })
+    })
+}
+
+impl<'a> Item<'a> {
+    /// `None` for an item that defines nothing.
+    pub fn key(self) -> Option<(Namespace, Cow<'a, str>)> {
+        match self.kind {
+            ItemKind::Ignored | ItemKind::Unclosed | ItemKind::Unknown => None,
+            _ => key_of(self.text).map(|(namespace, token)| (namespace, token.name())),
+        }
+    }
+
+    /// Where to point when speaking of the item as a whole.
+    pub fn head(self) -> Range<usize> {
+        let named = key_of(self.text).filter(|_| self.kind != ItemKind::Unknown);
+        named.map_or_else(|| Lexer::new(self.text, 0).next(), |it| it.1).range_in(self.text)
+    }
+
+    /// What is wrong with an item that cannot be parsed at all.
+    pub fn fault(self) -> Option<String> {
+        let head = || &self.text[self.head()];
+        match self.kind {
+            ItemKind::Unclosed => Some(format!("the body of `{}` has no closing `}}`", head())),
+            ItemKind::Unknown => Some(format!("expected top-level entity, found `{}`", head())),
+            _ => None,
+        }
+    }
+
+    /// The message for an item whose name an earlier one has.
+    pub fn redefinition(self) -> String {
+        format!("redefinition of `{}`", &self.text[self.head()])
+    }
+}
+
+/// The namespace of an item and the token that names it.
+pub(super) fn key_of(text: &str) -> Option<(Namespace, Token<'_>)> {
+    let mut lexer = Lexer::new(text, 0);
+    let first = lexer.next();
+    Some(match (first.kind, first.text) {
+        (Kind::Local, _) => (Namespace::Type, first),
+        (Kind::Global, _) => (Namespace::Symbol, first),
+        (Kind::Meta, _) => (Namespace::Metadata, first),
+        (_, "source_filename") => (Namespace::Setting, first),
+        (_, "target") => (Namespace::Setting, lexer.next()),
+        (_, "attributes") => (Namespace::AttributeGroup, lexer.next()),
+        _ => loop {
+            let token = lexer.next();
+            match token.kind {
+                Kind::Global => break (Namespace::Symbol, token),
+                Kind::End => return None,
+                _ => {}
+            }
+        },
+    })
+}
+
+fn first_item(text: &str) -> (ItemKind, usize) {
+    let mut lexer = Lexer::new(text, 0);
+    let first = lexer.next();
+    if first.kind == Kind::End {
+        return (ItemKind::Ignored, text.len());
+    }
+    let kind = opened_by(first, &lexer).unwrap_or(ItemKind::Unknown);
+    let (mut depth, mut named) = (0, false);
+    loop {
+        let end = lexer.position();
+        let token = lexer.next();
+        // A bracket left open must not swallow the items below it.
+        let at_top = depth <= 0 || text[..token.range_in(text).start].ends_with('\n');
+        if token.kind == Kind::End || at_top && opened_by(token, &lexer).is_some() {
+            return match kind {
+                ItemKind::Function | ItemKind::Declaration if !named => (ItemKind::Unknown, end),
+                ItemKind::Function => (ItemKind::Unclosed, end),
+                _ => (kind, end),
+            };
+        }
+        // The brace of a body, unlike those of a type or of `!{}`, follows the name and a space.
+        if kind == ItemKind::Function && named && depth == 0 && token.is(b'{') {
+            let is_metadata = text[..token.range_in(text).start].ends_with('!');
+            if !is_metadata {
+                return body_end(text.as_bytes(), lexer.position());
+            }
+        }
+        named |= token.kind == Kind::Global;
+        depth += token.nesting();
+    }
+}
+
+/// The kind of item that starts with `token`, which `lexer` has just passed.
+fn opened_by(token: Token<'_>, lexer: &Lexer<'_>) -> Option<ItemKind> {
+    let next = || lexer.clone().next();
+    let defined = |kind| next().is(b'=').then_some(kind);
+    match token.kind {
+        Kind::Local => defined(ItemKind::Type),
+        Kind::Global => defined(ItemKind::Global),
+        Kind::Meta if token.is_numbered() => defined(ItemKind::MetadataNode),
+        Kind::Meta => defined(ItemKind::NamedMetadata),
+        Kind::Linker => defined(ItemKind::Ignored),
+        Kind::Word => match token.text {
+            "define" => Some(ItemKind::Function),
+            "declare" => Some(ItemKind::Declaration),
+            "attributes" if next().kind == Kind::Hash => Some(ItemKind::AttributeGroup),
+            "source_filename" => Some(ItemKind::Setting),
+            "target" if matches!(next().text, "triple" | "datalayout") => Some(ItemKind::Setting),
+            _ => None,
+        },
+        _ => None,
+    }
+}
+
+fn body_end(bytes: &[u8], mut position: usize) -> (ItemKind, usize) {
+    static STOPS: [bool; 256] = byte_set!(b'{' | b'}' | b'"' | b';' | b'/' | b'\n');
+    let mut depth = 1;
+    while let Some(skip) = bytes[position..].iter().position(|&byte| STOPS[usize::from(byte)]) {
+        let at = position + skip;
+        position = at + 1;
+        match bytes[at] {
+            b'{' => depth += 1,
+            b'}' if depth == 1 => return (ItemKind::Function, position),
+            b'}' => depth -= 1,
+            b'"' => position = string_end(bytes, at).unwrap_or_else(|end| end),
+            b';' => position = line_end(bytes, at),
+            b'/' => position = block_comment_end(bytes, at).unwrap_or(position),
+            _ if bytes[position..].starts_with(b"define ") => return (ItemKind::Unclosed, at),
+            _ => {}
+        }
+    }
+    (ItemKind::Unclosed, bytes.len())
+}
