@@ -1,0 +1,33 @@
+//! The writer. It takes lowered code, in which everything exists in LLVM 3.7, and panics otherwise.
+//!
+//! A function's block depends only on that function and the [`Layout`], and starts and ends on a
+//! word, so a module is the layout's own bytes followed by blocks that were encoded separately.
+
+mod attributes;
+mod constants;
+mod function;
+mod layout;
+mod metadata;
+mod module;
+mod needs;
+mod stream;
+
+use dxil_ir::Module;
+pub use layout::{Layout, Outline};
+pub use needs::Needs;
+
+/// Encodes a whole module at once. Declarations come from the calls.
+pub fn write_module(module: &Module) -> Vec<u8> {
+    let needs: Vec<_> = module.functions.iter().map(Needs::of).collect();
+    let layout = Layout::new(&Outline {
+        triple: module.triple.as_deref().unwrap_or_default(),
+        data_layout: module.data_layout.as_deref().unwrap_or_default(),
+        globals: &module.globals,
+        definitions: &module.functions.iter().map(|it| &it.signature).collect::<Vec<_>>(),
+        needs: &Needs::merge(&needs),
+        named_metadata: &module.named_metadata,
+    });
+    let mut blocks = Vec::new();
+    module.functions.iter().for_each(|function| layout.encode(function, &mut blocks));
+    layout.module(&[&blocks])
+}

@@ -1,0 +1,275 @@
+//! Writing one function's block.
+
+use dxil_ir::{
+    BinOp, Block, Body, Constant, DataLayout, Flags, Function, Op, Ordering, Type, Value, ValueData,
+};
+use la_arena::ArenaMap;
+use rustc_hash::FxHashMap;
+use smallvec::SmallVec;
+
+use super::{
+    Layout,
+    constants::ConstantPool,
+    stream::{Abbreviation, BlockKind, Field::*, Stream, alignment, signed},
+};
+use crate::codes::{self, block, inst as code, metadata};
+
+pub(super) const BLOCK: BlockKind = BlockKind {
+    id: block::FUNCTION,
+    abbreviations: &[
+        Abbreviation(code::BINARY, &[Vbr(6), Vbr(6), Fixed(4), Fixed(5)]),
+        Abbreviation(code::BINARY, &[Vbr(6), Vbr(6), Fixed(4)]),
+        Abbreviation(
+            code::CALL,
+            &[Literal(0), Literal(code::CALL_EXPLICIT_TYPE), Vbr(6), Vbr(8), Array, Vbr(6)],
+        ),
+        Abbreviation(code::EXTRACT_VALUE, &[Vbr(6), Fixed(3)]),
+        Abbreviation(code::CAST, &[Vbr(6), Vbr(6), Fixed(4)]),
+        Abbreviation(code::COMPARE, &[Vbr(6), Vbr(6), Array, Fixed(6)]),
+        Abbreviation(code::SELECT, &[Vbr(6), Vbr(6), Vbr(6)]),
+        Abbreviation(code::BR, &[Array, Vbr(6)]),
+        Abbreviation(code::PHI, &[Array, Vbr(6)]),
+        Abbreviation(code::LOAD, &[Vbr(6), Vbr(6), Vbr(4), Fixed(1)]),
+        Abbreviation(code::GEP, &[Fixed(1), Vbr(6), Array, Vbr(6)]),
+        Abbreviation(code::RET, &[Array, Vbr(6)]),
+    ],
+};
+
+impl Layout {
+    /// Appends the block of a compact function that this layout was made for.
+    pub fn encode(&self, function: &Function, bytes: &mut Vec<u8>) {
+        let body = &function.body;
+        let one = Constant::i32(1);
+        let has_alloca = body.values().any(|(_, data)| matches!(data.op, Op::Alloca { .. }));
+        let roots = body.constants().chain(has_alloca.then_some(&one));
+        let constants =
+            ConstantPool::new(roots, self.value_count + body.params().len() as u32, self);
+        let mut encoder = Encoder::new(body, &constants, self);
+        encoder.alloca_size = has_alloca.then(|| constants.number(&one, self));
+
+        Stream::in_module(bytes).block(&BLOCK, |stream| {
+            stream.record(code::BLOCK_COUNT, &[body.layout.len() as u64]);
+            constants.write(stream, self);
+            for &block in &body.layout {
+                for &inst in &body[block].insts {
+                    encoder.operands.clear();
+                    let code = encoder.instruction(block, &body[inst]);
+                    stream.record(code, &encoder.operands);
+                    encoder.next += u32::from(body.ty(inst) != Type::VOID);
+                }
+            }
+            self.write_attachments(stream, body);
+        });
+    }
+
+    fn write_attachments(&self, stream: &mut Stream<'_>, body: &Body) {
+        let insts = (0..).zip(body.insts());
+        let mut annotated =
+            insts.filter(|&(_, inst)| !body[inst].attachments.is_empty()).peekable();
+        if annotated.peek().is_none() {
+            return;
+        }
+        stream.block(&BlockKind::plain(block::ATTACHMENTS), |stream| {
+            for (index, inst) in annotated {
+                let pairs = body[inst].attachments.iter();
+                let pairs =
+                    pairs.flat_map(|it| [self.metadata.kind(&it.kind), self.node(&it.node)]);
+                stream.record(
+                    metadata::ATTACHMENT,
+                    &[index].into_iter().chain(pairs).collect::<Vec<_>>(),
+                );
+            }
+        });
+    }
+}
+
+struct Encoder<'a> {
+    body: &'a Body,
+    layout: &'a Layout,
+    numbers: Vec<u32>,
+    blocks: ArenaMap<Block, u32>,
+    /// The edges beyond the first from one block to another. A phi needs an entry for each.
+    extra_edges: FxHashMap<(Block, Block), usize>,
+    /// The number of the constant 1.
+    alloca_size: Option<u32>,
+    /// The number that the current instruction's result gets.
+    next: u32,
+    operands: SmallVec<[u64; 16]>,
+}
+
+impl<'a> Encoder<'a> {
+    fn new(body: &'a Body, constants: &ConstantPool<'_>, layout: &'a Layout) -> Encoder<'a> {
+        let number_outside_blocks = |(_, data): (_, &ValueData)| match data.op {
+            Op::Param(index) => layout.value_count + index,
+            Op::Const(constant) => constants.number(&body[constant], layout),
+            _ => 0,
+        };
+        let mut numbers: Vec<_> = body.values().map(number_outside_blocks).collect();
+        let results = body.insts().filter(|&inst| body.ty(inst) != Type::VOID);
+        results.zip(constants.end()..).for_each(|(inst, number)| numbers[index(inst)] = number);
+
+        let mut extra_edges = FxHashMap::default();
+        for &block in &body.layout {
+            let mut successors = SmallVec::<[_; 4]>::from_slice(body.successors(block));
+            successors.sort_unstable();
+            for pair in successors.windows(2).filter(|pair| pair[0] == pair[1]) {
+                *extra_edges.entry((block, pair[0])).or_default() += 1;
+            }
+        }
+        let blocks = body.layout.iter().copied().zip(0..).collect();
+        let (next, operands) = (constants.end(), SmallVec::new());
+        Encoder { body, layout, numbers, blocks, extra_edges, alloca_size: None, next, operands }
+    }
+
+    /// Fills in the operands and returns the record's code.
+    fn instruction(&mut self, block: Block, data: &ValueData) -> u32 {
+        let volatile = u64::from(data.flags.contains(Flags::VOLATILE));
+        let ordering = |ordering: Ordering| ordering as u64 + 1;
+        let (code, _) = match (data.op, &data.args[..]) {
+            (Op::Binary(op), &[lhs, rhs]) => {
+                (code::BINARY, self.typed(lhs).value(rhs).push(codes::binary_op(op)).flags(data))
+            }
+            (Op::Cast(op), &[it]) => (code::CAST, self.typed(it).ty(data.ty).push(op as u64)),
+            (Op::ICmp(predicate), &[lhs, rhs]) => {
+                let predicate = code::FIRST_INT_PREDICATE + predicate as u64;
+                (code::COMPARE, self.typed(lhs).value(rhs).push(predicate))
+            }
+            (Op::FCmp(predicate), &[lhs, rhs]) => {
+                (code::COMPARE, self.typed(lhs).value(rhs).push(predicate as u64).flags(data))
+            }
+            (Op::Select, &[condition, if_true, if_false]) => {
+                (code::SELECT, self.typed(if_true).value(if_false).typed(condition))
+            }
+            (Op::Phi, _) => (code::PHI, self.ty(data.ty).incoming(block, data)),
+            (Op::ExtractElement, &[vector, lane]) => {
+                (code::EXTRACT_ELEMENT, self.typed(vector).typed(lane))
+            }
+            (Op::InsertElement, &[vector, element, lane]) => {
+                (code::INSERT_ELEMENT, self.typed(vector).value(element).typed(lane))
+            }
+            (Op::ShuffleVector, &[lhs, rhs, mask]) => {
+                (code::SHUFFLE_VECTOR, self.typed(lhs).value(rhs).value(mask))
+            }
+            (Op::ExtractValue(at), &[whole]) => {
+                (code::EXTRACT_VALUE, self.typed(whole).push(at.into()))
+            }
+            (Op::InsertValue(at), &[whole, member]) => {
+                (code::INSERT_VALUE, self.typed(whole).typed(member).push(at.into()))
+            }
+            (Op::Alloca { ty, align }, []) => {
+                let size = self.alloca_size.expect("a function with an alloca has its size");
+                let align = access_alignment(align, ty) | code::ALLOCA_EXPLICIT_TYPE;
+                (code::ALLOCA, self.ty(ty).ty(Type::I32).push(size.into()).push(align))
+            }
+            (Op::Load { align }, &[pointer]) => {
+                let align = access_alignment(align, data.ty);
+                (code::LOAD, self.typed(pointer).ty(data.ty).push(align).push(volatile))
+            }
+            (Op::Store { align }, &[value, pointer]) => {
+                let align = access_alignment(align, self.body.ty(value));
+                (code::STORE, self.typed(pointer).typed(value).push(align).push(volatile))
+            }
+            (Op::Gep(source), operands) => {
+                self.push(data.flags.contains(Flags::INBOUNDS).into()).ty(source);
+                (code::GEP, operands.iter().fold(self, |record, &it| record.typed(it)))
+            }
+            (Op::AtomicRmw(op, order), &[pointer, value]) => {
+                self.typed(pointer).value(value).push(op as u64).push(volatile);
+                (code::ATOMIC_RMW, self.push(ordering(order)).push(code::CROSS_THREAD_SCOPE))
+            }
+            (Op::CmpXchg(success, failure), &[pointer, expected, new]) => {
+                self.typed(pointer).typed(expected).value(new).push(volatile);
+                self.push(ordering(success)).push(code::CROSS_THREAD_SCOPE);
+                (code::CMPXCHG, self.push(ordering(failure)).push(0))
+            }
+            (Op::Call(callee), args) => {
+                let callee = &self.body[callee];
+                let distance = self.next - self.layout.symbol(&callee.name);
+                self.push(0).push(code::CALL_EXPLICIT_TYPE).ty(callee.ty).push(distance.into());
+                (code::CALL, args.iter().fold(self, |record, &it| record.value(it)))
+            }
+            (Op::Ret, []) => (code::RET, self),
+            (Op::Ret, &[value]) => (code::RET, self.typed(value)),
+            (Op::Br, []) => (code::BR, self.block(data.blocks[0])),
+            (Op::CondBr, &[condition]) => {
+                (code::BR, self.block(data.blocks[0]).block(data.blocks[1]).value(condition))
+            }
+            (Op::Switch, &[condition, ..]) => {
+                self.ty(self.body.ty(condition)).value(condition).block(data.blocks[0]);
+                for (target, case) in data.incoming().skip(1) {
+                    self.push(self.numbers[index(case)].into()).block(target);
+                }
+                (code::SWITCH, self)
+            }
+            (Op::Unreachable, []) => (code::UNREACHABLE, self),
+            (op, _) => panic!("DXIL has no {op:?}"),
+        };
+        code
+    }
+
+    #[inline]
+    fn push(&mut self, operand: u64) -> &mut Self {
+        self.operands.push(operand);
+        self
+    }
+
+    fn ty(&mut self, ty: Type) -> &mut Self {
+        self.push(self.layout.ty(ty))
+    }
+
+    fn block(&mut self, block: Block) -> &mut Self {
+        self.push(self.blocks[block].into())
+    }
+
+    #[inline]
+    fn value(&mut self, value: Value) -> &mut Self {
+        self.push(self.next.wrapping_sub(self.numbers[index(value)]).into())
+    }
+
+    /// A value, with its type if the reader cannot know that yet.
+    #[inline]
+    fn typed(&mut self, value: Value) -> &mut Self {
+        self.value(value);
+        if self.numbers[index(value)] < self.next { self } else { self.ty(self.body.ty(value)) }
+    }
+
+    fn incoming(&mut self, block: Block, phi: &ValueData) -> &mut Self {
+        for (from, value) in phi.incoming() {
+            let distance = i64::from(self.next) - i64::from(self.numbers[index(value)]);
+            for _ in 0..=self.extra_edges.get(&(from, block)).copied().unwrap_or(0) {
+                self.push(signed(distance)).block(from);
+            }
+        }
+        self
+    }
+
+    fn flags(&mut self, data: &ValueData) -> &mut Self {
+        use BinOp::*;
+        let known: &[(Flags, u64)] = match data.op {
+            Op::Binary(Add | Sub | Mul | Shl) => &[(Flags::NUW, 1), (Flags::NSW, 2)],
+            Op::Binary(UDiv | SDiv | LShr | AShr) => &[(Flags::EXACT, 1)],
+            Op::Binary(URem | SRem | And | Or | Xor) => &[],
+            _ if data.flags.contains(Flags::PRECISE) => &[],
+            // Only `fast`, which implies the other four, allows reassociation.
+            _ => &[
+                (Flags::REASSOC, 31),
+                (Flags::NNAN, 2),
+                (Flags::NINF, 4),
+                (Flags::NSZ, 8),
+                (Flags::ARCP, 16),
+            ],
+        };
+        match known.iter().filter(|it| data.flags.contains(it.0)).fold(0, |bits, it| bits | it.1) {
+            0 => self,
+            bits => self.push(bits),
+        }
+    }
+}
+
+fn access_alignment(align: u32, ty: Type) -> u64 {
+    alignment(if align == 0 { DataLayout::ElementAligned.align(ty) as u32 } else { align })
+}
+
+fn index(value: Value) -> usize {
+    value.into_raw().into_u32() as usize
+}
