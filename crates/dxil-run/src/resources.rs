@@ -261,22 +261,22 @@ fn levels(
 
 fn sampler(frame: &Frame, settings: &job::Sampler) -> Result<vk::Sampler> {
     let filter = |linear| if linear { vk::Filter::LINEAR } else { vk::Filter::NEAREST };
-    let address = match settings.address {
+    let [u, v, w] = settings.address.map(|address| match address {
         Address::Repeat => vk::SamplerAddressMode::REPEAT,
         Address::Mirror => vk::SamplerAddressMode::MIRRORED_REPEAT,
         Address::Clamp => vk::SamplerAddressMode::CLAMP_TO_EDGE,
         Address::Border => vk::SamplerAddressMode::CLAMP_TO_BORDER,
         Address::MirrorOnce => vk::SamplerAddressMode::MIRROR_CLAMP_TO_EDGE,
-    };
+    });
     // `Compare` lists the functions in Vulkan's order.
     let compare = vk::CompareOp::from_raw(settings.compare.unwrap_or(Compare::Never) as i32);
     let info = vk::SamplerCreateInfo::default()
         .min_filter(filter(settings.linear_min))
         .mag_filter(filter(settings.linear_mag))
         .mipmap_mode(vk::SamplerMipmapMode::from_raw(settings.linear_mip.into()))
-        .address_mode_u(address)
-        .address_mode_v(address)
-        .address_mode_w(address)
+        .address_mode_u(u)
+        .address_mode_v(v)
+        .address_mode_w(w)
         .compare_enable(settings.compare.is_some())
         .compare_op(compare)
         .min_lod(settings.min_lod)

@@ -16,16 +16,18 @@ pub enum Form {
 /// The IR of `source`. `flags` are dxc's, such as `["-T", "cs_6_6"]`.
 pub fn compile(source: &str, flags: &[impl AsRef<str>], form: Form) -> Result<String> {
     let mut clang = Tool::Clang.command();
-    process::text(clang.args(arguments(flags, form)?).arg("-"), source.as_bytes())
+    clang.args(arguments(source, flags, form)?).args(["-discard-value-names", "-"]);
+    process::text(&mut clang, source.as_bytes())
 }
 
-/// As [`compile`], for a file, which may include others. The IR names it without its folder.
+/// As [`compile`], for a file, which may include others. Values keep their names.
 pub fn compile_file(file: &Path, flags: &[impl AsRef<str>], form: Form) -> Result<String> {
     let (Some(folder), Some(name)) = (file.parent(), file.file_name()) else {
         return Err(Error(format!("{} is not a file", file.display())));
     };
     let mut clang = Tool::Clang.command();
-    clang.current_dir(Path::new(".").join(folder)).args(arguments(flags, form)?).arg(name);
+    let arguments = arguments(&std::fs::read_to_string(file)?, flags, form)?;
+    clang.current_dir(Path::new(".").join(folder)).args(arguments).arg(name);
     process::text(&mut clang, b"")
 }
 
@@ -33,9 +35,9 @@ pub fn prelude_dir() -> PathBuf {
     checkout().join("testdata/prelude")
 }
 
-fn arguments(flags: &[impl AsRef<str>], form: Form) -> Result<Vec<String>> {
+fn arguments(source: &str, flags: &[impl AsRef<str>], form: Form) -> Result<Vec<String>> {
     let fixed = "-cc1 -x hlsl -finclude-default-header -w -ffp-contract=on -disable-free \
-                 -disable-llvm-verifier -discard-value-names -emit-llvm -o -";
+                 -disable-llvm-verifier -emit-llvm -o -";
     let level = match form {
         Form::O3 => "-O3",
         Form::O0 => "-O0",
@@ -43,6 +45,9 @@ fn arguments(flags: &[impl AsRef<str>], form: Form) -> Result<Vec<String>> {
     };
     let mut args: Vec<String> = fixed.split(' ').chain(level.split(' ')).map(Into::into).collect();
     args.extend(["-isystem".into(), prelude_dir().display().to_string()]);
+    if source.contains(".Interlocked") {
+        args.push("-DBYTE_ADDRESS_ATOMICS".into());
+    }
 
     let (mut profile, mut entry) = ("", "main");
     let mut flags = flags.iter().map(AsRef::as_ref);

@@ -122,7 +122,8 @@ pub struct Sampler {
     pub linear_min: bool,
     pub linear_mag: bool,
     pub linear_mip: bool,
-    pub address: Address,
+    /// Along u, v and w.
+    pub address: [Address; 3],
     pub compare: Option<Compare>,
     pub min_lod: f32,
     pub max_lod: f32,

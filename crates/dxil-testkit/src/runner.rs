@@ -81,6 +81,8 @@ impl Server {
             .env("LP_NATIVE_VECTOR_WIDTH", "256")
             .env("LP_NUM_THREADS", "1")
             .env("MESA_SHADER_CACHE_DISABLE", "true")
+            // Each shader runs once, so optimising its machine code only costs time.
+            .env("GALLIVM_PERF", "nopt")
             .stdin(Stdio::piped())
             .stdout(Stdio::piped())
             .stderr(Stdio::piped())

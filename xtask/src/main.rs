@@ -1,0 +1,79 @@
+//! Development commands. They drive the compiler as a program, and link none of it.
+
+mod ci;
+mod compiler;
+mod memo;
+mod regen_ir;
+mod setup;
+mod suite;
+mod tally;
+
+use std::process::{Command, ExitCode};
+
+use anyhow::{Context, Result, bail, ensure};
+use pico_args::Arguments;
+
+struct Task {
+    name: &'static str,
+    /// The arguments, then on later lines what the task does.
+    usage: &'static str,
+    run: fn(Arguments) -> Result<()>,
+}
+
+const TASKS: &[Task] = &[
+    Task { name: "setup", usage: setup::USAGE, run: setup::run },
+    Task { name: "test", usage: ci::TEST_USAGE, run: ci::test },
+    Task { name: "ci", usage: ci::USAGE, run: ci::run },
+    Task { name: "regen-ir", usage: regen_ir::USAGE, run: regen_ir::run },
+    Task { name: "suite", usage: suite::USAGE, run: suite::run },
+];
+
+fn main() -> ExitCode {
+    match dispatch(Arguments::from_env()) {
+        Ok(()) => ExitCode::SUCCESS,
+        Err(error) => {
+            eprintln!("error: {error:#}");
+            ExitCode::FAILURE
+        }
+    }
+}
+
+fn dispatch(mut args: Arguments) -> Result<()> {
+    let name = args.subcommand()?.unwrap_or_else(|| "help".into());
+    match TASKS.iter().find(|task| task.name == name) {
+        Some(task) if args.contains(["-h", "--help"]) => task.print_usage(),
+        Some(task) => (task.run)(args)?,
+        None if name == "help" => TASKS.iter().for_each(Task::print_usage),
+        None => bail!("there is no task `{name}`; `cargo xtask help` lists them"),
+    }
+    Ok(())
+}
+
+impl Task {
+    fn print_usage(&self) {
+        println!("cargo xtask {} {}\n", self.name, self.usage);
+    }
+}
+
+/// Fails if the task has left any argument unread.
+fn no_more(args: Arguments) -> Result<()> {
+    let rest = args.finish();
+    ensure!(rest.is_empty(), "unexpected argument {:?}", rest[0]);
+    Ok(())
+}
+
+/// Cargo, at the root of the checkout.
+fn cargo() -> Command {
+    let mut cargo = Command::new(std::env::var_os("CARGO").unwrap_or_else(|| "cargo".into()));
+    cargo.current_dir(dxil_testkit::checkout());
+    cargo
+}
+
+/// Runs a command with our own standard streams, and fails if it does.
+fn execute(command: &mut Command) -> Result<()> {
+    let program = command.get_program().display().to_string();
+    let status = command.status().with_context(|| format!("cannot start {program}"))?;
+    let args: Vec<_> = command.get_args().map(|arg| arg.to_string_lossy()).collect();
+    ensure!(status.success(), "`{program} {}` failed", args.join(" "));
+    Ok(())
+}
