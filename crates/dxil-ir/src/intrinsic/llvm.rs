@@ -99,8 +99,12 @@ super::intrinsics!(Llvm {
     DbgValue "llvm.dbg.value" (Rest) -> Void [WRITES];
     DoNothing "llvm.donothing" (Rest) -> Void [WRITES];
     PtrAnnotation "llvm.ptr.annotation" (Ptr, Rest) -> Ptr [];
-    Expect "llvm.expect" (I, I) -> I [];
+    InvariantStart "llvm.invariant.start" (Rest) -> Ptr [WRITES];
+    InvariantEnd "llvm.invariant.end" (Rest) -> Void [WRITES];
+    Expect "llvm.expect" (I, I, Rest) -> I [];
     ConvergenceEntry "llvm.experimental.convergence.entry" () -> Any [CONVERGENT];
     ConvergenceLoop "llvm.experimental.convergence.loop" () -> Any [CONVERGENT];
     ConvergenceAnchor "llvm.experimental.convergence.anchor" () -> Any [CONVERGENT];
+    /// True, but no optimiser may know: the condition of an edge that keeps a block in its loop.
+    Break "dx.ext.break" () -> I1 [WRITES];
 });

@@ -1,6 +1,26 @@
 //! Passes that leave only the IR that DXIL can express.
+//!
+//! Each pass runs only if a [`Census`] of the function finds work for it, and may leave work for
+//! the passes after it.
 
-use dxil_ir::{Diagnostic, Function, Global};
+mod address;
+mod census;
+mod constant_expressions;
+mod convergence;
+mod emit;
+mod finish;
+mod hints;
+mod integers;
+mod intrinsics;
+mod memory;
+mod memory_intrinsics;
+mod parts;
+mod pointers;
+mod scalarize;
+mod sweep;
+
+use census::Census;
+use dxil_ir::{Body, Builder, Diagnostic, Function, Global, Origin, Type};
 
 use crate::Runner;
 
@@ -13,26 +33,141 @@ pub struct Options {
 #[derive(Debug, Default)]
 pub struct Legalized {
     pub changed: bool,
-    /// The legal form of each global that the function reads or writes.
+    /// The legal form of each global that the function reads or writes. It depends on nothing but
+    /// the global and the options, and has a new name if it has a new type.
     pub globals: Vec<Global>,
 }
 
 /// Removes convergence tokens, keeping each wave operation in the loop that its token names.
-pub fn strip_convergence(_: &mut Function, _: &mut Runner<'_>) -> bool {
-    false
+pub fn strip_convergence(function: &mut Function, runner: &mut Runner<'_>) -> bool {
+    runner.run("convergence", function, |function| convergence::strip(&mut function.body))
 }
 
 /// Splits operations on vectors and aggregates into operations on scalars.
-pub fn scalarize(_: &mut Function, _: &mut Runner<'_>) -> Result<bool, Diagnostic> {
-    Ok(false)
+///
+/// Vectors remain only as results that are taken apart at once, and as operands that are put
+/// together just before: of calls, of intrinsics that are not lanewise, and of accesses to memory
+/// that is not local. Constant expressions, hints and memory intrinsics are gone, and so are phis,
+/// selects and comparisons of pointers.
+pub fn scalarize(function: &mut Function, runner: &mut Runner<'_>) -> Result<bool, Diagnostic> {
+    let mut passes = Passes::new(function, runner);
+    passes.scalarize()?;
+    Ok(passes.changed)
 }
 
-/// Makes types, memory and intrinsics legal.
-pub fn run(_: &mut Function, _: Options, _: &mut Runner<'_>) -> Result<Legalized, Diagnostic> {
-    Ok(Legalized::default())
+/// Does what [`scalarize`] does, and then makes memory, intrinsics and integer widths legal.
+///
+/// Each alloca, static or groupshared global is then a scalar, or an array of scalars that is
+/// reached by one GEP `0, i32 index`. Each `llvm.*` intrinsic that remains is one DXIL op.
+pub fn run(
+    function: &mut Function,
+    options: Options,
+    runner: &mut Runner<'_>,
+) -> Result<Legalized, Diagnostic> {
+    let symbols = runner.symbols;
+    let mut globals = Vec::new();
+    let mut passes = Passes::new(function, runner);
+    passes.scalarize()?;
+    passes.run("flatten-memory", Census::MEMORY, |body| {
+        memory::flatten(body, symbols, options, &mut globals)
+    })?;
+    passes.run("break-conditions", Census::BREAKS, |body| {
+        globals.push(convergence::load_break_conditions(body));
+        Ok(true)
+    })?;
+    passes.run("expand-intrinsics", Census::INTRINSICS | Census::WIDE_INTEGERS, |body| {
+        intrinsics::expand(body, options)
+    })?;
+    let narrow = if options.keep_i16 { Census::empty() } else { Census::I16 };
+    passes.run("promote-integers", Census::ODD_INTEGERS | narrow, |body| {
+        integers::promote(body, options)
+    })?;
+    passes.run("split-integers", Census::WIDE_INTEGERS, integers::split)?;
+    passes.run("reject", Census::FORBIDDEN, sweep::reject_forbidden)?;
+    Ok(Legalized { changed: passes.changed, globals })
 }
 
-/// Removes what only an optimiser has use for.
-pub fn finish(_: &mut Function, _: &mut Runner<'_>) -> bool {
-    false
+/// Removes what only an optimiser has use for: `freeze`, `fneg`, `poison`, `unreachable`, and the
+/// undefined operations that the validator refuses. It comes after the last folding.
+pub fn finish(function: &mut Function, runner: &mut Runner<'_>) -> bool {
+    runner.run("finish", function, finish::finish)
+}
+
+impl Options {
+    fn is_legal_int(self, ty: Type) -> bool {
+        ty == Type::I32 || ty == Type::I64 || (ty == Type::I16 && self.keep_i16)
+    }
+}
+
+/// Something that has no legal form.
+struct Unsupported {
+    origin: Origin,
+    message: String,
+}
+
+type Fallible<T> = Result<T, Unsupported>;
+
+/// An error at the instruction that `b` is rewriting.
+fn unsupported<T>(b: &Builder<'_>, message: impl Into<String>) -> Fallible<T> {
+    Err(Unsupported { origin: b.origin, message: message.into() })
+}
+
+struct Passes<'a, 'r> {
+    function: &'a mut Function,
+    runner: &'a mut Runner<'r>,
+    census: Census,
+    changed: bool,
+}
+
+impl<'a, 'r> Passes<'a, 'r> {
+    fn new(function: &'a mut Function, runner: &'a mut Runner<'r>) -> Self {
+        function.body.sort_blocks();
+        Passes { census: Census::of(&function.body), function, runner, changed: false }
+    }
+
+    fn scalarize(&mut self) -> Result<(), Diagnostic> {
+        let symbols = self.runner.symbols;
+        self.run("drop-hints", Census::HINTS, hints::drop)?;
+        // Splitting an aggregate can uncover pointers and constant expressions.
+        loop {
+            self.run("constant-expressions", Census::EXPRESSIONS, constant_expressions::unfold)?;
+            self.run("memory-intrinsics", Census::MEMORY_INTRINSICS, |body| {
+                memory_intrinsics::expand(body, symbols)
+            })?;
+            self.run("merged-pointers", Census::MERGED_POINTERS, |body| {
+                pointers::unmerge(body, symbols)
+            })?;
+            self.run("scalarize", Census::COMPOSITES, |body| scalarize::split(body, symbols))?;
+            if !self.census.intersects(Census::EXPRESSIONS | Census::MERGED_POINTERS) {
+                return Ok(());
+            }
+        }
+    }
+
+    /// Runs `pass` if the function has any of `work`. A pass sees blocks in reverse postorder.
+    fn run(
+        &mut self,
+        name: &'static str,
+        work: Census,
+        pass: impl FnOnce(&mut Body) -> Fallible<bool>,
+    ) -> Result<(), Diagnostic> {
+        if !self.census.intersects(work) {
+            return Ok(());
+        }
+        let changed = self.runner.try_run(name, self.function, |function| {
+            let blocks = function.body.layout.len();
+            let changed = pass(&mut function.body).map_err(|error| {
+                Diagnostic::error(function.place_of(error.origin), error.message)
+            })?;
+            if function.body.layout.len() != blocks {
+                function.body.sort_blocks();
+            }
+            Ok(changed)
+        })?;
+        if changed {
+            self.changed = true;
+            self.census = Census::of(&self.function.body);
+        }
+        Ok(())
+    }
 }

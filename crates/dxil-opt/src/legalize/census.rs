@@ -1,0 +1,103 @@
+//! One quick look at a function, which tells each pass whether it has work.
+
+use dxil_ir::{
+    BinOp, Body, CastOp, ConstKind, IntPredicate, Llvm, Op, Type, TypeKind, Value, ValueData,
+};
+
+use super::{hints, scalarize};
+
+bitflags::bitflags! {
+    #[derive(Clone, Copy, Debug, PartialEq, Eq)]
+    pub(super) struct Census: u16 {
+        const HINTS = 1;
+        const EXPRESSIONS = 1 << 1;
+        const MEMORY_INTRINSICS = 1 << 2;
+        const MERGED_POINTERS = 1 << 3;
+        const COMPOSITES = 1 << 4;
+        const MEMORY = 1 << 5;
+        const BREAKS = 1 << 6;
+        const INTRINSICS = 1 << 7;
+        const I16 = 1 << 8;
+        /// Widths that no target has, arithmetic on `i1`, or an index that is no `i32`.
+        const ODD_INTEGERS = 1 << 9;
+        const WIDE_INTEGERS = 1 << 10;
+        const FORBIDDEN = 1 << 11;
+    }
+}
+
+impl Census {
+    pub(super) fn of(body: &Body) -> Census {
+        let mut census = Census::empty();
+        for inst in body.insts() {
+            let data = &body[inst];
+            census |= Census::of_type(data.ty) | Census::of_op(body, data);
+            let mut composite = is_composite(data.ty);
+            for &arg in &data.args {
+                census |= Census::of_operand(body, data.op, arg);
+                composite |= is_composite(body.ty(arg));
+            }
+            if composite && scalarize::has_work(body, data) {
+                census |= Census::COMPOSITES;
+            }
+        }
+        census
+    }
+
+    fn of_type(ty: Type) -> Census {
+        match ty.int_bits() {
+            None | Some(1 | 32 | 64) => Census::empty(),
+            Some(16) => Census::I16,
+            Some(..64) => Census::ODD_INTEGERS,
+            Some(_) => Census::ODD_INTEGERS | Census::WIDE_INTEGERS,
+        }
+    }
+
+    fn of_operand(body: &Body, user: Op, operand: Value) -> Census {
+        match body.as_constant(operand).map(|constant| &constant.kind) {
+            Some(ConstKind::Expr(_)) => Census::EXPRESSIONS,
+            Some(_) if matches!(user, Op::Dx(_) | Op::Call(_)) => Census::empty(),
+            _ => Census::of_type(body.ty(operand)),
+        }
+    }
+
+    fn of_op(body: &Body, data: &ValueData) -> Census {
+        let operand = |index: usize| body.ty(data.args[index]);
+        match data.op {
+            Op::Phi | Op::Select if data.ty.is_ptr() => Census::MERGED_POINTERS,
+            Op::ICmp(_) if operand(0).is_ptr() => Census::MERGED_POINTERS,
+            Op::Binary(BinOp::FRem) => Census::INTRINSICS,
+            Op::Binary(_) | Op::ICmp(_) | Op::Switch if is_bool_arithmetic(body, data) => {
+                Census::ODD_INTEGERS
+            }
+            Op::Gep(_) if (1..data.args.len()).any(|index| operand(index) != Type::I32) => {
+                Census::ODD_INTEGERS
+            }
+            Op::Alloca { .. } | Op::Load { .. } | Op::Store { .. } => Census::MEMORY,
+            Op::AtomicRmw(..) | Op::CmpXchg(..) => Census::MEMORY,
+            Op::Call(_) | Op::Dx(_) if super::address::passes_pointer(body, data) => Census::MEMORY,
+            op if hints::is_hint(op) || (op == Op::Freeze && data.ty.is_ptr()) => Census::HINTS,
+            Op::Llvm(Llvm::Memcpy | Llvm::Memmove | Llvm::Memset) => Census::MEMORY_INTRINSICS,
+            Op::Llvm(Llvm::Break) => Census::BREAKS,
+            Op::Llvm(_) => Census::INTRINSICS,
+            Op::Fence(_) => Census::FORBIDDEN,
+            Op::Cast(CastOp::PtrToInt | CastOp::IntToPtr | CastOp::AddrSpaceCast) => {
+                Census::FORBIDDEN
+            }
+            _ => Census::empty(),
+        }
+    }
+}
+
+pub(super) fn is_composite(ty: Type) -> bool {
+    matches!(ty.kind(), TypeKind::Vector(..) | TypeKind::Array(..) | TypeKind::Struct(_))
+}
+
+/// Whether an instruction treats `i1` as a number, which drivers do not expect.
+pub(super) fn is_bool_arithmetic(body: &Body, data: &ValueData) -> bool {
+    match data.op {
+        Op::Binary(BinOp::And | BinOp::Or | BinOp::Xor) => false,
+        Op::ICmp(IntPredicate::Eq | IntPredicate::Ne) => false,
+        Op::Binary(_) | Op::ICmp(_) | Op::Switch => body.ty(data.args[0]) == Type::I1,
+        _ => false,
+    }
+}
