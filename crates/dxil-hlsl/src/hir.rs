@@ -3,13 +3,13 @@
 
 use std::ops::Range;
 
-use dxil_hlsl_syntax::Span as Place;
+use dxil_hlsl_syntax::Place;
 use dxil_hlsl_syntax::ast::BinaryOp;
 use la_arena::{Arena, Idx};
 
 use crate::builtins::Signature;
 use crate::constant::Constant;
-use crate::types::{Qualifiers, Type, Types};
+use crate::types::{Object, Qualifiers, Type, Types};
 
 pub(crate) type FunctionId = Idx<Function>;
 pub(crate) type GlobalId = Idx<Global>;
@@ -32,7 +32,7 @@ pub(crate) struct Entry {
     pub function: FunctionId,
     /// `"hlsl.shader"` and the rest.
     pub attributes: Vec<(&'static str, String)>,
-    pub root_signature: Option<(String, Option<Place>)>,
+    pub root_signature: Option<(String, Place)>,
 }
 
 pub(crate) struct Function {
@@ -98,7 +98,7 @@ pub(crate) enum GlobalKind {
     /// What the application binds: its numbers lie in a cbuffer, and each object is a resource.
     Uniform {
         numbers: Option<(Idx<CBuffer>, u32)>,
-        resources: Vec<Binding>,
+        resources: Vec<(Object, Binding)>,
     },
 }
 
@@ -255,6 +255,12 @@ pub(crate) enum SystemValue {
     GroupIndex,
 }
 
+impl Bits {
+    pub fn mask(self) -> u64 {
+        u64::MAX >> (64 - self.width)
+    }
+}
+
 impl Expr {
     pub fn new(kind: ExprKind, ty: Type, at: Place) -> Expr {
         Expr { kind, ty, at }
@@ -262,6 +268,11 @@ impl Expr {
 
     pub fn constant(bits: u64, ty: Type, at: Place) -> Expr {
         Expr::new(ExprKind::Constant(smallvec::smallvec![bits]), ty, at)
+    }
+
+    pub fn is_variable(&self) -> bool {
+        use ExprKind::*;
+        matches!(self.kind, Local(_) | Global(_) | Record(..) | Texel { .. } | Contents(_))
     }
 
     /// The expression that this one is a part of, if it is a part.

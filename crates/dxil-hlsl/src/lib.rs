@@ -1,10 +1,75 @@
-//! HLSL to IR.
-#![allow(dead_code, unused_imports)]
+//! HLSL to IR: a parsed [`Unit`] is checked, and what its entry or its exports reach becomes a module.
+//!
+//! The crate reads no file and keeps nothing between calls. The IR holds no position, so an edit to
+//! one function leaves the others equal; [`Places`] leads back from it to the source.
+//!
+//! It recurses over syntax trees, whose height the parser limits: give it a stack of 16 MB.
 
 mod builtins;
+mod check;
 mod constant;
+mod emit;
 mod hir;
 mod options;
 mod types;
 
+use dxil_hlsl_syntax::{Diagnostic, Place, Unit};
+use rustc_hash::FxHashMap;
+
 pub use crate::options::Options;
+
+/// It depends on the unit's tokens and on the options alone.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct Output {
+    /// `None` if there are errors.
+    pub module: Option<dxil_ir::Module>,
+    pub places: Places,
+    /// For [`Unit::resolve`]. The unit's own are not repeated.
+    pub diagnostics: Vec<Diagnostic<Place>>,
+}
+
+/// Where in the source the parts of a module come from.
+#[derive(Clone, Debug, Default, PartialEq, Eq)]
+pub struct Places {
+    /// By ordinal, of which the first is the function's name.
+    functions: FxHashMap<dxil_ir::Name, Vec<Place>>,
+    root_signatures: Vec<Place>,
+}
+
+pub fn compile(unit: &Unit, options: &Options) -> Output {
+    let has_errors =
+        |diagnostics: &[Diagnostic<Place>]| diagnostics.iter().any(Diagnostic::is_error);
+    let mut output = Output { module: None, places: Places::default(), diagnostics: Vec::new() };
+    // A declaration that didn't parse would only be reported again, as missing.
+    if unit.has_errors() {
+        return output;
+    }
+    let program;
+    (program, output.diagnostics) = check::check(unit, options);
+    if !has_errors(&output.diagnostics) {
+        let module;
+        (module, output.places) = emit::emit(&program, options, &mut output.diagnostics);
+        output.module = Some(module).filter(|_| !has_errors(&output.diagnostics));
+    }
+    output.diagnostics.sort_by_key(|it| it.place.map(|place| (place.item.0, place.span.start)));
+    output.diagnostics.dedup();
+    output
+}
+
+impl Places {
+    /// The source of what a diagnostic of the back end points at.
+    pub fn find(&self, place: &dxil_ir::Place) -> Option<Place> {
+        match place {
+            dxil_ir::Place::Module => None,
+            dxil_ir::Place::Symbol(name) => self.functions.get(name)?.first(),
+            dxil_ir::Place::Instruction { function, ordinal } => {
+                self.functions.get(function)?.get(*ordinal as usize)
+            }
+            dxil_ir::Place::Metadata { name, path } => {
+                let index = path.first().filter(|_| name == "dx.rootsignatures")?;
+                self.root_signatures.get(*index as usize)
+            }
+        }
+        .copied()
+    }
+}

@@ -25,6 +25,18 @@ pub struct Options {
     pub root_signature_version: (u32, u32),
     /// `-default-linkage external`: a library exports every function that isn't `static`.
     pub export_all: bool,
+    /// `-Od`.
+    pub disable_optimizations: bool,
+    /// `-res-may-alias`.
+    pub resources_may_alias: bool,
+    /// `-all-resources-bound`.
+    pub all_resources_bound: bool,
+    /// `-validator-version`. Without it the back end chooses.
+    pub validator_version: Option<(u32, u32)>,
+    /// `-denorm`: `any`, `preserve` or `ftz`.
+    pub denorm: Option<String>,
+    /// The hint for branches that have none: `-Gfp` prefers flow control, and `-Gfa` avoids it.
+    pub prefer_flow_control: Option<bool>,
     /// Also check the declarations and bodies that nothing reaches.
     pub check_all: bool,
 }
@@ -43,6 +55,12 @@ impl Default for Options {
             root_signature: None,
             root_signature_version: (1, 1),
             export_all: false,
+            disable_optimizations: false,
+            resources_may_alias: false,
+            all_resources_bound: false,
+            validator_version: None,
+            denorm: None,
+            prefer_flow_control: None,
             check_all: false,
         }
     }

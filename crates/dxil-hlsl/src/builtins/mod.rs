@@ -1,17 +1,54 @@
 //! The intrinsic functions, and the methods of buffers and textures.
+//!
+//! Each is a row in [`functions`] or [`methods`]: a [`pattern`] that calls are matched against, and
+//! the way to emit it.
+
+mod atomic;
+mod buffer;
+mod call;
+mod fold;
+mod functions;
+mod geometry;
+mod handle;
+mod math;
+mod methods;
+mod ops;
+mod pattern;
+mod resolve;
+mod root_signature;
+mod texture;
+mod wave;
+
+use std::sync::LazyLock;
 
 use dxil_hlsl_syntax::Name;
+use dxil_ir::Value;
+use rustc_hash::FxHashMap;
 
+use self::call::Call;
+pub(crate) use self::call::emit;
+pub(crate) use self::fold::fold;
+pub(crate) use self::handle::{bind, bind_cbuffer, from_heap, handle_type};
+pub(crate) use self::math::discard;
+use self::ops::Ir;
+use self::pattern::Class;
+pub(crate) use self::resolve::resolve;
+pub(crate) use self::root_signature::root_signature;
+pub(crate) use self::texture::{load_texel, store_texel};
 use crate::Options;
-use crate::constant::Constant;
+use crate::emit::Lanes;
 use crate::hir::Param;
-use crate::types::{Object, Type, Types};
+use crate::types::{Object, Scalar, Type, Types};
 
 /// A call that fits. The checker converts each argument to its parameter.
 #[derive(Clone, Debug)]
 pub(crate) struct Signature {
     pub params: Vec<Param>,
     pub result: Type,
+    row: &'static Row,
+    /// What the pattern's `T` stands for. A literal type stays here, if not in `params`.
+    scalar: Scalar,
+    param_names: Vec<&'static str>,
 }
 
 /// A call as it is written.
@@ -32,21 +69,73 @@ pub(crate) struct Mismatch {
     pub notes: Vec<String>,
 }
 
+/// One form of an intrinsic or a method. Of the rows of one name, the first that fits is taken.
+#[derive(Debug)]
+struct Row {
+    name: &'static str,
+    /// For a method, the objects that have it.
+    on: Option<fn(Object) -> bool>,
+    pattern: &'static str,
+    class: Class,
+    how: How,
+}
+
+#[derive(Debug)]
+enum How {
+    /// One IR intrinsic on each lane: that for floats, for signed or for unsigned integers.
+    Intrinsic([dxil_ir::Op; 3]),
+    /// A formula for each lane, given `T`.
+    Lanewise(fn(&mut Ir, Scalar, &[Value]) -> Value),
+    Whole(fn(&mut Call) -> Lanes),
+    /// It belongs to this feature, which we lack.
+    Refused(&'static str),
+}
+
 /// Whether `name` is an intrinsic function or, given an object, one of its methods.
 pub(crate) fn exists(object: Option<Object>, name: Name) -> bool {
-    names(object).contains(&name.as_str())
+    rows(object, name.as_str()).next().is_some()
 }
 
 /// All the names for which [`exists`] holds, to suggest one.
-pub(crate) fn names(_object: Option<Object>) -> Vec<&'static str> {
-    Vec::new()
+pub(crate) fn names(object: Option<Object>) -> Vec<&'static str> {
+    let table = if object.is_some() { methods::ROWS } else { functions::ROWS };
+    let mut names: Vec<_> =
+        table.iter().filter(|row| row.is_on(object)).map(|row| row.name).collect();
+    names.dedup();
+    names
 }
 
-pub(crate) fn resolve(request: &Request) -> Result<Signature, Mismatch> {
-    Err(Mismatch { message: format!("`{}` is not supported yet", request.name), notes: Vec::new() })
+fn rows(object: Option<Object>, name: &str) -> impl Iterator<Item = &'static Row> + use<> {
+    type Index = FxHashMap<&'static str, &'static [Row]>;
+    fn index(table: &'static [Row]) -> Index {
+        let mut index = Index::with_capacity_and_hasher(table.len(), Default::default());
+        index.extend(table.chunk_by(|a, b| a.name == b.name).map(|rows| (rows[0].name, rows)));
+        index
+    }
+    static FUNCTIONS: LazyLock<Index> = LazyLock::new(|| index(functions::ROWS));
+    static METHODS: LazyLock<Index> = LazyLock::new(|| index(methods::ROWS));
+    let index = if object.is_some() { &METHODS } else { &FUNCTIONS };
+    index.get(name).copied().unwrap_or_default().iter().filter(move |row| row.is_on(object))
 }
 
-/// The result of a call whose arguments are all constant, already converted to the parameters.
-pub(crate) fn fold(_signature: &Signature, _args: &[&[u64]]) -> Option<Constant> {
-    None
+impl Row {
+    fn is_on(&self, object: Option<Object>) -> bool {
+        self.on.zip(object).is_none_or(|(has_method, object)| has_method(object))
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn every_pattern_parses_and_the_rows_of_a_name_stand_together() {
+        for table in [functions::ROWS, methods::ROWS] {
+            let mut seen = std::collections::HashSet::new();
+            for rows in table.chunk_by(|a, b| a.name == b.name) {
+                assert!(seen.insert(rows[0].name), "the rows of {} are apart", rows[0].name);
+                rows.iter().for_each(|row| _ = pattern::Pattern::parse(row.pattern));
+            }
+        }
+    }
 }

@@ -69,6 +69,7 @@ impl Types {
     pub fn size(&self, ty: Type, row_major: bool, packing: Packing) -> u32 {
         match ty {
             Type::Void | Type::String | Type::Object(_) => 0,
+            _ if !self.contents(ty).has_number => 0,
             Type::Enum(id) => self[id].underlying.size(),
             Type::Numeric(numeric) => {
                 let (vectors, lanes) = numeric.shape.stored_vectors(row_major);
@@ -92,7 +93,7 @@ impl Types {
 
     pub fn alignment(&self, ty: Type) -> u32 {
         match self.innermost(ty) {
-            Type::Struct(id) => {
+            Type::Struct(id) if self[id].contents.has_number => {
                 self[id].fields.iter().map(|field| self.alignment(field.ty)).max().unwrap_or(1)
             }
             ty => self.numeric(ty).map_or(1, |numeric| numeric.scalar.size()),

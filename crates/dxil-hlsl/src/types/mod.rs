@@ -40,6 +40,9 @@ pub(crate) struct Struct {
     pub name: String,
     /// Whether `fields` is known yet.
     pub is_complete: bool,
+    pub is_interface: bool,
+    /// Declared with `class`, which only mangled names show.
+    pub is_class: bool,
     /// If so, it is the first field.
     pub has_base: bool,
     /// What is stored: neighbouring bit fields share one.
@@ -83,8 +86,12 @@ pub(crate) enum Norm {
 pub(crate) struct Contents {
     /// Scalars and objects.
     pub leaves: usize,
+    /// How many arrays and structs lie one inside the other.
+    pub depth: u32,
     pub has_array: bool,
     pub has_number: bool,
+    /// Whether a field at any depth is `precise`.
+    pub has_precise: bool,
     /// How many fields are objects or arrays of them, at any depth.
     pub object_fields: u32,
 }
@@ -170,12 +177,14 @@ impl Types {
         for field in &fields {
             let inner = self.contents(field.ty);
             contents.leaves = contents.leaves.saturating_add(inner.leaves);
+            contents.depth = contents.depth.max(inner.depth + 1);
             contents.has_array |= inner.has_array;
             contents.has_number |= inner.has_number;
+            contents.has_precise |= inner.has_precise || field.qualifiers.precise;
             contents.object_fields = contents.object_fields.saturating_add(inner.object_fields);
         }
-        let name = std::mem::take(&mut self.structs[id].name);
-        self.structs[id] = Struct { name, is_complete: true, has_base, fields, contents };
+        let declared = std::mem::take(&mut self.structs[id]);
+        self.structs[id] = Struct { is_complete: true, has_base, fields, contents, ..declared };
     }
 
     pub fn contents(&self, ty: Type) -> Contents {
@@ -189,13 +198,18 @@ impl Types {
             Type::Array(id) => {
                 let element = self.contents(self[id].element);
                 let leaves = element.leaves.saturating_mul(self[id].len as usize);
-                Contents { leaves, has_array: true, ..element }
+                Contents { leaves, depth: element.depth + 1, has_array: true, ..element }
             }
         }
     }
 
     pub fn leaf_count(&self, ty: Type) -> usize {
         self.contents(ty).leaves
+    }
+
+    /// How many leaves come before a field.
+    pub fn first_leaf(&self, id: Idx<Struct>, field: usize) -> usize {
+        self[id].fields[..field].iter().map(|field| self.leaf_count(field.ty)).sum()
     }
 
     /// The scalars and objects that `ty` flattens to, in order, with matrices by rows.
@@ -208,6 +222,7 @@ impl Types {
     fn push_leaves(&self, ty: Type, leaves: &mut Vec<Type>) {
         match ty {
             Type::Void | Type::String => {}
+            _ if self.leaf_count(ty) == 0 => {}
             Type::Numeric(n) => leaves.extend((0..n.lanes()).map(|_| Type::scalar(n.scalar))),
             Type::Enum(id) => leaves.push(Type::scalar(self[id].underlying)),
             Type::Object(_) => leaves.push(ty),

@@ -246,6 +246,10 @@ impl Numeric {
         self.shape.lanes()
     }
 
+    pub fn with_shape(self, shape: Shape) -> Numeric {
+        Numeric { shape, ..self }
+    }
+
     pub fn with_scalar(self, scalar: Scalar) -> Numeric {
         Numeric { scalar, ..self }
     }

@@ -208,6 +208,11 @@ impl ObjectKind {
 }
 
 impl Object {
+    /// Read-only, and without an element.
+    pub fn plain(kind: ObjectKind) -> Object {
+        Object { kind, access: Access::ReadOnly, element: Type::Void, count: 0 }
+    }
+
     pub fn is_writable(self) -> bool {
         self.access != Access::ReadOnly
     }

@@ -1,0 +1,55 @@
+//! A root signature string as a node of `!dx.rootsignatures`.
+
+use dxil_ir::{Constant, Md, MdNode, Type};
+use dxil_spec::root_signature::{Parameter, ParameterKind, Range, StaticSampler, Version};
+
+/// `entry` is the pointer to the entry function.
+pub(crate) fn root_signature(
+    text: &str,
+    version: (u32, u32),
+    entry: Constant,
+) -> Result<MdNode, String> {
+    let version = if version == (1, 0) { Version::V1_0 } else { Version::V1_1 };
+    let signature = dxil_hlsl_syntax::parse_root_signature(text, version)?;
+    let elements = [element("RootFlags", [signature.flags.bits()].map(Md::i32))]
+        .into_iter()
+        .chain(signature.parameters.iter().map(parameter))
+        .chain(signature.samplers.iter().map(sampler));
+    Ok(MdNode::tuple([Md::Value(entry), Md::tuple(elements), Md::i32(version as u32)]))
+}
+
+fn element(name: &str, operands: impl IntoIterator<Item = Md>) -> Md {
+    Md::tuple([Md::string(name)].into_iter().chain(operands))
+}
+
+fn parameter(&Parameter { visibility, ref kind }: &Parameter) -> Md {
+    match *kind {
+        ParameterKind::Constants { register, space, count } => {
+            element("RootConstants", [visibility, register, space, count].map(Md::i32))
+        }
+        ParameterKind::Descriptor { class, register, space, flags } => element(
+            &format!("Root{}", class.name()),
+            [visibility, register, space, flags.bits()].map(Md::i32),
+        ),
+        ParameterKind::Table(ref ranges) => element(
+            "DescriptorTable",
+            [Md::i32(visibility)].into_iter().chain(ranges.iter().map(range)),
+        ),
+    }
+}
+
+fn range(&Range { class, binding, offset, flags }: &Range) -> Md {
+    element(
+        class.name(),
+        [binding.size, binding.lower, binding.space, offset, flags.bits()].map(Md::i32),
+    )
+}
+
+fn sampler(sampler: &StaticSampler) -> Md {
+    const FLOAT_FIELDS: [usize; 3] = [4, 8, 9];
+    let field = |(index, word): (usize, u32)| match FLOAT_FIELDS.contains(&index) {
+        true => Md::Value(Constant::from_bits(Type::F32, word.into())),
+        false => Md::i32(word),
+    };
+    element("StaticSampler", sampler.to_words().into_iter().enumerate().map(field))
+}

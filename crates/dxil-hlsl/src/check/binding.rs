@@ -1,0 +1,230 @@
+//! What the application binds: resources and their registers, cbuffers and their members' offsets.
+
+use dxil_hlsl_syntax::{Diagnostic, Place, ast};
+use la_arena::Idx;
+
+use super::declare::{UniformDecl, VariableDecl};
+use super::{Checked, Checker, Qualified};
+use crate::hir::{Binding, CBuffer, Global, GlobalId, GlobalKind, Slot};
+use crate::types::{Object, ObjectKind, Packer, Packing, Qualifiers, Type};
+
+/// The most resource fields in one global struct, each of which takes an implicit order of its own.
+const MAX_RESOURCE_FIELDS: u32 = 1 << 10;
+const MAX_CBUFFER_SIZE: u32 = 1 << 16;
+
+/// One field of a global that is a resource or an array of them.
+struct ResourceField {
+    name: String,
+    object: Object,
+    count: u32,
+    qualifiers: Qualifiers,
+}
+
+/// A member of a cbuffer on its way to an offset.
+struct Placement {
+    declared: Qualified,
+    /// What `packoffset` or `register(c0)` asks for.
+    offset: Option<u32>,
+    at: Place,
+}
+
+impl ResourceField {
+    fn new(name: String, kind: ObjectKind, qualifiers: Qualifiers) -> ResourceField {
+        ResourceField { name, object: Object::plain(kind), count: 1, qualifiers }
+    }
+}
+
+impl<'a> Checker<'a> {
+    pub(super) fn define_uniform(
+        &mut self,
+        variable: VariableDecl<'a>,
+        uniform: UniformDecl,
+    ) -> Checked<GlobalId> {
+        let declarator = variable.declarator;
+        let Qualified { ty, qualifiers } = self.uniform_type(variable)?;
+        let symbol = self.qualified_name(self.env.scope, declarator.ident.name.as_str());
+        let contents = self.program.types.contents(ty);
+        if contents.object_fields > MAX_RESOURCE_FIELDS {
+            let message = format!("a variable has at most {MAX_RESOURCE_FIELDS} resource fields");
+            return self.fail(declarator.ident.span, message);
+        }
+        let numbers = match contents.has_number {
+            true => Some(self.member_offset(uniform)?),
+            false => None,
+        };
+        let mut fields = Vec::new();
+        let whole = ResourceField::new(symbol.clone(), ObjectKind::ConstantBuffer, qualifiers);
+        self.resource_fields(ty, whole, &mut fields);
+        let resources =
+            self.bind_fields(fields, &declarator.annotations.registers, uniform.order)?;
+        let kind = GlobalKind::Uniform { numbers, resources };
+        Ok(self.program.globals.alloc(Global { symbol, ty, qualifiers, kind }))
+    }
+
+    fn uniform_type(&mut self, variable: VariableDecl<'a>) -> Checked<Qualified> {
+        let declared = self.declared_type(variable.syntax, variable.declarator)?;
+        if self.is_unsized(declared.ty) && self.program.types.contents(declared.ty).has_number {
+            return Ok(self.initialize(declared, variable.declarator)?.0);
+        }
+        Ok(declared)
+    }
+
+    fn resource_fields(&self, ty: Type, outer: ResourceField, fields: &mut Vec<ResourceField>) {
+        let types = &self.program.types;
+        match ty {
+            _ if types.contents(ty).object_fields == 0 => {}
+            Type::Object(id) => fields.push(ResourceField { object: types[id], ..outer }),
+            Type::Array(id) => {
+                let count = outer.count.saturating_mul(types[id].len);
+                self.resource_fields(types[id].element, ResourceField { count, ..outer }, fields);
+            }
+            Type::Struct(id) => {
+                for field in &types[id].fields {
+                    let name = format!("{}.{}", outer.name, field.name);
+                    let inner = ResourceField { name, qualifiers: field.qualifiers, ..outer };
+                    self.resource_fields(field.ty, inner, fields);
+                }
+            }
+            _ => {}
+        }
+    }
+
+    /// The fields of a class take the registers from the written one on, in order.
+    fn bind_fields(
+        &mut self,
+        fields: Vec<ResourceField>,
+        registers: &[ast::Register],
+        order: u32,
+    ) -> Checked<Vec<(Object, Binding)>> {
+        let is_lone = fields.len() == 1;
+        let mut taken = [0u32; 4];
+        let mut bindings = Vec::with_capacity(fields.len());
+        for (index, ResourceField { name, object, count, qualifiers }) in
+            fields.into_iter().enumerate()
+        {
+            let class = object.register_class();
+            let (slot, space) = self.register(registers, class, is_lone)?;
+            let taken = &mut taken["tubs".find(class).unwrap_or(0)];
+            let slot = match slot {
+                Some(first) => Slot::Register(first.saturating_add(*taken)),
+                None => Slot::Implicit(order.saturating_mul(MAX_RESOURCE_FIELDS) | index as u32),
+            };
+            *taken = taken.saturating_add(count);
+            bindings.push((object, Binding { name, slot, space, count, qualifiers }));
+        }
+        Ok(bindings)
+    }
+
+    /// The register of `class` that is written, if one is, and the space.
+    fn register(
+        &mut self,
+        registers: &[ast::Register],
+        class: char,
+        must_match: bool,
+    ) -> Checked<(Option<u32>, u32)> {
+        let stage = match self.options.stage.as_str() {
+            "library" => "lib".to_owned(),
+            stage => format!("{}s", stage.chars().next().unwrap_or_default()),
+        };
+        let applies = |register: &&ast::Register| {
+            register.profile.is_none_or(|profile| profile.as_str().starts_with(&stage))
+        };
+        let fits =
+            |register: &&ast::Register| register.slot.is_none_or(|(letter, _)| letter == class);
+        let candidates = registers.iter().filter(applies);
+        let chosen = (candidates.clone().filter(fits))
+            .max_by_key(|register| (register.profile.is_some(), register.slot.is_some()));
+        let is_numeric = |register: &&ast::Register| matches!(register.slot, Some(('c' | 'i', _)));
+        if let (None, true, Some(wrong)) =
+            (chosen, must_match, candidates.clone().find(|register| !is_numeric(register)))
+        {
+            return self.fail(wrong.span, format!("this resource takes a `{class}` register"));
+        }
+        let space = chosen.and_then(|register| register.space).or(self.options.default_space);
+        Ok((
+            chosen.and_then(|register| register.slot).map(|(_, number)| number),
+            space.unwrap_or(0),
+        ))
+    }
+
+    fn member_offset(&mut self, uniform: UniformDecl) -> Checked<(Idx<CBuffer>, u32)> {
+        if self.decls.buffers[uniform.buffer].layout.is_none() {
+            // A member's length that asks for another member finds this, and is no constant.
+            let empty = Err(super::Reported);
+            self.decls.buffers[uniform.buffer].layout = Some(empty);
+            let before = self.diagnostics.len();
+            let env = self.decls.buffers[uniform.buffer].env;
+            let layout = self.within(env, |this| this.define_cbuffer(uniform.buffer));
+            if layout.is_err() && self.diagnostics.len() == before {
+                let message =
+                    "a length in a constant buffer is not a constant: is `static` missing?";
+                self.report(Diagnostic::unplaced(message));
+            }
+            self.decls.buffers[uniform.buffer].layout = Some(layout);
+        }
+        match &self.decls.buffers[uniform.buffer].layout {
+            Some(Ok((id, offsets))) => Ok((*id, offsets[uniform.member])),
+            _ => Err(super::Reported),
+        }
+    }
+
+    fn define_cbuffer(&mut self, index: usize) -> Checked<(Idx<CBuffer>, Vec<u32>)> {
+        let buffer = &self.decls.buffers[index];
+        let (syntax, order, members) = (buffer.syntax, buffer.order, buffer.members.clone());
+        let mut placements = Vec::with_capacity(members.len());
+        for id in members {
+            let variable = self.decls.variable(id);
+            let declared = self.within(variable.env, |this| this.uniform_type(variable))?;
+            let annotations = &variable.declarator.annotations;
+            let offset = match syntax {
+                Some(_) => annotations.pack_offset.map(|offset| offset.bytes),
+                None => annotations.registers.iter().find_map(|register| match register.slot {
+                    Some(('c', row)) => Some(row.saturating_mul(16)),
+                    _ => None,
+                }),
+            };
+            let at = variable.env.at(variable.declarator.ident.span);
+            placements.push(Placement { declared, offset, at });
+        }
+        let (offsets, size) = self.place_members(&placements)?;
+        let is_tbuffer = syntax.is_some_and(|syntax| syntax.is_tbuffer);
+        if let (true, Some(last)) = (size > MAX_CBUFFER_SIZE && !is_tbuffer, placements.last()) {
+            let message =
+                format!("the constant buffer has {size} bytes, of {MAX_CBUFFER_SIZE} at most");
+            return Err(self.error(last.at, message));
+        }
+        let name = syntax.map_or("$Globals", |syntax| syntax.ident.name.as_str()).to_owned();
+        let kind = if is_tbuffer { ObjectKind::TextureBuffer } else { ObjectKind::ConstantBuffer };
+        let field = ResourceField::new(name, kind, Qualifiers::default());
+        let registers = syntax.map_or(&[][..], |syntax| &syntax.registers);
+        let (_, binding) = self.bind_fields(vec![field], registers, order)?.remove(0);
+        Ok((self.program.cbuffers.alloc(CBuffer { binding, size, is_tbuffer }), offsets))
+    }
+
+    /// Members without an offset of their own go after the last one that has one.
+    fn place_members(&mut self, members: &[Placement]) -> Checked<(Vec<u32>, u32)> {
+        let types = &self.program.types;
+        let mut end = 0;
+        for member in members {
+            let (Some(offset), Qualified { ty, qualifiers }) = (member.offset, member.declared)
+            else {
+                continue;
+            };
+            let mut packer = Packer::new(types, Packing::Rows);
+            packer.end = offset;
+            if packer.place(ty, qualifiers.is_row_major()) != offset {
+                let message = format!("a `{}` cannot start at byte {offset}", self.display(ty));
+                let error = Diagnostic::error(member.at, message);
+                return Err(self.report(error.with_note(None, "it would cross a row of 16 bytes")));
+            }
+            end = end.max(packer.end);
+        }
+        let mut packer = Packer::for_cbuffer(types, end);
+        let place = |member: &Placement| {
+            let Qualified { ty, qualifiers } = member.declared;
+            member.offset.unwrap_or_else(|| packer.place(ty, qualifiers.is_row_major()))
+        };
+        let offsets = members.iter().map(place).collect();
+        Ok((offsets, packer.end))
+    }
+}

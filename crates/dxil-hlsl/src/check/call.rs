@@ -1,0 +1,285 @@
+//! Calls of functions, methods, operators and intrinsics.
+
+use dxil_hlsl_syntax::{Diagnostic, Name, Place, ast};
+
+use super::function::FunctionDeclId;
+use super::overload::Site;
+use super::scope::{ScopeId, ScopeKind, Symbol, Wanted, most_similar};
+use super::template::TemplateArg;
+use super::{Checked, Checker, Reported};
+use crate::builtins::{self, Mismatch, Request, Signature};
+use crate::hir::{Expr, ExprKind, GlobalKind, Param, Passing};
+use crate::types::{Object, Type};
+
+impl<'a> Checker<'a> {
+    pub(super) fn call(
+        &mut self,
+        callee: &'a ast::Expr,
+        args: &'a [ast::Expr],
+        at: Place,
+    ) -> Checked<Expr> {
+        match &callee.kind {
+            ast::ExprKind::Path(path)
+                if path.as_ident().and_then(|it| self.variable(it.name)).is_none() =>
+            {
+                self.call_path(path, args, at)
+            }
+            ast::ExprKind::Member { base, owner, member } => {
+                let (object, args) = (self.expr(base), self.args(args));
+                self.call_method(self.contents(object?), owner.as_deref(), member, args?, at)
+            }
+            _ => {
+                let (object, args) = (self.expr(callee), self.args(args));
+                self.overloaded_operator("()", object?, args?, at)
+            }
+        }
+    }
+
+    /// Checks all of them, so that each gets its errors.
+    fn args(&mut self, args: &'a [ast::Expr]) -> Checked<Vec<Expr>> {
+        let checked: Vec<_> = args.iter().filter_map(|arg| self.expr(arg).ok()).collect();
+        if checked.len() == args.len() { Ok(checked) } else { Err(Reported) }
+    }
+
+    fn site(&mut self, segment: &'a ast::Segment, args: Vec<Expr>, at: Place) -> Checked<Site> {
+        let explicit = segment.args.as_deref().map(|args| self.template_args(args)).transpose()?;
+        Ok(Site { name: segment.ident.name, explicit, object: None, args, at })
+    }
+
+    fn call_path(
+        &mut self,
+        path: &'a ast::Path,
+        args: &'a [ast::Expr],
+        at: Place,
+    ) -> Checked<Expr> {
+        let name = path.last.ident.name;
+        let symbols = self.lookup_path(path, Wanted::Anything)?;
+        let mut candidates = functions(&symbols);
+        let scope = self.qualifier_scope(path)?;
+        let may_be_builtin = scope.is_none_or(|scope| scope == self.root);
+        let is_builtin = may_be_builtin && builtins::exists(None, name);
+        if candidates.is_empty() && symbols.iter().any(|symbol| !symbol.is_type()) {
+            let (object, args) = (self.path_expr(path), self.args(args));
+            return self.overloaded_operator("()", object?, args?, at);
+        }
+        if candidates.is_empty()
+            && !is_builtin
+            && (!symbols.is_empty() || self.builtin_type(&path.last).is_some())
+        {
+            return self.type_at(path).and_then(|ty| self.construct(ty, args, at));
+        }
+        let args = self.args(args)?;
+        let mut site = self.site(&path.last, args, at)?;
+        let is_member = candidates.first().is_some_and(|&id| {
+            matches!(self.scopes[self.decls.function(id).env.scope].kind, ScopeKind::Struct(_))
+        });
+        if is_member {
+            site.object = self.frame.this.and_then(|_| self.this(path.span).ok());
+            return self.call_best(&candidates, site);
+        }
+        if scope.is_none() {
+            self.add_associated(&site, &mut candidates);
+        }
+        // An intrinsic that fits wins even over a function that fits better.
+        match is_builtin.then(|| self.resolve_builtin(None, &site)) {
+            Some(Ok(signature)) => self.call_builtin(signature, site),
+            Some(Err(mismatch)) if candidates.is_empty() => Err(self.mismatch(mismatch, at)),
+            None if candidates.is_empty() => {
+                Err(self.unknown("function", path.last.ident, scope, builtins::names(None)))
+            }
+            _ => self.call_best(&candidates, site),
+        }
+    }
+
+    /// Adds the functions that stand beside the structs and enums among the arguments. A template
+    /// finds even those that are declared after it.
+    fn add_associated(&self, site: &Site, candidates: &mut Vec<FunctionDeclId>) {
+        for arg in &site.args {
+            let home = match self.program.types.innermost(arg.ty) {
+                Type::Struct(id) => self.records.structs[id].scope,
+                Type::Enum(id) => self.records.enum_scopes[id],
+                _ => continue,
+            };
+            let is_namespace =
+                |&scope: &ScopeId| matches!(self.scopes[scope].kind, ScopeKind::Namespace(_));
+            let item = if self.is_in_template() {
+                dxil_hlsl_syntax::ItemId(u32::MAX)
+            } else {
+                self.env.item
+            };
+            let namespace = self.ancestors(home).find(is_namespace).unwrap_or(self.root);
+            for id in functions(&self.lookup_in(namespace, site.name, Wanted::Anything, item)) {
+                if !candidates.contains(&id) {
+                    candidates.push(id);
+                }
+            }
+        }
+    }
+
+    fn call_method(
+        &mut self,
+        object: Expr,
+        owner: Option<&'a ast::Path>,
+        segment: &'a ast::Segment,
+        args: Vec<Expr>,
+        at: Place,
+    ) -> Checked<Expr> {
+        let (ident, ty) = (segment.ident, object.ty);
+        let mut site = self.site(segment, args, at)?;
+        if let Type::Struct(id) = ty {
+            let scope = self.member_scope(self.records.structs[id].scope, owner)?;
+            let candidates =
+                functions(&self.lookup_in(scope, ident.name, Wanted::Anything, self.env.item));
+            if candidates.is_empty() {
+                let field = self.member_of(object, owner, ident, at)?;
+                return self.overloaded_operator("()", field, site.args, at);
+            }
+            site.object = Some(object);
+            return self.call_best(&candidates, site);
+        }
+        self.require_supported(ty, at)?;
+        let resource = self.program.types.as_object(ty);
+        if resource.is_none() || !builtins::exists(resource, ident.name) {
+            let message = format!("`{}` has no method `{}`", self.display(ty), ident.name);
+            let mut error = Diagnostic::error(self.at(ident.span), message);
+            if let Some(similar) =
+                resource.and_then(|_| most_similar(ident.name.as_str(), builtins::names(resource)))
+            {
+                error = error.with_note(None, format!("did you mean `{similar}`?"));
+            }
+            return Err(self.report(error));
+        }
+        site.object = Some(object);
+        match self.resolve_builtin(resource, &site) {
+            Ok(signature) => self.call_builtin(signature, site),
+            Err(mismatch) => Err(self.mismatch(mismatch, at)),
+        }
+    }
+
+    pub(super) fn overloaded_operator(
+        &mut self,
+        spelling: &str,
+        object: Expr,
+        args: Vec<Expr>,
+        at: Place,
+    ) -> Checked<Expr> {
+        let name = Name::new(&format!("operator{spelling}"));
+        let candidates = match object.ty {
+            Type::Struct(id) => functions(&self.lookup_in(
+                self.records.structs[id].scope,
+                name,
+                Wanted::Anything,
+                self.env.item,
+            )),
+            _ => Vec::new(),
+        };
+        if candidates.is_empty() {
+            return Err(self.error(at, format!("`{}` has no `{name}`", self.display(object.ty))));
+        }
+        self.call_best(&candidates, Site { name, explicit: None, object: Some(object), args, at })
+    }
+
+    fn resolve_builtin(&self, object: Option<Object>, site: &Site) -> Result<Signature, Mismatch> {
+        let types = &self.program.types;
+        let as_type =
+            |arg: &TemplateArg| if let &TemplateArg::Type(ty) = arg { Some(ty) } else { None };
+        let template_args: Vec<_> = site.explicit.iter().flatten().filter_map(as_type).collect();
+        let arg_type = |arg: &Expr| match arg.ty {
+            Type::Enum(id) if !types[id].is_scoped => Type::scalar(types[id].underlying),
+            ty => ty,
+        };
+        let mut args: Vec<_> = site.args.iter().map(arg_type).collect();
+        let is_literal =
+            |ty: &Type| ty.as_numeric().is_some_and(|numeric| numeric.scalar.is_literal());
+        if args.iter().all(is_literal) && site.args.iter().any(|arg| self.evaluate(arg).is_none()) {
+            let concrete =
+                |ty: &Type| ty.as_numeric().map(|n| n.with_scalar(n.scalar.concrete()).into());
+            args = args.iter().filter_map(concrete).collect();
+        }
+        let (options, name, template_args, args) = (self.options, site.name, &template_args, &args);
+        builtins::resolve(&Request { types, options, name, object, template_args, args })
+    }
+
+    fn mismatch(&mut self, mismatch: Mismatch, at: Place) -> Reported {
+        let error = Diagnostic::error(at, mismatch.message);
+        self.report(
+            mismatch.notes.into_iter().fold(error, |error, note| error.with_note(None, note)),
+        )
+    }
+
+    fn call_builtin(&mut self, signature: Signature, site: Site) -> Checked<Expr> {
+        let mut args = Vec::with_capacity(site.args.len());
+        for (arg, &param) in site.args.into_iter().zip(&signature.params) {
+            if param.passing == Passing::Reference {
+                self.require_shared(&arg)?;
+            }
+            args.push(self.pass(arg, param)?);
+        }
+        let values: Option<smallvec::SmallVec<[_; 4]>> =
+            args.iter().map(|arg| self.evaluate(arg)).collect();
+        let ty = signature.result;
+        let folded =
+            values.filter(|_| site.object.is_none()).and_then(|it| builtins::fold(&signature, &it));
+        let kind = folded.map_or_else(
+            || ExprKind::Builtin {
+                signature: Box::new(signature),
+                object: site.object.map(Box::new),
+                args,
+            },
+            ExprKind::Constant,
+        );
+        Ok(Expr::new(kind, ty, site.at))
+    }
+
+    /// The target of an atomic operation. Whether a reference leads to such memory shows later.
+    fn require_shared(&mut self, target: &Expr) -> Checked<()> {
+        match target.root().kind {
+            ExprKind::Record(..) | ExprKind::Texel { .. } | ExprKind::Local(_) => Ok(()),
+            ExprKind::Global(id)
+                if matches!(self.program.globals[id].kind, GlobalKind::GroupShared) =>
+            {
+                Ok(())
+            }
+            _ => Err(self.error(target.at, crate::emit::NOT_SHARED)),
+        }
+    }
+
+    /// Makes an argument fit its parameter.
+    pub(super) fn pass(&mut self, arg: Expr, param: Param) -> Checked<Expr> {
+        if param.passing == Passing::In {
+            return if self.fits_unsized(arg.ty, param.ty) {
+                Ok(arg)
+            } else {
+                self.coerce(arg, param.ty)
+            };
+        }
+        self.write_to(&arg)?;
+        match (arg.ty, param.ty) {
+            (Type::Struct(derived), Type::Struct(base))
+                if self.program.types.base_distance(derived, base).is_some() =>
+            {
+                self.coerce(arg, param.ty)
+            }
+            (from, to) if self.implicit_conversion(to, from).is_none() => {
+                Err(self.cannot_convert(to, from, arg.at))
+            }
+            _ => Ok(arg),
+        }
+    }
+
+    /// An array of resources passes for a parameter without a length.
+    pub(super) fn fits_unsized(&self, arg: Type, param: Type) -> bool {
+        let types = &self.program.types;
+        let (Type::Array(arg), Type::Array(id)) = (arg, param) else { return false };
+        types[id].len == 0
+            && types[arg].element == types[id].element
+            && !types.contents(param).has_number
+    }
+}
+
+fn functions(symbols: &[Symbol]) -> Vec<FunctionDeclId> {
+    symbols
+        .iter()
+        .filter_map(|&s| if let Symbol::Function(id) = s { Some(id) } else { None })
+        .collect()
+}

@@ -1,0 +1,328 @@
+//! Entering declarations under their names, without looking at their types or bodies.
+
+use dxil_hlsl_syntax::ast::{self, DeclKind, Modifiers};
+use dxil_hlsl_syntax::{Diagnostic, ItemId, Name};
+use la_arena::{Arena, Idx};
+use rustc_hash::FxHashMap;
+
+use super::scope::{ScopeId, ScopeKind, Symbol, Wanted};
+use super::{Checked, Checker, Env, Lazy, Qualified};
+use crate::hir::{CBuffer, FunctionId, GlobalId};
+use crate::types::Type;
+
+pub(super) struct Declarations<'a> {
+    pub records: Arena<RecordDecl<'a>>,
+    pub enums: Arena<EnumDecl<'a>>,
+    pub aliases: Arena<AliasDecl<'a>>,
+    pub variables: Arena<VariableDecl<'a>>,
+    pub functions: Arena<FunctionDecl<'a>>,
+    /// `$Globals` comes first.
+    pub buffers: Vec<BufferDecl<'a>>,
+    /// Bodies that stand apart from their declarations: outside the struct or namespace, or as
+    /// explicit specialisations.
+    pub distant_bodies: FxHashMap<Name, Vec<FunctionDecl<'a>>>,
+    /// `const int S::count = 2;`
+    pub distant_values: FxHashMap<Name, Vec<(&'a ast::Declarator, Env)>>,
+    /// The structs and enums defined in the midst of another declaration, by its type's address.
+    inline_types: FxHashMap<(*const ast::Type, ScopeId), Symbol>,
+    /// How many things the application can bind, so far.
+    bindable: u32,
+}
+
+#[derive(Clone, Copy)]
+pub(super) struct RecordDecl<'a> {
+    pub syntax: &'a ast::Struct,
+    /// For a template; empty in an explicit specialisation.
+    pub params: Option<&'a [ast::TemplateParam]>,
+    pub env: Env,
+}
+
+#[derive(Clone, Copy)]
+pub(super) struct EnumDecl<'a> {
+    pub syntax: &'a ast::Enum,
+    pub env: Env,
+    pub ty: Lazy<Type>,
+}
+
+#[derive(Clone, Copy)]
+pub(super) struct AliasDecl<'a> {
+    pub syntax: &'a ast::Type,
+    pub declarator: &'a ast::Declarator,
+    pub params: Option<&'a [ast::TemplateParam]>,
+    pub env: Env,
+    pub ty: Lazy<Qualified>,
+}
+
+#[derive(Clone, Copy)]
+pub(super) struct VariableDecl<'a> {
+    pub syntax: &'a ast::Type,
+    pub declarator: &'a ast::Declarator,
+    pub env: Env,
+    pub uniform: Option<UniformDecl>,
+    pub global: Lazy<GlobalId>,
+}
+
+#[derive(Clone, Copy)]
+pub(super) struct UniformDecl {
+    pub buffer: usize,
+    /// Its place among the buffer's members.
+    pub member: usize,
+    /// Its place among all that the application binds.
+    pub order: u32,
+}
+
+#[derive(Clone, Copy)]
+pub(super) struct FunctionDecl<'a> {
+    pub decl: &'a ast::Decl,
+    pub syntax: &'a ast::Function,
+    pub env: Env,
+    /// Unless it is a template.
+    pub instance: Lazy<FunctionId>,
+}
+
+pub(super) struct BufferDecl<'a> {
+    /// `None` for `$Globals`.
+    pub syntax: Option<&'a ast::Buffer>,
+    pub env: Env,
+    pub order: u32,
+    pub members: Vec<Idx<VariableDecl<'static>>>,
+    /// With each member's offset.
+    pub layout: Option<Checked<(Idx<CBuffer>, Vec<u32>)>>,
+}
+
+/// Symbols outlive no syntax tree, but carrying its lifetime in every scope would say nothing.
+macro_rules! accessors {
+    ($($arena:ident: $decl:ident, $get:ident, $get_mut:ident, $add:ident;)*) => {$(
+        pub fn $get(&self, id: Idx<$decl<'static>>) -> $decl<'a> {
+            self.$arena[Idx::from_raw(id.into_raw())]
+        }
+
+        #[allow(dead_code, reason = "a record's declaration never changes")]
+        pub fn $get_mut(&mut self, id: Idx<$decl<'static>>) -> &mut $decl<'a> {
+            &mut self.$arena[Idx::from_raw(id.into_raw())]
+        }
+
+        fn $add(&mut self, decl: $decl<'a>) -> Idx<$decl<'static>> {
+            Idx::from_raw(self.$arena.alloc(decl).into_raw())
+        }
+    )*};
+}
+
+impl<'a> Declarations<'a> {
+    pub fn new(env: Env) -> Declarations<'a> {
+        let globals = BufferDecl { syntax: None, env, order: 0, members: Vec::new(), layout: None };
+        Declarations {
+            records: Arena::new(),
+            enums: Arena::new(),
+            aliases: Arena::new(),
+            variables: Arena::new(),
+            functions: Arena::new(),
+            buffers: vec![globals],
+            distant_bodies: FxHashMap::default(),
+            distant_values: FxHashMap::default(),
+            inline_types: FxHashMap::default(),
+            bindable: 0,
+        }
+    }
+
+    accessors! {
+        records: RecordDecl, record, record_mut, add_record;
+        enums: EnumDecl, enumeration, enumeration_mut, add_enum;
+        aliases: AliasDecl, alias, alias_mut, add_alias;
+        variables: VariableDecl, variable, variable_mut, add_variable;
+        functions: FunctionDecl, function, function_mut, add_function;
+    }
+
+    fn next_order(&mut self) -> u32 {
+        self.bindable += 1;
+        self.bindable
+    }
+}
+
+impl<'a> Checker<'a> {
+    pub(super) fn declare_items(&mut self) {
+        for (index, item) in self.unit.items.iter().enumerate() {
+            self.env = Env { scope: self.root, item: ItemId(index as u32) };
+            for &name in &item.namespace {
+                self.env.scope = self.namespace(name);
+            }
+            self.declare(&item.decl, 0);
+        }
+        self.env.scope = self.root;
+    }
+
+    fn namespace(&mut self, name: Name) -> ScopeId {
+        let outer = self.env.scope;
+        for symbol in self.scopes[outer].all(name) {
+            if let Symbol::Namespace(scope) = symbol {
+                return scope;
+            }
+        }
+        let is_anonymous = name.as_str().is_empty();
+        let scope = self.new_scope(outer, ScopeKind::Namespace((!is_anonymous).then_some(name)));
+        self.define(name, Symbol::Namespace(scope));
+        if is_anonymous {
+            self.scopes[outer].includes.push(scope);
+        }
+        scope
+    }
+
+    /// Variables that aren't `static` or `groupshared` become members of `buffer`.
+    pub(super) fn declare(&mut self, decl: &'a ast::Decl, buffer: usize) {
+        let env = self.env;
+        let params = decl.templates.last().map(Vec::as_slice);
+        if params.is_some() {
+            _ = self.require_version(2021, decl.span, "templates");
+        }
+        match &decl.kind {
+            DeclKind::Variables(variables) => {
+                self.inline_type(&variables.ty);
+                for declarator in &variables.declarators {
+                    self.declare_variable(&variables.ty, declarator, buffer);
+                }
+            }
+            DeclKind::Typedef(ast::Declarators { ty: syntax, declarators }) => {
+                self.inline_type(syntax);
+                for declarator in declarators {
+                    let alias = AliasDecl { syntax, declarator, params, env, ty: Lazy::Unknown };
+                    let id = self.decls.add_alias(alias);
+                    self.define(declarator.ident.name, Symbol::Alias(id));
+                }
+            }
+            DeclKind::Function(syntax) => self.declare_function(decl, syntax),
+            DeclKind::Struct(syntax) => _ = self.declare_record(syntax, params),
+            DeclKind::Enum(syntax) => _ = self.declare_enum(syntax),
+            DeclKind::Buffer(syntax) => {
+                let (index, order) = (self.decls.buffers.len(), self.decls.next_order());
+                let members = Vec::new();
+                let buffer = BufferDecl { syntax: Some(syntax), env, order, members, layout: None };
+                self.decls.buffers.push(buffer);
+                syntax.members.iter().for_each(|member| self.declare(member, index));
+            }
+            DeclKind::Using(path) => _ = self.declare_using(path),
+            DeclKind::UsingNamespace(path) => {
+                if let Ok(scope) = self.path_scope(path) {
+                    self.scopes[env.scope].includes.push(scope);
+                }
+            }
+            DeclKind::StaticAssert { condition, message } => {
+                if matches!(self.constant_int(condition), Ok(0)) {
+                    let reason = message.map(|message| format!(": {message}")).unwrap_or_default();
+                    self.error(self.at(condition.span), format!("static assertion failed{reason}"));
+                }
+            }
+        }
+    }
+
+    /// The struct or enum that `ty` defines in place, if it does.
+    pub(super) fn inline_type(&mut self, ty: &'a ast::Type) -> Option<Symbol> {
+        let key = (std::ptr::from_ref(ty), self.env.scope);
+        let symbol = match &ty.kind {
+            ast::TypeKind::Named(_) | ast::TypeKind::Auto | ast::TypeKind::Decltype(_) => {
+                return None;
+            }
+            _ if let Some(&symbol) = self.decls.inline_types.get(&key) => symbol,
+            ast::TypeKind::Struct(syntax) => self.declare_record(syntax, None),
+            ast::TypeKind::Enum(syntax) => self.declare_enum(syntax),
+        };
+        self.decls.inline_types.insert(key, symbol);
+        Some(symbol)
+    }
+
+    fn declare_record(
+        &mut self,
+        syntax: &'a ast::Struct,
+        params: Option<&'a [ast::TemplateParam]>,
+    ) -> Symbol {
+        let id = self.decls.add_record(RecordDecl { syntax, params, env: self.env });
+        if let Some(path) = &syntax.path {
+            self.define(path.last.ident.name, Symbol::Record(id));
+        }
+        Symbol::Record(id)
+    }
+
+    fn declare_enum(&mut self, syntax: &'a ast::Enum) -> Symbol {
+        let id = self.decls.add_enum(EnumDecl { syntax, env: self.env, ty: Lazy::Unknown });
+        if let Some(ident) = syntax.ident {
+            self.define(ident.name, Symbol::Enum(id));
+        }
+        if !syntax.is_scoped {
+            for variant in &syntax.variants {
+                self.define(variant.ident.name, Symbol::Variant(id));
+            }
+        }
+        Symbol::Enum(id)
+    }
+
+    fn declare_function(&mut self, decl: &'a ast::Decl, syntax: &'a ast::Function) {
+        let function = FunctionDecl { decl, syntax, env: self.env, instance: Lazy::Unknown };
+        let name = syntax.path.last.ident.name;
+        let is_specialisation = decl.templates.last().is_some_and(Vec::is_empty);
+        if is_specialisation || !syntax.path.qualifiers.is_empty() {
+            self.decls.distant_bodies.entry(name).or_default().push(function);
+        } else {
+            let id = self.decls.add_function(function);
+            self.define(name, Symbol::Function(id));
+        }
+    }
+
+    fn declare_variable(
+        &mut self,
+        syntax: &'a ast::Type,
+        declarator: &'a ast::Declarator,
+        buffer: usize,
+    ) {
+        let (env, ident) = (self.env, declarator.ident);
+        if declarator.owner.is_some() {
+            return self
+                .decls
+                .distant_values
+                .entry(ident.name)
+                .or_default()
+                .push((declarator, env));
+        }
+        self.check_not_redefined(ident);
+        let is_uniform = !syntax.modifiers.intersects(Modifiers::STATIC | Modifiers::GROUPSHARED);
+        let uniform = is_uniform.then(|| UniformDecl {
+            buffer,
+            member: self.decls.buffers[buffer].members.len(),
+            order: self.decls.next_order(),
+        });
+        let variable = VariableDecl { syntax, declarator, env, uniform, global: Lazy::Unknown };
+        let id = self.decls.add_variable(variable);
+        if is_uniform {
+            self.decls.buffers[buffer].members.push(id);
+        }
+        self.define(ident.name, Symbol::Variable(id));
+    }
+
+    fn check_not_redefined(&mut self, ident: ast::Ident) {
+        let earlier = self.scopes[self.env.scope].all(ident.name).find_map(|symbol| match symbol {
+            Symbol::Variable(id) => Some(self.decls.variable(id)),
+            _ => None,
+        });
+        if let Some(earlier) = earlier.filter(|v| !v.syntax.modifiers.contains(Modifiers::EXTERN)) {
+            self.redefinition(ident, earlier.env.at(earlier.declarator.ident.span));
+        }
+    }
+
+    pub(super) fn redefinition(
+        &mut self,
+        ident: ast::Ident,
+        first: dxil_hlsl_syntax::Place,
+    ) -> super::Reported {
+        let message = format!("`{}` is defined twice", ident.name);
+        let error = Diagnostic::error(self.at(ident.span), message);
+        self.report(error.with_note(Some(first), "the first definition is here"))
+    }
+
+    fn declare_using(&mut self, path: &'a ast::Path) -> Checked<()> {
+        let symbols = self.lookup_path(path, Wanted::Anything)?;
+        if symbols.is_empty() {
+            let scope = self.qualifier_scope(path)?;
+            return Err(self.unknown("name", path.last.ident, scope, Vec::new()));
+        }
+        symbols.into_iter().for_each(|symbol| self.define(path.last.ident.name, symbol));
+        Ok(())
+    }
+}

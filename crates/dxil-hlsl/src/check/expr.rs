@@ -1,0 +1,271 @@
+//! Expressions: literals, names, assignment, and which expressions can be written to.
+
+use dxil_hlsl_syntax::ast::{self, FloatSuffix, IntSuffix, Literal};
+use dxil_hlsl_syntax::{Diagnostic, Place, Span};
+
+use super::scope::{Symbol, Wanted};
+use super::stmt::Variable;
+use super::{Checked, Checker, Reported, predefined};
+use crate::constant;
+use crate::hir::{Expr, ExprKind, GlobalId, GlobalKind};
+use crate::types::{ObjectKind, Packing, Scalar, Type};
+
+impl<'a> Checker<'a> {
+    pub(super) fn expr(&mut self, syntax: &'a ast::Expr) -> Checked<Expr> {
+        use ast::ExprKind::*;
+        let at = self.at(syntax.span);
+        match &syntax.kind {
+            Literal(literal) => Ok(self.literal(*literal, at)),
+            Path(path) => self.path_expr(path),
+            This => self.this(syntax.span),
+            Unary(op, operand) => self.unary(*op, operand, at),
+            Binary(op, left, right) => self.binary(*op, left, right, at),
+            Assign { op: None, target, value } => self.assign(target, value, at),
+            Assign { op: Some(op), target, value } => self.compound_assign(*op, target, value, at),
+            Conditional { condition, then, otherwise } => {
+                self.conditional([condition, then, otherwise], at)
+            }
+            Comma(first, last) => self.comma(first, last, at),
+            Call { callee, args } => self.call(callee, args, at),
+            Construct { ty, args } => self.ty(ty).and_then(|ty| self.construct(ty, args, at)),
+            Cast { ty, value } => self.written_cast(ty, value, at),
+            Member { base, owner, member } => self.member(base, owner.as_deref(), member.ident, at),
+            Index { base, index } => self.index(base, index, at),
+            InitList(_) => Err(self.error(at, "braces can only stand in a variable's initializer")),
+            SizeofType(ty) => self.ty(ty).and_then(|ty| self.size_of(ty.ty, at)),
+            SizeofValue(value) => self.expr(value).and_then(|value| self.size_of(value.ty, at)),
+            Error => Err(Reported),
+        }
+    }
+
+    /// Checks both, so that each gets its errors.
+    pub(super) fn pair(
+        &mut self,
+        left: &'a ast::Expr,
+        right: &'a ast::Expr,
+    ) -> Checked<(Expr, Expr)> {
+        let (left, right) = (self.expr(left), self.expr(right));
+        Ok((left?, right?))
+    }
+
+    fn comma(&mut self, first: &'a ast::Expr, last: &'a ast::Expr, at: Place) -> Checked<Expr> {
+        let (first, last) = self.pair(first, last)?;
+        let ty = last.ty;
+        if self.evaluate(&first).is_some() {
+            return Ok(last);
+        }
+        Ok(Expr::new(ExprKind::Comma(Box::new(first), Box::new(last)), ty, at))
+    }
+
+    fn written_cast(
+        &mut self,
+        ty: &'a ast::Type,
+        value: &'a ast::Expr,
+        at: Place,
+    ) -> Checked<Expr> {
+        let (ty, value) = (self.ty(ty), self.expr(value));
+        self.cast(value?, ty?, at)
+    }
+
+    fn literal(&self, literal: Literal, at: Place) -> Expr {
+        let conforms = self.is_at_least(2029);
+        let (bits, scalar) = match literal {
+            Literal::String(_) => {
+                return Expr::new(ExprKind::Compose(Vec::new()), Type::String, at);
+            }
+            Literal::Bool(value) => (value.into(), Scalar::Bool),
+            Literal::Int { value, suffix, is_decimal } => {
+                (value, int_literal_type(value, suffix, is_decimal, conforms))
+            }
+            Literal::Float { bits, suffix } => {
+                let scalar = match suffix {
+                    FloatSuffix::None if !conforms => Scalar::LitFloat,
+                    FloatSuffix::Half if self.options.native_16bit => Scalar::F16,
+                    FloatSuffix::Double => Scalar::F64,
+                    _ => Scalar::F32,
+                };
+                (constant::float(f64::from_bits(bits), scalar), scalar)
+            }
+        };
+        Expr::constant(bits, Type::scalar(scalar), at)
+    }
+
+    pub(super) fn this(&mut self, span: Span) -> Checked<Expr> {
+        match self.frame.this {
+            Some(this) => {
+                Ok(Expr::new(ExprKind::Local(this), self.frame.body.locals[this].ty, self.at(span)))
+            }
+            None => {
+                self.fail(span, "this needs an object, which only a method that isn't `static` has")
+            }
+        }
+    }
+
+    pub(super) fn path_expr(&mut self, path: &'a ast::Path) -> Checked<Expr> {
+        let (ident, at) = (path.last.ident, self.at(path.span));
+        match path.as_ident().and_then(|ident| self.variable(ident.name)).transpose()? {
+            Some(Variable::Static(global)) => return self.global_expr(global, at),
+            Some(Variable::Local(local)) => {
+                return Ok(Expr::new(ExprKind::Local(local), self.frame.body.locals[local].ty, at));
+            }
+            None => {}
+        }
+        let symbols = self.lookup_path(path, Wanted::Anything)?;
+        match symbols.iter().find(|symbol| !symbol.is_type()) {
+            Some(&Symbol::Field(field)) => {
+                let this = self.this(path.span)?;
+                self.field_of(this, field, at)
+            }
+            Some(&symbol) => self.symbol_expr(symbol, ident, at),
+            None if !symbols.is_empty() => {
+                self.fail(path.span, format!("`{}` is not a value", ident.name))
+            }
+            None => match predefined::constant(ident.name.as_str()) {
+                Some(value) => Ok(Expr::constant(value.into(), Type::UINT, at)),
+                None => {
+                    let scope = self.qualifier_scope(path)?;
+                    Err(self.unknown("name", ident, scope, Vec::new()))
+                }
+            },
+        }
+    }
+
+    /// The value of anything but a field.
+    pub(super) fn symbol_expr(
+        &mut self,
+        symbol: Symbol,
+        ident: ast::Ident,
+        at: Place,
+    ) -> Checked<Expr> {
+        match symbol {
+            Symbol::Value(bits, ty) => Ok(Expr::constant(bits, ty, at)),
+            Symbol::Variable(id) => self.global(id).and_then(|global| self.global_expr(global, at)),
+            Symbol::Variant(id) => {
+                let Type::Enum(id) = self.enum_type(id)? else { return Err(Reported) };
+                let value = self.scopes[self.records.enum_scopes[id]].all(ident.name).next();
+                self.symbol_expr(value.ok_or(Reported)?, ident, at)
+            }
+            Symbol::Function(_) => {
+                Err(self.error(at, format!("`{}` is a function: call it", ident.name)))
+            }
+            _ => Err(self.error(at, format!("`{}` is not a value", ident.name))),
+        }
+    }
+
+    fn global_expr(&mut self, global: GlobalId, at: Place) -> Checked<Expr> {
+        let ty = self.program.globals[global].ty;
+        self.require_supported(ty, at)?;
+        Ok(Expr::new(ExprKind::Global(global), ty, at))
+    }
+
+    /// Refuses the types that a shader can name, and that we cannot compile yet.
+    pub(super) fn require_supported(&mut self, ty: Type, at: Place) -> Checked<()> {
+        let types = &self.program.types;
+        let message = match types.innermost(ty) {
+            Type::Struct(id) if types[id].contents.object_fields > 0 => {
+                let fields = types[id].fields.clone();
+                return fields.iter().try_for_each(|field| self.require_supported(field.ty, at));
+            }
+            Type::Object(id) => match types[id].kind {
+                ObjectKind::Unsupported(it) => {
+                    format!("`{}`: {} is not supported", it.name, it.feature)
+                }
+                ObjectKind::HeapResource | ObjectKind::HeapSampler => {
+                    "an element of a descriptor heap must be given a resource's type".to_owned()
+                }
+                kind if kind.is_patch() || kind.is_stream() => {
+                    format!("`{}`: the graphics stages are not supported", types[id].name())
+                }
+                _ => return Ok(()),
+            },
+            _ => return Ok(()),
+        };
+        Err(self.error(at, message))
+    }
+
+    fn size_of(&mut self, ty: Type, at: Place) -> Checked<Expr> {
+        let types = &self.program.types;
+        let size = match ty {
+            Type::Numeric(numeric) if numeric.scalar.is_literal() => None,
+            Type::Numeric(numeric) if numeric.scalar.is_min_precision() => {
+                Some(2 * numeric.lanes() as u32)
+            }
+            Type::Void | Type::String => None,
+            _ if types.contents(ty).object_fields > 0 || self.is_unsized(ty) => None,
+            _ => Some(types.size(ty, false, Packing::Natural)),
+        };
+        match size {
+            Some(size) => Ok(Expr::constant(size.into(), Type::UINT, at)),
+            None => Err(self.error(at, format!("`{}` has no size", self.display(ty)))),
+        }
+    }
+
+    fn assign(&mut self, target: &'a ast::Expr, value: &'a ast::Expr, at: Place) -> Checked<Expr> {
+        let (target, value) = self.pair(target, value)?;
+        self.write_to(&target)?;
+        let qualifiers = match target.kind {
+            ExprKind::Local(local) => self.frame.body.locals[local].qualifiers,
+            ExprKind::Global(global) => self.program.globals[global].qualifiers,
+            _ => Default::default(),
+        };
+        let ty = target.ty;
+        let value = self.coerce_declared(value, super::Qualified { ty, qualifiers })?;
+        Ok(Expr::new(ExprKind::Assign(Box::new(target), Box::new(value)), ty, at))
+    }
+
+    /// Checks that `target` can be changed, and notes that it is.
+    pub(super) fn write_to(&mut self, target: &Expr) -> Checked<()> {
+        if let Some(reason) = self.why_read_only(target) {
+            let error = Diagnostic::error(target.at, "this cannot be changed");
+            return Err(self.report(error.with_note(None, reason)));
+        }
+        if let ExprKind::Local(local) = target.root().kind {
+            self.frame.body.writes.push(local);
+        }
+        Ok(())
+    }
+
+    pub(super) fn why_read_only(&self, target: &Expr) -> Option<&'static str> {
+        let is_writable = |resource: &Expr| {
+            self.program.types.as_object(resource.ty).is_some_and(|object| object.is_writable())
+        };
+        match &target.kind {
+            ExprKind::Swizzle(_, lanes)
+                if (1..lanes.len()).any(|i| lanes[..i].contains(&lanes[i])) =>
+            {
+                Some("the swizzle names a component twice")
+            }
+            _ if let Some(whole) = target.whole() => self.why_read_only(whole),
+            &ExprKind::Local(local) => {
+                self.frame.body.locals[local].qualifiers.is_const.then_some("it is `const`")
+            }
+            &ExprKind::Global(global) => match &self.program.globals[global] {
+                global if matches!(global.kind, GlobalKind::Uniform { .. }) => {
+                    Some("a global that is neither `static` nor `groupshared` is read-only")
+                }
+                global => global.qualifiers.is_const.then_some("it is `const`"),
+            },
+            ExprKind::Record(resource, _) | ExprKind::Texel { resource, .. } => {
+                (!is_writable(resource)).then_some("the resource is read-only: its `RW` form isn't")
+            }
+            ExprKind::Contents(_) => Some("a constant buffer is read-only"),
+            _ => Some("it is a value, and not a variable or a part of one"),
+        }
+    }
+}
+
+/// The first of the types that the suffix allows which holds the value.
+fn int_literal_type(value: u64, suffix: IntSuffix, is_decimal: bool, conforms: bool) -> Scalar {
+    use Scalar::*;
+    let candidates: &[Scalar] = match (suffix, conforms) {
+        (IntSuffix::None, false) => return LitInt,
+        (IntSuffix::Ll, _) | (IntSuffix::L, true) => &[I64],
+        (IntSuffix::Ull, _) | (IntSuffix::Ul, true) => &[],
+        (IntSuffix::U | IntSuffix::Ul, _) => &[U32],
+        _ if is_decimal => &[I32, I64],
+        _ => &[I32, U32, I64],
+    };
+    let holds =
+        |&scalar: &Scalar| constant::wide(constant::int(value, scalar), scalar) == value.into();
+    candidates.iter().copied().find(holds).unwrap_or(U64)
+}

@@ -1,0 +1,159 @@
+//! Variables that outlive a call: constants, statics and `groupshared` memory.
+
+use dxil_hlsl_syntax::Place;
+use dxil_hlsl_syntax::ast::{self, Modifiers};
+use la_arena::Idx;
+
+use super::declare::VariableDecl;
+use super::scope::ScopeKind;
+use super::{Checked, Checker, Env, Qualified};
+use crate::hir::{Body, Expr, ExprKind, Function, FunctionId, Global, GlobalId, GlobalKind, Stmt};
+use crate::types::Type;
+
+impl<'a> Checker<'a> {
+    pub(super) fn global(&mut self, id: Idx<VariableDecl<'static>>) -> Checked<GlobalId> {
+        let variable = self.decls.variable(id);
+        let origin = (variable.env, variable.declarator.ident);
+        self.lazily(
+            origin,
+            |this| &mut this.decls.variable_mut(id).global,
+            |this| match variable.uniform {
+                Some(uniform) => this.define_uniform(variable, uniform),
+                None => this.define_static(variable, id.into_raw().into_u32() as usize),
+            },
+        )
+    }
+
+    fn define_static(&mut self, variable: VariableDecl<'a>, order: usize) -> Checked<GlobalId> {
+        let VariableDecl { syntax, mut declarator, .. } = variable;
+        let name = self.qualified_name(self.env.scope, declarator.ident.name.as_str());
+        let (declared, value) = match self.distant_value(variable) {
+            Some((distant, env)) => {
+                let declared = self.declared_type(syntax, declarator)?;
+                (declarator, self.env) = (distant, env.in_scope(self.env.scope));
+                self.initialize(declared, declarator)?
+            }
+            None => self.declaration(syntax, declarator)?,
+        };
+        let is_shared = syntax.modifiers.contains(Modifiers::GROUPSHARED);
+        if is_shared {
+            return self.define_groupshared(name, declared, declarator);
+        }
+        let (global, assignment) = self.add_static(name, declared, value);
+        if let Some(assignment) = assignment {
+            let name = format!("{}.init", self.program.globals[global].symbol);
+            let at = assignment.at;
+            let function = self.add_procedure(name, vec![Stmt::Expr(assignment)], at);
+            self.initializers.push((order, function));
+        }
+        Ok(global)
+    }
+
+    /// The `const int S::count = 2;` that gives a static member its value.
+    fn distant_value(&mut self, variable: VariableDecl<'a>) -> Option<(&'a ast::Declarator, Env)> {
+        let scope = variable.env.scope;
+        let ScopeKind::Struct(id) = self.scopes[scope].kind else { return None };
+        let candidates = self.decls.distant_values.get(&variable.declarator.ident.name)?.clone();
+        candidates.into_iter().filter(|(declarator, _)| declarator.init.is_some()).find(
+            |&(declarator, env)| {
+                let Some(owner) = declarator.owner.as_deref() else { return false };
+                let info = &self.records.structs[id];
+                let is_general = info.template.is_some() && info.name == owner.last.ident.name;
+                let named = self.attempt(|this| this.within(env, |this| this.path_scope(owner)));
+                named.map_or(is_general, |named| named == scope)
+            },
+        )
+    }
+
+    fn define_groupshared(
+        &mut self,
+        name: String,
+        Qualified { ty, qualifiers }: Qualified,
+        declarator: &ast::Declarator,
+    ) -> Checked<GlobalId> {
+        if self.program.types.contents(ty).object_fields > 0 {
+            return self.fail(declarator.ident.span, "`groupshared` memory cannot hold resources");
+        }
+        if let Some(init) = &declarator.init {
+            let message = "the initializer of a `groupshared` variable is ignored";
+            self.warn("ignored-attributes", self.at(init.span), message);
+        }
+        let symbol = self.unique_symbol(name);
+        let global = Global { symbol, ty, qualifiers, kind: GlobalKind::GroupShared };
+        Ok(self.program.globals.alloc(global))
+    }
+
+    /// Also returns the assignment that must run first, unless the value is a constant.
+    pub(super) fn add_static(
+        &mut self,
+        name: String,
+        Qualified { ty, qualifiers }: Qualified,
+        value: Option<Expr>,
+    ) -> (GlobalId, Option<Expr>) {
+        let constant = value.as_ref().and_then(|value| self.evaluate(value)).map(Into::into);
+        let value = value.filter(|_| constant.is_none());
+        let kind = match constant {
+            Some(constant) if qualifiers.is_const => GlobalKind::Constant(constant),
+            constant => GlobalKind::Static(constant),
+        };
+        let symbol = self.unique_symbol(name);
+        let global = self.program.globals.alloc(Global { symbol, ty, qualifiers, kind });
+        let assignment = value.map(|value| {
+            let at = value.at;
+            let target = Expr::new(ExprKind::Global(global), ty, at);
+            Expr::new(ExprKind::Assign(Box::new(target), Box::new(value)), ty, at)
+        });
+        (global, assignment)
+    }
+
+    /// Adds a function that the source doesn't spell out, with no parameters and no result.
+    pub(super) fn add_procedure(
+        &mut self,
+        name: String,
+        stmts: Vec<Stmt>,
+        at: Place,
+    ) -> FunctionId {
+        let body = Body { stmts, ..std::mem::take(&mut self.frame.body) };
+        let function = Function {
+            symbol: self.unique_symbol(name.clone()),
+            name,
+            params: Vec::new(),
+            result: Type::Void,
+            precise: false,
+            is_external: false,
+            body: Some(body),
+            at,
+        };
+        self.program.functions.alloc(function)
+    }
+
+    /// A static's initializer runs even if nothing reads the variable, and a call in it may write.
+    pub(super) fn reach_statics_with_effects(&mut self) {
+        let ids: Vec<_> = (self.decls.variables.iter())
+            .filter(|(_, variable)| {
+                let modifiers = variable.syntax.modifiers;
+                modifiers.contains(Modifiers::STATIC)
+                    && !modifiers.contains(Modifiers::CONST)
+                    && variable.declarator.init.as_ref().is_some_and(may_write)
+            })
+            .map(|(id, _)| Idx::from_raw(id.into_raw()))
+            .collect();
+        ids.into_iter().for_each(|id| _ = self.global(id));
+    }
+}
+
+fn may_write(expr: &ast::Expr) -> bool {
+    use ast::ExprKind::*;
+    use ast::UnaryOp::{BitNot, Neg, Not, Plus};
+    match &expr.kind {
+        Literal(_) | Path(_) | This | SizeofType(_) | SizeofValue(_) | Error => false,
+        Unary(Plus | Neg | Not | BitNot, value) | Cast { value, .. } => may_write(value),
+        Member { base, .. } => may_write(base),
+        Binary(_, a, b) | Comma(a, b) | Index { base: a, index: b } => may_write(a) || may_write(b),
+        Construct { args, .. } | InitList(args) => args.iter().any(may_write),
+        Conditional { condition, then, otherwise } => {
+            [condition, then, otherwise].into_iter().any(|part| may_write(part))
+        }
+        Unary(..) | Assign { .. } | Call { .. } => true,
+    }
+}

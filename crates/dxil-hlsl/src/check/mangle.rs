@@ -1,0 +1,200 @@
+//! The names of exported functions, mangled as DXC does: Microsoft's C++ scheme.
+
+use dxil_hlsl_syntax::ast::Modifiers;
+
+use super::Checker;
+use super::scope::{ScopeId, ScopeKind};
+use super::template::TemplateArg;
+use crate::hir::{FunctionId, Passing};
+use crate::types::{Numeric, Scalar, Shape, Type};
+
+/// A back reference is one digit.
+const MAX_REFERENCES: usize = 10;
+
+struct Mangler<'a, 'c> {
+    checker: &'c Checker<'a>,
+    text: String,
+    names: Vec<String>,
+}
+
+impl Checker<'_> {
+    pub(super) fn mangle(&self, id: FunctionId) -> String {
+        let (instance, function) = (&self.instances.info[id], &self.program.functions[id]);
+        let syntax = instance.decl.syntax;
+        let mut mangler = Mangler { checker: self, text: "\u{1}?".into(), names: Vec::new() };
+        mangler.path(syntax.path.last.ident.name.as_str(), &instance.args, instance.decl.env.scope);
+        mangler.text.push_str(match self.scopes[instance.decl.env.scope].kind {
+            ScopeKind::Struct(_) if instance.owner.is_none() => "SA",
+            ScopeKind::Struct(_) if syntax.is_const => "QBA",
+            ScopeKind::Struct(_) => "QAA",
+            _ => "YA",
+        });
+        mangler.text.push_str(match function.result {
+            _ if syntax.result.modifiers.contains(Modifiers::CONST) => "?B",
+            Type::Void | Type::Numeric(Numeric { shape: Shape::Scalar, .. }) => "",
+            _ => "?A",
+        });
+        mangler.ty(function.result, "");
+        let mut seen = Vec::new();
+        for (param, written) in self.written_params(id).iter().zip(&syntax.params) {
+            let is_in = param.passing == Passing::In;
+            let (prefix, elements) = match param.ty {
+                Type::Array(_) if written.ty.modifiers.contains(Modifiers::CONST) => ("", "$$CB"),
+                Type::Array(_) if !is_in => ("", "$$CA"),
+                _ if is_in || param.ty.is_aggregate() => ("", ""),
+                _ => ("AIA", ""),
+            };
+            mangler.param((prefix, param.ty, elements), &mut seen);
+        }
+        mangler.text + if syntax.params.is_empty() { "XZ" } else { "@Z" }
+    }
+}
+
+/// What goes before a parameter's type, the type, and what goes before an array's element.
+type ParamForm = (&'static str, Type, &'static str);
+
+impl Mangler<'_, '_> {
+    fn param(&mut self, form: ParamForm, seen: &mut Vec<ParamForm>) {
+        if let Some(index) = seen.iter().position(|&other| other == form) {
+            return self.text.push_str(&index.to_string());
+        }
+        let start = self.text.len();
+        self.text.push_str(form.0);
+        self.ty(form.1, form.2);
+        if self.text.len() - start > 1 && seen.len() < MAX_REFERENCES {
+            seen.push(form);
+        }
+    }
+
+    fn ty(&mut self, ty: Type, before_element: &str) {
+        let checker = self.checker;
+        let (types, root) = (&checker.program.types, checker.root);
+        let value = |value: u8| TemplateArg::Value(value.into());
+        match ty {
+            Type::Void | Type::String => self.text.push('X'),
+            Type::Numeric(Numeric { scalar, shape }) => {
+                let element = TemplateArg::Type(Type::scalar(scalar));
+                match shape {
+                    Shape::Scalar => self.text.push_str(scalar_code(scalar)),
+                    Shape::Vector(len) => self.tagged("V", "vector", &[element, value(len)], root),
+                    Shape::Matrix(rows, columns) => {
+                        self.tagged("V", "matrix", &[element, value(rows), value(columns)], root);
+                    }
+                }
+            }
+            Type::Struct(id) => {
+                let info = &checker.records.structs[id];
+                let outer = checker.scopes[info.scope].parent.unwrap_or(root);
+                self.tagged(
+                    if types[id].is_class { "V" } else { "U" },
+                    info.name.as_str(),
+                    &info.args,
+                    outer,
+                );
+            }
+            Type::Enum(id) => {
+                let name = types[id].name.rsplit("::").next().unwrap_or_default();
+                self.tagged("W4", name, &[], checker.records.enum_scopes[id]);
+            }
+            Type::Object(id) => match types[id].element {
+                Type::Void => self.tagged("U", &types[id].name(), &[], root),
+                element => self.tagged("V", &types[id].name(), &[TemplateArg::Type(element)], root),
+            },
+            Type::Array(_) => {
+                let array = |ty| if let Type::Array(id) = ty { Some(types[id]) } else { None };
+                let dimensions: Vec<_> =
+                    std::iter::successors(array(ty), |outer| array(outer.element)).collect();
+                self.text.push('Y');
+                self.number(dimensions.len() as i128);
+                dimensions.iter().for_each(|dimension| self.number(dimension.len.into()));
+                self.text.push_str(before_element);
+                self.ty(types.innermost(ty), "");
+            }
+        }
+    }
+
+    fn tagged(&mut self, tag: &str, name: &str, args: &[TemplateArg], scope: ScopeId) {
+        self.text.push_str(tag);
+        self.path(name, args, scope);
+    }
+
+    /// The name, then what it is declared in, from the inside out.
+    fn path(&mut self, name: &str, args: &[TemplateArg], scope: ScopeId) {
+        let checker = self.checker;
+        self.instance(name, args);
+        for scope in checker.ancestors(scope) {
+            match checker.scopes[scope].kind {
+                ScopeKind::Namespace(Some(name)) => self.name(name.as_str()),
+                ScopeKind::Struct(id) => {
+                    let info = &checker.records.structs[id];
+                    self.instance(info.name.as_str(), &info.args);
+                }
+                _ => {}
+            }
+        }
+        self.text.push('@');
+    }
+
+    /// A template's instance is mangled apart, and then counts as one name.
+    fn instance(&mut self, name: &str, args: &[TemplateArg]) {
+        if args.is_empty() {
+            return self.name(name);
+        }
+        let mut inner = Mangler { checker: self.checker, text: "?$".into(), names: Vec::new() };
+        inner.name(name);
+        for &arg in args {
+            match arg {
+                TemplateArg::Type(ty) => {
+                    inner.text.push_str(if matches!(ty, Type::Array(_)) { "$$B" } else { "" });
+                    inner.ty(ty, "");
+                }
+                TemplateArg::Value(value) => {
+                    inner.text.push_str("$0");
+                    inner.number(value);
+                }
+            }
+        }
+        self.name(&inner.text);
+    }
+
+    fn name(&mut self, name: &str) {
+        if let Some(index) = self.names.iter().position(|other| other == name) {
+            return self.text.push_str(&index.to_string());
+        }
+        if self.names.len() < MAX_REFERENCES {
+            self.names.push(name.to_owned());
+        }
+        self.text.extend([name, "@"]);
+    }
+
+    fn number(&mut self, value: i128) {
+        self.text.push_str(if value < 0 { "?" } else { "" });
+        match value.unsigned_abs() {
+            small @ 1..=10 => self.text.push_str(&(small - 1).to_string()),
+            large => {
+                let digits = format!("{large:x}");
+                let values = digits.chars().filter_map(|digit| digit.to_digit(16));
+                self.text.extend(values.map(|value| char::from(b'A' + value as u8)).chain(['@']));
+            }
+        }
+    }
+}
+
+fn scalar_code(scalar: Scalar) -> &'static str {
+    match scalar {
+        Scalar::Bool => "_N",
+        Scalar::Min16Int => "$min16i@",
+        Scalar::Min16Uint => "$min16ui@",
+        Scalar::I16 => "F",
+        Scalar::U16 => "G",
+        Scalar::I32 => "H",
+        Scalar::U32 => "I",
+        Scalar::LitInt | Scalar::I64 => "_J",
+        Scalar::U64 => "_K",
+        Scalar::Min16Float => "$min16f@",
+        Scalar::F16 => "$f16@",
+        Scalar::WideHalf => "$halff@",
+        Scalar::F32 => "M",
+        Scalar::LitFloat | Scalar::F64 => "N",
+    }
+}

@@ -1,0 +1,215 @@
+//! Choosing among the functions of one name, by DXC's scores.
+
+use dxil_hlsl_syntax::{Diagnostic, Name, Place};
+
+use super::function::FunctionDeclId;
+use super::template::{Deduction, TemplateArg};
+use super::{Checked, Checker, Reported};
+use crate::hir::{Expr, ExprKind, FunctionId, Param, Passing};
+use crate::types::Type;
+
+/// A call as it is written.
+pub(super) struct Site {
+    pub name: Name,
+    /// The arguments between `<` and `>`.
+    pub explicit: Option<Vec<TemplateArg>>,
+    pub object: Option<Expr>,
+    pub args: Vec<Expr>,
+    pub at: Place,
+}
+
+#[derive(Clone, Copy)]
+struct Candidate {
+    decl: FunctionDeclId,
+    function: FunctionId,
+    /// The lowest wins: the conversions, then `const` against the object's, then how general it is.
+    rank: (u64, bool, usize),
+}
+
+/// Why a function is no candidate. Words are found for it only if none is.
+#[derive(Clone, Copy)]
+enum Unfit {
+    NotTemplate,
+    Count,
+    Deduction,
+    Argument { index: usize, param: Param },
+}
+
+impl<'a> Checker<'a> {
+    pub(super) fn call_best(&mut self, decls: &[FunctionDeclId], site: Site) -> Checked<Expr> {
+        let mut candidates: Vec<Candidate> = Vec::new();
+        let mut unfit = Vec::new();
+        for &decl in decls {
+            match self.candidate(decl, &site)? {
+                Ok(new) if candidates.iter().any(|old| old.function == new.function) => {}
+                Ok(new) => candidates.push(new),
+                Err(reason) => unfit.push((decl, reason)),
+            }
+        }
+        let best = candidates.iter().map(|candidate| candidate.rank).min();
+        candidates.retain(|candidate| Some(candidate.rank) == best);
+        match candidates[..] {
+            [only] => self.call_function(only, site),
+            [] => Err(self.no_candidate(&site, &unfit)),
+            _ => Err(self.ambiguous(&site, &candidates)),
+        }
+    }
+
+    fn candidate(&mut self, id: FunctionDeclId, site: &Site) -> Checked<Result<Candidate, Unfit>> {
+        let decl = self.decls.function(id);
+        let params = &decl.syntax.params;
+        let defaulted = params.get(site.args.len()..);
+        if !defaulted.is_some_and(|rest| rest.iter().all(|param| param.declarator.init.is_some())) {
+            return Ok(Err(Unfit::Count));
+        }
+        let (function, generality) = match decl.decl.templates.last() {
+            None if site.explicit.is_some() => return Ok(Err(Unfit::NotTemplate)),
+            None => (self.plain_function(id)?, 0),
+            Some(_) => match self.attempt(|this| this.deduce_function(id, site)) {
+                Some(instance) => instance,
+                None => return Ok(Err(Unfit::Deduction)),
+            },
+        };
+        let mut cost = 0u64;
+        for (index, (arg, &param)) in
+            site.args.iter().zip(self.written_params(function)).enumerate()
+        {
+            match self.argument_cost(arg.ty, param) {
+                Some(more) => cost = cost.saturating_add(more),
+                None => return Ok(Err(Unfit::Argument { index, param })),
+            }
+        }
+        let is_const =
+            site.object.as_ref().is_some_and(|object| self.why_read_only(object).is_some());
+        Ok(Ok(Candidate {
+            decl: id,
+            function,
+            rank: (cost, decl.syntax.is_const != is_const, generality),
+        }))
+    }
+
+    /// The instance for this call, and how general the template is: 1, and 1 for each parameter
+    /// whose type is left wholly open.
+    fn deduce_function(&mut self, id: FunctionDeclId, site: &Site) -> Checked<(FunctionId, usize)> {
+        let decl = self.decls.function(id);
+        let template = decl.decl.templates.last().ok_or(Reported)?;
+        let mut deduction = Deduction::new(template, site.explicit.as_deref().unwrap_or_default());
+        for (param, arg) in decl.syntax.params.iter().zip(&site.args) {
+            let concrete = arg.ty.as_numeric().map(|n| n.with_scalar(n.scalar.concrete()).into());
+            self.deduce(
+                &mut deduction,
+                &param.ty,
+                &param.declarator.dims,
+                concrete.unwrap_or(arg.ty),
+            );
+        }
+        if deduction.has_conflict {
+            return Err(Reported);
+        }
+        let open = decl.syntax.params.iter().filter(|param| {
+            param.declarator.dims.is_empty() && super::template::is_parameter(template, &param.ty)
+        });
+        let (env, args) = self.bind_template(decl.env, template, deduction.args, site.at)?;
+        Ok((self.within(env, |this| this.instantiate(id, args))?, 1 + open.count()))
+    }
+
+    fn argument_cost(&self, arg: Type, param: Param) -> Option<u64> {
+        let cost = |from, to| {
+            self.implicit_conversion(from, to)?;
+            Some(self.program.types.conversion_cost(from, to))
+        };
+        match param.passing {
+            Passing::In if self.fits_unsized(arg, param.ty) => Some(1),
+            Passing::In => cost(arg, param.ty),
+            Passing::Reference => (arg == param.ty).then_some(0),
+            _ if matches!(arg, Type::Struct(_)) => cost(arg, param.ty),
+            Passing::Out => cost(param.ty, arg),
+            Passing::InOut => Some(cost(arg, param.ty)? + cost(param.ty, arg)?),
+        }
+    }
+
+    fn call_function(&mut self, candidate: Candidate, site: Site) -> Checked<Expr> {
+        let Candidate { decl, function, .. } = candidate;
+        let (decl, at) = (self.decls.function(decl), site.at);
+        let mut args = Vec::with_capacity(decl.syntax.params.len() + 1);
+        let mut unused_object = None;
+        match (self.instances.info[function].owner, site.object) {
+            (Some(owner), Some(object)) => {
+                if !decl.syntax.is_const && self.why_read_only(&object).is_none() {
+                    self.write_to(&object)?;
+                }
+                args.push(self.coerce(object, Type::Struct(owner))?);
+            }
+            (Some(_), None) => {
+                return Err(self
+                    .error(at, format!("`{}` isn't `static`, so it needs an object", site.name)));
+            }
+            (None, object) => unused_object = object.filter(|object| !object.root().is_variable()),
+        }
+        let mut written = site.args.into_iter();
+        for (index, syntax) in decl.syntax.params.iter().enumerate() {
+            let param = self.written_params(function)[index];
+            let arg = match (written.next(), &syntax.declarator.init) {
+                (Some(arg), _) => arg,
+                (None, default) => {
+                    let env = decl.env.in_scope(self.instances.info[function].env.scope);
+                    self.within(env, |this| {
+                        this.initializer(default.as_ref().ok_or(Reported)?, param.ty.into())
+                    })?
+                }
+            };
+            self.require_supported(param.ty, arg.at)?;
+            args.push(self.pass(arg, param)?);
+        }
+        self.reach(function, at);
+        self.calls.push((self.frame.function, function, at));
+        let ty = self.program.functions[function].result;
+        let call = Expr::new(ExprKind::Call(function, args), ty, at);
+        Ok(match unused_object {
+            Some(object) => Expr::new(ExprKind::Comma(Box::new(object), Box::new(call)), ty, at),
+            None => call,
+        })
+    }
+
+    fn display_site(&self, site: &Site) -> String {
+        let args: Vec<_> = site.args.iter().map(|arg| self.display(arg.ty)).collect();
+        let explicit = self.display_args(site.explicit.as_deref().unwrap_or_default());
+        format!("{}{explicit}({})", site.name, args.join(", "))
+    }
+
+    fn no_candidate(&mut self, site: &Site, unfit: &[(FunctionDeclId, Unfit)]) -> Reported {
+        let mut error =
+            Diagnostic::error(site.at, format!("no function fits `{}`", self.display_site(site)));
+        for &(id, reason) in unfit {
+            let decl = self.decls.function(id);
+            let reason = match reason {
+                Unfit::NotTemplate => "is not a template".to_owned(),
+                Unfit::Count => match decl.syntax.params.len() {
+                    1 => "takes 1 argument".to_owned(),
+                    count => format!("takes {count} arguments"),
+                },
+                Unfit::Deduction => "is a template with no instance for these arguments".to_owned(),
+                Unfit::Argument { index, param } => {
+                    let (wanted, given) =
+                        (self.display(param.ty), self.display(site.args[index].ty));
+                    format!("takes `{wanted}` as argument {}, and not `{given}`", index + 1)
+                }
+            };
+            error = error
+                .with_note(Some(decl.env.at(decl.syntax.path.span)), format!("this one {reason}"));
+        }
+        self.report(error)
+    }
+
+    fn ambiguous(&mut self, site: &Site, candidates: &[Candidate]) -> Reported {
+        let mut error = Diagnostic::error(
+            site.at,
+            format!("the call `{}` is ambiguous", self.display_site(site)),
+        );
+        for &Candidate { function, .. } in candidates {
+            let note = format!("it could mean `{}`", self.display_function(function));
+            error = error.with_note(Some(self.program.functions[function].at), note);
+        }
+        self.report(error)
+    }
+}

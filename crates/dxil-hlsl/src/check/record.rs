@@ -1,0 +1,363 @@
+//! Structs, instances of struct templates, and enums.
+
+use dxil_hlsl_syntax::ast::{self, DeclKind, Modifiers};
+use dxil_hlsl_syntax::{Diagnostic, Name, Place, Span};
+use la_arena::{ArenaMap, Idx};
+use rustc_hash::FxHashMap;
+
+use super::declare::{EnumDecl, RecordDecl};
+use super::scope::{ScopeId, ScopeKind, Symbol};
+use super::template::{Deduction, TemplateArg};
+use super::{Checked, Checker, Env, Qualified};
+use crate::constant;
+use crate::hir::Bits;
+use crate::types::{Enum, Field, Scalar, Struct, Type};
+
+type RecordId = Idx<RecordDecl<'static>>;
+
+/// Bounds the work on structs that hold one another, and the names of templates nested in templates.
+const MAX_NAME_LEN: usize = 4096;
+
+#[derive(Default)]
+pub(super) struct Records<'a> {
+    pub structs: ArenaMap<Idx<Struct>, StructInfo<'a>>,
+    pub enum_scopes: ArenaMap<Idx<Enum>, ScopeId>,
+    instances: FxHashMap<(RecordId, Vec<TemplateArg>), Checked<Idx<Struct>>>,
+    pub predefined: FxHashMap<Name, Type>,
+}
+
+pub(super) struct StructInfo<'a> {
+    pub name: Name,
+    /// Holds the members.
+    pub scope: ScopeId,
+    pub template: Option<RecordId>,
+    pub args: Vec<TemplateArg>,
+    /// The fields as written, without the base's.
+    pub members: Vec<Member<'a>>,
+}
+
+#[derive(Clone, Copy)]
+pub(super) struct Member<'a> {
+    pub field: FieldRef,
+    pub declarator: &'a ast::Declarator,
+    pub at: Place,
+}
+
+#[derive(Clone, Copy)]
+pub(super) struct FieldRef {
+    pub owner: Idx<Struct>,
+    /// Among the stored fields.
+    pub index: usize,
+    pub ty: Type,
+    pub bits: Option<Bits>,
+}
+
+/// The stored fields of a struct under construction.
+#[derive(Default)]
+struct Fields {
+    stored: Vec<Field>,
+    /// If the last one holds bit fields, how many bits it has and how many are taken.
+    open_unit: Option<(u32, u32)>,
+}
+
+impl<'a> Checker<'a> {
+    pub(super) fn record_type(
+        &mut self,
+        id: RecordId,
+        args: Option<Vec<TemplateArg>>,
+        span: Span,
+    ) -> Checked<Type> {
+        let at = self.at(span);
+        let family = self.record_family(id);
+        let primary = self.decls.record(family[0]);
+        let args = match (primary.params, args) {
+            (None, None) => Vec::new(),
+            (None, Some(_)) => return self.fail(span, "this struct is not a template"),
+            (Some(params), args) => {
+                let given = args.unwrap_or_default().into_iter().map(Some).collect();
+                self.bind_template(primary.env, params, given, at)?.1
+            }
+        };
+        let key = (family[0], args);
+        if let Some(&known) = self.records.instances.get(&key) {
+            return known.map(Type::Struct);
+        }
+        let (syntax, env) = self.record_definition(&family, &key.1, at)?;
+        let name = syntax.path.as_ref().map_or(Name::new("anonymous"), |path| path.last.ident.name);
+        let full_name = format!("{name}{}", self.display_args(&key.1));
+        if full_name.len() > MAX_NAME_LEN {
+            return self.fail(span, "this template's arguments are nested too deeply");
+        }
+        let template = primary.params.map(|_| family[0]);
+        let id = self.new_struct(name, &full_name, env.scope, template, key.1.clone());
+        self.records.instances.insert(key.clone(), Ok(id));
+        let env = env.in_scope(self.records.structs[id].scope);
+        let result = self.within(env, |this| this.define_members(id, syntax)).map(|()| id);
+        self.records.instances.insert(key, result);
+        result.map(Type::Struct)
+    }
+
+    pub(super) fn new_struct(
+        &mut self,
+        name: Name,
+        full_name: &str,
+        outer: ScopeId,
+        template: Option<RecordId>,
+        args: Vec<TemplateArg>,
+    ) -> Idx<Struct> {
+        let qualified = self.qualified_name(outer, full_name);
+        let id = self.program.types.structs.alloc(Struct { name: qualified, ..Struct::default() });
+        let scope = self.new_scope(outer, ScopeKind::Struct(id));
+        self.scopes[scope].replace(name, Symbol::Type(Type::Struct(id).into()));
+        let info = StructInfo { name, scope, template, args, members: Vec::new() };
+        self.records.structs.insert(id, info);
+        id
+    }
+
+    /// All the declarations, definitions and specialisations of one name, in order.
+    fn record_family(&self, id: RecordId) -> smallvec::SmallVec<[RecordId; 2]> {
+        let record = self.decls.record(id);
+        let Some(path) = &record.syntax.path else { return smallvec::smallvec![id] };
+        let symbols = self.scopes[record.env.scope].all(path.last.ident.name);
+        symbols.filter_map(|s| if let Symbol::Record(id) = s { Some(id) } else { None }).collect()
+    }
+
+    /// The definition that serves for `args`: the most specific one that fits.
+    fn record_definition(
+        &mut self,
+        family: &[RecordId],
+        args: &[TemplateArg],
+        at: Place,
+    ) -> Checked<(&'a ast::Struct, Env)> {
+        let mut general: Option<RecordDecl> = None;
+        let mut special = Vec::new();
+        for &id in family {
+            let record = self.decls.record(id);
+            let last = record.syntax.path.as_ref().map(|path| &path.last);
+            match (last.and_then(|last| last.args.as_deref()), general) {
+                _ if record.syntax.members.is_none() => {}
+                (Some(patterns), _) => {
+                    let env = self.attempt(|this| this.specialise(record, patterns, args, at));
+                    special.extend(env.map(|env| (specificity(record, patterns), record, env)));
+                }
+                (None, Some(first)) if let Some(last) = last => {
+                    let first = first.env.at(first.syntax.span);
+                    return self
+                        .within(record.env, |this| Err(this.redefinition(last.ident, first)));
+                }
+                (None, _) => general = Some(record),
+            }
+        }
+        if let Some((_, record, env)) = special.into_iter().max_by_key(|&(rank, ..)| rank) {
+            return Ok((record.syntax, env));
+        }
+        let Some(record) = general else {
+            let first = self.decls.record(family[0]);
+            let error = Diagnostic::error(at, "this struct is declared, but has no definition");
+            let declared = Some(first.env.at(first.syntax.span));
+            return Err(self.report(error.with_note(declared, "it is declared here")));
+        };
+        let Some(params) = record.params else { return Ok((record.syntax, record.env)) };
+        let given = args.iter().copied().map(Some).collect();
+        Ok((record.syntax, self.bind_template(record.env, params, given, at)?.0))
+    }
+
+    /// Fails if the specialisation isn't one for `args`.
+    fn specialise(
+        &mut self,
+        record: RecordDecl<'a>,
+        patterns: &'a [ast::TemplateArg],
+        args: &[TemplateArg],
+        at: Place,
+    ) -> Checked<Env> {
+        let params = record.params.unwrap_or_default();
+        let mut deduction = Deduction::new(params, &[]);
+        self.deduce_args(&mut deduction, patterns, args);
+        let (env, _) = self.bind_template(record.env, params, deduction.args, at)?;
+        let written = self.within(env, |this| this.template_args(patterns))?;
+        if args.starts_with(&written) { Ok(env) } else { Err(super::Reported) }
+    }
+
+    fn define_members(&mut self, id: Idx<Struct>, syntax: &'a ast::Struct) -> Checked<()> {
+        let mut fields = Fields::default();
+        for base in &syntax.bases {
+            self.inherit(id, base, &mut fields)?;
+        }
+        let has_base = !fields.stored.is_empty();
+        let mut result = Ok(());
+        for member in syntax.members.iter().flatten() {
+            match &member.kind {
+                DeclKind::Variables(ast::Declarators { ty, declarators })
+                    if !ty.modifiers.contains(Modifiers::STATIC) =>
+                {
+                    for declarator in declarators {
+                        result = result.and(self.define_field(id, ty, declarator, &mut fields));
+                    }
+                }
+                _ => self.declare(member, 0),
+            }
+        }
+        self.program.types.complete_struct(id, fields.stored, has_base);
+        self.program.types.structs[id].is_interface = syntax.is_interface;
+        result.and_then(|()| self.require_modest(Type::Struct(id), syntax.span))
+    }
+
+    fn inherit(
+        &mut self,
+        id: Idx<Struct>,
+        syntax: &'a ast::Type,
+        fields: &mut Fields,
+    ) -> Checked<()> {
+        let Qualified { ty, qualifiers } = self.ty(syntax)?;
+        self.require_complete(ty, syntax.span)?;
+        let Type::Struct(base) = ty else {
+            return self.fail(syntax.span, format!("`{}` cannot be a base", self.display(ty)));
+        };
+        if self.program.types[base].is_interface {
+            return Ok(());
+        }
+        if !fields.stored.is_empty() {
+            return self.fail(syntax.span, "a struct has at most one base");
+        }
+        let StructInfo { name, scope, .. } = self.records.structs[base];
+        fields.stored.push(Field { name, ty, qualifiers });
+        self.scopes[self.records.structs[id].scope].includes.push(scope);
+        Ok(())
+    }
+
+    fn require_complete(&mut self, ty: Type, span: Span) -> Checked<()> {
+        match self.program.types.innermost(ty) {
+            Type::Struct(id) if !self.program.types[id].is_complete => {
+                self.fail(span, format!("`{}` cannot contain itself", self.program.types[id].name))
+            }
+            _ => Ok(()),
+        }
+    }
+
+    fn define_field(
+        &mut self,
+        owner: Idx<Struct>,
+        syntax: &'a ast::Type,
+        declarator: &'a ast::Declarator,
+        fields: &mut Fields,
+    ) -> Checked<()> {
+        let ast::Ident { name, span } = declarator.ident;
+        let Qualified { ty, qualifiers } = self.declared_type(syntax, declarator)?;
+        self.require_complete(ty, span)?;
+        if self.is_unsized(ty) {
+            return self.fail(span, "an array in a struct needs a length");
+        }
+        if let Some(init) = &declarator.init {
+            return self.fail(init.span, "a field cannot have a default value");
+        }
+        let bits = match &declarator.annotations.bit_width {
+            Some(width) => {
+                Some(self.allocate_bits(Field { name, ty, qualifiers }, width, fields)?)
+            }
+            None => {
+                fields.stored.push(Field { name, ty, qualifiers });
+                fields.open_unit = None;
+                None
+            }
+        };
+        if name.as_str().is_empty() {
+            return Ok(());
+        }
+        let members = &self.records.structs[owner].members;
+        if self.scopes[self.env.scope].all(name).any(|symbol| matches!(symbol, Symbol::Field(_)))
+            && let Some(first) = members.iter().find(|m| m.declarator.ident.name == name)
+        {
+            return Err(self.redefinition(declarator.ident, first.at));
+        }
+        let field = FieldRef { owner, index: fields.stored.len().saturating_sub(1), ty, bits };
+        self.define(name, Symbol::Field(field));
+        let at = self.at(span);
+        self.records.structs[owner].members.push(Member { field, declarator, at });
+        Ok(())
+    }
+
+    /// Neighbours share an integer if their types have one size and their bits fit.
+    fn allocate_bits(
+        &mut self,
+        field: Field,
+        width: &'a ast::Expr,
+        fields: &mut Fields,
+    ) -> Checked<Bits> {
+        self.require_version(2021, width.span, "bit fields")?;
+        let Some(scalar) = self.integer_scalar(field.ty) else {
+            return self.fail(width.span, "a bit field is an integer or an enum");
+        };
+        let unit = if scalar == Scalar::Bool { Scalar::U32 } else { scalar };
+        let size = unit.bits();
+        let width = match u32::try_from(self.constant_int(width)?) {
+            Ok(bits) if bits <= size && (bits > 0 || field.name.as_str().is_empty()) => bits,
+            _ => return self.fail(width.span, format!("this bit field has from 1 to {size} bits")),
+        };
+        let offset = match fields.open_unit {
+            _ if width == 0 => size,
+            Some((open, taken)) if open == size && taken + width <= size => taken,
+            _ => {
+                fields.stored.push(Field { ty: Type::scalar(unit), ..field });
+                0
+            }
+        };
+        fields.open_unit = Some((size, offset + width));
+        Ok(Bits { offset, width })
+    }
+
+    /// The scalar of an integer, a `bool` or an enum.
+    pub(super) fn integer_scalar(&self, ty: Type) -> Option<Scalar> {
+        let numeric = self.program.types.numeric(ty)?;
+        (numeric.lanes() == 1 && !numeric.scalar.is_float()).then_some(numeric.scalar)
+    }
+
+    pub(super) fn enum_type(&mut self, id: Idx<EnumDecl<'static>>) -> Checked<Type> {
+        let EnumDecl { syntax, env, .. } = self.decls.enumeration(id);
+        let anonymous = || ast::Ident { name: Name::new("anonymous"), span: syntax.span };
+        let ident = syntax.ident.unwrap_or_else(anonymous);
+        let define = |this: &mut Self| this.define_enum(syntax, ident.name);
+        self.lazily((env, ident), |this| &mut this.decls.enumeration_mut(id).ty, define)
+    }
+
+    fn define_enum(&mut self, syntax: &'a ast::Enum, name: Name) -> Checked<Type> {
+        self.require_version(2017, syntax.span, "enums")?;
+        let written = syntax.underlying.as_ref().map_or(Ok(Type::INT.into()), |ty| self.ty(ty))?;
+        let Some(underlying) = self.integer_scalar(written.ty) else {
+            return self.fail(syntax.span, "an enum's underlying type is an integer");
+        };
+        let name = self.qualified_name(self.env.scope, name.as_str());
+        let is_scoped = syntax.is_scoped;
+        let id = self.program.types.enums.alloc(Enum { name, underlying, is_scoped });
+        let scope = self.new_scope(self.env.scope, ScopeKind::Plain);
+        self.records.enum_scopes.insert(id, scope);
+        self.env.scope = scope;
+        let mut values = Vec::with_capacity(syntax.variants.len());
+        let mut next = 0;
+        for variant in &syntax.variants {
+            let value =
+                variant.value.as_ref().map_or(Ok(next), |value| self.constant_int(value))?;
+            let bits = constant::int(value as u64, underlying);
+            // Until the closing brace, a variant is a plain integer.
+            self.define(variant.ident.name, Symbol::Value(bits, Type::scalar(underlying)));
+            values.push(bits);
+            next = value + 1;
+        }
+        for (variant, bits) in syntax.variants.iter().zip(values) {
+            self.scopes[scope].replace(variant.ident.name, Symbol::Value(bits, Type::Enum(id)));
+        }
+        Ok(Type::Enum(id))
+    }
+}
+
+/// Ranks specialisations that all fit: fewer arguments left wholly open, then fewer parameters.
+fn specificity(record: RecordDecl, patterns: &[ast::TemplateArg]) -> impl Ord + Copy + use<> {
+    let params = record.params.unwrap_or_default();
+    let is_open = |pattern: &&ast::TemplateArg| match pattern {
+        ast::TemplateArg::Type(ty) => super::template::is_parameter(params, ty),
+        ast::TemplateArg::Value(ast::Expr { kind: ast::ExprKind::Path(path), .. }) => {
+            params.iter().any(|param| param.ident.name == path.last.ident.name)
+        }
+        _ => false,
+    };
+    std::cmp::Reverse((patterns.iter().filter(is_open).count(), params.len()))
+}

@@ -1,0 +1,373 @@
+//! Statements and local variables.
+
+use dxil_hlsl_syntax::ast::{self, DeclKind, Modifiers, StmtKind};
+use dxil_hlsl_syntax::{Name, Span};
+use rustc_hash::FxHashSet;
+
+use super::scope::ScopeKind;
+use super::{Checked, Checker, Qualified};
+use crate::constant;
+use crate::hir::{
+    BranchHint, Case, Expr, ExprKind, GlobalId, Local, LocalId, Loop, LoopHint, Stmt,
+};
+use crate::types::{Scalar, Type};
+
+/// What a name declared in a body stands for.
+#[derive(Clone, Copy)]
+pub(super) enum Variable {
+    Local(LocalId),
+    Static(GlobalId),
+}
+
+/// The parts that `for`, `while` and `do` have in common.
+struct LoopSyntax<'a> {
+    variable: Option<&'a ast::Decl>,
+    condition: Option<&'a ast::Expr>,
+    step: Option<&'a ast::Expr>,
+    body: &'a ast::Stmt,
+    tests_first: bool,
+}
+
+impl<'a> LoopSyntax<'a> {
+    fn new(condition: Option<&'a ast::Condition>, body: &'a ast::Stmt) -> LoopSyntax<'a> {
+        let variable = condition.and_then(|condition| condition.decl.as_deref());
+        let condition = condition.map(|condition| &condition.value);
+        LoopSyntax { variable, condition, step: None, body, tests_first: true }
+    }
+}
+
+impl<'a> Checker<'a> {
+    pub(super) fn stmts(&mut self, stmts: &'a [ast::Stmt]) -> Vec<Stmt> {
+        let mut out = Vec::with_capacity(stmts.len());
+        stmts.iter().for_each(|stmt| _ = self.stmt(stmt, &mut out));
+        out
+    }
+
+    fn scoped<T>(&mut self, run: impl FnOnce(&mut Self) -> T) -> T {
+        let (scope, outer_start) = (self.env.scope, self.frame.block_start);
+        self.frame.block_start = self.frame.names.len();
+        let result = run(self);
+        self.frame.names.truncate(self.frame.block_start);
+        (self.env.scope, self.frame.block_start) = (scope, outer_start);
+        result
+    }
+
+    /// The body of an `if` or a loop.
+    fn nested(&mut self, stmt: &'a ast::Stmt) -> Vec<Stmt> {
+        match &stmt.kind {
+            StmtKind::Block(block) => self.scoped(|this| this.stmts(&block.stmts)),
+            _ => self.scoped(|this| this.stmts(std::slice::from_ref(stmt))),
+        }
+    }
+
+    /// Checks a statement whose header may declare variables, in a block of its own.
+    fn block(
+        &mut self,
+        run: impl FnOnce(&mut Self, &mut Vec<Stmt>) -> Checked<Stmt>,
+    ) -> Checked<Stmt> {
+        let mut stmts = Vec::new();
+        let last = self.scoped(|this| run(this, &mut stmts))?;
+        if stmts.is_empty() {
+            return Ok(last);
+        }
+        stmts.push(last);
+        Ok(Stmt::Block(stmts))
+    }
+
+    fn stmt(&mut self, stmt: &'a ast::Stmt, out: &mut Vec<Stmt>) -> Checked<()> {
+        self.warn_of_unknown_attributes(&stmt.attributes);
+        let checked = match &stmt.kind {
+            StmtKind::Empty => return Ok(()),
+            StmtKind::Decl(decl) => return self.local_decl(decl, out),
+            StmtKind::Expr(value) => Stmt::Expr(self.expr(value)?),
+            StmtKind::Block(_) => Stmt::Block(self.nested(stmt)),
+            StmtKind::If { condition, then, otherwise } => self.block(|this, out| {
+                condition.decl.iter().for_each(|decl| _ = this.local_decl(decl, out));
+                let (condition, then) = (this.condition(&condition.value), this.nested(then));
+                let otherwise = otherwise.as_deref().map_or_else(Vec::new, |it| this.nested(it));
+                Ok(Stmt::If { condition: condition?, then, otherwise, hint: branch_hint(stmt) })
+            })?,
+            StmtKind::While { condition, body } => {
+                self.loop_stmt(stmt, LoopSyntax::new(Some(condition), body))?
+            }
+            StmtKind::DoWhile { body, condition } => {
+                let parts = LoopSyntax::new(None, body);
+                self.loop_stmt(
+                    stmt,
+                    LoopSyntax { condition: Some(condition), tests_first: false, ..parts },
+                )?
+            }
+            StmtKind::For { init, condition, step, body } => {
+                let parts = LoopSyntax {
+                    step: step.as_deref(),
+                    ..LoopSyntax::new(condition.as_ref(), body)
+                };
+                self.for_stmt(stmt, init, parts, out)?
+            }
+            StmtKind::Switch { value, body } => self.block(|this, out| {
+                value.decl.iter().for_each(|decl| _ = this.local_decl(decl, out));
+                this.switch(&value.value, &body.stmts, branch_hint(stmt))
+            })?,
+            StmtKind::Break if self.frame.can_break => Stmt::Break,
+            StmtKind::Continue if self.frame.can_continue => Stmt::Continue,
+            StmtKind::Break => {
+                return self.fail(stmt.span, "`break` is outside any loop or `switch`");
+            }
+            StmtKind::Continue => return self.fail(stmt.span, "`continue` is outside any loop"),
+            StmtKind::Case(_) | StmtKind::Default => {
+                return self.fail(stmt.span, "a label must stand directly in its `switch`");
+            }
+            StmtKind::Discard => Stmt::Discard(self.at(stmt.span)),
+            StmtKind::Return(value) => self.return_stmt(value.as_ref(), stmt.span)?,
+        };
+        out.push(checked);
+        Ok(())
+    }
+
+    fn return_stmt(&mut self, value: Option<&'a ast::Expr>, span: Span) -> Checked<Stmt> {
+        let result = self.frame.result.unwrap_or(Type::Void.into());
+        match value {
+            Some(value) => {
+                let value = self.expr(value)?;
+                Ok(Stmt::Return(Some(self.coerce_declared(value, result)?)))
+            }
+            None if result.ty == Type::Void => Ok(Stmt::Return(None)),
+            None => self.fail(span, format!("this must return a `{}`", self.display(result.ty))),
+        }
+    }
+
+    fn for_stmt(
+        &mut self,
+        stmt: &'a ast::Stmt,
+        init: &'a ast::Stmt,
+        parts: LoopSyntax<'a>,
+        out: &mut Vec<Stmt>,
+    ) -> Checked<Stmt> {
+        let check = |this: &mut Self, out: &mut Vec<Stmt>| {
+            _ = this.stmt(init, out);
+            this.loop_stmt(stmt, parts)
+        };
+        // Before HLSL 2021 the variable outlives the loop.
+        if self.is_at_least(2021) { self.block(check) } else { check(self, out) }
+    }
+
+    fn loop_stmt(&mut self, stmt: &'a ast::Stmt, parts: LoopSyntax<'a>) -> Checked<Stmt> {
+        let hint = self.loop_hint(&stmt.attributes);
+        let first_write = self.frame.body.writes.len();
+        let outer = (self.frame.can_break, self.frame.can_continue);
+        (self.frame.can_break, self.frame.can_continue) = (true, true);
+        let mut prelude = Vec::new();
+        let (condition, step, body) = self.scoped(|this| {
+            parts.variable.iter().for_each(|decl| _ = this.local_decl(decl, &mut prelude));
+            let condition = parts.condition.map(|condition| this.condition(condition));
+            (
+                condition.transpose(),
+                parts.step.map(|step| this.expr(step)).transpose(),
+                this.nested(parts.body),
+            )
+        });
+        (self.frame.can_break, self.frame.can_continue) = outer;
+        Ok(Stmt::Loop(Box::new(Loop {
+            prelude,
+            condition: condition?,
+            tests_first: parts.tests_first,
+            body,
+            step: step?,
+            hint: hint?,
+            writes: first_write..self.frame.body.writes.len(),
+            at: self.at(Span { end: stmt.span.start + 1, ..stmt.span }),
+        })))
+    }
+
+    fn loop_hint(&mut self, attributes: &'a [ast::Attribute]) -> Checked<Option<LoopHint>> {
+        if let Some(unroll) = super::attribute::find(attributes, "unroll") {
+            let limit =
+                unroll.args.first().map(|limit| self.attribute_number(limit)).transpose()?;
+            return Ok(Some(
+                limit.filter(|&it| it > 0).map_or(LoopHint::Unroll, LoopHint::UnrollAtMost),
+            ));
+        }
+        Ok(super::attribute::find(attributes, "loop").map(|_| LoopHint::Keep))
+    }
+
+    fn switch(
+        &mut self,
+        value: &'a ast::Expr,
+        body: &'a [ast::Stmt],
+        hint: Option<BranchHint>,
+    ) -> Checked<Stmt> {
+        let value = self.expr(value)?;
+        let Some(scalar) = self.integer_scalar(value.ty) else {
+            let message =
+                format!("`switch` takes an integer, and not `{}`", self.display(value.ty));
+            return Err(self.error(value.at, message));
+        };
+        self.frame.body.switches_on_enum |= matches!(value.ty, Type::Enum(_));
+        let scalar = if scalar.bits() < 32 { Scalar::I32 } else { scalar.concrete() };
+        let could_break = std::mem::replace(&mut self.frame.can_break, true);
+        // What stands before the first label never runs, but it may declare variables.
+        let mut cases = vec![Case::default()];
+        let mut seen = FxHashSet::default();
+        for stmt in body {
+            let label = match &stmt.kind {
+                StmtKind::Default => None,
+                StmtKind::Case(label) => match self.constant_int(label) {
+                    Ok(label) => Some(constant::int(label as u64, scalar)),
+                    Err(_) => continue,
+                },
+                _ => {
+                    cases
+                        .last_mut()
+                        .into_iter()
+                        .for_each(|case| _ = self.stmt(stmt, &mut case.body));
+                    continue;
+                }
+            };
+            if !seen.insert(label) {
+                self.error(self.at(stmt.span), "the `switch` already has this label");
+            }
+            let mut case = cases.pop_if(|case| case.body.is_empty()).unwrap_or_default();
+            case.values.extend(label);
+            case.is_default |= label.is_none();
+            cases.push(case);
+        }
+        self.frame.can_break = could_break;
+        Ok(Stmt::Switch { value: self.convert(value, Type::scalar(scalar)), cases, hint })
+    }
+
+    fn local_decl(&mut self, decl: &'a ast::Decl, out: &mut Vec<Stmt>) -> Checked<()> {
+        let variables = match &decl.kind {
+            DeclKind::Variables(variables) => variables,
+            DeclKind::Buffer(_) => {
+                return self.fail(decl.span, "a constant buffer cannot be local");
+            }
+            DeclKind::Function(_) => return self.fail(decl.span, "a function cannot be local"),
+            _ => {
+                self.env.scope = self.new_scope(self.env.scope, ScopeKind::Plain);
+                self.declare(decl, 0);
+                return Ok(());
+            }
+        };
+        if matches!(variables.ty.kind, ast::TypeKind::Struct(_) | ast::TypeKind::Enum(_)) {
+            self.env.scope = self.new_scope(self.env.scope, ScopeKind::Plain);
+            self.inline_type(&variables.ty);
+        }
+        for declarator in &variables.declarators {
+            let variable = self.local_variable(&variables.ty, declarator, out);
+            self.name_variable(declarator.ident, variable);
+        }
+        Ok(())
+    }
+
+    fn local_variable(
+        &mut self,
+        syntax: &'a ast::Type,
+        declarator: &'a ast::Declarator,
+        out: &mut Vec<Stmt>,
+    ) -> Checked<Variable> {
+        let ident = declarator.ident;
+        if syntax
+            .modifiers
+            .intersects(Modifiers::GROUPSHARED | Modifiers::EXTERN | Modifiers::UNIFORM)
+        {
+            return self.fail(
+                syntax.span,
+                "a local variable cannot be `groupshared`, `extern` or `uniform`",
+            );
+        }
+        let is_static = syntax.modifiers.contains(Modifiers::STATIC);
+        if is_static || syntax.kind == ast::TypeKind::Auto {
+            let (declared, value) = self.declaration(syntax, declarator)?;
+            self.require_supported(declared.ty, self.at(ident.span))?;
+            if is_static {
+                return Ok(Variable::Static(self.static_local(ident.name, declared, value, out)));
+            }
+            let local = self.add_local(declared);
+            return Ok(self.finish_local(local, value, out));
+        }
+        let declared = self.declared_type(syntax, declarator)?;
+        self.require_supported(declared.ty, self.at(ident.span))?;
+        // As in C, a variable is in scope in its own initializer.
+        let local = self.add_local(declared);
+        self.frame.names.push((ident.name, Ok(Variable::Local(local))));
+        let initialized = self.initialize(declared, declarator);
+        self.frame.names.pop();
+        Ok(self.finish_local(local, initialized?.1, out))
+    }
+
+    fn finish_local(
+        &mut self,
+        local: LocalId,
+        value: Option<Expr>,
+        out: &mut Vec<Stmt>,
+    ) -> Variable {
+        if let Some(value) = &value {
+            let is_const = self.frame.body.locals[local].qualifiers.is_const;
+            self.frame.body.locals[local].value =
+                self.evaluate(value).filter(|_| is_const).map(Into::into);
+            self.frame.body.locals[local].ty = value.ty;
+        }
+        out.push(Stmt::Declare(local, value));
+        Variable::Local(local)
+    }
+
+    /// It gets its value when its declaration first runs.
+    fn static_local(
+        &mut self,
+        name: Name,
+        declared: Qualified,
+        value: Option<Expr>,
+        out: &mut Vec<Stmt>,
+    ) -> GlobalId {
+        let function = self.frame.function.map_or("", |id| &self.program.functions[id].symbol);
+        let name = format!("{function}::{name}");
+        let (global, assignment) = self.add_static(name.clone(), declared, value);
+        if let Some(assignment) = assignment {
+            let at = assignment.at;
+            let (guard, _) = self.add_static(format!("{name}.ready"), Type::BOOL.into(), None);
+            let ready = Expr::new(ExprKind::Global(guard), Type::BOOL, at);
+            let set = ExprKind::Assign(
+                Box::new(ready.clone()),
+                Box::new(Expr::constant(1, Type::BOOL, at)),
+            );
+            let otherwise =
+                vec![Stmt::Expr(assignment), Stmt::Expr(Expr::new(set, Type::BOOL, at))];
+            out.push(Stmt::If { condition: ready, then: Vec::new(), otherwise, hint: None });
+        }
+        global
+    }
+
+    pub(super) fn add_local(&mut self, Qualified { ty, qualifiers }: Qualified) -> LocalId {
+        self.frame.body.locals.alloc(Local { ty, qualifiers, value: None })
+    }
+
+    pub(super) fn name_variable(&mut self, ident: ast::Ident, variable: Checked<Variable>) {
+        let is_taken =
+            self.frame.names[self.frame.block_start..].iter().any(|&(name, _)| name == ident.name);
+        if is_taken && self.is_at_least(2021) && !ident.name.as_str().is_empty() {
+            self.error(
+                self.at(ident.span),
+                format!("`{}` is declared twice in this block", ident.name),
+            );
+        }
+        self.frame.names.push((ident.name, variable));
+    }
+
+    /// The innermost variable of the body that has this name.
+    pub(super) fn variable(&self, name: Name) -> Option<Checked<Variable>> {
+        self.frame
+            .names
+            .iter()
+            .rev()
+            .find(|&&(other, _)| other == name)
+            .map(|&(_, variable)| variable)
+    }
+}
+
+fn branch_hint(stmt: &ast::Stmt) -> Option<BranchHint> {
+    stmt.attributes.iter().find_map(|attribute| match attribute.name.name.as_str() {
+        "branch" => Some(BranchHint::Branch),
+        "flatten" => Some(BranchHint::Flatten),
+        _ => None,
+    })
+}

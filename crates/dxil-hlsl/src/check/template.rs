@@ -1,0 +1,239 @@
+//! Template arguments: reading them, deducing them, and putting them in scope.
+
+use dxil_hlsl_syntax::ast::{self, TemplateParamKind};
+use dxil_hlsl_syntax::{Name, Place};
+
+use super::scope::{ScopeKind, Symbol, Wanted};
+use super::{Checked, Checker, Env};
+use crate::constant;
+use crate::types::{Shape, Type};
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub(super) enum TemplateArg {
+    Type(Type),
+    Value(i128),
+}
+
+/// What is known so far of a template's arguments.
+pub(super) struct Deduction<'a> {
+    params: &'a [ast::TemplateParam],
+    /// How many are written out, and so take no part.
+    explicit: usize,
+    pub args: Vec<Option<TemplateArg>>,
+    pub has_conflict: bool,
+}
+
+impl<'a> Deduction<'a> {
+    pub fn new(params: &'a [ast::TemplateParam], explicit: &[TemplateArg]) -> Deduction<'a> {
+        let mut args: Vec<_> = explicit.iter().copied().map(Some).collect();
+        args.resize(args.len().max(params.len()), None);
+        Deduction { params, explicit: explicit.len(), args, has_conflict: false }
+    }
+
+    /// Returns whether `path` names one of the parameters.
+    fn learn(&mut self, path: &ast::Path, arg: TemplateArg) -> bool {
+        let is_named = |param: &ast::TemplateParam| Some(param.ident.name) == name_of(path);
+        let Some(index) = self.params.iter().position(is_named) else { return false };
+        if index >= self.explicit {
+            self.has_conflict |= *self.args[index].get_or_insert(arg) != arg;
+        }
+        true
+    }
+
+    fn learn_value(&mut self, pattern: &ast::Expr, value: TemplateArg) {
+        if let ast::ExprKind::Path(path) = &pattern.kind {
+            self.learn(path, value);
+        }
+    }
+}
+
+/// Whether `ty` is just the name of one of the parameters.
+pub(super) fn is_parameter(params: &[ast::TemplateParam], ty: &ast::Type) -> bool {
+    let ast::TypeKind::Named(path) = &ty.kind else { return false };
+    ty.dims.is_empty() && params.iter().any(|param| Some(param.ident.name) == name_of(path))
+}
+
+fn name_of(path: &ast::Path) -> Option<Name> {
+    path.as_ident().map(|ident| ident.name)
+}
+
+impl<'a> Checker<'a> {
+    pub(super) fn template_args(
+        &mut self,
+        args: &'a [ast::TemplateArg],
+    ) -> Checked<Vec<TemplateArg>> {
+        args.iter().map(|arg| self.template_arg(arg)).collect()
+    }
+
+    fn template_arg(&mut self, arg: &'a ast::TemplateArg) -> Checked<TemplateArg> {
+        let syntax = match arg {
+            ast::TemplateArg::Value(value) => {
+                return self.constant_int(value).map(TemplateArg::Value);
+            }
+            ast::TemplateArg::Type(syntax) => syntax,
+        };
+        if let ast::TypeKind::Named(path) = &syntax.kind
+            && self.names_value(path)?
+        {
+            let value = self.path_expr(path)?;
+            return self.as_constant_int(&value).map(TemplateArg::Value);
+        }
+        Ok(TemplateArg::Type(self.ty(syntax)?.ty))
+    }
+
+    fn names_value(&mut self, path: &'a ast::Path) -> Checked<bool> {
+        let symbols = self.lookup_path(path, Wanted::Anything)?;
+        let name = path.last.ident.name;
+        Ok(match symbols.is_empty() {
+            _ if name_of(path).is_some_and(|name| self.variable(name).is_some()) => true,
+            true => super::predefined::constant(name.as_str()).is_some(),
+            false => !symbols.iter().any(|symbol| symbol.is_type()),
+        })
+    }
+
+    /// Opens a scope around a template declared at `env`, in which its parameters have the `given`
+    /// arguments or their defaults.
+    pub(super) fn bind_template(
+        &mut self,
+        env: Env,
+        params: &'a [ast::TemplateParam],
+        given: Vec<Option<TemplateArg>>,
+        at: Place,
+    ) -> Checked<(Env, Vec<TemplateArg>)> {
+        if given.len() > params.len() {
+            let message = format!("too many template arguments: it takes {}", params.len());
+            return Err(self.error(at, message));
+        }
+        let env = env.in_scope(self.new_scope(env.scope, ScopeKind::Template));
+        let given = given.into_iter().chain(std::iter::repeat(None));
+        let args = self.within(env, |this| {
+            params.iter().zip(given).map(|(param, arg)| this.bind_param(param, arg, at)).collect()
+        })?;
+        Ok((env, args))
+    }
+
+    fn bind_param(
+        &mut self,
+        param: &'a ast::TemplateParam,
+        given: Option<TemplateArg>,
+        at: Place,
+    ) -> Checked<TemplateArg> {
+        let name = param.ident.name;
+        let arg = match (given, &param.kind) {
+            (Some(arg), _) => arg,
+            (None, TemplateParamKind::Type { default: Some(ty) }) => {
+                TemplateArg::Type(self.ty(ty)?.ty)
+            }
+            (None, TemplateParamKind::Value { default: Some(value), .. }) => {
+                TemplateArg::Value(self.constant_int(value)?)
+            }
+            (None, _) => {
+                return Err(self.error(at, format!("no argument for the template's `{name}`")));
+            }
+        };
+        match (arg, &param.kind) {
+            (TemplateArg::Type(ty), TemplateParamKind::Type { .. }) => {
+                self.define(name, Symbol::Type(ty.into()));
+                Ok(arg)
+            }
+            (TemplateArg::Value(value), TemplateParamKind::Value { ty: syntax, .. }) => {
+                let ty = self.ty(syntax)?.ty;
+                let Some(scalar) = self.integer_scalar(ty) else {
+                    return self.fail(syntax.span, "a template's value is an integer or an enum");
+                };
+                let bits = constant::convert(value as u64, crate::types::Scalar::I64, scalar);
+                self.define(name, Symbol::Value(bits, ty));
+                Ok(TemplateArg::Value(constant::wide(bits, scalar)))
+            }
+            (TemplateArg::Type(_), _) => Err(self.error(at, format!("`{name}` must be a number"))),
+            (TemplateArg::Value(_), _) => Err(self.error(at, format!("`{name}` must be a type"))),
+        }
+    }
+
+    /// Learns what it can from `pattern`, with `dims` after it, standing for `actual`.
+    /// Whether they really match is for the caller to see, once the arguments are in.
+    pub(super) fn deduce(
+        &self,
+        deduction: &mut Deduction,
+        pattern: &ast::Type,
+        dims: &[Option<ast::Expr>],
+        mut actual: Type,
+    ) {
+        for dim in dims.iter().chain(&pattern.dims) {
+            let Type::Array(id) = actual else { return };
+            let array = self.program.types[id];
+            if let Some(len) = dim {
+                deduction.learn_value(len, TemplateArg::Value(array.len.into()));
+            }
+            actual = array.element;
+        }
+        let ast::TypeKind::Named(path) = &pattern.kind else { return };
+        if !deduction.learn(path, TemplateArg::Type(actual))
+            && let Some(patterns) = &path.last.args
+        {
+            self.deduce_args(deduction, patterns, &self.args_of(actual, path.last.ident.name));
+        }
+    }
+
+    pub(super) fn deduce_args(
+        &self,
+        deduction: &mut Deduction,
+        patterns: &[ast::TemplateArg],
+        actual: &[TemplateArg],
+    ) {
+        for (pattern, &arg) in patterns.iter().zip(actual) {
+            match (pattern, arg) {
+                (ast::TemplateArg::Value(pattern), _) => deduction.learn_value(pattern, arg),
+                (ast::TemplateArg::Type(pattern), TemplateArg::Type(ty)) => {
+                    self.deduce(deduction, pattern, &[], ty);
+                }
+                (ast::TemplateArg::Type(pattern), TemplateArg::Value(_)) => {
+                    if let ast::TypeKind::Named(path) = &pattern.kind {
+                        deduction.learn(path, arg);
+                    }
+                }
+            }
+        }
+    }
+
+    /// The arguments that make `ty`, or a base of it, out of the template called `template`.
+    fn args_of(&self, ty: Type, template: Name) -> Vec<TemplateArg> {
+        let types = &self.program.types;
+        let value = |value: u8| TemplateArg::Value(value.into());
+        match ty {
+            Type::Numeric(numeric) => {
+                let element = TemplateArg::Type(Type::scalar(numeric.scalar));
+                match (numeric.shape, template.as_str()) {
+                    (Shape::Vector(len), "vector") => vec![element, value(len)],
+                    (Shape::Matrix(rows, columns), "matrix") => {
+                        vec![element, value(rows), value(columns)]
+                    }
+                    _ => Vec::new(),
+                }
+            }
+            Type::Object(id) => {
+                vec![
+                    TemplateArg::Type(types[id].element),
+                    TemplateArg::Value(types[id].count.into()),
+                ]
+            }
+            Type::Struct(id) => std::iter::successors(Some(id), |&id| types.base_of(id))
+                .map(|id| &self.records.structs[id])
+                .find(|info| info.name == template)
+                .map_or_else(Vec::new, |info| info.args.clone()),
+            _ => Vec::new(),
+        }
+    }
+
+    /// `<float, 3>`, or nothing for no arguments.
+    pub(super) fn display_args(&self, args: &[TemplateArg]) -> String {
+        let text = |arg: &TemplateArg| match *arg {
+            TemplateArg::Type(ty) => self.display(ty),
+            TemplateArg::Value(value) => value.to_string(),
+        };
+        match args {
+            [] => String::new(),
+            _ => format!("<{}>", args.iter().map(text).collect::<Vec<_>>().join(", ")),
+        }
+    }
+}

@@ -1,0 +1,294 @@
+//! From types as written to types.
+
+use dxil_hlsl_syntax::Span;
+use dxil_hlsl_syntax::ast::{self, Modifiers, Orientation};
+
+use super::scope::{Symbol, Wanted};
+use super::template::TemplateArg;
+use super::{Checked, Checker, Qualified};
+use crate::types::{Access, Norm, Numeric, Object, ObjectKind, Qualifiers, Scalar, Shape, Type};
+
+/// The most scalars that a type may hold.
+const MAX_LEAVES: usize = 1 << 24;
+const MAX_NESTING: u32 = 64;
+
+impl<'a> Checker<'a> {
+    pub(super) fn ty(&mut self, syntax: &'a ast::Type) -> Checked<Qualified> {
+        let base = match &syntax.kind {
+            ast::TypeKind::Named(path) => self.type_at(path)?,
+            ast::TypeKind::Decltype(value) => self.expr(value)?.ty.into(),
+            ast::TypeKind::Auto => return self.fail(syntax.span, "`auto` needs an initializer"),
+            ast::TypeKind::Struct(_) | ast::TypeKind::Enum(_) => match self.inline_type(syntax) {
+                Some(Symbol::Record(id)) => self.record_type(id, None, syntax.span)?.into(),
+                Some(Symbol::Enum(id)) => self.enum_type(id)?.into(),
+                _ => unreachable!("the type is defined in place"),
+            },
+        };
+        let modified = self.apply_modifiers(base, syntax)?;
+        self.with_dimensions(modified, &syntax.dims, syntax.span)
+    }
+
+    /// The type of one variable, field or parameter.
+    pub(super) fn declared_type(
+        &mut self,
+        syntax: &'a ast::Type,
+        declarator: &'a ast::Declarator,
+    ) -> Checked<Qualified> {
+        let element = self.ty(syntax)?;
+        if element.ty == Type::Void {
+            return self.fail(syntax.span, "only a function's result can be `void`");
+        }
+        let mut declared =
+            self.with_dimensions(element, &declarator.dims, declarator.ident.span)?;
+        declared.qualifiers.row_major.get_or_insert(self.options.row_major);
+        Ok(declared)
+    }
+
+    pub(super) fn with_dimensions(
+        &mut self,
+        mut element: Qualified,
+        dims: &'a [Option<ast::Expr>],
+        span: Span,
+    ) -> Checked<Qualified> {
+        for dim in dims.iter().rev() {
+            if self.is_unsized(element.ty) {
+                return self.fail(span, "only an array's first length can be left out");
+            }
+            let len = dim.as_ref().map_or(Ok(0), |len| self.array_length(len))?;
+            element.ty = self.program.types.array(element.ty, len);
+            self.require_modest(element.ty, span)?;
+        }
+        Ok(element)
+    }
+
+    pub(super) fn require_modest(&mut self, ty: Type, span: Span) -> Checked<()> {
+        let contents = self.program.types.contents(ty);
+        if contents.depth > MAX_NESTING {
+            return self.fail(span, format!("types are nested more than {MAX_NESTING} deep"));
+        }
+        if contents.has_number && contents.leaves > MAX_LEAVES {
+            let name = self.display(ty);
+            return self.fail(span, format!("`{name}` holds more than {MAX_LEAVES} scalars"));
+        }
+        Ok(())
+    }
+
+    pub(super) fn is_unsized(&self, ty: Type) -> bool {
+        matches!(ty, Type::Array(id) if self.program.types[id].len == 0)
+    }
+
+    fn array_length(&mut self, len: &'a ast::Expr) -> Checked<u32> {
+        let value = self.constant_int(len)?;
+        match u32::try_from(value) {
+            Ok(len @ 1..) => Ok(len),
+            _ => self.fail(len.span, format!("an array cannot have {value} elements")),
+        }
+    }
+
+    pub(super) fn apply_modifiers(
+        &mut self,
+        base: Qualified,
+        syntax: &ast::Type,
+    ) -> Checked<Qualified> {
+        let Qualified { mut ty, mut qualifiers } = base;
+        let has = |modifier| syntax.modifiers.contains(modifier);
+        qualifiers.is_const |= has(Modifiers::CONST);
+        qualifiers.precise |= has(Modifiers::PRECISE);
+        qualifiers.coherent |= has(Modifiers::GLOBALLYCOHERENT);
+        if has(Modifiers::ROW_MAJOR) || has(Modifiers::COLUMN_MAJOR) {
+            qualifiers.row_major = Some(has(Modifiers::ROW_MAJOR));
+        } else if qualifiers.row_major.is_none() {
+            qualifiers.row_major = syntax.pack_matrix.map(|order| order == Orientation::RowMajor);
+        }
+        if has(Modifiers::UNORM) || has(Modifiers::SNORM) {
+            qualifiers.norm = Some(if has(Modifiers::UNORM) { Norm::Unorm } else { Norm::Snorm });
+        }
+        if has(Modifiers::UNSIGNED) {
+            let Some(numeric) = ty.as_numeric().filter(|numeric| numeric.scalar.is_int()) else {
+                let name = self.display(ty);
+                return self.fail(syntax.span, format!("`{name}` cannot be `unsigned`"));
+            };
+            ty = numeric.with_scalar(unsigned(numeric.scalar)).into();
+        }
+        Ok(Qualified { ty, qualifiers })
+    }
+
+    pub(super) fn type_at(&mut self, path: &'a ast::Path) -> Checked<Qualified> {
+        let symbols = self.lookup_path(path, Wanted::Type)?;
+        if !symbols.is_empty() {
+            return self.named_type(&symbols, &path.last);
+        }
+        let scope = self.qualifier_scope(path)?.filter(|&scope| scope != self.root);
+        if scope.is_none()
+            && let Some(builtin) = self.builtin_type(&path.last)
+        {
+            return builtin;
+        }
+        let ast::Ident { name, span } = path.last.ident;
+        if Numeric::named(name.as_str(), true).is_some() {
+            return self.fail(span, format!("`{name}` needs `-enable-16bit-types`"));
+        }
+        let common = ["float", "float2", "float3", "float4", "float4x4", "uint", "int", "bool"];
+        let names = ObjectKind::names().chain(common).collect();
+        Err(self.unknown("type", path.last.ident, scope, names))
+    }
+
+    /// The type that `segment` names, given the symbols that its name has.
+    pub(super) fn named_type(
+        &mut self,
+        symbols: &[Symbol],
+        segment: &'a ast::Segment,
+    ) -> Checked<Qualified> {
+        let ast::Ident { name, span } = segment.ident;
+        let args = segment.args.as_deref().map(|args| self.template_args(args)).transpose()?;
+        // In `typedef struct S {} S;` the struct serves, and the alias might be under way.
+        let record = symbols.iter().find(|symbol| matches!(symbol, Symbol::Record(_)));
+        match (*record.unwrap_or(&symbols[0]), args) {
+            (Symbol::Record(id), args) => Ok(self.record_type(id, args, span)?.into()),
+            (Symbol::Type(own), None) => Ok(own),
+            (Symbol::Type(Qualified { ty: Type::Struct(id), .. }), args)
+                if let Some(template) = self.records.structs[id].template =>
+            {
+                Ok(self.record_type(template, args, span)?.into())
+            }
+            (Symbol::Enum(id), None) => Ok(self.enum_type(id)?.into()),
+            (Symbol::Alias(id), args) => {
+                let alias = self.decls.alias(id);
+                let resolve = |this: &mut Self| {
+                    let element = this.ty(alias.syntax)?;
+                    this.with_dimensions(element, &alias.declarator.dims, alias.syntax.span)
+                };
+                match (alias.params, args) {
+                    (Some(params), args) => {
+                        let given = args.unwrap_or_default().into_iter().map(Some).collect();
+                        let at = self.at(span);
+                        let (env, _) = self.bind_template(alias.env, params, given, at)?;
+                        self.within(env, resolve)
+                    }
+                    (None, None) => {
+                        let origin = (alias.env, alias.declarator.ident);
+                        self.lazily(origin, |this| &mut this.decls.alias_mut(id).ty, resolve)
+                    }
+                    (None, Some(_)) => self.fail(span, format!("`{name}` is not a template")),
+                }
+            }
+            (Symbol::Namespace(_), _) => self.fail(span, format!("`{name}` is a namespace")),
+            _ => self.fail(span, format!("`{name}` is not a template")),
+        }
+    }
+
+    /// `None` if the language has no type of this name.
+    pub(super) fn builtin_type(&mut self, segment: &'a ast::Segment) -> Option<Checked<Qualified>> {
+        let name = segment.ident.name.as_str();
+        if let Some(numeric) = Numeric::named(name, self.options.native_16bit) {
+            return Some(Ok(Type::from(numeric).into()));
+        }
+        Some(match name {
+            "void" => Ok(Type::Void.into()),
+            "string" => Ok(Type::String.into()),
+            "vector" | "matrix" => self.shaped_type(segment, name == "matrix"),
+            _ => match ObjectKind::named(name) {
+                Some((kind, access)) => self.object_type(segment, kind, access),
+                None => Ok(self.predefined_type(segment.ident.name)?.into()),
+            },
+        })
+    }
+
+    /// The element type in front of a built-in template's arguments, and the numbers after it.
+    fn builtin_args(
+        &mut self,
+        segment: &'a ast::Segment,
+    ) -> Checked<(Option<Qualified>, Vec<i128>)> {
+        let mut args = segment.args.as_deref().unwrap_or_default();
+        let mut element = None;
+        if let [ast::TemplateArg::Type(first), rest @ ..] = args {
+            (element, args) = (Some(self.ty(first)?), rest);
+        }
+        let numbers = self.template_args(args)?.into_iter().map(|arg| match arg {
+            TemplateArg::Value(value) => Ok(value),
+            TemplateArg::Type(_) => self.fail(segment.ident.span, "expected a number, not a type"),
+        });
+        Ok((element, numbers.collect::<Checked<_>>()?))
+    }
+
+    fn shaped_type(&mut self, segment: &'a ast::Segment, is_matrix: bool) -> Checked<Qualified> {
+        let ast::Ident { name, span } = segment.ident;
+        let (element, sizes) = self.builtin_args(segment)?;
+        let element = element.unwrap_or(Type::FLOAT.into());
+        let Type::Numeric(Numeric { scalar, shape: Shape::Scalar }) = element.ty else {
+            let element = self.display(element.ty);
+            return self.fail(span, format!("a {name} holds scalars, which `{element}` is not"));
+        };
+        if sizes.len() > 1 + usize::from(is_matrix) {
+            return self.fail(span, format!("too many template arguments for `{name}`"));
+        }
+        if let Some(size) = sizes.iter().find(|size| !(1..=4).contains(*size)) {
+            return self.fail(span, format!("a {name}'s size is from 1 to 4, and not {size}"));
+        }
+        let size = |index: usize| sizes.get(index).map_or(4, |&size| size as u8);
+        let shape =
+            if is_matrix { Shape::Matrix(size(0), size(1)) } else { Shape::Vector(size(0)) };
+        let qualifiers = Qualifiers { norm: element.qualifiers.norm, ..Qualifiers::default() };
+        Ok(Qualified { ty: Numeric::new(scalar, shape).into(), qualifiers })
+    }
+
+    fn object_type(
+        &mut self,
+        segment: &'a ast::Segment,
+        kind: ObjectKind,
+        access: Access,
+    ) -> Checked<Qualified> {
+        let mut object = Object { kind, access, element: Type::Void, count: 0 };
+        let mut qualifiers = Qualifiers::default();
+        if kind.is_feedback() {
+            let args = self.template_args(segment.args.as_deref().unwrap_or_default())?;
+            object.count = u32::from(args == [TemplateArg::Value(1)]);
+        } else if !matches!(kind, ObjectKind::Unsupported(_)) {
+            let (element, numbers) = self.builtin_args(segment)?;
+            object.element =
+                self.object_element(object, element.map(|e| e.ty), segment.ident.span)?;
+            object.count = numbers.first().map_or(0, |&count| count as u32);
+            qualifiers.norm = element.and_then(|element| element.qualifiers.norm);
+        }
+        Ok(Qualified { ty: self.program.types.object(object), qualifiers })
+    }
+
+    fn object_element(
+        &mut self,
+        object: Object,
+        element: Option<Type>,
+        span: Span,
+    ) -> Checked<Type> {
+        let (kind, types) = (object.kind, &self.program.types);
+        let has_none = kind.is_sampler() || kind == ObjectKind::ByteAddressBuffer;
+        let problem = match element {
+            None if has_none => return Ok(Type::Void),
+            None if kind.is_typed() => return Ok(Type::vector(Scalar::F32, 4)),
+            None => "needs an element type",
+            Some(_) if has_none => "takes no element type",
+            Some(Type::Void | Type::String) => "needs an element that holds numbers",
+            Some(ty) if types.contents(ty).object_fields > 0 => "cannot hold resources",
+            Some(ty) if kind.is_constants() && !matches!(ty, Type::Struct(_)) => "holds a struct",
+            Some(ty) if kind.is_typed() && !self.is_texel(ty) => {
+                "holds a scalar or a vector of at most 16 bytes"
+            }
+            Some(ty) => return Ok(ty),
+        };
+        self.fail(span, format!("`{}` {problem}", object.name()))
+    }
+
+    fn is_texel(&self, ty: Type) -> bool {
+        let fits = |n: Numeric| n.lanes() <= 4 && n.lanes() as u32 * n.scalar.size() <= 16;
+        self.program.types.numeric(ty).is_some_and(fits)
+    }
+}
+
+fn unsigned(scalar: Scalar) -> Scalar {
+    match scalar {
+        Scalar::Min16Int => Scalar::Min16Uint,
+        Scalar::I16 => Scalar::U16,
+        Scalar::I32 => Scalar::U32,
+        Scalar::I64 => Scalar::U64,
+        other => other,
+    }
+}

@@ -1,0 +1,404 @@
+//! Control flow, with SSA form built on the way.
+//!
+//! Each leaf of a local is a slot that holds its latest value. An edge carries a copy of the slots,
+//! and where edges join, the slots that differ become phis.
+
+use dxil_ir::{self as ir, Attachment, Block, Effects, Flags, Llvm, Md, MdNode, Op, Value};
+
+use super::Emitter;
+use super::place::Place;
+use crate::builtins;
+use crate::hir::{BranchHint, Case, Expr, LocalId, Loop, LoopHint, Stmt};
+
+/// A block that is not entered yet, and the edges that lead to it so far.
+pub(super) struct Join {
+    block: Block,
+    edges: Vec<(Block, Vec<Value>)>,
+}
+
+/// What a loop needs so that its wave operations stay in it, even on the way to a `break`.
+pub(super) struct LoopNest {
+    header: Block,
+    parent: Option<usize>,
+    has_break: bool,
+    /// The wave operations and calls that stand directly in it.
+    convergent: Vec<Value>,
+    token: Option<Value>,
+}
+
+impl Emitter<'_> {
+    pub(super) fn join(&mut self) -> Join {
+        Join { block: self.b.body.add_detached_block(), edges: Vec::new() }
+    }
+
+    fn add_edge(&self, to: &mut Join) {
+        to.edges.push((self.b.block, self.slots.clone()));
+    }
+
+    pub(super) fn jump(&mut self, to: &mut Join) -> Option<Value> {
+        if !std::mem::take(&mut self.is_reachable) {
+            return None;
+        }
+        to.edges.push((self.b.block, std::mem::take(&mut self.slots)));
+        Some(self.b.br(to.block))
+    }
+
+    fn branch(&mut self, condition: Value, then: &mut Join, otherwise: &mut Join) -> Option<Value> {
+        if let Some(known) = self.b.body.as_int(condition) {
+            return self.jump(if known != 0 { then } else { otherwise });
+        }
+        self.add_edge(then);
+        self.add_edge(otherwise);
+        self.is_reachable = false;
+        Some(self.b.cond_br(condition, then.block, otherwise.block))
+    }
+
+    /// The two ways on from a condition.
+    pub(super) fn fork(&mut self, condition: Value, hint: Option<BranchHint>) -> [Join; 2] {
+        let (mut then, mut otherwise) = (self.join(), self.join());
+        let branch = self.branch(condition, &mut then, &mut otherwise);
+        self.hint_branch(branch, hint);
+        [then, otherwise]
+    }
+
+    /// Goes on at the join with `live` slots, and returns whether anything leads there.
+    pub(super) fn enter(&mut self, mut join: Join, live: usize) -> bool {
+        let Some((last_block, mut slots)) = join.edges.pop() else { return false };
+        self.b.body.layout.push(join.block);
+        self.b.block = join.block;
+        slots.truncate(live);
+        for (index, slot) in slots.iter_mut().enumerate() {
+            if join.edges.iter().any(|(_, other)| other[index] != *slot) {
+                let incoming = join.edges.iter().map(|(block, other)| (*block, other[index]));
+                let ty = self.b.ty(*slot);
+                *slot = self.b.phi(ty, incoming.chain([(last_block, *slot)]));
+            }
+        }
+        (self.slots, self.is_reachable) = (slots, true);
+        true
+    }
+
+    fn attach(&mut self, inst: Option<Value>, kind: &str, node: MdNode) {
+        if let Some(inst) = inst {
+            self.b.body[inst].attachments.push(Attachment { kind: kind.into(), node });
+        }
+    }
+
+    fn hint_branch(&mut self, branch: Option<Value>, hint: Option<BranchHint>) {
+        const KIND: &str = "hlsl.controlflow.hint";
+        let usual = self
+            .b
+            .options
+            .prefer_flow_control
+            .map(|prefers| if prefers { BranchHint::Branch } else { BranchHint::Flatten });
+        if let Some(hint) =
+            hint.or(usual).filter(|_| branch.is_some_and(|it| self.b.body[it].op != Op::Br))
+        {
+            self.attach(branch, KIND, MdNode::tuple([Md::string(KIND), Md::i32(hint as u32)]));
+        }
+    }
+
+    pub(super) fn stmts(&mut self, stmts: &[Stmt]) {
+        for stmt in stmts {
+            if !self.is_reachable {
+                break;
+            }
+            self.stmt(stmt);
+        }
+    }
+
+    fn stmt(&mut self, stmt: &Stmt) {
+        let live = self.slots.len();
+        match stmt {
+            Stmt::Expr(expr) => self.effect(expr),
+            &Stmt::Declare(local, ref value) => self.declare(local, value.as_ref()),
+            Stmt::Block(stmts) => {
+                self.stmts(stmts);
+                self.slots.truncate(live);
+            }
+            &Stmt::If { ref condition, ref then, ref otherwise, hint } => {
+                self.if_stmt(condition, [then, otherwise], hint)
+            }
+            Stmt::Loop(parts) => self.loop_stmt(parts),
+            &Stmt::Switch { ref value, ref cases, hint } => self.switch(value, cases, hint),
+            Stmt::Break => {
+                let (mut exit, nest) =
+                    self.breaks.pop().expect("the checker saw a loop or a switch");
+                self.jump(&mut exit);
+                nest.into_iter().for_each(|nest| self.nests[nest].has_break = true);
+                self.breaks.push((exit, nest));
+            }
+            Stmt::Continue => {
+                let mut latch = self.continues.pop().expect("the checker saw a loop");
+                self.jump(&mut latch);
+                self.continues.push(latch);
+            }
+            &Stmt::Discard(at) => {
+                self.mark(at);
+                builtins::discard(&mut self.b);
+            }
+            Stmt::Return(value) => self.leave(value.as_ref()),
+        }
+    }
+
+    /// The place of a local, which the first request makes.
+    pub(super) fn local(&mut self, local: LocalId) -> Place {
+        if let Some(place) = self.locals.get(local) {
+            return place.clone();
+        }
+        let ty = self.body.locals[local].ty;
+        let place = if self.b.types.contents(ty).has_array {
+            Place::Memory(self.b.temporary(ty))
+        } else {
+            let (first, undefined) = (self.slots.len(), self.undefined(ty));
+            self.slots.extend(undefined);
+            Place::Slots(first)
+        };
+        self.locals.insert(local, place.clone());
+        place
+    }
+
+    fn declare(&mut self, local: LocalId, value: Option<&Expr>) {
+        let own = self.local(local);
+        let Some(value) = value else { return };
+        if !matches!(own, Place::Memory(_)) {
+            let lanes = self.value(value);
+            return self.initialize(local, &own, Place::Value(lanes));
+        }
+        match self.place(value) {
+            // A copy of a table that no one changes may as well be the table.
+            table if table.is_immutable() && !self.is_written(local) && !self.in_case => {
+                self.locals.insert(local, table);
+            }
+            value => self.initialize(local, &own, value),
+        }
+    }
+
+    pub(super) fn initialize(&mut self, local: LocalId, own: &Place, value: Place) {
+        let crate::hir::Local { ty, qualifiers, .. } = self.body.locals[local];
+        if !qualifiers.precise && !self.b.types.contents(ty).has_precise {
+            return self.copy(value, own, ty);
+        }
+        let mut lanes = self.load(value, ty);
+        self.keep_precise(&mut lanes, ty, qualifiers.precise);
+        self.store(own, ty, &lanes);
+    }
+
+    fn if_stmt(&mut self, condition: &Expr, bodies: [&[Stmt]; 2], hint: Option<BranchHint>) {
+        let (value, live) = (self.scalar(condition), self.slots.len());
+        self.mark(condition.at);
+        let [then, otherwise] = self.fork(value, hint);
+        let (arms, mut end) = match bodies {
+            [_, []] => ([Some(then), None], otherwise),
+            _ => ([Some(then), Some(otherwise)], self.join()),
+        };
+        for (arm, body) in arms.into_iter().zip(bodies) {
+            if arm.is_some_and(|arm| self.enter(arm, live)) {
+                self.stmts(body);
+                self.jump(&mut end);
+            }
+        }
+        self.enter(end, live);
+    }
+
+    fn switch(&mut self, value: &Expr, cases: &[Case], hint: Option<BranchHint>) {
+        let (scalar, selector, outer) =
+            (self.numeric(value.ty).scalar, self.scalar(value), self.slots.len());
+        // A label can jump past a declaration, and the variable is still in scope.
+        for stmt in cases.iter().flat_map(|case| &case.body) {
+            if let &Stmt::Declare(local, _) = stmt {
+                self.local(local);
+            }
+        }
+        let (live, mut exit) = (self.slots.len(), self.join());
+        let mut joins: Vec<_> = cases.iter().map(|_| self.join()).collect();
+        let (mut args, mut targets) = (vec![selector], vec![exit.block]);
+        for (case, join) in cases.iter().zip(&mut joins) {
+            args.extend(case.values.iter().map(|&bits| self.b.number(bits, scalar)));
+            targets.extend(case.values.iter().map(|_| join.block));
+            if case.is_default {
+                targets[0] = join.block;
+            }
+            if case.is_default || !case.values.is_empty() {
+                self.add_edge(join);
+            }
+        }
+        if targets[0] == exit.block {
+            self.add_edge(&mut exit);
+        }
+        self.mark(value.at);
+        let switch = self.b.terminate(Op::Switch, &args, &targets);
+        self.hint_branch(Some(switch), hint);
+        self.is_reachable = false;
+        self.breaks.push((exit, None));
+        let was_in_case = std::mem::replace(&mut self.in_case, true);
+        for (case, mut join) in cases.iter().zip(joins) {
+            self.jump(&mut join);
+            self.enter(join, live);
+            self.stmts(&case.body);
+        }
+        self.in_case = was_in_case;
+        self.finish_breakable(outer);
+    }
+
+    fn finish_breakable(&mut self, live: usize) {
+        let (mut exit, _) = self.breaks.pop().expect("pushed by the caller");
+        self.jump(&mut exit);
+        self.enter(exit, live);
+    }
+
+    fn loop_stmt(&mut self, parts: &Loop) {
+        let (live, before) = (self.slots.len(), self.b.block);
+        let mut header = self.join();
+        let back = Join { block: header.block, edges: Vec::new() };
+        self.jump(&mut header);
+        self.enter(header, live);
+        let phis = self.loop_phis(parts, before);
+        let nest = self.nests.len();
+        let parent = self.nest.replace(nest);
+        self.nests.push(LoopNest {
+            header: back.block,
+            parent,
+            has_break: false,
+            convergent: Vec::new(),
+            token: None,
+        });
+        let (mut exit, latch) = (self.join(), self.join());
+        self.stmts(&parts.prelude);
+        let live_inside = self.slots.len();
+        if let Some(condition) = parts.condition.as_ref().filter(|_| parts.tests_first) {
+            let (condition, mut body) = (self.scalar(condition), self.join());
+            self.mark(parts.at);
+            self.branch(condition, &mut body, &mut exit);
+            self.enter(body, live_inside);
+        }
+        self.breaks.push((exit, Some(nest)));
+        self.continues.push(latch);
+        self.stmts(&parts.body);
+        let back = self.close_loop(parts, back, live_inside);
+        for (slot, phi) in phis {
+            match back.edges.first() {
+                Some((block, slots)) if self.b.body.resolve(slots[slot]) != phi => {
+                    self.b.body[phi].add_incoming(*block, slots[slot]);
+                }
+                _ => {
+                    let first = self.b.body[phi].args[0];
+                    self.b.body.replace(phi, first);
+                }
+            }
+        }
+        self.nest = parent;
+        self.finish_breakable(live);
+    }
+
+    /// Puts a phi in each slot that the loop may change.
+    fn loop_phis(&mut self, parts: &Loop, before: Block) -> Vec<(usize, Value)> {
+        let mut written = self.body.writes[parts.writes.clone()].to_vec();
+        written.sort_unstable();
+        written.dedup();
+        let mut phis = Vec::new();
+        for local in written {
+            let Some(&Place::Slots(first)) = self.locals.get(local) else { continue };
+            for slot in first..first + self.b.types.leaf_count(self.body.locals[local].ty) {
+                let ty = self.b.ty(self.slots[slot]);
+                self.slots[slot] = self.b.phi(ty, [(before, self.slots[slot])]);
+                phis.push((slot, self.slots[slot]));
+            }
+        }
+        phis
+    }
+
+    /// Emits the step and the way back to the header, which gets one edge at most.
+    fn close_loop(&mut self, parts: &Loop, mut back: Join, live: usize) -> Join {
+        let mut latch = self.continues.pop().expect("pushed by the caller");
+        if !latch.edges.is_empty() {
+            self.jump(&mut latch);
+            self.enter(latch, live);
+        }
+        if !self.is_reachable {
+            return back;
+        }
+        parts.step.iter().for_each(|step| self.effect(step));
+        let condition =
+            parts.condition.as_ref().filter(|_| !parts.tests_first).map(|it| self.scalar(it));
+        self.mark(parts.at);
+        let (mut exit, nest) = self.breaks.pop().expect("pushed by the caller");
+        let edge = match condition {
+            Some(condition) => self.branch(condition, &mut back, &mut exit),
+            None => self.jump(&mut back),
+        };
+        self.breaks.push((exit, nest));
+        if let Some(hint) = parts.hint.filter(|_| !back.edges.is_empty()) {
+            self.attach(edge, "llvm.loop", MdNode::self_referring([loop_property(hint)]));
+        }
+        back
+    }
+
+    /// Notes the calls and wave operations among the values from `first_new` on.
+    pub(super) fn note_convergent(&mut self, first_new: usize) {
+        let Some(nest) = self.nest else { return };
+        for raw in first_new..self.b.body.value_count() {
+            let inst = Value::from_raw((raw as u32).into());
+            let op = self.b.body[inst].op;
+            let effects = op.intrinsic().map_or(Effects::empty(), |info| info.effects);
+            if matches!(op, Op::Call(_)) || effects == Effects::CONVERGENT {
+                self.nests[nest].convergent.push(inst);
+            }
+        }
+    }
+
+    /// Ties those in loops with a `break` to their loops, as clang does, with tokens.
+    pub(super) fn control_convergence(&mut self) {
+        for nest in 0..self.nests.len() {
+            if !self.nests[nest].has_break {
+                continue;
+            }
+            for inst in std::mem::take(&mut self.nests[nest].convergent) {
+                let token = self.loop_token(nest);
+                self.control(inst, token);
+            }
+        }
+    }
+
+    fn control(&mut self, inst: Value, token: Value) {
+        self.b.body[inst].args.push(token);
+        self.b.body[inst].flags |= Flags::CONTROLLED;
+    }
+
+    fn loop_token(&mut self, nest: usize) -> Value {
+        if let Some(token) = self.nests[nest].token {
+            return token;
+        }
+        let parent = match self.nests[nest].parent {
+            Some(parent) => self.loop_token(parent),
+            None => self
+                .b
+                .in_prologue(|b| b.inst(Op::Llvm(Llvm::ConvergenceEntry), ir::Type::TOKEN, &[])),
+        };
+        let body = &mut *self.b.body;
+        let token = body.add_value(ir::ValueData::new(
+            Op::Llvm(Llvm::ConvergenceLoop),
+            ir::Type::TOKEN,
+            &[],
+        ));
+        let header = self.nests[nest].header;
+        let after_phis = body[header]
+            .insts
+            .iter()
+            .take_while(|&&it| matches!(body[it].op, Op::Phi | Op::Alias))
+            .count();
+        body[header].insts.insert(after_phis, token);
+        self.control(token, parent);
+        *self.nests[nest].token.insert(token)
+    }
+}
+
+fn loop_property(hint: LoopHint) -> Md {
+    match hint {
+        LoopHint::Unroll => Md::tuple([Md::string("llvm.loop.unroll.full")]),
+        LoopHint::UnrollAtMost(count) => {
+            Md::tuple([Md::string("llvm.loop.unroll.count"), Md::i32(count)])
+        }
+        LoopHint::Keep => Md::tuple([Md::string("llvm.loop.unroll.disable")]),
+    }
+}

@@ -1,0 +1,124 @@
+//! Gathering the functions that the roots reach into a module.
+
+use dxil_hlsl_syntax::{Diagnostic, Place};
+use dxil_ir::{self as ir, Attribute, Md, MdNode, NamedMetadata};
+use rustc_hash::FxHashSet;
+
+use super::call::Instance;
+use super::shared::Shared;
+use super::{DATA_LAYOUT, emit_function, signature};
+use crate::hir::Program;
+use crate::{Options, Places, builtins};
+
+const CONSTRUCTOR_PRIORITY: u32 = 65535;
+
+pub(crate) fn emit(
+    program: &Program,
+    options: &Options,
+    diagnostics: &mut Vec<Diagnostic<Place>>,
+) -> (ir::Module, Places) {
+    let (major, minor) = options.shader_model;
+    let triple = format!("dxilv1.{minor}-unknown-shadermodel{major}.{minor}-{}", options.stage);
+    let mut module = ir::Module {
+        data_layout: Some(DATA_LAYOUT.into()),
+        triple: Some(triple.into()),
+        ..ir::Module::default()
+    };
+    let (mut shared, mut places) = (Shared::default(), Places::default());
+    let entries = program.entries.iter().map(|entry| &entry.function);
+    let roots = entries.chain(&program.exports).chain(&program.initializers);
+    let mut queue: Vec<_> = roots.map(|&id| Instance::usual(id, program)).collect();
+    let mut seen: FxHashSet<_> = queue.iter().cloned().collect();
+    let mut next = 0;
+    while let Some(instance) = queue.get(next) {
+        next += 1;
+        let Some(body) = &program.functions[instance.function].body else {
+            module.declarations.push(signature(program, options, &mut shared, instance));
+            continue;
+        };
+        let emitted = emit_function(program, options, &mut shared, instance, body);
+        queue.extend(emitted.callees.into_iter().filter(|callee| seen.insert(callee.clone())));
+        diagnostics.extend(emitted.errors);
+        places.functions.insert(emitted.function.name().clone(), emitted.places);
+        module.functions.push(emitted.function);
+    }
+    describe_entries(program, options, &mut module, &mut places, diagnostics);
+    module.named_metadata.extend(settings(options, shared.has_min_precision));
+    module.globals = shared.globals;
+    module.globals.extend(constructors(program));
+    (module, places)
+}
+
+/// The entries are the module's first functions.
+fn describe_entries(
+    program: &Program,
+    options: &Options,
+    module: &mut ir::Module,
+    places: &mut Places,
+    diagnostics: &mut Vec<Diagnostic<Place>>,
+) {
+    let mut nodes = Vec::new();
+    for (entry, function) in program.entries.iter().zip(&mut module.functions) {
+        let attributes = entry.attributes.iter().map(|(key, value)| Attribute::string(key, value));
+        let denorm = options.denorm.iter().map(|mode| Attribute::string("fp32-denorm-mode", mode));
+        function.signature.attributes = attributes.chain(denorm).collect();
+        let Some((text, at)) = &entry.root_signature else { continue };
+        let address = ir::Constant::global(ir::Type::PTR, function.name().clone());
+        match builtins::root_signature(text, options.root_signature_version, address) {
+            Ok(node) => nodes.push(node),
+            Err(message) => diagnostics.push(Diagnostic::error(*at, message)),
+        }
+        places.root_signatures.push(*at);
+    }
+    if !nodes.is_empty() {
+        module.named_metadata.push(NamedMetadata { name: "dx.rootsignatures".into(), nodes });
+    }
+}
+
+fn settings(options: &Options, has_min_precision: bool) -> impl Iterator<Item = NamedMetadata> {
+    let flags = [
+        ("dx.nativelowprec", options.native_16bit),
+        ("dx.minprecision", has_min_precision),
+        ("dx.disable_optimizations", options.disable_optimizations),
+        ("dx.resmayalias", options.resources_may_alias),
+        ("dx.allresourcesbound", options.all_resources_bound),
+    ];
+    let flag = |(name, is_set): (_, bool)| {
+        is_set.then(|| MdNode::tuple([Md::i32(1), Md::string(name), Md::i32(1)]))
+    };
+    let version = options
+        .validator_version
+        .map(|(major, minor)| MdNode::tuple([Md::i32(major), Md::i32(minor)]));
+    [
+        ("llvm.module.flags", flags.into_iter().filter_map(flag).collect()),
+        ("dx.valver", Vec::from_iter(version)),
+    ]
+    .into_iter()
+    .filter(|(_, nodes)| !nodes.is_empty())
+    .map(|(name, nodes)| NamedMetadata { name: name.into(), nodes })
+}
+
+/// How a library's statics get their first values.
+fn constructors(program: &Program) -> Option<ir::Global> {
+    let ty = ir::Type::tuple(&[ir::Type::I32, ir::Type::PTR, ir::Type::PTR]);
+    let constructor = |&id: &_| {
+        let function = ir::Constant::global(
+            ir::Type::PTR,
+            Instance::usual(id, program).symbol(program).into(),
+        );
+        let fields = vec![
+            ir::Constant::i32(CONSTRUCTOR_PRIORITY),
+            function,
+            ir::Constant::zero(ir::Type::PTR),
+        ];
+        ir::Constant::aggregate(ty, fields)
+    };
+    let list: Vec<_> = program.initializers.iter().map(constructor).collect();
+    if list.is_empty() {
+        return None;
+    }
+    let global =
+        ir::Global::new("llvm.global_ctors".into(), ir::Type::array(ty, list.len() as u64));
+    let initializer = Some(ir::Constant::aggregate(global.ty, list));
+    Some(ir::Global { linkage: ir::Linkage::Appending, initializer, ..global })
+}

@@ -1,0 +1,494 @@
+//! Where the value of an expression is, so that a part of it can be read or written.
+
+use dxil_hlsl_syntax::ast::BinaryOp;
+use dxil_ir::{self as ir, BinOp, Dx, Linkage, Op, Value};
+use la_arena::Idx;
+
+use super::Emitter;
+use super::builder::{Argument, Lanes};
+use super::memory::{Index, Lane, LaneList, Memory, Storage};
+use crate::builtins;
+use crate::hir::{Bits, CBuffer, Expr, ExprKind, GlobalId, GlobalKind};
+use crate::types::{Numeric, Object, Scalar, Shape, Type};
+
+#[derive(Clone)]
+pub(super) enum Place {
+    /// Not a variable.
+    Value(Lanes),
+    /// A local without arrays, whose leaves are the slots from this one on.
+    Slots(usize),
+    Memory(Memory),
+    /// What the application binds, if it holds resources.
+    Bound(Bound),
+    Texel {
+        object: Object,
+        handle: Value,
+        coordinates: Lanes,
+        level: Option<Value>,
+    },
+    /// Some lanes of a numeric value.
+    Lanes {
+        whole: Box<Place>,
+        numeric: Numeric,
+        lanes: LaneList,
+    },
+    Bits {
+        whole: Box<Place>,
+        unit: Scalar,
+        bits: Bits,
+    },
+}
+
+#[derive(Clone)]
+pub(super) struct Bound {
+    pub numbers: Option<Memory>,
+    pub global: GlobalId,
+    /// The first of the global's resources that lies in this part of it.
+    pub resource: u32,
+    /// Counted through all the arrays on the way here.
+    pub index: Index,
+}
+
+/// The handles that a function makes once, at its start.
+#[derive(Clone, Copy, PartialEq, Eq, Hash)]
+pub(super) enum Fixed {
+    Resource { global: GlobalId, resource: u32, index: u32 },
+    CBuffer(Idx<CBuffer>),
+}
+
+impl Place {
+    /// Memory that nothing changes, so it can be read later as well as now.
+    pub fn is_immutable(&self) -> bool {
+        match self {
+            Place::Memory(memory) => memory.storage.is_read_only(),
+            Place::Bound(_) => true,
+            _ => false,
+        }
+    }
+}
+
+impl Emitter<'_> {
+    pub(super) fn place(&mut self, expr: &Expr) -> Place {
+        match &expr.kind {
+            &ExprKind::Local(local) => self.local(local),
+            &ExprKind::Global(global) => self.global(global),
+            ExprKind::Constant(bits) if self.b.types.contents(expr.ty).has_array => {
+                self.tables += 1;
+                let name = format!("{}.table{}", self.symbol, self.tables);
+                self.variable(&name, expr.ty, Storage::Constant, Some(bits))
+            }
+            ExprKind::Field(whole, index) => {
+                let place = self.place(whole);
+                self.field(place, whole.ty, *index)
+            }
+            &ExprKind::Bits(ref whole, bits) => Place::Bits {
+                whole: Box::new(self.place(whole)),
+                unit: self.numeric(whole.ty).scalar,
+                bits,
+            },
+            ExprKind::Element(whole, index) => {
+                let (place, index) = (self.place(whole), self.scalar(index));
+                self.element(place, whole.ty, self.b.index(index))
+            }
+            ExprKind::Swizzle(whole, picked) => {
+                let place = self.place(whole);
+                let (whole, numeric, lanes) = self.lanes_of(place, whole.ty);
+                Place::Lanes {
+                    whole,
+                    numeric,
+                    lanes: picked.iter().map(|&at| lanes[usize::from(at)]).collect(),
+                }
+            }
+            ExprKind::Contents(buffer) => {
+                let handle = self.scalar(buffer);
+                let base = self.base_pointer(handle);
+                Place::Memory(self.b.memory(base, expr.ty, Storage::CBuffer, false))
+            }
+            ExprKind::Record(buffer, index) => {
+                let (object, handle, index) =
+                    (self.object(buffer.ty), self.scalar(buffer), self.scalar(index));
+                self.mark(expr.at);
+                Place::Memory(self.b.record(object, handle, index, expr.ty))
+            }
+            ExprKind::Texel { resource, coordinates, level } => {
+                let (object, handle) = (self.object(resource.ty), self.scalar(resource));
+                let level = level.as_ref().map(|level| self.scalar(level));
+                let coordinates = self.value(coordinates);
+                self.mark(expr.at);
+                Place::Texel { object, handle, coordinates, level }
+            }
+            ExprKind::Call(function, args) => self.call(*function, args, expr.at),
+            ExprKind::Comma(first, last) => {
+                self.effect(first);
+                self.place(last)
+            }
+            _ => Place::Value(self.value(expr)),
+        }
+    }
+
+    fn global(&mut self, id: GlobalId) -> Place {
+        let global = &self.program.globals[id];
+        let (storage, value) = match &global.kind {
+            GlobalKind::Constant(bits) if !self.b.types.contents(global.ty).has_array => {
+                return Place::Value(self.constant(bits, global.ty));
+            }
+            GlobalKind::Constant(bits) => (Storage::Constant, Some(&bits[..])),
+            GlobalKind::Static(bits) => (Storage::Private, bits.as_deref()),
+            GlobalKind::GroupShared => (Storage::GroupShared, None),
+            GlobalKind::Uniform { numbers, .. } => {
+                let numbers = numbers.map(|(cbuffer, offset)| {
+                    let base = self.fixed(Fixed::CBuffer(cbuffer));
+                    self.b
+                        .memory(base, global.ty, Storage::CBuffer, global.qualifiers.is_row_major())
+                        .at_offset(offset)
+                });
+                return self.bound(
+                    Bound { numbers, global: id, resource: 0, index: Index::Known(0) },
+                    global.ty,
+                );
+            }
+        };
+        self.variable(&global.symbol, global.ty, storage, value)
+    }
+
+    fn variable(&mut self, name: &str, ty: Type, storage: Storage, value: Option<&[u64]>) -> Place {
+        let address = self.b.shared.address(name).unwrap_or_else(|| {
+            let mut global = ir::Global::new(name.into(), self.b.variable_type(ty));
+            global.address_space = storage.address_space();
+            global.is_constant = storage == Storage::Constant;
+            if storage != Storage::GroupShared {
+                let value = value.map(|mut leaves| self.b.initializer(ty, &mut leaves));
+                global.initializer = value.or_else(|| Some(ir::Constant::zero(global.ty)));
+                global.linkage = Linkage::Internal;
+            }
+            self.b.shared.add(global)
+        });
+        let base = self.b.constant(address);
+        Place::Memory(self.b.memory(base, ty, storage, true))
+    }
+
+    fn base_pointer(&mut self, handle: Value) -> Value {
+        self.b.inst(
+            Op::Dx(Dx::GetBasePointer),
+            ir::Type::ptr(Storage::CBuffer.address_space()),
+            &[handle],
+        )
+    }
+
+    fn fixed(&mut self, key: Fixed) -> Value {
+        if let Some(&known) = self.fixed.get(&key) {
+            return known;
+        }
+        let block = self.b.block;
+        self.b.block = self.b.prologue;
+        let value = match key {
+            Fixed::Resource { global, resource, index } => {
+                let index = self.b.i32(index);
+                self.bind(global, resource, index)
+            }
+            Fixed::CBuffer(id) => {
+                let handle = builtins::bind_cbuffer(&mut self.b, &self.program.cbuffers[id]);
+                self.base_pointer(handle)
+            }
+        };
+        self.b.block = block;
+        self.fixed.insert(key, value);
+        value
+    }
+
+    fn bind(&mut self, global: GlobalId, resource: u32, index: Value) -> Value {
+        let GlobalKind::Uniform { resources, .. } = &self.program.globals[global].kind else {
+            unreachable!("only uniforms are bound");
+        };
+        let (object, binding) = &resources[resource as usize];
+        builtins::bind(&mut self.b, *object, binding, index)
+    }
+
+    /// The simplest place for a part of a uniform.
+    pub(super) fn bound(&mut self, bound: Bound, ty: Type) -> Place {
+        let Bound { global, resource, index, .. } = bound;
+        let handle = match (ty, index) {
+            (Type::Object(_), Index::Known(index)) => {
+                self.fixed(Fixed::Resource { global, resource, index })
+            }
+            (Type::Object(_), Index::Computed(index)) => self.bind(global, resource, index),
+            _ if self.b.types.contents(ty).object_fields > 0 => return Place::Bound(bound),
+            _ => return bound.numbers.map_or(Place::Value(Lanes::new()), Place::Memory),
+        };
+        Place::Value(smallvec::smallvec![handle])
+    }
+
+    fn field(&mut self, whole: Place, ty: Type, index: usize) -> Place {
+        let (types, Type::Struct(id)) = (self.b.types, ty) else {
+            unreachable!("only structs have fields")
+        };
+        let fields = &types[id].fields;
+        match whole {
+            Place::Slots(first) => Place::Slots(first + types.first_leaf(id, index)),
+            Place::Memory(memory) => Place::Memory(self.b.field_memory(&memory, ty, index)),
+            Place::Bound(mut bound) => {
+                bound.numbers = bound.numbers.map(|memory| self.b.field_memory(&memory, ty, index));
+                bound.resource += fields[..index]
+                    .iter()
+                    .map(|it| types.contents(it.ty).object_fields)
+                    .sum::<u32>();
+                self.bound(bound, fields[index].ty)
+            }
+            _ => {
+                let lanes = self.load(whole, ty);
+                Place::Value(
+                    lanes[types.first_leaf(id, index)..][..types.leaf_count(fields[index].ty)]
+                        .into(),
+                )
+            }
+        }
+    }
+
+    fn element(&mut self, whole: Place, ty: Type, index: Index) -> Place {
+        let Type::Array(id) = ty else { return self.lane_element(whole, ty, index) };
+        let array = self.b.types[id];
+        match (whole, index) {
+            (Place::Memory(memory), _) => {
+                Place::Memory(self.b.element_memory(&memory, array.element, index))
+            }
+            (Place::Bound(mut bound), _) => {
+                bound.numbers =
+                    bound.numbers.map(|it| self.b.element_memory(&it, array.element, index));
+                bound.index = self.flat_index(bound.index, array.len, index);
+                self.bound(bound, array.element)
+            }
+            (Place::Value(lanes), Index::Known(known)) if known < array.len => {
+                let len = self.b.types.leaf_count(array.element);
+                Place::Value(lanes[known as usize * len..][..len].into())
+            }
+            (whole, _) => {
+                let memory = self.spill(whole, ty);
+                self.element(Place::Memory(memory), ty, index)
+            }
+        }
+    }
+
+    fn flat_index(&mut self, outer: Index, len: u32, inner: Index) -> Index {
+        match (outer, inner) {
+            (Index::Known(0), _) => inner,
+            (Index::Known(outer), Index::Known(inner)) => {
+                Index::Known(outer.wrapping_mul(len).wrapping_add(inner))
+            }
+            _ => {
+                let (outer, len, inner) =
+                    (self.b.index_value(outer), self.b.i32(len), self.b.index_value(inner));
+                let start = self.b.binary(BinOp::Mul, outer, len);
+                Index::Computed(self.b.binary(BinOp::Add, start, inner))
+            }
+        }
+    }
+
+    /// A row of a matrix, or a lane of a vector.
+    fn lane_element(&mut self, whole: Place, ty: Type, index: Index) -> Place {
+        let (whole, numeric, all) = self.lanes_of(whole, ty);
+        let lanes = match (self.numeric(ty).shape, index) {
+            (Shape::Matrix(_, columns), _) => {
+                all[..columns.into()].iter().map(|&it| Lane { row: index, ..it }).collect()
+            }
+            (_, Index::Known(known)) => {
+                smallvec::smallvec![*all.get(known as usize).unwrap_or(&all[0])]
+            }
+            _ => {
+                let row = self.choose_index(all.iter().map(|lane| lane.row).collect(), index);
+                let column = self.choose_index(all.iter().map(|lane| lane.column).collect(), index);
+                smallvec::smallvec![Lane { row, column }]
+            }
+        };
+        Place::Lanes { whole, numeric, lanes }
+    }
+
+    fn choose_index(&mut self, options: Vec<Index>, index: Index) -> Index {
+        if options.iter().all(|&option| option == options[0]) {
+            return options[0];
+        }
+        if (0..).zip(&options).all(|(at, &option)| option == Index::Known(at)) {
+            return index;
+        }
+        let values: Lanes = options.into_iter().map(|option| self.b.index_value(option)).collect();
+        Index::Computed(self.b.choose(&values, index))
+    }
+
+    fn lanes_of(&self, place: Place, ty: Type) -> (Box<Place>, Numeric, LaneList) {
+        match (place, self.numeric(ty)) {
+            (Place::Lanes { whole, numeric, lanes }, _) => (whole, numeric, lanes),
+            (place, numeric) => (Box::new(place), numeric, Lane::all(numeric.shape)),
+        }
+    }
+
+    /// A private copy.
+    pub(super) fn spill(&mut self, place: Place, ty: Type) -> Memory {
+        let memory = self.b.temporary(ty);
+        self.copy(place, &Place::Memory(memory.clone()), ty);
+        memory
+    }
+
+    pub(super) fn copy(&mut self, from: Place, to: &Place, ty: Type) {
+        if let (Place::Memory(from), Place::Memory(to)) = (&from, to) {
+            return self.b.copy(from, to, ty);
+        }
+        let lanes = self.load(from, ty);
+        self.store(to, ty, &lanes);
+    }
+
+    pub(super) fn load(&mut self, place: Place, ty: Type) -> Lanes {
+        let types = self.b.types;
+        match place {
+            Place::Value(lanes) => lanes,
+            Place::Slots(first) => self.slots[first..][..types.leaf_count(ty)].into(),
+            Place::Memory(memory) => self.b.read(&memory, ty),
+            Place::Bound(_) => self.load_bound(&place, ty),
+            Place::Texel { object, handle, coordinates, level } => {
+                builtins::load_texel(&mut self.b, object, handle, &coordinates, level)
+            }
+            Place::Lanes { whole, numeric, lanes } => {
+                if let Place::Memory(memory) = &*whole {
+                    return self.b.read_lanes(memory, numeric, &lanes);
+                }
+                let all = self.load(*whole, numeric.into());
+                lanes.iter().map(|&lane| self.pick(&all, numeric.shape, lane)).collect()
+            }
+            Place::Bits { whole, unit, bits } => {
+                let (scalar, stored) =
+                    (self.numeric(ty).scalar, self.load(*whole, Type::scalar(unit))[0]);
+                let value = self.extract_bits(stored, unit, bits, scalar.is_signed_int());
+                smallvec::smallvec![self.b.convert(value, unit, scalar)]
+            }
+        }
+    }
+
+    fn load_bound(&mut self, whole: &Place, ty: Type) -> Lanes {
+        let types = self.b.types;
+        let mut lanes = Lanes::new();
+        match ty {
+            Type::Struct(id) => types[id].fields.iter().enumerate().for_each(|(index, field)| {
+                let part = self.field(whole.clone(), ty, index);
+                lanes.extend(self.load(part, field.ty));
+            }),
+            Type::Array(id) => (0..types[id].len).for_each(|index| {
+                let part = self.element(whole.clone(), ty, Index::Known(index));
+                lanes.extend(self.load(part, types[id].element));
+            }),
+            _ => {}
+        }
+        lanes
+    }
+
+    fn pick(&mut self, all: &[Value], shape: Shape, lane: Lane) -> Value {
+        let rows = all.chunks(shape.dimensions().1);
+        let column: Lanes = match lane.row {
+            Index::Known(row) => {
+                return self.b.choose(rows.clone().nth(row as usize).unwrap_or(all), lane.column);
+            }
+            Index::Computed(_) => rows.map(|row| self.b.choose(row, lane.column)).collect(),
+        };
+        self.b.choose(&column, lane.row)
+    }
+
+    pub(super) fn extract_bits(
+        &mut self,
+        stored: Value,
+        unit: Scalar,
+        bits: Bits,
+        is_signed: bool,
+    ) -> Value {
+        let number = |this: &mut Self, value: u32| this.b.number(value.into(), unit);
+        if is_signed {
+            let (above, spare) = (
+                number(self, unit.bits() - bits.offset - bits.width),
+                number(self, unit.bits() - bits.width),
+            );
+            let high = self.b.binary(BinOp::Shl, stored, above);
+            return self.b.binary(BinOp::AShr, high, spare);
+        }
+        let (offset, mask) = (number(self, bits.offset), self.b.number(bits.mask(), unit));
+        let low = self.b.binary(BinOp::LShr, stored, offset);
+        self.b.binary(BinOp::And, low, mask)
+    }
+
+    pub(super) fn store(&mut self, place: &Place, ty: Type, values: &[Value]) {
+        match place {
+            Place::Value(_) | Place::Bound(_) => {}
+            &Place::Slots(first) => self.slots[first..][..values.len()].copy_from_slice(values),
+            Place::Memory(memory) => self.b.write(memory, ty, values),
+            &Place::Texel { object, handle, ref coordinates, level } => {
+                builtins::store_texel(&mut self.b, object, handle, coordinates, level, values);
+            }
+            &Place::Lanes { ref whole, numeric, ref lanes } => {
+                if let Place::Memory(memory) = &**whole {
+                    return self.b.write_lanes(memory, numeric, lanes, values);
+                }
+                let is_all = lanes.len() == numeric.lanes()
+                    && Lane::all(numeric.shape).iter().all(|it| lanes.contains(it));
+                let mut all = if is_all {
+                    values.into()
+                } else {
+                    self.load((**whole).clone(), numeric.into())
+                };
+                lanes
+                    .iter()
+                    .zip(values)
+                    .for_each(|(&lane, &value)| self.put(&mut all, numeric.shape, lane, value));
+                self.store(whole, numeric.into(), &all);
+            }
+            &Place::Bits { ref whole, unit, bits } => {
+                let stored = self.load((**whole).clone(), Type::scalar(unit))[0];
+                let value = self.b.convert(values[0], self.numeric(ty).scalar, unit);
+                let [mask, offset, others] =
+                    [bits.mask(), bits.offset.into(), !(bits.mask() << bits.offset)]
+                        .map(|it| self.b.number(it, unit));
+                let value = self.b.binary(BinOp::And, value, mask);
+                let (value, kept) = (
+                    self.b.binary(BinOp::Shl, value, offset),
+                    self.b.binary(BinOp::And, stored, others),
+                );
+                let merged = self.b.binary(BinOp::Or, kept, value);
+                self.store(whole, Type::scalar(unit), &[merged]);
+            }
+        }
+    }
+
+    fn put(&mut self, all: &mut [Value], shape: Shape, lane: Lane, value: Value) {
+        let columns = shape.dimensions().1;
+        for (at, old) in all.iter_mut().enumerate() {
+            let wanted = [(lane.row, (at / columns) as u32), (lane.column, (at % columns) as u32)];
+            if wanted
+                .iter()
+                .any(|&(index, own)| matches!(index, Index::Known(known) if known != own))
+            {
+                continue;
+            }
+            let computed =
+                wanted.into_iter().filter(|(index, _)| matches!(index, Index::Computed(_)));
+            let tests: Lanes = computed.map(|(index, own)| self.b.is_index(index, own)).collect();
+            let is_this =
+                tests.into_iter().reduce(|a, b| self.b.operate(BinaryOp::And, a, b, Scalar::Bool));
+            *old = is_this.map_or(value, |is_this| self.b.select(is_this, value, *old));
+        }
+    }
+
+    /// What an atomic operation works on, if the place is memory that threads share.
+    pub(super) fn atomic_target(&mut self, place: Place) -> Option<Argument> {
+        let is_shared =
+            |memory: &Memory| matches!(memory.storage, Storage::GroupShared | Storage::Buffer);
+        match place {
+            Place::Memory(memory) if is_shared(&memory) => {
+                Some(Argument::Pointer(self.b.pointer(&memory)))
+            }
+            Place::Texel { object, handle, coordinates, level: None } => {
+                Some(Argument::Texel { object, handle, coordinates })
+            }
+            Place::Lanes { whole, numeric, lanes } => match *whole {
+                Place::Memory(memory) if is_shared(&memory) => {
+                    Some(Argument::Pointer(self.b.scalar_pointer(&memory, numeric, lanes[0])))
+                }
+                whole => self.atomic_target(whole).filter(|_| numeric.lanes() == 1),
+            },
+            _ => None,
+        }
+    }
+}
