@@ -2,9 +2,11 @@
 
 mod ci;
 mod compiler;
+mod corpus;
 mod memo;
 mod regen_ir;
 mod setup;
+mod size;
 mod suite;
 mod tally;
 
@@ -26,6 +28,7 @@ const TASKS: &[Task] = &[
     Task { name: "ci", usage: ci::USAGE, run: ci::run },
     Task { name: "regen-ir", usage: regen_ir::USAGE, run: regen_ir::run },
     Task { name: "suite", usage: suite::USAGE, run: suite::run },
+    Task { name: "corpus", usage: corpus::USAGE, run: corpus::run },
 ];
 
 fn main() -> ExitCode {

@@ -3,6 +3,7 @@
 
 use std::fs;
 use std::io::Write;
+use std::path::{Path, PathBuf};
 use std::sync::LazyLock;
 
 use dxil_testkit::clang::{self, Form};
@@ -22,6 +23,12 @@ pub fn disassemble(container: &[u8]) -> Result<String> {
 pub fn dxc(source: &str, flags: &[String]) -> Result<Vec<u8>> {
     let key = [source.as_bytes(), &flags.join("\0").into_bytes()];
     memo(Tool::Dxc, &key, || dxc::compile(source, flags))
+}
+
+/// `preprocessed` stands for the file and all that it includes.
+pub fn dxc_file(file: &Path, preprocessed: &str, flags: &[String]) -> Result<Vec<u8>> {
+    let key = [preprocessed.as_bytes(), &flags.join("\0").into_bytes(), b"file"];
+    memo(Tool::Dxc, &key, || dxc::compile_file(file, flags))
 }
 
 /// `source` includes no file.
@@ -74,7 +81,7 @@ fn memo(tool: Tool, key: &[&[u8]], compute: impl FnOnce() -> Result<Vec<u8>>) ->
     result
 }
 
-struct Entry(std::path::PathBuf);
+struct Entry(PathBuf);
 
 impl Entry {
     fn new(tool: Tool, key: &[&[u8]]) -> Entry {

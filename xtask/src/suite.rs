@@ -19,7 +19,7 @@ use rayon::prelude::*;
 use self::lit::{Shader, Test};
 use crate::compiler::{Compiler, target_dir};
 use crate::tally::{Failure, Step, Tally, share};
-use crate::{memo, no_more};
+use crate::{memo, no_more, size};
 
 pub const USAGE: &str = "DIR [OPTIONS]
     Compiles, validates and runs the tests of llvm/offload-test-suite, checked out in DIR.
@@ -77,16 +77,14 @@ pub fn run(mut args: Arguments) -> Result<()> {
         tests = tests.into_par_iter().filter(passes).collect();
     }
     ensure!(!tests.is_empty(), "no test under {} is selected", suite.display());
-    let mut faults = 0;
-    for name in routes.as_deref().unwrap_or("hlsl,O3,O0,raw").split(',') {
-        faults += run_route(name, &tests, &options)?;
-    }
-    ensure!(faults == 0, "{faults} crashes or invalid containers");
-    Ok(())
+    let routes = routes.as_deref().unwrap_or("hlsl,O3,O0,raw").split(',');
+    let tallies =
+        routes.map(|name| run_route(name, &tests, &options)).collect::<Result<Vec<_>>>()?;
+    tallies.iter().try_for_each(Tally::ensure_no_faults)
 }
 
-/// Prints the route's report, and gives the number of failures that no input excuses.
-fn run_route(name: &str, tests: &[Test], options: &Options) -> Result<usize> {
+/// Runs the tests by one route, and prints its report.
+fn run_route(name: &str, tests: &[Test], options: &Options) -> Result<Tally> {
     let route = match name {
         "dxc" => Route::Dxc,
         "hlsl" => Route::Hlsl,
@@ -97,13 +95,10 @@ fn run_route(name: &str, tests: &[Test], options: &Options) -> Result<usize> {
     };
     let folder = options.ir_folder.clone().unwrap_or_else(|| target_dir().join("suite")).join(name);
     let log = folder.with_extension("log");
-    let failed: Option<BTreeSet<String>> = match options.failed {
-        true => Some(Tally::failed_before(&log).context("there is no earlier run")?),
-        false => None,
-    };
+    let failed = options.failed.then(|| Tally::failed_before(&log)).transpose()?;
     let compiler = match (route, &options.ir_folder) {
         (Route::Dxc, _) | (Route::Clang(_), Some(_)) => None,
-        (Route::Hlsl, Some(_)) => return Ok(0),
+        (Route::Hlsl, Some(_)) => return Ok(Tally::default()),
         _ => Some(Compiler::new(options.compiler.as_deref())?),
     };
     let build = Build { route, compiler, folder };
@@ -114,13 +109,13 @@ fn run_route(name: &str, tests: &[Test], options: &Options) -> Result<usize> {
     let judge = |test: &&Test| (test.name.clone(), build.judge(test, options));
     let verdicts: Vec<(String, Verdict)> = tests.par_iter().map(judge).collect();
 
-    let sizes = verdicts.iter().filter_map(|(name, verdict)| Some((verdict.size?, &**name)));
-    let sizes = size_report(sizes.collect());
+    let sizes = verdicts.iter().filter_map(|(name, verdict)| Some((verdict.size?, name.clone())));
+    let sizes = size::report(sizes.collect());
     let results = verdicts.into_iter().map(|(name, verdict)| (name, verdict.result));
     let tally = Tally { results: results.collect() };
     tally.save(&log)?;
     report(name, &tally, options.ir_folder.is_none().then_some(&sizes), &log);
-    Ok(tally.failed_at(Step::Crash) + tally.failed_at(Step::Validate))
+    Ok(tally)
 }
 
 /// `sizes` is absent if nothing was compiled.
@@ -139,21 +134,6 @@ fn report(route: &str, tally: &Tally, sizes: Option<&str>, log: &Path) {
     }
     tally.print_causes();
     println!("in full: {}\n", log.display());
-}
-
-fn size_report(mut ratios: Vec<(f64, &str)>) -> String {
-    if ratios.is_empty() {
-        return String::new();
-    }
-    let mean = ratios.iter().map(|(ratio, _)| ratio.ln()).sum::<f64>() / ratios.len() as f64;
-    ratios.sort_by(|a, b| b.0.total_cmp(&a.0));
-    let worst = ratios.iter().take(5).map(|(ratio, name)| format!(" {name} {ratio:.2}"));
-    format!(
-        "instructions: {:.3} times DXC's (geometric mean of {}); most:{}\n",
-        mean.exp(),
-        ratios.len(),
-        worst.collect::<String>()
-    )
 }
 
 struct Build {
@@ -181,9 +161,7 @@ impl Build {
                 return Verdict { result, size: None };
             }
         };
-        let size = built.as_ref().ok().and_then(|ours| {
-            Some(instructions(ours)? as f64 / instructions(&control(test).ok()?)? as f64)
-        });
+        let size = built.as_ref().ok().and_then(|ours| size::ratio(ours, &control(test).ok()?));
         let result =
             built.and_then(|built| if options.execute { test.check(&built) } else { Ok(()) });
         Verdict { result, size }
@@ -224,15 +202,4 @@ impl Build {
 fn control(test: &Test) -> Result<Vec<Vec<u8>>, Failure> {
     let compile = |shader: &Shader| memo::dxc(&shader.source, &shader.flags);
     test.shaders.iter().map(compile).collect::<Result<_, _>>().map_err(Step::Compile.blame())
-}
-
-/// The number of instructions in DXC's listings of the containers.
-fn instructions(containers: &[Vec<u8>]) -> Option<usize> {
-    // The cases of a `switch` are indented further.
-    let is_instruction = |line: &&str| {
-        line.strip_prefix("  ")
-            .is_some_and(|rest| !rest.is_empty() && !rest.starts_with([' ', ']', ';']))
-    };
-    let count = |listing: String| listing.lines().filter(is_instruction).count();
-    containers.iter().map(|container| memo::disassemble(container).ok().map(count)).sum()
 }

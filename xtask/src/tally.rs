@@ -5,7 +5,7 @@ use std::fmt::{Display, Write};
 use std::fs;
 use std::path::Path;
 
-use anyhow::Result;
+use anyhow::{Context, Result, ensure};
 
 /// Where a test failed, in the order that the steps happen.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
@@ -22,6 +22,10 @@ pub enum Step {
     /// dxil-spirv or lavapipe gave up.
     Execute,
     WrongAnswer,
+    /// These three are not as in DXC's container. Bindings include the sizes of cbuffers.
+    Bindings,
+    Signatures,
+    Layouts,
 }
 
 #[derive(Clone, Debug)]
@@ -64,6 +68,13 @@ impl Tally {
         self.failures().filter(|(_, failure)| failure.step == step).count()
     }
 
+    /// Fails if there is a failure that no input excuses.
+    pub fn ensure_no_faults(&self) -> Result<()> {
+        let faults = self.failed_at(Step::Crash) + self.failed_at(Step::Validate);
+        ensure!(faults == 0, "{faults} crashes or invalid containers");
+        Ok(())
+    }
+
     fn failures(&self) -> impl Iterator<Item = (&str, &Failure)> {
         self.results.iter().filter_map(|(name, result)| Some((&**name, result.as_ref().err()?)))
     }
@@ -99,7 +110,7 @@ impl Tally {
 
     /// The names in a log that [`Tally::save`] wrote.
     pub fn failed_before(log: &Path) -> Result<BTreeSet<String>> {
-        let text = fs::read_to_string(log)?;
+        let text = fs::read_to_string(log).context("there is no earlier run")?;
         Ok(text.lines().filter_map(|line| line.strip_prefix("FAILED ")).map(Into::into).collect())
     }
 }

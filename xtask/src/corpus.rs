@@ -1,0 +1,102 @@
+//! `cargo xtask corpus`: compiles a folder of real shaders, and compares each container with DXC's.
+
+mod discover;
+mod reflection;
+
+use std::fs;
+use std::path::{Path, PathBuf};
+
+use anyhow::{Context, Result, ensure};
+use pico_args::Arguments;
+use rayon::prelude::*;
+
+use self::discover::Compilation;
+use crate::compiler::{Compiler, target_dir};
+use crate::tally::{Failure, Step, Tally, share};
+use crate::{memo, no_more, size};
+
+pub const USAGE: &str = "DIR [OPTIONS]
+    Compiles each shader under DIR that DXC compiles, validates it, and compares its bindings,
+    cbuffers and signatures with DXC's. The flags come from a ShaderMake .cfg or a RUN line; without
+    those, the entry points are found in the source.
+    -I DIR           a folder of included files
+    --stages STAGES  with commas between them; by default cs,vs,ps,gs,hs,ds
+    --filter TEXT    only the shaders with TEXT in their paths
+    --failed         only the shaders that failed in the last run
+    --compiler PATH  the program to test, in place of a debug build (or set DXIL_INCR)";
+
+pub fn run(mut args: Arguments) -> Result<()> {
+    let includes: Vec<PathBuf> = args.values_from_str("-I")?;
+    let stages: Option<String> = args.opt_value_from_str("--stages")?;
+    let filter: String = args.opt_value_from_str("--filter")?.unwrap_or_default();
+    let only_failed = args.contains("--failed");
+    let compiler = Compiler::choice(&mut args)?;
+    let root: PathBuf = args.free_from_str().context("name the shaders' folder")?;
+    no_more(args)?;
+
+    let root = root.canonicalize().with_context(|| root.display().to_string())?;
+    let folder = target_dir().join("corpus").join(root.file_name().unwrap_or_default());
+    let log = folder.with_extension("log");
+    let failed = only_failed.then(|| Tally::failed_before(&log)).transpose()?;
+    let wanted = |file: &str| {
+        let is_of_file = |name: &String| name.starts_with(file);
+        file.contains(&filter) && failed.as_ref().is_none_or(|names| names.iter().any(is_of_file))
+    };
+    let stages: Vec<&str> = stages.as_deref().unwrap_or("cs,vs,ps,gs,hs,ds").split(',').collect();
+    let mut compilations = discover::compilations(&root, &includes, &stages, wanted)?;
+    compilations.retain(|job| failed.as_ref().is_none_or(|names| names.contains(&job.name)));
+    ensure!(!compilations.is_empty(), "DXC compiles no such shader under {}", root.display());
+
+    let compiler = Compiler::new(compiler.as_deref())?;
+    let built: Vec<_> = compilations.par_iter().map(|job| build(&compiler, job, &folder)).collect();
+    let tally = report(&compilations, &built, &stages);
+    tally.save(&log)?;
+    println!("in full: {}", log.display());
+    tally.ensure_no_faults()
+}
+
+/// Our container, which DXC's validator has accepted.
+fn build(compiler: &Compiler, job: &Compilation, folder: &Path) -> Result<Vec<u8>, Failure> {
+    let output = folder.join(format!("{}.dxil", job.name));
+    fs::create_dir_all(output.parent().unwrap_or(folder)).map_err(Step::Harness.blame())?;
+    let container = compiler.compile(&job.file, &job.flags, &output)?;
+    memo::validate(&container).map_err(Step::Validate.blame())?;
+    Ok(container)
+}
+
+fn report(jobs: &[Compilation], built: &[Result<Vec<u8>, Failure>], stages: &[&str]) -> Tally {
+    let judge = |(job, built): (&Compilation, &Result<Vec<u8>, Failure>)| {
+        let result = built.clone().and_then(|ours| reflection::compare(&ours, &job.control));
+        let command = format!("{} {}", job.file.display(), job.flags.join(" "));
+        let with_command = |Failure { step, message }| Failure {
+            step,
+            message: format!("{}\nfrom: {command}", message.trim_end()),
+        };
+        (job.name.clone(), result.map_err(with_command))
+    };
+    let tally = Tally { results: jobs.par_iter().zip(built).map(judge).collect() };
+    for stage in stages {
+        let results =
+            jobs.iter().filter(|job| job.stage == *stage).map(|job| &tally.results[&job.name]);
+        let steps: Vec<Option<Step>> =
+            results.map(|result| Some(result.as_ref().err()?.step)).collect();
+        let past = |step| steps.iter().filter(|failed| failed.is_none_or(|at| at > step)).count();
+        if !steps.is_empty() {
+            println!(
+                "{stage}: {} compile and validate; as DXC's are the bindings and cbuffer sizes of {}, \
+                 the signatures too of {}, and the cbuffer layouts too of {}",
+                share(past(Step::Validate), steps.len()),
+                past(Step::Bindings),
+                past(Step::Signatures),
+                past(Step::Layouts)
+            );
+        }
+    }
+    let ratio = |(job, built): (&Compilation, &Result<Vec<u8>, Failure>)| {
+        let ratio = size::ratio(&[built.as_ref().ok()?], &[&job.control])?;
+        Some((ratio, job.name.clone()))
+    };
+    print!("{}", size::report(jobs.par_iter().zip(built).filter_map(ratio).collect()));
+    tally.print_causes();
+    tally
+}

@@ -1,0 +1,220 @@
+//! Finds the ways to compile a folder's shaders. DXC decides which of the candidates count.
+
+use std::fs;
+use std::path::{Path, PathBuf};
+
+use anyhow::Result;
+use dxil_testkit::{Tool, files, process};
+use rayon::prelude::*;
+
+use crate::memo;
+
+pub struct Compilation {
+    /// The file's path within the folder, then a number.
+    pub name: String,
+    pub file: PathBuf,
+    pub stage: String,
+    pub flags: Vec<String>,
+    /// DXC's container.
+    pub control: Vec<u8>,
+}
+
+type Flags = Vec<String>;
+
+/// For flags that name no Shader Model: these are tried in turn.
+const TARGETS: [&str; 4] = ["_6_0", "_6_6", "_6_6 -HV 2018", "_6_6 -enable-16bit-types"];
+
+/// The compilations of the `wanted` files, named by their paths within `root`.
+pub fn compilations(
+    root: &Path,
+    includes: &[PathBuf],
+    stages: &[&str],
+    wanted: impl Fn(&str) -> bool + Sync,
+) -> Result<Vec<Compilation>> {
+    let includes =
+        includes.iter().map(|folder| Ok(format!("-I{}", folder.canonicalize()?.display())));
+    let includes: Flags = includes.collect::<Result<_>>()?;
+    let configured = configured(root)?;
+    let of_file = |file: PathBuf| {
+        let name = file.strip_prefix(root).unwrap_or(&file).display().to_string();
+        let candidates =
+            if wanted(&name) { candidates(&file, &configured, &includes) } else { vec![] };
+        let compile = |(number, alternatives): (usize, Vec<Flags>)| {
+            let (flags, control) = alternatives.into_iter().find_map(|flags| {
+                stages.contains(&stage(&flags)?).then_some(())?;
+                let flags = [flags, includes.clone()].concat();
+                let control = memo::dxc_file(&file, &preprocess(&file, &flags)?, &flags).ok()?;
+                Some((flags, control))
+            })?;
+            let (name, stage) = (format!("{name}.{number}"), stage(&flags)?.to_owned());
+            Some(Compilation { name, file: file.clone(), stage, flags, control })
+        };
+        candidates.into_iter().enumerate().filter_map(compile).collect::<Vec<_>>()
+    };
+    Ok(files(root, "hlsl").into_par_iter().flat_map_iter(of_file).collect())
+}
+
+/// For each compilation of `file`, the flags to try in turn.
+fn candidates(
+    file: &Path,
+    configured: &[(PathBuf, Flags)],
+    includes: &[String],
+) -> Vec<Vec<Flags>> {
+    if !configured.is_empty() {
+        let lines = configured.iter().filter(|(path, _)| path == file);
+        return lines.map(|(_, flags)| with_targets(flags)).collect();
+    }
+    let source = String::from_utf8_lossy(&fs::read(file).unwrap_or_default()).into_owned();
+    if source.contains("RUN:") {
+        return run_line(&source).map(|flags| vec![vec![flags]]).unwrap_or_default();
+    }
+    let source = preprocess(file, includes).unwrap_or_default();
+    let flags = |stage: &str, entry: &str| with_targets(&words(&format!("-T {stage} -E {entry}")));
+    let entries = entries(&source, &file.file_stem().unwrap_or_default().to_string_lossy());
+    entries
+        .iter()
+        .map(|(entry, stages)| stages.iter().flat_map(|stage| flags(stage, entry)).collect())
+        .collect()
+}
+
+fn words(text: &str) -> Flags {
+    text.split_whitespace().map(Into::into).collect()
+}
+
+fn profile_index(flags: &[String]) -> Option<usize> {
+    Some(flags.iter().position(|flag| flag == "-T" || flag == "/T")? + 1)
+}
+
+fn stage(flags: &[String]) -> Option<&str> {
+    flags.get(profile_index(flags)?)?.split('_').next()
+}
+
+fn with_targets(flags: &[String]) -> Vec<Flags> {
+    let Some(index) = profile_index(flags).filter(|&index| index < flags.len()) else {
+        return vec![];
+    };
+    let with = |target| {
+        let mut flags = flags.to_vec();
+        flags[index].push_str(target);
+        words(&flags.join(" "))
+    };
+    TARGETS.map(with).into()
+}
+
+fn preprocess(file: &Path, flags: &[String]) -> Option<String> {
+    let is_for_preprocessor = |flag: &&String| flag.starts_with("-D") || flag.starts_with("-I");
+    let mut dxc = Tool::Dxc.command();
+    process::text(dxc.args(flags.iter().filter(is_for_preprocessor)).arg("-P").arg(file), b"").ok()
+}
+
+/// Every permutation of every line of the ShaderMake configurations under `root`.
+fn configured(root: &Path) -> Result<Vec<(PathBuf, Flags)>> {
+    let mut lines = Vec::new();
+    for configuration in files(root, "cfg") {
+        let text = fs::read_to_string(&configuration)?.replace("-D ", "-D");
+        for line in text.lines().flat_map(permutations) {
+            if let [file, flags @ ..] = &words(&line)[..] {
+                lines.push((configuration.with_file_name(file), flags.to_vec()));
+            }
+        }
+    }
+    Ok(lines)
+}
+
+fn permutations(line: &str) -> Vec<String> {
+    let choice = line.split_once('{').and_then(|(head, rest)| Some((head, rest.split_once('}')?)));
+    let Some((head, (values, tail))) = choice else { return vec![line.into()] };
+    values.split(',').flat_map(|value| permutations(&format!("{head}{value}{tail}"))).collect()
+}
+
+/// The flags of the first `RUN: %dxc` line, less those that stop before a container is made.
+fn run_line(source: &str) -> Option<Flags> {
+    let (_, command) = source.lines().find_map(|line| line.split_once("RUN: %dxc "))?;
+    let command = command.split(['|', '>']).next()?.replace("-D ", "-D").replace(" 2>", " ");
+    let command =
+        command.replace("-Tps_", "-T ps_").replace("-Tvs_", "-T vs_").replace("-Tcs_", "-T cs_");
+    let mut flags = words(&command);
+    flags.retain(|flag| !["%s", "-fcgl", "-ast-dump", "-verify"].contains(&flag.as_str()));
+    let is_plain =
+        |flag: &String| !flag.contains('%') && !["-spirv", "-Vd", "/Vd"].contains(&flag.as_str());
+    flags.iter().all(is_plain).then_some(flags)
+}
+
+/// The functions that nothing calls and that look like entry points, with the stages to try.
+fn entries(source: &str, file_name: &str) -> Vec<(String, Vec<&'static str>)> {
+    let code: Vec<&str> =
+        source.lines().filter(|line| !line.trim_start().starts_with('#')).collect();
+    let code = code.join("\n");
+    let identifiers: Vec<&str> = code.split(|c: char| !c.is_alphanumeric() && c != '_').collect();
+    let entry = |header: &str| {
+        let name = function_name(header)?;
+        let is_unused = identifiers.iter().filter(|&&other| other == name).count() == 1;
+        is_unused.then(|| (name.to_owned(), likely_stages(header, name, file_name)))
+    };
+    headers(&code).into_iter().filter_map(entry).collect()
+}
+
+/// The text before each `{` at the outermost level, from the end of the declaration before it.
+fn headers(code: &str) -> Vec<&str> {
+    let (mut headers, mut depth, mut start) = (Vec::new(), 0, 0);
+    for (index, mark) in code.match_indices(['{', '}', ';']) {
+        if mark == "{" && depth == 0 {
+            headers.push(&code[start..index]);
+        }
+        depth += i32::from(mark == "{") - i32::from(mark == "}");
+        start = index + 1;
+    }
+    headers
+}
+
+fn function_name(header: &str) -> Option<&str> {
+    let mut rest = header.trim_start();
+    while rest.starts_with('[') {
+        rest = rest.split_once(']')?.1.trim_start();
+    }
+    let (before, _) = rest.split_once('(').filter(|(before, _)| !before.contains([':', '=']))?;
+    before.split_whitespace().next_back()
+}
+
+fn likely_stages(header: &str, name: &str, file_name: &str) -> Vec<&'static str> {
+    let header = header.to_lowercase();
+    let attributes = [
+        ("patchconstantfunc", "hs"),
+        ("maxvertexcount", "gs"),
+        ("domain(", "ds"),
+        ("numthreads", "cs"),
+    ];
+    if let Some(&(_, stage)) = attributes.iter().find(|(attribute, _)| header.contains(attribute)) {
+        return vec![stage];
+    }
+    let names_vertex = |text: &str| text.contains("VS") || text.to_lowercase().contains("vertex");
+    let names_pixel = |text: &str| text.contains("PS") || text.to_lowercase().contains("pixel");
+    match name.to_lowercase().contains("main") {
+        _ if header.contains("sv_target") => vec!["ps"],
+        _ if names_vertex(name) => vec!["vs"],
+        _ if names_pixel(name) => vec!["ps"],
+        true if names_vertex(file_name) => vec!["vs", "ps"],
+        true => vec!["ps", "vs"],
+        false => vec![],
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn entries_are_the_functions_that_nothing_calls() {
+        let source = "cbuffer C : register(b0) { float a; } float PSHelper() { return a; }
+            [numthreads(8, 1, 1)] void blur() { if (a) { PSHelper(); } } V VSMain(I i) { }";
+        assert_eq!(
+            entries(source, ""),
+            [("blur".into(), vec!["cs"]), ("VSMain".into(), vec!["vs"])]
+        );
+    }
+
+    #[test]
+    fn braces_multiply() {
+        assert_eq!(permutations("a{0,1} b{x,y}"), ["a0 bx", "a0 by", "a1 bx", "a1 by"]);
+    }
+}
