@@ -1,0 +1,4 @@
+mod dominators;
+mod errors;
+mod round_trip;
+mod split;
