@@ -24,6 +24,8 @@ pub(crate) mod block {
     pub(crate) const METADATA: u32 = 15;
     pub(crate) const ATTACHMENTS: u32 = 16;
     pub(crate) const TYPES: u32 = 17;
+    /// What every LLVM since 3.8 starts a file with.
+    pub(crate) const LATER_LLVM_IDENTIFICATION: u32 = 13;
 }
 
 pub(crate) mod info {
@@ -34,6 +36,7 @@ pub(crate) mod module {
     pub(crate) const VERSION: u32 = 1;
     pub(crate) const TRIPLE: u32 = 2;
     pub(crate) const DATA_LAYOUT: u32 = 3;
+    pub(crate) const SECTION_NAME: u32 = 5;
     pub(crate) const GLOBAL: u32 = 7;
     pub(crate) const FUNCTION: u32 = 8;
 }
@@ -44,6 +47,7 @@ pub(crate) mod attribute {
     /// The slot of a function's own attributes; 0 is the result, and n the n-th parameter.
     pub(crate) const FUNCTION_SLOT: u32 = u32::MAX;
     pub(crate) const WORD: u64 = 0;
+    pub(crate) const WORD_AND_NUMBER: u64 = 1;
     pub(crate) const KEY: u64 = 3;
     pub(crate) const KEY_AND_VALUE: u64 = 4;
 
@@ -95,6 +99,8 @@ pub(crate) mod constant {
     pub(crate) const INTEGER: u32 = 4;
     pub(crate) const FLOAT: u32 = 6;
     pub(crate) const AGGREGATE: u32 = 7;
+    pub(crate) const STRING: u32 = 8;
+    pub(crate) const C_STRING: u32 = 9;
     pub(crate) const CAST: u32 = 11;
     pub(crate) const GEP: u32 = 12;
     pub(crate) const INBOUNDS_GEP: u32 = 20;
@@ -134,7 +140,10 @@ pub(crate) mod inst {
     pub(crate) const INSERT_VALUE: u32 = 27;
     pub(crate) const COMPARE: u32 = 28;
     pub(crate) const SELECT: u32 = 29;
+    pub(crate) const SAME_LOCATION: u32 = 33;
     pub(crate) const CALL: u32 = 34;
+    pub(crate) const LOCATION: u32 = 35;
+    pub(crate) const FENCE: u32 = 36;
     pub(crate) const ATOMIC_RMW: u32 = 38;
     pub(crate) const GEP: u32 = 43;
     pub(crate) const STORE: u32 = 44;

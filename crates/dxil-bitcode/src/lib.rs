@@ -1,6 +1,8 @@
 //! LLVM 3.7 bitcode, which is what a DXIL program is.
 
 mod codes;
+mod read;
 mod write;
 
+pub use read::{ReadError, read_module, read_module_without_bodies};
 pub use write::{Layout, Needs, Outline, write_module};
