@@ -108,6 +108,8 @@ pub struct Param {
 pub struct Struct {
     /// `interface`, and not `struct` or `class`.
     pub is_interface: bool,
+    /// `class`, which shows only in mangled names.
+    pub is_class: bool,
     /// Those after the keyword: `struct [raypayload] P`.
     pub attributes: Vec<Attribute>,
     /// With arguments in a specialisation.

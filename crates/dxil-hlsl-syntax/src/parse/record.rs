@@ -11,7 +11,8 @@ impl Parser<'_> {
         let start = self.at;
         let is_template =
             start > 0 && matches!(self.tokens[start as usize - 1].text, sym::GT | sym::SHR);
-        let is_interface = self.bump().text == sym::INTERFACE;
+        let keyword = self.bump().text;
+        let (is_interface, is_class) = (keyword == sym::INTERFACE, keyword == sym::CLASS);
         let attributes = self.attributes()?;
         let path = self.is_at_path().then(|| self.path(PathContext::Type)).transpose()?;
         let path = match path {
@@ -32,6 +33,7 @@ impl Parser<'_> {
         let span = self.span_from(start);
         Ok(TypeKind::Struct(Box::new(Struct {
             is_interface,
+            is_class,
             attributes,
             path,
             bases,

@@ -6,6 +6,8 @@ use crate::TokenKind;
 use crate::ast::{Expr, Ident, Modifiers, Path, Type, TypeKind};
 use crate::name::sym;
 
+const MAX_DIMENSIONS: usize = 32;
+
 impl Parser<'_> {
     /// Whether a keyword stands here that can only start a type.
     pub(super) fn is_at_type_keyword(&self) -> bool {
@@ -30,7 +32,10 @@ impl Parser<'_> {
         let (start, pack_matrix) = (self.at, self.nth(0).pack_matrix);
         let mut modifiers = self.modifiers();
         let kind = self.type_kind(modifiers)?;
-        modifiers |= self.modifiers();
+        // In `float line;` the keyword was meant as a name, and the error should say so.
+        if self.peek() == sym::CONST || self.nth(1).kind == TokenKind::Word {
+            modifiers |= self.modifiers();
+        }
         match self.peek() {
             sym::STAR => self.fail("HLSL has no pointers"),
             sym::AMP | sym::AMP2 => self.fail("HLSL has no references; a parameter can be `inout`"),
@@ -90,8 +95,10 @@ impl Parser<'_> {
     pub(super) fn dims(&mut self) -> Parsed<Vec<Option<Expr>>> {
         let mut dims = Vec::new();
         while self.peek() == sym::L_BRACKET && self.nth(1).text != sym::L_BRACKET {
+            if dims.len() == MAX_DIMENSIONS {
+                return self.fail(format!("an array has at most {MAX_DIMENSIONS} dimensions"));
+            }
             self.bump();
-            self.grow()?;
             let len = |p: &mut Self| (p.peek() != sym::R_BRACKET).then(|| p.expr()).transpose();
             dims.push(self.enclosed(sym::R_BRACKET, len)?);
         }
