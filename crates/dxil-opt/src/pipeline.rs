@@ -2,9 +2,22 @@
 
 use std::sync::Arc;
 
-use dxil_ir::{Diagnostic, Function, Name, Op};
+use dxil_ir::{Body, DataLayout, Diagnostic, Function, Name};
 
-use crate::Runner;
+use crate::{
+    Runner,
+    census::Census,
+    dead_code::{remove_dead_code, remove_markers},
+    flow, inline, loops, memory, precise,
+    simplify::simplify,
+};
+
+/// Passes feed each other, so they repeat. Each level of nested loops takes a few rounds.
+const MAX_ROUNDS: usize = 48;
+/// Each round of promotion frees the allocas whose addresses were stored in the last round's.
+const MAX_PROMOTIONS: usize = 16;
+/// Each round of tidying removes one level of nested branches, or half of a chain of empty blocks.
+const MAX_TIDYINGS: usize = 8;
 
 /// Finds a prepared function by name. `None` leaves the call in place.
 pub type Callees<'a> = &'a dyn Fn(&Name) -> Option<Arc<Function>>;
@@ -25,27 +38,166 @@ pub struct Options {
     pub owns_globals: bool,
 }
 
-/// Whether [`prepare`] could change `function`.
+/// Whether [`prepare`] could change `function`. It costs one look at each instruction.
 pub fn needs_preparing(function: &Function) -> bool {
-    function.body.values().any(|(_, data)| matches!(data.op, Op::Call(_) | Op::Alloca { .. }))
+    Census::of(&function.body).intersects(Census::CALLS | Census::ALLOCAS)
 }
 
 /// Inlines callees and promotes memory to SSA values. Returns whether anything changed.
-pub fn prepare(_: &mut Function, _: Callees<'_>, _: &mut Runner<'_>) -> Result<bool, Diagnostic> {
-    Ok(false)
+///
+/// It folds nothing, since a caller may yet make any value `precise`, and it keeps convergence
+/// tokens.
+pub fn prepare(
+    function: &mut Function,
+    callees: Callees<'_>,
+    runner: &mut Runner<'_>,
+) -> Result<bool, Diagnostic> {
+    if !needs_preparing(function) {
+        return Ok(false);
+    }
+    let mut passes = Passes::new(function, runner);
+    let layout = passes.layout;
+    let inline = |function: &mut _| inline::inline_calls(function, callees, layout);
+    passes.changed |= passes.runner.try_run("inline", passes.function, inline)?;
+    if Census::of(&passes.function.body).contains(Census::MARKERS) {
+        passes.run("markers", remove_markers);
+    }
+    passes.promote_memory();
+    if passes.changed {
+        passes.run("dead-code", remove_dead_code);
+        passes.run("merge-blocks", flow::merge_blocks);
+        passes.function.body.compact();
+    }
+    Ok(passes.changed)
 }
 
 /// Optimises a prepared function, and returns its warnings.
+///
+/// Afterwards control flow is reducible, and blocks are in reverse postorder.
 pub fn optimize(
     function: &mut Function,
-    _: Options,
-    _: &mut Runner<'_>,
+    options: Options,
+    runner: &mut Runner<'_>,
 ) -> Result<Vec<Diagnostic>, Diagnostic> {
-    function.body.sort_blocks();
-    Ok(Vec::new())
+    let mut passes = Passes::new(function, runner);
+    let (symbols, layout) = (passes.runner.symbols, passes.layout);
+    if passes.has_branches() {
+        passes.runner.try_run("reducible", passes.function, flow::make_reducible)?;
+    }
+    let census = Census::of(&passes.function.body);
+    if census.contains(Census::MARKERS) {
+        passes.run("markers", remove_markers);
+    }
+    let has_memory = census.intersects(Census::ALLOCAS | Census::GLOBALS);
+    let localizes = options.owns_globals && census.contains(Census::GLOBALS);
+    if has_memory {
+        passes.free_memory(localizes);
+    }
+    if census.contains(Census::PRECISE) {
+        passes.run("precise", |body| precise::spread_precise(body, layout));
+    }
+    for _ in 0..MAX_ROUNDS {
+        let simplified = passes.run("simplify", |body| simplify(body, Some(symbols)));
+        passes.run("dead-code", remove_dead_code);
+        let mut again = has_memory
+            && (passes.free_memory(localizes)
+                | passes.run("dead-stores", |body| memory::remove_dead_stores(body, layout)));
+        // A token ties its users to the shape of control flow.
+        if passes.has_branches() && !census.contains(Census::TOKENS) {
+            again |= passes.tidy_flow(options.level);
+            again = again || passes.reshape_flow(options.level);
+        }
+        // A phi at the head of a loop is visited before what it gets from the last trip.
+        if !(again || simplified && passes.has_loops()) {
+            break;
+        }
+    }
+    Ok(loops::warn_of_rolled_loops(function))
 }
 
-/// Removes repeated and unused instructions, going only by their effects.
-pub fn cleanup(_: &mut Function) -> bool {
-    false
+/// Folds, and removes repeated and unused instructions. It asks nothing of the module, and knows
+/// a call only by its effects, so it also suits lowered code.
+pub fn cleanup(function: &mut Function) -> bool {
+    let body = &mut function.body;
+    body.sort_blocks();
+    let changed = simplify(body, None) | remove_dead_code(body);
+    changed | (body.layout.len() > 1 && flow::merge_blocks(body))
+}
+
+struct Passes<'a, 'b> {
+    function: &'a mut Function,
+    runner: &'a mut Runner<'b>,
+    layout: DataLayout,
+    changed: bool,
+}
+
+impl<'a, 'b> Passes<'a, 'b> {
+    fn new(function: &'a mut Function, runner: &'a mut Runner<'b>) -> Passes<'a, 'b> {
+        function.body.sort_blocks();
+        Passes { function, layout: runner.symbols.data_layout(), runner, changed: false }
+    }
+
+    fn run(&mut self, name: &'static str, pass: impl FnOnce(&mut Body) -> bool) -> bool {
+        let changed = self.runner.run(name, self.function, |function| pass(&mut function.body));
+        self.changed |= changed;
+        changed
+    }
+
+    fn has_branches(&self) -> bool {
+        self.function.body.layout.len() > 1
+    }
+
+    fn has_loops(&self) -> bool {
+        let body = &self.function.body;
+        self.has_branches() && flow::Order::new(body).back_edges(body).next().is_some()
+    }
+
+    fn promote_memory(&mut self) -> bool {
+        let layout = self.layout;
+        let mut changed = false;
+        for _ in 0..MAX_PROMOTIONS {
+            let promoted = self.run("promote", memory::promote);
+            if !(self.run("split", |body| memory::split_allocas(body, layout)) || promoted) {
+                break;
+            }
+            changed = true;
+        }
+        changed
+    }
+
+    fn free_memory(&mut self, localizes: bool) -> bool {
+        let symbols = self.runner.symbols;
+        let promoted = self.promote_memory();
+        let localized =
+            localizes && self.run("globals", |body| memory::localize_globals(body, symbols));
+        promoted | (localized && self.promote_memory())
+    }
+
+    fn tidy_flow(&mut self, level: Level) -> bool {
+        let mut changed = false;
+        for _ in 0..MAX_TIDYINGS {
+            let again = self.run("branches", flow::simplify_branches)
+                | self.run("merge-blocks", flow::merge_blocks)
+                | (level == Level::Full && self.run("flatten", flow::flatten)
+                    || self.run("bypass", flow::bypass_empty_blocks));
+            if !again {
+                break;
+            }
+            changed = true;
+        }
+        changed
+    }
+
+    /// The passes that copy or drop whole regions, which wait until all else has settled.
+    fn reshape_flow(&mut self, level: Level) -> bool {
+        let (symbols, layout) = (self.runner.symbols, self.layout);
+        let changed = level == Level::Full && self.run("thread", flow::thread_jumps)
+            || self.has_loops()
+                && (self.run("idle-loops", |body| loops::delete_idle_loops(body, layout))
+                    || self.run("unroll", |body| loops::unroll_loops(body, symbols, level)));
+        if changed {
+            self.promote_memory();
+        }
+        changed
+    }
 }

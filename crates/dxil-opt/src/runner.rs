@@ -2,7 +2,7 @@
 
 use std::convert::Infallible;
 
-use dxil_ir::{Function, Symbols};
+use dxil_ir::{Function, Symbols, print_function, verify};
 
 type Observer<'a> = &'a mut dyn FnMut(&'static str, &Function);
 
@@ -41,6 +41,12 @@ impl<'a> Runner<'a> {
         pass: impl FnOnce(&mut Function) -> Result<bool, E>,
     ) -> Result<bool, E> {
         let changed = pass(function)?;
+        if changed
+            && cfg!(debug_assertions)
+            && let Err(errors) = verify(function)
+        {
+            panic!("the pass `{name}` broke the IR: {errors:#?}\n{}", print_function(function));
+        }
         if changed && let Some(observer) = &mut self.observer {
             observer(name, function);
         }

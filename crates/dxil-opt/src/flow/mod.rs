@@ -1,0 +1,92 @@
+//! Passes that reshape control flow. Each takes and leaves blocks in reverse postorder.
+
+mod branches;
+mod bypass;
+mod flatten;
+mod merge;
+mod reducible;
+mod thread;
+
+pub(crate) use branches::simplify_branches;
+pub(crate) use bypass::bypass_empty_blocks;
+use dxil_ir::{Block, Body, Op, Value};
+pub(crate) use flatten::flatten;
+use la_arena::ArenaMap;
+pub(crate) use merge::merge_blocks;
+pub(crate) use reducible::make_reducible;
+pub(crate) use thread::thread_jumps;
+
+/// The attachment of a loop's back edge that holds its hints.
+pub(crate) const LOOP_HINTS: &str = "llvm.loop";
+
+/// Each block's place in reverse postorder, which tells back edges from the others.
+pub(crate) struct Order(ArenaMap<Block, u32>);
+
+impl Order {
+    pub(crate) fn new(body: &Body) -> Order {
+        let mut positions = ArenaMap::with_capacity(body.block_count());
+        positions.extend(body.layout.iter().copied().zip(0..));
+        Order(positions)
+    }
+
+    pub(crate) fn position(&self, block: Block) -> u32 {
+        self.0[block]
+    }
+
+    pub(crate) fn is_back_edge(&self, from: Block, to: Block) -> bool {
+        self.0[to] <= self.0[from]
+    }
+
+    pub(crate) fn back_edges(&self, body: &Body) -> impl Iterator<Item = (Block, Block)> {
+        let edges = |&from: &Block| body.successors(from).iter().map(move |&to| (from, to));
+        body.layout.iter().flat_map(edges).filter(|&(from, to)| self.is_back_edge(from, to))
+    }
+}
+
+pub(crate) fn terminator(body: &Body, block: Block) -> Value {
+    body.terminator(block).expect("a block ends with a terminator")
+}
+
+/// Turns a branch into a jump. Phis are not told.
+pub(crate) fn make_jump(body: &mut Body, branch: Value, target: Block) {
+    let data = &mut body[branch];
+    data.op = Op::Br;
+    data.args.clear();
+    data.blocks.clear();
+    data.blocks.push(target);
+    data.attachments.retain(|it| it.kind == LOOP_HINTS);
+}
+
+/// Sends the edges from `block` to `old` to `new` instead. Phis are not told.
+pub(crate) fn redirect(body: &mut Body, block: Block, old: Block, new: Block) {
+    let branch = terminator(body, block);
+    body[branch].blocks.iter_mut().filter(|it| **it == old).for_each(|it| *it = new);
+}
+
+/// What a phi yields after the edge from `block`.
+pub(crate) fn incoming(body: &Body, phi: Value, block: Block) -> Value {
+    let entry = body[phi].incoming().find(|&(from, _)| from == block);
+    entry.expect("a phi has an entry for each predecessor").1
+}
+
+pub(crate) fn phis(body: &Body, block: Block) -> smallvec::SmallVec<[Value; 8]> {
+    body.phis(block).collect()
+}
+
+/// How often each value is an operand.
+pub(crate) fn use_counts(body: &Body) -> ArenaMap<Value, u32> {
+    let mut counts = ArenaMap::with_capacity(body.value_count());
+    for &arg in body.insts().flat_map(|inst| &body[inst].args) {
+        *counts.entry(arg).or_default() += 1;
+    }
+    counts
+}
+
+/// Where a conditional branch or a switch goes when its condition has these bits.
+pub(crate) fn branch_target(body: &Body, branch: &dxil_ir::ValueData, bits: u128) -> Block {
+    if branch.op == Op::CondBr {
+        return branch.blocks[usize::from(bits == 0)];
+    }
+    let case = branch.incoming().skip(1).find(|&(_, case)| body.as_int(case) == Some(bits));
+    case.map_or(branch.blocks[0], |(target, _)| target)
+}

@@ -1,0 +1,168 @@
+//! Replacing calls with the bodies of their callees.
+
+use dxil_ir::{
+    Block, Body, Builder, Constant, DataLayout, Diagnostic, Flags, Function, Llvm, Op, Origin,
+    Rewrite, Type, Value, ValueData,
+};
+use la_arena::ArenaMap;
+
+use crate::Callees;
+
+/// Inlining and unrolling multiply code, so a small input could ask for any amount.
+pub(crate) const MAX_FUNCTION_SIZE: usize = 2_000_000;
+
+/// Callees have no calls left to inline, so one pass does it all.
+pub(crate) fn inline_calls(
+    function: &mut Function,
+    callees: Callees<'_>,
+    layout: DataLayout,
+) -> Result<bool, Diagnostic> {
+    let body = &mut function.body;
+    let known: ArenaMap<_, _> =
+        body.callees().filter_map(|(id, it)| Some((id, callees(&it.name)?))).collect();
+    if known.values().next().is_none() {
+        return Ok(false);
+    }
+    let mut allocas = Vec::new();
+    let result = body.try_rewrite(|b, call| {
+        let Op::Call(id) = b.body[call].op else { return Ok(Rewrite::Keep) };
+        let Some(callee) = known.get(id) else { return Ok(Rewrite::Keep) };
+        let name = callee.name();
+        if b.body[id].ty != callee.signature.ty {
+            return Err((call, format!("this call does not match the type of `{name}`")));
+        }
+        if b.body.value_count() + callee.body.value_count() > MAX_FUNCTION_SIZE {
+            let limit = MAX_FUNCTION_SIZE;
+            return Err((call, format!("inlining `{name}` gives more than {limit} instructions")));
+        }
+        let (values, blocks) =
+            (ArenaMap::with_capacity(callee.body.value_count()), ArenaMap::new());
+        let mut inliner =
+            Inliner { b, callee: &callee.body, values, blocks, allocas: &mut allocas };
+        inliner.bind_arguments(call, callee, layout);
+        Ok(inliner.copy(call, callee).map_or(Rewrite::Remove, Rewrite::Replace))
+    });
+    if let Err((call, message)) = result {
+        return Err(Diagnostic::error(function.place(call), message));
+    }
+    let entry = body.entry();
+    body[entry].insts.splice(..0, allocas);
+    body.sort_blocks();
+    Ok(true)
+}
+
+struct Inliner<'a, 'b> {
+    b: &'a mut Builder<'b>,
+    callee: &'a Body,
+    values: ArenaMap<Value, Value>,
+    blocks: ArenaMap<Block, Block>,
+    /// They go to the caller's entry block.
+    allocas: &'a mut Vec<Value>,
+}
+
+impl Inliner<'_, '_> {
+    fn bind_arguments(&mut self, call: Value, callee: &Function, layout: DataLayout) {
+        for (index, param) in self.callee.params().enumerate() {
+            let mut arg = self.b.body[call].args[index];
+            if let Some(ty) = callee.signature.param_attributes(index).typed("byval") {
+                let alloca = ValueData::new(Op::Alloca { ty, align: 0 }, Type::PTR, &[]);
+                let copy = self.b.body.add_value(alloca);
+                self.allocas.push(copy);
+                let size = self.b.int(Type::I32, layout.size(ty).into());
+                let volatile = self.b.zero(Type::I1);
+                self.b.inst(Op::Llvm(Llvm::Memcpy), Type::VOID, &[copy, arg, size, volatile]);
+                arg = copy;
+            }
+            self.values.insert(param, arg);
+        }
+    }
+
+    /// Leaves the builder where the caller goes on, and returns the call's result.
+    fn copy(&mut self, call: Value, callee: &Function) -> Option<Value> {
+        let source = self.callee;
+        let translate = self.b.body.import_origins(callee.name(), source);
+        self.blocks.insert(source.entry(), self.b.block);
+        for &block in &source.layout[1..] {
+            self.blocks.insert(block, self.b.body.add_block());
+        }
+        let mut copies = Vec::with_capacity(source.value_count());
+        let mut returns = Vec::new();
+        for &block in &source.layout {
+            self.b.block = self.blocks[block];
+            for &inst in &source[block].insts {
+                match source[inst].op {
+                    Op::Ret => returns.push((self.b.block, source[inst].args.first().copied())),
+                    _ => copies.extend(self.copy_inst(call, inst, translate(source[inst].origin))),
+                }
+            }
+        }
+        for copy in copies {
+            for index in 0..self.b.body[copy].args.len() {
+                self.b.body[copy].args[index] = self.value(self.b.body[copy].args[index]);
+            }
+        }
+        self.join(&returns, self.b.ty(call))
+    }
+
+    /// The copy still names the callee's values.
+    fn copy_inst(&mut self, call: Value, inst: Value, origin: Origin) -> Option<Value> {
+        let mut data = ValueData { origin, ..self.callee[inst].clone() };
+        let call = &self.b.body[call];
+        match data.op {
+            Op::Llvm(Llvm::ConvergenceEntry) if call.flags.contains(Flags::CONTROLLED) => {
+                self.values.insert(inst, *call.args.last()?);
+                return None;
+            }
+            Op::Llvm(Llvm::ConvergenceEntry) => data.op = Op::Llvm(Llvm::ConvergenceAnchor),
+            Op::Call(id) => data.op = Op::Call(self.b.body.add_callee(&self.callee[id])),
+            _ => {}
+        }
+        data.blocks.iter_mut().for_each(|block| *block = self.blocks[*block]);
+        // A scope holds within one call, and would wrongly relate two copies of it.
+        data.attachments.retain(|it| it.kind != "alias.scope" && it.kind != "noalias");
+        let is_alloca = matches!(data.op, Op::Alloca { .. });
+        let copy = self.b.body.add_value(data);
+        self.values.insert(inst, copy);
+        if is_alloca {
+            self.allocas.push(copy)
+        } else {
+            self.b.append(copy)
+        }
+        Some(copy)
+    }
+
+    fn value(&mut self, value: Value) -> Value {
+        if let Some(&copy) = self.values.get(value) {
+            return copy;
+        }
+        let copy = match self.callee.as_constant(value) {
+            Some(constant) => self.b.constant(constant.clone()),
+            None => {
+                let mut metadata = self.callee[value].clone();
+                metadata.args.iter_mut().for_each(|arg| *arg = self.value(*arg));
+                self.b.body.add_value(metadata)
+            }
+        };
+        self.values.insert(value, copy);
+        copy
+    }
+
+    fn join(&mut self, returns: &[(Block, Option<Value>)], ty: Type) -> Option<Value> {
+        if let &[(block, value)] = returns {
+            self.b.block = block;
+            return Some(self.value(value?));
+        }
+        let rest = self.b.body.add_block();
+        let mut results = Vec::with_capacity(returns.len());
+        for &(block, value) in returns {
+            self.b.block = block;
+            self.b.br(rest);
+            results.extend(value.map(|it| (block, self.value(it))));
+        }
+        self.b.block = rest;
+        (ty != Type::VOID).then(|| match results.is_empty() {
+            true => self.b.constant(Constant::poison(ty)),
+            false => self.b.phi(ty, results),
+        })
+    }
+}

@@ -1,0 +1,68 @@
+//! Removing loops whose work nothing uses.
+
+use dxil_ir::{Block, Body, DataLayout, Effects, Op, Value};
+use la_arena::ArenaMap;
+use rustc_hash::FxHashSet;
+
+use super::Loop;
+use crate::{
+    flow::{phis, use_counts},
+    memory::address::{Address, Spaces},
+};
+
+pub(crate) fn delete_idle_loops(body: &mut Body, layout: DataLayout) -> bool {
+    let mut loops = Loop::all(body);
+    loops.retain(|it| it.insts(body).all(|inst| is_idle(body, layout, inst)));
+    if loops.is_empty() {
+        return false;
+    }
+    let uses = use_counts(body);
+    let mut regions = ArenaMap::new();
+    let mut changed = false;
+    for it in loops.iter().rev() {
+        if it.is_unclaimed(&regions)
+            && !has_results(body, it, &uses)
+            && let Some(exit) = only_exit(body, it)
+        {
+            it.claim(&mut regions);
+            for phi in phis(body, exit) {
+                let value = body[phi].incoming().find(|&(from, _)| it.contains(from));
+                body[phi].retain_incoming(|from| !it.contains(from));
+                value.into_iter().for_each(|(_, value)| body[phi].add_incoming(it.header(), value));
+            }
+            it.replace_with_jump(body, exit);
+            changed = true;
+        }
+    }
+    if changed {
+        body.sort_blocks();
+    }
+    changed
+}
+
+/// A loop that reads what other threads write may be waiting for them.
+fn is_idle(body: &Body, layout: DataLayout, inst: Value) -> bool {
+    match (body[inst].op, body.effects(inst)) {
+        (Op::Load { .. }, Effects::READS) => {
+            Spaces::THREAD.contains(Address::of(body, layout, body[inst].args[0]).spaces)
+        }
+        (op, effects) => op.is_terminator() || effects.is_empty(),
+    }
+}
+
+fn has_results(body: &Body, it: &Loop, uses: &ArenaMap<Value, u32>) -> bool {
+    let own: FxHashSet<_> = it.insts(body).collect();
+    let inside = it.insts(body).flat_map(|inst| &body[inst].args).filter(|arg| own.contains(arg));
+    it.insts(body).filter_map(|inst| uses.get(inst)).sum::<u32>() as usize != inside.count()
+}
+
+/// The block that the loop leaves to, if it makes no difference which edge it takes.
+fn only_exit(body: &Body, it: &Loop) -> Option<Block> {
+    let &[exit] = &it.exits(body)[..] else { return None };
+    let agrees = |phi: Value| {
+        let mut values = body[phi].incoming().filter(|&(from, _)| it.contains(from)).map(|it| it.1);
+        let first = values.next();
+        values.all(|value| Some(value) == first)
+    };
+    body.phis(exit).all(agrees).then_some(exit)
+}

@@ -1,0 +1,154 @@
+//! Which loops are unrolled.
+
+use dxil_ir::{Body, DataLayout, Diagnostic, Dx, Effects, Function, Op, Symbols, Value};
+use la_arena::ArenaMap;
+
+use super::{
+    Loop,
+    trips::{self, Trips},
+    unroll::unroll,
+};
+use crate::{
+    Level,
+    flow::{LOOP_HINTS, terminator},
+    inline::MAX_FUNCTION_SIZE,
+    memory::{
+        address::{Address, Root},
+        demote_escaping_values,
+        shape::holds_reference,
+    },
+};
+
+/// For a loop with `[unroll]`, or one that is not legal as a loop.
+const DEMANDED: Trips = Trips { count: 4097, cost: MAX_FUNCTION_SIZE / 4 };
+/// For a loop that indexes a local array, which may then become values.
+const OVER_ARRAY: Trips = Trips { count: 65, cost: 300 };
+/// Any other loop is left to the driver, unless unrolling makes it no larger.
+const MAX_FREE_TRIPS: usize = 33;
+
+#[derive(PartialEq)]
+enum Hint {
+    Unroll,
+    /// `[unroll(n)]`, which also suits a loop whose count is not known.
+    UnrollSome,
+    Keep,
+}
+
+/// Leaves allocas to promote. A loop around one that is unrolled waits for the next call.
+pub(crate) fn unroll_loops(body: &mut Body, symbols: &dyn Symbols, level: Level) -> bool {
+    let mut regions = ArenaMap::new();
+    let mut room = MAX_FUNCTION_SIZE.saturating_sub(body.value_count());
+    let mut chosen = Vec::new();
+    for it in Loop::all(body) {
+        if !it.is_unclaimed(&regions) {
+            continue;
+        }
+        let Some(mut limit) = limit(body, symbols.data_layout(), &it, level) else { continue };
+        let size = it.insts(body).count();
+        limit.count = limit.count.min(room / size);
+        if let Some(trips) = trips::count(body, symbols, &it, &limit) {
+            room -= trips.count * size;
+            it.claim(&mut regions);
+            chosen.push((it, trips.count));
+        }
+    }
+    if chosen.is_empty() {
+        return false;
+    }
+    demote_escaping_values(body, &regions);
+    chosen.iter().for_each(|(it, trips)| unroll(body, it, *trips));
+    body.sort_blocks();
+    true
+}
+
+/// Reports each `[unroll]` that was not followed, and drops it so that it is reported once.
+pub(crate) fn warn_of_rolled_loops(function: &mut Function) -> Vec<Diagnostic> {
+    let mut warnings = Vec::new();
+    for position in 0..function.body.layout.len() {
+        let branch = terminator(&function.body, function.body.layout[position]);
+        if hint(&function.body, branch) == Some(Hint::Unroll) {
+            function.body[branch].attachments.retain(|it| it.kind != LOOP_HINTS);
+            let message = "could not unroll this loop";
+            let note = format!(
+                "it must end within {} trips, whatever the shader's inputs",
+                DEMANDED.count - 1
+            );
+            warnings.push(Diagnostic::warning(function.place(branch), message).with_note(note));
+        }
+    }
+    warnings
+}
+
+/// How large the loop may become, if it is to be unrolled at all.
+fn limit(body: &Body, layout: DataLayout, it: &Loop, level: Level) -> Option<Trips> {
+    let hint = it.latches.iter().find_map(|&latch| hint(body, terminator(body, latch)));
+    let arrays = || it.insts(body).filter_map(|inst| indexed_alloca(body, layout, inst));
+    if matches!(hint, Some(Hint::Unroll | Hint::UnrollSome))
+        || arrays().any(holds_reference)
+        || it.insts(body).any(|inst| has_variable_texel_offset(body, inst))
+    {
+        return Some(DEMANDED);
+    }
+    if hint.is_some() || level == Level::Required {
+        return None;
+    }
+    // Once the loop is gone, nothing marks where the lanes that left it early meet the others.
+    let is_convergent = |inst| body.effects(inst).contains(Effects::CONVERGENT);
+    let leaves = |&&block: &&_| body.successors(block).iter().any(|&next| !it.contains(next));
+    if it.blocks.iter().filter(leaves).count() > 1 && it.insts(body).any(is_convergent) {
+        return None;
+    }
+    let cost = it.insts(body).map(|inst| trips::cost(body, inst)).sum();
+    Some(match arrays().next() {
+        Some(_) => Trips { cost: OVER_ARRAY.cost.max(cost), ..OVER_ARRAY },
+        None => Trips { count: MAX_FREE_TRIPS, cost },
+    })
+}
+
+fn hint(body: &Body, branch: Value) -> Option<Hint> {
+    body[branch].attachment(LOOP_HINTS)?.operands().find_map(|operand| {
+        let node = operand.as_node()?;
+        let count = node.operand(1).and_then(|it| it.as_u32());
+        match node.operand(0)?.as_str()?.strip_prefix("llvm.loop.unroll.")? {
+            "enable" | "full" => Some(Hint::Unroll),
+            "count" if count != Some(1) => Some(Hint::UnrollSome),
+            "count" | "disable" => Some(Hint::Keep),
+            _ => None,
+        }
+    })
+}
+
+/// The type of the local that `inst` makes a pointer into, at an offset that is not constant.
+fn indexed_alloca(body: &Body, layout: DataLayout, inst: Value) -> Option<dxil_ir::Type> {
+    let data = &body[inst];
+    let pointers = match data.op {
+        Op::Gep(_) if data.args[1..].iter().any(|&it| body.as_int(it).is_none()) => &data.args[..1],
+        Op::Phi if data.ty.is_ptr() => &data.args[..],
+        _ => return None,
+    };
+    pointers.iter().find_map(|&pointer| match Address::of(body, layout, pointer).root {
+        Root::Alloca(alloca) if let Op::Alloca { ty, .. } = body[alloca].op => Some(ty),
+        _ => None,
+    })
+}
+
+/// Before Shader Model 6.7, the offset of a sample or load must be a constant.
+fn has_variable_texel_offset(body: &Body, inst: Value) -> bool {
+    use Dx::*;
+    let args = body[inst].call_args();
+    let offsets = match body[inst].op {
+        Op::Dx(Sample | SampleClamp | SampleBias | SampleBiasClamp | SampleLevel) => args,
+        Op::Dx(SampleGrad | SampleGradClamp | SampleCmp | SampleCmpClamp | SampleCmpLevelZero) => {
+            args
+        }
+        Op::Dx(LoadLevel | LoadSample) => &args[3..],
+        // The opcodes of the samples, and of a texture load.
+        Op::Dx(PureOp | ReadOp | GradientOp) => match body.as_u32(args[0]) {
+            Some(60..=65) => args,
+            Some(66) => args.get(6..).unwrap_or_default(),
+            _ => &[],
+        },
+        _ => &[],
+    };
+    offsets.iter().any(|&it| body.ty(it).scalar().is_int() && body.as_constant(it).is_none())
+}

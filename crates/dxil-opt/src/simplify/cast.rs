@@ -1,0 +1,41 @@
+//! Rules for conversions.
+
+use dxil_ir::{BinOp, CastOp, Op, Type, Value};
+
+use super::Simplifier;
+use crate::fold::integer::ones;
+
+impl Simplifier<'_> {
+    pub(super) fn cast(&mut self, outer: CastOp, operand: Value, to: Type) -> Option<Value> {
+        use CastOp::*;
+        let via = self.body.ty(operand);
+        if via == to {
+            return Some(operand);
+        }
+        let Op::Cast(inner) = self.body[operand].op else { return None };
+        let source = self.body[operand].args[0];
+        let from = self.body.ty(source);
+        let narrows = || from.scalar().bits() > to.scalar().bits();
+        let direct = match (inner, outer) {
+            (Bitcast, Bitcast)
+                if from == to || from.is_vector() || via.is_vector() && to.is_vector() =>
+            {
+                Bitcast
+            }
+            (ZExt, ZExt | SExt) => ZExt,
+            (SExt, SExt) | (Trunc, Trunc) | (FpExt, FpExt) => outer,
+            (ZExt | SExt, Trunc) | (FpExt, FpTrunc) if narrows() => outer,
+            (ZExt | SExt, Trunc) | (FpExt, FpTrunc) => inner,
+            (ZExt, UiToFp | SiToFp) if from == Type::I1 => UiToFp,
+            (Trunc, ZExt) if from == to => {
+                return Some(self.emit_with_int(
+                    BinOp::And,
+                    source,
+                    ones(via.scalar().int_bits()?),
+                ));
+            }
+            _ => return None,
+        };
+        Some(if from == to { source } else { self.emit_cast(direct, source, to) })
+    }
+}

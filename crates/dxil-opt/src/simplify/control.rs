@@ -1,0 +1,195 @@
+//! What the walk knows of control flow: which edges can run, and what phis and branches decide.
+
+use dxil_ir::{Block, Body, Constant, Dominators, Op, Predecessors, Value};
+use la_arena::ArenaMap;
+use rustc_hash::FxHashMap;
+use smallvec::{SmallVec, smallvec};
+
+use super::{Simplifier, loads::Versions};
+
+/// How many phis are searched for the one value that they pass around.
+const MAX_PHI_WEB: usize = 32;
+
+pub(super) struct Flow {
+    predecessors: Predecessors,
+    /// Removing edges only adds to dominance, so this stays true.
+    dominators: Dominators,
+    /// The state of memory at the end of each visited block, or `None` if it cannot run.
+    exits: ArenaMap<Block, Option<Versions>>,
+    homes: ArenaMap<Value, Block>,
+    /// The value that a condition has wherever a block dominates.
+    conditions: FxHashMap<Value, (Block, bool)>,
+    has_lost_edges: bool,
+}
+
+impl Flow {
+    pub(super) fn new(body: &Body) -> Flow {
+        let predecessors = body.predecessors();
+        Flow {
+            dominators: Dominators::new(body, &predecessors),
+            predecessors,
+            exits: ArenaMap::with_capacity(body.block_count()),
+            homes: ArenaMap::with_capacity(body.value_count()),
+            conditions: FxHashMap::default(),
+            has_lost_edges: false,
+        }
+    }
+
+    pub(super) fn dominates(&self, dominator: Block, block: Block) -> bool {
+        dominator == block || self.dominators.dominates(dominator, block)
+    }
+
+    fn may_run(&self, body: &Body, from: Block, to: Block) -> bool {
+        match self.exits.get(from) {
+            None => true,
+            Some(None) => false,
+            // A branch that was decided has one successor.
+            Some(Some(_)) => !matches!(body.successors(from), &[only] if only != to),
+        }
+    }
+
+    fn prune_phi(&self, body: &mut Body, block: Block, phi: Value) {
+        let runs: SmallVec<[bool; 8]> =
+            body[phi].blocks.iter().map(|&from| self.may_run(body, from, block)).collect();
+        let mut runs = runs.into_iter();
+        body[phi].retain_incoming(|_| runs.next() == Some(true));
+    }
+}
+
+impl Simplifier<'_> {
+    /// Returns whether the block can run.
+    pub(super) fn enter_block(&mut self) -> bool {
+        let block = self.block;
+        let Some(flow) = self.flow.as_mut().filter(|_| block != self.body.entry()) else {
+            return true;
+        };
+        let live =
+            flow.predecessors.of(block).iter().filter(|&&it| flow.may_run(self.body, it, block));
+        let live: SmallVec<[Block; 4]> = live.copied().collect();
+        if live.iter().all(|&from| flow.dominates(block, from)) {
+            flow.exits.insert(block, None);
+            return false;
+        }
+        for slot in 0..self.memory.current.len() {
+            let mut versions = live.iter().map(|&from| Some((*flow.exits.get(from)?)?[slot]));
+            let first =
+                versions.next().flatten().filter(|&first| versions.all(|it| it == Some(first)));
+            self.memory.current[slot] = first.unwrap_or_else(|| self.memory.new_version());
+        }
+        if let &[from] = flow.predecessors.of(block)
+            && let Some(branch) = self.body.terminator(from).map(|it| &self.body[it])
+            && branch.op == Op::CondBr
+            && branch.blocks[0] != branch.blocks[1]
+        {
+            flow.conditions.insert(branch.args[0], (block, branch.blocks[0] == block));
+        }
+        true
+    }
+
+    pub(super) fn leave_block(&mut self) {
+        if let Some(flow) = &mut self.flow {
+            flow.exits.insert(self.block, Some(self.memory.current));
+        }
+    }
+
+    pub(super) fn note_definition(&mut self, inst: Value) {
+        if let Some(flow) = &mut self.flow {
+            flow.homes.insert(inst, self.block);
+        }
+    }
+
+    /// Drops the blocks and phi entries that decided branches no longer lead to.
+    pub(super) fn prune_edges(&mut self) {
+        let Some(flow) = self.flow.as_ref().filter(|it| it.has_lost_edges) else { return };
+        for position in 0..self.body.layout.len() {
+            let block = self.body.layout[position];
+            for phi in self.body.phis(block).collect::<SmallVec<[_; 8]>>() {
+                flow.prune_phi(self.body, block, phi);
+            }
+        }
+        self.body.sort_blocks();
+        self.body.resolve_aliases();
+    }
+
+    /// The value of a boolean here, if it is a constant or a branch on it led here.
+    pub(super) fn known_condition(&self, condition: Value) -> Option<bool> {
+        if let Some(constant) = self.body.as_constant(condition) {
+            return constant
+                .as_int()
+                .map(|it| it == 1)
+                .or(constant.is_undefined().then_some(false));
+        }
+        let flow = self.flow.as_ref()?;
+        let &(region, value) = flow.conditions.get(&condition)?;
+        flow.dominates(region, self.block).then_some(value)
+    }
+
+    pub(super) fn branch(&mut self, inst: Value) {
+        let condition = self.body[inst].args[0];
+        if self.body[inst].op == Op::CondBr
+            && let Some(opposite) = self.as_not(condition)
+        {
+            self.body[inst].args[0] = opposite;
+            self.body[inst].blocks.swap(0, 1);
+            self.changed = true;
+        }
+        let data = &self.body[inst];
+        let bits = match data.op {
+            Op::CondBr => self.known_condition(data.args[0]).map(u128::from),
+            _ => self.body.as_int(condition).or(self.is_undefined(condition).then_some(0)),
+        };
+        if let Some(bits) = bits
+            && let Some(flow) = &mut self.flow
+        {
+            let target = crate::flow::branch_target(self.body, data, bits);
+            crate::flow::make_jump(self.body, inst, target);
+            flow.has_lost_edges = true;
+            self.changed = true;
+        }
+    }
+
+    pub(super) fn phi(&mut self, phi: Value) -> Option<Value> {
+        let flow = self.flow.as_ref()?;
+        if flow.has_lost_edges {
+            flow.prune_phi(self.body, self.block, phi);
+        }
+        let args = &self.body[phi].args;
+        let mut inputs = args.iter().copied().filter(|&it| it != phi && !self.is_undefined(it));
+        let Some(first) = inputs.next() else {
+            return Some(self.body.add_constant(Constant::undef(self.body.ty(phi))));
+        };
+        if inputs.any(|it| it != first) {
+            return self.only_input_of_web(phi);
+        }
+        let comes_before = !self.body[first].op.is_instruction()
+            || flow
+                .homes
+                .get(first)
+                .is_some_and(|&it| it != self.block && flow.dominates(it, self.block));
+        (comes_before || !args.iter().any(|&it| self.is_undefined(it))).then_some(first)
+    }
+
+    /// The one value that enters a set of phis which otherwise only feed each other.
+    fn only_input_of_web(&self, phi: Value) -> Option<Value> {
+        let mut web: SmallVec<[Value; MAX_PHI_WEB]> = smallvec![phi];
+        let (mut input, mut next) = (None, 0);
+        let homes = &self.flow.as_ref()?.homes;
+        while let Some(&member) = web.get(next) {
+            for arg in self.body[member].args.iter().map(|&it| self.body.resolve(it)) {
+                if web.contains(&arg) {
+                    continue;
+                }
+                if self.body[arg].op == Op::Phi
+                    && !homes.contains_idx(arg)
+                    && web.len() < MAX_PHI_WEB
+                {
+                    web.push(arg);
+                } else if *input.get_or_insert(arg) != arg {
+                    return None;
+                }
+            }
+            next += 1;
+        }
+        input
+    }
+}

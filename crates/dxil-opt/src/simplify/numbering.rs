@@ -1,0 +1,92 @@
+//! Finding an earlier instruction that computes the same value.
+
+use std::hash::{Hash, Hasher};
+
+use dxil_ir::{Block, Effects, Flags, Op, Type, Value, ValueData};
+use hashbrown::{HashTable, hash_table};
+use rustc_hash::FxHasher;
+
+use super::{
+    Simplifier,
+    loads::{Source, Version},
+};
+
+pub(super) struct Numbering(HashTable<Entry>);
+
+struct Entry {
+    hash: u64,
+    inst: Value,
+    block: Block,
+    version: Version,
+}
+
+impl Numbering {
+    pub(super) fn with_capacity(capacity: usize) -> Numbering {
+        Numbering(HashTable::with_capacity(capacity))
+    }
+}
+
+impl Simplifier<'_> {
+    /// An available value that equals `inst`. If there is none, `inst` becomes available.
+    pub(super) fn reuse(&mut self, inst: Value) -> Option<Value> {
+        let effects = self.body.effects(inst);
+        if effects.contains(Effects::WRITES) {
+            self.note_write(inst);
+            return None;
+        }
+        if matches!(self.body[inst].op, Op::Alloca { .. }) || self.body.ty(inst) == Type::TOKEN {
+            return None;
+        }
+        let version = match effects.contains(Effects::READS).then(|| self.source(inst)) {
+            Some(Source::Stored(value)) => return Some(value),
+            Some(Source::Version(version)) => version,
+            None => Version::ENTRY,
+        };
+        // Only in one block do the same lanes reach both, or do two phis make the same choice.
+        let is_local = effects.contains(Effects::CONVERGENT) || self.body[inst].op == Op::Phi;
+        let (body, block) = (&*self.body, self.block);
+        let hash = hash(&body[inst], version, is_local.then_some(block));
+        let is_equal = |it: &Entry| {
+            it.version == version
+                && (!is_local || it.block == block)
+                && same(&body[it.inst], &body[inst])
+        };
+        let new = Entry { hash, inst, block, version };
+        match self.numbering.0.entry(hash, is_equal, |it| it.hash) {
+            hash_table::Entry::Vacant(slot) => _ = slot.insert(new),
+            hash_table::Entry::Occupied(slot) => {
+                let old = slot.into_mut();
+                if self.flow.as_ref().is_none_or(|flow| flow.dominates(old.block, block)) {
+                    let flags = self.body[inst].flags;
+                    self.body[old.inst].flags &= flags;
+                    return Some(old.inst);
+                }
+                *old = new;
+            }
+        }
+        None
+    }
+}
+
+fn is_commutative(op: Op) -> bool {
+    matches!(op, Op::Binary(op) if op.is_commutative())
+}
+
+fn hash(data: &ValueData, version: Version, block: Option<Block>) -> u64 {
+    let mut hasher = FxHasher::default();
+    (data.op, data.ty, version, block).hash(&mut hasher);
+    match data.args[..] {
+        [lhs, rhs] if is_commutative(data.op) => (lhs.min(rhs), lhs.max(rhs)).hash(&mut hasher),
+        _ => data.args.iter().for_each(|arg| arg.hash(&mut hasher)),
+    }
+    hasher.finish()
+}
+
+fn same(old: &ValueData, new: &ValueData) -> bool {
+    let is_swapped = || is_commutative(old.op) && old.args.iter().eq(new.args.iter().rev());
+    old.op == new.op
+        && old.ty == new.ty
+        && !(old.flags ^ new.flags).contains(Flags::PRECISE)
+        && (old.args == new.args || is_swapped())
+        && old.blocks == new.blocks
+}

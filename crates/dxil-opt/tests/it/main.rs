@@ -1,0 +1,28 @@
+//! The optimiser's tests.
+
+mod limits;
+mod passes;
+
+use std::sync::Arc;
+
+use dxil_ir::{Diagnostic, Function, Module, Name, parse_module, verify};
+use dxil_opt::{Level, Options, Runner, optimize, prepare};
+
+/// Optimises every function. Callees come first in the text, and `@main` owns the globals.
+fn optimized(text: &str, level: Level) -> Result<(Module, Vec<Diagnostic>), Diagnostic> {
+    let mut module = parse_module(text).unwrap();
+    let symbols = module.symbols();
+    let mut runner = Runner::new(&symbols);
+    let mut prepared = Vec::<Arc<Function>>::new();
+    let mut warnings = Vec::new();
+    for function in &mut module.functions {
+        verify(function).unwrap();
+        let callees = |name: &Name| prepared.iter().find(|it| it.name() == name).cloned();
+        prepare(function, &callees, &mut runner)?;
+        prepared.push(Arc::new(function.clone()));
+        let options = Options { level, owns_globals: *function.name() == "main" };
+        warnings.extend(optimize(function, options, &mut runner)?);
+        function.body.compact();
+    }
+    Ok((module, warnings))
+}
