@@ -341,7 +341,7 @@ impl Emitter<'_> {
             let inst = Value::from_raw((raw as u32).into());
             let op = self.b.body[inst].op;
             let effects = op.intrinsic().map_or(Effects::empty(), |info| info.effects);
-            if matches!(op, Op::Call(_)) || effects == Effects::CONVERGENT {
+            if matches!(op, Op::Call(_)) || effects.contains(Effects::CONVERGENT) {
                 self.nests[nest].convergent.push(inst);
             }
         }

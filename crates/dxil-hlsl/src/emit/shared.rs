@@ -87,10 +87,14 @@ impl Builder<'_> {
         self.memory_type(ty, Form::Buffer, self.options.row_major)
     }
 
-    /// A layout of the right size for a constant buffer's handle.
+    /// The handle of a constant buffer. Its layout says only how large it is.
     pub fn cbuffer_type(&mut self, size: u32) -> ir::Type {
         let bytes = ir::Type::array(ir::Type::I8, size.into());
-        self.shared.named_struct(&format!("cbuffer.{size}"), &[bytes])
+        ir::Type::target(
+            "dx.CBuffer",
+            &[self.shared.named_struct(&format!("cbuffer.{size}"), &[bytes])],
+            &[],
+        )
     }
 
     pub(super) fn variable_type(&mut self, ty: Type) -> ir::Type {
