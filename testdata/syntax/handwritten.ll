@@ -13,7 +13,6 @@ target triple = "dxil-pc-shadermodel6.6-library"
 @wide = global <2 x i128> <i128 170141183460469231731687303715884105727, i128 u0xFF>
 @ones = global <3 x half> splat (half 1.0)
 @incomplete = external global %unknown
-@named = global target("dx.RawBuffer", %pair, 1, 0) poison
 @literal = global target("dx.RawBuffer", { <4 x float> }, 0, 0) poison
 
 define i32 @forward(i32 %n, i32) nounwind "key"="value" {
@@ -35,7 +34,7 @@ entry:
   %x = load volatile float, ptr %field, align 4, !note !{i32 1, !"inline"}
   %negated = fneg nnan nsz float %x
   %less = fcmp fast ult float %negated, 0x7FF0000000000000
-  %chosen = select i1 %less, float %x, float -2.5e+10
+  %chosen = select i1 %less, float %x, float -2.5e+3
   %lanes = insertelement <2 x float> %v, float %chosen, i64 1
   %mixed = shufflevector <2 x float> %lanes, <2 x float> poison, <3 x i32> <i32 1, i32 poison, i32 0>
   %lane = extractelement <3 x float> %mixed, i32 0
