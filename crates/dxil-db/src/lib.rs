@@ -2,6 +2,7 @@
 
 mod compiler;
 mod diagnostic;
+mod hlsl;
 mod options;
 mod source;
 

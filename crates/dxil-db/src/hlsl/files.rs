@@ -1,0 +1,44 @@
+//! Lexes each version of a file once per process, for all the shaders that include it.
+
+use std::sync::{Arc, LazyLock, Mutex, PoisonError};
+
+use dxil_hlsl_syntax::{Files, SourceFile};
+use rustc_hash::FxHashMap;
+
+use crate::Includes;
+
+/// When this much text has been lexed, the memory starts afresh.
+const MAX_BYTES: usize = 64 << 20;
+
+#[derive(Default)]
+struct Memory {
+    /// The latest version of each path. It is used only if its text is the one asked for.
+    by_path: FxHashMap<String, Arc<SourceFile>>,
+    bytes: usize,
+}
+
+static MEMORY: LazyLock<Mutex<Memory>> = LazyLock::new(Mutex::default);
+
+pub(super) fn lexed(path: &str, text: &str) -> Arc<SourceFile> {
+    let memory = || MEMORY.lock().unwrap_or_else(PoisonError::into_inner);
+    let known = memory().by_path.get(path).cloned();
+    if let Some(file) = known.filter(|file| file.text() == text) {
+        return file;
+    }
+    let file = Arc::new(SourceFile::new(text));
+    let mut memory = memory();
+    if memory.bytes > MAX_BYTES {
+        *memory = Memory::default();
+    }
+    memory.bytes += text.len();
+    memory.by_path.insert(path.to_owned(), file.clone());
+    file
+}
+
+pub(super) struct LexedFiles<'a>(pub &'a mut dyn Includes);
+
+impl Files for LexedFiles<'_> {
+    fn open(&mut self, path: &str) -> Option<Arc<SourceFile>> {
+        self.0.read(path).map(|text| lexed(path, &text))
+    }
+}

@@ -1,0 +1,112 @@
+//! Runs the HLSL front end, and leads from its IR back to the source.
+
+mod files;
+mod settings;
+
+use std::sync::Arc;
+
+use dxil_hlsl::Places;
+use dxil_hlsl_syntax::{self as syntax, Excerpt, Preprocessed, Unit};
+use dxil_ir::Module;
+
+use self::files::LexedFiles;
+use self::settings::Settings;
+use crate::{Diagnostic, Includes, Location, Note, Options, Severity, Source};
+
+/// The longest trail of macros or includes that a message shows.
+const MAX_TRAIL: usize = 8;
+
+#[derive(Default)]
+pub(crate) struct Hlsl {
+    /// What the last module was made from.
+    last: Option<(Unit, Places)>,
+}
+
+impl Hlsl {
+    /// There is no module if there are errors.
+    pub fn lower(
+        &mut self,
+        source: &Source<'_>,
+        options: &Options,
+        includes: &mut dyn Includes,
+    ) -> (Option<Module>, Vec<Diagnostic>) {
+        self.last = None;
+        let (preprocessed, mut settings) = match run_preprocessor(source, options, includes) {
+            Ok(it) => it,
+            Err(error) => return (None, vec![error]),
+        };
+        settings.checker.root_signature = preprocessed.root_signature.clone();
+        let unit = syntax::parse(Arc::new(preprocessed));
+        let output = dxil_hlsl::compile(&unit, &settings.checker);
+        let found = output.diagnostics.into_iter().filter_map(|it| unit.resolve(it));
+        let diagnostics: Vec<_> =
+            unit.diagnostics.iter().cloned().chain(found).map(convert).collect();
+        // A pragma may have turned a warning into an error.
+        let module = output.module.filter(|_| !diagnostics.iter().any(Diagnostic::is_error));
+        self.last = Some((unit, output.places));
+        (module, diagnostics)
+    }
+
+    /// The source of a place in the last module.
+    pub fn locate(&self, place: &dxil_ir::Place) -> Option<Location> {
+        let (unit, places) = self.last.as_ref()?;
+        Some(location(unit.locate(places.find(place)?).excerpt))
+    }
+
+    /// The text that `-P` writes.
+    pub fn preprocess(
+        &mut self,
+        source: &Source<'_>,
+        options: &Options,
+        includes: &mut dyn Includes,
+    ) -> (Option<String>, Vec<Diagnostic>) {
+        match run_preprocessor(source, options, includes) {
+            Ok((preprocessed, _)) => {
+                let text = (!preprocessed.has_errors()).then(|| preprocessed.to_text());
+                (text, preprocessed.diagnostics.into_iter().map(convert).collect())
+            }
+            Err(error) => (None, vec![error]),
+        }
+    }
+}
+
+fn run_preprocessor(
+    source: &Source<'_>,
+    options: &Options,
+    includes: &mut dyn Includes,
+) -> Result<(Preprocessed, Settings), Diagnostic> {
+    let settings = Settings::new(options).map_err(|message| Diagnostic::error(None, message))?;
+    let main = files::lexed(source.path, source.text);
+    let preprocessed =
+        syntax::preprocess(source.path, main, &settings.preprocessor, &mut LexedFiles(includes));
+    Ok((preprocessed, settings))
+}
+
+fn convert(diagnostic: syntax::Diagnostic<syntax::Location>) -> Diagnostic {
+    let syntax::Diagnostic { severity, flag, message, place, notes } = diagnostic;
+    let note = |message: String, at: Option<Excerpt>| Note { message, location: at.map(location) };
+    let (excerpt, macros, includes) = match place {
+        Some(place) => (Some(place.excerpt), place.macros, place.includes),
+        None => Default::default(),
+    };
+    let macros = macros
+        .into_iter()
+        .take(MAX_TRAIL)
+        .map(|(name, at)| note(format!("expanded from the macro `{name}`"), Some(at)));
+    let includes = includes
+        .into_iter()
+        .take(MAX_TRAIL)
+        .map(|at| note(format!("included from {}:{}", at.path, at.line), None));
+    let notes = notes.into_iter().map(|it| note(it.message, it.place.map(|place| place.excerpt)));
+    let mut converted = Diagnostic::error(excerpt.map(location), message);
+    converted.notes = macros.chain(notes).chain(includes).collect();
+    converted.name = flag.map(String::from);
+    if severity == syntax::Severity::Warning {
+        converted.severity = Severity::Warning;
+    }
+    converted
+}
+
+fn location(Excerpt { path, line, column, len, line_text }: Excerpt) -> Location {
+    Location { path: path.to_string(), line, column, len, line_text }
+}
