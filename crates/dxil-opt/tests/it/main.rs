@@ -1,7 +1,9 @@
 //! The optimiser's tests.
 
 mod limits;
+mod meaning;
 mod passes;
+mod random_flow;
 
 use std::sync::Arc;
 
