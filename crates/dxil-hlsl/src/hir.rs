@@ -5,14 +5,16 @@ use std::ops::Range;
 
 use dxil_hlsl_syntax::Place;
 use dxil_hlsl_syntax::ast::BinaryOp;
+use dxil_spec::{SemanticKind, Signatures};
 use la_arena::{Arena, Idx};
 
 use crate::builtins::Signature;
 use crate::constant::Constant;
-use crate::types::{Object, Qualifiers, Type, Types};
+use crate::types::{Object, Qualifiers, Scalar, Type, Types};
 
 pub(crate) type FunctionId = Idx<Function>;
 pub(crate) type GlobalId = Idx<Global>;
+pub(crate) type PortId = Idx<Port>;
 pub(crate) type LocalId = Idx<Local>;
 
 #[derive(Default)]
@@ -22,6 +24,8 @@ pub(crate) struct Program {
     pub globals: Arena<Global>,
     pub cbuffers: Arena<CBuffer>,
     pub entries: Vec<Entry>,
+    pub ports: Arena<Port>,
+    pub streams: Vec<Stream>,
     pub exports: Vec<FunctionId>,
     /// In a library, the functions that give statics their first values, in the order to run.
     pub initializers: Vec<FunctionId>,
@@ -32,7 +36,44 @@ pub(crate) struct Entry {
     pub function: FunctionId,
     /// `"hlsl.shader"` and the rest.
     pub attributes: Vec<(&'static str, String)>,
+    pub signatures: Signatures,
+    /// A hull shader's second root.
+    pub patch_constants: Option<FunctionId>,
     pub root_signature: Option<(String, Place)>,
+}
+
+/// The way in or out for one parameter or result of an entry.
+pub(crate) struct Port {
+    /// The op that reads or writes an element.
+    pub access: dxil_spec::Op,
+    /// The parameter is an array of vertices, and the wires are those of one of them.
+    pub is_per_vertex: bool,
+    /// One for each leaf.
+    pub wires: Vec<Wire>,
+}
+
+#[derive(Clone, Copy)]
+pub(crate) struct Wire {
+    pub scalar: Scalar,
+    pub source: Source,
+}
+
+#[derive(Clone, Copy)]
+pub(crate) enum Source {
+    Element {
+        id: u32,
+        row: u32,
+        column: u8,
+    },
+    /// A component of a value that has an op of its own.
+    System(SemanticKind, u8),
+}
+
+pub(crate) struct Stream {
+    pub ty: Type,
+    /// Among those of its geometry shader.
+    pub index: u8,
+    pub port: PortId,
 }
 
 pub(crate) struct Function {
@@ -204,7 +245,12 @@ pub(crate) enum ExprKind {
     },
     /// The resource at an index of a descriptor heap.
     Heap(Box<Expr>, Qualifiers),
-    SystemValue(SystemValue),
+    Input(PortId),
+    Output(PortId, Box<Expr>),
+    /// One of [`Program::streams`].
+    Stream(u32),
+    /// Appends a vertex to a stream, or without one restarts its strip.
+    Append(Box<Expr>, Option<Box<Expr>>),
     /// To another scalar type or shape, or between aggregates leaf by leaf.
     Convert(Box<Expr>),
     /// The leaves of all the parts, each converted to the leaf that it fills.
@@ -245,14 +291,6 @@ pub(crate) enum UnaryOp {
     Negate,
     /// Flips every bit, of which a `bool` has one.
     Complement,
-}
-
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub(crate) enum SystemValue {
-    DispatchThreadId,
-    GroupId,
-    GroupThreadId,
-    GroupIndex,
 }
 
 impl Bits {

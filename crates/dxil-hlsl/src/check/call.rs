@@ -139,6 +139,9 @@ impl<'a> Checker<'a> {
         }
         self.require_supported(ty, at)?;
         let resource = self.program.types.as_object(ty);
+        if let Some(stream) = resource.filter(|object| object.kind.is_stream()) {
+            return self.stream_method(object, stream.element, site);
+        }
         if resource.is_none() || !builtins::exists(resource, ident.name) {
             let message = format!("`{}` has no method `{}`", self.display(ty), ident.name);
             let mut error = Diagnostic::error(self.at(ident.span), message);
@@ -154,6 +157,19 @@ impl<'a> Checker<'a> {
             Ok(signature) => self.call_builtin(signature, site),
             Err(mismatch) => Err(self.mismatch(mismatch, at)),
         }
+    }
+
+    fn stream_method(&mut self, stream: Expr, element: Type, mut site: Site) -> Checked<Expr> {
+        let vertex = match (site.name.as_str(), site.args.pop(), &site.args[..]) {
+            ("Append", Some(vertex), []) => Some(Box::new(self.coerce(vertex, element)?)),
+            ("RestartStrip", None, _) => None,
+            _ => {
+                return Err(
+                    self.error(site.at, "a stream has `Append(vertex)` and `RestartStrip()`")
+                );
+            }
+        };
+        Ok(Expr::new(ExprKind::Append(Box::new(stream), vertex), Type::Void, site.at))
     }
 
     pub(super) fn overloaded_operator(

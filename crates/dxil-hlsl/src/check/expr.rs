@@ -173,9 +173,6 @@ impl<'a> Checker<'a> {
                 ObjectKind::HeapResource | ObjectKind::HeapSampler => {
                     "an element of a descriptor heap must be given a resource's type".to_owned()
                 }
-                kind if kind.is_patch() || kind.is_stream() => {
-                    format!("`{}`: the graphics stages are not supported", types[id].name())
-                }
                 _ => return Ok(()),
             },
             _ => return Ok(()),

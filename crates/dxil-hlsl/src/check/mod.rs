@@ -20,9 +20,12 @@ mod overload;
 mod predefined;
 mod record;
 mod scope;
+mod signature;
+mod stage;
 mod stmt;
 mod template;
 mod ty;
+mod wrapper;
 
 use std::collections::VecDeque;
 
@@ -74,6 +77,8 @@ struct Checker<'a> {
     initializers: Vec<(usize, FunctionId)>,
     /// The caller, the callee and the place of each call.
     calls: Vec<(Option<FunctionId>, FunctionId, Place)>,
+    /// The functions that the pipeline calls.
+    wrappers: Vec<FunctionId>,
     symbols: FxHashSet<String>,
     env: Env,
     frame: Frame,
@@ -147,6 +152,7 @@ impl<'a> Checker<'a> {
             pending: VecDeque::new(),
             initializers: Vec::new(),
             calls: Vec::new(),
+            wrappers: Vec::new(),
             symbols: FxHashSet::default(),
             env,
             frame: Frame::default(),

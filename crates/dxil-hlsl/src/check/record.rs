@@ -40,6 +40,7 @@ pub(super) struct StructInfo<'a> {
 pub(super) struct Member<'a> {
     pub field: FieldRef,
     pub declarator: &'a ast::Declarator,
+    pub modifiers: Modifiers,
     pub at: Place,
 }
 
@@ -272,7 +273,12 @@ impl<'a> Checker<'a> {
         let field = FieldRef { owner, index: fields.stored.len().saturating_sub(1), ty, bits };
         self.define(name, Symbol::Field(field));
         let at = self.at(span);
-        self.records.structs[owner].members.push(Member { field, declarator, at });
+        self.records.structs[owner].members.push(Member {
+            field,
+            declarator,
+            modifiers: syntax.modifiers,
+            at,
+        });
         Ok(())
     }
 

@@ -217,6 +217,9 @@ impl<'a> Checker<'a> {
                     TemplateArg::Value(types[id].count.into()),
                 ]
             }
+            Type::Array(id) if template.as_str().ends_with("putPatch") => {
+                vec![TemplateArg::Type(types[id].element), TemplateArg::Value(types[id].len.into())]
+            }
             Type::Struct(id) => std::iter::successors(Some(id), |&id| types.base_of(id))
                 .map(|id| &self.records.structs[id])
                 .find(|info| info.name == template)

@@ -6,7 +6,9 @@ use dxil_hlsl_syntax::ast::{self, Modifiers, Orientation};
 use super::scope::{Symbol, Wanted};
 use super::template::TemplateArg;
 use super::{Checked, Checker, Qualified};
-use crate::types::{Access, Norm, Numeric, Object, ObjectKind, Qualifiers, Scalar, Shape, Type};
+use crate::types::{
+    Access, Norm, Numeric, Object, ObjectKind, Patch, Qualifiers, Scalar, Shape, Type,
+};
 
 /// The most scalars that a type may hold.
 const MAX_LEAVES: usize = 1 << 24;
@@ -187,6 +189,8 @@ impl<'a> Checker<'a> {
             "void" => Ok(Type::Void.into()),
             "string" => Ok(Type::String.into()),
             "vector" | "matrix" => self.shaped_type(segment, name == "matrix"),
+            "InputPatch" => self.patch_type(segment, Patch::Input),
+            "OutputPatch" => self.patch_type(segment, Patch::Output),
             _ => match ObjectKind::named(name) {
                 Some((kind, access)) => self.object_type(segment, kind, access),
                 None => Ok(self.predefined_type(segment.ident.name)?.into()),
@@ -230,6 +234,17 @@ impl<'a> Checker<'a> {
             if is_matrix { Shape::Matrix(size(0), size(1)) } else { Shape::Vector(size(0)) };
         let qualifiers = Qualifiers { norm: element.qualifiers.norm, ..Qualifiers::default() };
         Ok(Qualified { ty: Numeric::new(scalar, shape).into(), qualifiers })
+    }
+
+    fn patch_type(&mut self, segment: &'a ast::Segment, patch: Patch) -> Checked<Qualified> {
+        let ast::Ident { name, span } = segment.ident;
+        let (element, numbers) = self.builtin_args(segment)?;
+        let (Some(element), &[points @ 1..=32]) = (element, &numbers[..]) else {
+            return self
+                .fail(span, format!("`{name}` takes a type, and from 1 to 32 control points"));
+        };
+        let qualifiers = Qualifiers { patch: Some(patch), ..element.qualifiers };
+        Ok(Qualified { ty: self.program.types.array(element.ty, points as u32), qualifiers })
     }
 
     fn object_type(

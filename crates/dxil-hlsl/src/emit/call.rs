@@ -10,8 +10,9 @@ use super::Emitter;
 use super::builder::{Builder, Lanes};
 use super::memory::{Index, Memory, Storage};
 use super::place::{Bound, Place};
+use super::port::Input;
 use crate::hir::{
-    Expr, ExprKind, Function, FunctionId, GlobalId, LocalId, Param, Passing, Program,
+    Expr, ExprKind, Function, FunctionId, GlobalId, LocalId, Param, Passing, PortId, Program,
 };
 use crate::types::{Type, Types};
 
@@ -32,6 +33,12 @@ pub(super) enum Pass {
     Resources {
         global: GlobalId,
         resource: u32,
+    },
+    /// Part of the shader's inputs: the argument, if there is one, is the vertex.
+    Input {
+        port: PortId,
+        first_leaf: usize,
+        has_vertex: bool,
     },
 }
 
@@ -88,6 +95,10 @@ impl Instance {
                 Pass::Resources { global, resource } => {
                     symbol += &format!(".{index}{}.{resource}", program.globals[global].symbol);
                 }
+                Pass::Input { port, first_leaf, has_vertex } => {
+                    let vertex = if has_vertex { "Vertex" } else { "Input" };
+                    symbol += &format!(".{index}{vertex}{}.{first_leaf}", port.into_raw());
+                }
                 Pass::Leaves | Pass::Packed => {}
             }
         }
@@ -114,6 +125,9 @@ impl Instance {
                     params.push(ir::Type::ptr(storage.address_space()))
                 }
                 Pass::Resources { .. } => params.push(ir::Type::I32),
+                Pass::Input { has_vertex, .. } => {
+                    params.extend(has_vertex.then_some(ir::Type::I32))
+                }
             }
             attributes.extend(function.is_external.then(|| match pass {
                 PRIVATE => typed("elementtype", b.variable_type(param.ty)),
@@ -210,6 +224,10 @@ impl Emitter<'_> {
                 arguments.values.extend(self.load(place, arg.ty));
                 return usual;
             }
+            Place::Input(Input { port, vertex, first_leaf }) => {
+                arguments.values.extend(vertex.map(|vertex| self.b.index_value(vertex)));
+                return Pass::Input { port, first_leaf, has_vertex: vertex.is_some() };
+            }
             Place::Memory(memory) if memory.storage.is_read_only() => memory,
             Place::Memory(memory) if is_own && !arguments.lent.contains(&memory.base) => memory,
             Place::Bound(Bound { numbers: None, global, resource, index }) => {
@@ -281,6 +299,11 @@ impl Emitter<'_> {
         {
             let given = match pass {
                 Pass::Leaves => Place::Value((0..types.leaf_count(ty)).map(|_| next()).collect()),
+                Pass::Input { port, first_leaf, has_vertex } => Place::Input(Input {
+                    port,
+                    first_leaf,
+                    vertex: has_vertex.then(|| Index::Computed(next())),
+                }),
                 Pass::Packed => Place::Value(self.b.unpack(next())),
                 Pass::Pointer { storage, row_major } => {
                     Place::Memory(self.b.memory(next(), ty, storage, row_major))

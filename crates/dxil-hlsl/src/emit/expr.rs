@@ -1,13 +1,13 @@
 //! The values of expressions.
 
 use dxil_hlsl_syntax::ast::BinaryOp;
-use dxil_ir::{self as ir, Dx, Op, Value};
+use dxil_ir::{Dx, Op, Value};
 
 use super::builder::{Argument, Lanes};
 use super::place::Place;
 use super::{Emitter, NOT_SHARED};
 use crate::builtins::{self, Signature};
-use crate::hir::{Expr, ExprKind, GlobalKind, Passing, SystemValue};
+use crate::hir::{Expr, ExprKind, GlobalKind, Passing};
 use crate::types::{Numeric, Object, Type};
 
 /// How many operations an arm of `?:`, `&&` or `||` may have and still be evaluated regardless.
@@ -54,7 +54,18 @@ impl Emitter<'_> {
                 self.mark(expr.at);
                 smallvec::smallvec![builtins::from_heap(&mut self.b, object, qualifiers, index)]
             }
-            &ExprKind::SystemValue(value) => self.system_value(value, self.numeric(ty).lanes()),
+            &ExprKind::Stream(number) => smallvec::smallvec![self.b.i32(number)],
+            &ExprKind::Output(port, ref value) => {
+                let lanes = self.value(value);
+                self.mark(expr.at);
+                self.store_output(port, &lanes);
+                Lanes::new()
+            }
+            ExprKind::Append(stream, vertex) => {
+                self.mark(expr.at);
+                self.append(stream, vertex.as_deref());
+                Lanes::new()
+            }
             ExprKind::Convert(value) => {
                 let lanes = self.value(value);
                 self.b.convert_lanes(lanes, value.ty, ty)
@@ -100,26 +111,6 @@ impl Emitter<'_> {
                 self.b.number(bits, scalar)
             })
             .collect()
-    }
-
-    fn system_value(&mut self, value: SystemValue, lanes: usize) -> Lanes {
-        let op = match value {
-            SystemValue::DispatchThreadId => Dx::ThreadId,
-            SystemValue::GroupId => Dx::GroupId,
-            SystemValue::GroupThreadId => Dx::ThreadIdInGroup,
-            SystemValue::GroupIndex => {
-                return smallvec::smallvec![self.b.inst(
-                    Op::Dx(Dx::FlattenedThreadIdInGroup),
-                    ir::Type::I32,
-                    &[]
-                )];
-            }
-        };
-        let along = |axis| {
-            let axis = self.b.i32(axis);
-            self.b.inst(Op::Dx(op), ir::Type::I32, &[axis])
-        };
-        (0..lanes as u32).map(along).collect()
     }
 
     fn compose(&mut self, parts: &[Expr], ty: Type) -> Lanes {

@@ -10,6 +10,7 @@ mod flow;
 mod memory;
 mod module;
 mod place;
+mod port;
 mod shared;
 
 use dxil_hlsl_syntax::{self as syntax, Diagnostic};

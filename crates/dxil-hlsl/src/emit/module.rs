@@ -2,6 +2,7 @@
 
 use dxil_hlsl_syntax::{Diagnostic, Place};
 use dxil_ir::{self as ir, Attribute, Md, MdNode, NamedMetadata};
+use dxil_spec::{SignatureElement, Signatures};
 use rustc_hash::FxHashSet;
 
 use super::call::Instance;
@@ -26,7 +27,8 @@ pub(crate) fn emit(
     };
     let (mut shared, mut places) = (Shared::default(), Places::default());
     let entries = program.entries.iter().map(|entry| &entry.function);
-    let roots = entries.chain(&program.exports).chain(&program.initializers);
+    let patch_constants = program.entries.iter().flat_map(|entry| &entry.patch_constants);
+    let roots = entries.chain(patch_constants).chain(&program.exports).chain(&program.initializers);
     let mut queue: Vec<_> = roots.map(|&id| Instance::usual(id, program)).collect();
     let mut seen: FxHashSet<_> = queue.iter().cloned().collect();
     let mut next = 0;
@@ -57,22 +59,58 @@ fn describe_entries(
     places: &mut Places,
     diagnostics: &mut Vec<Diagnostic<Place>>,
 ) {
-    let mut nodes = Vec::new();
+    let (mut nodes, mut signatures) = (Vec::new(), Vec::new());
     for (entry, function) in program.entries.iter().zip(&mut module.functions) {
         let attributes = entry.attributes.iter().map(|(key, value)| Attribute::string(key, value));
         let denorm = options.denorm.iter().map(|mode| Attribute::string("fp32-denorm-mode", mode));
         function.signature.attributes = attributes.chain(denorm).collect();
-        let Some((text, at)) = &entry.root_signature else { continue };
         let address = ir::Constant::global(ir::Type::PTR, function.name().clone());
+        signatures.extend(describe_signatures(address.clone(), &entry.signatures));
+        let Some((text, at)) = &entry.root_signature else { continue };
         match builtins::root_signature(text, options.root_signature_version, address) {
             Ok(node) => nodes.push(node),
             Err(message) => diagnostics.push(Diagnostic::error(*at, message)),
         }
         places.root_signatures.push(*at);
     }
-    if !nodes.is_empty() {
-        module.named_metadata.push(NamedMetadata { name: "dx.rootsignatures".into(), nodes });
-    }
+    module
+        .named_metadata
+        .extend(named([("dx.rootsignatures", nodes), ("dx.semantic.signatures", signatures)]));
+}
+
+/// In the form that LLVM has proposed. The back end chooses the registers.
+fn describe_signatures(entry: ir::Constant, signatures: &Signatures) -> Option<MdNode> {
+    let byte = |value: i128| Md::Value(ir::Constant::int(ir::Type::I8, value));
+    let describe = |(id, element): (u32, &SignatureElement)| {
+        Md::tuple([
+            Md::i32(id),
+            Md::string(&element.name),
+            Md::i32(element.element as u32),
+            Md::i32(element.kind as u32),
+            Md::tuple(element.indices.iter().copied().map(Md::i32)),
+            Md::i32(element.interpolation as u32),
+            Md::i32(element.rows()),
+            byte(element.columns.into()),
+            Md::i32(u32::MAX),
+            byte(-1),
+            byte(0),
+            byte(0),
+            Md::i32(element.stream.into()),
+        ])
+    };
+    let lists = [&signatures.inputs, &signatures.outputs, &signatures.patch_constants];
+    let list =
+        |it: &Vec<_>| if it.is_empty() { Md::Null } else { Md::tuple((0..).zip(it).map(describe)) };
+    lists
+        .iter()
+        .any(|it| !it.is_empty())
+        .then(|| MdNode::tuple([Md::Value(entry)].into_iter().chain(lists.map(list))))
+}
+
+/// Leaves out the empty lists.
+fn named(lists: [(&'static str, Vec<MdNode>); 2]) -> impl Iterator<Item = NamedMetadata> {
+    let filled = lists.into_iter().filter(|(_, nodes)| !nodes.is_empty());
+    filled.map(|(name, nodes)| NamedMetadata { name: name.into(), nodes })
 }
 
 fn settings(options: &Options, has_min_precision: bool) -> impl Iterator<Item = NamedMetadata> {
@@ -89,13 +127,10 @@ fn settings(options: &Options, has_min_precision: bool) -> impl Iterator<Item = 
     let version = options
         .validator_version
         .map(|(major, minor)| MdNode::tuple([Md::i32(major), Md::i32(minor)]));
-    [
+    named([
         ("llvm.module.flags", flags.into_iter().filter_map(flag).collect()),
         ("dx.valver", Vec::from_iter(version)),
-    ]
-    .into_iter()
-    .filter(|(_, nodes)| !nodes.is_empty())
-    .map(|(name, nodes)| NamedMetadata { name: name.into(), nodes })
+    ])
 }
 
 /// How a library's statics get their first values.

@@ -7,6 +7,7 @@ use la_arena::Idx;
 use super::Emitter;
 use super::builder::{Argument, Lanes};
 use super::memory::{Index, Lane, LaneList, Memory, Storage};
+use super::port::Input;
 use crate::builtins;
 use crate::hir::{Bits, CBuffer, Expr, ExprKind, GlobalId, GlobalKind};
 use crate::types::{Numeric, Object, Scalar, Shape, Type};
@@ -20,6 +21,7 @@ pub(super) enum Place {
     Memory(Memory),
     /// What the application binds, if it holds resources.
     Bound(Bound),
+    Input(Input),
     Texel {
         object: Object,
         handle: Value,
@@ -61,7 +63,7 @@ impl Place {
     pub fn is_immutable(&self) -> bool {
         match self {
             Place::Memory(memory) => memory.storage.is_read_only(),
-            Place::Bound(_) => true,
+            Place::Bound(_) | Place::Input(_) => true,
             _ => false,
         }
     }
@@ -72,6 +74,7 @@ impl Emitter<'_> {
         match &expr.kind {
             &ExprKind::Local(local) => self.local(local),
             &ExprKind::Global(global) => self.global(global),
+            &ExprKind::Input(port) => Place::Input(Input { port, vertex: None, first_leaf: 0 }),
             ExprKind::Constant(bits) if self.b.types.contents(expr.ty).has_array => {
                 self.tables += 1;
                 let name = format!("{}.table{}", self.symbol, self.tables);
@@ -224,6 +227,10 @@ impl Emitter<'_> {
         };
         let fields = &types[id].fields;
         match whole {
+            Place::Input(input) => Place::Input(Input {
+                first_leaf: input.first_leaf + types.first_leaf(id, index),
+                ..input
+            }),
             Place::Slots(first) => Place::Slots(first + types.first_leaf(id, index)),
             Place::Memory(memory) => Place::Memory(self.b.field_memory(&memory, ty, index)),
             Place::Bound(mut bound) => {
@@ -256,6 +263,14 @@ impl Emitter<'_> {
                     bound.numbers.map(|it| self.b.element_memory(&it, array.element, index));
                 bound.index = self.flat_index(bound.index, array.len, index);
                 self.bound(bound, array.element)
+            }
+            (Place::Input(input), _) if self.awaits_vertex(input) => {
+                Place::Input(Input { vertex: Some(index), ..input })
+            }
+            (Place::Input(input), Index::Known(known)) if known < array.len => {
+                let first_leaf =
+                    input.first_leaf + known as usize * self.b.types.leaf_count(array.element);
+                Place::Input(Input { first_leaf, ..input })
             }
             (Place::Value(lanes), Index::Known(known)) if known < array.len => {
                 let len = self.b.types.leaf_count(array.element);
@@ -341,6 +356,7 @@ impl Emitter<'_> {
             Place::Value(lanes) => lanes,
             Place::Slots(first) => self.slots[first..][..types.leaf_count(ty)].into(),
             Place::Memory(memory) => self.b.read(&memory, ty),
+            Place::Input(input) => self.load_input(input, ty),
             Place::Bound(_) => self.load_bound(&place, ty),
             Place::Texel { object, handle, coordinates, level } => {
                 builtins::load_texel(&mut self.b, object, handle, &coordinates, level)
@@ -412,7 +428,7 @@ impl Emitter<'_> {
 
     pub(super) fn store(&mut self, place: &Place, ty: Type, values: &[Value]) {
         match place {
-            Place::Value(_) | Place::Bound(_) => {}
+            Place::Value(_) | Place::Bound(_) | Place::Input(_) => {}
             &Place::Slots(first) => self.slots[first..][..values.len()].copy_from_slice(values),
             Place::Memory(memory) => self.b.write(memory, ty, values),
             &Place::Texel { object, handle, ref coordinates, level } => {

@@ -69,13 +69,6 @@ impl Shared {
     }
 }
 
-impl Scalar {
-    /// The type that stands for it in a variable.
-    pub(super) fn in_variable(self) -> Scalar {
-        if self == Scalar::Bool { Scalar::U32 } else { self.concrete() }
-    }
-}
-
 /// The scalar itself for one lane.
 pub(super) fn vector_of(scalar: Scalar, lanes: usize) -> ir::Type {
     if lanes == 1 { scalar.ir() } else { ir::Type::vector(scalar.ir(), lanes as u32) }
@@ -108,6 +101,7 @@ impl Builder<'_> {
                 self.shared.has_min_precision |= numeric.scalar.is_min_precision();
                 vector_of(numeric.scalar, numeric.lanes())
             }
+            (_, Some(object)) if object.kind.is_stream() => ir::Type::I32,
             (_, Some(object)) => builtins::handle_type(self, object),
             _ => ir::Type::VOID,
         }

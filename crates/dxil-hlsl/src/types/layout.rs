@@ -34,6 +34,11 @@ impl Scalar {
         }
     }
 
+    /// The type that stands for it in a variable or in a signature.
+    pub fn in_variable(self) -> Scalar {
+        if self == Scalar::Bool { Scalar::U32 } else { self.concrete() }
+    }
+
     pub fn size(self) -> u32 {
         self.in_buffer().bits() / 8
     }

@@ -73,6 +73,14 @@ pub(crate) struct Qualifiers {
     /// Of the matrices in it or in its elements. `None` leaves it to the default.
     pub row_major: Option<bool>,
     pub norm: Option<Norm>,
+    /// A patch is an array that knows where it comes from.
+    pub patch: Option<Patch>,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub(crate) enum Patch {
+    Input,
+    Output,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]

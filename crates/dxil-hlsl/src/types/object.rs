@@ -8,7 +8,7 @@ pub(crate) struct Object {
     pub access: Access,
     /// `Void` where the kind has no element.
     pub element: Type,
-    /// The samples of a multisampled texture, the points of a patch, or the feedback type.
+    /// The samples of a multisampled texture, or the feedback type.
     pub count: u32,
 }
 
@@ -37,8 +37,6 @@ pub(crate) enum ObjectKind {
     /// An element of `ResourceDescriptorHeap`, until it is converted to a resource.
     HeapResource,
     HeapSampler,
-    InputPatch,
-    OutputPatch,
     PointStream,
     LineStream,
     TriangleStream,
@@ -83,8 +81,6 @@ const KINDS: &[(&str, ObjectKind)] = {
         ("SamplerState", SamplerState),
         ("sampler", SamplerState),
         ("SamplerComparisonState", SamplerComparisonState),
-        ("InputPatch", InputPatch),
-        ("OutputPatch", OutputPatch),
         ("PointStream", PointStream),
         ("LineStream", LineStream),
         ("TriangleStream", TriangleStream),
@@ -173,10 +169,6 @@ impl ObjectKind {
 
     pub fn is_feedback(self) -> bool {
         matches!(self, ObjectKind::FeedbackTexture2D | ObjectKind::FeedbackTexture2DArray)
-    }
-
-    pub fn is_patch(self) -> bool {
-        matches!(self, ObjectKind::InputPatch | ObjectKind::OutputPatch)
     }
 
     pub fn is_stream(self) -> bool {

@@ -1,0 +1,271 @@
+//! The function around an entry: it reads the inputs, calls the entry, and writes the outputs.
+
+use dxil_hlsl_syntax::Place;
+use dxil_hlsl_syntax::ast::{self, Modifiers};
+use dxil_spec::{InputPrimitive, Op, SignaturePoint, Signatures, Topology};
+
+use super::function::FunctionDeclId;
+use super::signature::Declared;
+use super::{Checked, Checker, Qualified};
+use crate::hir::{Expr, ExprKind, FunctionId, Passing, Port, PortId, Stmt, Stream};
+use crate::types::{ObjectKind, Patch, Type};
+
+const MAX_STREAMS: usize = 4;
+
+/// The kinds of function that the pipeline calls.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub(super) enum Role {
+    Compute,
+    Vertex,
+    Pixel,
+    Geometry,
+    Hull,
+    PatchConstants,
+    Domain,
+}
+
+/// What an entry's parameters say of its place in the pipeline.
+#[derive(Default)]
+pub(super) struct Interface {
+    pub signatures: Signatures,
+    /// How many vertices or control points come in, and how many a patch constant function reads back.
+    pub input_points: Option<u32>,
+    pub output_points: Option<u32>,
+    pub primitive: Option<InputPrimitive>,
+    pub streams: Vec<Topology>,
+}
+
+const PRIMITIVES: [(Modifiers, InputPrimitive); 5] = [
+    (Modifiers::POINT, InputPrimitive::Point),
+    (Modifiers::LINE, InputPrimitive::Line),
+    (Modifiers::TRIANGLE, InputPrimitive::Triangle),
+    (Modifiers::LINEADJ, InputPrimitive::LineWithAdjacency),
+    (Modifiers::TRIANGLEADJ, InputPrimitive::TriangleWithAdjacency),
+];
+
+impl<'a> Checker<'a> {
+    pub(super) fn wrap(
+        &mut self,
+        id: FunctionDeclId,
+        role: Role,
+        interface: &mut Interface,
+    ) -> Checked<FunctionId> {
+        let decl = self.decls.function(id);
+        self.within(decl.env, |this| {
+            let (function, ident) = (this.plain_function(id)?, decl.syntax.path.last.ident);
+            let at = this.at(ident.span);
+            this.reach(function, at);
+            let stmts = this.wrapper_body(function, decl.syntax, role, interface)?;
+            let wrapper = this.add_procedure(ident.name.to_string(), stmts, at);
+            this.wrappers.push(wrapper);
+            Ok(wrapper)
+        })
+    }
+
+    fn wrapper_body(
+        &mut self,
+        function: FunctionId,
+        syntax: &'a ast::Function,
+        role: Role,
+        interface: &mut Interface,
+    ) -> Checked<Vec<Stmt>> {
+        let (mut result, at) = (self.ty(&syntax.result)?, self.at(syntax.path.span));
+        result.qualifiers.row_major.get_or_insert(self.options.row_major);
+        let declared = Declared {
+            ty: result,
+            modifiers: syntax.result.modifiers,
+            semantic: syntax.semantic,
+            at,
+        };
+        let result_port = (result.ty != Type::Void)
+            .then(|| self.output_port(declared, role, interface))
+            .transpose();
+        let (mut stmts, mut args, mut outputs) = (Vec::new(), Vec::new(), Vec::new());
+        let mut outcome = Ok(());
+        for (index, param) in syntax.params.iter().enumerate() {
+            let passing = self.program.functions[function].params[index].passing;
+            match self.entry_argument(param, passing, role, interface, &mut stmts) {
+                Ok((arg, port)) => {
+                    outputs.extend(port.map(|port| output(port, arg.clone())));
+                    args.push(arg);
+                }
+                Err(reported) => outcome = Err(reported),
+            }
+        }
+        let call = Expr::new(ExprKind::Call(function, args), result.ty, at);
+        stmts.push(match result_port? {
+            Some(port) => output(port, call),
+            None => Stmt::Expr(call),
+        });
+        stmts.extend(outputs);
+        outcome.map(|()| stmts)
+    }
+
+    /// The argument for a parameter, and the port that it goes out through afterwards.
+    fn entry_argument(
+        &mut self,
+        param: &'a ast::Param,
+        passing: Passing,
+        role: Role,
+        interface: &mut Interface,
+        stmts: &mut Vec<Stmt>,
+    ) -> Checked<(Expr, Option<PortId>)> {
+        let (ty, at) = (self.declared_type(&param.ty, &param.declarator)?, self.at(param.span));
+        let (modifiers, semantic) = (param.ty.modifiers, param.declarator.annotations.semantic);
+        let declared = Declared { ty, modifiers, semantic, at };
+        if modifiers.intersects(Modifiers::UNIFORM | Modifiers::GROUPSHARED) {
+            return Err(self.error(at, "an entry's parameter cannot be `uniform` or `groupshared`"));
+        }
+        let is_stream =
+            self.program.types.as_object(ty.ty).is_some_and(|object| object.kind.is_stream());
+        let (value, port) = match passing {
+            _ if is_stream => (Some(self.stream(declared, role, interface)?), None),
+            Passing::In => return Ok((self.input(declared, role, interface)?, None)),
+            Passing::Out => (None, Some(self.output_port(declared, role, interface)?)),
+            _ => (
+                Some(self.input(declared, role, interface)?),
+                Some(self.output_port(declared, role, interface)?),
+            ),
+        };
+        let local = self.add_local(ty.ty.into());
+        self.frame.body.writes.push(local);
+        stmts.push(Stmt::Declare(local, value));
+        Ok((Expr::new(ExprKind::Local(local), ty.ty, at), port))
+    }
+
+    fn input(
+        &mut self,
+        mut declared: Declared,
+        role: Role,
+        interface: &mut Interface,
+    ) -> Checked<Expr> {
+        use SignaturePoint::*;
+        let (ty, at) = (declared.ty.ty, declared.at);
+        let Signatures { inputs, outputs, patch_constants } = &mut interface.signatures;
+        let primitive =
+            PRIMITIVES.iter().find(|(word, _)| declared.modifiers.contains(*word)).map(|it| it.1);
+        let patch = declared.ty.qualifiers.patch.or(primitive.map(|_| Patch::Input));
+        let (point, access, signature) = match (role, patch) {
+            (Role::Compute, None) => (ComputeIn, Op::LoadInput, inputs),
+            (Role::Vertex, None) => (VertexIn, Op::LoadInput, inputs),
+            (Role::Pixel, None) => (PixelIn, Op::LoadInput, inputs),
+            (Role::Geometry, None) => (GeometryIn, Op::LoadInput, inputs),
+            (Role::Hull, None) => (HullIn, Op::LoadInput, inputs),
+            (Role::PatchConstants, None) => (PatchConstantIn, Op::LoadInput, inputs),
+            (Role::Domain, None) => (DomainIn, Op::LoadPatchConstant, patch_constants),
+            (Role::Geometry, Some(Patch::Input)) => (GeometryVertexIn, Op::LoadInput, inputs),
+            (Role::Hull | Role::PatchConstants, Some(Patch::Input)) => {
+                (HullControlPointIn, Op::LoadInput, inputs)
+            }
+            (Role::PatchConstants, Some(Patch::Output)) => {
+                (HullControlPointOut, Op::LoadOutputControlPoint, outputs)
+            }
+            (Role::Domain, Some(Patch::Output)) => (DomainControlPointIn, Op::LoadInput, inputs),
+            _ => return Err(self.error(at, "this stage doesn't take such a patch or primitive")),
+        };
+        if patch.is_some() {
+            let points = if point == HullControlPointOut {
+                &mut interface.output_points
+            } else {
+                &mut interface.input_points
+            };
+            declared.ty = self.one_vertex(declared.ty, primitive, points, at)?;
+            interface.primitive = interface.primitive.or(primitive);
+        }
+        let known = signature.len();
+        let wires = self.wire(declared, (point, 0), signature, role == Role::PatchConstants)?;
+        if let Some(extra) = signature.get(known).filter(|_| role == Role::PatchConstants) {
+            let message = format!("the hull shader's own control points have no `{}`", extra.name);
+            return Err(self.error(at, message));
+        }
+        let port = self.program.ports.alloc(Port { access, is_per_vertex: patch.is_some(), wires });
+        Ok(Expr::new(ExprKind::Input(port), ty, at))
+    }
+
+    /// The element of an array of vertices, whose length must agree with all that is known of it.
+    fn one_vertex(
+        &mut self,
+        array: Qualified,
+        primitive: Option<InputPrimitive>,
+        points: &mut Option<u32>,
+        at: Place,
+    ) -> Checked<Qualified> {
+        let Type::Array(id) = array.ty else {
+            return Err(self.error(at, "a primitive is an array of vertices"));
+        };
+        let (element, len) = (self.program.types[id].element, self.program.types[id].len);
+        match primitive.map(InputPrimitive::vertex_count).or(points.replace(len)) {
+            Some(expected) if expected != len => {
+                Err(self.error(at, format!("this needs {expected} vertices, and has {len}")))
+            }
+            _ => Ok(Qualified { ty: element, ..array }),
+        }
+    }
+
+    fn output_port(
+        &mut self,
+        declared: Declared,
+        role: Role,
+        interface: &mut Interface,
+    ) -> Checked<PortId> {
+        use SignaturePoint::*;
+        let Signatures { outputs, patch_constants, .. } = &mut interface.signatures;
+        let (point, access, signature) = match role {
+            Role::Vertex => (VertexOut, Op::StoreOutput, outputs),
+            Role::Pixel => (PixelOut, Op::StoreOutput, outputs),
+            Role::Hull => (HullControlPointOut, Op::StoreOutput, outputs),
+            Role::Domain => (DomainOut, Op::StoreOutput, outputs),
+            Role::PatchConstants => (PatchConstantOut, Op::StorePatchConstant, patch_constants),
+            Role::Compute => {
+                return Err(
+                    self.error(declared.at, "a compute shader has no outputs and returns `void`")
+                );
+            }
+            Role::Geometry => {
+                return Err(self.error(declared.at, "a geometry shader writes only to its streams"));
+            }
+        };
+        let wires = self.wire(declared, (point, 0), signature, false)?;
+        Ok(self.program.ports.alloc(Port { access, is_per_vertex: false, wires }))
+    }
+
+    fn stream(
+        &mut self,
+        declared: Declared,
+        role: Role,
+        interface: &mut Interface,
+    ) -> Checked<Expr> {
+        let (ty, at, index) = (declared.ty.ty, declared.at, interface.streams.len());
+        let object = self
+            .program
+            .types
+            .as_object(ty)
+            .filter(|_| role == Role::Geometry && index < MAX_STREAMS);
+        let Some(object) = object else {
+            return Err(self.error(
+                at,
+                format!("only a geometry shader has streams, and at most {MAX_STREAMS}"),
+            ));
+        };
+        interface.streams.push(match object.kind {
+            ObjectKind::PointStream => Topology::PointList,
+            ObjectKind::LineStream => Topology::LineStrip,
+            _ => Topology::TriangleStrip,
+        });
+        if index > 0 && interface.streams.iter().any(|&topology| topology != Topology::PointList) {
+            return Err(self.error(at, "where there are several streams, each is a `PointStream`"));
+        }
+        let vertex = Declared { ty: Qualified { ty: object.element, ..declared.ty }, ..declared };
+        let point = (SignaturePoint::GeometryOut, index as u8);
+        let wires = self.wire(vertex, point, &mut interface.signatures.outputs, false)?;
+        let port =
+            self.program.ports.alloc(Port { access: Op::StoreOutput, is_per_vertex: false, wires });
+        self.program.streams.push(Stream { ty, index: index as u8, port });
+        Ok(Expr::new(ExprKind::Stream(self.program.streams.len() as u32 - 1), ty, at))
+    }
+}
+
+fn output(port: PortId, value: Expr) -> Stmt {
+    let at = value.at;
+    Stmt::Expr(Expr::new(ExprKind::Output(port, Box::new(value)), Type::Void, at))
+}
