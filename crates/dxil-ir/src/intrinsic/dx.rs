@@ -166,13 +166,16 @@ super::intrinsics!(Dx {
 
     /// Its argument, which with all that feeds it is computed exactly as written.
     Precise "dx.ext.precise" (T) -> T [LANEWISE];
+    /// `(opcode, a pixel shader's input, the op's further operands...)`: one of the ops that evaluate
+    /// an input elsewhere, for a value that only inlining shows to be an input.
+    Evaluate "dx.ext.evaluate" (I32, T, Rest) -> T [LANEWISE];
     /// `(pointer, DXIL's atomic code, value)`: an `atomicrmw` for those who can only write calls.
     /// The codes are add 0, and 1, or 2, xor 3, min 4, max 5, umin 6, umax 7 and exchange 8.
     Atomic "dx.ext.atomic" (Ptr, I32, T) -> T [READS WRITES];
     /// `(pointer, expected, new)`, yielding the old value. Floats compare by their bits.
     AtomicCmpXchg "dx.ext.atomic.cmpxchg" (Ptr, T, T) -> T [READS WRITES];
-    /// `(pointer, a value of the member's type)`: the same place in a constant buffer, for code that
-    /// goes on to address the member as if it had no padding, as clang 21's does.
+    /// `(pointer, target("dx.Layout", T) undef)`: the same place in a constant buffer, for code that
+    /// goes on to address a `T` there as if it had no padding, as clang 21's does.
     UnpaddedMember "dx.ext.cbuffer.unpadded" (Ptr, Any) -> Ptr [];
 
     /// `(opcode, operands...)`: any DXIL op. This one is for ops whose result depends only on their
@@ -187,9 +190,9 @@ super::intrinsics!(Dx {
     PureOp "dx.ext.op.pure" (I32, Rest) -> Any [];
     ReadOp "dx.ext.op.read" (I32, Rest) -> Any [READS];
     WriteOp "dx.ext.op.write" (I32, Rest) -> Any [READS WRITES];
-    /// Wave and quad ops, and derivatives.
+    /// Wave and quad ops.
     WaveOp "dx.ext.op.wave" (I32, Rest) -> Any [READS CONVERGENT];
-    /// Samples that take derivatives.
-    GradientOp "dx.ext.op.gradient" (I32, Rest) -> Any [READS CONVERGENT];
+    /// Derivatives, and samples that take them.
+    GradientOp "dx.ext.op.gradient" (I32, Rest) -> Any [CONVERGENT];
     BarrierOp "dx.ext.op.barrier" (I32, Rest) -> Any [READS WRITES CONVERGENT];
 });

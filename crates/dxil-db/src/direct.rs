@@ -1,0 +1,206 @@
+//! The back end's stages called one after another, with no queries and on one thread.
+//!
+//! It is what the queries must equal, and what benchmarks measure them against.
+
+use std::sync::Arc;
+
+use dxil_container::{Part, Signing, write};
+use dxil_ir::{DataLayout, Diagnostic, Function, Global, Module, Name, Op, Symbols};
+use dxil_lower::{
+    Config, Context, EntryPoint, Fact, Facts, Lowered, Program, Resources, Role, Usage,
+    filter_metadata,
+    root_signature::{self, RootSignatures, Rules},
+    stage_validity,
+};
+use dxil_opt::Runner;
+use dxil_spec::{Stage, Target};
+use rustc_hash::FxHashMap;
+
+type Result<T> = std::result::Result<T, Vec<Diagnostic>>;
+
+pub struct Compiled {
+    pub container: Vec<u8>,
+    /// What the container's program holds.
+    pub module: Module,
+    pub warnings: Vec<Diagnostic>,
+}
+
+/// Compiles a verified module. An `Err` holds at least one error.
+pub fn compile(module: &Module, target: Target, optimize: bool) -> Result<Compiled> {
+    let [validator, flags] =
+        [Config::VALIDATOR_METADATA, Config::FLAGS_METADATA].map(|it| module.named_metadata(it));
+    let config = Config { optimize, ..Config::new(target, validator, flags).map_err(one)? };
+    let mut input = Input::new(module);
+    let lowered = input.lower(&config)?;
+    let mut warnings: Vec<_> = lowered.iter().flat_map(|it| it.warnings.clone()).collect();
+
+    let by_name: FxHashMap<_, _> = lowered.iter().map(|it| (&it.summary.name, it)).collect();
+    let entries = all(lowered.iter().filter(|it| it.summary.role == Role::Entry).map(|entry| {
+        let name = &entry.summary.name;
+        let patch = dxil_lower::patch_constant_function(&input.functions[name].signature);
+        let signatures = module.named_metadata(EntryPoint::SIGNATURES_METADATA);
+        let signatures = EntryPoint::signatures(signatures, name);
+        let patch = patch.and_then(|it| by_name.get(it).copied());
+        let summary = |name: &Name| by_name.get(name).map(|it| &it.summary);
+        EntryPoint::new(entry, patch, signatures.as_ref(), summary, &config)
+    }))?;
+    fail_on_errors(input.check_stages(&lowered, &by_name, &config), &mut warnings)?;
+
+    let usage: Usage = lowered.iter().map(|it| &it.summary.usage).collect();
+    let resources = Resources::new(&usage, &config)?;
+    let bind = |it| dxil_lower::bind(it, &resources.bindings(it, &config), &config).into_owned();
+    let functions = lowered.iter().map(bind).collect();
+    let program = Program::new(&usage, resources, entries, &config).map_err(one)?;
+    let filtered = filter_metadata::filter(|name| module.named_metadata(name).cloned());
+    fail_on_errors(filtered.diagnostics, &mut warnings)?;
+    let output = Module { functions, ..program.module(&filtered.named) };
+
+    let bitcode = dxil_bitcode::write_module(&output);
+    let mut parts = descriptions(&program, &lowered, &config);
+    parts.extend([write::hash(write::ShaderHash::of(&bitcode, false)), write::program(target, &bitcode)]);
+    let signing = input.add_root_signature(&program, &mut parts, &mut warnings)?;
+    Ok(Compiled { container: dxil_container::assemble(&parts, signing), module: output, warnings })
+}
+
+fn descriptions(program: &Program, lowered: &[Lowered], config: &Config) -> Vec<Part> {
+    let mut parts = vec![write::features(program.flags())];
+    if let Some(shader) = program.shader() {
+        parts.extend([write::input_signature, write::output_signature, write::pipeline_state].map(|it| it(&shader)));
+        parts.extend(write::patch_constant_signature(&shader));
+    } else {
+        let summaries: Vec<_> = lowered.iter().map(|it| &it.summary).collect();
+        parts.push(program.with_library(&summaries, write::runtime_data));
+        parts.extend(config.validator.at_least(1, 8).then(write::compiler_version));
+    }
+    parts
+}
+
+struct Input<'a> {
+    module: &'a Module,
+    layout: DataLayout,
+    globals: FxHashMap<&'a Name, Arc<Global>>,
+    functions: FxHashMap<&'a Name, &'a Function>,
+    facts: Facts,
+}
+
+impl Symbols for Input<'_> {
+    fn data_layout(&self) -> DataLayout {
+        self.layout
+    }
+
+    fn global(&self, name: &Name) -> Option<Arc<Global>> {
+        self.globals.get(name).cloned()
+    }
+}
+
+impl Context for Input<'_> {
+    fn fact(&self, global: &Name) -> Option<Arc<Fact>> {
+        self.facts.get(global)
+    }
+
+    fn defines(&self, function: &Name) -> bool {
+        self.functions.contains_key(function)
+    }
+}
+
+impl<'a> Input<'a> {
+    fn new(module: &'a Module) -> Input<'a> {
+        Input {
+            module,
+            layout: module.data_layout.as_deref().map(DataLayout::parse).unwrap_or_default(),
+            globals: module.globals.iter().map(|it| (&it.name, Arc::new(it.clone()))).collect(),
+            functions: module.functions.iter().map(|it| (it.name(), it)).collect(),
+            facts: Facts::default(),
+        }
+    }
+
+    /// The functions to emit, in module order.
+    fn roots(&self, config: &Config) -> Vec<(Name, Role)> {
+        let signatures = || self.module.functions.iter().map(|it| &it.signature);
+        let list = self.global(&dxil_lower::CONSTRUCTORS.into()).filter(|_| config.target.is_library());
+        let constructors = list.map(|it| dxil_lower::constructors(&it)).unwrap_or_default();
+        let patches: Vec<_> = signatures().filter_map(dxil_lower::patch_constant_function).collect();
+        let role = |signature: &dxil_ir::Signature| match &signature.name {
+            name if patches.contains(&name) => Some(Role::PatchConstants),
+            name if constructors.contains(name) => Some(Role::Constructor),
+            _ => dxil_lower::role(signature, config),
+        };
+        signatures().filter_map(|it| Some((it.name.clone(), role(it)?))).collect()
+    }
+
+    fn callees(&self, name: &Name) -> Option<Vec<Name>> {
+        let body = &self.functions.get(name)?.body;
+        let calls = body.insts().filter_map(|inst| match body[inst].op {
+            Op::Call(callee) => Some(body[callee].name.clone()),
+            _ => None,
+        });
+        Some(calls.collect())
+    }
+
+    fn lower(&mut self, config: &Config) -> Result<Vec<Lowered>> {
+        let roots = self.roots(config);
+        let names = roots.iter().map(|(name, _)| name.clone());
+        let mut prepared = FxHashMap::<Name, Arc<Function>>::default();
+        for name in dxil_lower::callees_first(names, |it| self.callees(it)).map_err(one)? {
+            let mut function = self.functions[&name].clone();
+            let inlined = |name: &Name| {
+                prepared.get(name).filter(|it| !dxil_lower::keeps_calls(&it.signature, config)).cloned()
+            };
+            dxil_opt::prepare(&mut function, &inlined, &mut Runner::new(self)).map_err(one)?;
+            prepared.insert(name, Arc::new(function));
+        }
+        let constructors = roots.iter().filter(|(_, role)| *role == Role::Constructor);
+        let cbuffers = self.module.named_metadata(Facts::CBUFFER_METADATA);
+        self.facts = Facts::new(cbuffers, constructors.map(|(name, _)| &*prepared[name]), self).map_err(one)?;
+        let mut lowered = all(roots.iter().map(|(name, role)| {
+            let function = prepared.remove(name).map(Arc::unwrap_or_clone).expect("a root is prepared");
+            dxil_lower::lower_function(function, *role, config, self)
+        }))?;
+        lowered.retain(|it| it.summary.is_emitted());
+        Ok(lowered)
+    }
+
+    fn check_stages(&self, lowered: &[Lowered], by_name: &FxHashMap<&Name, &Lowered>, config: &Config) -> Vec<Diagnostic> {
+        let roots = lowered.iter().map(|it| &it.summary).filter(|it| it.role != Role::PatchConstants);
+        let violations = roots.flat_map(|summary| {
+            let stage = self.functions[&summary.name].signature.attributes.string("hlsl.shader");
+            let stage = stage.and_then(|it| Stage::from_name(it)).unwrap_or(Stage::Library);
+            let root = stage_validity::Root { name: summary.name.clone(), stage, model: config.target.model };
+            stage_validity::check(&root, |name| by_name.get(name).map(|it| &it.summary.uses))
+        });
+        let callees = |name: &Name| self.callees(name).unwrap_or_default();
+        violations.flat_map(|it| it.diagnostics(&by_name[&it.function].function, callees)).collect()
+    }
+
+    fn add_root_signature(&self, program: &Program, parts: &mut Vec<Part>, warnings: &mut Vec<Diagnostic>) -> Result<Signing> {
+        let metadata = self.module.named_metadata(root_signature::METADATA);
+        let signatures = RootSignatures::read(metadata, Rules::Llvm, |name| self.defines(name));
+        fail_on_errors(signatures.diagnostics.clone(), warnings)?;
+        let checked = program.shader().and_then(|shader| {
+            signatures.check(Some(&shader.entry.name.as_str().into()), shader.target().stage, &shader.resources)
+        });
+        let Some(checked) = checked else { return Ok(Signing::Signed) };
+        fail_on_errors(checked.diagnostics, warnings)?;
+        parts.push(write::root_signature(&checked.signature));
+        Ok(if checked.may_sign { Signing::Signed } else { Signing::Unsigned })
+    }
+}
+
+fn one(error: Diagnostic) -> Vec<Diagnostic> {
+    vec![error]
+}
+
+/// Every value, or else every error.
+fn all<T>(results: impl Iterator<Item = std::result::Result<T, Diagnostic>>) -> Result<Vec<T>> {
+    let mut errors = Vec::new();
+    let values = results.filter_map(|it| it.map_err(|error| errors.push(error)).ok()).collect();
+    if errors.is_empty() { Ok(values) } else { Err(errors) }
+}
+
+fn fail_on_errors(diagnostics: Vec<Diagnostic>, warnings: &mut Vec<Diagnostic>) -> Result<()> {
+    if diagnostics.iter().any(Diagnostic::is_error) {
+        return Err(diagnostics);
+    }
+    warnings.extend(diagnostics);
+    Ok(())
+}

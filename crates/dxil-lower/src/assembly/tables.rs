@@ -1,0 +1,153 @@
+//! The comment tables of a listing: features, signatures and resources.
+
+use std::fmt::{self, Display, Formatter};
+
+use dxil_spec::{
+    Contents, Interpolation, Resource, ResourceClass, ResourceKind, SignatureElement, Signatures,
+};
+
+use super::Tables;
+
+/// A heading and a width. The first column is aligned left, and the others right.
+type Column = (&'static str, usize);
+
+const RESOURCE_COLUMNS: [Column; 7] = [
+    ("Name", 30),
+    ("Type", 10),
+    ("Format", 7),
+    ("Dim", 11),
+    ("ID", 7),
+    ("HLSL Bind", 14),
+    ("Count", 9),
+];
+
+const SIGNATURE_COLUMNS: [Column; 8] = [
+    ("Name", 26),
+    ("Index", 5),
+    ("Mask", 6),
+    ("Register", 8),
+    ("Format", 7),
+    ("Used", 6),
+    ("Stream", 6),
+    ("InterpMode", 22),
+];
+
+impl Display for Tables<'_> {
+    fn fmt(&self, f: &mut Formatter<'_>) -> fmt::Result {
+        let mut features = self.flags.features().descriptions().peekable();
+        if features.peek().is_some() {
+            writeln!(f, ";\n; Note: shader requires additional functionality:")?;
+            features.try_for_each(|feature| writeln!(f, ";       {feature}"))?;
+        }
+        if let Some(Signatures { inputs, outputs, patch_constants }) = self.signatures {
+            for (title, elements) in [
+                ("Input signature", inputs),
+                ("Output signature", outputs),
+                ("Patch constant or primitive signature", patch_constants),
+            ] {
+                if !elements.is_empty() {
+                    table(f, title, SIGNATURE_COLUMNS, elements.iter().flat_map(signature_rows))?;
+                }
+            }
+        }
+        let mut resources: Vec<&Resource> = self.resources.iter().collect();
+        resources.sort_by_key(|resource| (resource.ty.class, resource.id));
+        table(f, "Resource Bindings", RESOURCE_COLUMNS, resources.into_iter().map(resource_row))?;
+        writeln!(f, ";")
+    }
+}
+
+fn table<const N: usize>(
+    f: &mut Formatter<'_>,
+    title: &str,
+    columns: [Column; N],
+    rows: impl Iterator<Item = [String; N]>,
+) -> fmt::Result {
+    writeln!(f, ";\n; {title}:\n;")?;
+    let headings = columns.map(|(heading, _)| heading.to_string());
+    let rules = columns.map(|(_, width)| "-".repeat(width));
+    for row in [headings, rules].into_iter().chain(rows) {
+        // A line break in a name would end the comment.
+        let name = row[0].replace(char::is_control, " ");
+        let mut line = format!("; {name:<0$}", columns[0].1);
+        for (cell, (_, width)) in row.iter().zip(columns).skip(1) {
+            line += &format!(" {cell:>width$}");
+        }
+        writeln!(f, "{}", line.trim_end())?;
+    }
+    Ok(())
+}
+
+fn signature_rows(element: &SignatureElement) -> impl Iterator<Item = [String; 8]> {
+    let letters = |mask: u8| {
+        let letter = |(bit, letter): (usize, char)| if mask & 1 << bit != 0 { letter } else { ' ' };
+        "xyzw".chars().enumerate().map(letter).collect()
+    };
+    let interpolation = Some(element.interpolation).filter(|&it| it != Interpolation::Undefined);
+    (0..).zip(&element.indices).map(move |(row, index)| {
+        [
+            element.name.clone(),
+            index.to_string(),
+            letters(element.mask()),
+            element.location.map_or("N/A".into(), |start| (start.row + row).to_string()),
+            element.element.to_string(),
+            letters(element.placed(element.usage_mask)),
+            element.stream.to_string(),
+            interpolation.map_or("", Interpolation::name).into(),
+        ]
+    })
+}
+
+fn resource_row(resource: &Resource) -> [String; 7] {
+    let Resource { name, id, binding, ty, .. } = resource;
+    let (class, prefix) = match ty.class {
+        ResourceClass::Srv => ("texture", "t"),
+        ResourceClass::Uav => ("UAV", "u"),
+        ResourceClass::Cbv => ("cbuffer", "cb"),
+        ResourceClass::Sampler => ("sampler", "s"),
+    };
+    let format = match ty.contents {
+        Contents::Typed { element, .. } => element.name(),
+        Contents::Structured { .. } => "struct",
+        _ if ty.kind == ResourceKind::RawBuffer => "byte",
+        _ => "NA",
+    };
+    let space = if binding.space == 0 { String::new() } else { format!(",space{}", binding.space) };
+    [
+        name.clone(),
+        class.into(),
+        format.into(),
+        dimension(resource),
+        format!("{}{id}", prefix.to_uppercase()),
+        format!("{prefix}{}{space}", binding.lower),
+        if binding.is_unbounded() { "unbounded".into() } else { binding.size.to_string() },
+    ]
+}
+
+fn dimension(Resource { ty, .. }: &Resource) -> String {
+    use ResourceKind::*;
+    let name = match ty.kind {
+        RawBuffer | StructuredBuffer if ty.class == ResourceClass::Srv => "r/o",
+        RawBuffer | StructuredBuffer if ty.has_counter => "r/w+cnt",
+        RawBuffer | StructuredBuffer => "r/w",
+        CBuffer | Sampler => "NA",
+        TypedBuffer => "buf",
+        Texture1D => "1d",
+        Texture2D => "2d",
+        Texture2DMS => "2dMS",
+        Texture3D => "3d",
+        TextureCube => "cube",
+        Texture1DArray => "1darray",
+        Texture2DArray => "2darray",
+        Texture2DMSArray => "2darrayMS",
+        TextureCubeArray => "cubearray",
+        TBuffer => "tbuffer",
+        AccelerationStructure => "ras",
+        FeedbackTexture2D => "fbtex2d",
+        FeedbackTexture2DArray => "fbtex2darray",
+    };
+    match ty.contents {
+        Contents::Typed { samples: samples @ 1.., .. } => format!("{name}{samples}"),
+        _ => name.into(),
+    }
+}

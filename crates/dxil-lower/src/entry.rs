@@ -1,0 +1,116 @@
+//! An entry point: its stage's properties, its signatures, and the rules that tie its code to them.
+
+mod accesses;
+mod dependencies;
+mod properties;
+mod signatures;
+
+use std::ops::Deref;
+
+use dxil_ir::{Diagnostic, MdNode, Name, NamedMetadata, Place};
+use dxil_spec::{Entry, SemanticKind, ShaderFlags as F, Signatures, Stage, StageProperties};
+use rustc_hash::FxHashSet;
+
+use crate::{Config, Lowered, Summary};
+
+#[derive(Clone, Debug, PartialEq, Eq, Hash)]
+pub struct EntryPoint {
+    pub(crate) entry: Entry,
+    /// Those that its attributes and signatures set.
+    pub(crate) flags: F,
+    pub(crate) view_id_state: Vec<u32>,
+}
+
+impl EntryPoint {
+    pub const SIGNATURES_METADATA: &str = "dx.semantic.signatures";
+
+    /// The node of that named metadata which describes `entry`.
+    pub fn signatures(metadata: Option<&NamedMetadata>, entry: &Name) -> Option<MdNode> {
+        let names_entry = |node: &&MdNode| {
+            node.operand(0).is_some_and(|it| it.as_constant().and_then(|it| it.as_global()) == Some(entry))
+        };
+        metadata?.nodes.iter().find(names_entry).cloned()
+    }
+
+    /// `lowered` is an entry. `patch_constants` is its [`patch_constant_function`], and `summary`
+    /// finds the functions that it still calls.
+    ///
+    /// [`patch_constant_function`]: crate::patch_constant_function
+    pub fn new<S: Deref<Target = Summary>>(
+        lowered: &Lowered,
+        patch_constants: Option<&Lowered>,
+        signatures: Option<&MdNode>,
+        summary: impl FnMut(&Name) -> Option<S>,
+        config: &Config,
+    ) -> Result<EntryPoint, Diagnostic> {
+        let signature = lowered.entry.as_deref().expect("the function was lowered as an entry");
+        let at_entry = |message| Diagnostic::error(Place::Symbol(signature.name.clone()), message);
+        let properties = properties::read(&signature.attributes, config).map_err(at_entry)?;
+        if properties.stage() == Stage::Hull && patch_constants.is_none() {
+            return Err(at_entry("the hull shader's patch constant function has no definition".into()));
+        }
+        check_threads(&properties, reached_flags(&lowered.summary, summary)).map_err(at_entry)?;
+
+        let signatures = signatures::read(signatures, &properties, config).map_err(at_entry)?;
+        let mut entry = Entry { name: signature.name.to_string(), properties, signatures };
+        let functions: Vec<_> = [lowered].into_iter().chain(patch_constants).collect();
+        accesses::record(&functions, &mut entry)?;
+        let view_id_state = dependencies::view_id_state(&functions, &entry, config);
+
+        let mut flags = signature_flags(&entry.signatures, entry.properties.stage(), config);
+        flags.set(F::DISABLE_OPTIMIZATIONS, signature.attributes.has("optnone"));
+        flags.set(F::EARLY_DEPTH_STENCIL, signature.attributes.string("hlsl.earlydepthstencil").is_some());
+        Ok(EntryPoint { entry, flags, view_id_state })
+    }
+
+    pub fn stage(&self) -> Stage {
+        self.entry.properties.stage()
+    }
+}
+
+fn reached_flags<S: Deref<Target = Summary>>(entry: &Summary, mut summary: impl FnMut(&Name) -> Option<S>) -> F {
+    let (mut flags, mut pending, mut seen) = (entry.usage.flags, entry.uses.callees.clone(), FxHashSet::default());
+    while let Some(name) = pending.pop() {
+        if let Some(callee) = seen.insert(name.clone()).then(|| summary(&name)).flatten() {
+            flags |= callee.usage.flags;
+            pending.extend_from_slice(&callee.uses.callees);
+        }
+    }
+    flags
+}
+
+fn check_threads(properties: &StageProperties, flags: F) -> Result<(), String> {
+    let forms_quads = |[x, y, z]: [u32; 3]| match (y, z) {
+        (1, 1) => x.is_multiple_of(4),
+        _ => x.is_multiple_of(2) && y.is_multiple_of(2),
+    };
+    match properties.threads() {
+        None if flags.contains(F::REQUIRES_GROUP) => Err(format!(
+            "a {} shader has no thread group, so it cannot use groupshared memory or a group's barrier",
+            properties.stage()
+        )),
+        Some(threads @ [x, y, z]) if flags.contains(F::USES_DERIVATIVES) && !forms_quads(threads) => Err(format!(
+            "derivatives need a thread group of (4n, 1, 1) or (2n, 2m, k) threads, not ({x}, {y}, {z})"
+        )),
+        _ => Ok(()),
+    }
+}
+
+fn signature_flags(signatures: &Signatures, stage: Stage, config: &Config) -> F {
+    use SemanticKind as K;
+    let tessellates = matches!(stage, Stage::Hull | Stage::Domain);
+    let reads_layer = stage == Stage::Geometry || (tessellates && config.validator.at_least(1, 4));
+    let writes_layer = stage == Stage::Vertex || tessellates;
+    let inputs = signatures.inputs.iter().map(|it| (it.kind, reads_layer));
+    let outputs = signatures.outputs.iter().map(|it| (it.kind, writes_layer));
+    inputs.chain(outputs).fold(F::empty(), |flags, (kind, counts_layer)| {
+        flags
+            | match kind {
+                K::RenderTargetArrayIndex | K::ViewportArrayIndex if counts_layer => F::VIEWPORT_AND_RT_ARRAY_INDEX,
+                K::ShadingRate => F::SHADING_RATE,
+                K::Barycentrics if config.validator.at_least(1, 6) => F::BARYCENTRICS,
+                K::StencilRef => F::STENCIL_REF,
+                _ => F::empty(),
+            }
+    })
+}

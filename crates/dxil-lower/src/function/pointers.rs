@@ -1,0 +1,164 @@
+//! Memory that a library function shares with another: pointer parameters, and locals passed on.
+//!
+//! It keeps its declared type, so each access gets the GEP that leads there through that type.
+
+use dxil_ir::{
+    Body, Builder, CastOp, DataLayout, Diagnostic, Function, Op, Rewrite, Type, TypeKind, Value,
+};
+use rustc_hash::FxHashMap;
+
+use super::error_at_symbol;
+use crate::offset::Offset;
+
+/// What each shared pointer points to.
+pub(super) type Pointees = FxHashMap<Value, Type>;
+
+pub(super) fn run(function: &mut Function, layout: DataLayout) -> Result<Pointees, Diagnostic> {
+    let pointees = pointees(function, layout)?;
+    if pointees.is_empty() {
+        return Ok(pointees);
+    }
+    let outcome = function.body.try_rewrite(|b, inst| {
+        let Some((pointer, ty)) = access(b.body, inst) else { return Ok(Rewrite::Keep) };
+        let (root, offset) = Offset::trace(b.body, layout, pointer);
+        let Some(&pointee) = pointees.get(&root) else { return Ok(Rewrite::Keep) };
+        let object = Object { root, ty: pointee, layout };
+        let rewrite = match b.body[inst].op {
+            Op::Load { .. } => object.load(b, &offset, ty).map(Rewrite::Replace),
+            _ => object.store(b, &offset, b.body[inst].args[0]).map(|()| Rewrite::Remove),
+        };
+        rewrite.ok_or_else(|| (b.origin, format!("this `{ty}` is no part of the `{pointee}` that it lies in")))
+    });
+    outcome.map_err(|(origin, message)| Diagnostic::error(function.place_of(origin), message))?;
+    dxil_opt::cleanup(function);
+    Ok(pointees)
+}
+
+/// The pointer and the type of a load or store.
+fn access(body: &Body, inst: Value) -> Option<(Value, Type)> {
+    match (body[inst].op, &body[inst].args[..]) {
+        (Op::Load { .. }, &[pointer]) => Some((pointer, body.ty(inst))),
+        (Op::Store { .. }, &[value, pointer]) => Some((pointer, body.ty(value))),
+        _ => None,
+    }
+}
+
+fn pointees(function: &Function, layout: DataLayout) -> Result<Pointees, Diagnostic> {
+    let (body, mut pointees) = (&function.body, Pointees::default());
+    for (index, param) in body.params().enumerate().filter(|&(_, it)| body.ty(it).is_ptr()) {
+        let attributes = function.signature.param_attributes(index);
+        let declared = ["byval", "sret", "byref", "elementtype"].iter().find_map(|it| attributes.typed(it));
+        let size = attributes.iter().find_map(|it| match it {
+            dxil_ir::Attribute::Word(word, Some(bytes)) if word == "dereferenceable" => {
+                bytes.trim_matches(['(', ')']).parse().ok()
+            }
+            _ => None,
+        });
+        let pointee = declared.or_else(|| infer(body, layout, param, size)).ok_or_else(|| {
+            let message = format!("nothing says what parameter {} points to; give it `elementtype(T)`", index + 1);
+            error_at_symbol(&function.signature, message)
+        })?;
+        pointees.insert(param, pointee);
+    }
+    let calls = body.insts().filter(|&inst| matches!(body[inst].op, Op::Call(_)));
+    for &arg in calls.flat_map(|call| &body[call].args) {
+        if let Op::Alloca { ty, .. } = body[arg].op {
+            pointees.insert(arg, ty);
+        }
+    }
+    Ok(pointees)
+}
+
+/// A type that has a member for each access through `param`, and `size` bytes if that is known.
+fn infer(body: &Body, layout: DataLayout, param: Value, size: Option<u64>) -> Option<Type> {
+    let traced = body.insts().filter_map(|inst| {
+        let (pointer, ty) = access(body, inst)?;
+        let (root, offset) = Offset::trace(body, layout, pointer);
+        (root == param).then(|| (offset.as_constant().map(u64::from), ty))
+    });
+    let accesses: Vec<_> = traced.collect();
+    let end = |&(offset, ty): &(Option<u64>, Type)| Some(offset? + layout.size(ty));
+    let size = size.or_else(|| accesses.iter().try_fold(0, |most, it| Some(end(it)?.max(most))))?;
+    if let Some(&(_, whole)) = accesses.iter().find(|it| it.0 == Some(0) && end(it) == Some(size)) {
+        return Some(whole);
+    }
+    let scalar = accesses.first().map_or(Type::I32, |it| it.1.scalar());
+    if accesses.iter().all(|it| it.1.scalar().bits() == scalar.bits()) {
+        let count = size.div_ceil(layout.size(scalar).max(1));
+        return Some(if count <= 1 { scalar } else { Type::array(scalar, count) });
+    }
+    let mut scalars = std::collections::BTreeMap::new();
+    for &(offset, ty) in &accesses {
+        let (offset, step) = (offset?, layout.size(ty.scalar()));
+        scalars.extend((0..ty.lanes().into()).map(|lane: u64| (offset + lane * step, ty.scalar())));
+    }
+    Some(packed_struct(&scalars, size, layout))
+}
+
+fn packed_struct(scalars: &std::collections::BTreeMap<u64, Type>, size: u64, layout: DataLayout) -> Type {
+    let (mut fields, mut end) = (Vec::new(), 0);
+    for (offset, ty) in scalars.iter().map(|(&offset, &ty)| (offset, Some(ty))).chain([(size, None)]) {
+        let gap = offset.saturating_sub(end);
+        let filler = if gap.is_multiple_of(4) { Type::I32 } else { Type::I16 };
+        fields.extend((gap != 0).then(|| Type::array(filler, gap / layout.size(filler))));
+        fields.extend(ty);
+        end = offset + ty.map_or(0, |it| layout.size(it));
+    }
+    Type::new(TypeKind::Struct(dxil_ir::StructType { name: None, fields: &fields, packed: true }))
+}
+
+struct Object {
+    root: Value,
+    ty: Type,
+    layout: DataLayout,
+}
+
+impl Object {
+    fn load(&self, b: &mut Builder<'_>, offset: &Offset, ty: Type) -> Option<Value> {
+        if let Some((pointer, found)) = self.pointer(b, offset, ty) {
+            let value = b.load(found, pointer);
+            return Some(b.cast(CastOp::Bitcast, value, ty));
+        }
+        let lanes = self.lane_offsets(offset, ty)?.map(|it| self.load(b, &it, ty.scalar()));
+        let lanes = lanes.collect::<Option<Vec<_>>>()?;
+        Some(b.compose(ty, &lanes))
+    }
+
+    fn store(&self, b: &mut Builder<'_>, offset: &Offset, value: Value) -> Option<()> {
+        if let Some((pointer, found)) = self.pointer(b, offset, b.ty(value)) {
+            let value = b.cast(CastOp::Bitcast, value, found);
+            b.store(value, pointer);
+            return Some(());
+        }
+        (0..).zip(self.lane_offsets(offset, b.ty(value))?).try_for_each(|(lane, offset)| {
+            let lane = b.extract(value, lane);
+            self.store(b, &offset, lane)
+        })
+    }
+
+    fn lane_offsets(&self, offset: &Offset, vector: Type) -> Option<impl Iterator<Item = Offset>> {
+        let size = self.layout.size(vector.scalar()) as u32;
+        vector.is_vector().then(|| (0..vector.lanes()).map(move |lane| offset.plus(lane * size)))
+    }
+
+    /// A pointer to the `wanted` at `offset`, or to a scalar of its size, with the type found.
+    fn pointer(&self, b: &mut Builder<'_>, offset: &Offset, wanted: Type) -> Option<(Value, Type)> {
+        let (mut rest, mut ty, mut path) = (offset.clone(), self.ty, vec![Offset::default()]);
+        let fits = |ty: Type| ty == wanted || (ty.bits() == wanted.bits() && !ty.is_vector() && !wanted.is_vector());
+        while !fits(ty) || rest.as_constant() != Some(0) {
+            if let TypeKind::Array(element, _) | TypeKind::Vector(element, _) = ty.kind() {
+                path.push(rest.take_elements(self.layout.size(element) as u32));
+                ty = element;
+            } else {
+                let (index, field) = rest.take_field(self.layout, ty)?;
+                path.push(Offset::default().plus(index));
+                ty = field;
+            }
+        }
+        if path.len() == 1 {
+            return Some((self.root, ty));
+        }
+        let indices: Vec<_> = path.iter().map(|it| it.build(b)).collect();
+        Some((b.gep(self.ty, self.root, &indices), ty))
+    }
+}

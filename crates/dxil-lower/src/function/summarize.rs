@@ -1,0 +1,286 @@
+//! One walk over emitted code, for its ops, resources, callees and shader flags.
+//!
+//! The validator computes the flags again, so its oddities are kept here.
+
+use std::{collections::BTreeMap, sync::Arc};
+
+use dxil_ir::{
+    BinOp, Body, Callee, CastOp, Constant, Diagnostic, Function, Global, Name, Op as IrOp, Signature, Type, Value,
+};
+use dxil_spec::{
+    Contents, Op, OpUse, Overload, ResourceClass, ResourceType, ShaderFlags as F, ShaderModel, op::Attributes,
+};
+use smallvec::SmallVec;
+
+use super::{as_placeholder, check, handles::Slots};
+use crate::{
+    Config, Context, Role, Summary, Usage, operands,
+    ops::{self, Declaration as OpDeclaration},
+    roots,
+    stage_validity::Uses,
+    summary::{Accesses, Declaration, Register},
+};
+
+type Handles = Vec<(Declaration, Accesses)>;
+
+struct Walk<'a> {
+    config: &'a Config,
+    context: &'a dyn Context,
+    slots: &'a Slots,
+    /// Each slot's place in `handles`, once it is seen to be used.
+    places: Vec<Option<usize>>,
+    handles: Handles,
+    uses: Uses,
+    usage: Usage,
+}
+
+/// Also gives placeholders their final type and slots, and callees their symbols.
+pub(super) fn run(
+    function: &mut Function,
+    role: Role,
+    slots: &Slots,
+    globals: BTreeMap<Name, Arc<Global>>,
+    config: &Config,
+    context: &dyn Context,
+) -> Result<(Summary, Handles), Diagnostic> {
+    let mut walk = Walk {
+        config,
+        context,
+        slots,
+        places: vec![None; slots.declarations.len()],
+        handles: Vec::new(),
+        uses: Uses::default(),
+        usage: Usage { flags: config.flags, globals, ..Usage::default() },
+    };
+    let mut unfinished = Vec::new();
+    for inst in function.body.insts() {
+        let is_final = walk.instruction(&function.body, inst);
+        let is_final = is_final.map_err(|it| Diagnostic::error(function.place(inst), it))?;
+        unfinished.extend((!is_final).then_some(inst));
+    }
+    unfinished.into_iter().for_each(|inst| walk.finish(&mut function.body, inst));
+
+    let Walk { handles, mut uses, mut usage, .. } = walk;
+    uses.callees.extend(roots::patch_constant_function(&function.signature).cloned());
+    uses.callees.sort_unstable();
+    uses.callees.dedup();
+    uses.ops.sort_unstable();
+    for (declaration, accesses) in &handles {
+        match declaration.register {
+            Register::Heap(_) => _ = crate::resources::final_type(declaration, *accesses, config).map_err(|it| super::error_at_symbol(&function.signature, it))?,
+            _ => *usage.resources.entry(declaration.clone()).or_default() |= *accesses,
+        }
+    }
+    let is_empty = function.body.insts().nth(1).is_none();
+    let (name, symbol) = (function.name().clone(), super::symbol(function, role));
+    usage.constructors.extend((role == Role::Constructor && !is_empty).then(|| name.clone()));
+    Ok((Summary { name, symbol, role, is_empty, uses, usage }, handles))
+}
+
+impl Walk<'_> {
+    /// Returns whether the instruction needs no [`finish`](Self::finish).
+    fn instruction(&mut self, body: &Body, inst: Value) -> Result<bool, String> {
+        let data = &body[inst];
+        if let Some((slot, index, _)) = as_placeholder(body, inst) {
+            return self.handle(slot, body.as_u32(index)).map(|()| false);
+        }
+        match (data.op, ops::as_final_op(body, inst)) {
+            (_, Some((op, operands))) => self.op(body, inst, op, operands)?,
+            (IrOp::Call(callee), _) => return self.call(&body[callee]).map(|()| false),
+            (IrOp::ExtractElement | IrOp::InsertElement, _) => return Ok(true),
+            (IrOp::ExtractValue(member), _) => self.member(body, data.args[0], member)?,
+            _ => {}
+        }
+        let types = data.args.iter().map(|&it| body.ty(it)).chain([data.ty]);
+        let flags = types.fold(F::empty(), |flags, ty| flags | type_flags(ty));
+        self.usage.flags |= flags;
+        self.usage.flags |= match data.op {
+            IrOp::Binary(BinOp::FDiv) | IrOp::Cast(CastOp::UiToFp | CastOp::SiToFp | CastOp::FpToUi | CastOp::FpToSi)
+                if flags.contains(F::DOUBLES) =>
+            {
+                F::DOUBLE_EXTENSIONS
+            }
+            IrOp::AtomicRmw(..) | IrOp::CmpXchg(..) if flags.contains(F::INT64_OPS) => F::ATOMIC_INT64_ON_GROUP_SHARED,
+            _ => F::empty(),
+        };
+        Ok(true)
+    }
+
+    fn finish(&self, body: &mut Body, inst: Value) {
+        if let Some((slot, ..)) = as_placeholder(body, inst) {
+            let place = self.places[slot].expect("the walk saw it");
+            body[inst].args[1] = body.add_constant(Constant::i32(place as u32));
+            body[inst].ty = ops::handle();
+        } else if let IrOp::Call(callee) = body[inst].op {
+            let callee = Callee { name: roots::symbol(&body[callee].name), ..body[callee].clone() };
+            body[inst].op = IrOp::Call(body.add_callee(&callee));
+        }
+    }
+
+    fn call(&mut self, callee: &Callee) -> Result<(), String> {
+        let name = &callee.name;
+        if self.context.defines(name) {
+            self.uses.callees.push(name.clone());
+        } else if check::is_reserved(name) {
+            return Err(format!("Unsupported intrinsic {name} for DXIL lowering"));
+        } else if self.config.target.is_library() {
+            let symbol = roots::symbol(name);
+            self.usage.imports.insert((symbol.clone(), callee.ty.to_string()), Signature::new(symbol, callee.ty));
+        } else {
+            return Err(format!("`{name}` has no definition, and only a library can call such a function"));
+        }
+        Ok(())
+    }
+
+    fn add_op(&mut self, used: OpUse) {
+        if !self.uses.ops.contains(&used) {
+            self.uses.ops.push(used);
+        }
+    }
+
+    fn handle(&mut self, slot: usize, index: Option<u32>) -> Result<(), String> {
+        let declaration @ Declaration { name, count, ty, .. } = &self.slots.declarations[slot];
+        if let Some(index) = index.filter(|index| index >= count) {
+            return Err(format!("index {} is out of bounds for `{name}`, which has {count} elements", index as i32));
+        }
+        self.places[slot].get_or_insert_with(|| {
+            self.handles.push((declaration.clone(), Accesses::empty()));
+            self.handles.len() - 1
+        });
+        let config = self.config;
+        if let Register::Heap(_) = declaration.register {
+            self.add_op(OpUse::new(Op::CreateHandleFromHeap, Overload::Void));
+            let is_sampler = ty.class == ResourceClass::Sampler;
+            self.usage.flags |= if is_sampler { F::SAMPLER_HEAP_INDEXING } else { F::RESOURCE_HEAP_INDEXING };
+        } else if config.target.is_library() {
+            self.add_op(OpUse::new(Op::CreateHandleForLib, Overload::Named));
+        }
+        if config.at_least(ShaderModel::V6_6) {
+            self.add_op(OpUse::new(Op::AnnotateHandle, Overload::Void));
+        }
+        if ty.class == ResourceClass::Uav {
+            let is_unaliased = config.at_least(ShaderModel::V6_7) && !config.resources_may_alias;
+            self.set(F::RESOURCES_MAY_NOT_ALIAS, is_unaliased);
+            self.set(F::WRITABLE_MSAA_TEXTURES, ty.kind.is_multisampled());
+        }
+        Ok(())
+    }
+
+    fn member(&self, body: &Body, result: Value, member: u32) -> Result<(), String> {
+        let Some((Op::GetDimensions, operands)) = ops::as_final_op(body, result) else { return Ok(()) };
+        let kind = crate::handle_type::kind(body.ty(operands[0]))?;
+        match operands::has_dimension(kind, member) {
+            true => Ok(()),
+            false => Err(format!("a {kind} has no dimension number {member}")),
+        }
+    }
+
+    fn set(&mut self, flags: F, is_set: bool) {
+        self.usage.flags |= if is_set { flags } else { F::empty() };
+    }
+
+    fn op(&mut self, body: &Body, inst: Value, op: Op, operands: &[Value]) -> Result<(), String> {
+        let handles = operands.iter().filter(|&&it| crate::facts::is_handle(body.ty(it)));
+        let places = handles.map(|&it| self.places[as_placeholder(body, it)?.0]);
+        let places: SmallVec<[usize; 3]> = places.collect::<Option<_>>().ok_or(check::UNASSIGNED_RESOURCE)?;
+        let types: SmallVec<[ResourceType; 3]> = places.iter().map(|&it| self.handles[it].0.ty).collect();
+        check::operation(body, op, operands, &types, self.config)?;
+
+        let ty = ops::overload_of(op, body.ty(inst), |index| Some(body.ty(operands[index])));
+        let overload = OpDeclaration::get(op, ty, self.config).overload;
+        let needs_group = needs_group(op, |index| body.as_u32(operands[index]).unwrap_or(0));
+        self.add_op(OpUse { op, overload, needs_group });
+        self.set(F::REQUIRES_GROUP, needs_group);
+        self.op_flags(body, op, operands);
+        if let (Some(&first), Some(&last)) = (places.first(), places.last()) {
+            self.resource_flags(op, ty, first);
+            self.handles[last].1 |= match op {
+                Op::BufferUpdateCounter if body.as_u32(operands[1]) == Some(1) => Accesses::INCREMENT,
+                Op::BufferUpdateCounter => Accesses::DECREMENT,
+                Op::AtomicBinOp | Op::AtomicCompareExchange if ty == Type::I64 => Accesses::ATOMIC_64,
+                Op::CalculateLOD => Accesses::LEVEL_OF_DETAIL,
+                _ if operands::compares(op) => Accesses::COMPARE,
+                _ if first != last => Accesses::SAMPLE,
+                _ => Accesses::empty(),
+            };
+        }
+        Ok(())
+    }
+
+    fn op_flags(&mut self, body: &Body, op: Op, operands: &[Value]) {
+        use Op::*;
+        let (attributes, validator) = (op.attributes(ShaderModel::LATEST), self.config.validator);
+        let is_feedback = (WriteSamplerFeedback..=WriteSamplerFeedbackGrad).contains(&op);
+        self.set(F::WAVE_OPS, attributes.contains(Attributes::WAVE));
+        self.set(F::USES_DERIVATIVES, attributes.contains(Attributes::GRADIENT) && !is_feedback);
+        self.set(F::SAMPLER_FEEDBACK, is_feedback && validator.at_least(1, 9));
+        self.usage.flags |= match op {
+            CheckAccessFullyMapped => F::TILED_RESOURCES,
+            Msad => F::MSAD,
+            Fma => F::DOUBLE_EXTENSIONS,
+            InnerCoverage => F::INNER_COVERAGE,
+            ViewID => F::VIEW_ID,
+            AllocateRayQuery | AllocateRayQuery2 | GeometryIndex => F::RAYTRACING_TIER_1_1,
+            AttributeAtVertex if validator.at_least(1, 6) => F::BARYCENTRICS,
+            TextureStoreSample => F::WRITABLE_MSAA_TEXTURES | F::ADVANCED_TEXTURE_OPS,
+            SampleCmpLevel | TextureGatherRaw => F::ADVANCED_TEXTURE_OPS,
+            StartVertexLocation | StartInstanceLocation => F::EXTENDED_COMMAND_INFO,
+            _ => F::empty(),
+        };
+        if operands::is_sample(op) || op == TextureLoad {
+            let offsets = operands::addressing(op).map_or(&[][..], |it| &operands[it.offsets]);
+            self.set(F::ADVANCED_TEXTURE_OPS, offsets.iter().any(|&it| body.as_constant(it).is_none()));
+        }
+        if let (Sample | SampleBias | SampleGrad | SampleCmp | SampleCmpBias | SampleCmpGrad, Some(&clamp)) = (op, operands.last()) {
+            let is_none = body.as_constant(clamp).is_some_and(|it| it.as_float().is_none_or(|it| it == 0.0));
+            self.set(F::TILED_RESOURCES, !is_none && validator.at_least(1, 8));
+            // Validator 1.8 lets the function's last such sample decide.
+            if !validator.at_least(1, 9) {
+                self.usage.flags.remove(F::SAMPLE_CMP_GRADIENT_OR_BIAS);
+            }
+            self.set(F::SAMPLE_CMP_GRADIENT_OR_BIAS, matches!(op, SampleCmpBias | SampleCmpGrad));
+        }
+    }
+
+    fn resource_flags(&mut self, op: Op, overload: Type, place: usize) {
+        let Declaration { register, count, ty, .. } = self.handles[place].0;
+        // The validator loses track of an element of a library's array.
+        let is_traced = !self.config.target.is_library() || count == 1;
+        let is_typed = matches!(ty.contents, Contents::Typed { .. });
+        match op {
+            Op::BufferLoad | Op::TextureLoad if ty.class == ResourceClass::Uav => {
+                let is_wide = matches!(ty.contents, Contents::Typed { count: 2.., .. });
+                let is_known = is_traced || self.config.at_least(ShaderModel::V6_6);
+                self.set(F::TYPED_UAV_LOAD_ADDITIONAL_FORMATS, is_known && (is_wide || !self.config.validator.at_least(1, 1)));
+            }
+            Op::AtomicBinOp | Op::AtomicCompareExchange if overload == Type::I64 => {
+                self.set(F::ATOMIC_INT64_ON_TYPED_RESOURCE, is_typed);
+                self.set(F::ATOMIC_INT64_ON_HEAP_RESOURCE, !is_traced || matches!(register, Register::Heap(_)));
+            }
+            _ => {}
+        }
+    }
+}
+
+fn type_flags(ty: Type) -> F {
+    match () {
+        () if ty == Type::F64 => F::DOUBLES,
+        () if ty == Type::I64 => F::INT64_OPS,
+        () if ty == Type::F16 || ty == Type::I16 => F::LOW_PRECISION,
+        () if ty.address_space() == Some(check::GROUP_SHARED_SPACE) => F::REQUIRES_GROUP,
+        () => F::empty(),
+    }
+}
+
+/// Whether a barrier syncs a thread group or fences its memory.
+fn needs_group(op: Op, operand: impl Fn(usize) -> u32) -> bool {
+    const ALL_MEMORY: u32 = 15;
+    const GROUP_SHARED_MEMORY: u32 = 2;
+    const GROUP_SYNC_OR_SCOPE: u32 = 3;
+    match op {
+        Op::Barrier => OpUse::barrier(operand(0)).needs_group,
+        Op::BarrierByMemoryType if operand(0) != ALL_MEMORY && operand(0) & GROUP_SHARED_MEMORY != 0 => true,
+        Op::BarrierByMemoryType | Op::BarrierByMemoryHandle => operand(1) & GROUP_SYNC_OR_SCOPE != 0,
+        _ => false,
+    }
+}

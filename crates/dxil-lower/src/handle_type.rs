@@ -1,0 +1,163 @@
+//! What the target type of a handle says about its resource.
+
+use dxil_ir::{DataLayout, HandleFlags, TargetType, Type, TypeKind};
+use dxil_spec::{
+    Contents, ElementType, FeedbackType, ResourceClass, ResourceKind, ResourceType, SamplerMode,
+};
+
+const MAX_STRIDE: u64 = 2048;
+const MAX_CBUFFER_BYTES: u64 = 65536;
+
+/// Structured buffers are laid out as DXC lays them out, whatever the module's own layout is.
+pub(crate) const BUFFER_LAYOUT: DataLayout = DataLayout::ElementAligned;
+
+pub(crate) fn is_writable(handle: Type) -> bool {
+    handle.as_target().is_some_and(|it| match it.name {
+        "dx.TypedBuffer" | "dx.RawBuffer" | "dx.Texture" | "dx.MSTexture" => int(it, 0) != 0,
+        name => name == "dx.FeedbackTexture",
+    })
+}
+
+/// The type of a buffer's or texture's elements, or a constant buffer's layout.
+pub(crate) fn element(handle: Type) -> Type {
+    handle.as_target().and_then(|it| it.types.first().copied()).unwrap_or(Type::VOID)
+}
+
+pub(crate) fn kind(handle: Type) -> Result<ResourceKind, String> {
+    use ResourceKind as K;
+    let kind = handle.as_target().and_then(|it| match it.name {
+        "dx.RawBuffer" if [Type::I8, Type::VOID].contains(&element(handle)) => Some(K::RawBuffer),
+        "dx.RawBuffer" => Some(K::StructuredBuffer),
+        "dx.TypedBuffer" => Some(K::TypedBuffer),
+        "dx.CBuffer" => Some(K::CBuffer),
+        "dx.Sampler" => Some(K::Sampler),
+        "dx.RTAccelerationStructure" => Some(K::AccelerationStructure),
+        "dx.Texture" | "dx.MSTexture" => K::from_number(int(it, 3)).filter(|it| it.is_texture()),
+        "dx.FeedbackTexture" => K::from_number(int(it, 1)).filter(|&it| it >= K::FeedbackTexture2D),
+        _ => None,
+    });
+    kind.ok_or_else(|| format!("`{handle}` is no resource type of DirectX"))
+}
+
+fn int(ty: TargetType<'_>, index: usize) -> u32 {
+    ty.ints.get(index).copied().unwrap_or(0)
+}
+
+/// Counters, and samplers that only their uses show to compare, are found later.
+pub(crate) fn describe(
+    handle: Type,
+    flags: HandleFlags,
+    layout: DataLayout,
+) -> Result<ResourceType, String> {
+    use ResourceKind as K;
+    let (mut kind, element) = (kind(handle)?, element(handle));
+    let target = handle.as_target().expect("only target types have a kind");
+    let mut class = if is_writable(handle) { ResourceClass::Uav } else { ResourceClass::Srv };
+    let contents = match kind {
+        K::RawBuffer | K::AccelerationStructure => Contents::Opaque,
+        K::StructuredBuffer => structured(element)?,
+        K::CBuffer => {
+            match flags.contains(HandleFlags::TBUFFER) {
+                true => kind = K::TBuffer,
+                false => class = ResourceClass::Cbv,
+            }
+            let size = element.as_target().map_or(layout.size(element), |it| int(it, 0).into());
+            if size > MAX_CBUFFER_BYTES && kind == K::CBuffer {
+                return Err(format!(
+                    "the constant buffer has {size} bytes, and at most {MAX_CBUFFER_BYTES} are allowed"
+                ));
+            }
+            Contents::Constants { size: size as u32 }
+        }
+        K::Sampler => {
+            class = ResourceClass::Sampler;
+            let compares = flags.contains(HandleFlags::COMPARISON);
+            let mode = SamplerMode::from_number(if compares { 1 } else { int(target, 0) });
+            Contents::Sampler(mode.ok_or_else(|| format!("`{handle}` has no valid mode"))?)
+        }
+        K::FeedbackTexture2D | K::FeedbackTexture2DArray => {
+            let feedback = FeedbackType::from_number(int(target, 0));
+            Contents::Feedback(feedback.ok_or_else(|| format!("`{handle}` has no valid type"))?)
+        }
+        _ => typed(target, element, flags)?,
+    };
+    let is_uav = class == ResourceClass::Uav;
+    if is_uav && matches!(kind, K::TextureCube | K::TextureCubeArray) {
+        return Err("a cube texture cannot be writable".into());
+    }
+    let can_be_ordered = matches!(target.name, "dx.TypedBuffer" | "dx.RawBuffer" | "dx.Texture");
+    Ok(ResourceType {
+        rasterizer_ordered: is_uav && can_be_ordered && int(target, 1) != 0,
+        globally_coherent: is_uav && flags.contains(HandleFlags::GLOBALLY_COHERENT),
+        ..ResourceType::new(class, kind, contents)
+    })
+}
+
+fn structured(element: Type) -> Result<Contents, String> {
+    let stride = BUFFER_LAYOUT.size(element);
+    if stride > MAX_STRIDE {
+        return Err(format!(
+            "a structured buffer's elements have at most {MAX_STRIDE} bytes, and `{element}` has {stride}"
+        ));
+    }
+    let align_log2 = if element.is_aggregate() { widest_scalar(element).ilog2() as u8 } else { 0 };
+    Ok(Contents::Structured { stride: stride as u32, align_log2 })
+}
+
+/// In bytes. Clang packs its structs, so their own alignment says nothing.
+fn widest_scalar(ty: Type) -> u64 {
+    let members = ty.children().filter(|&it| BUFFER_LAYOUT.size(it) != 0);
+    members.map(widest_scalar).max().unwrap_or(BUFFER_LAYOUT.align(ty))
+}
+
+fn typed(handle: TargetType<'_>, ty: Type, flags: HandleFlags) -> Result<Contents, String> {
+    use ElementType as E;
+    let is_signed = int(handle, 2) != 0;
+    let by_range = |plain, unorm, snorm| match () {
+        () if flags.contains(HandleFlags::UNORM) => unorm,
+        () if flags.contains(HandleFlags::SNORM) => snorm,
+        () => plain,
+    };
+    let element = match ty.scalar().kind() {
+        TypeKind::Half => by_range(E::F16, E::UNormF16, E::SNormF16),
+        TypeKind::Float => by_range(E::F32, E::UNormF32, E::SNormF32),
+        TypeKind::Int(16) if is_signed => E::I16,
+        TypeKind::Int(16) => E::U16,
+        TypeKind::Int(32) if is_signed => E::I32,
+        // No format has 64-bit components, so they are pairs of words.
+        TypeKind::Int(32 | 64) | TypeKind::Double => E::U32,
+        _ => return Err(format!("`{ty}` cannot be the element of a typed buffer or texture")),
+    };
+    if ty.lanes() > 4 || ty.bits() > Some(128) {
+        return Err(format!(
+            "the element of a typed buffer or texture must fit in four 32-bit values, and `{ty}` does not"
+        ));
+    }
+    let samples = if handle.name == "dx.MSTexture" { int(handle, 1) as u8 } else { 0 };
+    Ok(Contents::Typed { element, count: ty.lanes() as u8, samples })
+}
+
+/// How many operands of each sort address a resource.
+#[derive(Clone, Copy)]
+pub(crate) struct Dimensions {
+    pub(crate) coordinates: usize,
+    pub(crate) offsets: usize,
+    /// The coordinates without an array index.
+    pub(crate) axes: usize,
+}
+
+pub(crate) fn dimensions(kind: ResourceKind) -> Dimensions {
+    use ResourceKind as K;
+    let (coordinates, offsets, axes) = match kind {
+        K::Texture1D => (1, 1, 1),
+        K::Texture1DArray => (2, 1, 1),
+        K::Texture2D | K::Texture2DMS | K::FeedbackTexture2D => (2, 2, 2),
+        K::Texture2DArray | K::Texture2DMSArray | K::FeedbackTexture2DArray => (3, 2, 2),
+        K::Texture3D => (3, 3, 3),
+        K::TextureCube => (3, 0, 3),
+        K::TextureCubeArray => (4, 0, 3),
+        K::StructuredBuffer => (2, 0, 0),
+        _ => (1, 0, 0),
+    };
+    Dimensions { coordinates, offsets, axes }
+}

@@ -1,0 +1,175 @@
+//! Byte offsets as sums of scaled indices, and the paths through types that they stand for.
+
+use dxil_ir::{
+    BinOp, Body, Builder, ConstExpr, ConstKind, Constant, DataLayout, Op, Type, TypeKind, Value,
+};
+use smallvec::SmallVec;
+
+/// `constant + Σ index × stride`. Like addresses, it wraps at 32 bits.
+#[derive(Clone, Debug, Default, PartialEq, Eq)]
+pub(crate) struct Offset {
+    pub(crate) constant: i32,
+    terms: SmallVec<[(Value, u32); 2]>,
+}
+
+impl Offset {
+    pub(crate) fn of(body: &Body, value: Value) -> Offset {
+        let mut offset = Offset::default();
+        offset.add_index(body, value, 1);
+        offset
+    }
+
+    /// Follows a chain of GEP instructions back to its root.
+    pub(crate) fn trace(body: &Body, layout: DataLayout, mut pointer: Value) -> (Value, Offset) {
+        let mut offset = Offset::default();
+        while let Op::Gep(source) = body[pointer].op {
+            let indices = &body[pointer].args[1..];
+            for (&index, step) in indices.iter().zip(steps(layout, source, indices, |it| body.as_u32(*it))) {
+                match step {
+                    Step::Field(bytes) => offset.add_bytes(bytes),
+                    Step::Element(stride) => offset.add_index(body, index, stride),
+                }
+            }
+            pointer = body[pointer].args[0];
+        }
+        (pointer, offset)
+    }
+
+    /// Adds the GEP expressions around a constant pointer, and returns what is inside them.
+    pub(crate) fn strip<'a>(&mut self, layout: DataLayout, mut pointer: &'a Constant) -> &'a Constant {
+        while let ConstKind::Expr(expr) = &pointer.kind
+            && let ConstExpr::Gep { source, base, indices, .. } = &**expr
+        {
+            let number = |it: &Constant| it.as_signed().map(|it| it as u32);
+            for (index, step) in indices.iter().zip(steps(layout, *source, indices, number)) {
+                self.add_bytes(match step {
+                    Step::Field(bytes) => bytes,
+                    Step::Element(stride) => number(index).unwrap_or(0).wrapping_mul(stride),
+                });
+            }
+            pointer = base;
+        }
+        pointer
+    }
+
+    pub(crate) fn add_bytes(&mut self, bytes: u32) {
+        self.constant = self.constant.wrapping_add(bytes as i32);
+    }
+
+    #[must_use]
+    pub(crate) fn plus(&self, bytes: u32) -> Offset {
+        let mut sum = self.clone();
+        sum.add_bytes(bytes);
+        sum
+    }
+
+    pub(crate) fn add_index(&mut self, body: &Body, index: Value, stride: u32) {
+        match body.as_constant(index) {
+            Some(it) => self.add_bytes((it.as_signed().unwrap_or(0) as u32).wrapping_mul(stride)),
+            None if stride != 0 => self.terms.push((index, stride)),
+            None => {}
+        }
+    }
+
+    pub(crate) fn add_scaled(&mut self, other: &Offset, factor: u32) {
+        self.add_bytes((other.constant as u32).wrapping_mul(factor));
+        self.terms.extend(other.terms.iter().map(|&(it, stride)| (it, stride.wrapping_mul(factor))));
+    }
+
+    pub(crate) fn as_constant(&self) -> Option<u32> {
+        self.terms.is_empty().then_some(self.constant as u32)
+    }
+
+    /// The remainder modulo `size`, if no index can change it.
+    pub(crate) fn remainder(&self, size: u32) -> Option<u32> {
+        let is_fixed = self.terms.iter().all(|&(_, stride)| stride.is_multiple_of(size));
+        is_fixed.then(|| self.constant.rem_euclid(size as i32) as u32)
+    }
+
+    /// Takes out the whole elements of `size` bytes, and returns their number.
+    pub(crate) fn take_elements(&mut self, size: u32) -> Offset {
+        let size = size.clamp(1, i32::MAX as u32);
+        let mut count = Offset { constant: self.constant.div_euclid(size as i32), ..Offset::default() };
+        self.constant = self.constant.rem_euclid(size as i32);
+        self.terms.retain(|&mut (index, stride)| {
+            let is_whole = stride.is_multiple_of(size);
+            count.terms.extend(is_whole.then_some((index, stride / size)));
+            !is_whole
+        });
+        count
+    }
+
+    /// Takes out the offset of the field of `ty` that this lies in, and returns its index and type.
+    pub(crate) fn take_field(&mut self, layout: DataLayout, ty: Type) -> Option<(u32, Type)> {
+        let fields = (0..).zip(layout.fields(ty)).filter(|&(_, (_, ty))| layout.size(ty) != 0);
+        let reached = |start: u64| start <= u64::from(self.constant.max(0).unsigned_abs());
+        let (index, (start, field)) = fields.take_while(|&(_, (start, _))| reached(start)).last()?;
+        self.add_bytes((start as u32).wrapping_neg());
+        Some((index, field))
+    }
+
+    /// The offset in layout `to` of the place in a `ty` that has this offset in layout `from`.
+    pub(crate) fn translate(mut self, mut ty: Type, from: DataLayout, to: DataLayout) -> Offset {
+        let mut moved = Offset::default();
+        loop {
+            if let TypeKind::Array(element, _) = ty.kind() {
+                let count = self.take_elements(from.size(element) as u32);
+                moved.add_scaled(&count, to.size(element) as u32);
+                ty = element;
+            } else if let Some((index, field)) = self.take_field(from, ty) {
+                moved.add_bytes(to.member_offset(ty, index.into()).unwrap_or(0) as u32);
+                ty = field;
+            } else {
+                moved.add_scaled(&self, 1);
+                return moved;
+            }
+        }
+    }
+
+    /// Computes the sum, as an `i32`.
+    pub(crate) fn build(&self, b: &mut Builder<'_>) -> Value {
+        let mut sum = None;
+        for &(index, stride) in &self.terms {
+            let index = b.resize(index, Type::I32, true);
+            let term = match stride {
+                1 => index,
+                _ if stride.is_power_of_two() => with_constant(b, BinOp::Shl, index, stride.ilog2()),
+                _ => with_constant(b, BinOp::Mul, index, stride),
+            };
+            sum = Some(sum.map_or(term, |sum| b.binary(BinOp::Add, sum, term)));
+        }
+        match (sum, self.constant as u32) {
+            (None, constant) => b.i32(constant),
+            (Some(sum), 0) => sum,
+            (Some(sum), constant) => with_constant(b, BinOp::Add, sum, constant),
+        }
+    }
+}
+
+pub(crate) fn with_constant(b: &mut Builder<'_>, op: BinOp, lhs: Value, rhs: u32) -> Value {
+    let rhs = b.int(b.ty(lhs), rhs.into());
+    b.binary(op, lhs, rhs)
+}
+
+/// What one index of a GEP adds.
+enum Step {
+    Field(u32),
+    Element(u32),
+}
+
+fn steps<'a, I>(
+    layout: DataLayout,
+    source: Type,
+    indices: &'a [I],
+    number: impl Fn(&I) -> Option<u32> + 'a,
+) -> impl Iterator<Item = Step> + 'a {
+    let inner = indices.iter().skip(1).scan(source, move |ty, index| {
+        let (outer, index) = (*ty, number(index).unwrap_or(0).into());
+        *ty = outer.member(index)?;
+        Some(match outer.kind() {
+            TypeKind::Struct(_) => Step::Field(layout.member_offset(outer, index)? as u32),
+            _ => Step::Element(layout.size(*ty) as u32),
+        })
+    });
+    std::iter::once(Step::Element(layout.size(source) as u32)).chain(inner)
+}

@@ -1,0 +1,178 @@
+//! DXIL ops as IR: their types, their declarations, and their form between expansion and emission.
+//!
+//! In that form an op is a call to a `dx.ext.op.*` intrinsic with exactly DXIL's operands, but for
+//! handles, which keep their target types. Unlike a declaration, the intrinsic can differ from call
+//! to call, so the optimiser knows that a load from a read-only resource is pure.
+
+use std::{cell::RefCell, rc::Rc};
+
+use dxil_ir::{Attribute, Body, Builder, Callee, Dx, Op as IrOp, Operands, Type, TypeKind, Value};
+use dxil_spec::{
+    Op, Overload, Scalar, ShaderModel,
+    op::{Attributes, Ty},
+};
+use rustc_hash::FxHashMap;
+
+use crate::{Config, facts::is_handle, handle_type};
+
+/// One overload of one op.
+pub(crate) struct Declaration {
+    pub(crate) callee: Callee,
+    pub(crate) result: Type,
+    /// After the opcode.
+    pub(crate) params: &'static [Type],
+    pub(crate) overload: Overload,
+}
+
+type Key = (Op, Type, bool);
+
+thread_local! {
+    /// One for each thread, so that threads don't contend for the names' reference counts.
+    static DECLARATIONS: RefCell<FxHashMap<Key, Rc<Declaration>>> = RefCell::default();
+}
+
+impl Declaration {
+    /// `overload` is `void` for an op that has none.
+    pub(crate) fn get(op: Op, overload: Type, config: &Config) -> Rc<Declaration> {
+        let native = config.has_native_low_precision();
+        DECLARATIONS.with_borrow_mut(|known| {
+            let make = || Rc::new(Declaration::new(op, overload, native));
+            known.entry((op, overload, native)).or_insert_with(make).clone()
+        })
+    }
+
+    fn new(op: Op, ty: Type, native: bool) -> Declaration {
+        let (row, overload) = (op.row(), overload(ty));
+        let convert = |&it| ir_type(it, ty, native);
+        let params: Vec<_> = [Ty::I32].iter().chain(row.params).map(convert).collect();
+        let result = convert(&row.result);
+        let function = Type::function(result, &params);
+        let mut name = op.function_name(overload);
+        if overload == Overload::Named {
+            name = format!("{name}.{}", ty.struct_name().unwrap_or_default());
+        }
+        let known = op.attributes(ShaderModel::LATEST);
+        let words = [
+            (Attributes::ARG_MEM_ONLY, "argmemonly"),
+            (Attributes::NO_DUPLICATE, "noduplicate"),
+            (Attributes::NO_RETURN, "noreturn"),
+            (Attributes::empty(), "nounwind"),
+            (Attributes::READ_NONE, "readnone"),
+            (Attributes::READ_ONLY, "readonly"),
+        ];
+        let words = words.into_iter().filter(|&(flag, _)| known.contains(flag));
+        let attributes = words.map(|(_, word)| Attribute::word(word)).collect();
+        let params = function.as_function().map_or(&[][..], |it| &it.params[1..]);
+        Declaration { callee: Callee::new(name.into(), function, attributes), result, params, overload }
+    }
+
+    /// Appends a final call.
+    pub(crate) fn call(&self, b: &mut Builder<'_>, op: Op, operands: &[Value]) -> Value {
+        let mut args = Operands::from_elem(b.i32(op.opcode()), 1);
+        args.extend_from_slice(operands);
+        b.call(&self.callee, &args)
+    }
+}
+
+fn overload(ty: Type) -> Overload {
+    Overload::Scalar(match ty.kind() {
+        TypeKind::Void => return Overload::Void,
+        TypeKind::Half => Scalar::F16,
+        TypeKind::Float => Scalar::F32,
+        TypeKind::Double => Scalar::F64,
+        TypeKind::Int(1) => Scalar::I1,
+        TypeKind::Int(8) => Scalar::I8,
+        TypeKind::Int(16) => Scalar::I16,
+        TypeKind::Int(32) => Scalar::I32,
+        TypeKind::Int(64) => Scalar::I64,
+        _ => return Overload::Named,
+    })
+}
+
+fn ir_type(ty: Ty, t: Type, native: bool) -> Type {
+    if let Some((name, fields)) = ty.as_struct(overload(t), native) {
+        let fields: Vec<_> = fields.iter().map(|&field| ir_type(field, t, native)).collect();
+        return Type::named_struct(&name, &fields);
+    }
+    match ty {
+        Ty::I1 | Ty::TBool => Type::I1,
+        Ty::I8 => Type::I8,
+        Ty::I16 => Type::I16,
+        Ty::I32 | Ty::TInt => Type::I32,
+        Ty::I64 => Type::I64,
+        Ty::F16 => Type::F16,
+        Ty::F32 => Type::F32,
+        Ty::F64 => Type::F64,
+        Ty::F32Ptr => Type::typed_ptr(Type::F32, 0),
+        Ty::I8Ptr => Type::typed_ptr(Type::I8, 0),
+        Ty::T | Ty::TElement => t,
+        _ => Type::VOID,
+    }
+}
+
+/// `%dx.types.Handle`.
+pub(crate) fn handle() -> Type {
+    static HANDLE: std::sync::LazyLock<Type> =
+        std::sync::LazyLock::new(|| ir_type(Ty::Handle, Type::VOID, false));
+    *HANDLE
+}
+
+/// The overload of a call with this result, whose operands have the types that `operand` gives.
+pub(crate) fn overload_of(op: Op, result: Type, operand: impl Fn(usize) -> Option<Type>) -> Type {
+    let row = op.row();
+    let first_member = |ty: Type| std::iter::successors(Some(ty), |it| it.member(0)).last();
+    let found = match row.result {
+        Ty::T | Ty::ResRet | Ty::CBufRet | Ty::FourT => first_member(result),
+        _ if op == Op::QuadVote => Some(Type::I1),
+        _ => row.params.iter().position(|&it| it == Ty::T).and_then(operand),
+    };
+    found.unwrap_or(Type::VOID)
+}
+
+/// Appends an op in the intermediate form.
+pub(crate) fn build(b: &mut Builder<'_>, op: Op, result: Type, operands: &[Value]) -> Value {
+    let attributes = op.attributes(ShaderModel::LATEST);
+    let reads_fixed_memory = || {
+        let resource = operands.first().map(|&it| b.ty(it)).filter(|&it| is_handle(it));
+        resource.is_some_and(|it| !handle_type::is_writable(it))
+    };
+    let intrinsic = if attributes.contains(Attributes::NO_DUPLICATE) {
+        Dx::BarrierOp
+    } else if attributes.contains(Attributes::WAVE) && op != Op::WaveGetLaneCount {
+        Dx::WaveOp
+    } else if !attributes.intersects(Attributes::READ_NONE | Attributes::READ_ONLY) {
+        Dx::WriteOp
+    } else if attributes.contains(Attributes::GRADIENT) {
+        Dx::GradientOp
+    } else if attributes.contains(Attributes::READ_NONE)
+        || matches!(op, Op::CheckAccessFullyMapped | Op::CreateHandle | Op::GetDimensions)
+        || reads_fixed_memory()
+    {
+        Dx::PureOp
+    } else {
+        Dx::ReadOp
+    };
+    let opcode = b.i32(op.opcode());
+    let inst = b.inst(IrOp::Dx(intrinsic), result, &[opcode]);
+    b.body[inst].args.extend_from_slice(operands);
+    inst
+}
+
+pub(crate) fn is_general(op: IrOp) -> bool {
+    use Dx::*;
+    matches!(op, IrOp::Dx(PureOp | ReadOp | WriteOp | WaveOp | GradientOp | BarrierOp))
+}
+
+/// The op that `inst` is in the intermediate form, and its operands.
+pub(crate) fn as_op(body: &Body, inst: Value) -> Option<(Op, &[Value])> {
+    let (&opcode, operands) = body[inst].args.split_first().filter(|_| is_general(body[inst].op))?;
+    Some((Op::from_opcode(body.as_u32(opcode)?)?, operands))
+}
+
+/// The op that `inst` is in a lowered body, and its operands.
+pub(crate) fn as_final_op(body: &Body, inst: Value) -> Option<(Op, &[Value])> {
+    let IrOp::Call(callee) = body[inst].op else { return None };
+    let is_op = body[callee].name.starts_with("dx.op.");
+    let (&opcode, operands) = body[inst].args.split_first().filter(|_| is_op)?;
+    Some((Op::from_opcode(body.as_u32(opcode)?)?, operands))
+}

@@ -1,0 +1,145 @@
+//! Root signatures in IR: `!dx.rootsignatures` read, checked and printed.
+//!
+//! The rules themselves are in [`dxil_spec::root_signature`], where the HLSL front end shares them.
+
+mod metadata;
+mod print;
+
+use dxil_ir::{Diagnostic, Name, NamedMetadata, Place};
+use dxil_spec::root_signature::{self as spec, Problem, RootSignature, Severity};
+use dxil_spec::{Resource, Stage};
+
+/// The named metadata that lists root signatures.
+pub const METADATA: &str = "dx.rootsignatures";
+
+/// Whose verdict counts where LLVM and DXC disagree.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub enum Rules {
+    /// For IR input. What only DXC rejects is a warning, and leaves the container unsigned.
+    Llvm,
+    /// For HLSL input.
+    Dxc,
+}
+
+/// A module's root signatures, with every fault that they have by themselves.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct RootSignatures {
+    definitions: Vec<Definition>,
+    rules: Rules,
+    pub diagnostics: Vec<Diagnostic>,
+}
+
+/// One entry's root signature, held against the shader.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct Checked {
+    pub signature: RootSignature,
+    /// Those that [`RootSignatures::diagnostics`] doesn't have.
+    pub diagnostics: Vec<Diagnostic>,
+    /// Whether DXC's validator has no objection.
+    pub may_sign: bool,
+}
+
+#[derive(Clone, Debug, PartialEq, Eq)]
+struct Definition {
+    /// `None` in a module that is a root signature alone.
+    function: Option<Name>,
+    signature: RootSignature,
+    nodes: Nodes,
+}
+
+/// Where a definition's pieces stand in the metadata.
+#[derive(Clone, Debug, Default, PartialEq, Eq)]
+struct Nodes {
+    definition: u32,
+    /// These are positions in the list of elements.
+    flags: Option<u32>,
+    parameters: Vec<u32>,
+    samplers: Vec<u32>,
+}
+
+impl RootSignatures {
+    /// Reads [`METADATA`]. `is_function` tells a function from any other global.
+    pub fn read(
+        metadata: Option<&NamedMetadata>,
+        rules: Rules,
+        is_function: impl Fn(&Name) -> bool,
+    ) -> Self {
+        let mut this = Self { definitions: Vec::new(), rules, diagnostics: Vec::new() };
+        for (index, node) in (0..).zip(metadata.map_or(&[][..], |it| &it.nodes)) {
+            let read = metadata::definition(node, index, &is_function, &mut this.diagnostics);
+            if let Some(definition) = read {
+                let problems = definition.signature.check_values();
+                this.diagnostics.extend(definition.report(problems, rules));
+                this.definitions.push(definition);
+            }
+        }
+        this
+    }
+
+    /// The signature of `entry`, a shader of `stage` that still uses `resources`, if it has one.
+    /// Pass `None` for the signature that belongs to no function.
+    pub fn check(
+        &self,
+        entry: Option<&Name>,
+        stage: Stage,
+        resources: &[Resource],
+    ) -> Option<Checked> {
+        let definition = self.definition(entry)?;
+        let signature = definition.signature.clone();
+        let problems = signature.check_bindings(stage, resources);
+        let may_sign =
+            !problems.iter().chain(&signature.check_values()).any(|it| it.severity.dxc_rejects());
+        let diagnostics = definition.report(problems, self.rules).collect();
+        Some(Checked { signature, diagnostics, may_sign })
+    }
+
+    /// The text of LLVM's `print<dxil-root-signature>`, for `functions` in module order.
+    pub fn print<'a>(&self, functions: impl IntoIterator<Item = &'a Name>) -> String {
+        let mut text = String::from("Root Signature Definitions\n");
+        for function in functions {
+            if let Some(Definition { signature, .. }) = self.definition(Some(function)) {
+                text += &format!("Definition for '{function}':\n{}", print::Text(signature));
+            }
+        }
+        text
+    }
+
+    /// As in LLVM, the first definition for a function counts.
+    fn definition(&self, function: Option<&Name>) -> Option<&Definition> {
+        self.definitions.iter().find(|it| it.function.as_ref() == function)
+    }
+}
+
+impl Definition {
+    fn report(&self, problems: Vec<Problem>, rules: Rules) -> impl Iterator<Item = Diagnostic> {
+        problems.into_iter().filter_map(move |Problem { message, place, severity }| {
+            let place = self.nodes.locate(place);
+            match (severity, rules) {
+                (Severity::OnlyLlvmRejects, Rules::Dxc) => None,
+                (Severity::OnlyDxcRejects, Rules::Llvm) => {
+                    Some(Diagnostic::warning(place, message).with_note(
+                        "LLVM accepts this but DXC's validator does not, so the container is left \
+                         unsigned and Direct3D will refuse it",
+                    ))
+                }
+                _ => Some(Diagnostic::error(place, message)),
+            }
+        })
+    }
+}
+
+impl Nodes {
+    fn locate(&self, place: spec::Place) -> Place {
+        let (element, operand) = match place {
+            spec::Place::Whole => (None, None),
+            spec::Place::Flags => (self.flags, None),
+            spec::Place::Parameter(index) => (Some(self.parameters[index]), None),
+            spec::Place::Sampler(index) => (Some(self.samplers[index]), None),
+            spec::Place::Range { parameter, range } => {
+                (Some(self.parameters[parameter]), Some(metadata::FIRST_RANGE + range as u32))
+            }
+        };
+        let path = [self.definition, metadata::ELEMENTS].into_iter().chain(element).chain(operand);
+        Place::Metadata { name: METADATA.into(), path: path.collect() }
+    }
+}

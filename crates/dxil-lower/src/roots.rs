@@ -1,0 +1,113 @@
+//! Which functions a container holds, and under what names.
+
+use dxil_ir::{Diagnostic, Global, Linkage, Name, Place, Signature, Type, Visibility};
+use rustc_hash::FxHashMap;
+
+use crate::Config;
+
+/// Why a function is emitted.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub enum Role {
+    Entry,
+    /// What [`patch_constant_function`] names.
+    PatchConstants,
+    Export,
+    /// What [`constructors`] names.
+    Constructor,
+}
+
+/// The global that lists a library's [`constructors`].
+pub const CONSTRUCTORS: &str = "llvm.global_ctors";
+
+/// The role that a definition's own signature gives it.
+pub fn role(signature: &Signature, config: &Config) -> Option<Role> {
+    if signature.attributes.string("hlsl.shader").is_some() {
+        return Some(Role::Entry);
+    }
+    let is_visible = signature.visibility != Visibility::Hidden
+        && matches!(signature.linkage, Linkage::External | Linkage::Weak | Linkage::WeakOdr);
+    (is_visible && config.target.is_library()).then_some(Role::Export)
+}
+
+/// The function that a hull shader's entry needs beside it.
+pub fn patch_constant_function(entry: &Signature) -> Option<&Name> {
+    entry.attributes.string("hlsl.patchconstantfunc")
+}
+
+/// The functions that initialise a library's globals, from the global named [`CONSTRUCTORS`].
+pub fn constructors(list: &Global) -> Vec<Name> {
+    let mut names = Vec::new();
+    if let Some(initializer) = &list.initializer {
+        initializer.for_each_global(&mut |name| names.push(name.clone()));
+    }
+    names
+}
+
+/// Whether calls to this definition stay calls. All others are inlined.
+pub fn keeps_calls(callee: &Signature, config: &Config) -> bool {
+    let ty = callee.function_type();
+    let is_value = |ty: Type| ty == Type::VOID || ty.bits().is_some();
+    role(callee, config) == Some(Role::Export)
+        && callee.attributes.has("noinline")
+        && ty.params.iter().copied().chain([ty.ret]).all(is_value)
+}
+
+/// The symbol of an export or import.
+///
+/// Direct3D finds a function by the part of its symbol between `\x01?` and the first `@`, so a name
+/// that clang has mangled in the Itanium way gets that part put in front.
+pub(crate) fn symbol(name: &Name) -> Name {
+    match unmangled(name) {
+        Some(plain) => format!("\x01?{plain}@@{name}").into(),
+        None => name.clone(),
+    }
+}
+
+/// The last component of the name in an Itanium symbol.
+fn unmangled(symbol: &str) -> Option<&str> {
+    let rest = symbol.strip_prefix("_Z")?;
+    let Some(nested) = rest.strip_prefix('N') else { return Some(source_name(rest)?.0) };
+    let first = source_name(nested.trim_start_matches('K'));
+    Some(std::iter::successors(first, |(_, rest)| source_name(rest)).last()?.0)
+}
+
+/// Splits off a name that follows its length.
+fn source_name(text: &str) -> Option<(&str, &str)> {
+    let (length, rest) = text.split_at(text.find(|it: char| !it.is_ascii_digit())?);
+    rest.split_at_checked(length.parse().ok()?)
+}
+
+/// The definitions that `roots` reach, each after those that it calls. `callees` gives `None` for a
+/// function that the module only declares. DXIL has no stack, so recursion is an error.
+pub fn callees_first(
+    roots: impl IntoIterator<Item = Name>,
+    mut callees: impl FnMut(&Name) -> Option<Vec<Name>>,
+) -> Result<Vec<Name>, Diagnostic> {
+    let mut is_finished = FxHashMap::default();
+    let mut order = Vec::new();
+    let mut path = vec![(None, Vec::from_iter(roots).into_iter())];
+    while let Some((caller, pending)) = path.last_mut() {
+        let Some(callee) = pending.next() else {
+            is_finished.extend(caller.clone().map(|it| (it, true)));
+            order.extend(path.pop().and_then(|(caller, _)| caller));
+            continue;
+        };
+        match is_finished.get(&callee) {
+            Some(true) => {}
+            Some(false) => return Err(recursion(path.iter().flat_map(|(it, _)| it), &callee)),
+            None => {
+                let next = callees(&callee);
+                is_finished.insert(callee.clone(), next.is_none());
+                path.extend(next.map(|it| (Some(callee), it.into_iter())));
+            }
+        }
+    }
+    Ok(order)
+}
+
+fn recursion<'a>(path: impl Iterator<Item = &'a Name>, again: &'a Name) -> Diagnostic {
+    let cycle = path.skip_while(|&it| it != again).chain([again]).map(|it| format!("`{it}`"));
+    let message = format!("`{again}` is recursive, which DXIL does not allow");
+    Diagnostic::error(Place::Symbol(again.clone()), message)
+        .with_note(format!("the calls are {}", cycle.collect::<Vec<_>>().join(" -> ")))
+}
