@@ -57,7 +57,10 @@ pub fn compile(module: &Module, target: Target, optimize: bool) -> Result<Compil
 
     let bitcode = dxil_bitcode::write_module(&output);
     let mut parts = descriptions(&program, &lowered, &config);
-    parts.extend([write::hash(write::ShaderHash::of(&bitcode, false)), write::program(target, &bitcode)]);
+    parts.extend([
+        write::hash(write::ShaderHash::of(&bitcode, false)),
+        write::program(target, &bitcode),
+    ]);
     let signing = input.add_root_signature(&program, &mut parts, &mut warnings)?;
     Ok(Compiled { container: dxil_container::assemble(&parts, signing), module: output, warnings })
 }
@@ -65,7 +68,10 @@ pub fn compile(module: &Module, target: Target, optimize: bool) -> Result<Compil
 fn descriptions(program: &Program, lowered: &[Lowered], config: &Config) -> Vec<Part> {
     let mut parts = vec![write::features(program.flags())];
     if let Some(shader) = program.shader() {
-        parts.extend([write::input_signature, write::output_signature, write::pipeline_state].map(|it| it(&shader)));
+        parts.extend(
+            [write::input_signature, write::output_signature, write::pipeline_state]
+                .map(|it| it(&shader)),
+        );
         parts.extend(write::patch_constant_signature(&shader));
     } else {
         let summaries: Vec<_> = lowered.iter().map(|it| &it.summary).collect();
@@ -117,9 +123,11 @@ impl<'a> Input<'a> {
     /// The functions to emit, in module order.
     fn roots(&self, config: &Config) -> Vec<(Name, Role)> {
         let signatures = || self.module.functions.iter().map(|it| &it.signature);
-        let list = self.global(&dxil_lower::CONSTRUCTORS.into()).filter(|_| config.target.is_library());
+        let list =
+            self.global(&dxil_lower::CONSTRUCTORS.into()).filter(|_| config.target.is_library());
         let constructors = list.map(|it| dxil_lower::constructors(&it)).unwrap_or_default();
-        let patches: Vec<_> = signatures().filter_map(dxil_lower::patch_constant_function).collect();
+        let patches: Vec<_> =
+            signatures().filter_map(dxil_lower::patch_constant_function).collect();
         let role = |signature: &dxil_ir::Signature| match &signature.name {
             name if patches.contains(&name) => Some(Role::PatchConstants),
             name if constructors.contains(name) => Some(Role::Constructor),
@@ -144,40 +152,64 @@ impl<'a> Input<'a> {
         for name in dxil_lower::callees_first(names, |it| self.callees(it)).map_err(one)? {
             let mut function = self.functions[&name].clone();
             let inlined = |name: &Name| {
-                prepared.get(name).filter(|it| !dxil_lower::keeps_calls(&it.signature, config)).cloned()
+                prepared
+                    .get(name)
+                    .filter(|it| !dxil_lower::keeps_calls(&it.signature, config))
+                    .cloned()
             };
             dxil_opt::prepare(&mut function, &inlined, &mut Runner::new(self)).map_err(one)?;
             prepared.insert(name, Arc::new(function));
         }
         let constructors = roots.iter().filter(|(_, role)| *role == Role::Constructor);
         let cbuffers = self.module.named_metadata(Facts::CBUFFER_METADATA);
-        self.facts = Facts::new(cbuffers, constructors.map(|(name, _)| &*prepared[name]), self).map_err(one)?;
+        self.facts = Facts::new(cbuffers, constructors.map(|(name, _)| &*prepared[name]), self)
+            .map_err(one)?;
         let mut lowered = all(roots.iter().map(|(name, role)| {
-            let function = prepared.remove(name).map(Arc::unwrap_or_clone).expect("a root is prepared");
+            let function =
+                prepared.remove(name).map(Arc::unwrap_or_clone).expect("a root is prepared");
             dxil_lower::lower_function(function, *role, config, self)
         }))?;
         lowered.retain(|it| it.summary.is_emitted());
         Ok(lowered)
     }
 
-    fn check_stages(&self, lowered: &[Lowered], by_name: &FxHashMap<&Name, &Lowered>, config: &Config) -> Vec<Diagnostic> {
-        let roots = lowered.iter().map(|it| &it.summary).filter(|it| it.role != Role::PatchConstants);
+    fn check_stages(
+        &self,
+        lowered: &[Lowered],
+        by_name: &FxHashMap<&Name, &Lowered>,
+        config: &Config,
+    ) -> Vec<Diagnostic> {
+        let roots =
+            lowered.iter().map(|it| &it.summary).filter(|it| it.role != Role::PatchConstants);
         let violations = roots.flat_map(|summary| {
             let stage = self.functions[&summary.name].signature.attributes.string("hlsl.shader");
             let stage = stage.and_then(|it| Stage::from_name(it)).unwrap_or(Stage::Library);
-            let root = stage_validity::Root { name: summary.name.clone(), stage, model: config.target.model };
+            let root = stage_validity::Root {
+                name: summary.name.clone(),
+                stage,
+                model: config.target.model,
+            };
             stage_validity::check(&root, |name| by_name.get(name).map(|it| &it.summary.uses))
         });
         let callees = |name: &Name| self.callees(name).unwrap_or_default();
         violations.flat_map(|it| it.diagnostics(&by_name[&it.function].function, callees)).collect()
     }
 
-    fn add_root_signature(&self, program: &Program, parts: &mut Vec<Part>, warnings: &mut Vec<Diagnostic>) -> Result<Signing> {
+    fn add_root_signature(
+        &self,
+        program: &Program,
+        parts: &mut Vec<Part>,
+        warnings: &mut Vec<Diagnostic>,
+    ) -> Result<Signing> {
         let metadata = self.module.named_metadata(root_signature::METADATA);
         let signatures = RootSignatures::read(metadata, Rules::Llvm, |name| self.defines(name));
         fail_on_errors(signatures.diagnostics.clone(), warnings)?;
         let checked = program.shader().and_then(|shader| {
-            signatures.check(Some(&shader.entry.name.as_str().into()), shader.target().stage, &shader.resources)
+            signatures.check(
+                Some(&shader.entry.name.as_str().into()),
+                shader.target().stage,
+                &shader.resources,
+            )
         });
         let Some(checked) = checked else { return Ok(Signing::Signed) };
         fail_on_errors(checked.diagnostics, warnings)?;

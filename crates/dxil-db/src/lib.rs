@@ -2,6 +2,8 @@
 
 mod compiler;
 mod diagnostic;
+#[doc(hidden)]
+pub mod direct;
 mod hlsl;
 mod options;
 mod source;

@@ -2,7 +2,10 @@
 
 use std::borrow::Cow;
 
-use dxil_ir::{Attachment, Builder, ConstExpr, Constant, Flags, Function, Md, MdNode, Op as IrOp, Rewrite, Type, Value};
+use dxil_ir::{
+    Attachment, Builder, ConstExpr, Constant, Flags, Function, Md, MdNode, Op as IrOp, Rewrite,
+    Type, Value,
+};
 use dxil_spec::{Binding, Op, ResourceClass, ResourceType, ShaderModel};
 
 use crate::{
@@ -45,18 +48,31 @@ impl Binder<'_, '_> {
             Source::Range { id, binding } => self.from_range(ty.class, *id, *binding, index, flag),
             Source::Global { symbol, count } => {
                 let global = symbols::global(symbol, ty, *count, self.config);
-                let resource = self.load(Constant::global(Type::typed_ptr(global.ty, 0), global.name), global.ty, index, non_uniform);
+                let resource = self.load(
+                    Constant::global(Type::typed_ptr(global.ty, 0), global.name),
+                    global.ty,
+                    index,
+                    non_uniform,
+                );
                 self.call(Op::CreateHandleForLib, self.b.ty(resource), &[resource])
             }
             Source::Heap => {
-                let is_sampler = self.b.constant(Constant::bool(ty.class == ResourceClass::Sampler));
+                let is_sampler =
+                    self.b.constant(Constant::bool(ty.class == ResourceClass::Sampler));
                 self.call(Op::CreateHandleFromHeap, Type::VOID, &[index, is_sampler, flag])
             }
         };
         if self.config.at_least(ShaderModel::V6_6) { self.annotate(handle, ty) } else { handle }
     }
 
-    fn from_range(&mut self, class: ResourceClass, id: u32, binding: Binding, index: Value, flag: Value) -> Value {
+    fn from_range(
+        &mut self,
+        class: ResourceClass,
+        id: u32,
+        binding: Binding,
+        index: Value,
+        flag: Value,
+    ) -> Value {
         let register = match self.b.body.as_u32(index) {
             Some(index) => self.b.i32(index.wrapping_add(binding.lower)),
             None if binding.lower == 0 => index,
@@ -82,11 +98,15 @@ impl Binder<'_, '_> {
         let ty = Type::typed_ptr(element, 0);
         let pointer = if let Some(index) = self.b.body.as_u32(index) {
             let indices = [0, index].map(Constant::i32).into();
-            self.b.constant(Constant::expr(ty, ConstExpr::Gep { source, flags: Flags::INBOUNDS, base, indices }))
+            self.b.constant(Constant::expr(
+                ty,
+                ConstExpr::Gep { source, flags: Flags::INBOUNDS, base, indices },
+            ))
         } else {
             let args = [self.b.constant(base), self.b.i32(0), index];
             let gep = self.b.inst(IrOp::Gep(source), ty, &args);
-            let mark = || Attachment { kind: "dx.nonuniform".into(), node: MdNode::tuple([Md::i32(1)]) };
+            let mark =
+                || Attachment { kind: "dx.nonuniform".into(), node: MdNode::tuple([Md::i32(1)]) };
             self.b.body[gep].attachments.extend(non_uniform.then(mark));
             gep
         };
@@ -94,7 +114,8 @@ impl Binder<'_, '_> {
     }
 
     fn annotate(&mut self, handle: Value, ty: &ResourceType) -> Value {
-        let properties = self.operand(Op::AnnotateHandle, 1, ty.annotation().map(Constant::i32).into());
+        let properties =
+            self.operand(Op::AnnotateHandle, 1, ty.annotation().map(Constant::i32).into());
         self.call(Op::AnnotateHandle, Type::VOID, &[handle, properties])
     }
 

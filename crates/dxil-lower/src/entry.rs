@@ -27,7 +27,8 @@ impl EntryPoint {
     /// The node of that named metadata which describes `entry`.
     pub fn signatures(metadata: Option<&NamedMetadata>, entry: &Name) -> Option<MdNode> {
         let names_entry = |node: &&MdNode| {
-            node.operand(0).is_some_and(|it| it.as_constant().and_then(|it| it.as_global()) == Some(entry))
+            node.operand(0)
+                .is_some_and(|it| it.as_constant().and_then(|it| it.as_global()) == Some(entry))
         };
         metadata?.nodes.iter().find(names_entry).cloned()
     }
@@ -47,7 +48,9 @@ impl EntryPoint {
         let at_entry = |message| Diagnostic::error(Place::Symbol(signature.name.clone()), message);
         let properties = properties::read(&signature.attributes, config).map_err(at_entry)?;
         if properties.stage() == Stage::Hull && patch_constants.is_none() {
-            return Err(at_entry("the hull shader's patch constant function has no definition".into()));
+            return Err(at_entry(
+                "the hull shader's patch constant function has no definition".into(),
+            ));
         }
         check_threads(&properties, reached_flags(&lowered.summary, summary)).map_err(at_entry)?;
 
@@ -59,7 +62,10 @@ impl EntryPoint {
 
         let mut flags = signature_flags(&entry.signatures, entry.properties.stage(), config);
         flags.set(F::DISABLE_OPTIMIZATIONS, signature.attributes.has("optnone"));
-        flags.set(F::EARLY_DEPTH_STENCIL, signature.attributes.string("hlsl.earlydepthstencil").is_some());
+        flags.set(
+            F::EARLY_DEPTH_STENCIL,
+            signature.attributes.string("hlsl.earlydepthstencil").is_some(),
+        );
         Ok(EntryPoint { entry, flags, view_id_state })
     }
 
@@ -68,8 +74,12 @@ impl EntryPoint {
     }
 }
 
-fn reached_flags<S: Deref<Target = Summary>>(entry: &Summary, mut summary: impl FnMut(&Name) -> Option<S>) -> F {
-    let (mut flags, mut pending, mut seen) = (entry.usage.flags, entry.uses.callees.clone(), FxHashSet::default());
+fn reached_flags<S: Deref<Target = Summary>>(
+    entry: &Summary,
+    mut summary: impl FnMut(&Name) -> Option<S>,
+) -> F {
+    let (mut flags, mut pending, mut seen) =
+        (entry.usage.flags, entry.uses.callees.clone(), FxHashSet::default());
     while let Some(name) = pending.pop() {
         if let Some(callee) = seen.insert(name.clone()).then(|| summary(&name)).flatten() {
             flags |= callee.usage.flags;
@@ -89,9 +99,13 @@ fn check_threads(properties: &StageProperties, flags: F) -> Result<(), String> {
             "a {} shader has no thread group, so it cannot use groupshared memory or a group's barrier",
             properties.stage()
         )),
-        Some(threads @ [x, y, z]) if flags.contains(F::USES_DERIVATIVES) && !forms_quads(threads) => Err(format!(
-            "derivatives need a thread group of (4n, 1, 1) or (2n, 2m, k) threads, not ({x}, {y}, {z})"
-        )),
+        Some(threads @ [x, y, z])
+            if flags.contains(F::USES_DERIVATIVES) && !forms_quads(threads) =>
+        {
+            Err(format!(
+                "derivatives need a thread group of (4n, 1, 1) or (2n, 2m, k) threads, not ({x}, {y}, {z})"
+            ))
+        }
         _ => Ok(()),
     }
 }
@@ -106,7 +120,9 @@ fn signature_flags(signatures: &Signatures, stage: Stage, config: &Config) -> F 
     inputs.chain(outputs).fold(F::empty(), |flags, (kind, counts_layer)| {
         flags
             | match kind {
-                K::RenderTargetArrayIndex | K::ViewportArrayIndex if counts_layer => F::VIEWPORT_AND_RT_ARRAY_INDEX,
+                K::RenderTargetArrayIndex | K::ViewportArrayIndex if counts_layer => {
+                    F::VIEWPORT_AND_RT_ARRAY_INDEX
+                }
                 K::ShadingRate => F::SHADING_RATE,
                 K::Barycentrics if config.validator.at_least(1, 6) => F::BARYCENTRICS,
                 K::StencilRef => F::STENCIL_REF,

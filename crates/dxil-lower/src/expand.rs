@@ -13,7 +13,8 @@ mod typed;
 mod values;
 
 use dxil_ir::{
-    Builder, CastOp, DataLayout, Diagnostic, Dx, Function, Op as IrOp, Operands, Rewrite, Type, Value,
+    Builder, CastOp, DataLayout, Diagnostic, Dx, Function, Op as IrOp, Operands, Rewrite, Type,
+    Value,
 };
 use dxil_spec::Op;
 
@@ -40,7 +41,8 @@ pub(crate) fn run(
     let mut changed = false;
     let outcome = function.body.try_rewrite(|b, inst| {
         let origin = b.origin;
-        let rewrite = Expander { b, config, layout }.instruction(inst).map_err(|it| (origin, it))?;
+        let rewrite =
+            Expander { b, config, layout }.instruction(inst).map_err(|it| (origin, it))?;
         changed |= rewrite != Rewrite::Keep;
         Ok(rewrite)
     });

@@ -135,7 +135,8 @@ pub(crate) fn stored_handles(body: &Body, symbols: &dyn Symbols) -> Vec<(Name, u
         let Some((global, offset)) = global_place(body, layout, pointer) else { continue };
         let creation = creation(body, value).or_else(|| {
             let is_load = matches!(body[value].op, Op::Load { .. });
-            let source = global_place(body, layout, *body[value].args.first().filter(|_| is_load)?)?;
+            let source =
+                global_place(body, layout, *body[value].args.first().filter(|_| is_load)?)?;
             let earlier = stored.iter().rfind(|(name, at, _)| (name, *at) == (&source.0, source.1));
             Some(earlier?.2.clone())
         });
@@ -146,7 +147,8 @@ pub(crate) fn stored_handles(body: &Body, symbols: &dyn Symbols) -> Vec<(Name, u
 
 fn creation(body: &Body, value: Value) -> Option<Creation> {
     let data = &body[value];
-    let Op::Dx(Dx::HandleFromBinding | Dx::HandleFromImplicitBinding | Dx::HandleFromHeap) = data.op
+    let Op::Dx(Dx::HandleFromBinding | Dx::HandleFromImplicitBinding | Dx::HandleFromHeap) =
+        data.op
     else {
         return None;
     };

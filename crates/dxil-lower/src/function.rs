@@ -1,5 +1,6 @@
 //! Lowering one function: the order of the passes.
 
+mod atomics;
 mod check;
 mod emit;
 mod globals;
@@ -11,7 +12,10 @@ mod summarize;
 use dxil_ir::{Attribute, Diagnostic, Function, Linkage, Op, Place, Signature, Type};
 use dxil_opt::{Level, Runner, legalize};
 
-pub(crate) use self::handles::{as_placeholder, creation_flags};
+pub(crate) use self::{
+    atomics::ATOMIC_CODES,
+    handles::{as_placeholder, creation_flags},
+};
 use crate::{
     Config, Context, LowPrecision, Role, Summary, expand,
     filter_metadata::filter_attachments,
@@ -56,10 +60,12 @@ pub fn lower_function_with(
     let (function_ref, layout) = (&mut function, context.data_layout());
     check::signature(&function_ref.signature, role)?;
     let level = if config.optimize { Level::Full } else { Level::Required };
-    let owns_globals = matches!(role, Role::Entry | Role::PatchConstants) && !has_calls(function_ref);
+    let owns_globals =
+        matches!(role, Role::Entry | Role::PatchConstants) && !has_calls(function_ref);
 
     runner.try_run("globals", function_ref, |it| globals::run(it, role, context))?;
     legalize::strip_convergence(function_ref, runner);
+    runner.try_run("atomics", function_ref, atomics::run)?;
     let options = dxil_opt::Options { level, owns_globals };
     let mut warnings = dxil_opt::optimize(function_ref, options, runner)?;
 
@@ -71,7 +77,8 @@ pub fn lower_function_with(
     }
     changed |= runner.try_run("expand", function_ref, |it| expand::run(it, config, layout))?;
     let mut slots = handles::Slots::default();
-    changed |= runner.try_run("handles", function_ref, |it| handles::run(it, &mut slots, config, context))?;
+    changed |= runner
+        .try_run("handles", function_ref, |it| handles::run(it, &mut slots, config, context))?;
     if changed {
         let options = dxil_opt::Options { level, owns_globals: false };
         let mut more = dxil_opt::optimize(function_ref, options, runner)?;

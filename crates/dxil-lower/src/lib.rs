@@ -41,5 +41,7 @@ pub use facts::{Context, Fact, Facts};
 pub use function::{Lowered, lower_function, lower_function_with};
 pub use program::Program;
 pub use resources::{Bindings, Resources};
-pub use roots::{CONSTRUCTORS, Role, callees_first, constructors, keeps_calls, patch_constant_function, role};
+pub use roots::{
+    CONSTRUCTORS, Role, callees_first, constructors, keeps_calls, patch_constant_function, role,
+};
 pub use summary::{Summary, Usage};

@@ -24,7 +24,9 @@ impl Offset {
         let mut offset = Offset::default();
         while let Op::Gep(source) = body[pointer].op {
             let indices = &body[pointer].args[1..];
-            for (&index, step) in indices.iter().zip(steps(layout, source, indices, |it| body.as_u32(*it))) {
+            for (&index, step) in
+                indices.iter().zip(steps(layout, source, indices, |it| body.as_u32(*it)))
+            {
                 match step {
                     Step::Field(bytes) => offset.add_bytes(bytes),
                     Step::Element(stride) => offset.add_index(body, index, stride),
@@ -36,7 +38,11 @@ impl Offset {
     }
 
     /// Adds the GEP expressions around a constant pointer, and returns what is inside them.
-    pub(crate) fn strip<'a>(&mut self, layout: DataLayout, mut pointer: &'a Constant) -> &'a Constant {
+    pub(crate) fn strip<'a>(
+        &mut self,
+        layout: DataLayout,
+        mut pointer: &'a Constant,
+    ) -> &'a Constant {
         while let ConstKind::Expr(expr) = &pointer.kind
             && let ConstExpr::Gep { source, base, indices, .. } = &**expr
         {
@@ -73,7 +79,8 @@ impl Offset {
 
     pub(crate) fn add_scaled(&mut self, other: &Offset, factor: u32) {
         self.add_bytes((other.constant as u32).wrapping_mul(factor));
-        self.terms.extend(other.terms.iter().map(|&(it, stride)| (it, stride.wrapping_mul(factor))));
+        self.terms
+            .extend(other.terms.iter().map(|&(it, stride)| (it, stride.wrapping_mul(factor))));
     }
 
     pub(crate) fn as_constant(&self) -> Option<u32> {
@@ -89,7 +96,8 @@ impl Offset {
     /// Takes out the whole elements of `size` bytes, and returns their number.
     pub(crate) fn take_elements(&mut self, size: u32) -> Offset {
         let size = size.clamp(1, i32::MAX as u32);
-        let mut count = Offset { constant: self.constant.div_euclid(size as i32), ..Offset::default() };
+        let mut count =
+            Offset { constant: self.constant.div_euclid(size as i32), ..Offset::default() };
         self.constant = self.constant.rem_euclid(size as i32);
         self.terms.retain(|&mut (index, stride)| {
             let is_whole = stride.is_multiple_of(size);
@@ -103,7 +111,8 @@ impl Offset {
     pub(crate) fn take_field(&mut self, layout: DataLayout, ty: Type) -> Option<(u32, Type)> {
         let fields = (0..).zip(layout.fields(ty)).filter(|&(_, (_, ty))| layout.size(ty) != 0);
         let reached = |start: u64| start <= u64::from(self.constant.max(0).unsigned_abs());
-        let (index, (start, field)) = fields.take_while(|&(_, (start, _))| reached(start)).last()?;
+        let (index, (start, field)) =
+            fields.take_while(|&(_, (start, _))| reached(start)).last()?;
         self.add_bytes((start as u32).wrapping_neg());
         Some((index, field))
     }
@@ -133,7 +142,9 @@ impl Offset {
             let index = b.resize(index, Type::I32, true);
             let term = match stride {
                 1 => index,
-                _ if stride.is_power_of_two() => with_constant(b, BinOp::Shl, index, stride.ilog2()),
+                _ if stride.is_power_of_two() => {
+                    with_constant(b, BinOp::Shl, index, stride.ilog2())
+                }
                 _ => with_constant(b, BinOp::Mul, index, stride),
             };
             sum = Some(sum.map_or(term, |sum| b.binary(BinOp::Add, sum, term)));

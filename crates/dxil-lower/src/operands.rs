@@ -40,7 +40,12 @@ pub(crate) fn compares(op: Op) -> bool {
     use Op::*;
     matches!(
         op,
-        SampleCmp | SampleCmpLevelZero | SampleCmpLevel | SampleCmpGrad | SampleCmpBias | TextureGatherCmp
+        SampleCmp
+            | SampleCmpLevelZero
+            | SampleCmpLevel
+            | SampleCmpGrad
+            | SampleCmpBias
+            | TextureGatherCmp
     )
 }
 
@@ -71,7 +76,9 @@ pub(crate) fn normalize(body: &mut Body, op: Op, operands: &mut [Value]) {
         }
     };
     match op {
-        Op::GetDimensions => keep_first(1..2, (kind.is_texture() && !kind.is_multisampled()).into()),
+        Op::GetDimensions => {
+            keep_first(1..2, (kind.is_texture() && !kind.is_multisampled()).into())
+        }
         Op::TextureLoad => keep_first(1..2, (!is_writable || kind.is_multisampled()).into()),
         _ => {}
     }

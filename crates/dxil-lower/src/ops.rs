@@ -63,7 +63,12 @@ impl Declaration {
         let words = words.into_iter().filter(|&(flag, _)| known.contains(flag));
         let attributes = words.map(|(_, word)| Attribute::word(word)).collect();
         let params = function.as_function().map_or(&[][..], |it| &it.params[1..]);
-        Declaration { callee: Callee::new(name.into(), function, attributes), result, params, overload }
+        Declaration {
+            callee: Callee::new(name.into(), function, attributes),
+            result,
+            params,
+            overload,
+        }
     }
 
     /// Appends a final call.
@@ -165,7 +170,8 @@ pub(crate) fn is_general(op: IrOp) -> bool {
 
 /// The op that `inst` is in the intermediate form, and its operands.
 pub(crate) fn as_op(body: &Body, inst: Value) -> Option<(Op, &[Value])> {
-    let (&opcode, operands) = body[inst].args.split_first().filter(|_| is_general(body[inst].op))?;
+    let (&opcode, operands) =
+        body[inst].args.split_first().filter(|_| is_general(body[inst].op))?;
     Some((Op::from_opcode(body.as_u32(opcode)?)?, operands))
 }
 

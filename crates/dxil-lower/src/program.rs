@@ -4,7 +4,10 @@ mod library;
 mod metadata;
 pub(crate) mod symbols;
 
-use dxil_ir::{Constant, DataLayout, Diagnostic, Global, Linkage, Module, Name, NamedMetadata, Place, Signature, Type};
+use dxil_ir::{
+    Constant, DataLayout, Diagnostic, Global, Linkage, Module, Name, NamedMetadata, Place,
+    Signature, Type,
+};
 use dxil_spec::{Resource, ResourceClass, Shader, ShaderFlags as F, Stage, Target};
 
 use crate::{CONSTRUCTORS, Config, EntryPoint, Resources, Usage};
@@ -39,21 +42,35 @@ impl Program {
         let group_shared_bytes = group_shared_bytes(usage)?;
         let imports: Vec<_> = usage.imports.values().cloned().collect();
         if let Some([one, other]) = imports.array_windows().find(|[a, b]| a.name == b.name) {
-            let message = format!("`{}` is called both as `{}` and as `{}`", one.name, one.ty, other.ty);
+            let message =
+                format!("`{}` is called both as `{}` and as `{}`", one.name, one.ty, other.ty);
             return Err(Diagnostic::error(Place::Module, message));
         }
 
         let own = entries.iter().fold(usage.flags, |flags, it| flags | it.flags);
-        let mut flags = (config.flags | own | resource_flags(resources.list(), config)) - F::USES_DERIVATIVES - F::REQUIRES_GROUP;
+        let mut flags = (config.flags | own | resource_flags(resources.list(), config))
+            - F::USES_DERIVATIVES
+            - F::REQUIRES_GROUP;
         let mut globals: Vec<_> = usage.globals.values().map(|it| Global::clone(it)).collect();
         if config.target.is_library() {
             flags -= F::EARLY_DEPTH_STENCIL;
             let named = resources.list().iter().zip(&resources.symbols);
-            globals.extend(named.map(|(it, symbol)| symbols::global(symbol, &it.ty, it.binding.size, config)));
+            globals.extend(
+                named.map(|(it, symbol)| symbols::global(symbol, &it.ty, it.binding.size, config)),
+            );
             globals.extend(constructor_list(usage));
         }
         let metadata = metadata::named(&resources, &entries, flags, config);
-        Ok(Program { config: *config, flags, globals, imports, metadata, resources, entries, group_shared_bytes })
+        Ok(Program {
+            config: *config,
+            flags,
+            globals,
+            imports,
+            metadata,
+            resources,
+            entries,
+            group_shared_bytes,
+        })
     }
 
     pub fn flags(&self) -> F {
@@ -68,7 +85,9 @@ impl Program {
     pub fn module(&self, kept: &[NamedMetadata]) -> Module {
         Module {
             source_filename: None,
-            data_layout: Some(Target::dxil_data_layout(self.config.has_native_low_precision()).into()),
+            data_layout: Some(
+                Target::dxil_data_layout(self.config.has_native_low_precision()).into(),
+            ),
             triple: Some(Target::DXIL_TRIPLE.into()),
             globals: self.globals.clone(),
             declarations: self.imports.clone(),
@@ -101,11 +120,18 @@ fn check_entries(entries: &[EntryPoint], target: Target) -> Result<(), Diagnosti
             let (name, stage) = (&only.entry.name, only.entry.properties.stage());
             let stage = stage.profile_prefix().unwrap_or(stage.name());
             let wanted = target.stage;
-            (at(only), format!("Shader stage '{stage}' for entry '{name}' different from specified target profile '{wanted}'"))
+            (
+                at(only),
+                format!(
+                    "Shader stage '{stage}' for entry '{name}' different from specified target profile '{wanted}'"
+                ),
+            )
         }
         _ => {
             let found = entries.len();
-            let message = format!("Non-library shader: One and only one entry expected, and {found} functions have \"hlsl.shader\"");
+            let message = format!(
+                "Non-library shader: One and only one entry expected, and {found} functions have \"hlsl.shader\""
+            );
             (entries.get(1).map_or(Place::Module, at), message)
         }
     };
@@ -123,7 +149,9 @@ fn group_shared_bytes(usage: &Usage) -> Result<u32, Diagnostic> {
         total @ ..=MAX_GROUP_SHARED_BYTES => Ok(total as u32),
         total => Err(Diagnostic::error(
             Place::Module,
-            format!("Total Thread Group Shared Memory storage is {total}, exceeded {MAX_GROUP_SHARED_BYTES}"),
+            format!(
+                "Total Thread Group Shared Memory storage is {total}, exceeded {MAX_GROUP_SHARED_BYTES}"
+            ),
         )),
     }
 }
@@ -139,7 +167,10 @@ fn resource_flags(resources: &[Resource], config: &Config) -> F {
         _ => !validator.at_least(1, 8),
     };
     let mut flags = F::empty();
-    flags.set(F::RAW_AND_STRUCTURED_BUFFERS, resources.iter().any(|it| it.ty.kind.is_raw_or_structured()));
+    flags.set(
+        F::RAW_AND_STRUCTURED_BUFFERS,
+        resources.iter().any(|it| it.ty.kind.is_raw_or_structured()),
+    );
     flags.set(F::ROVS, uavs().any(|it| it.ty.rasterizer_ordered));
     flags.set(F::UAVS_64, uavs().map(weight).fold(0, u32::saturating_add) > FEW_UAVS);
     flags.set(F::UAVS_AT_EVERY_STAGE, is_unusual_stage && uavs().next().is_some());
@@ -150,13 +181,18 @@ fn constructor_list(usage: &Usage) -> Option<Global> {
     const DEFAULT_PRIORITY: u32 = 65535;
     let data = Type::typed_ptr(Type::I8, 0);
     let records = usage.constructors.iter().map(|name| {
-        let members = vec![Constant::i32(DEFAULT_PRIORITY), procedure(name.clone()), Constant::zero(data)];
+        let members =
+            vec![Constant::i32(DEFAULT_PRIORITY), procedure(name.clone()), Constant::zero(data)];
         Constant::aggregate(Type::tuple(&[Type::I32, members[1].ty, data]), members)
     });
     let records: Vec<_> = records.collect();
     let ty = Type::array(records.first()?.ty, records.len() as u64);
     let initializer = Some(Constant::aggregate(ty, records));
-    Some(Global { linkage: Linkage::Appending, initializer, ..Global::new(CONSTRUCTORS.into(), ty) })
+    Some(Global {
+        linkage: Linkage::Appending,
+        initializer,
+        ..Global::new(CONSTRUCTORS.into(), ty)
+    })
 }
 
 /// The address of a `void()` function.

@@ -4,7 +4,8 @@ use std::collections::BTreeMap;
 
 use dxil_ir::{Diagnostic, Name, Place};
 use dxil_spec::{
-    Binding, Contents, Resource, ResourceClass, ResourceKind, ResourceType, SamplerMode, ShaderModel, Stage,
+    Binding, Contents, Resource, ResourceClass, ResourceKind, ResourceType, SamplerMode,
+    ShaderModel, Stage,
 };
 use rustc_hash::{FxHashMap, FxHashSet};
 
@@ -52,7 +53,8 @@ impl Resources {
         for (declaration, &accesses) in &usage.resources {
             let described = final_type(declaration, accesses, config).and_then(|ty| {
                 let binding = registers.bind(declaration, config)?;
-                let (name, used_by_atomic64) = (declaration.name.to_string(), accesses.contains(Accesses::ATOMIC_64));
+                let (name, used_by_atomic64) =
+                    (declaration.name.to_string(), accesses.contains(Accesses::ATOMIC_64));
                 Ok(Resource { name, id: 0, binding, ty, used_by_atomic64 })
             });
             match described {
@@ -69,11 +71,18 @@ impl Resources {
         errors.extend(overlaps(&resources.list));
         match errors.is_empty() {
             true => Ok(resources),
-            false => Err(errors.into_iter().map(|it| Diagnostic::error(Place::Module, it)).collect()),
+            false => {
+                Err(errors.into_iter().map(|it| Diagnostic::error(Place::Module, it)).collect())
+            }
         }
     }
 
-    fn push(&mut self, declaration: &Declaration, mut resource: Resource, taken: &mut FxHashSet<Name>) {
+    fn push(
+        &mut self,
+        declaration: &Declaration,
+        mut resource: Resource,
+        taken: &mut FxHashSet<Name>,
+    ) {
         let previous = self.list.last().filter(|it| it.ty.class == resource.ty.class);
         resource.id = previous.map_or(0, |it| it.id + 1);
         let mut symbol = Name::from(format!("\x01?{}@@resource", resource.name));
@@ -104,7 +113,9 @@ impl Resources {
             let position = self.positions[declaration] as usize;
             let Resource { id, binding, ty, .. } = self.list[position];
             let source = match config.target.is_library() {
-                true => Source::Global { symbol: self.symbols[position].clone(), count: binding.size },
+                true => {
+                    Source::Global { symbol: self.symbols[position].clone(), count: binding.size }
+                }
                 false => Source::Range { id, binding },
             };
             Bound { ty, source }
@@ -114,7 +125,11 @@ impl Resources {
 }
 
 /// The declared type, with what the uses add to it.
-pub(crate) fn final_type(declaration: &Declaration, accesses: Accesses, config: &Config) -> Result<ResourceType, String> {
+pub(crate) fn final_type(
+    declaration: &Declaration,
+    accesses: Accesses,
+    config: &Config,
+) -> Result<ResourceType, String> {
     let Declaration { name, mut ty, register, .. } = declaration.clone();
     let is_bound = !matches!(register, Register::Heap(_));
     ty.has_counter = accesses.intersects(Accesses::INCREMENT | Accesses::DECREMENT);
@@ -122,21 +137,33 @@ pub(crate) fn final_type(declaration: &Declaration, accesses: Accesses, config: 
         ty.contents = Contents::Sampler(SamplerMode::Comparison);
     }
     let compares = ty.contents == Contents::Sampler(SamplerMode::Comparison);
-    let measures = accesses.contains(Accesses::LEVEL_OF_DETAIL) && !config.at_least(ShaderModel::V6_8);
+    let measures =
+        accesses.contains(Accesses::LEVEL_OF_DETAIL) && !config.at_least(ShaderModel::V6_8);
     let problem = match ty.contents {
         _ if is_bound && accesses.contains(Accesses::INCREMENT | Accesses::DECREMENT) => {
             "RWStructuredBuffers may increment or decrement their counters, but not both."
         }
-        _ if is_bound && ty.has_counter && ty.globally_coherent => "a buffer with a counter cannot be globally coherent",
-        _ if is_bound && ty.rasterizer_ordered && !matches!(config.target.stage, Stage::Pixel | Stage::Library) => {
+        _ if is_bound && ty.has_counter && ty.globally_coherent => {
+            "a buffer with a counter cannot be globally coherent"
+        }
+        _ if is_bound
+            && ty.rasterizer_ordered
+            && !matches!(config.target.stage, Stage::Pixel | Stage::Library) =>
+        {
             "only a pixel shader can use a rasterizer-ordered resource"
         }
-        _ if compares && (accesses.contains(Accesses::SAMPLE) || measures) => "a comparison sampler can be used only to compare",
+        _ if compares && (accesses.contains(Accesses::SAMPLE) || measures) => {
+            "a comparison sampler can be used only to compare"
+        }
         Contents::Sampler(SamplerMode::Mono) => "no op can use a mono sampler",
-        Contents::Structured { stride, .. } if !stride.is_multiple_of(4) && !config.has_native_low_precision() => {
+        Contents::Structured { stride, .. }
+            if !stride.is_multiple_of(4) && !config.has_native_low_precision() =>
+        {
             "without native 16-bit types, a structured buffer's stride must be a multiple of 4"
         }
-        _ if ty.kind == ResourceKind::AccelerationStructure && !config.at_least(ShaderModel::V6_3) => {
+        _ if ty.kind == ResourceKind::AccelerationStructure
+            && !config.at_least(ShaderModel::V6_3) =>
+        {
             "an acceleration structure needs Shader Model 6.3 or later"
         }
         _ => return Ok(ty),
@@ -162,16 +189,23 @@ impl Registers {
             }
             Register::Implicit { space, .. } => {
                 let lower = self.first_gap(ty.class, space, *size);
-                let lower = lower.ok_or_else(|| format!("resource cannot be allocated: no registers are left for {name}"))?;
+                let lower = lower.ok_or_else(|| {
+                    format!("resource cannot be allocated: no registers are left for {name}")
+                })?;
                 Binding { space, lower, size: *size }
             }
             Register::Heap(_) => unreachable!("a heap is no resource of the module"),
         };
-        if binding.lower == UNASSIGNED || !(binding.is_unbounded() || binding.lower.checked_add(size - 1).is_some()) {
+        if binding.lower == UNASSIGNED
+            || !(binding.is_unbounded() || binding.lower.checked_add(size - 1).is_some())
+        {
             return Err(format!("resource {name} reaches beyond the last register"));
         }
         let runs = self.taken.entry((ty.class, binding.space)).or_default();
-        let touching = runs.range(..=binding.lower).next_back().filter(|&(_, last)| last.saturating_add(1) >= binding.lower);
+        let touching = runs
+            .range(..=binding.lower)
+            .next_back()
+            .filter(|&(_, last)| last.saturating_add(1) >= binding.lower);
         let last = runs.entry(touching.map_or(binding.lower, |(&first, _)| first)).or_default();
         *last = binding.upper().max(*last);
         Ok(binding)

@@ -72,8 +72,14 @@ pub(crate) struct Declaration {
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
 pub(crate) enum Register {
-    Explicit { space: u32, lower: u32 },
-    Implicit { order: u32, space: u32 },
+    Explicit {
+        space: u32,
+        lower: u32,
+    },
+    Implicit {
+        order: u32,
+        space: u32,
+    },
     /// Numbered within one function, so that what one descriptor needs isn't asked of another.
     Heap(u32),
 }

@@ -1,7 +1,10 @@
 //! The ops that read and write signature elements: their checks, and the masks that they set.
 
 use dxil_ir::{Body, Diagnostic, Place, Value};
-use dxil_spec::{Entry, Interpolation, Op, SemanticKind, SignatureElement, Signatures, Stage, StageProperties, TessellatorDomain};
+use dxil_spec::{
+    Entry, Interpolation, Op, SemanticKind, SignatureElement, Signatures, Stage, StageProperties,
+    TessellatorDomain,
+};
 
 use crate::{Lowered, Role, ops};
 
@@ -43,7 +46,11 @@ impl List {
 impl Access {
     pub(super) fn of(body: &Body, op: Op, operands: &[Value]) -> Option<Access> {
         let (list, is_write) = match op {
-            Op::LoadInput | Op::EvalSnapped | Op::EvalSampleIndex | Op::EvalCentroid | Op::AttributeAtVertex => (List::Inputs, false),
+            Op::LoadInput
+            | Op::EvalSnapped
+            | Op::EvalSampleIndex
+            | Op::EvalCentroid
+            | Op::AttributeAtVertex => (List::Inputs, false),
             Op::StoreOutput => (List::Outputs, true),
             Op::LoadOutputControlPoint => (List::Outputs, false),
             Op::LoadPatchConstant => (List::PatchConstants, false),
@@ -51,7 +58,13 @@ impl Access {
             _ => return None,
         };
         let [element, row, column] = [0, 1, 2].map(|index| body.as_u32(operands[index]));
-        Some(Access { list, is_write, element: element.map_or(usize::MAX, |it| it as usize), row, column: column.unwrap_or(u32::MAX) })
+        Some(Access {
+            list,
+            is_write,
+            element: element.map_or(usize::MAX, |it| it as usize),
+            row,
+            column: column.unwrap_or(u32::MAX),
+        })
     }
 }
 
@@ -63,7 +76,10 @@ pub(super) fn record(functions: &[&Lowered], entry: &mut Entry) -> Result<(), Di
             let Some((op, operands)) = ops::as_final_op(body, inst) else { continue };
             check_placement(op, summary.role, &entry.properties)
                 .and_then(|()| check_constants(body, op, operands, &entry.properties))
-                .and_then(|()| Access::of(body, op, operands).map_or(Ok(()), |it| mark(&it, op, &mut entry.signatures)))
+                .and_then(|()| {
+                    Access::of(body, op, operands)
+                        .map_or(Ok(()), |it| mark(&it, op, &mut entry.signatures))
+                })
                 .map_err(|message| Diagnostic::error(function.place(inst), message))?;
         }
     }
@@ -95,25 +111,36 @@ fn check_placement(op: Op, role: Role, properties: &StageProperties) -> Result<(
     match wanted {
         _ if wanted == role => Ok(()),
         Role::Entry => Err(format!("a patch constant function cannot use the {op} op")),
-        _ => Err(format!("the {op} op belongs in a patch constant function, not in a {} entry", properties.stage())),
+        _ => Err(format!(
+            "the {op} op belongs in a patch constant function, not in a {} entry",
+            properties.stage()
+        )),
     }
 }
 
-fn check_constants(body: &Body, op: Op, operands: &[Value], properties: &StageProperties) -> Result<(), String> {
+fn check_constants(
+    body: &Body,
+    op: Op,
+    operands: &[Value],
+    properties: &StageProperties,
+) -> Result<(), String> {
     let number = |index: usize| body.as_u32(operands[index]);
     let vertices = match *properties {
         StageProperties::Geometry { input, .. } => input.vertex_count(),
-        StageProperties::Hull { input_control_points, .. } | StageProperties::Domain { input_control_points, .. } => input_control_points,
+        StageProperties::Hull { input_control_points, .. }
+        | StageProperties::Domain { input_control_points, .. } => input_control_points,
         _ => 0,
     };
-    let is_undefined = |index: usize| body.as_constant(operands[index]).is_some_and(|it| it.is_undefined());
+    let is_undefined =
+        |index: usize| body.as_constant(operands[index]).is_some_and(|it| it.is_undefined());
     let problem = match (op, properties) {
         (Op::LoadInput, _) if !is_undefined(3) && number(3).unwrap_or(0) >= vertices => {
             format!("this reads a vertex beyond the {vertices} that the shader has")
         }
-        (Op::EmitStream | Op::CutStream | Op::EmitThenCutStream, StageProperties::Geometry { stream_mask, .. })
-            if number(0).is_none_or(|it| it > 3 || stream_mask & 1 << it == 0) =>
-        {
+        (
+            Op::EmitStream | Op::CutStream | Op::EmitThenCutStream,
+            StageProperties::Geometry { stream_mask, .. },
+        ) if number(0).is_none_or(|it| it > 3 || stream_mask & 1 << it == 0) => {
             "the geometry shader has no such stream".into()
         }
         (Op::DomainLocation, &StageProperties::Domain { domain, .. })
@@ -128,15 +155,20 @@ fn check_constants(body: &Body, op: Op, operands: &[Value], properties: &StagePr
 
 fn mark(access: &Access, op: Op, signatures: &mut Signatures) -> Result<(), String> {
     let element = access.list.of_mut(signatures).get_mut(access.element);
-    let element = element.ok_or("this uses a signature element that `!dx.semantic.signatures` does not describe")?;
+    let element = element
+        .ok_or("this uses a signature element that `!dx.semantic.signatures` does not describe")?;
     let is_interpolated = element.interpolation > Interpolation::Constant;
     let problem = match op {
         _ if access.column >= element.columns.into() => "has no such component",
         _ if access.row >= Some(element.rows()) => "has no such row",
-        Op::EvalSnapped | Op::EvalSampleIndex | Op::EvalCentroid if !is_interpolated || element.kind == SemanticKind::Position => {
+        Op::EvalSnapped | Op::EvalSampleIndex | Op::EvalCentroid
+            if !is_interpolated || element.kind == SemanticKind::Position =>
+        {
             "cannot be evaluated at another place"
         }
-        Op::AttributeAtVertex if element.interpolation != Interpolation::Constant => "must be `nointerpolation` to be read at a vertex",
+        Op::AttributeAtVertex if element.interpolation != Interpolation::Constant => {
+            "must be `nointerpolation` to be read at a vertex"
+        }
         Op::LoadOutputControlPoint => return Ok(()),
         _ => {
             element.usage_mask |= 1 << access.column;

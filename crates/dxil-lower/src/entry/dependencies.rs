@@ -52,7 +52,8 @@ pub(super) fn view_id_state(functions: &[&Lowered], entry: &Entry, config: &Conf
     let mut written = [[Sources::default(); COMPONENTS]; 5];
     functions.iter().for_each(|it| trace(&it.function.body, entry, &mut written));
 
-    let uses_view_id = functions.iter().any(|it| it.summary.usage.flags.contains(ShaderFlags::VIEW_ID));
+    let uses_view_id =
+        functions.iter().any(|it| it.summary.usage.flags.contains(ShaderFlags::VIEW_ID));
     let count = |list: List, stream| {
         let all = list.of(&entry.signatures).iter().filter(|it| it.stream == stream);
         let last = all.filter_map(|it| components(it, None, u32::from(it.columns) - 1).last());
@@ -73,20 +74,29 @@ pub(super) fn view_id_state(functions: &[&Lowered], entry: &Entry, config: &Conf
     } else if stage == Stage::Domain {
         state.push(patch_constants as u32);
         let outputs = &written[0][..count(List::Outputs, 0)];
-        (0..patch_constants).for_each(|from| state.extend(mask(outputs, |it| it.patch_constants >> from & 1 != 0)));
+        (0..patch_constants)
+            .for_each(|from| state.extend(mask(outputs, |it| it.patch_constants >> from & 1 != 0)));
     }
     state
 }
 
 /// Words with a bit for each output that passes `test`.
 fn mask(outputs: &[Sources], test: impl Fn(&Sources) -> bool) -> impl Iterator<Item = u32> {
-    outputs.chunks(32).map(move |chunk| chunk.iter().rfold(0, |word, it| word << 1 | u32::from(test(it))))
+    outputs
+        .chunks(32)
+        .map(move |chunk| chunk.iter().rfold(0, |word, it| word << 1 | u32::from(test(it))))
 }
 
 /// The register components that an access may touch.
-fn components(element: &SignatureElement, row: Option<u32>, column: u32) -> impl Iterator<Item = usize> {
+fn components(
+    element: &SignatureElement,
+    row: Option<u32>,
+    column: u32,
+) -> impl Iterator<Item = usize> {
     let rows = row.map_or(0..element.rows(), |row| row..row + 1);
-    let at = move |start: dxil_spec::Location| rows.map(move |row| ((start.row + row) * 4 + u32::from(start.column) + column) as usize);
+    let at = move |start: dxil_spec::Location| {
+        rows.map(move |row| ((start.row + row) * 4 + u32::from(start.column) + column) as usize)
+    };
     element.location.map(at).into_iter().flatten().filter(|&it| it < COMPONENTS)
 }
 
@@ -119,14 +129,19 @@ fn trace(body: &Body, entry: &Entry, written: &mut Written) {
             let always_runs = block == body.entry() || body.successors(block).is_empty();
             for &inst in &body[block].insts {
                 let data = &body[inst];
-                let mut sources = data.args.iter().fold(values[index(inst)], |sum, &it| sum | values[index(it)]);
+                let mut sources =
+                    data.args.iter().fold(values[index(inst)], |sum, &it| sum | values[index(it)]);
                 if data.op == IrOp::Phi || (!always_runs && data.ty == dxil_ir::Type::VOID) {
                     sources |= conditions;
                 }
                 match data.op {
                     IrOp::CondBr | IrOp::Switch => conditions |= sources,
-                    IrOp::Load { .. } => sources |= *variables.entry(variable(body, data.args[0])).or_default(),
-                    IrOp::Store { .. } => *variables.entry(variable(body, data.args[1])).or_default() |= sources,
+                    IrOp::Load { .. } => {
+                        sources |= *variables.entry(variable(body, data.args[0])).or_default()
+                    }
+                    IrOp::Store { .. } => {
+                        *variables.entry(variable(body, data.args[1])).or_default() |= sources
+                    }
                     _ => trace_op(body, inst, entry, &mut sources, written),
                 }
                 is_growing |= std::mem::replace(&mut values[index(inst)], sources) != sources;

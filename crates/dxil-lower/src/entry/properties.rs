@@ -4,8 +4,8 @@ use std::{fmt::Display, ops::RangeInclusive, str::FromStr};
 
 use dxil_ir::Attributes;
 use dxil_spec::{
-    InputPrimitive, OutputPrimitive, Partitioning, ShaderModel, Stage, StageProperties, TessellatorDomain, Topology,
-    WaveSize,
+    InputPrimitive, OutputPrimitive, Partitioning, ShaderModel, Stage, StageProperties,
+    TessellatorDomain, Topology, WaveSize,
 };
 
 use crate::Config;
@@ -22,12 +22,19 @@ pub(super) fn read(attributes: &Attributes, config: &Config) -> Result<StageProp
     Ok(match reader.keyword("hlsl.shader", Stage::from_name)? {
         Stage::Pixel => StageProperties::Pixel,
         Stage::Vertex => StageProperties::Vertex,
-        Stage::Compute => StageProperties::Compute { threads: reader.threads()?, wave_size: reader.wave_size(config)? },
+        Stage::Compute => StageProperties::Compute {
+            threads: reader.threads()?,
+            wave_size: reader.wave_size(config)?,
+        },
         Stage::Geometry => reader.geometry()?,
         Stage::Hull => reader.hull()?,
         Stage::Domain => StageProperties::Domain {
             domain: reader.keyword("hlsl.domain", TessellatorDomain::from_name)?,
-            input_control_points: reader.number("hlsl.inputcontrolpoints", 0..=MAX_CONTROL_POINTS, Some(0))?,
+            input_control_points: reader.number(
+                "hlsl.inputcontrolpoints",
+                0..=MAX_CONTROL_POINTS,
+                Some(0),
+            )?,
         },
         Stage::Library => return Err("`library` is no stage of an entry".into()),
         stage => return Err(format!("{stage} shaders are not supported yet")),
@@ -36,7 +43,10 @@ pub(super) fn read(attributes: &Attributes, config: &Config) -> Result<StageProp
 
 impl Reader<'_> {
     fn text(&self, key: &str) -> Result<&str> {
-        self.0.string(key).map(|it| it.as_str()).ok_or_else(|| format!("the entry needs the attribute \"{key}\""))
+        self.0
+            .string(key)
+            .map(|it| it.as_str())
+            .ok_or_else(|| format!("the entry needs the attribute \"{key}\""))
     }
 
     fn keyword<T>(&self, key: &str, parse: impl Fn(&str) -> Option<T>) -> Result<T> {
@@ -44,18 +54,27 @@ impl Reader<'_> {
         parse(text).ok_or_else(|| format!("\"{key}\" cannot be \"{text}\""))
     }
 
-    fn number<T: FromStr + PartialOrd + Display>(&self, key: &str, range: RangeInclusive<T>, default: Option<T>) -> Result<T> {
+    fn number<T: FromStr + PartialOrd + Display>(
+        &self,
+        key: &str,
+        range: RangeInclusive<T>,
+        default: Option<T>,
+    ) -> Result<T> {
         if let (None, Some(default)) = (self.0.string(key), default) {
             return Ok(default);
         }
-        self.keyword(key, |it| it.trim().parse().ok().filter(|it| range.contains(it)))
-            .map_err(|problem| format!("{problem}; it is a number from {} to {}", range.start(), range.end()))
+        self.keyword(key, |it| it.trim().parse().ok().filter(|it| range.contains(it))).map_err(
+            |problem| {
+                format!("{problem}; it is a number from {} to {}", range.start(), range.end())
+            },
+        )
     }
 
     /// Three numbers, of which the last two may be left out for `rest`.
     fn triple(&self, key: &str, rest: Option<u32>) -> Result<[u32; 3]> {
         self.keyword(key, |text| {
-            let mut numbers: Vec<u32> = text.split(',').map(|it| it.trim().parse().ok()).collect::<Option<_>>()?;
+            let mut numbers: Vec<u32> =
+                text.split(',').map(|it| it.trim().parse().ok()).collect::<Option<_>>()?;
             numbers.extend(rest.into_iter().cycle().take(3usize.saturating_sub(numbers.len())));
             numbers.try_into().ok()
         })
@@ -63,14 +82,20 @@ impl Reader<'_> {
 
     fn threads(&self) -> Result<[u32; 3]> {
         let threads = self.triple("hlsl.numthreads", None)?;
-        for ((axis, most), count) in [("X", MAX_THREADS), ("Y", MAX_THREADS), ("Z", 64)].into_iter().zip(threads) {
+        for ((axis, most), count) in
+            [("X", MAX_THREADS), ("Y", MAX_THREADS), ("Z", 64)].into_iter().zip(threads)
+        {
             if !(1..=most).contains(&count) {
-                return Err(format!("Declared Thread Group {axis} size {count} outside valid range [1..{most}]"));
+                return Err(format!(
+                    "Declared Thread Group {axis} size {count} outside valid range [1..{most}]"
+                ));
             }
         }
         match threads.iter().product() {
             ..=MAX_THREADS => Ok(threads),
-            total => Err(format!("Declared Thread Group Count {total} (X*Y*Z) is beyond the valid maximum of {MAX_THREADS}")),
+            total => Err(format!(
+                "Declared Thread Group Count {total} (X*Y*Z) is beyond the valid maximum of {MAX_THREADS}"
+            )),
         }
     }
 
@@ -80,7 +105,11 @@ impl Reader<'_> {
             return Ok(None);
         }
         let [min, max, preferred] = self.triple(KEY, Some(0))?;
-        let size = if max == min || max == 0 { WaveSize { min, max: 0, preferred: 0 } } else { WaveSize { min, max, preferred } };
+        let size = if max == min || max == 0 {
+            WaveSize { min, max: 0, preferred: 0 }
+        } else {
+            WaveSize { min, max, preferred }
+        };
         let is_size = |lanes: u32| lanes.is_power_of_two() && (4..=128).contains(&lanes);
         let [fewest, most] = size.bounds();
         let needed = if size.is_range() { ShaderModel::V6_8 } else { ShaderModel::V6_6 };
@@ -113,17 +142,29 @@ impl Reader<'_> {
     fn hull(&self) -> Result<StageProperties> {
         let domain = self.keyword("hlsl.domain", TessellatorDomain::from_name)?;
         let output = self.keyword("hlsl.outputtopology", OutputPrimitive::from_name)?;
-        if output != OutputPrimitive::Point && (output == OutputPrimitive::Line) != (domain == TessellatorDomain::Isoline) {
+        if output != OutputPrimitive::Point
+            && (output == OutputPrimitive::Line) != (domain == TessellatorDomain::Isoline)
+        {
             return Err(format!("the {domain} domain cannot output the topology {output}"));
         }
         Ok(StageProperties::Hull {
             patch_constant_function: self.text("hlsl.patchconstantfunc")?.into(),
-            input_control_points: self.number("hlsl.inputcontrolpoints", 0..=MAX_CONTROL_POINTS, Some(0))?,
-            output_control_points: self.number("hlsl.outputcontrolpoints", 1..=MAX_CONTROL_POINTS, None)?,
+            input_control_points: self.number(
+                "hlsl.inputcontrolpoints",
+                0..=MAX_CONTROL_POINTS,
+                Some(0),
+            )?,
+            output_control_points: self.number(
+                "hlsl.outputcontrolpoints",
+                1..=MAX_CONTROL_POINTS,
+                None,
+            )?,
             domain,
             partitioning: self.keyword("hlsl.partitioning", Partitioning::from_name)?,
             output,
-            max_tess_factor: self.number("hlsl.maxtessfactor", 1.0..=64.0f32, Some(64.0))?.to_bits(),
+            max_tess_factor: self
+                .number("hlsl.maxtessfactor", 1.0..=64.0f32, Some(64.0))?
+                .to_bits(),
         })
     }
 }

@@ -2,8 +2,8 @@
 
 use dxil_ir::{Md, MdNode};
 use dxil_spec::{
-    ElementType, Interpolation, Interpretation, SemanticKind, SignatureElement, SignaturePoint, Signatures, Stage,
-    StageProperties, TessellatorDomain,
+    ElementType, Interpolation, Interpretation, SemanticKind, SignatureElement, SignaturePoint,
+    Signatures, Stage, StageProperties, TessellatorDomain,
 };
 use rustc_hash::FxHashSet;
 
@@ -21,20 +21,28 @@ fn points(stage: Stage) -> [Option<SignaturePoint>; 3] {
         Stage::Vertex => [Some(VertexIn), Some(VertexOut), None],
         Stage::Pixel => [Some(PixelIn), Some(PixelOut), None],
         Stage::Geometry => [Some(GeometryVertexIn), Some(GeometryOut), None],
-        Stage::Hull => [Some(HullControlPointIn), Some(HullControlPointOut), Some(PatchConstantOut)],
+        Stage::Hull => {
+            [Some(HullControlPointIn), Some(HullControlPointOut), Some(PatchConstantOut)]
+        }
         Stage::Domain => [Some(DomainControlPointIn), Some(DomainOut), Some(DomainIn)],
         _ => [None; 3],
     }
 }
 
-pub(super) fn read(node: Option<&MdNode>, properties: &StageProperties, config: &Config) -> Result<Signatures> {
+pub(super) fn read(
+    node: Option<&MdNode>,
+    properties: &StageProperties,
+    config: &Config,
+) -> Result<Signatures> {
     let stage = properties.stage();
     let mut lists = [Vec::new(), Vec::new(), Vec::new()];
     for (index, (list, point)) in lists.iter_mut().zip(points(stage)).enumerate() {
         let Some(Md::Node(elements)) = node.and_then(|it| it.operand(index + 1)) else { continue };
         for (id, element) in (0..).zip(elements.operands()) {
             let element = element.as_node().and_then(|it| read_element(it, id));
-            list.push(element.ok_or_else(|| format!("element {id} of a list in `!dx.semantic.signatures` is malformed"))?);
+            list.push(element.ok_or_else(|| {
+                format!("element {id} of a list in `!dx.semantic.signatures` is malformed")
+            })?);
         }
         match point {
             Some(point) => complete(list, point, config)?,
@@ -52,8 +60,10 @@ pub(super) fn read(node: Option<&MdNode>, properties: &StageProperties, config: 
 fn read_element(node: &MdNode, id: u32) -> Option<SignatureElement> {
     let number = |index| node.operand(index)?.as_u32();
     let name = node.operand(1)?.as_str()?.to_owned();
-    let indices: Vec<_> = node.operand(4)?.as_node()?.operands().map(|it| it.as_u32()).collect::<Option<_>>()?;
-    let is_consistent = number(0)? == id && number(6)? as usize == indices.len() && !indices.is_empty();
+    let indices: Vec<_> =
+        node.operand(4)?.as_node()?.operands().map(|it| it.as_u32()).collect::<Option<_>>()?;
+    let is_consistent =
+        number(0)? == id && number(6)? as usize == indices.len() && !indices.is_empty();
     is_consistent.then_some(SignatureElement {
         name,
         kind: SemanticKind::from_number(number(3)?)?,
@@ -68,14 +78,21 @@ fn read_element(node: &MdNode, id: u32) -> Option<SignatureElement> {
     })
 }
 
-fn complete(elements: &mut [SignatureElement], point: SignaturePoint, config: &Config) -> Result<()> {
+fn complete(
+    elements: &mut [SignatureElement],
+    point: SignaturePoint,
+    config: &Config,
+) -> Result<()> {
     let mut seen = FxHashSet::default();
     for element in elements.iter_mut() {
         let name = element.name.to_uppercase();
-        if let Some(index) = element.indices.iter().find(|&&it| !seen.insert((name.clone(), it, element.stream))) {
+        if let Some(index) =
+            element.indices.iter().find(|&&it| !seen.insert((name.clone(), it, element.stream)))
+        {
             return Err(format!("the semantic {}{index} is used twice", element.name));
         }
-        interpret(element, point, config).map_err(|problem| format!("the semantic {} {problem}", element.name))?;
+        interpret(element, point, config)
+            .map_err(|problem| format!("the semantic {} {problem}", element.name))?;
     }
     point.pack(elements, config.has_native_low_precision()).map_err(|it| it.to_string())
 }
@@ -85,9 +102,13 @@ fn interpret(element: &mut SignatureElement, point: SignaturePoint, config: &Con
     use SignaturePoint as P;
     let kind = SemanticKind::of_semantic(&element.name).ok_or("is no system value")?;
     // A geometry shader's own parameters share a signature with its vertices.
-    let shadow = || P::GeometryIn.interpret(kind, config.target.model).filter(|_| point == P::GeometryVertexIn);
+    let shadow = || {
+        P::GeometryIn.interpret(kind, config.target.model).filter(|_| point == P::GeometryVertexIn)
+    };
     element.kind = match point.interpret(kind, config.target.model).or_else(shadow) {
-        None | Some(Interpretation::NotInSignature) => return Err("is not allowed in this signature".into()),
+        None | Some(Interpretation::NotInSignature) => {
+            return Err("is not allowed in this signature".into());
+        }
         Some(Interpretation::Arbitrary) => SemanticKind::Arbitrary,
         Some(_) => kind,
     };
@@ -121,11 +142,16 @@ fn check_system_value(element: &SignatureElement) -> Result<()> {
         K::Arbitrary => return Ok(()),
         K::Target => (true, ""),
         K::Position => (is_float && columns == 4, "a float4"),
-        K::Barycentrics => (is_float && columns == 3 && element.interpolation > Interpolation::Constant, "an interpolated float3"),
+        K::Barycentrics => (
+            is_float && columns == 3 && element.interpolation > Interpolation::Constant,
+            "an interpolated float3",
+        ),
         K::ClipDistance | K::CullDistance => (is_float, "made of floats"),
         K::TessFactor | K::InsideTessFactor => (is_float && columns == 1, "made of floats"),
         _ if kind.is_depth() => (is_float && columns == 1, "a float"),
-        K::IsFrontFace => (matches!(element.element, E::U32 | E::I32) && columns == 1, "a bool or a uint"),
+        K::IsFrontFace => {
+            (matches!(element.element, E::U32 | E::I32) && columns == 1, "a bool or a uint")
+        }
         K::Coverage => (element.element == E::U32 && columns == 1, "a uint"),
         _ => (matches!(element.element, E::U32 | E::U16) && columns == 1, "a uint"),
     };
@@ -152,11 +178,17 @@ fn check_stage(signatures: &Signatures, properties: &StageProperties) -> Result<
     match *properties {
         StageProperties::Pixel => check_pixel(inputs, outputs),
         StageProperties::Geometry { max_vertices, stream_mask, .. } => {
-            let scalars = max_vertices * outputs.iter().map(|it| it.rows() * u32::from(it.columns)).sum::<u32>();
+            let scalars = max_vertices
+                * outputs.iter().map(|it| it.rows() * u32::from(it.columns)).sum::<u32>();
             if let Some(stray) = outputs.iter().find(|it| stream_mask & 1 << it.stream == 0) {
-                Err(format!("the semantic {} is in a stream that \"hlsl.streams\" lacks", stray.name))
+                Err(format!(
+                    "the semantic {} is in a stream that \"hlsl.streams\" lacks",
+                    stray.name
+                ))
             } else if scalars > MAX_GEOMETRY_SCALARS {
-                Err(format!("the geometry shader can output {scalars} scalars, and at most {MAX_GEOMETRY_SCALARS} are allowed"))
+                Err(format!(
+                    "the geometry shader can output {scalars} scalars, and at most {MAX_GEOMETRY_SCALARS} are allowed"
+                ))
             } else {
                 Ok(())
             }
@@ -174,10 +206,16 @@ fn check_pixel(inputs: &[SignatureElement], outputs: &[SignatureElement]) -> Res
     use Interpolation as I;
     let of_kind = |kind| inputs.iter().filter(move |it| it.kind == kind);
     let depths: Vec<_> = outputs.iter().map(|it| it.kind).filter(|it| it.is_depth()).collect();
-    let per_sample = inputs.iter().any(|it| it.kind == SemanticKind::SampleIndex || it.interpolation.is_per_sample());
+    let per_sample = inputs
+        .iter()
+        .any(|it| it.kind == SemanticKind::SampleIndex || it.interpolation.is_per_sample());
     let is_conservative = depths.first().is_some_and(|&it| it != SemanticKind::Depth);
-    let off_centroid = |it: &SignatureElement| !matches!(it.interpolation, I::Undefined | I::LinearNoPerspectiveCentroid);
-    let has_perspective = |it: &SignatureElement| matches!(it.interpolation, I::Linear | I::LinearCentroid | I::LinearSample);
+    let off_centroid = |it: &SignatureElement| {
+        !matches!(it.interpolation, I::Undefined | I::LinearNoPerspectiveCentroid)
+    };
+    let has_perspective = |it: &SignatureElement| {
+        matches!(it.interpolation, I::Linear | I::LinearCentroid | I::LinearSample)
+    };
     let perspectives: Vec<_> = of_kind(SemanticKind::Barycentrics).map(has_perspective).collect();
     if depths.len() > 1 {
         Err("a pixel shader can output only one kind of depth".into())
@@ -190,13 +228,19 @@ fn check_pixel(inputs: &[SignatureElement], outputs: &[SignatureElement]) -> Res
     }
 }
 
-fn check_factors(elements: &[SignatureElement], domain: TessellatorDomain, are_required: bool) -> Result<()> {
+fn check_factors(
+    elements: &[SignatureElement],
+    domain: TessellatorDomain,
+    are_required: bool,
+) -> Result<()> {
     let counts = match domain {
         TessellatorDomain::Isoline => [2, 0],
         TessellatorDomain::Triangle => [3, 1],
         TessellatorDomain::Quad => [4, 2],
     };
-    for (kind, wanted) in [SemanticKind::TessFactor, SemanticKind::InsideTessFactor].into_iter().zip(counts) {
+    for (kind, wanted) in
+        [SemanticKind::TessFactor, SemanticKind::InsideTessFactor].into_iter().zip(counts)
+    {
         let rows = elements.iter().find(|it| it.kind == kind).map_or(0, SignatureElement::rows);
         if rows != wanted && (rows != 0 || are_required) {
             return Err(format!("the {domain} domain needs {wanted} values of {kind}, not {rows}"));

@@ -8,6 +8,7 @@ use super::{
     values::{Scalars, bits},
 };
 use crate::{
+    function::ATOMIC_CODES,
     handle_type::{self, BUFFER_LAYOUT},
     offset::Offset,
 };
@@ -133,10 +134,14 @@ impl Expander<'_, '_> {
         Ok(coordinates)
     }
 
-    pub(super) fn atomic(&mut self, address: &Address, op: AtomicOp, mut value: Value) -> Result<Value> {
-        use AtomicOp::*;
-        let codes = [Add, And, Or, Xor, Min, Max, UMin, UMax, Xchg];
-        let code = codes.iter().position(|&it| it == op || (it, op) == (Add, Sub));
+    pub(super) fn atomic(
+        &mut self,
+        address: &Address,
+        op: AtomicOp,
+        mut value: Value,
+    ) -> Result<Value> {
+        use AtomicOp::{Add, Sub};
+        let code = ATOMIC_CODES.iter().position(|&it| it == op || (it, op) == (Add, Sub));
         let code = code.ok_or_else(|| format!("DXIL has no atomic `{}`", op.keyword()))?;
         let ty = self.b.ty(value);
         let integer = self.check_atomic(address, ty)?;
@@ -151,7 +156,12 @@ impl Expander<'_, '_> {
         Ok(self.bitcast(old, ty))
     }
 
-    fn compare_exchange(&mut self, address: &Address, expected: Value, new: Value) -> Result<Value> {
+    fn compare_exchange(
+        &mut self,
+        address: &Address,
+        expected: Value,
+        new: Value,
+    ) -> Result<Value> {
         let ty = self.check_atomic(address, self.b.ty(new))?;
         let mut operands = Scalars::from_elem(address.handle, 1);
         operands.extend(self.coordinates(address, 3)?);
@@ -165,7 +175,9 @@ impl Expander<'_, '_> {
         let element = handle_type::element(self.b.ty(address.handle));
         if ty.is_vector() || !matches!(bits(ty), 32 | 64) {
             Err(format!("an atomic operation needs a 32-bit or 64-bit scalar, not `{ty}`"))
-        } else if !address.kind.is_raw_or_structured() && (element.lanes(), bits(element)) != (1, bits(ty)) {
+        } else if !address.kind.is_raw_or_structured()
+            && (element.lanes(), bits(element)) != (1, bits(ty))
+        {
             Err(format!("an atomic operation on `{ty}` cannot use a typed resource of `{element}`"))
         } else {
             Ok(Type::int(bits(ty)))
@@ -175,7 +187,9 @@ impl Expander<'_, '_> {
 
 fn check_number(ty: Type) -> Result<()> {
     match ty.scalar().kind() {
-        TypeKind::Half | TypeKind::Float | TypeKind::Double | TypeKind::Int(8 | 16 | 32 | 64) => Ok(()),
+        TypeKind::Half | TypeKind::Float | TypeKind::Double | TypeKind::Int(8 | 16 | 32 | 64) => {
+            Ok(())
+        }
         TypeKind::Int(1) if !ty.is_vector() => Ok(()),
         _ => Err(format!("a resource cannot hold a `{ty}`")),
     }

@@ -14,13 +14,21 @@ use crate::{
 };
 
 impl Expander<'_, '_> {
-    pub(super) fn buffer_intrinsic(&mut self, intrinsic: Dx, ty: Type, args: &[Value]) -> Result<Option<Value>> {
+    pub(super) fn buffer_intrinsic(
+        &mut self,
+        intrinsic: Dx,
+        ty: Type,
+        args: &[Value],
+    ) -> Result<Option<Value>> {
         Ok(Some(match (intrinsic, args) {
             (Dx::LoadTyped | Dx::LoadRaw, &[handle, index, ref offset @ ..]) => {
                 let address = self.explicit_address(handle, index, offset)?;
                 self.load_with_status(&address, ty)?
             }
-            (Dx::StoreTyped | Dx::StoreRaw | Dx::StoreTexture, &[handle, index, ref offset @ .., value]) => {
+            (
+                Dx::StoreTyped | Dx::StoreRaw | Dx::StoreTexture,
+                &[handle, index, ref offset @ .., value],
+            ) => {
                 let address = self.explicit_address(handle, index, offset)?;
                 if self.b.ty(value).lanes() > 4 && intrinsic != Dx::StoreRaw {
                     return Err("Buffer store data must have at most 4 elements".into());
@@ -39,7 +47,12 @@ impl Expander<'_, '_> {
         }))
     }
 
-    fn explicit_address(&mut self, handle: Value, index: Value, offset: &[Value]) -> Result<Address> {
+    fn explicit_address(
+        &mut self,
+        handle: Value,
+        index: Value,
+        offset: &[Value],
+    ) -> Result<Address> {
         let offset = offset.first().map(|&it| Offset::of(self.b.body, it)).unwrap_or_default();
         self.address_in(handle, Some(index), offset)
     }
@@ -86,7 +99,8 @@ impl Expander<'_, '_> {
 
     /// Whether no op moves a scalar as narrow as this one.
     pub(super) fn is_part_of_word(&self, scalar: Type) -> bool {
-        bits(scalar) <= 8 || (scalar == Type::I16 && self.config.low_precision == LowPrecision::Unspecified)
+        bits(scalar) <= 8
+            || (scalar == Type::I16 && self.config.low_precision == LowPrecision::Unspecified)
     }
 
     /// The type in which buffer ops move a scalar.
@@ -98,7 +112,8 @@ impl Expander<'_, '_> {
     pub(super) fn load_raw(&mut self, address: &Address, ty: Type) -> Loaded {
         let scalar = ty.scalar();
         if self.is_part_of_word(scalar) {
-            return self.load_parts_of_words(address, ty, |this, word| this.load_raw(word, Type::I32));
+            return self
+                .load_parts_of_words(address, ty, |this, word| this.load_raw(word, Type::I32));
         }
         let unit = self.unit(scalar);
         let count = bits(ty) / bits(unit);
@@ -124,14 +139,22 @@ impl Expander<'_, '_> {
         let unit = self.unit(scalar);
         let units = self.reinterpret(lanes, unit);
         for (first, values) in (0..).step_by(4).zip(units.chunks(4)) {
-            let (op, operands) = self.raw_operands(address, unit, first, values, values.len() as u32);
+            let (op, operands) =
+                self.raw_operands(address, unit, first, values, values.len() as u32);
             self.op(op, unit, &operands);
         }
         Ok(())
     }
 
     /// A store of `values`, or a load if there are none, of `width` units from number `first` on.
-    fn raw_operands(&mut self, address: &Address, unit: Type, first: u32, values: &[Value], width: u32) -> (Op, Scalars) {
+    fn raw_operands(
+        &mut self,
+        address: &Address,
+        unit: Type,
+        first: u32,
+        values: &[Value],
+        width: u32,
+    ) -> (Op, Scalars) {
         let size = bits(unit) / 8;
         let address = Address { offset: address.offset.plus(first * size), ..*address };
         let mut operands = Scalars::from_elem(address.handle, 1);

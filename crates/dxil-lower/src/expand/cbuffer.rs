@@ -20,13 +20,17 @@ impl Expander<'_, '_> {
         let scalar = ty.scalar();
         if self.is_part_of_word(scalar) {
             return Ok(self.load_parts_of_words(address, ty, |this, word| Loaded {
-                lanes: Scalars::from_elem(this.load_constant(word.handle, &word.offset, Type::I32), 1),
+                lanes: Scalars::from_elem(
+                    this.load_constant(word.handle, &word.offset, Type::I32),
+                    1,
+                ),
                 results: Scalars::new(),
             }));
         }
         let size = self.size_in_row(scalar);
-        let lanes = (0..ty.lanes())
-            .map(|lane| self.load_constant(address.handle, &address.offset.plus(lane * size), scalar));
+        let lanes = (0..ty.lanes()).map(|lane| {
+            self.load_constant(address.handle, &address.offset.plus(lane * size), scalar)
+        });
         Ok(Loaded { lanes: lanes.collect(), results: Scalars::new() })
     }
 
@@ -39,7 +43,8 @@ impl Expander<'_, '_> {
     fn load_constant(&mut self, handle: Value, offset: &Offset, scalar: Type) -> Value {
         let size = self.size_in_row(scalar);
         if size == 8 && offset.remainder(8) != Some(0) {
-            let words = [0, 4].map(|bytes| self.load_constant(handle, &offset.plus(bytes), Type::I32));
+            let words =
+                [0, 4].map(|bytes| self.load_constant(handle, &offset.plus(bytes), Type::I32));
             return self.reinterpret(&words, scalar)[0];
         }
         let mut within = offset.clone();
@@ -56,7 +61,13 @@ impl Expander<'_, '_> {
         self.choose(&columns, column)
     }
 
-    fn row(&mut self, handle: Value, row: Value, scalar: Type, columns: std::ops::Range<u32>) -> Scalars {
+    fn row(
+        &mut self,
+        handle: Value,
+        row: Value,
+        scalar: Type,
+        columns: std::ops::Range<u32>,
+    ) -> Scalars {
         if !self.is_texture_buffer(handle) {
             let result = self.op(Op::CBufferLoadLegacy, scalar, &[handle, row]);
             return columns.map(|column| self.b.extract(result, column)).collect();
@@ -113,7 +124,9 @@ impl Expander<'_, '_> {
                 TypeKind::Target(layout) => {
                     let fields = layout.types.first().copied().unwrap_or(Type::VOID);
                     let (start, field) = (offset.take_field(self.layout, fields))
-                        .and_then(|(index, field)| Some((*layout.ints.get(index as usize + 1)?, field)))
+                        .and_then(|(index, field)| {
+                            Some((*layout.ints.get(index as usize + 1)?, field))
+                        })
                         .ok_or_else(|| format!("`{ty}` gives no offset for this member"))?;
                     padded.add_bytes(start);
                     ty = field;

@@ -20,7 +20,8 @@ impl Expander<'_, '_> {
             return Err(format!("the {op} op is not supported: {reason}"));
         }
         let operands = &args[1..];
-        let yields_number = Ty::as_struct(op.row().result, dxil_spec::Overload::Void, false).is_none();
+        let yields_number =
+            Ty::as_struct(op.row().result, dxil_spec::Overload::Void, false).is_none();
         if ty.is_vector() && yields_number {
             return self.lane_by_lane(op, ty, operands);
         }
@@ -38,7 +39,9 @@ impl Expander<'_, '_> {
             return Ok(self.b.cast(cast, evaluated, ty));
         }
         let Some((Op::LoadInput, place)) = ops::as_op(self.b.body, args[1]) else {
-            return Err("an attribute can be evaluated only on a value taken directly from an input".into());
+            return Err(
+                "an attribute can be evaluated only on a value taken directly from an input".into(),
+            );
         };
         let operands = [&place[..3], &args[2..]].concat();
         self.checked_op(op, ty, &operands)
@@ -65,11 +68,15 @@ impl Expander<'_, '_> {
         if declaration.params[given..].contains(&ops::handle()) {
             return Err(format!("the {op} op lacks a handle"));
         }
-        let converted = (1..).zip(operands).zip(declaration.params).map(|((number, &it), &param)| {
-            self.convert(it, param).ok_or_else(|| {
-                format!("operand {number} of the {op} op must be `{param}`, not `{}`", self.b.ty(it))
-            })
-        });
+        let converted =
+            (1..).zip(operands).zip(declaration.params).map(|((number, &it), &param)| {
+                self.convert(it, param).ok_or_else(|| {
+                    format!(
+                        "operand {number} of the {op} op must be `{param}`, not `{}`",
+                        self.b.ty(it)
+                    )
+                })
+            });
         let operands = converted.collect::<Result<Scalars>>()?;
         if op == Op::CheckAccessFullyMapped && given == 1 {
             let zero = self.b.zero(overload);

@@ -59,7 +59,12 @@ fn plain_op(intrinsic: Dx) -> Option<(Op, &'static [u32])> {
 }
 
 impl Expander<'_, '_> {
-    pub(super) fn maths(&mut self, intrinsic: Dx, ty: Type, args: &[Value]) -> Result<Option<Value>> {
+    pub(super) fn maths(
+        &mut self,
+        intrinsic: Dx,
+        ty: Type,
+        args: &[Value],
+    ) -> Result<Option<Value>> {
         if let Some((op, constants)) = plain_op(intrinsic) {
             let mut operands = Scalars::from_slice(args);
             operands.extend(constants.iter().map(|&it| self.b.i32(it)));
@@ -89,7 +94,9 @@ impl Expander<'_, '_> {
             (Dx::NClamp, _) => self.clamp(Llvm::MaxNum, Llvm::MinNum, args),
             (Dx::SClamp, _) => self.clamp(Llvm::SMax, Llvm::SMin, args),
             (Dx::UClamp, _) => self.clamp(Llvm::UMax, Llvm::UMin, args),
-            (Dx::IsInf | Dx::IsNan, &[x]) if self.b.ty(x) == Type::F64 => self.classify(intrinsic, x),
+            (Dx::IsInf | Dx::IsNan, &[x]) if self.b.ty(x) == Type::F64 => {
+                self.classify(intrinsic, x)
+            }
             (Dx::All, &[x]) => self.reduce_truth(BinOp::And, x),
             (Dx::Any, &[x]) => self.reduce_truth(BinOp::Or, x),
             (Dx::FDot | Dx::SDot | Dx::UDot, &[x, y]) => {
@@ -155,7 +162,8 @@ impl Expander<'_, '_> {
         if intrinsic == Dx::IsNan {
             return self.b.fcmp(FloatPredicate::Une, x, x);
         }
-        let (size, infinity) = (self.llvm(Llvm::Fabs, &[x]), self.b.float(Type::F64, f64::INFINITY));
+        let (size, infinity) =
+            (self.llvm(Llvm::Fabs, &[x]), self.b.float(Type::F64, f64::INFINITY));
         self.b.fcmp(FloatPredicate::Oeq, size, infinity)
     }
 
@@ -188,14 +196,18 @@ impl Expander<'_, '_> {
             _ => (BinOp::FMul, IrOp::Llvm(Llvm::FMulAdd)),
         };
         let first = self.b.binary(multiply, x[0], y[0]);
-        x.iter().zip(y).skip(1).fold(first, |sum, (&x, &y)| self.b.inst(accumulate, ty, &[x, y, sum]))
+        x.iter()
+            .zip(y)
+            .skip(1)
+            .fold(first, |sum, (&x, &y)| self.b.inst(accumulate, ty, &[x, y, sum]))
     }
 
     fn normalize(&mut self, vector: Value) -> Result<Value> {
         let (ty, lanes) = (self.b.ty(vector), self.lanes(vector));
         let square = self.dot(Dx::FDot, &lanes, &lanes);
         let factor = self.b.inst(IrOp::Dx(Dx::Rsqrt), ty.scalar(), &[square]);
-        let scaled: Scalars = lanes.iter().map(|&it| self.b.binary(BinOp::FMul, it, factor)).collect();
+        let scaled: Scalars =
+            lanes.iter().map(|&it| self.b.binary(BinOp::FMul, it, factor)).collect();
         self.compose(ty, &scaled)
     }
 
@@ -205,7 +217,8 @@ impl Expander<'_, '_> {
             return Err("return vector must have exactly 3 elements".into());
         }
         let lanes = [(1, 2), (2, 0), (0, 1)].map(|(i, j)| {
-            let [plus, minus] = [(i, j), (j, i)].map(|(i, j)| self.b.binary(BinOp::FMul, x[i], y[j]));
+            let [plus, minus] =
+                [(i, j), (j, i)].map(|(i, j)| self.b.binary(BinOp::FMul, x[i], y[j]));
             self.b.binary(BinOp::FSub, plus, minus)
         });
         self.compose(self.b.ty(lhs), &lanes)

@@ -55,7 +55,9 @@ impl Expander<'_, '_> {
                 operands.push(self.b.constant(Constant::bool(intrinsic == Dx::CalculateLod)));
                 self.checked_op(Op::CalculateLOD, ty, &operands)?
             }
-            (Dx::DimensionsX | Dx::DimensionsXY, _) => self.checked_op(Op::GetDimensions, ty, args)?,
+            (Dx::DimensionsX | Dx::DimensionsXY, _) => {
+                self.checked_op(Op::GetDimensions, ty, args)?
+            }
             (Dx::DimensionsLevelsXY, _) => {
                 let dimensions = self.op(Op::GetDimensions, Type::VOID, args);
                 let members = [0, 1, 3].map(|index| self.b.extract(dimensions, index));
@@ -77,7 +79,12 @@ impl Expander<'_, '_> {
     }
 
     /// Appends the lanes of `value`, and then `undef` up to `count` operands.
-    pub(super) fn push_padded(&mut self, operands: &mut Scalars, value: Value, count: usize) -> Result<()> {
+    pub(super) fn push_padded(
+        &mut self,
+        operands: &mut Scalars,
+        value: Value,
+        count: usize,
+    ) -> Result<()> {
         let (ty, mut lanes) = (self.b.ty(value), self.lanes(value));
         if lanes.len() > count {
             return Err(format!("`{ty}` has too many components here: at most {count} fit"));

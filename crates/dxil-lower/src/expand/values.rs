@@ -115,7 +115,8 @@ impl Expander<'_, '_> {
         }
         let whole = self.bitcast(value, Type::int(bits(from)));
         for shift in (0..bits(from)).step_by(bits(to) as usize) {
-            let moved = if shift == 0 { whole } else { with_constant(self.b, BinOp::LShr, whole, shift) };
+            let moved =
+                if shift == 0 { whole } else { with_constant(self.b, BinOp::LShr, whole, shift) };
             let moved = self.b.cast(CastOp::Trunc, moved, piece);
             out.push(self.bitcast(moved, to));
         }
@@ -174,7 +175,8 @@ impl Expander<'_, '_> {
             return Some(self.b.int(to, constant.as_int().unwrap_or(0) as i128));
         }
         let is_legal = width == 1 || (width == 16 && self.config.has_native_low_precision());
-        let wide = *data.args.first().filter(|_| data.op == IrOp::Cast(CastOp::Trunc) && !is_legal)?;
+        let wide =
+            *data.args.first().filter(|_| data.op == IrOp::Cast(CastOp::Trunc) && !is_legal)?;
         let wide = self.b.resize(wide, to, false);
         Some(with_constant(self.b, BinOp::And, wide, (1 << width) - 1))
     }

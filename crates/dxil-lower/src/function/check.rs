@@ -12,7 +12,8 @@ use super::error_at_symbol;
 use crate::{Config, Role, facts, ops};
 
 pub(super) const GROUP_SHARED_SPACE: u32 = 3;
-pub(super) const UNASSIGNED_RESOURCE: &str = "this uses a resource variable that nothing has assigned";
+pub(super) const UNASSIGNED_RESOURCE: &str =
+    "this uses a resource variable that nothing has assigned";
 
 pub(super) fn signature(signature: &Signature, role: Role) -> Result<(), Diagnostic> {
     let ty = signature.function_type();
@@ -20,7 +21,9 @@ pub(super) fn signature(signature: &Signature, role: Role) -> Result<(), Diagnos
         "an entry point must take no parameters and return `void`".into()
     } else if ty.variadic {
         "DXIL has no variadic functions".into()
-    } else if let Some(problem) = ty.params.iter().chain([&ty.ret]).find_map(|&it| passing_problem(it)) {
+    } else if let Some(problem) =
+        ty.params.iter().chain([&ty.ret]).find_map(|&it| passing_problem(it))
+    {
         problem
     } else if is_reserved(&signature.name) {
         format!("the name `{}` is reserved in DXIL", signature.name)
@@ -41,7 +44,9 @@ fn passing_problem(ty: Type) -> Option<String> {
         _ => ty,
     };
     if facts::holds_handle(pointee) {
-        Some("a resource cannot be passed to or from a function that is exported or imported".into())
+        Some(
+            "a resource cannot be passed to or from a function that is exported or imported".into(),
+        )
     } else if ty.is_aggregate() {
         Some(format!("DXIL passes `{ty}` only through a pointer"))
     } else if ty == Type::VOID || ty == Type::PTR || is_storable(pointee) {
@@ -81,10 +86,14 @@ pub(super) fn code(function: &Function, config: &Config) -> Result<(), Diagnosti
         return Err(error_at_symbol(&function.signature, problem));
     }
     for inst in body.insts() {
-        instruction(body, inst, config).map_err(|it| Diagnostic::error(function.place(inst), it))?;
+        instruction(body, inst, config)
+            .map_err(|it| Diagnostic::error(function.place(inst), it))?;
     }
     match endless_loop(body) {
-        Some(branch) => Err(Diagnostic::error(function.place(branch), "Loop must have break: this one never ends")),
+        Some(branch) => Err(Diagnostic::error(
+            function.place(branch),
+            "Loop must have break: this one never ends",
+        )),
         None => Ok(()),
     }
 }
@@ -100,13 +109,19 @@ fn instruction(body: &Body, inst: Value, config: &Config) -> Result<(), String> 
         Op::Dx(_) => return Ok(()),
         Op::Call(_) if ops::as_final_op(body, inst).is_some() => return Ok(()),
         Op::Call(_) => return types.find_map(passing_problem).map_or(Ok(()), Err),
-        Op::ExtractValue(_) if matches!(body[data.args[0]].op, Op::Call(_) | Op::CmpXchg(..)) => return Ok(()),
+        Op::ExtractValue(_) if matches!(body[data.args[0]].op, Op::Call(_) | Op::CmpXchg(..)) => {
+            return Ok(());
+        }
         Op::AtomicRmw(..) | Op::CmpXchg(..) => return atomic(body, inst, config),
         Op::Load { .. } => pointee(data.args[0]) == data.ty,
         Op::Store { .. } => pointee(data.args[1]) == body.ty(data.args[0]),
         Op::Gep(source) => pointee(data.args[0]) == source,
-        Op::Alloca { ty, .. } => !matches!(ty.kind(), TypeKind::Array(inner, _) if matches!(inner.kind(), TypeKind::Array(..))),
-        Op::Cast(CastOp::Bitcast) => data.ty.scalar().bits() != Some(16) || config.has_native_low_precision(),
+        Op::Alloca { ty, .. } => {
+            !matches!(ty.kind(), TypeKind::Array(inner, _) if matches!(inner.kind(), TypeKind::Array(..)))
+        }
+        Op::Cast(CastOp::Bitcast) => {
+            data.ty.scalar().bits() != Some(16) || config.has_native_low_precision()
+        }
         Op::Cast(op) => op < CastOp::PtrToInt,
         Op::Select | Op::Phi | Op::ICmp(_) => !data.args.iter().any(|&it| body.ty(it).is_ptr()),
         Op::Binary(_) | Op::FCmp(_) | Op::Ret | Op::Br | Op::CondBr | Op::Switch => true,
@@ -114,13 +129,17 @@ fn instruction(body: &Body, inst: Value, config: &Config) -> Result<(), String> 
         _ => false,
     };
     let is_legal = |ty: Type| match ty.kind() {
-        TypeKind::TypedPtr(pointee, space) => matches!(space, 0 | GROUP_SHARED_SPACE) && is_storable(pointee),
+        TypeKind::TypedPtr(pointee, space) => {
+            matches!(space, 0 | GROUP_SHARED_SPACE) && is_storable(pointee)
+        }
         TypeKind::Vector(element, _) => config.target.is_library() && is_number(element),
         _ => ty == Type::VOID || is_number(ty),
     };
     match types.find(|&ty| !is_legal(ty)) {
         Some(ty) if facts::is_handle(ty) => Err("a resource cannot be used in this way".into()),
-        Some(ty) if ty.is_ptr() => Err("this uses a pointer to memory that DXIL cannot address".into()),
+        Some(ty) if ty.is_ptr() => {
+            Err("this uses a pointer to memory that DXIL cannot address".into())
+        }
         Some(ty) => Err(no_such_type(ty)),
         None if !is_allowed => Err("DXIL cannot express this instruction".into()),
         None => defined_operands(body, inst),
@@ -145,7 +164,11 @@ fn atomic(body: &Body, inst: Value, config: &Config) -> Result<(), String> {
     let (pointer, ty) = (body.ty(body[inst].args[0]), body.ty(body[inst].args[1]));
     if pointer.address_space() != Some(GROUP_SHARED_SPACE) {
         Err("an atomic operation needs groupshared memory or a writable resource".into())
-    } else if let Op::AtomicRmw(op @ (AtomicOp::Nand | AtomicOp::FAdd | AtomicOp::FSub | AtomicOp::FMax | AtomicOp::FMin), _) = body[inst].op {
+    } else if let Op::AtomicRmw(
+        op @ (AtomicOp::Nand | AtomicOp::FAdd | AtomicOp::FSub | AtomicOp::FMax | AtomicOp::FMin),
+        _,
+    ) = body[inst].op
+    {
         Err(format!("DXIL has no atomic `{}`", op.keyword()))
     } else if ty != Type::I32 && ty != Type::I64 {
         Err(format!("an atomic operation needs a 32-bit or 64-bit integer, not `{ty}`"))
@@ -163,7 +186,8 @@ fn endless_loop(body: &Body) -> Option<Value> {
     }
     let predecessors = body.predecessors();
     let mut returns = la_arena::ArenaMap::with_capacity(body.block_count());
-    let mut pending: Vec<_> = body.layout.iter().copied().filter(|&it| body.successors(it).is_empty()).collect();
+    let mut pending: Vec<_> =
+        body.layout.iter().copied().filter(|&it| body.successors(it).is_empty()).collect();
     while let Some(block) = pending.pop() {
         if returns.insert(block, ()).is_none() {
             pending.extend(predecessors.of(block));

@@ -4,8 +4,8 @@ use std::{collections::BTreeMap, sync::Arc};
 
 use dxil_ir::{
     Attachment, Attributes, Body, Builder, Callee, CastOp, ConstExpr, ConstKind, Constant,
-    DataLayout, Diagnostic, Dx, Flags, Function, Global, Linkage, Llvm, Md, MdNode,
-    Name, Op as IrOp, Ordering, Rewrite, Type, TypeKind, Value,
+    DataLayout, Diagnostic, Dx, Flags, Function, Global, Linkage, Llvm, Md, MdNode, Name,
+    Op as IrOp, Ordering, Rewrite, Type, TypeKind, Value,
 };
 use dxil_spec::Op;
 use rustc_hash::FxHashMap;
@@ -34,20 +34,26 @@ pub(super) fn run(
 ) -> Result<BTreeMap<Name, Arc<Global>>, Diagnostic> {
     let body = &mut function.body;
     for param in body.params() {
-        if let (Some(&pointee), Some(space)) = (pointees.get(&param), body.ty(param).address_space()) {
+        if let (Some(&pointee), Some(space)) =
+            (pointees.get(&param), body.ty(param).address_space())
+        {
             body[param].ty = Type::typed_ptr(pointee, space);
         }
     }
-    let available = globals.into_iter().map(|it| (it.name.clone(), Arc::new(final_global(it)))).collect();
-    let mut emitter = Emitter { config, available, used: BTreeMap::new(), read_members: read_members(body) };
-    let outcome = body.try_rewrite(|b, inst| emitter.instruction(b, inst).map_err(|it| (b.origin, it)));
+    let available =
+        globals.into_iter().map(|it| (it.name.clone(), Arc::new(final_global(it)))).collect();
+    let mut emitter =
+        Emitter { config, available, used: BTreeMap::new(), read_members: read_members(body) };
+    let outcome =
+        body.try_rewrite(|b, inst| emitter.instruction(b, inst).map_err(|it| (b.origin, it)));
     outcome.map_err(|(origin, message)| Diagnostic::error(function.place_of(origin), message))?;
     Ok(emitter.used)
 }
 
 fn final_global(global: Global) -> Global {
     let is_shared = global.address_space == super::check::GROUP_SHARED_SPACE;
-    let initializer = global.initializer.map_or(Constant::undef(global.ty), |it| without_poison(&it));
+    let initializer =
+        global.initializer.map_or(Constant::undef(global.ty), |it| without_poison(&it));
     Global {
         address_space: global.address_space,
         linkage: if is_shared { Linkage::External } else { Linkage::Internal },
@@ -61,7 +67,9 @@ fn final_global(global: Global) -> Global {
 fn without_poison(constant: &Constant) -> Constant {
     match &constant.kind {
         ConstKind::Poison => Constant::undef(constant.ty),
-        ConstKind::Aggregate(members) => Constant::aggregate(constant.ty, members.iter().map(without_poison).collect()),
+        ConstKind::Aggregate(members) => {
+            Constant::aggregate(constant.ty, members.iter().map(without_poison).collect())
+        }
         _ => constant.clone(),
     }
 }
@@ -175,7 +183,8 @@ impl Emitter<'_> {
             let TypeKind::Ptr(_) = b.ty(arg).kind() else { continue };
             if let Some(name) = b.body.as_constant(arg).and_then(Constant::as_global) {
                 let global = self.available.get(name).cloned();
-                let global = global.ok_or_else(|| format!("DXIL cannot use `@{name}` in this way"))?;
+                let global =
+                    global.ok_or_else(|| format!("DXIL cannot use `@{name}` in this way"))?;
                 b.body[inst].args[position] = b.constant(self.address(global));
             }
         }
@@ -183,7 +192,8 @@ impl Emitter<'_> {
     }
 
     fn address(&mut self, global: Arc<Global>) -> Constant {
-        let address = Constant::global(Type::typed_ptr(global.ty, global.address_space), global.name.clone());
+        let address =
+            Constant::global(Type::typed_ptr(global.ty, global.address_space), global.name.clone());
         self.used.insert(global.name.clone(), global);
         address
     }
@@ -199,13 +209,17 @@ impl Emitter<'_> {
         let declaration = Declaration::get(op, overload, self.config);
         let fits = |(&arg, &param): (&Value, &Type)| b.ty(arg) == param || param == ops::handle();
         if declaration.result != b.ty(inst) || !args[1..].iter().zip(declaration.params).all(fits) {
-            return Err(format!("Cannot create {} operation: Invalid overload type", op.llvm_name()));
+            return Err(format!(
+                "Cannot create {} operation: Invalid overload type",
+                op.llvm_name()
+            ));
         }
         let callee = b.body.add_callee(&declaration.callee);
         let data = &mut b.body[inst];
         (data.op, data.args) = (IrOp::Call(callee), args);
         if data.flags.contains(Flags::PRECISE) {
-            data.attachments.push(Attachment { kind: "dx.precise".into(), node: MdNode::tuple([Md::i32(1)]) });
+            data.attachments
+                .push(Attachment { kind: "dx.precise".into(), node: MdNode::tuple([Md::i32(1)]) });
         }
         Ok(())
     }
@@ -252,7 +266,10 @@ fn type_gep(b: &mut Builder<'_>, inst: Value, source: Type) -> Option<Value> {
     let mut constants = b.body[inst].args.iter().map(|&it| b.body.as_constant(it).cloned());
     let base = constants.next()??;
     let indices = constants.collect::<Option<_>>()?;
-    Some(b.constant(Constant::expr(ty, ConstExpr::Gep { source, flags: Flags::INBOUNDS, base, indices })))
+    Some(b.constant(Constant::expr(
+        ty,
+        ConstExpr::Gep { source, flags: Flags::INBOUNDS, base, indices },
+    )))
 }
 
 fn type_memory_access(b: &mut Builder<'_>, inst: Value) {
@@ -279,7 +296,8 @@ fn type_memory_access(b: &mut Builder<'_>, inst: Value) {
 
 fn keep_known_flags(body: &mut Body, inst: Value) {
     let data = &mut body[inst];
-    let is_arithmetic = matches!(data.op, IrOp::Binary(op) if op.is_float()) || matches!(data.op, IrOp::FCmp(_));
+    let is_arithmetic =
+        matches!(data.op, IrOp::Binary(op) if op.is_float()) || matches!(data.op, IrOp::FCmp(_));
     data.flags = match data.op {
         _ if is_arithmetic && data.flags.contains(Flags::PRECISE) => Flags::empty(),
         // LLVM 3.7 can allow reassociation only together with everything else.

@@ -4,8 +4,8 @@
 //! a local, which starts with what the module's constructors store, and which promotion then removes.
 
 use dxil_ir::{
-    Body, Builder, ConstExpr, ConstKind, Constant, Diagnostic, Dx, Function, Global, Name, Op, Place,
-    Type, Value,
+    Body, Builder, ConstExpr, ConstKind, Constant, Diagnostic, Dx, Function, Global, Name, Op,
+    Place, Type, Value,
 };
 use rustc_hash::FxHashMap;
 
@@ -25,10 +25,15 @@ struct Substitution<'a, 'b> {
     globals: FxHashMap<Name, Option<Value>>,
 }
 
-pub(super) fn run(function: &mut Function, role: Role, context: &dyn Context) -> Result<bool, Diagnostic> {
+pub(super) fn run(
+    function: &mut Function,
+    role: Role,
+    context: &dyn Context,
+) -> Result<bool, Diagnostic> {
     let body = &function.body;
     let pointers = body.values().filter(|(_, data)| data.ty.is_ptr());
-    let pointers: Vec<_> = pointers.filter_map(|(it, _)| Some((it, body.as_constant(it)?.clone()))).collect();
+    let pointers: Vec<_> =
+        pointers.filter_map(|(it, _)| Some((it, body.as_constant(it)?.clone()))).collect();
     if pointers.is_empty() {
         return Ok(false);
     }
@@ -38,7 +43,12 @@ pub(super) fn run(function: &mut Function, role: Role, context: &dyn Context) ->
     let body = &mut function.body;
     let stored = facts::stored_handles(body, context);
     let start = body.add_detached_block();
-    let mut pass = Substitution { b: Builder::new(body, start), context, stored, globals: FxHashMap::default() };
+    let mut pass = Substitution {
+        b: Builder::new(body, start),
+        context,
+        stored,
+        globals: FxHashMap::default(),
+    };
     let mut replacements = FxHashMap::default();
     for (value, constant) in pointers {
         replacements.extend(pass.pointer(&constant)?.map(|new| (value, new)));
@@ -65,7 +75,9 @@ pub(super) fn prepend_to_entry(body: &mut Body, block: dxil_ir::Block) {
 fn check_no_assignment(function: &Function, context: &dyn Context) -> Result<(), Diagnostic> {
     let body = &function.body;
     for inst in body.insts() {
-        let (Op::Store { .. }, &[value, pointer]) = (body[inst].op, &body[inst].args[..]) else { continue };
+        let (Op::Store { .. }, &[value, pointer]) = (body[inst].op, &body[inst].args[..]) else {
+            continue;
+        };
         let Some((global, _)) = facts::is_handle(body.ty(value))
             .then(|| facts::global_place(body, context.data_layout(), pointer))
             .flatten()
@@ -73,7 +85,8 @@ fn check_no_assignment(function: &Function, context: &dyn Context) -> Result<(),
             continue;
         };
         if context.fact(&global).is_some() {
-            let message = format!("an exported function cannot assign to the global resource `{global}`");
+            let message =
+                format!("an exported function cannot assign to the global resource `{global}`");
             return Err(Diagnostic::error(function.place(inst), message));
         }
     }
@@ -93,7 +106,8 @@ impl Substitution<'_, '_> {
             }
             ConstKind::Expr(expr) => Ok(match &**expr {
                 ConstExpr::Gep { source, base, indices, .. } => self.pointer(base)?.map(|base| {
-                    let indices: Vec<_> = indices.iter().map(|it| self.b.constant(it.clone())).collect();
+                    let indices: Vec<_> =
+                        indices.iter().map(|it| self.b.constant(it.clone())).collect();
                     self.b.gep(*source, base, &indices)
                 }),
                 ConstExpr::Cast(op, operand) => {
@@ -106,7 +120,9 @@ impl Substitution<'_, '_> {
 
     fn global(&mut self, name: &Name) -> Result<Option<Value>, Diagnostic> {
         match self.context.global(name) {
-            Some(global) if global.address_space == CONSTANT_BUFFER_SPACE => self.member(&global).map(Some),
+            Some(global) if global.address_space == CONSTANT_BUFFER_SPACE => {
+                self.member(&global).map(Some)
+            }
             Some(global) if global.address_space == 0 && facts::holds_handle(global.ty) => {
                 Ok(Some(self.local_copy(&global)))
             }
@@ -117,13 +133,19 @@ impl Substitution<'_, '_> {
     fn member(&mut self, global: &Global) -> Result<Value, Diagnostic> {
         let error = |message| Diagnostic::error(Place::Symbol(global.name.clone()), message);
         let fact = self.context.fact(&global.name);
-        let Some(FactKind::Member { buffer, offset, unpadded }) = fact.as_deref().map(|it| &it.0) else {
-            return Err(error(format!("`!hlsl.cbs` lists `{}` in no constant buffer", global.name)));
+        let Some(FactKind::Member { buffer, offset, unpadded }) = fact.as_deref().map(|it| &it.0)
+        else {
+            return Err(error(format!(
+                "`!hlsl.cbs` lists `{}` in no constant buffer",
+                global.name
+            )));
         };
         let own = self.stored.iter().rfind(|(name, ..)| name == buffer).map(|it| it.2.clone());
         let creation = own.or_else(|| Some(self.constructed(buffer).pop()?.1));
         let creation = creation.ok_or_else(|| {
-            error(format!("Load of \"{buffer}\" is not a global resource handle: nothing creates it"))
+            error(format!(
+                "Load of \"{buffer}\" is not a global resource handle: nothing creates it"
+            ))
         })?;
         let (handle, pointer) = (self.create(&creation), Type::ptr(CONSTANT_BUFFER_SPACE));
         let base = self.b.inst(Op::Dx(Dx::GetBasePointer), pointer, &[handle]);

@@ -3,8 +3,8 @@
 //! Afterwards every op's handle is such a placeholder, as DXIL demands of the call that it becomes.
 
 use dxil_ir::{
-    Body, Builder, ConstKind, Constant, Diagnostic, Dx, Function, HandleFlags, Name, Op as IrOp, Type,
-    Value,
+    Body, Builder, ConstKind, Constant, Diagnostic, Dx, Function, HandleFlags, Name, Op as IrOp,
+    Type, Value,
 };
 use dxil_spec::{Binding, Op, ShaderModel};
 use la_arena::ArenaMap;
@@ -25,11 +25,19 @@ pub(super) struct Slots {
 
 /// The slot, the index and whether that may differ between lanes, if `inst` is a placeholder.
 pub(crate) fn as_placeholder(body: &Body, inst: Value) -> Option<(usize, Value, bool)> {
-    let (Op::CreateHandle, &[slot, index, non_uniform]) = ops::as_op(body, inst)? else { return None };
+    let (Op::CreateHandle, &[slot, index, non_uniform]) = ops::as_op(body, inst)? else {
+        return None;
+    };
     Some((body.as_u32(slot)? as usize, index, body.as_u32(non_uniform)? != 0))
 }
 
-pub(super) fn placeholder(b: &mut Builder<'_>, ty: Type, slot: u32, index: Value, non_uniform: bool) -> Value {
+pub(super) fn placeholder(
+    b: &mut Builder<'_>,
+    ty: Type,
+    slot: u32,
+    index: Value,
+    non_uniform: bool,
+) -> Value {
     let operands = [b.i32(slot), index, b.constant(Constant::bool(non_uniform))];
     ops::build(b, Op::CreateHandle, ty, &operands)
 }
@@ -61,11 +69,16 @@ pub(super) fn run(
     let mut single = FxHashMap::default();
     let outcome = body.try_rewrite(|b, inst| {
         let (intrinsic, ty) = match b.body[inst].op {
-            IrOp::Dx(Dx::NonUniformIndex) => return Ok(dxil_ir::Rewrite::Replace(b.body[inst].args[0])),
-            IrOp::Dx(it @ (Dx::HandleFromBinding | Dx::HandleFromImplicitBinding | Dx::HandleFromHeap)) => (it, b.ty(inst)),
+            IrOp::Dx(Dx::NonUniformIndex) => {
+                return Ok(dxil_ir::Rewrite::Replace(b.body[inst].args[0]));
+            }
+            IrOp::Dx(
+                it @ (Dx::HandleFromBinding | Dx::HandleFromImplicitBinding | Dx::HandleFromHeap),
+            ) => (it, b.ty(inst)),
             _ => return Ok(dxil_ir::Rewrite::Keep),
         };
-        let (declaration, index) = declaration(b.body, inst, intrinsic, config, context).map_err(|it| (b.origin, it))?;
+        let (declaration, index) =
+            declaration(b.body, inst, intrinsic, config, context).map_err(|it| (b.origin, it))?;
         let is_single = declaration.count == 1 && b.body.as_u32(index).is_none_or(|it| it == 0);
         let slot = slots.number(declaration, ty);
         Ok(dxil_ir::Rewrite::Replace(if is_single {
@@ -75,7 +88,8 @@ pub(super) fn run(
                 placeholder(&mut b, ty, slot, zero, false)
             })
         } else {
-            let is_non_uniform = non_uniform.contains_idx(inst) && b.body.as_constant(index).is_none();
+            let is_non_uniform =
+                non_uniform.contains_idx(inst) && b.body.as_constant(index).is_none();
             placeholder(b, ty, slot, index, is_non_uniform)
         }))
     });

@@ -6,7 +6,8 @@
 use std::collections::BTreeSet;
 
 use dxil_ir::{
-    Body, Builder, Diagnostic, Function, IntPredicate, Op, Rewrite, Type, TypeKind, Value, ValueData,
+    Body, Builder, Diagnostic, Function, IntPredicate, Op, Rewrite, Type, TypeKind, Value,
+    ValueData,
 };
 use rustc_hash::FxHashMap;
 
@@ -34,7 +35,8 @@ pub(super) fn run(function: &mut Function, slots: &Slots) -> Result<(), Diagnost
         }
         let args = &b.body[inst].args;
         let merged = args.iter().enumerate().filter(|(_, arg)| pairs.contains_key(arg));
-        let merged: Vec<_> = merged.map(|(at, arg)| (at, pairs[arg], &sources[groups[arg]])).collect();
+        let merged: Vec<_> =
+            merged.map(|(at, arg)| (at, pairs[arg], &sources[groups[arg]])).collect();
         if merged.is_empty() {
             return Ok(Rewrite::Keep);
         }
@@ -84,7 +86,8 @@ fn as_integers(ty: Type) -> Option<Type> {
 
 /// Numbers each carrier's group, and finds each group's sources.
 fn group(body: &Body, carriers: &[Value]) -> (FxHashMap<Value, usize>, Vec<Sources>) {
-    let mut neighbours: FxHashMap<_, Vec<_>> = carriers.iter().map(|&it| (it, Vec::new())).collect();
+    let mut neighbours: FxHashMap<_, Vec<_>> =
+        carriers.iter().map(|&it| (it, Vec::new())).collect();
     for &carrier in carriers {
         for &arg in &body[carrier].args {
             neighbours.entry(arg).and_modify(|it| it.push(carrier));
@@ -121,8 +124,12 @@ fn add_pairs(body: &mut Body, carriers: &[Value]) -> FxHashMap<Value, Pair> {
             let arg = body[carrier].args[position];
             let pair = match (pairs.get(&arg), as_placeholder(body, arg)) {
                 (Some(&pair), _) => pair,
-                (_, Some((slot, index, _))) => [body.add_constant(dxil_ir::Constant::i32(slot as u32)), index],
-                _ if is_handle(body.ty(arg)) => [body.add_constant(dxil_ir::Constant::undef(Type::I32)); 2],
+                (_, Some((slot, index, _))) => {
+                    [body.add_constant(dxil_ir::Constant::i32(slot as u32)), index]
+                }
+                _ if is_handle(body.ty(arg)) => {
+                    [body.add_constant(dxil_ir::Constant::undef(Type::I32)); 2]
+                }
                 _ => continue,
             };
             (0..2).for_each(|half| body[pairs[&carrier][half]].args[position] = pair[half]);
@@ -174,7 +181,9 @@ fn dispatch(
     }
     b.body.layout.push(join);
     (0..arms[0].1.len())
-        .map(|member| b.phi(b.ty(arms[0].1[member]), arms.iter().map(|(arm, it)| (*arm, it[member]))))
+        .map(|member| {
+            b.phi(b.ty(arms[0].1[member]), arms.iter().map(|(arm, it)| (*arm, it[member])))
+        })
         .collect()
 }
 
@@ -183,7 +192,9 @@ fn forward_members(body: &mut Body) {
     body.sort_blocks();
     body.rewrite(|b, inst| {
         let Op::ExtractValue(index) = b.body[inst].op else { return Rewrite::Keep };
-        let chain = std::iter::successors(Some(b.body[inst].args[0]), |&it| b.body[it].args.first().copied());
+        let chain = std::iter::successors(Some(b.body[inst].args[0]), |&it| {
+            b.body[it].args.first().copied()
+        });
         let mut inserts = chain.take_while(|&it| matches!(b.body[it].op, Op::InsertValue(_)));
         let insert = inserts.find(|&it| b.body[it].op == Op::InsertValue(index));
         insert.map_or(Rewrite::Keep, |it| Rewrite::Replace(b.body[it].args[1]))

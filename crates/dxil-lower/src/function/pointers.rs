@@ -27,7 +27,9 @@ pub(super) fn run(function: &mut Function, layout: DataLayout) -> Result<Pointee
             Op::Load { .. } => object.load(b, &offset, ty).map(Rewrite::Replace),
             _ => object.store(b, &offset, b.body[inst].args[0]).map(|()| Rewrite::Remove),
         };
-        rewrite.ok_or_else(|| (b.origin, format!("this `{ty}` is no part of the `{pointee}` that it lies in")))
+        rewrite.ok_or_else(|| {
+            (b.origin, format!("this `{ty}` is no part of the `{pointee}` that it lies in"))
+        })
     });
     outcome.map_err(|(origin, message)| Diagnostic::error(function.place_of(origin), message))?;
     dxil_opt::cleanup(function);
@@ -47,7 +49,8 @@ fn pointees(function: &Function, layout: DataLayout) -> Result<Pointees, Diagnos
     let (body, mut pointees) = (&function.body, Pointees::default());
     for (index, param) in body.params().enumerate().filter(|&(_, it)| body.ty(it).is_ptr()) {
         let attributes = function.signature.param_attributes(index);
-        let declared = ["byval", "sret", "byref", "elementtype"].iter().find_map(|it| attributes.typed(it));
+        let declared =
+            ["byval", "sret", "byref", "elementtype"].iter().find_map(|it| attributes.typed(it));
         let size = attributes.iter().find_map(|it| match it {
             dxil_ir::Attribute::Word(word, Some(bytes)) if word == "dereferenceable" => {
                 bytes.trim_matches(['(', ')']).parse().ok()
@@ -55,7 +58,10 @@ fn pointees(function: &Function, layout: DataLayout) -> Result<Pointees, Diagnos
             _ => None,
         });
         let pointee = declared.or_else(|| infer(body, layout, param, size)).ok_or_else(|| {
-            let message = format!("nothing says what parameter {} points to; give it `elementtype(T)`", index + 1);
+            let message = format!(
+                "nothing says what parameter {} points to; give it `elementtype(T)`",
+                index + 1
+            );
             error_at_symbol(&function.signature, message)
         })?;
         pointees.insert(param, pointee);
@@ -95,9 +101,15 @@ fn infer(body: &Body, layout: DataLayout, param: Value, size: Option<u64>) -> Op
     Some(packed_struct(&scalars, size, layout))
 }
 
-fn packed_struct(scalars: &std::collections::BTreeMap<u64, Type>, size: u64, layout: DataLayout) -> Type {
+fn packed_struct(
+    scalars: &std::collections::BTreeMap<u64, Type>,
+    size: u64,
+    layout: DataLayout,
+) -> Type {
     let (mut fields, mut end) = (Vec::new(), 0);
-    for (offset, ty) in scalars.iter().map(|(&offset, &ty)| (offset, Some(ty))).chain([(size, None)]) {
+    for (offset, ty) in
+        scalars.iter().map(|(&offset, &ty)| (offset, Some(ty))).chain([(size, None)])
+    {
         let gap = offset.saturating_sub(end);
         let filler = if gap.is_multiple_of(4) { Type::I32 } else { Type::I16 };
         fields.extend((gap != 0).then(|| Type::array(filler, gap / layout.size(filler))));
@@ -144,7 +156,9 @@ impl Object {
     /// A pointer to the `wanted` at `offset`, or to a scalar of its size, with the type found.
     fn pointer(&self, b: &mut Builder<'_>, offset: &Offset, wanted: Type) -> Option<(Value, Type)> {
         let (mut rest, mut ty, mut path) = (offset.clone(), self.ty, vec![Offset::default()]);
-        let fits = |ty: Type| ty == wanted || (ty.bits() == wanted.bits() && !ty.is_vector() && !wanted.is_vector());
+        let fits = |ty: Type| {
+            ty == wanted || (ty.bits() == wanted.bits() && !ty.is_vector() && !wanted.is_vector())
+        };
         while !fits(ty) || rest.as_constant() != Some(0) {
             if let TypeKind::Array(element, _) | TypeKind::Vector(element, _) = ty.kind() {
                 path.push(rest.take_elements(self.layout.size(element) as u32));

@@ -5,10 +5,12 @@
 use std::{collections::BTreeMap, sync::Arc};
 
 use dxil_ir::{
-    BinOp, Body, Callee, CastOp, Constant, Diagnostic, Function, Global, Name, Op as IrOp, Signature, Type, Value,
+    BinOp, Body, Callee, CastOp, Constant, Diagnostic, Function, Global, Name, Op as IrOp,
+    Signature, Type, Value,
 };
 use dxil_spec::{
-    Contents, Op, OpUse, Overload, ResourceClass, ResourceType, ShaderFlags as F, ShaderModel, op::Attributes,
+    Contents, Op, OpUse, Overload, ResourceClass, ResourceType, ShaderFlags as F, ShaderModel,
+    op::Attributes,
 };
 use smallvec::SmallVec;
 
@@ -67,7 +69,10 @@ pub(super) fn run(
     uses.ops.sort_unstable();
     for (declaration, accesses) in &handles {
         match declaration.register {
-            Register::Heap(_) => _ = crate::resources::final_type(declaration, *accesses, config).map_err(|it| super::error_at_symbol(&function.signature, it))?,
+            Register::Heap(_) => {
+                _ = crate::resources::final_type(declaration, *accesses, config)
+                    .map_err(|it| super::error_at_symbol(&function.signature, it))?
+            }
             _ => *usage.resources.entry(declaration.clone()).or_default() |= *accesses,
         }
     }
@@ -95,12 +100,15 @@ impl Walk<'_> {
         let flags = types.fold(F::empty(), |flags, ty| flags | type_flags(ty));
         self.usage.flags |= flags;
         self.usage.flags |= match data.op {
-            IrOp::Binary(BinOp::FDiv) | IrOp::Cast(CastOp::UiToFp | CastOp::SiToFp | CastOp::FpToUi | CastOp::FpToSi)
+            IrOp::Binary(BinOp::FDiv)
+            | IrOp::Cast(CastOp::UiToFp | CastOp::SiToFp | CastOp::FpToUi | CastOp::FpToSi)
                 if flags.contains(F::DOUBLES) =>
             {
                 F::DOUBLE_EXTENSIONS
             }
-            IrOp::AtomicRmw(..) | IrOp::CmpXchg(..) if flags.contains(F::INT64_OPS) => F::ATOMIC_INT64_ON_GROUP_SHARED,
+            IrOp::AtomicRmw(..) | IrOp::CmpXchg(..) if flags.contains(F::INT64_OPS) => {
+                F::ATOMIC_INT64_ON_GROUP_SHARED
+            }
             _ => F::empty(),
         };
         Ok(true)
@@ -125,9 +133,13 @@ impl Walk<'_> {
             return Err(format!("Unsupported intrinsic {name} for DXIL lowering"));
         } else if self.config.target.is_library() {
             let symbol = roots::symbol(name);
-            self.usage.imports.insert((symbol.clone(), callee.ty.to_string()), Signature::new(symbol, callee.ty));
+            self.usage
+                .imports
+                .insert((symbol.clone(), callee.ty.to_string()), Signature::new(symbol, callee.ty));
         } else {
-            return Err(format!("`{name}` has no definition, and only a library can call such a function"));
+            return Err(format!(
+                "`{name}` has no definition, and only a library can call such a function"
+            ));
         }
         Ok(())
     }
@@ -141,7 +153,10 @@ impl Walk<'_> {
     fn handle(&mut self, slot: usize, index: Option<u32>) -> Result<(), String> {
         let declaration @ Declaration { name, count, ty, .. } = &self.slots.declarations[slot];
         if let Some(index) = index.filter(|index| index >= count) {
-            return Err(format!("index {} is out of bounds for `{name}`, which has {count} elements", index as i32));
+            return Err(format!(
+                "index {} is out of bounds for `{name}`, which has {count} elements",
+                index as i32
+            ));
         }
         self.places[slot].get_or_insert_with(|| {
             self.handles.push((declaration.clone(), Accesses::empty()));
@@ -151,7 +166,8 @@ impl Walk<'_> {
         if let Register::Heap(_) = declaration.register {
             self.add_op(OpUse::new(Op::CreateHandleFromHeap, Overload::Void));
             let is_sampler = ty.class == ResourceClass::Sampler;
-            self.usage.flags |= if is_sampler { F::SAMPLER_HEAP_INDEXING } else { F::RESOURCE_HEAP_INDEXING };
+            self.usage.flags |=
+                if is_sampler { F::SAMPLER_HEAP_INDEXING } else { F::RESOURCE_HEAP_INDEXING };
         } else if config.target.is_library() {
             self.add_op(OpUse::new(Op::CreateHandleForLib, Overload::Named));
         }
@@ -167,7 +183,9 @@ impl Walk<'_> {
     }
 
     fn member(&self, body: &Body, result: Value, member: u32) -> Result<(), String> {
-        let Some((Op::GetDimensions, operands)) = ops::as_final_op(body, result) else { return Ok(()) };
+        let Some((Op::GetDimensions, operands)) = ops::as_final_op(body, result) else {
+            return Ok(());
+        };
         let kind = crate::handle_type::kind(body.ty(operands[0]))?;
         match operands::has_dimension(kind, member) {
             true => Ok(()),
@@ -182,8 +200,10 @@ impl Walk<'_> {
     fn op(&mut self, body: &Body, inst: Value, op: Op, operands: &[Value]) -> Result<(), String> {
         let handles = operands.iter().filter(|&&it| crate::facts::is_handle(body.ty(it)));
         let places = handles.map(|&it| self.places[as_placeholder(body, it)?.0]);
-        let places: SmallVec<[usize; 3]> = places.collect::<Option<_>>().ok_or(check::UNASSIGNED_RESOURCE)?;
-        let types: SmallVec<[ResourceType; 3]> = places.iter().map(|&it| self.handles[it].0.ty).collect();
+        let places: SmallVec<[usize; 3]> =
+            places.collect::<Option<_>>().ok_or(check::UNASSIGNED_RESOURCE)?;
+        let types: SmallVec<[ResourceType; 3]> =
+            places.iter().map(|&it| self.handles[it].0.ty).collect();
         check::operation(body, op, operands, &types, self.config)?;
 
         let ty = ops::overload_of(op, body.ty(inst), |index| Some(body.ty(operands[index])));
@@ -195,9 +215,13 @@ impl Walk<'_> {
         if let (Some(&first), Some(&last)) = (places.first(), places.last()) {
             self.resource_flags(op, ty, first);
             self.handles[last].1 |= match op {
-                Op::BufferUpdateCounter if body.as_u32(operands[1]) == Some(1) => Accesses::INCREMENT,
+                Op::BufferUpdateCounter if body.as_u32(operands[1]) == Some(1) => {
+                    Accesses::INCREMENT
+                }
                 Op::BufferUpdateCounter => Accesses::DECREMENT,
-                Op::AtomicBinOp | Op::AtomicCompareExchange if ty == Type::I64 => Accesses::ATOMIC_64,
+                Op::AtomicBinOp | Op::AtomicCompareExchange if ty == Type::I64 => {
+                    Accesses::ATOMIC_64
+                }
                 Op::CalculateLOD => Accesses::LEVEL_OF_DETAIL,
                 _ if operands::compares(op) => Accesses::COMPARE,
                 _ if first != last => Accesses::SAMPLE,
@@ -229,10 +253,18 @@ impl Walk<'_> {
         };
         if operands::is_sample(op) || op == TextureLoad {
             let offsets = operands::addressing(op).map_or(&[][..], |it| &operands[it.offsets]);
-            self.set(F::ADVANCED_TEXTURE_OPS, offsets.iter().any(|&it| body.as_constant(it).is_none()));
+            self.set(
+                F::ADVANCED_TEXTURE_OPS,
+                offsets.iter().any(|&it| body.as_constant(it).is_none()),
+            );
         }
-        if let (Sample | SampleBias | SampleGrad | SampleCmp | SampleCmpBias | SampleCmpGrad, Some(&clamp)) = (op, operands.last()) {
-            let is_none = body.as_constant(clamp).is_some_and(|it| it.as_float().is_none_or(|it| it == 0.0));
+        if let (
+            Sample | SampleBias | SampleGrad | SampleCmp | SampleCmpBias | SampleCmpGrad,
+            Some(&clamp),
+        ) = (op, operands.last())
+        {
+            let is_none =
+                body.as_constant(clamp).is_some_and(|it| it.as_float().is_none_or(|it| it == 0.0));
             self.set(F::TILED_RESOURCES, !is_none && validator.at_least(1, 8));
             // Validator 1.8 lets the function's last such sample decide.
             if !validator.at_least(1, 9) {
@@ -251,11 +283,17 @@ impl Walk<'_> {
             Op::BufferLoad | Op::TextureLoad if ty.class == ResourceClass::Uav => {
                 let is_wide = matches!(ty.contents, Contents::Typed { count: 2.., .. });
                 let is_known = is_traced || self.config.at_least(ShaderModel::V6_6);
-                self.set(F::TYPED_UAV_LOAD_ADDITIONAL_FORMATS, is_known && (is_wide || !self.config.validator.at_least(1, 1)));
+                self.set(
+                    F::TYPED_UAV_LOAD_ADDITIONAL_FORMATS,
+                    is_known && (is_wide || !self.config.validator.at_least(1, 1)),
+                );
             }
             Op::AtomicBinOp | Op::AtomicCompareExchange if overload == Type::I64 => {
                 self.set(F::ATOMIC_INT64_ON_TYPED_RESOURCE, is_typed);
-                self.set(F::ATOMIC_INT64_ON_HEAP_RESOURCE, !is_traced || matches!(register, Register::Heap(_)));
+                self.set(
+                    F::ATOMIC_INT64_ON_HEAP_RESOURCE,
+                    !is_traced || matches!(register, Register::Heap(_)),
+                );
             }
             _ => {}
         }
@@ -279,8 +317,14 @@ fn needs_group(op: Op, operand: impl Fn(usize) -> u32) -> bool {
     const GROUP_SYNC_OR_SCOPE: u32 = 3;
     match op {
         Op::Barrier => OpUse::barrier(operand(0)).needs_group,
-        Op::BarrierByMemoryType if operand(0) != ALL_MEMORY && operand(0) & GROUP_SHARED_MEMORY != 0 => true,
-        Op::BarrierByMemoryType | Op::BarrierByMemoryHandle => operand(1) & GROUP_SYNC_OR_SCOPE != 0,
+        Op::BarrierByMemoryType
+            if operand(0) != ALL_MEMORY && operand(0) & GROUP_SHARED_MEMORY != 0 =>
+        {
+            true
+        }
+        Op::BarrierByMemoryType | Op::BarrierByMemoryHandle => {
+            operand(1) & GROUP_SYNC_OR_SCOPE != 0
+        }
         _ => false,
     }
 }

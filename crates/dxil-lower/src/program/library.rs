@@ -8,34 +8,51 @@ use crate::{EntryPoint, Role, Summary};
 
 impl Program {
     /// Lends `write` the description of a library whose definitions are these, in module order.
-    pub fn with_library<T>(&self, functions: &[&Summary], write: impl FnOnce(&Library<'_>) -> T) -> T {
+    pub fn with_library<T>(
+        &self,
+        functions: &[&Summary],
+        write: impl FnOnce(&Library<'_>) -> T,
+    ) -> T {
         let imports: Vec<_> = self.imports.iter().map(|it| it.name.as_str()).collect();
         let indices = functions.iter().map(|it| {
-            let position = |(name, _): &(dxil_ir::Name, _)| imports.partition_point(|it| *it < name.as_str()) as u32;
-            (self.resources.positions(&it.usage), it.usage.imports.keys().map(position).collect::<Vec<_>>())
+            let position = |(name, _): &(dxil_ir::Name, _)| {
+                imports.partition_point(|it| *it < name.as_str()) as u32
+            };
+            (
+                self.resources.positions(&it.usage),
+                it.usage.imports.keys().map(position).collect::<Vec<_>>(),
+            )
         });
         let indices: Vec<_> = indices.collect();
         let described = functions.iter().zip(&indices).zip(self.requirements(functions));
-        let described = described.map(|((summary, (resources, imports)), requirements)| LibraryFunction {
-            name: &summary.symbol,
-            entry: self.entry(summary).map(|it| &it.entry.properties),
-            resources,
-            imports,
-            requirements,
-        });
+        let described =
+            described.map(|((summary, (resources, imports)), requirements)| LibraryFunction {
+                name: &summary.symbol,
+                entry: self.entry(summary).map(|it| &it.entry.properties),
+                resources,
+                imports,
+                requirements,
+            });
         let functions = &described.collect::<Vec<_>>();
-        write(&Library { validator: self.config.validator, resources: self.resources.list(), imports: &imports, functions })
+        write(&Library {
+            validator: self.config.validator,
+            resources: self.resources.list(),
+            imports: &imports,
+            functions,
+        })
     }
 
     fn entry(&self, summary: &Summary) -> Option<&EntryPoint> {
-        let search = || self.entries.binary_search_by(|it| it.entry.name.as_str().cmp(&summary.name)).ok();
+        let search =
+            || self.entries.binary_search_by(|it| it.entry.name.as_str().cmp(&summary.name)).ok();
         Some(&self.entries[(summary.role == Role::Entry).then(search)??])
     }
 
     fn requirements(&self, functions: &[&Summary]) -> Vec<Requirements> {
         let validator = self.config.validator;
         let own = functions.iter().map(|&summary| {
-            let mut flags = summary.usage.flags | self.entry(summary).map_or(F::empty(), |it| it.flags);
+            let mut flags =
+                summary.usage.flags | self.entry(summary).map_or(F::empty(), |it| it.flags);
             if !validator.at_least(1, 8) {
                 flags -= F::USES_DERIVATIVES | F::REQUIRES_GROUP;
                 flags |= self.flags & F::WRITABLE_MSAA_TEXTURES;
@@ -51,12 +68,15 @@ impl Program {
 }
 
 fn pass_to_callers(functions: &[&Summary], requirements: &mut [Requirements]) {
-    let positions: FxHashMap<_, _> = functions.iter().enumerate().map(|(index, it)| (&it.name, index)).collect();
+    let positions: FxHashMap<_, _> =
+        functions.iter().enumerate().map(|(index, it)| (&it.name, index)).collect();
     let mut callers = vec![Vec::new(); functions.len()];
     for (caller, summary) in functions.iter().enumerate() {
         // A hull shader names its patch constant function without calling it.
         let callees = summary.uses.callees.iter().filter_map(|it| positions.get(it).copied());
-        callees.filter(|&it| functions[it].role != Role::PatchConstants).for_each(|it| callers[it].push(caller));
+        callees
+            .filter(|&it| functions[it].role != Role::PatchConstants)
+            .for_each(|it| callers[it].push(caller));
     }
     let mut pending: Vec<_> = (0..functions.len()).collect();
     while let Some(callee) = pending.pop() {

@@ -2,14 +2,19 @@
 
 use dxil_ir::{Constant, Md, MdNode, NamedMetadata, Type};
 use dxil_spec::{
-    Contents, ElementType, Resource, ResourceClass, ShaderFlags, ShaderModel, SignatureElement, Signatures,
-    StageProperties,
+    Contents, ElementType, Resource, ResourceClass, ShaderFlags, ShaderModel, SignatureElement,
+    Signatures, StageProperties,
 };
 
 use super::{procedure, symbols};
 use crate::{Config, EntryPoint, Resources};
 
-pub(super) fn named(resources: &Resources, entries: &[EntryPoint], flags: ShaderFlags, config: &Config) -> Vec<NamedMetadata> {
+pub(super) fn named(
+    resources: &Resources,
+    entries: &[EntryPoint],
+    flags: ShaderFlags,
+    config: &Config,
+) -> Vec<NamedMetadata> {
     let Config { target, validator, .. } = *config;
     let (dxil_major, dxil_minor) = target.model.dxil_version();
     let prefix = Md::string(target.stage.profile_prefix().unwrap_or_default());
@@ -19,7 +24,13 @@ pub(super) fn named(resources: &Resources, entries: &[EntryPoint], flags: Shader
     let mut points = Vec::new();
     let mut view_id_state = None;
     if target.is_library() {
-        points.push(MdNode::tuple([Md::Null, Md::string(""), Md::Null, shared, optional(flags_property(flags))]));
+        points.push(MdNode::tuple([
+            Md::Null,
+            Md::string(""),
+            Md::Null,
+            shared,
+            optional(flags_property(flags)),
+        ]));
         let own_flags = |it: &EntryPoint| it.flags & ShaderFlags::EARLY_DEPTH_STENCIL;
         points.extend(entries.iter().map(|it| entry_point(it, Md::Null, own_flags(it), config)));
     } else if let [only] = entries {
@@ -29,7 +40,14 @@ pub(super) fn named(resources: &Resources, entries: &[EntryPoint], flags: Shader
     let all = [
         ("dx.version", vec![numbers([dxil_major, dxil_minor])]),
         ("dx.valver", vec![numbers([validator.major, validator.minor])]),
-        ("dx.shaderModel", vec![MdNode::tuple([prefix, Md::i32(target.model.major()), Md::i32(target.model.minor())])]),
+        (
+            "dx.shaderModel",
+            vec![MdNode::tuple([
+                prefix,
+                Md::i32(target.model.major()),
+                Md::i32(target.model.minor()),
+            ])],
+        ),
         ("dx.resources", Vec::from_iter(resources)),
         ("dx.viewIdState", Vec::from_iter(view_id_state)),
         ("dx.entryPoints", points),
@@ -55,8 +73,13 @@ fn optional(operands: Vec<Md>) -> Md {
 
 fn resource_lists(resources: &Resources, config: &Config) -> Option<MdNode> {
     let lists = ResourceClass::ALL.iter().map(|&class| {
-        let members = resources.list().iter().zip(&resources.symbols).filter(|(it, _)| it.ty.class == class);
-        optional(members.map(|(it, symbol)| resource(it, symbols::pointer(it, symbol, config))).collect())
+        let members =
+            resources.list().iter().zip(&resources.symbols).filter(|(it, _)| it.ty.class == class);
+        optional(
+            members
+                .map(|(it, symbol)| resource(it, symbols::pointer(it, symbol, config)))
+                .collect(),
+        )
     });
     (!resources.list().is_empty()).then(|| MdNode::tuple(lists))
 }
@@ -70,7 +93,9 @@ fn resource(resource: &Resource, symbol: Constant) -> Md {
     let mut fields = vec![Md::i32(*id), Md::Value(symbol), Md::string(name)];
     fields.extend([binding.space, binding.lower, binding.size].map(Md::i32));
     let (mut tags, detail) = match ty.contents {
-        Contents::Typed { element, samples, .. } => (vec![ELEMENT_TYPE, element as u32], samples.into()),
+        Contents::Typed { element, samples, .. } => {
+            (vec![ELEMENT_TYPE, element as u32], samples.into())
+        }
         Contents::Structured { stride, .. } => (vec![STRIDE, stride], 0),
         Contents::Feedback(feedback) => (vec![FEEDBACK, feedback as u32], 0),
         Contents::Constants { size } if ty.class == ResourceClass::Cbv => (Vec::new(), size),
@@ -121,7 +146,13 @@ fn entry_point(point: &EntryPoint, resources: Md, flags: ShaderFlags, config: &C
         properties.extend([Md::i32(tag), Md::Node(node)]);
     }
     let function = Md::Value(procedure(entry.name.as_str().into()));
-    MdNode::tuple([function, Md::string(&entry.name), signatures(&entry.signatures, config), resources, optional(properties)])
+    MdNode::tuple([
+        function,
+        Md::string(&entry.name),
+        signatures(&entry.signatures, config),
+        resources,
+        optional(properties),
+    ])
 }
 
 fn stage_properties(properties: &StageProperties, config: &Config) -> Vec<(u32, MdNode)> {
@@ -134,7 +165,10 @@ fn stage_properties(properties: &StageProperties, config: &Config) -> Vec<(u32, 
             [(tag::THREADS, numbers(threads))].into_iter().chain(wave_size).collect()
         }
         StageProperties::Geometry { input, max_vertices, stream_mask, topology, instances } => {
-            vec![(tag::GEOMETRY, numbers([input as u32, max_vertices, stream_mask, topology as u32, instances]))]
+            vec![(
+                tag::GEOMETRY,
+                numbers([input as u32, max_vertices, stream_mask, topology as u32, instances]),
+            )]
         }
         StageProperties::Domain { domain, input_control_points } => {
             vec![(tag::DOMAIN, numbers([domain as u32, input_control_points]))]
@@ -149,7 +183,16 @@ fn stage_properties(properties: &StageProperties, config: &Config) -> Vec<(u32, 
             max_tess_factor,
         } => {
             let mut fields = vec![Md::Value(procedure(patch_constant_function.as_str().into()))];
-            fields.extend([input_control_points, output_control_points, domain as u32, partitioning as u32, output as u32].map(Md::i32));
+            fields.extend(
+                [
+                    input_control_points,
+                    output_control_points,
+                    domain as u32,
+                    partitioning as u32,
+                    output as u32,
+                ]
+                .map(Md::i32),
+            );
             fields.push(Md::Value(Constant::from_bits(Type::F32, max_tess_factor.into())));
             vec![(tag::HULL, MdNode::tuple(fields))]
         }
@@ -158,7 +201,8 @@ fn stage_properties(properties: &StageProperties, config: &Config) -> Vec<(u32, 
 }
 
 fn signatures(Signatures { inputs, outputs, patch_constants }: &Signatures, config: &Config) -> Md {
-    let lists = [inputs, outputs, patch_constants].map(|it| optional((0..).zip(it).map(|(id, it)| element(id, it, config)).collect()));
+    let lists = [inputs, outputs, patch_constants]
+        .map(|it| optional((0..).zip(it).map(|(id, it)| element(id, it, config)).collect()));
     if lists.iter().all(|it| *it == Md::Null) { Md::Null } else { Md::tuple(lists) }
 }
 
@@ -168,8 +212,12 @@ fn element(id: u32, element: &SignatureElement, config: &Config) -> Md {
     const USAGE_MASK: u32 = 3;
     let byte = |value: u8| Md::Value(Constant::int(Type::I8, value.into()));
     let usage_mask = if config.validator.at_least(1, 5) { element.usage_mask } else { 0 };
-    let tags = [(STREAM, element.stream), (DYNAMIC_MASK, element.dynamic_mask), (USAGE_MASK, usage_mask)];
-    let tags = tags.into_iter().filter(|&(_, value)| value != 0).flat_map(|(tag, value)| [tag, value.into()]);
+    let tags =
+        [(STREAM, element.stream), (DYNAMIC_MASK, element.dynamic_mask), (USAGE_MASK, usage_mask)];
+    let tags = tags
+        .into_iter()
+        .filter(|&(_, value)| value != 0)
+        .flat_map(|(tag, value)| [tag, value.into()]);
     Md::tuple([
         Md::i32(id),
         Md::string(&element.name),

@@ -1,7 +1,9 @@
 //! The types and globals that stand for resources.
 
 use dxil_ir::{ConstExpr, Constant, Global, Name, Type};
-use dxil_spec::{Binding, Contents, ElementType, Resource, ResourceClass, ResourceType, ShaderModel};
+use dxil_spec::{
+    Binding, Contents, ElementType, Resource, ResourceClass, ResourceType, ShaderModel,
+};
 
 use crate::{Config, ops};
 
@@ -20,8 +22,12 @@ fn resource_type(ty: &ResourceType) -> Type {
             let vector = if count == 1 { scalar } else { Type::vector(scalar, count.into()) };
             (vector, format!(".{element}x{count}"))
         }
-        Contents::Structured { stride: bytes, .. } | Contents::Constants { size: bytes } => (words(bytes), format!(".{bytes}")),
-        Contents::Opaque | Contents::Sampler(_) | Contents::Feedback(_) => (Type::I32, String::new()),
+        Contents::Structured { stride: bytes, .. } | Contents::Constants { size: bytes } => {
+            (words(bytes), format!(".{bytes}"))
+        }
+        Contents::Opaque | Contents::Sampler(_) | Contents::Feedback(_) => {
+            (Type::I32, String::new())
+        }
     };
     let prefix = if ty.class == ResourceClass::Uav { "RW" } else { "" };
     Type::named_struct(&format!("resource.{prefix}{}{suffix}", ty.kind), &[element])
@@ -37,8 +43,13 @@ fn range_type(element: Type, count: u32) -> Type {
 
 /// The global from which a library loads a resource.
 pub(crate) fn global(symbol: &Name, ty: &ResourceType, count: u32, config: &Config) -> Global {
-    let element = if config.at_least(ShaderModel::V6_6) { ops::handle() } else { resource_type(ty) };
-    Global { is_constant: true, align: 4, ..Global::new(symbol.clone(), range_type(element, count)) }
+    let element =
+        if config.at_least(ShaderModel::V6_6) { ops::handle() } else { resource_type(ty) };
+    Global {
+        is_constant: true,
+        align: 4,
+        ..Global::new(symbol.clone(), range_type(element, count))
+    }
 }
 
 /// What a resource's metadata points to.
@@ -49,5 +60,9 @@ pub(super) fn pointer(resource: &Resource, symbol: &Name, config: &Config) -> Co
     }
     let global = global(symbol, &resource.ty, resource.binding.size, config);
     let address = Constant::global(Type::typed_ptr(global.ty, 0), global.name);
-    if address.ty == ty { address } else { Constant::expr(ty, ConstExpr::Cast(dxil_ir::CastOp::Bitcast, address)) }
+    if address.ty == ty {
+        address
+    } else {
+        Constant::expr(ty, ConstExpr::Cast(dxil_ir::CastOp::Bitcast, address))
+    }
 }

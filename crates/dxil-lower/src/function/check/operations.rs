@@ -1,7 +1,9 @@
 //! The validator's rules about the operands of DXIL ops.
 
 use dxil_ir::{Body, Constant, Op as IrOp, Value};
-use dxil_spec::{Contents, ElementType, Op, ResourceClass, ResourceKind, ResourceType, ShaderModel, op::Ty};
+use dxil_spec::{
+    Contents, ElementType, Op, ResourceClass, ResourceKind, ResourceType, ShaderModel, op::Ty,
+};
 
 use crate::{Config, operands};
 
@@ -25,7 +27,9 @@ pub(in crate::function) fn operation(
         format!("the {op} op cannot use a {} that is a {}", resource.class, resource.kind)
     })?;
     if let (Some(sampler), true) = (resources.last(), resources.len() > 1) {
-        require(sampler.class == ResourceClass::Sampler, || format!("the {op} op needs a sampler"))?;
+        require(sampler.class == ResourceClass::Sampler, || {
+            format!("the {op} op needs a sampler")
+        })?;
     }
     if operands::is_sample(op) {
         sampled_type(op, resource, config)?;
@@ -37,7 +41,9 @@ pub(in crate::function) fn operation(
         (Op::CBufferLoadLegacy, Contents::Constants { size }) => {
             let row = body.as_u32(operands[1]).unwrap_or(0);
             require(size == 0 || row < size.div_ceil(16), || {
-                format!("Cbuffer access out of bound: this reads row {row} of a buffer of {size} bytes")
+                format!(
+                    "Cbuffer access out of bound: this reads row {row} of a buffer of {size} bytes"
+                )
             })
         }
         _ => Ok(()),
@@ -52,11 +58,17 @@ fn suits(op: Op, resource: &ResourceType, config: &Config) -> bool {
     let can_filter = kind.is_texture() && !kind.is_multisampled() && !is_uav;
     let is_flat = matches!(kind, K::Texture2D | K::Texture2DArray);
     match op {
-        _ if operands::is_sample(op) => can_filter && !(operands::compares(op) && kind == K::Texture3D),
+        _ if operands::is_sample(op) => {
+            can_filter && !(operands::compares(op) && kind == K::Texture3D)
+        }
         Op::CalculateLOD => can_filter,
         Op::TextureGather | Op::TextureGatherCmp => can_filter && (is_flat || is_cube),
         Op::TextureGatherRaw => can_filter && is_flat,
-        Op::TextureLoad => kind.is_texture() && !is_cube && (!is_uav || !kind.is_multisampled() || config.at_least(ShaderModel::V6_7)),
+        Op::TextureLoad => {
+            kind.is_texture()
+                && !is_cube
+                && (!is_uav || !kind.is_multisampled() || config.at_least(ShaderModel::V6_7))
+        }
         Op::TextureStore => kind.is_texture() && is_uav,
         Op::TextureStoreSample => kind.is_multisampled() && is_uav,
         Op::Texture2DMSGetSamplePosition => kind.is_multisampled(),
@@ -76,7 +88,10 @@ fn suits(op: Op, resource: &ResourceType, config: &Config) -> bool {
 
 fn sampled_type(op: Op, texture: &ResourceType, config: &Config) -> Result {
     use ElementType as E;
-    let is_integer = matches!(texture.contents, Contents::Typed { element: E::I16 | E::U16 | E::I32 | E::U32, .. });
+    let is_integer = matches!(
+        texture.contents,
+        Contents::Typed { element: E::I16 | E::U16 | E::I32 | E::U32, .. }
+    );
     require(!is_integer || (config.at_least(ShaderModel::V6_7) && !operands::compares(op)), || {
         "a texture of integers can be sampled only from Shader Model 6.7, and never with a comparison".into()
     })
@@ -109,15 +124,18 @@ fn constant_operands(body: &Body, op: Op, operands: &[Value]) -> Result {
         Op::BarrierByMemoryType => at_most(0, 15, "memory type").and(at_most(1, 7, "semantics")),
         Op::BarrierByMemoryHandle => at_most(1, 7, "semantics"),
         Op::AllocateRayQuery => at_most(0, u32::MAX, "flags"),
-        Op::Barrier => require(number(0).is_some_and(|it| (2..16).contains(&it) && it & 6 != 6), || {
-            "a barrier's mode must be a constant that names one kind of UAV fence, or groupshared memory".into()
-        }),
+        Op::Barrier => {
+            require(number(0).is_some_and(|it| (2..16).contains(&it) && it & 6 != 6), || {
+                "a barrier's mode must be a constant that names one kind of UAV fence, or groupshared memory".into()
+            })
+        }
         Op::BufferUpdateCounter => require(matches!(number(1), Some(1 | 255)), || {
             "a counter changes by a constant 1 or -1".into()
         }),
         Op::BufferStore | Op::RawBufferStore | Op::TextureStore | Op::TextureStoreSample => {
             let mask = operands::stored_values(op).and_then(|it| number(it.end));
-            let is_raw = crate::handle_type::kind(body.ty(operands[0])).is_ok_and(ResourceKind::is_raw_or_structured);
+            let is_raw = crate::handle_type::kind(body.ty(operands[0]))
+                .is_ok_and(ResourceKind::is_raw_or_structured);
             require(mask == Some(15) || (is_raw && matches!(mask, Some(1 | 3 | 7))), || {
                 "a store's mask must be 15, or for a raw or structured buffer 1, 3 or 7".into()
             })
@@ -128,15 +146,22 @@ fn constant_operands(body: &Body, op: Op, operands: &[Value]) -> Result {
                 format!("a sample's bias must be from -16 to 15.99, not {bias}")
             })
         }
-        Op::Asin | Op::Acos | Op::Log | Op::DerivCoarseX | Op::DerivCoarseY | Op::DerivFineX | Op::DerivFineY => {
-            require(!float(0).is_some_and(f64::is_infinite), || {
-                format!("the {} op is indefinite for a constant infinity", op.llvm_name())
-            })
-        }
+        Op::Asin
+        | Op::Acos
+        | Op::Log
+        | Op::DerivCoarseX
+        | Op::DerivCoarseY
+        | Op::DerivFineX
+        | Op::DerivFineY => require(!float(0).is_some_and(f64::is_infinite), || {
+            format!("the {} op is indefinite for a constant infinity", op.llvm_name())
+        }),
         Op::CheckAccessFullyMapped => {
             let status = &body[operands[0]];
-            let is_direct = status.op == IrOp::ExtractValue(4) && matches!(body[status.args[0]].op, IrOp::Call(_));
-            require(is_direct, || "a load's status can be read only if it has one possible resource".into())
+            let is_direct = status.op == IrOp::ExtractValue(4)
+                && matches!(body[status.args[0]].op, IrOp::Call(_));
+            require(is_direct, || {
+                "a load's status can be read only if it has one possible resource".into()
+            })
         }
         _ => Ok(()),
     }
