@@ -107,7 +107,7 @@ fn overlaps(supplies: &[Supply], viewer: Visibility) -> Vec<Problem> {
                 && (!earlier.binding.is_unbounded()
                     || earlier.binding.lower == supply.binding.lower);
             let severity = if llvm_sees { BothReject } else { OnlyDxcRejects };
-            let message = format!("{earlier} overlaps with {supply}");
+            let message = format!("{supply} overlaps with {earlier}");
             problems.push(Problem::new(severity, supply.place, message));
         }
         let slot = &mut furthest[supply.visibility as usize];
