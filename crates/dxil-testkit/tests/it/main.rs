@@ -75,3 +75,8 @@ fn dxc_gives_the_words_of_every_case() {
         .collect();
     assert!(failures.is_empty(), "{}", failures.join("\n"));
 }
+
+#[dxil_testkit::test(Dxc)]
+fn the_preprocessor_works_when_it_has_nothing_to_report() {
+    assert!(dxc::preprocess("#define a a b\na", &[]).unwrap().contains("a b"));
+}
