@@ -3,6 +3,7 @@
 mod ci;
 mod compiler;
 mod corpus;
+mod gen_library;
 mod memo;
 mod regen_ir;
 mod setup;
@@ -29,6 +30,7 @@ const TASKS: &[Task] = &[
     Task { name: "regen-ir", usage: regen_ir::USAGE, run: regen_ir::run },
     Task { name: "suite", usage: suite::USAGE, run: suite::run },
     Task { name: "corpus", usage: corpus::USAGE, run: corpus::run },
+    Task { name: "gen-library", usage: gen_library::USAGE, run: gen_library::run },
 ];
 
 fn main() -> ExitCode {

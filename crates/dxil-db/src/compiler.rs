@@ -1,43 +1,50 @@
 //! The long-lived value that remembers one module's work between compiles.
 
-use std::sync::{
-    Arc,
-    atomic::{AtomicBool, Ordering},
+use std::{
+    panic::{AssertUnwindSafe, catch_unwind, resume_unwind},
+    sync::{
+        Arc,
+        atomic::{AtomicBool, Ordering},
+    },
 };
 
-use crate::{Diagnostic, Includes, Options, Source};
+use dxil_ir::{Dialect, print_module};
+use salsa::Setter;
+
+use crate::{
+    Diagnostic, Emit, Executed, Includes, Language, Options, Source,
+    database::{Cancelled, Database, Db, Settings},
+    emit::emit,
+    explain::explain,
+    hlsl::Hlsl,
+    locate::Locator,
+    parallel::thread_count,
+    report,
+    store::{Changes, Store},
+};
 
 /// Keep one for each shader or library: compiling its next version reuses all that is unchanged.
 #[derive(Default)]
 pub struct Compiler {
-    canceller: Canceller,
+    db: Database,
+    store: Store,
+    hlsl: Hlsl,
 }
 
+/// The result of one compile.
 #[derive(Clone, Debug, Default)]
 #[non_exhaustive]
 pub struct Output {
     /// What [`Options::emit`] asked for; `None` after an error or cancellation.
     pub bytes: Option<Vec<u8>>,
+    /// Errors and warnings.
     pub diagnostics: Vec<Diagnostic>,
+    /// How much work this compile did.
     pub executed: Executed,
     /// What changed and what ran again, a line each, if [`Options::explain`] is set.
     pub explanation: Vec<String>,
+    /// A [`Canceller`] stopped it, so there are neither bytes nor diagnostics.
     pub cancelled: bool,
-}
-
-/// How often each query ran in one compile.
-#[derive(Clone, Debug, Default, PartialEq, Eq)]
-pub struct Executed(Vec<(String, u64)>);
-
-impl Executed {
-    /// The queries that ran, in order of name.
-    pub fn iter(&self) -> impl Iterator<Item = (&str, u64)> {
-        self.0.iter().map(|(name, count)| (name.as_str(), *count))
-    }
-
-    pub fn count(&self, query: &str) -> u64 {
-        self.iter().find(|(name, _)| *name == query).map_or(0, |(_, count)| count)
-    }
 }
 
 /// Stops a compile from another thread.
@@ -52,16 +59,110 @@ impl Canceller {
 }
 
 impl Compiler {
+    /// A compiler that remembers nothing yet.
     pub fn new() -> Compiler {
         Compiler::default()
     }
 
+    /// A handle that stops this compiler's work from another thread.
     pub fn canceller(&self) -> Canceller {
-        self.canceller.clone()
+        Canceller(self.db.cancelled.clone())
     }
 
-    pub fn compile(&mut self, source: &Source<'_>, _: &Options, _: &mut dyn Includes) -> Output {
-        let error = Diagnostic::error(None, format!("no back end for {}", source.path));
-        Output { diagnostics: vec![error], ..Output::default() }
+    /// Compiles `source`, reusing whatever the earlier calls computed from text that is unchanged.
+    /// The output is byte for byte what a new compiler would give.
+    pub fn compile(
+        &mut self,
+        source: &Source<'_>,
+        options: &Options,
+        includes: &mut dyn Includes,
+    ) -> Output {
+        let mut output = Output::default();
+        let changes = self.update(source, options, includes, &mut output);
+        if let Some(changes) = &changes {
+            let build = AssertUnwindSafe(|| self.build(source, options, changes, &mut output));
+            match catch_unwind(build) {
+                Ok(()) => {}
+                Err(payload) if payload.is::<Cancelled>() => {}
+                Err(payload) => resume_unwind(payload),
+            }
+        }
+        if self.db.cancelled.swap(false, Ordering::Relaxed) {
+            output = Output { cancelled: true, ..Output::default() };
+        }
+        let runs = self.db.events.take();
+        output.executed = Executed::count_runs(&self.db, &runs);
+        if let Some(changes) = changes.filter(|_| options.explain) {
+            output.explanation = explain(&self.db, &self.store, &changes, &runs, &output.executed);
+        }
+        output
+    }
+
+    /// Runs the front end and sets the inputs. `None` means that `output` is already final.
+    fn update(
+        &mut self,
+        source: &Source<'_>,
+        options: &Options,
+        includes: &mut dyn Includes,
+        output: &mut Output,
+    ) -> Option<Changes> {
+        let _span = tracing::info_span!("update").entered();
+        let mut changes = match source.language {
+            Language::Ir if options.emit == Emit::Preprocessed => {
+                output.diagnostics.push(Diagnostic::error(None, "only HLSL has a preprocessor"));
+                return None;
+            }
+            Language::Ir => {
+                let report = |faults| output.diagnostics = report::faults(*source, faults);
+                self.store.set_text(&mut self.db, source.text).map_err(report).ok()?
+            }
+            Language::Hlsl if options.emit == Emit::Preprocessed => {
+                let text;
+                (text, output.diagnostics) = self.hlsl.preprocess(source, options, includes);
+                output.bytes = text.map(String::into_bytes);
+                return None;
+            }
+            Language::Hlsl => {
+                let module;
+                (module, output.diagnostics) = self.hlsl.lower(source, options, includes);
+                if options.emit == Emit::Ir {
+                    output.bytes = Some(print_module(&module?, Dialect::Exact).into());
+                    return None;
+                }
+                self.store.set_module(&mut self.db, module?)
+            }
+        };
+        let (root, settings) = (self.db.root(), Settings::new(source.language, options));
+        if *root.settings(&self.db) != settings {
+            root.set_settings(&mut self.db).to(settings);
+            changes.options = true;
+        }
+        Some(changes)
+    }
+
+    fn build(
+        &self,
+        source: &Source<'_>,
+        options: &Options,
+        changes: &Changes,
+        output: &mut Output,
+    ) {
+        let threads = thread_count(&self.db, changes, options.threads);
+        let (bytes, problems) = match emit(&self.db, options.emit, threads) {
+            Ok((bytes, warnings)) => (Some(bytes), warnings),
+            Err(problems) => (None, problems),
+        };
+        let locator = Locator::new(&self.db, &self.store, *source);
+        let locate = |place: &_| match source.language {
+            Language::Ir => Some(locator.place(place)),
+            Language::Hlsl => self.hlsl.locate(place),
+        };
+        output.diagnostics.extend(report::problems(problems, &locator, locate));
+        output.bytes = match bytes {
+            Some(_) if options.emit == Emit::Ir => {
+                report::reprint(*source).map_err(|error| output.diagnostics.push(*error)).ok()
+            }
+            bytes => bytes,
+        };
     }
 }

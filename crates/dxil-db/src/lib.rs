@@ -1,14 +1,24 @@
 //! An incremental DirectX shader compiler, as a library.
 
 mod compiler;
+mod database;
 mod diagnostic;
 #[doc(hidden)]
 pub mod direct;
+mod emit;
+mod events;
+mod explain;
 mod hlsl;
+mod locate;
 mod options;
+mod parallel;
+mod queries;
+mod report;
 mod source;
+mod store;
 
-pub use compiler::{Canceller, Compiler, Executed, Output};
+pub use compiler::{Canceller, Compiler, Output};
 pub use diagnostic::{Diagnostic, Location, Note, Severity};
+pub use events::Executed;
 pub use options::{Emit, HlslOptions, Options};
 pub use source::{Includes, Language, NoIncludes, Source, decode};

@@ -20,8 +20,8 @@ mod types;
 use std::ops::Range;
 
 pub use items::{
-    Symbol, check_metadata_node, parse_attribute_group, parse_declaration, parse_global,
-    parse_named_metadata, parse_named_type, parse_string_item, string_global,
+    Symbol, check_metadata_node, check_named_metadata, parse_attribute_group, parse_declaration,
+    parse_global, parse_named_metadata, parse_named_type, parse_string_item, string_global,
 };
 pub use metadata::locate_metadata;
 pub use module::{ModuleError, parse_module, read_module};
@@ -52,14 +52,14 @@ pub trait Scope {
 
 pub type Result<T> = std::result::Result<T, Box<Error>>;
 
-#[derive(Clone, Debug, PartialEq, Eq)]
+#[derive(Clone, Debug, PartialEq, Eq, Hash)]
 pub struct Error {
     pub message: String,
     pub span: Span,
 }
 
 /// Bytes within the text of one item.
-#[derive(Clone, Debug, PartialEq, Eq)]
+#[derive(Clone, Debug, PartialEq, Eq, Hash)]
 pub struct Span {
     pub namespace: Namespace,
     pub item: Name,

@@ -16,6 +16,7 @@ mod case;
 pub mod clang;
 pub mod dxc;
 pub mod job;
+pub mod library;
 pub mod llvm;
 pub mod process;
 mod runner;

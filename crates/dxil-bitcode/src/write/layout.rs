@@ -1,7 +1,7 @@
 //! The module-wide numbers that function blocks refer to.
 
-use dxil_ir::{Constant, Global, MdNode, Name, NamedMetadata, Signature, Type, TypeTable};
-use rustc_hash::{FxHashMap, FxHashSet};
+use dxil_ir::{Callee, Constant, Global, MdNode, Name, NamedMetadata, Signature, Type, TypeTable};
+use rustc_hash::FxHashMap;
 
 use super::{Needs, constants::ConstantPool, metadata::MetadataTable, module, stream};
 
@@ -90,15 +90,16 @@ impl Layout {
     }
 }
 
-/// The callees that the module doesn't define.
+/// The callees that the module doesn't define, by name, which is the order that RDAT expects.
 fn declarations(outline: &Outline<'_>) -> Vec<Signature> {
-    let mut undefined: FxHashSet<_> = outline.needs.callees.iter().map(|it| &it.name).collect();
+    let mut undefined: FxHashMap<_, _> =
+        outline.needs.callees.iter().map(|it| (&it.name, it)).collect();
     outline.definitions.iter().for_each(|definition| _ = undefined.remove(&definition.name));
-    let callees = outline.needs.callees.iter().filter(|it| undefined.contains(&it.name));
-    callees
-        .map(|it| Signature {
-            attributes: it.attributes.clone(),
-            ..Signature::new(it.name.clone(), it.ty)
-        })
-        .collect()
+    let declare = |Callee { name, ty, attributes, .. }: &Callee| Signature {
+        attributes: attributes.clone(),
+        ..Signature::new(name.clone(), *ty)
+    };
+    let mut declarations: Vec<_> = undefined.into_values().map(declare).collect();
+    declarations.sort_unstable_by(|a, b| a.name.cmp(&b.name));
+    declarations
 }

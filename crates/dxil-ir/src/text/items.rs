@@ -158,6 +158,11 @@ pub(super) fn named_metadata_nodes<'a>(
     parser.expect_end().map(|()| (name.name().as_ref().into(), ids))
 }
 
+/// Checks named metadata, without following its references.
+pub fn check_named_metadata(text: &str, scope: &dyn Scope) -> Result<()> {
+    named_metadata_nodes(text, scope, &mut GraphReader::default()).map(drop)
+}
+
 /// Checks one numbered node, without following its references.
 pub fn check_metadata_node(text: &str, scope: &dyn Scope) -> Result<()> {
     let (mut parser, _) = Parser::definition(text, scope);

@@ -70,6 +70,22 @@ impl<'a> Item<'a> {
         named.map_or_else(|| Lexer::new(self.text, 0).next(), |it| it.1).range_in(self.text)
     }
 
+    /// The names that the item may refer to. A local value counts as a type.
+    pub fn references(self) -> impl Iterator<Item = (Namespace, Cow<'a, str>)> {
+        let mut lexer = Lexer::new(self.text, 0);
+        let tokens = std::iter::repeat_with(move || lexer.next());
+        tokens.take_while(|token| token.kind != Kind::End).filter_map(|token| {
+            let namespace = match token.kind {
+                Kind::Local => Namespace::Type,
+                Kind::Global => Namespace::Symbol,
+                Kind::Hash => Namespace::AttributeGroup,
+                Kind::Meta => Namespace::Metadata,
+                _ => return None,
+            };
+            Some((namespace, token.name()))
+        })
+    }
+
     /// What is wrong with an item that cannot be parsed at all.
     pub fn fault(self) -> Option<String> {
         let head = || &self.text[self.head()];

@@ -1,0 +1,76 @@
+//! Asking the queries for each kind of output, on as many threads as pay.
+
+use dxil_container::{Signing, write};
+use dxil_ir::{Module, text::ItemKind};
+use dxil_lower::assembly::{self, Tables};
+
+use crate::{
+    Emit,
+    database::{Database, Db},
+    parallel::for_each_chunk,
+    queries::{
+        Fallible, Problems,
+        bytes::{bitcode, container, function_blocks, layout, outline_chunk, parts, whole_module},
+        functions::summarize_chunk,
+        items::check_items,
+        module::{checked, lone_root_signature, program, read_root_signatures, ready_to_lower},
+        setup::{item_problems, triple},
+    },
+};
+
+/// The output and its warnings. For [`Emit::Ir`] it only checks, and the output is empty.
+pub(crate) fn emit(db: &Database, emit: Emit, threads: usize) -> Fallible<(Vec<u8>, Problems)> {
+    let root = db.root();
+    for_each_chunk(db, threads, |db, chunk| _ = check_items(db, chunk));
+    item_problems(db, root).clone().stop_on_error()?;
+    match emit {
+        Emit::Ir | Emit::Preprocessed => return Ok(Default::default()),
+        Emit::RootSignature => return print_root_signatures(db),
+        _ if triple(db).is_some_and(|it| it.ends_with("-rootsignature")) => {
+            let (checked, warnings) = lone_root_signature(db)?;
+            let signing = if checked.may_sign { Signing::Signed } else { Signing::Unsigned };
+            let part = write::root_signature(&checked.signature);
+            return Ok((dxil_container::assemble([&part], signing), warnings));
+        }
+        _ => {}
+    }
+
+    ready_to_lower(db)?;
+    for_each_chunk(db, threads, |db, chunk| _ = summarize_chunk(db, chunk));
+    let warnings = checked(db)?;
+    if emit == Emit::Assembly {
+        let (program, shader) = (program(db), program(db).shader());
+        let signatures = shader.as_ref().map(|shader| &shader.entry.signatures);
+        let tables = Tables { flags: program.flags(), signatures, resources: program.resources() };
+        return Ok((assembly::listing(&printable_module(db), tables).into(), warnings));
+    }
+
+    for_each_chunk(db, threads, |db, chunk| _ = outline_chunk(db, chunk));
+    layout(db, root);
+    for_each_chunk(db, threads, |db, chunk| _ = function_blocks(db, chunk));
+    let bytes = match emit {
+        Emit::Bitcode => bitcode(db, root).to_vec(),
+        Emit::Embedded => {
+            let parts: Vec<_> = parts(db).map(|part| (part.name.to_string(), &part.data)).collect();
+            let parts = parts.iter().map(|(name, data)| (name.as_str(), data.as_slice()));
+            assembly::embedded(printable_module(db), parts).into()
+        }
+        _ => container(db, root).to_vec(),
+    };
+    Ok((bytes, warnings))
+}
+
+/// The lowered module, with the input's triple.
+fn printable_module(db: &dyn Db) -> Module {
+    Module { triple: triple(db), ..whole_module(db) }
+}
+
+fn print_root_signatures(db: &dyn Db) -> Fallible<(Vec<u8>, Problems)> {
+    let signatures = read_root_signatures(db, db.root());
+    let mut problems = Problems::from(signatures.diagnostics.clone());
+    problems.stop_on_error()?;
+    let labels = db.root().chunks(db).iter().flat_map(|it| it.items(db)).map(|it| it.label(db));
+    let functions =
+        labels.filter(|it| matches!(it.kind, ItemKind::Function | ItemKind::Declaration));
+    Ok((signatures.print(functions.map(|label| &label.name)).into(), problems))
+}

@@ -1,0 +1,148 @@
+//! From a checked program to bitcode, parts and the container.
+
+use std::borrow::Cow;
+
+use dxil_bitcode::{Layout, Needs, Outline};
+use dxil_container::{Part, PartName, Signing, write};
+use dxil_ir::{Function, Module, Signature};
+use dxil_lower::Lowered;
+
+use super::{
+    functions::{lower_chunk, summarize_chunk},
+    items::named_metadata,
+    module::{filter_metadata, program, resources, root_signature},
+    setup::Surroundings,
+};
+use crate::database::{Chunk, Db, Root};
+
+/// A chunk's functions as they are written out. Binding is cheap, so it is not memoized.
+fn bound(db: &dyn Db, chunk: Chunk) -> impl Iterator<Item = Cow<'_, Function>> {
+    let config = Surroundings::new(db).config();
+    let resources = resources(db, db.root()).as_ref().expect("the module was checked first");
+    lower_chunk(db, chunk).functions.iter().map(move |function| {
+        let function: &Lowered = function;
+        dxil_lower::bind(function, &resources.bindings(function, config), config)
+    })
+}
+
+/// The lowered module, for printing.
+pub(crate) fn whole_module(db: &dyn Db) -> Module {
+    let chunks = db.root().chunks(db).iter();
+    let functions = chunks.flat_map(|&chunk| bound(db, chunk)).map(Cow::into_owned).collect();
+    Module { functions, ..program(db).module(&filter_metadata(db, db.root()).named) }
+}
+
+#[derive(PartialEq, Eq)]
+pub(crate) struct ChunkOutline {
+    definitions: Vec<Signature>,
+    needs: Needs,
+}
+
+/// What a chunk adds to the module's tables. Most edits to a body leave it equal.
+#[salsa::tracked]
+pub(crate) fn outline_chunk(db: &dyn Db, chunk: Chunk) -> ChunkOutline {
+    let outline = |function: Cow<'_, Function>| (function.signature.clone(), Needs::of(&function));
+    let (definitions, needs): (_, Vec<_>) = bound(db, chunk).map(outline).unzip();
+    ChunkOutline { definitions, needs: Needs::merge(&needs) }
+}
+
+/// Module-wide numbers appear here first, so a change to them encodes again and lowers nothing.
+#[salsa::tracked]
+pub(crate) fn layout(db: &dyn Db, root: Root) -> Layout {
+    let _span = tracing::info_span!("layout").entered();
+    let chunks: Vec<_> = root.chunks(db).iter().map(|&chunk| outline_chunk(db, chunk)).collect();
+    let module = program(db).module(&filter_metadata(db, root).named);
+    Layout::new(&Outline {
+        triple: module.triple.as_deref().unwrap_or_default(),
+        data_layout: module.data_layout.as_deref().unwrap_or_default(),
+        globals: &module.globals,
+        definitions: &chunks.iter().flat_map(|chunk| &chunk.definitions).collect::<Vec<_>>(),
+        needs: &Needs::merge(chunks.iter().map(|chunk| &chunk.needs)),
+        named_metadata: &module.named_metadata,
+    })
+}
+
+#[salsa::tracked(returns(deref))]
+pub(crate) fn function_blocks(db: &dyn Db, chunk: Chunk) -> Box<[u8]> {
+    db.stop_if_cancelled();
+    let _span = tracing::info_span!("function_blocks").entered();
+    let layout = layout(db, db.root());
+    let mut bytes = Vec::new();
+    bound(db, chunk).for_each(|function| layout.encode(&function, &mut bytes));
+    bytes.into()
+}
+
+#[salsa::tracked(returns(deref))]
+pub(crate) fn bitcode(db: &dyn Db, root: Root) -> Vec<u8> {
+    let layout = layout(db, root);
+    layout.module(
+        &root.chunks(db).iter().map(|&chunk| function_blocks(db, chunk)).collect::<Vec<_>>(),
+    )
+}
+
+#[salsa::interned]
+struct PartKey<'db> {
+    #[returns(copy)]
+    name: PartName,
+}
+
+/// `None` for a part that this container doesn't have.
+#[salsa::tracked]
+fn part_bytes<'db>(db: &'db dyn Db, key: PartKey<'db>) -> Option<Part> {
+    let (name, root) = (key.name(db), db.root());
+    let _span = tracing::info_span!("part_bytes", %name).entered();
+    let shader = || program(db).shader();
+    Some(match name {
+        PartName::PROGRAM => {
+            write::program(Surroundings::new(db).config().target, bitcode(db, root))
+        }
+        PartName::HASH => {
+            let has_debug_info =
+                named_metadata(db, "llvm.dbg.cu").is_some_and(|it| !it.nodes.is_empty());
+            write::hash(write::ShaderHash::of(bitcode(db, root), has_debug_info))
+        }
+        PartName::FEATURES => write::features(program(db).flags()),
+        PartName::INPUT_SIGNATURE => write::input_signature(&shader()?),
+        PartName::OUTPUT_SIGNATURE => write::output_signature(&shader()?),
+        PartName::PATCH_CONSTANT_SIGNATURE => write::patch_constant_signature(&shader()?)?,
+        PartName::PIPELINE_STATE => write::pipeline_state(&shader()?),
+        PartName::ROOT_SIGNATURE => {
+            write::root_signature(&root_signature(db, root).as_ref()?.signature)
+        }
+        PartName::COMPILER_VERSION => write::compiler_version(),
+        PartName::RUNTIME_DATA => {
+            let chunks = root.chunks(db).iter();
+            let functions: Vec<_> =
+                chunks.flat_map(|&it| summarize_chunk(db, it).functions()).collect();
+            program(db).with_library(&functions, write::runtime_data)
+        }
+        _ => return None,
+    })
+}
+
+pub(crate) fn parts(db: &dyn Db) -> impl Iterator<Item = &Part> {
+    use PartName as P;
+    let config = Surroundings::new(db).config();
+    let own: &[PartName] = match config.target.is_library() {
+        true if config.validator.at_least(1, 8) => &[P::COMPILER_VERSION, P::RUNTIME_DATA],
+        true => &[P::RUNTIME_DATA],
+        false => &[
+            P::INPUT_SIGNATURE,
+            P::OUTPUT_SIGNATURE,
+            P::PATCH_CONSTANT_SIGNATURE,
+            P::ROOT_SIGNATURE,
+            P::PIPELINE_STATE,
+        ],
+    };
+    let names = [P::PROGRAM, P::FEATURES, P::HASH].iter().chain(own);
+    names.filter_map(move |&name| part_bytes(db, PartKey::new(db, name)).as_ref())
+}
+
+#[salsa::tracked(returns(deref), no_eq)]
+pub(crate) fn container(db: &dyn Db, root: Root) -> Vec<u8> {
+    let parts: Vec<_> = parts(db).collect();
+    let _span = tracing::info_span!("container").entered();
+    let is_validated = Surroundings::new(db).config().validator.at_least(1, 0);
+    let may_sign = is_validated && root_signature(db, root).as_ref().is_none_or(|it| it.may_sign);
+    dxil_container::assemble(parts, if may_sign { Signing::Signed } else { Signing::Unsigned })
+}

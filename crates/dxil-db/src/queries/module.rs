@@ -1,0 +1,151 @@
+//! Joining functions into a program, and the checks that it must pass to be signed.
+
+use dxil_ir::{Name, Place};
+use dxil_lower::{
+    EntryPoint, Program, Resources, Usage,
+    filter_metadata::{self as filter, Filtered},
+    root_signature::{self as root_signatures, RootSignatures},
+    stage_validity::{self as validity, Violation},
+};
+use dxil_spec::Stage;
+
+use super::{
+    Fallible, Problems,
+    functions::{explain_violation, lowered, summarize_chunk, summary},
+    items::{definition, named_metadata},
+    setup::{
+        Surroundings, entries, global_facts, item_problems, patch_constant_function, read_setup,
+    },
+};
+use crate::database::{Db, Item, Root};
+
+/// The errors that rule out lowering any function.
+pub(crate) fn ready_to_lower(db: &dyn Db) -> Fallible<()> {
+    item_problems(db, db.root()).clone().stop_on_error()?;
+    read_setup(db, db.root()).as_ref()?;
+    global_facts(db, db.root()).as_ref()?;
+    Ok(())
+}
+
+/// Every check, in order. Bytes may be asked for only after this has given its warnings.
+pub(crate) fn checked(db: &dyn Db) -> Fallible<Problems> {
+    ready_to_lower(db)?;
+    let root = db.root();
+    let mut problems = function_problems(db, root).clone();
+    problems.add(filter_metadata(db, root).diagnostics.clone());
+    problems.add(read_root_signatures(db, root).diagnostics.clone());
+    if function_problems(db, root).has_error() {
+        return Err(problems);
+    }
+    for &entry in entries(db, root) {
+        match entry_point(db, entry) {
+            Ok(_) => problems.add(stage_problems(db, entry)),
+            Err(errors) => problems.add(errors),
+        }
+    }
+    match link(db, root) {
+        Ok(_) => {
+            let signature = root_signature(db, root).iter();
+            problems.add(signature.map(|it| it.diagnostics.clone()).collect::<Problems>());
+        }
+        Err(errors) => problems.add(errors),
+    }
+    problems.stop_on_error().map(|()| problems)
+}
+
+#[salsa::tracked]
+fn function_problems(db: &dyn Db, root: Root) -> Problems {
+    root.chunks(db).iter().map(|&chunk| &summarize_chunk(db, chunk).problems).collect()
+}
+
+#[salsa::tracked]
+pub(crate) fn filter_metadata(db: &dyn Db, _: Root) -> Filtered {
+    filter::filter(|name| named_metadata(db, name).cloned())
+}
+
+#[salsa::tracked]
+fn entry_point(db: &dyn Db, entry: Item) -> Fallible<EntryPoint> {
+    let function = lowered(db, entry).expect("an entry is emitted");
+    let patch_constants = patch_constant_function(db, entry).and_then(|item| lowered(db, item));
+    let signatures = named_metadata(db, EntryPoint::SIGNATURES_METADATA);
+    Ok(EntryPoint::new(
+        function,
+        patch_constants.map(|it| &**it),
+        EntryPoint::signatures(signatures, &function.summary.name).as_ref(),
+        |name| summary(db, definition(db, name)?).as_ref(),
+        Surroundings::new(db).config(),
+    )?)
+}
+
+/// The ops that an entry reaches and may not use.
+#[salsa::tracked(returns(deref))]
+fn stage_validity(db: &dyn Db, entry: Item) -> Vec<Violation> {
+    let Ok(point) = entry_point(db, entry) else { return Vec::new() };
+    let model = Surroundings::new(db).config().target.model;
+    let root = validity::Root { name: entry.label(db).name.clone(), stage: point.stage(), model };
+    validity::check(&root, |name| Some(&summary(db, definition(db, name)?).as_ref()?.uses))
+}
+
+fn stage_problems(db: &dyn Db, entry: Item) -> Problems {
+    let explain = |violation: &Violation| {
+        let function = lowered(db, definition(db, &violation.function)?)?;
+        Some(explain_violation(db, violation, function))
+    };
+    stage_validity(db, entry).iter().filter_map(explain).collect()
+}
+
+#[salsa::tracked]
+fn usage(db: &dyn Db, root: Root) -> Usage {
+    root.chunks(db).iter().map(|&chunk| &summarize_chunk(db, chunk).usage).collect()
+}
+
+#[salsa::tracked]
+pub(crate) fn resources(db: &dyn Db, root: Root) -> Fallible<Resources> {
+    Ok(Resources::new(usage(db, root), Surroundings::new(db).config())?)
+}
+
+#[salsa::tracked]
+fn link(db: &dyn Db, root: Root) -> Fallible<Program> {
+    let resources = resources(db, root).clone()?;
+    let points = entries(db, root).iter().map(|&entry| entry_point(db, entry).clone());
+    let points = points.collect::<Fallible<_>>()?;
+    Ok(Program::new(usage(db, root), resources, points, Surroundings::new(db).config())?)
+}
+
+/// The program of a module that has been [`checked`].
+pub(crate) fn program(db: &dyn Db) -> &Program {
+    link(db, db.root()).as_ref().expect("the module was checked first")
+}
+
+#[salsa::tracked]
+pub(crate) fn read_root_signatures(db: &dyn Db, root: Root) -> RootSignatures {
+    let is_function = |name: &Name| {
+        let item = db.item(dxil_ir::text::Namespace::Symbol, name);
+        item.is_some_and(|item| item.label(db).kind != dxil_ir::text::ItemKind::Global)
+    };
+    let metadata = named_metadata(db, root_signatures::METADATA);
+    RootSignatures::read(metadata, root.settings(db).root_signature_rules, is_function)
+}
+
+/// The root signature of a shader, held against its resources. A library has none.
+#[salsa::tracked]
+pub(crate) fn root_signature(db: &dyn Db, root: Root) -> Option<root_signatures::Checked> {
+    let stage = Surroundings::new(db).config().target.stage;
+    let entry = entries(db, root).first().filter(|_| stage != Stage::Library)?;
+    let resources = resources(db, root).as_ref().ok()?.list();
+    read_root_signatures(db, root).check(Some(&entry.label(db).name), stage, resources)
+}
+
+/// The one root signature of a module that holds nothing else, and its warnings.
+pub(crate) fn lone_root_signature(db: &dyn Db) -> Fallible<(root_signatures::Checked, Problems)> {
+    let mut problems = item_problems(db, db.root()).clone();
+    problems.stop_on_error()?;
+    let signatures = read_root_signatures(db, db.root());
+    problems.add(signatures.diagnostics.clone());
+    problems.stop_on_error()?;
+    let missing = "a `rootsignature` target needs a root signature that belongs to no function";
+    let signature = signatures.check(None, Stage::Library, &[]);
+    let signature = signature.ok_or_else(|| dxil_ir::Diagnostic::error(Place::Module, missing))?;
+    problems.add(signature.diagnostics.clone());
+    problems.stop_on_error().map(|()| (signature, problems))
+}

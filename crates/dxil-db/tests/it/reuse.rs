@@ -1,0 +1,200 @@
+//! For each kind of edit: which queries run, which don't, and that the output is a clean build's.
+
+use dxil_db::{Compiler, NoIncludes, Options, Output, Source};
+use dxil_testkit::library::{Entry, Function, Library, Step};
+use expect_test::{Expect, expect};
+
+const PUBLIC_QUERIES: [&str; 5] =
+    ["parse_function", "lower_function", "stage_validity", "filter_metadata", "part_bytes"];
+
+/// Each helper is used by one entry and by one export, and `uses_*` by nothing.
+fn library() -> Library {
+    let function = |name: &str, steps: &[Step]| Function {
+        name: name.into(),
+        constant: 3,
+        steps: steps.into(),
+    };
+    let entry = |name: &str, stage, helper| Entry { name: name.into(), stage, helper };
+    let mut exports = vec![
+        function("plain", &[Step::Scale(2), Step::Maths("sin")]),
+        function("calls_first", &[Step::Call(0)]),
+        function("calls_second", &[Step::Call(1)]),
+        function("uses_table", &[Step::Table]),
+        function("uses_input0", &[Step::Load(0)]),
+        function("uses_input1", &[Step::Load(1)]),
+        function("uses_loop", &[Step::Loop]),
+    ];
+    exports
+        .extend((0..200).map(|n| function(&format!("filler{n}"), &[Step::Dot, Step::Branch(n)])));
+    Library {
+        helpers: vec![function("first", &[Step::Hash(5)]), function("second", &[Step::Scale(7)])],
+        entries: vec![entry("blur", "compute", 0), entry("shade", "pixel", 1)],
+        exports,
+        ..Library::new(0, 0)
+    }
+}
+
+fn compile(compiler: &mut Compiler, text: &str) -> Output {
+    let mut options = Options::default();
+    options.explain = true;
+    let output = compiler.compile(&Source::ir("library.ll", text), &options, &mut NoIncludes);
+    assert_eq!(output.diagnostics, []);
+    output
+}
+
+/// Shows the counts, whether the output changed, and the explanation but for its list of queries.
+fn check_text(before: &str, after: &str, expected: Expect) {
+    assert_ne!(before, after);
+    let mut compiler = Compiler::new();
+    let first = compile(&mut compiler, before);
+    assert!(PUBLIC_QUERIES.iter().all(|query| first.executed.count(query) > 0));
+    let second = compile(&mut compiler, after);
+    assert!(second.bytes == compile(&mut Compiler::new(), after).bytes);
+
+    let counts = PUBLIC_QUERIES.map(|query| format!("{query} {}", second.executed.count(query)));
+    let verdict = if first.bytes == second.bytes { "same output" } else { "new output" };
+    let explanation = second.explanation[..second.explanation.len() - 1].join("\n");
+    expected.assert_eq(&format!("{}; {verdict}\n{explanation}\n", counts.join(", ")));
+}
+
+fn check(edit: impl FnOnce(&mut Library), expected: Expect) {
+    let mut edited = library();
+    edit(&mut edited);
+    check_text(&library().to_ir(), &edited.to_ir(), expected);
+}
+
+#[test]
+fn nothing_changed() {
+    let (mut compiler, text) = (Compiler::new(), library().to_ir());
+    let first = compile(&mut compiler, &text);
+    let second = compile(&mut compiler, &text);
+    assert_eq!(second.executed.iter().count(), 0);
+    assert!(first.bytes == second.bytes);
+}
+
+#[test]
+fn a_constant_in_a_body() {
+    check(|it| it.exports[0].constant = 4, expect![[r#""#]]);
+}
+
+#[test]
+fn a_new_op_and_type_in_an_export() {
+    check(|it| it.exports[0].steps.extend([Step::Maths("cos"), Step::Widen]), expect![[r#""#]]);
+}
+
+#[test]
+fn a_function_added() {
+    check(
+        |it| it.exports.insert(1, Function { name: "new".into(), ..it.exports[0].clone() }),
+        expect![[r#""#]],
+    );
+}
+
+#[test]
+fn a_function_removed() {
+    check(|it| _ = it.exports.remove(0), expect![[r#""#]]);
+}
+
+#[test]
+fn a_function_renamed() {
+    check(|it| it.exports[0].name = "renamed".into(), expect![[r#""#]]);
+}
+
+#[test]
+fn a_function_moved() {
+    check(|it| it.exports.swap(0, 150), expect![[r#""#]]);
+}
+
+#[test]
+fn a_constant_in_a_callee() {
+    check(|it| it.helpers[0].constant = 4, expect![[r#""#]]);
+}
+
+#[test]
+fn a_new_op_in_a_callee() {
+    check(|it| it.helpers[1].steps.push(Step::Maths("floor")), expect![[r#""#]]);
+}
+
+#[test]
+fn an_attribute_group() {
+    check(|it| it.threads = 32, expect![[r#""#]]);
+}
+
+#[test]
+fn kept_metadata_of_an_instruction() {
+    check(|it| it.unroll_count = 4, expect![[r#""#]]);
+}
+
+#[test]
+fn kept_named_metadata() {
+    check(|it| it.ident = "another".into(), expect![[r#""#]]);
+}
+
+#[test]
+fn dropped_metadata() {
+    check(|it| it.type_name = "another".into(), expect![[r#""#]]);
+}
+
+#[test]
+fn an_initializer() {
+    check(|it| it.table[2] = 100, expect![[r#""#]]);
+}
+
+#[test]
+fn a_struct_type() {
+    check(|it| it.spare_fields = 2, expect![[r#""#]]);
+}
+
+#[test]
+fn a_binding() {
+    check(|it| it.registers[1] = 9, expect![[r#""#]]);
+}
+
+#[test]
+fn the_triple() {
+    check(|it| it.model = 5, expect![[r#""#]]);
+}
+
+#[test]
+fn a_comment() {
+    check(|it| it.comment = "Two\n; lines.".into(), expect![[r#""#]]);
+}
+
+#[test]
+fn all_numbers() {
+    check(|it| it.first_number = 3, expect![[r#""#]]);
+}
+
+#[test]
+fn white_space_and_comments_in_bodies() {
+    let text = library().to_ir();
+    check_text(&text, &text.replace("\n  ", " ; why\r\n\t"), expect![[r#""#]]);
+}
+
+#[test]
+fn a_body_that_nothing_reaches() {
+    let text = library().to_ir() + "define internal void @dead() {\n  ret void\n}";
+    check_text(&text, &text.replace("@dead() {\n  ret", "@dead() {\n  nonsense"), expect![[r#""#]]);
+}
+
+#[test]
+fn a_root_signature_node() {
+    let text = r#"
+        target triple = "dxil-pc-shadermodel6.6-compute"
+        define void @main() "hlsl.shader"="compute" "hlsl.numthreads"="1,1,1" { ret void }
+        !dx.rootsignatures = !{!0}
+        !0 = !{ptr @main, !1, i32 2}
+        !1 = !{!2}
+        !2 = !{!"RootConstants", i32 0, i32 1, i32 0, i32 16}
+    "#;
+    let edited = text.replace("i32 16", "i32 17");
+    check_text(text, &edited, expect![[r#""#]]);
+
+    let [before, after] =
+        [text, &edited].map(|it| compile(&mut Compiler::new(), it).bytes.unwrap());
+    let part = before.windows(4).position(|name| name == b"RTS0").unwrap();
+    let differing =
+        (0..before.len()).filter(|&at| before[at] != after[at] && !(4..20).contains(&at));
+    // The part's header, the signature's, a parameter's, a register and a space come first.
+    assert_eq!(differing.collect::<Vec<_>>(), [part + 8 + 24 + 12 + 8]);
+}
