@@ -117,7 +117,7 @@ impl Violation {
         let name = op.llvm_name();
         match self.cause {
             Unavailable::TooOld => format!("{name} is newer than Shader Model {model}"),
-            Unavailable::Removed => format!("{name} is older than Shader Model {model} allows"),
+            Unavailable::Removed => format!("Shader Model {model} no longer has {name}"),
             Unavailable::Overload => format!(
                 "Invalid Overload Type for DXIL operation - {name}: Shader Model {model} has it for {}",
                 op.overloads(model)
@@ -127,7 +127,9 @@ impl Violation {
                     |&stage: &Stage| stage != Stage::Library && stage.first_model() <= model;
                 let stages = self.used.stages(model).iter().filter(usable);
                 let stages = stages.fold(StageSet::NONE, StageSet::with);
-                format!("the stages that Shader Model {model} allows it in: {stages}")
+                format!(
+                    "Invalid Shader Stage for DXIL operation - {name}: Shader Model {model} has it for {stages}"
+                )
             }
         }
     }

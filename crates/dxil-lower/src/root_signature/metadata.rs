@@ -1,6 +1,6 @@
 //! Reads one definition, in the form of any LLVM release. Operand counts tell the forms apart.
 
-use dxil_ir::{Diagnostic, Md, MdNode, Name, Place};
+use dxil_ir::{Diagnostic, Md, MdNode, Name, Place, Type};
 use dxil_spec::root_signature::{
     DescriptorFlags, Parameter, ParameterKind, Range, RootFlags, RootSignature, StaticSampler,
     Version,
@@ -30,6 +30,12 @@ const SAMPLER_FIELDS: [&str; 14] = [
     "ShaderVisibility",
     "Static Sampler Flags",
 ];
+
+/// The newest form puts `!{i1 strip}` ahead of the definitions.
+pub(super) fn strip_flag(node: &MdNode) -> Option<bool> {
+    let flag = node.operand(0).filter(|_| node.len() == 1)?;
+    flag.as_constant().filter(|it| it.ty == Type::I1).map(|it| !it.is_zero())
+}
 
 /// Reports what is malformed, and returns the elements that are not.
 pub(super) fn definition(

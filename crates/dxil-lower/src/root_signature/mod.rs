@@ -26,6 +26,8 @@ pub enum Rules {
 pub struct RootSignatures {
     definitions: Vec<Definition>,
     rules: Rules,
+    /// The front end asks that shaders be written without their signature.
+    is_stripped: bool,
     pub diagnostics: Vec<Diagnostic>,
 }
 
@@ -64,8 +66,11 @@ impl RootSignatures {
         rules: Rules,
         is_function: impl Fn(&Name) -> bool,
     ) -> Self {
-        let mut this = Self { definitions: Vec::new(), rules, diagnostics: Vec::new() };
-        for (index, node) in (0..).zip(metadata.map_or(&[][..], |it| &it.nodes)) {
+        let nodes = metadata.map_or(&[][..], |it| &it.nodes);
+        let strip = nodes.first().and_then(metadata::strip_flag);
+        let is_stripped = strip == Some(true);
+        let mut this = Self { definitions: vec![], rules, is_stripped, diagnostics: vec![] };
+        for (index, node) in (0..).zip(nodes).skip(strip.is_some().into()) {
             let read = metadata::definition(node, index, &is_function, &mut this.diagnostics);
             if let Some(definition) = read {
                 let problems = definition.signature.check_values();
@@ -84,13 +89,22 @@ impl RootSignatures {
         stage: Stage,
         resources: &[Resource],
     ) -> Option<Checked> {
-        let definition = self.definition(entry)?;
+        let definition = self.definition(entry).filter(|_| entry.is_none() || !self.is_stripped)?;
         let signature = definition.signature.clone();
         let problems = signature.check_bindings(stage, resources);
         let may_sign =
             !problems.iter().chain(&signature.check_values()).any(|it| it.severity.dxc_rejects());
         let diagnostics = definition.report(problems, self.rules).collect();
         Some(Checked { signature, diagnostics, may_sign })
+    }
+
+    /// The errors of signatures that belong to no function, in a module that is a shader or library.
+    pub fn orphans(&self) -> impl Iterator<Item = Diagnostic> {
+        self.definitions.iter().filter(|it| it.function.is_none()).map(|orphan| {
+            let place =
+                Place::Metadata { name: METADATA.into(), path: vec![orphan.nodes.definition] };
+            Diagnostic::error(place, "Function associated with Root Signature definition is null.")
+        })
     }
 
     /// The text of LLVM's `print<dxil-root-signature>`, for `functions` in module order.
