@@ -1,5 +1,6 @@
 //! Finds the ways to compile a folder's shaders. DXC decides which of the candidates count.
 
+use std::collections::BTreeSet;
 use std::fs;
 use std::path::{Path, PathBuf};
 
@@ -37,6 +38,7 @@ pub fn compilations(
     let configured = configured(root)?;
     let of_file = |file: PathBuf| {
         let name = file.strip_prefix(root).unwrap_or(&file).display().to_string();
+        let includes: Flags = [includes.clone(), project_includes(root, &file)].concat();
         let candidates =
             if wanted(&name) { candidates(&file, &configured, &includes) } else { vec![] };
         let compile = |(number, alternatives): (usize, Vec<Flags>)| {
@@ -52,6 +54,24 @@ pub fn compilations(
         candidates.into_iter().enumerate().filter_map(compile).collect::<Vec<_>>()
     };
     Ok(files(root, "hlsl").into_par_iter().flat_map_iter(of_file).collect())
+}
+
+/// The folder of the Visual Studio project above `file`, and those within it that hold headers.
+fn project_includes(root: &Path, file: &Path) -> Flags {
+    let is_project = |path: PathBuf| path.extension().is_some_and(|kind| kind == "vcxproj");
+    let has_project = |folder: &&Path| {
+        folder
+            .read_dir()
+            .is_ok_and(|entries| entries.flatten().any(|entry| is_project(entry.path())))
+    };
+    let mut folders = file.ancestors().skip(1).take_while(|folder| folder.starts_with(root));
+    let Some(project) = folders.find(has_project) else { return Vec::new() };
+    let headers = files(project, "hlsli");
+    let mut folders: BTreeSet<&Path> =
+        headers.iter().filter_map(|header| header.parent()).collect();
+    folders.insert(project);
+    folders.retain(|&folder| Some(folder) != file.parent());
+    folders.iter().map(|folder| format!("-I{}", folder.display())).collect()
 }
 
 /// For each compilation of `file`, the flags to try in turn.
