@@ -50,4 +50,42 @@ pub struct HlslOptions {
     pub defines: Vec<(String, String)>,
     /// `-I`.
     pub include_dirs: Vec<String>,
+    /// `-HV`: 2016, 2017, 2018, 2021, or 2029 for 202x; 2021 if absent.
+    pub version: Option<u32>,
+    /// `-enable-16bit-types`.
+    pub native_16bit: bool,
+    /// `-Zpr`.
+    pub row_major: bool,
+    /// `-Gis`.
+    pub ieee_strict: bool,
+    /// `-denorm`.
+    pub denormals: Denormals,
+    /// `-all-resources-bound`.
+    pub all_resources_bound: bool,
+    /// `-res-may-alias`.
+    pub resources_may_alias: bool,
+    /// `-pack-optimized`.
+    pub pack_optimized: bool,
+    /// `-auto-binding-space`.
+    pub default_space: Option<u32>,
+    /// `-rootsig-define`: the name of the macro.
+    pub root_signature_macro: Option<String>,
+    /// `-force-rootsig-ver`, as `(1, 0)`; 1.1 if absent.
+    pub root_signature_version: Option<(u32, u32)>,
+    /// `-validator-version`, as `(1, 8)`.
+    pub validator_version: Option<(u32, u32)>,
+    /// `-default-linkage external`: a library exports every function that isn't `static`.
+    pub export_all: bool,
+    /// `-flegacy-macro-expansion`.
+    pub legacy_macro_expansion: bool,
+}
+
+/// What 32-bit arithmetic does with denormal numbers.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
+pub enum Denormals {
+    /// Whatever the hardware likes.
+    #[default]
+    Any,
+    Preserve,
+    FlushToZero,
 }

@@ -34,6 +34,12 @@ impl<'a> Source<'a> {
 pub trait Includes {
     /// The text at `path`, or `None` if there is no such file.
     fn read(&mut self, path: &str) -> Option<Arc<str>>;
+
+    /// The names in a folder. It is asked only when no file has an include's exact name, to find
+    /// one that differs in letter case.
+    fn entries(&mut self, _folder: &str) -> Vec<String> {
+        Vec::new()
+    }
 }
 
 impl<F: FnMut(&str) -> Option<Arc<str>>> Includes for F {
