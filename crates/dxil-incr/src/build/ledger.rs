@@ -1,0 +1,99 @@
+//! What each target was last built from, so that an unchanged one costs a few `stat` calls.
+//!
+//! A record is a fact about contents, so an old ledger is never wrong, only less useful.
+
+use camino::Utf8Path;
+use dxil_cache::Key;
+use dxil_db::Diagnostic;
+use rustc_hash::{FxHashMap, FxHashSet};
+use serde::{Deserialize, Serialize};
+
+use crate::files::{Files, Sighting, Stamps};
+use crate::plan::Target;
+
+#[derive(Default)]
+pub struct Ledger {
+    records: FxHashMap<Key, Record>,
+    pub stamps: Stamps,
+}
+
+#[derive(Clone, Default, Serialize, Deserialize)]
+pub struct Record {
+    pub inputs: Vec<Sighting>,
+    pub outputs: Vec<Sighting>,
+    /// Only of the shaders that there is something to say about.
+    pub remarks: Vec<Remark>,
+}
+
+#[derive(Clone, Serialize, Deserialize)]
+pub struct Remark {
+    pub label: String,
+    pub is_hlsl: bool,
+    pub failed: bool,
+    /// Why DXC compiled the shader, if it did.
+    pub fallback: Option<String>,
+    pub diagnostics: Vec<Diagnostic>,
+}
+
+/// What a build has to say about one target's record.
+pub enum Entry {
+    Keep(Key),
+    Replace(Key, Record),
+}
+
+impl Record {
+    /// The first file that is no longer what it was.
+    pub fn changed(&self, files: &Files) -> Option<&Utf8Path> {
+        let mut sightings = self.inputs.iter().chain(&self.outputs);
+        sightings.find(|seen| files.key(&seen.path) != seen.content).map(|seen| &*seen.path)
+    }
+
+    fn has_failures(&self) -> bool {
+        self.remarks.iter().any(|remark| remark.failed)
+    }
+}
+
+impl Ledger {
+    pub fn key(target: &Target) -> Key {
+        Key::of(&crate::to_bytes(target))
+    }
+
+    pub fn get(&self, key: Key) -> Option<&Record> {
+        self.records.get(&key)
+    }
+
+    pub fn inputs(&self) -> impl Iterator<Item = &Utf8Path> {
+        self.records.values().flat_map(|record| &record.inputs).map(|seen| &*seen.path)
+    }
+
+    /// Forgets the targets that `entries` don't name. Returns whether anything changed.
+    pub fn update(&mut self, files: Files, entries: impl Iterator<Item = Option<Entry>>) -> bool {
+        let (stamps, mut changed) = files.into_stamps();
+        self.stamps = stamps;
+        let mut live = FxHashSet::default();
+        for entry in entries.flatten() {
+            match entry {
+                Entry::Keep(key) => _ = live.insert(key),
+                Entry::Replace(key, record) => {
+                    changed |= !record.has_failures();
+                    live.insert(key);
+                    self.records.insert(key, record);
+                }
+            }
+        }
+        self.records.retain(|key, _| live.contains(key));
+        changed
+    }
+
+    /// Leaves failures out: the next process tries them again, as their cause may lie elsewhere.
+    pub fn encode(&self) -> Vec<u8> {
+        let records: Vec<_> =
+            self.records.iter().filter(|(_, record)| !record.has_failures()).collect();
+        crate::to_bytes(&(records, &self.stamps))
+    }
+
+    pub fn decode(bytes: &[u8]) -> Option<Ledger> {
+        let (records, stamps) = postcard::from_bytes(bytes).ok()?;
+        Some(Ledger { records, stamps })
+    }
+}

@@ -1,0 +1,82 @@
+//! Reads a command line, and runs what it asks for.
+//!
+//! A single compile has dxc's and llc's spellings, which no argument parser speaks, so it is read
+//! from a table of flags. The subcommands are ordinary, and are clap's.
+
+mod help;
+mod request;
+mod scan;
+mod subcommands;
+mod table;
+mod tuning;
+mod words;
+
+use self::request::Action;
+pub use self::request::{Depfile, Request, shader_with};
+pub use self::tuning::{Tuning, for_dxc};
+pub use self::words::{quote, split_words};
+use crate::failure::{Exit, Failure};
+use crate::files::{self, Files, STANDARD_STREAM, Stamps};
+use crate::{Context, IDENTITY, build, inspect, plan, worker};
+
+const WORKER_FLAG: &str = "--persistent_worker";
+
+pub fn run(context: &Context, mut arguments: Vec<String>) -> Result<Exit, Failure> {
+    if context.compilers.is_none() && arguments.iter().any(|argument| argument == WORKER_FLAG) {
+        arguments.retain(|argument| argument != WORKER_FLAG);
+        return worker::serve(&arguments);
+    }
+    let mut arguments = words::expand_files(&context.base, arguments)?;
+    if let Some(position) = subcommands::position(&arguments) {
+        arguments[..=position].rotate_right(1);
+        return subcommands::run(context, arguments);
+    }
+    let request = Request::parse(&context.base, &arguments)?;
+    request.warnings.iter().for_each(|warning| context.console.warn(warning));
+    match request.action {
+        Action::Help => context.console.print(help::text())?,
+        Action::FlagTable => context.console.print(help::flag_page())?,
+        Action::Version => context.console.print(format!("dxil-incr {IDENTITY}\n"))?,
+        Action::Disassemble => dump_binary(context, &request)?,
+        Action::Compile => {
+            let planner = |_: &Files| plan::single::plan(&request);
+            return build::run(context, &request.settings, &planner);
+        }
+    }
+    Ok(Exit::Success)
+}
+
+/// dxc's `-dumpbin`.
+fn dump_binary(context: &Context, request: &Request) -> Result<(), Failure> {
+    if request.outputs.main.is_some() || request.outputs.header.is_some() {
+        return Err(Failure::usage(
+            "`-dumpbin` writes only a listing, to `-Fc` or standard output",
+        ));
+    }
+    let input = &request.shader.input;
+    let listing = look_inside(context, input, inspect::disassemble)?;
+    match request.outputs.listing.as_ref().filter(|path| *path != STANDARD_STREAM) {
+        None => context.console.print(listing),
+        Some(path) => {
+            let spare_input = |doomed: &_| files::refuse_same(doomed, &context.base.join(input));
+            let written = files::write(&context.base.join(path), listing.as_bytes(), spare_input);
+            written
+                .map(drop)
+                .map_err(|error| Failure::error(format!("cannot write {path}: {error}")))
+        }
+    }
+}
+
+fn look_inside<E: std::fmt::Display>(
+    context: &Context,
+    path: &camino::Utf8Path,
+    describe: impl FnOnce(&[u8]) -> Result<String, E>,
+) -> Result<String, Failure> {
+    let content = Files::new(&context.base, Stamps::default()).read(path);
+    let content =
+        content.map_err(|error| Failure::error(format!("cannot read {path}: {error}")))?;
+    describe(&content.bytes).map_err(|error| Failure {
+        place: Some(path.to_string()),
+        ..Failure::error(error.to_string())
+    })
+}

@@ -1,0 +1,187 @@
+//! What the command line of a single compile asks for.
+
+use std::path::Path;
+
+use camino::Utf8PathBuf;
+
+use super::scan::{Use, Word, scan};
+use super::table::Effect;
+use super::tuning::Tuning;
+use crate::build::Settings;
+use crate::environment;
+use crate::failure::Failure;
+use crate::plan::{Form, Language, Shader};
+
+#[derive(Default)]
+pub struct Request {
+    pub(super) action: Action,
+    /// Its forms are left to the plan.
+    pub shader: Shader,
+    pub outputs: Outputs,
+    pub settings: Settings,
+    pub(super) ignores_unknown: bool,
+    pub(super) warnings: Vec<String>,
+}
+
+#[derive(Clone, Copy, Default, PartialEq, Eq)]
+pub enum Action {
+    #[default]
+    Compile,
+    Disassemble,
+    Help,
+    FlagTable,
+    Version,
+}
+
+#[derive(Default)]
+pub struct Outputs {
+    /// `-o` or `-Fo`, and what `--filetype` or `--print` puts there.
+    pub main: Option<Utf8PathBuf>,
+    pub form: Option<Form>,
+    pub listing: Option<Utf8PathBuf>,
+    pub header: Option<Utf8PathBuf>,
+    pub variable: Option<String>,
+    pub messages: Option<Utf8PathBuf>,
+    /// The root signature, the reflection and the like, each in a file of its own.
+    pub parts: Vec<(Form, Utf8PathBuf)>,
+    pub preprocesses: bool,
+    pub preprocessed: Option<Utf8PathBuf>,
+    pub depfile: Option<Depfile>,
+    pub depfile_target: Option<String>,
+    pub empty_rules: bool,
+    pub lists_includes: bool,
+}
+
+pub enum Depfile {
+    BesideInput,
+    At(Utf8PathBuf),
+}
+
+impl Outputs {
+    pub(super) fn add_part(&mut self, form: Form, path: &str) -> Result<(), String> {
+        if path.is_empty() {
+            return Err("names no file".to_owned());
+        }
+        self.parts.retain(|part| part.0 != form);
+        self.parts.push((form, path.into()));
+        Ok(())
+    }
+}
+
+impl Request {
+    pub fn parse(base: &Path, arguments: &[String]) -> Result<Request, Failure> {
+        let mut request = Request::default();
+        let (mut inputs, mut unknown) = (Vec::new(), None);
+        let mut follows_preprocess = false;
+        let mut after_preprocess = None;
+        for word in scan(base, arguments)? {
+            match &word {
+                Word::Flag(flag) => request.apply(flag)?,
+                Word::Unknown(text) => unknown = unknown.or(Some(*text)),
+                Word::Input(path) => {
+                    after_preprocess =
+                        after_preprocess.or(follows_preprocess.then_some(inputs.len()));
+                    inputs.push(*path);
+                }
+            }
+            follows_preprocess = matches!(word, Word::Flag(Use { name: "-P" | "-Po", .. }));
+        }
+        if let Some(flag) = unknown.filter(|_| !request.ignores_unknown) {
+            return Err(Failure::usage(format!(
+                "unknown flag `{flag}`; `dxil-incr --help` lists them"
+            )));
+        }
+        // Before `-Fi`, dxc's `-P` took the output's name.
+        if let Some(index) = after_preprocess.filter(|_| inputs.len() > 1) {
+            request.outputs.preprocessed.get_or_insert(inputs.remove(index).into());
+        }
+        if matches!(request.action, Action::Compile | Action::Disassemble) {
+            request.choose_input(&inputs)?;
+        }
+        if request.action == Action::Compile {
+            request.check()?;
+        }
+        Ok(request)
+    }
+
+    fn apply(&mut self, flag: &Use) -> Result<(), Failure> {
+        match flag.flag.effect {
+            Effect::Set(apply) => apply(self),
+            Effect::SetWith(apply) => apply(self, flag.value()).map_err(|why| flag.wrong(&why))?,
+            Effect::Include => {
+                self.shader.include_folders.push(flag.value().replace('\\', "/").into())
+            }
+            Effect::Tune(_) | Effect::TuneWith(_) | Effect::NeedsDxc => {
+                self.shader.flags.extend(flag.words())
+            }
+            Effect::Harmless => {}
+            Effect::Refused => return Err(flag.wrong("is not supported")),
+        }
+        Ok(())
+    }
+
+    fn choose_input(&mut self, inputs: &[&str]) -> Result<(), Failure> {
+        let Some((input, others)) = inputs.split_last() else {
+            return Err(Failure::usage("no input file; `dxil-incr --help` has examples"));
+        };
+        self.shader.input = input.into();
+        match others.first() {
+            None => {}
+            // As scripts written for dxc may rely on.
+            Some(other) if self.shader.language() == Language::Hlsl => {
+                self.warnings.push(format!(
+                    "`{other}` is ignored: only the last input, `{input}`, is compiled"
+                ));
+            }
+            Some(other) => {
+                return Err(Failure::usage(format!(
+                    "both `{other}` and `{input}` are inputs; `dxil-incr build` takes many"
+                )));
+            }
+        }
+        Ok(())
+    }
+
+    fn check(&self) -> Result<(), Failure> {
+        let tuning = Tuning::for_shader(&self.shader)?;
+        let has_fallback = || {
+            self.settings.fallback.is_some()
+                || environment::path("DXIL_INCR_FALLBACK_DXC").is_some()
+        };
+        if let Some(refusal) = tuning.refusal().filter(|_| !has_fallback()) {
+            return Err(Failure::usage(refusal));
+        }
+        let needs_profile = self.shader.language() == Language::Hlsl && !self.outputs.preprocesses;
+        let wants_debug_data = self.outputs.parts.iter().any(|(form, _)| *form == Form::DebugData);
+        let complaint = if needs_profile && !tuning.has_profile() {
+            "HLSL needs a target profile, such as `-T cs_6_6`"
+        } else if self.outputs.variable.is_some() && self.outputs.header.is_none() {
+            "`-Vn` names the variable of a header, and there is no `-Fh`"
+        } else if wants_debug_data && !tuning.wants_debug_data {
+            "`-Fd` needs `-Zi` or `-Zs`"
+        } else if self.settings.watch && self.shader.input == crate::files::STANDARD_STREAM {
+            "standard input cannot be watched"
+        } else {
+            return Ok(());
+        };
+        Err(Failure::usage(complaint))
+    }
+}
+
+/// A shader without an input, from flags that may say only how to compile it.
+pub fn shader_with(flags: &[String]) -> Result<Shader, Failure> {
+    let mut request = Request::default();
+    for word in scan(Path::new(""), flags)? {
+        match word {
+            Word::Flag(flag) if matches!(flag.flag.effect, Effect::Set(_) | Effect::SetWith(_)) => {
+                return Err(flag.wrong("is for a single compile only"));
+            }
+            Word::Flag(flag) => request.apply(&flag)?,
+            Word::Input(text) | Word::Unknown(text) => {
+                return Err(Failure::usage(format!("unknown compiler flag `{text}`")));
+            }
+        }
+    }
+    Tuning::parse(&request.shader.flags)?;
+    Ok(request.shader)
+}

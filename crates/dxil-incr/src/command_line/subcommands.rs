@@ -1,0 +1,289 @@
+//! `build`, `daemon`, `cache`, `dump`, `dis` and `completions`.
+
+use std::num::NonZero;
+use std::path::PathBuf;
+
+use camino::Utf8PathBuf;
+use clap::{CommandFactory, Parser};
+
+use super::{help, look_inside, shader_with, split_words};
+use crate::build::{self, Settings};
+use crate::failure::{Exit, Failure};
+use crate::files::Files;
+use crate::plan::shadermake::ConfigOptions;
+use crate::plan::{Language, Plan, folders, shadermake};
+use crate::{Context, cache_command, daemon, inspect};
+use dxil_db::LocationFormat;
+
+const NAMES: [&str; 6] = ["build", "daemon", "cache", "dump", "dis", "completions"];
+/// The flags that may stand before a subcommand.
+const LEADING_FLAGS: [&str; 4] = ["--daemon", "--watch", "--json", "--explain"];
+
+const BUILD_EXAMPLES: &str = "\
+Examples:
+  dxil-incr build shaders --out out
+  dxil-incr build shaders.cfg --out out -I include --binaryBlob --watch
+  dxil-incr build blur.hlsl tonemap.hlsl --out out -X '-T cs_6_6'";
+
+#[derive(Parser)]
+#[command(name = "dxil-incr", args_override_self = true, disable_help_subcommand = true)]
+enum Subcommand {
+    /// Build many shaders, and only what has changed
+    #[command(after_help = BUILD_EXAMPLES)]
+    Build(Box<Build>),
+    /// Control the process that keeps compilers warm for `--daemon`
+    #[command(subcommand)]
+    Daemon(daemon::Action),
+    /// Look after the cache on disk
+    Cache {
+        action: cache_command::Action,
+        /// Print one JSON object
+        #[arg(long)]
+        json: bool,
+    },
+    /// Show a container's parts, bindings, signatures, flags and digest
+    Dump {
+        container: Utf8PathBuf,
+        /// Print one JSON object
+        #[arg(long)]
+        json: bool,
+    },
+    /// Show a container's program as text
+    Dis { container: Utf8PathBuf },
+    /// Print a shell's completion script
+    Completions { shell: clap_complete::Shell },
+}
+
+#[derive(clap::Args)]
+struct Build {
+    /// Folders of .ll and .bc files, single files, and ShaderMake configurations (.cfg)
+    #[arg(value_name = "INPUT", required_unless_present = "config")]
+    inputs: Vec<Utf8PathBuf>,
+    /// A ShaderMake configuration, whatever its extension
+    #[arg(short, long, value_name = "FILE")]
+    config: Vec<Utf8PathBuf>,
+    /// The folder for the outputs
+    #[arg(short, long, value_name = "DIR")]
+    out: Utf8PathBuf,
+    /// The outputs' extension
+    #[arg(long = "outputExt", value_name = ".EXT", default_value = ".dxil")]
+    extension: String,
+    /// Build again at every change
+    #[arg(long)]
+    watch: bool,
+    /// Print one report line for each build on standard output
+    #[arg(long)]
+    json: bool,
+    /// Say what was compiled, and why
+    #[arg(long, alias = "verbose")]
+    explain: bool,
+    /// Compile in the daemon
+    #[arg(long)]
+    daemon: bool,
+    /// Threads [default: all cores]
+    #[arg(short, long, value_name = "N")]
+    jobs: Option<NonZero<usize>>,
+    /// Compile everything, without the cache
+    #[arg(short, long)]
+    force: bool,
+    /// Hand the shaders that are not supported to this dxc
+    #[arg(long, value_name = "PATH")]
+    fallback_dxc: Option<PathBuf>,
+    /// Write a trace for Perfetto
+    #[arg(long, value_name = "FILE")]
+    time_trace: Option<Utf8PathBuf>,
+    /// How a message names its place
+    #[arg(long, value_name = "FORMAT", default_value = "clang", value_parser = crate::messages::parse_format)]
+    diagnostics_format: LocationFormat,
+    #[command(flatten)]
+    compiler: CompilerOptions,
+    #[command(flatten)]
+    for_config: ConfigOptions,
+    #[command(flatten)]
+    habits: ShaderMakeHabits,
+}
+
+#[derive(clap::Args)]
+#[command(next_help_heading = "For the compiler", rename_all = "camelCase")]
+struct CompilerOptions {
+    /// Define a macro
+    #[arg(short = 'D', long, value_name = "NAME[=VALUE]")]
+    define: Vec<String>,
+    /// Search this folder for includes; for a configuration, it starts at that file's folder
+    #[arg(short = 'I', long, value_name = "DIR")]
+    include: Vec<Utf8PathBuf>,
+    /// The level of optimisation [default: 3]
+    #[arg(short = 'O', long, value_name = "0..3", value_parser = clap::value_parser!(u8).range(..=3))]
+    optimization: Option<u8>,
+    /// Any flags of a single compile that say how to compile
+    #[arg(short = 'X', long, value_name = "FLAGS", allow_hyphen_values = true)]
+    compiler_options: Vec<String>,
+    /// Also check the functions that nothing reaches
+    #[arg(long = "check-all")]
+    check_all: bool,
+    /// Make warnings errors
+    #[arg(long = "WX")]
+    warnings_are_errors: bool,
+    /// dxc's -all-resources-bound
+    #[arg(long)]
+    all_resources_bound: bool,
+    /// dxc's -Zpr
+    #[arg(long)]
+    matrix_row_major: bool,
+    /// dxc's -Qstrip_reflect
+    #[arg(long)]
+    strip_reflection: bool,
+    /// dxc's -Zi -Qembed_debug
+    #[arg(long = "embedPDB")]
+    embed_debug_data: bool,
+}
+
+/// What ShaderMake's callers pass, and makes no difference to the outputs.
+#[derive(clap::Args)]
+#[command(rename_all = "camelCase")]
+struct ShaderMakeHabits {
+    #[arg(long, hide = true)]
+    serial: bool,
+    #[arg(short = 'p', long = "platform", hide = true, value_parser = ["DXIL"])]
+    _platform: Option<String>,
+    #[arg(long = "continue", hide = true, action = clap::ArgAction::Count)]
+    #[arg(aliases = ["colorize", "compactProgress", "hlsl2021", "useAPI", "noRegShifts"])]
+    _switches: u8,
+    #[arg(long = "compiler", hide = true, aliases = ["project", "relaxedInclude", "retryCount"])]
+    #[arg(aliases = ["sRegShift", "tRegShift", "bRegShift", "uRegShift", "vulkanVersion", "spirvExt"])]
+    _values: Vec<String>,
+}
+
+/// Where in `arguments` a subcommand stands, if one does.
+pub fn position(arguments: &[String]) -> Option<usize> {
+    let position =
+        arguments.iter().position(|argument| !LEADING_FLAGS.contains(&argument.as_str()))?;
+    NAMES.contains(&arguments[position].as_str()).then_some(position)
+}
+
+pub fn run(context: &Context, arguments: Vec<String>) -> Result<Exit, Failure> {
+    let console = &context.console;
+    let subcommand =
+        match Subcommand::try_parse_from(["dxil-incr".to_owned()].into_iter().chain(arguments)) {
+            Ok(subcommand) => subcommand,
+            Err(error) if error.use_stderr() => {
+                return Err(Failure::usage(
+                    error.to_string().trim_start_matches("error: ").trim_end(),
+                ));
+            }
+            Err(help) => return console.print(help.to_string()).map(|()| Exit::Success),
+        };
+    match subcommand {
+        Subcommand::Build(build) => return build.run(context),
+        Subcommand::Daemon(action) => return daemon::command(console, action),
+        Subcommand::Cache { action, json } => return cache_command::run(context, action, json),
+        Subcommand::Dump { container, json } => {
+            console.print(look_inside(context, &container, |bytes| inspect::dump(bytes, json))?)?;
+        }
+        Subcommand::Dis { container } => {
+            console.print(look_inside(context, &container, inspect::disassemble)?)?
+        }
+        Subcommand::Completions { shell } => {
+            let mut script = Vec::new();
+            let mut grammar =
+                Subcommand::command().args(help::long_flags()).subcommand_required(false);
+            clap_complete::generate(shell, &mut grammar, "dxil-incr", &mut script);
+            console.print(script)?;
+        }
+    }
+    Ok(Exit::Success)
+}
+
+impl Build {
+    fn run(&self, context: &Context) -> Result<Exit, Failure> {
+        let settings = Settings {
+            watch: self.watch,
+            json: self.json,
+            explain: self.explain,
+            daemon: self.daemon,
+            touch: false,
+            force: self.force,
+            jobs: if self.habits.serial { NonZero::new(1) } else { self.jobs },
+            fallback: self.fallback_dxc.clone(),
+            time_trace: self.time_trace.clone(),
+            format: self.diagnostics_format,
+            colour: None,
+            name: Some(format!("{:?}", (&self.inputs, &self.config, &self.out))),
+        };
+        let CompilerOptions { define, include, optimization, .. } = &self.compiler;
+        let flags = self.compiler.flags();
+        let (out, extension) = (&*self.out, &*self.extension);
+        let configs = shadermake::Template {
+            options: &self.for_config,
+            defines: define,
+            include_folders: include,
+            level: *optimization,
+            flags: &flags,
+            out,
+            extension,
+        };
+        let defines = define.iter().flat_map(|define| ["-D".to_owned(), define.clone()]);
+        let includes = include.iter().flat_map(|folder| ["-I".to_owned(), folder.to_string()]);
+        let level = optimization.map(|level| format!("-O{level}"));
+        let all_flags: Vec<_> = defines.chain(includes).chain(level).chain(flags.clone()).collect();
+        let others = folders::Template { shader: shader_with(&all_flags)?, out, extension };
+
+        build::run(context, &settings, &|files| self.plan(files, &configs, &others))
+    }
+
+    fn plan(
+        &self,
+        files: &Files,
+        configs: &shadermake::Template,
+        others: &folders::Template,
+    ) -> Result<Plan, Failure> {
+        let mut plan = Plan::default();
+        let is_config = |input: &&Utf8PathBuf| {
+            input.extension().is_some_and(|it| it.eq_ignore_ascii_case("cfg"))
+        };
+        for config in self.inputs.iter().filter(is_config).chain(&self.config) {
+            configs.add(files, config, &mut plan)?;
+        }
+        for input in self.inputs.iter().filter(|input| !is_config(input)) {
+            let before = plan.targets.len();
+            others.add(files.base(), input, &mut plan)?;
+            match plan.targets.get(before).map(|target| &target.shaders[0]) {
+                None if !self.watch => {
+                    return Err(Failure::error(format!(
+                        "{input} holds no .ll or .bc file; for HLSL, name a ShaderMake configuration or the files"
+                    )));
+                }
+                Some(shader)
+                    if shader.language() == Language::Hlsl
+                        && !shader.flags.iter().any(|flag| flag == "-T") =>
+                {
+                    return Err(Failure::usage(format!(
+                        "{input} needs a target profile, such as `-X '-T cs_6_6'`"
+                    )));
+                }
+                _ => {}
+            }
+        }
+        plan.refuse_clashes()?;
+        Ok(plan)
+    }
+}
+
+impl CompilerOptions {
+    /// But for defines, include folders and the level.
+    fn flags(&self) -> Vec<String> {
+        let switches = [
+            (self.check_all, "--check-all"),
+            (self.warnings_are_errors, "-WX"),
+            (self.all_resources_bound, "-all-resources-bound"),
+            (self.matrix_row_major, "-Zpr"),
+            (self.strip_reflection, "-Qstrip_reflect"),
+            (self.embed_debug_data, "-Zi -Qembed_debug"),
+        ];
+        let switches = switches.into_iter().filter_map(|(is_on, flags)| is_on.then_some(flags));
+        switches
+            .chain(self.compiler_options.iter().map(String::as_str))
+            .flat_map(split_words)
+            .collect()
+    }
+}

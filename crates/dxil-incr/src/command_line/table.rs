@@ -1,0 +1,324 @@
+//! Every flag of a single compile: ours, llc's and dxc's, with what we do for each.
+
+use std::str::FromStr;
+
+use dxil_container::PartName;
+use dxil_db::Denormals;
+
+use self::Effect::{Harmless, Include, NeedsDxc, Refused, Set, SetWith, Tune, TuneWith};
+use self::Syntax::{Joined, Separate, Switch, Value};
+use super::request::{Action, Depfile, Request};
+use super::tuning::Tuning;
+use crate::messages;
+use crate::plan::Form;
+
+pub struct Group {
+    pub title: &'static str,
+    pub flags: &'static [Flag],
+}
+
+pub struct Flag {
+    /// Spellings of one flag, or several flags that are treated alike.
+    pub names: &'static [&'static str],
+    pub syntax: Syntax,
+    pub about: &'static str,
+    pub effect: Effect,
+}
+
+/// The text names the value for the help.
+#[derive(Clone, Copy)]
+pub enum Syntax {
+    Switch,
+    /// `-Tcs_6_0` or `-T cs_6_0`.
+    Value(&'static str),
+    /// `-HV 2021` or `-HV=2021`. It takes as many values as the text has words.
+    Separate(&'static str),
+    /// `-Wconversion`.
+    Joined(&'static str),
+}
+
+/// An error completes a sentence that begins with the flag.
+#[derive(Clone, Copy)]
+pub enum Effect {
+    /// Bears on the command: what is written, and how the build runs.
+    Set(fn(&mut Request)),
+    SetWith(fn(&mut Request, &str) -> Result<(), String>),
+    /// Bears on the shader, and so on its key in the cache.
+    Tune(fn(&mut Tuning)),
+    TuneWith(fn(&mut Tuning, &str) -> Result<(), String>),
+    Include,
+    Harmless,
+    /// Would change the output. DXC can stand in.
+    NeedsDxc,
+    /// Asks for something other than a compile.
+    Refused,
+}
+
+impl Flag {
+    pub fn spelled(&self, name: &str) -> String {
+        match self.syntax {
+            Switch => name.to_owned(),
+            Value(value) | Separate(value) => format!("{name} {value}"),
+            Joined(value) => format!("{name}{value}"),
+        }
+    }
+
+    pub fn usage(&self) -> String {
+        let (last, others) = self.names.split_last().expect("a flag has a name");
+        others.iter().map(|name| format!("{name}, ")).collect::<String>() + &self.spelled(last)
+    }
+}
+
+const fn flag(
+    names: &'static [&'static str],
+    syntax: Syntax,
+    about: &'static str,
+    effect: Effect,
+) -> Flag {
+    Flag { names, syntax, about, effect }
+}
+
+#[rustfmt::skip]
+pub static GROUPS: &[Group] = &[
+    Group { title: "What to compile", flags: &[
+        flag(&["-T"], Value("PROFILE"), "The target, such as `cs_6_6`, `lib_6_6` or `rootsig_1_1`",
+            TuneWith(Tuning::set_profile)),
+        flag(&["-E"], Value("NAME"), "The entry point; `main` by default",
+            TuneWith(|t, name| set(&mut t.options.hlsl.entry, name))),
+        flag(&["-D"], Value("NAME[=VALUE]"), "Define a macro; as 1 by default",
+            TuneWith(Tuning::define)),
+        flag(&["-I"], Value("DIR"), "Search this folder for includes", Include),
+        flag(&["-HV"], Separate("YEAR"), "The language: 2016, 2017, 2018, 2021 (the default) or 202x",
+            TuneWith(|t, year| choose(year, &mut t.options.hlsl.version, &[
+                ("2016", Some(2016)), ("2017", Some(2017)), ("2018", Some(2018)),
+                ("2021", Some(2021)), ("202x", Some(2029)),
+            ]))),
+        flag(&["-mtriple", "--mtriple"], Separate("TRIPLE"), "Replace the target triple of IR",
+            TuneWith(|t, triple| set(&mut t.options.triple, triple))),
+        flag(&["--check-all"], Switch, "Also check the functions that nothing reaches",
+            Tune(|t| t.options.check_all = true)),
+    ]},
+    Group { title: "Outputs", flags: &[
+        flag(&["-Fo"], Value("FILE"), "Write the container",
+            SetWith(|r, path| set(&mut r.outputs.main, path))),
+        flag(&["-o"], Separate("FILE"), "The same; `-` is standard output",
+            SetWith(|r, path| set(&mut r.outputs.main, path))),
+        flag(&["-filetype", "--filetype"], Separate("obj|asm|bc"), "Write there a container, assembly, or bare DXIL bitcode",
+            SetWith(|r, kind| choose(kind, &mut r.outputs.form, &[
+                ("obj", Some(Form::Container)), ("asm", Some(Form::Assembly)), ("bc", Some(Form::Bitcode)),
+            ]))),
+        flag(&["--print"], Separate("ir|embedded|root-signature"), "Print the module before lowering, after it with its parts, or its root signatures",
+            SetWith(|r, what| choose(what, &mut r.outputs.form, &[
+                ("ir", Some(Form::Ir)), ("embedded", Some(Form::Embedded)),
+                ("root-signature", Some(Form::RootSignatureText)),
+            ]))),
+        flag(&["-Fh"], Value("FILE"), "Write the container as a C header",
+            SetWith(|r, path| set(&mut r.outputs.header, path))),
+        flag(&["-Vn"], Value("NAME"), "The header's variable; `g_ENTRY` by default",
+            SetWith(|r, name| set(&mut r.outputs.variable, name))),
+        flag(&["-Fc"], Value("FILE"), "Write the listing",
+            SetWith(|r, path| set(&mut r.outputs.listing, path))),
+        flag(&["-Fe"], Value("FILE"), "Write the warnings and errors there too",
+            SetWith(|r, path| set(&mut r.outputs.messages, path))),
+        flag(&["-Frs"], Separate("FILE"), "Write the root signature as a container of its own",
+            SetWith(|r, path| r.outputs.add_part(Form::RootSignature, path))),
+        flag(&["-Fre"], Separate("FILE"), "Write the reflection as a container of its own",
+            SetWith(|r, path| r.outputs.add_part(Form::Reflection, path))),
+        flag(&["-Fsh"], Separate("FILE"), "Write the shader's hash",
+            SetWith(|r, path| r.outputs.add_part(Form::Hash, path))),
+        flag(&["-Qstrip_reflect"], Switch, "Leave the reflection out of the container",
+            Tune(|t| t.stripped.push(PartName::REFLECTION))),
+        flag(&["-Qstrip_rootsignature"], Switch, "Leave the root signature out of the container",
+            Tune(|t| t.stripped.push(PartName::ROOT_SIGNATURE))),
+        flag(&["-P", "-Po"], Switch, "Only preprocess, to `INPUT.i`",
+            Set(|r| r.outputs.preprocesses = true)),
+        flag(&["-Fi"], Value("FILE"), "Where `-P` writes",
+            SetWith(|r, path| set(&mut r.outputs.preprocessed, path))),
+        flag(&["-dumpbin"], Switch, "List the container that is the input",
+            Set(|r| r.action = Action::Disassemble)),
+        flag(&["--touch"], Switch, "Give unchanged outputs a new time too, for Make",
+            Set(|r| r.settings.touch = true)),
+    ]},
+    Group { title: "Dependencies", flags: &[
+        flag(&["-MF"], Value("FILE"), "Write a depfile, in the same run as the other outputs",
+            SetWith(|r, path| { r.outputs.depfile = Some(Depfile::At(path.into())); Ok(()) })),
+        flag(&["-MD"], Switch, "Write it to `INPUT.d`",
+            Set(|r| _ = r.outputs.depfile.get_or_insert(Depfile::BesideInput))),
+        flag(&["-M"], Switch, "Write it to standard output",
+            Set(|r| _ = r.outputs.depfile.get_or_insert(Depfile::At("-".into())))),
+        flag(&["-MT"], Separate("NAME"), "Its target; the first output by default",
+            SetWith(|r, name| set(&mut r.outputs.depfile_target, name))),
+        flag(&["-MP"], Switch, "Add an empty rule for each header, so that Make survives its deletion",
+            Set(|r| r.outputs.empty_rules = true)),
+        flag(&["-H", "-Vi"], Switch, "List the included files on standard output",
+            Set(|r| r.outputs.lists_includes = true)),
+    ]},
+    Group { title: "Code", flags: &[
+        flag(&["-O1", "-O2", "-O3"], Switch, "Optimise (the default); the three are one level",
+            Tune(|t| t.options.disable_optimizations = false)),
+        flag(&["-O0", "-Od"], Switch, "Optimise only as far as valid DXIL demands",
+            Tune(|t| t.options.disable_optimizations = true)),
+        flag(&["-enable-16bit-types"], Switch, "Make `half` and `min16*` true 16-bit types",
+            Tune(|t| t.options.hlsl.native_16bit = true)),
+        flag(&["-Zpr"], Switch, "Store matrices by rows",
+            Tune(|t| t.options.hlsl.row_major = true)),
+        flag(&["-Zpc"], Switch, "Store matrices by columns (the default)",
+            Tune(|t| t.column_major = true)),
+        flag(&["-Gis"], Switch, "Keep to IEEE arithmetic, as if all were `precise`",
+            Tune(|t| t.options.hlsl.ieee_strict = true)),
+        flag(&["-denorm"], Value("any|preserve|ftz"), "What 32-bit arithmetic does with denormal numbers",
+            TuneWith(|t, mode| choose(mode, &mut t.options.hlsl.denormals, &[
+                ("any", Denormals::Any), ("preserve", Denormals::Preserve), ("ftz", Denormals::FlushToZero),
+            ]))),
+        flag(&["-all_resources_bound", "-all-resources-bound"], Switch, "Promise that every resource is bound",
+            Tune(|t| t.options.hlsl.all_resources_bound = true)),
+        flag(&["-res_may_alias", "-res-may-alias"], Switch, "Assume that UAVs and SRVs may alias",
+            Tune(|t| t.options.hlsl.resources_may_alias = true)),
+        flag(&["-pack_optimized", "-pack-optimized"], Switch, "Pack signatures tightly",
+            Tune(|t| t.options.hlsl.pack_optimized = true)),
+        flag(&["-pack_prefix_stable", "-pack-prefix-stable"], Switch, "Pack signatures in order (the default)",
+            Tune(|t| t.pack_prefix_stable = true)),
+        flag(&["-auto-binding-space"], Separate("N"), "The space of the resources that name none",
+            TuneWith(|t, space| set(&mut t.options.hlsl.default_space, space))),
+        flag(&["-rootsig-define"], Separate("MACRO"), "Take the root signature from this macro",
+            TuneWith(|t, name| set(&mut t.options.hlsl.root_signature_macro, name))),
+        flag(&["-force_rootsig_ver", "-force-rootsig-ver"], Value("rootsig_1_0|rootsig_1_1"), "The root signature's version",
+            TuneWith(|t, version| choose(version, &mut t.options.hlsl.root_signature_version, &[
+                ("rootsig_1_0", Some((1, 0))), ("rootsig_1_1", Some((1, 1))),
+            ]))),
+        flag(&["-validator-version"], Separate("1.N"), "Write a container for this version of the validator",
+            TuneWith(|t, text| version(text).map(|it| t.options.hlsl.validator_version = Some(it)))),
+        flag(&["-default-linkage"], Separate("internal|external"), "Whether a library exports the functions without `export`",
+            TuneWith(|t, linkage| choose(linkage, &mut t.options.hlsl.export_all, &[
+                ("internal", false), ("external", true),
+            ]))),
+        flag(&["-flegacy-macro-expansion"], Switch, "Expand the operands of `##` first, as fxc does",
+            Tune(|t| t.options.hlsl.legacy_macro_expansion = true)),
+    ]},
+    Group { title: "Debug data", flags: &[
+        flag(&["-Zi", "-Zs"], Switch, "Accepted with a warning: the container has no debug data",
+            Tune(|t| t.wants_debug_data = true)),
+        flag(&["-Fd"], Value("FILE"), "Accepted with a warning: there is no debug data to write",
+            SetWith(|r, path| r.outputs.add_part(Form::DebugData, path))),
+        flag(&["-Qembed_debug", "-Qstrip_debug", "-Qsource_in_debug_module", "-Qpdb_in_private"], Switch,
+            "Where debug data goes", Harmless),
+        flag(&["-Zsb", "-Zss"], Switch, "The hash is always that of the program", Harmless),
+    ]},
+    Group { title: "Messages", flags: &[
+        flag(&["-WX"], Switch, "Make warnings errors",
+            Tune(|t| t.warnings.are_errors = true)),
+        flag(&["-no-warnings"], Switch, "Show no warnings",
+            Tune(|t| t.warnings.are_off = true)),
+        flag(&["-W"], Joined("[no-|error=|no-error=]NAME"), "Control one warning; an unknown name is harmless",
+            TuneWith(|t, rule| { t.warnings.add_rule(rule); Ok(()) })),
+        flag(&["-fdiagnostics-format="], Joined("clang|msvc|vi"), "How a message names its place",
+            SetWith(|r, name| messages::parse_format(name).map(|it| r.settings.format = it))),
+        flag(&["-fdiagnostics-color"], Switch, "Colour messages even in a pipe",
+            Set(|r| r.settings.colour = Some(true))),
+        flag(&["-fdiagnostics-color="], Joined("always|never|auto"), "When to colour messages",
+            SetWith(|r, when| choose(when, &mut r.settings.colour, &[
+                ("always", Some(true)), ("never", Some(false)), ("auto", None),
+            ]))),
+        flag(&["-Qunused-arguments"], Switch, "Skip unknown flags",
+            Set(|r| r.ignores_unknown = true)),
+    ]},
+    Group { title: "Running", flags: &[
+        flag(&["--watch"], Switch, "Compile again at every change",
+            Set(|r| r.settings.watch = true)),
+        flag(&["--daemon"], Switch, "Compile in the daemon, which is started if need be",
+            Set(|r| r.settings.daemon = true)),
+        flag(&["--json"], Switch, "Print one report line for each build on standard output",
+            Set(|r| r.settings.json = true)),
+        flag(&["--explain"], Switch, "Say what was computed again, and which change caused it",
+            Set(|r| r.settings.explain = true)),
+        flag(&["-ftime-trace", "--time-trace"], Separate("FILE"), "Write a trace for Perfetto",
+            SetWith(|r, path| set(&mut r.settings.time_trace, path))),
+        flag(&["-j"], Value("N"), "Threads; one for each core by default",
+            SetWith(|r, threads| set(&mut r.settings.jobs, threads))),
+        flag(&["--fallback-dxc"], Separate("PATH"), "Hand a shader that is not supported to this dxc",
+            SetWith(|r, path| set(&mut r.settings.fallback, path))),
+        flag(&["--crash-on-error"], Switch, "Treat an error as a bug in the compiler, to try out a build system",
+            Tune(|t| t.crashes_on_error = true)),
+        flag(&["-h", "-?", "-help", "--help"], Switch, "Show the help",
+            Set(|r| r.action = Action::Help)),
+        flag(&["--help-hidden"], Switch, "List every flag, with those that are harmless or refused",
+            Set(|r| r.action = Action::FlagTable)),
+        flag(&["-version", "--version"], Switch, "Show the version",
+            Set(|r| r.action = Action::Version)),
+    ]},
+    Group { title: "Flags of dxc that are harmless", flags: &[
+        flag(&["-nologo", "-v", "-verbose", "-ftime-report"], Switch, "dxc's own chatter", Harmless),
+        flag(&["-Vd"], Switch, "The container is checked and signed anyway", Harmless),
+        flag(&["-Gfa", "-Gfp"], Switch, "Hints for or against branches", Harmless),
+        flag(&["-Ges", "-Gec"], Switch, "Stricter or looser syntax", Harmless),
+        flag(&["-Cc", "-Ni", "-No", "-Lx"], Switch, "The look of the listing", Harmless),
+        flag(&["-Qstrip_priv"], Switch, "There is no private data", Harmless),
+        flag(&["-Qstrip_reflect_from_dxil", "-Qkeep_reflect_in_dxil"], Switch, "Where reflection is kept", Harmless),
+        flag(&["--all-warnings", "-fdiagnostics-show-option", "-fno-diagnostics-show-option",
+            "-fdisable-loc-tracking", "-ignore-line-directives"], Switch, "Details of messages", Harmless),
+        flag(&["-ferror-limit=", "-fdiagnostics-show-category=", "-ftime-trace-granularity=",
+            "-fconstexpr-depth=", "-fconstexpr-steps=", "-fconstexpr-backtrace-limit="], Joined("N"),
+            "dxc's own limits", Harmless),
+        flag(&["-encoding"], Separate("NAME"), "A file's byte order mark decides; text is written as UTF-8", Harmless),
+        flag(&["-funsafe-math-optimizations", "-fassociative-math", "-ffinite-math-only", "-fno-honor-nans",
+            "-fno-honor-infinities"], Switch, "Freedoms that HLSL gives anyway", Harmless),
+        flag(&["-enable-lifetime-markers", "-disable-lifetime-markers", "-force-zero-store-lifetimes",
+            "-fnew-inlining-behavior", "-preserve-intermediate-values", "-disable-exception-handling",
+            "-ignore-opt-semdefs"], Switch, "The inside of dxc's optimiser", Harmless),
+        flag(&["-opt-disable", "-opt-enable", "-memdep-block-scan-limit", "-ignore-semdef"], Separate("NAME"),
+            "The same", Harmless),
+        flag(&["-opt-select"], Separate("NAME VARIANT"), "The same", Harmless),
+    ]},
+    Group { title: "Flags of dxc that need DXC", flags: &[
+        flag(&["-spirv", "-metal"], Switch, "Other targets", NeedsDxc),
+        flag(&["-fspv-", "-fvk-", "-Oconfig="], Joined("..."), "Options for SPIR-V", NeedsDxc),
+        flag(&["-fspv-max-id"], Separate("N"), "The same", NeedsDxc),
+        flag(&["-fvk-b-shift", "-fvk-t-shift", "-fvk-s-shift", "-fvk-u-shift", "-fvk-bind-globals",
+            "-fvk-bind-resource-heap", "-fvk-bind-sampler-heap", "-fvk-bind-counter-heap"], Separate("N SPACE"),
+            "The same", NeedsDxc),
+        flag(&["-fvk-bind-register", "-vkbr"], Separate("REGISTER SPACE BINDING SET"), "The same", NeedsDxc),
+        flag(&["-exports"], Separate("NAMES"), "Choosing and renaming a library's exports", NeedsDxc),
+        flag(&["-export-shaders-only"], Switch, "The same", NeedsDxc),
+        flag(&["-enable-payload-qualifiers", "-disable-payload-qualifiers"], Switch, "Ray tracing", NeedsDxc),
+        flag(&["-flegacy-resource-reservation"], Switch, "Reserving the registers of unused resources", NeedsDxc),
+        flag(&["-no-legacy-cbuf-layout", "-not_use_legacy_cbuf_load"], Switch, "Another layout of constant buffers", NeedsDxc),
+        flag(&["-import-binding-table", "-setrootsignature", "-setprivate"], Value("FILE"), "Data from another file", NeedsDxc),
+        flag(&["-binding-table-define", "-precise-output", "-override-semdef"], Separate("NAME"),
+            "Overrides of the source", NeedsDxc),
+        flag(&["-fno-finite-math-only", "-fno-unsafe-math-optimizations", "-fno-associative-math",
+            "-fno-reciprocal-math", "-fsigned-zeros", "-fhonor-nans", "-fhonor-infinities"], Switch,
+            "Parts of strict arithmetic; `-Gis` is the whole", NeedsDxc),
+        flag(&["-flimited-precision="], Joined("BITS"), "Less precise arithmetic", NeedsDxc),
+    ]},
+    Group { title: "Flags of dxc that are refused", flags: &[
+        flag(&["-link", "-recompile", "-extractrootsignature"], Switch, "Work on compiled containers", Refused),
+        flag(&["-verifyrootsignature", "-getprivate"], Value("FILE"), "The same", Refused),
+        flag(&["-fcgl", "-ast-dump", "-ast-dump-implicit", "-Odump", "-print-before-all", "-print-after-all",
+            "-skip-serialization", "-d"], Switch, "dxc's intermediate forms; see `--print ir`", Refused),
+        flag(&["-print-before", "-print-after"], Separate("PASS"), "The same", Refused),
+        flag(&["-verify"], Joined("[=PREFIX]"), "dxc's own tests", Refused),
+        flag(&["-external", "-external-fn"], Separate("NAME"), "Another compiler library", Refused),
+        flag(&["-unchanged", "-skip-fn-body", "-skip-static", "-global-extern-by-default", "-keep-user-macro",
+            "-extract-entry-uniforms", "-remove-unused-globals", "-remove-unused-functions", "-line-directive",
+            "-decl-global-cb"], Switch, "The rewriter", Refused),
+    ]},
+];
+
+fn set<T: FromStr<Err: ToString>>(field: &mut Option<T>, text: &str) -> Result<(), String> {
+    let wrong = |error: T::Err| format!("is wrong: {}", error.to_string());
+    *field = Some(text.parse().map_err(wrong)?);
+    Ok(())
+}
+
+fn choose<T: Copy>(text: &str, field: &mut T, choices: &[(&str, T)]) -> Result<(), String> {
+    let names = || choices.iter().map(|choice| choice.0).collect::<Vec<_>>().join(", ");
+    let chosen = choices.iter().find(|choice| choice.0 == text);
+    *field = chosen.ok_or_else(|| format!("must be one of: {}", names()))?.1;
+    Ok(())
+}
+
+fn version(text: &str) -> Result<(u32, u32), String> {
+    let numbers =
+        text.split_once('.').and_then(|(major, minor)| major.parse().ok().zip(minor.parse().ok()));
+    numbers.ok_or_else(|| "must be a version such as 1.8".to_owned())
+}

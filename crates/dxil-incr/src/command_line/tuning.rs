@@ -1,0 +1,203 @@
+//! What a shader's flags mean to the compiler.
+
+use std::path::Path;
+
+use dxil_container::PartName;
+use dxil_db::{Denormals, Diagnostic, HlslOptions, Options, Severity};
+use dxil_spec::Target;
+
+use super::scan::{Word, scan};
+use super::table::Effect;
+use crate::failure::Failure;
+use crate::plan::{Language, Shader};
+
+#[derive(Default)]
+pub struct Tuning {
+    pub options: Options,
+    pub warnings: Warnings,
+    /// The parts that are left out of the container.
+    pub stripped: Vec<PartName>,
+    pub crashes_on_error: bool,
+    pub(super) column_major: bool,
+    pub(super) pack_prefix_stable: bool,
+    pub wants_debug_data: bool,
+    /// The first flag that only DXC honours.
+    needs_dxc: Option<String>,
+}
+
+#[derive(Default)]
+pub struct Warnings {
+    pub are_off: bool,
+    pub(super) are_errors: bool,
+    /// By name, in the order of the flags.
+    rules: Vec<(String, Rule)>,
+}
+
+#[derive(Clone, Copy, PartialEq, Eq)]
+enum Rule {
+    On,
+    Off,
+    Error,
+    NoError,
+}
+
+impl Tuning {
+    pub fn parse(flags: &[String]) -> Result<Tuning, Failure> {
+        let mut tuning = Tuning::default();
+        for word in scan(Path::new(""), flags)? {
+            let flag = match word {
+                Word::Flag(flag) => flag,
+                Word::Input(text) | Word::Unknown(text) => {
+                    return Err(Failure::usage(format!("unknown compiler flag `{text}`")));
+                }
+            };
+            match flag.flag.effect {
+                Effect::Tune(apply) => apply(&mut tuning),
+                Effect::TuneWith(apply) => {
+                    apply(&mut tuning, flag.value()).map_err(|why| flag.wrong(&why))?
+                }
+                Effect::Harmless => {}
+                _ => _ = tuning.needs_dxc.get_or_insert(flag.words().join(" ")),
+            }
+        }
+        tuning.check().map_err(Failure::usage)?;
+        Ok(tuning)
+    }
+
+    /// With the shader's include folders, and with regard to its language.
+    pub fn for_shader(shader: &Shader) -> Result<Tuning, Failure> {
+        let mut tuning = Tuning::parse(&shader.flags)?;
+        let Options { hlsl, triple, .. } = &mut tuning.options;
+        if shader.language() == Language::Hlsl {
+            hlsl.include_dirs = shader.include_folders.iter().map(ToString::to_string).collect();
+            return match triple {
+                Some(_) => Err(Failure::usage("`-mtriple` is for IR; HLSL takes `-T`")),
+                None => Ok(tuning),
+            };
+        }
+        if let Ok(target) = Target::from_profile(&std::mem::take(&mut hlsl.profile)) {
+            triple.get_or_insert(target.triple());
+        }
+        hlsl.defines.clear();
+        if *hlsl != HlslOptions::default() {
+            let flags = shader.flags.join(" ");
+            return Err(Failure::usage(format!(
+                "{} is IR, and `{flags}` holds flags that only HLSL takes",
+                shader.input
+            )));
+        }
+        Ok(tuning)
+    }
+
+    /// Why this compiler can't compile with these flags, if it can't.
+    pub fn refusal(&self) -> Option<String> {
+        let flag = self.needs_dxc.as_ref()?;
+        Some(format!("`{flag}` is not supported; `--fallback-dxc PATH` hands such shaders to DXC"))
+    }
+
+    pub fn has_profile(&self) -> bool {
+        !self.options.hlsl.profile.is_empty()
+    }
+
+    /// What dxc calls the array of `-Fh`, unless it is told.
+    pub fn header_variable(&self) -> String {
+        format!("g_{}", self.options.hlsl.entry.as_deref().unwrap_or("main"))
+    }
+
+    pub(super) fn set_profile(&mut self, profile: &str) -> Result<(), String> {
+        // As dxc does, which has no back end for the older models.
+        let profile = match profile.split_once('_') {
+            Some((stage, "4_0" | "4_1" | "5_0" | "5_1")) => format!("{stage}_6_0"),
+            _ => profile.to_owned(),
+        };
+        match Target::from_profile(&profile) {
+            Ok(_) => {}
+            Err(_) if matches!(&*profile, "rootsig_1_0" | "rootsig_1_1") => {}
+            Err(_) if profile == "lib_6_x" => self.needs_dxc = Some(format!("-T {profile}")),
+            Err(error) => return Err(format!("names no target: {error}")),
+        }
+        self.options.hlsl.profile = profile;
+        Ok(())
+    }
+
+    pub(super) fn define(&mut self, definition: &str) -> Result<(), String> {
+        let (name, value) = definition.split_once('=').unwrap_or((definition, "1"));
+        if name.is_empty() {
+            return Err("names no macro".to_owned());
+        }
+        self.options.hlsl.defines.push((name.to_owned(), value.to_owned()));
+        Ok(())
+    }
+
+    fn check(&self) -> Result<(), &'static str> {
+        let hlsl = &self.options.hlsl;
+        let is_before_6_2 = hlsl.profile.ends_with("_6_0") || hlsl.profile.ends_with("_6_1");
+        let clashes = [
+            (hlsl.row_major && self.column_major, "`-Zpr` and `-Zpc` exclude each other"),
+            (
+                hlsl.pack_optimized && self.pack_prefix_stable,
+                "`-pack-optimized` and `-pack-prefix-stable` exclude each other",
+            ),
+            (
+                hlsl.native_16bit && is_before_6_2,
+                "`-enable-16bit-types` needs Shader Model 6.2 or later",
+            ),
+            (
+                hlsl.native_16bit && hlsl.version.is_some_and(|year| year < 2018),
+                "`-enable-16bit-types` needs `-HV 2018` or later",
+            ),
+            (
+                hlsl.denormals != Denormals::Any && is_before_6_2,
+                "`-denorm` needs Shader Model 6.2 or later",
+            ),
+        ];
+        clashes.into_iter().find(|(clashes, _)| *clashes).map_or(Ok(()), |(_, why)| Err(why))
+    }
+}
+
+impl Warnings {
+    /// What follows `-W`.
+    pub(super) fn add_rule(&mut self, text: &str) {
+        let prefixes = [
+            ("no-error=", Rule::NoError),
+            ("error=", Rule::Error),
+            ("no-", Rule::Off),
+            ("", Rule::On),
+        ];
+        match text {
+            "error" | "no-error" => self.are_errors = text == "error",
+            "no-everything" => self.are_off = true,
+            _ => {
+                self.rules.extend(prefixes.iter().find_map(|&(prefix, rule)| {
+                    Some((text.strip_prefix(prefix)?.to_owned(), rule))
+                }))
+            }
+        }
+    }
+
+    /// The diagnostic as the flags want it, if they do.
+    pub fn apply(&self, mut diagnostic: Diagnostic) -> Option<Diagnostic> {
+        if diagnostic.is_error() {
+            return Some(diagnostic);
+        }
+        let (mut is_on, mut is_error) = (true, self.are_errors);
+        for (_, rule) in
+            self.rules.iter().filter(|(name, _)| Some(name) == diagnostic.name.as_ref())
+        {
+            match rule {
+                Rule::On | Rule::Off => is_on = *rule == Rule::On,
+                Rule::Error => (is_on, is_error) = (true, true),
+                Rule::NoError => is_error = false,
+            }
+        }
+        if is_error {
+            diagnostic.severity = Severity::Error;
+        }
+        (is_on && !self.are_off).then_some(diagnostic)
+    }
+}
+
+/// The flags without those that only this program knows.
+pub fn for_dxc(flags: &[String]) -> impl Iterator<Item = &String> {
+    flags.iter().filter(|flag| !flag.starts_with("--"))
+}

@@ -1,0 +1,180 @@
+//! Calls the library, once for each form of output that a shader needs.
+
+use dxil_container::read::Container;
+use dxil_container::{Part, PartName, Signing};
+use dxil_db::{Compiler, Diagnostic, Emit, Source};
+
+use super::includes::RecordingIncludes;
+use super::{Job, Outcome, Verdict};
+use crate::command_line::Tuning;
+use crate::messages;
+use crate::plan::{Form, Language};
+
+/// Also returns how many bytes of source the compiler has read.
+pub fn compile(compiler: &mut Compiler, job: Job) -> (Outcome, usize) {
+    let tuning = match Tuning::for_shader(job.shader) {
+        Ok(tuning) => tuning,
+        Err(failure) => return (Outcome::error(failure.message), 0),
+    };
+    if let Some(refusal) = tuning.refusal() {
+        return (Outcome { verdict: Verdict::Unsupported, ..Outcome::error(refusal) }, 0);
+    }
+    let text = dxil_db::decode(job.source);
+    let path = if job.shader.input == crate::files::STANDARD_STREAM {
+        "<stdin>"
+    } else {
+        job.shader.input.as_str()
+    };
+    let source = match job.shader.language() {
+        Language::Hlsl => Source::hlsl(path, &text),
+        Language::Ir | Language::Bitcode => Source::ir(path, &text),
+    };
+    let mut run = Run {
+        compiler,
+        job,
+        tuning,
+        source,
+        includes: RecordingIncludes::new(job.files),
+        outcome: Outcome::default(),
+    };
+    run.make_products();
+
+    let Run { mut outcome, includes, tuning, .. } = run;
+    assert!(
+        !(tuning.crashes_on_error && outcome.verdict == Verdict::Errors),
+        "`--crash-on-error` met an error"
+    );
+    if !outcome.succeeded() {
+        outcome.products.clear();
+    }
+    outcome.reads = includes.reads;
+    (outcome, text.len() + includes.bytes_read)
+}
+
+struct Run<'a> {
+    compiler: &'a mut Compiler,
+    job: Job<'a>,
+    tuning: Tuning,
+    source: Source<'a>,
+    includes: RecordingIncludes<'a>,
+    outcome: Outcome,
+}
+
+impl Run<'_> {
+    fn make_products(&mut self) -> Option<()> {
+        let mut container = None;
+        for &form in &self.job.shader.forms {
+            let product = match emit_for(form) {
+                Emit::Object => {
+                    let whole = container.take().or_else(|| self.emit(Emit::Object))?;
+                    let product = self.cut_from(&whole, form);
+                    container = Some(whole);
+                    product
+                }
+                emit => Some(self.emit(emit)?),
+            };
+            self.outcome.products.extend(product.map(|bytes| (form, bytes.into())));
+        }
+        Some(())
+    }
+
+    /// `None` once the outcome says why there is nothing.
+    fn emit(&mut self, emit: Emit) -> Option<Vec<u8>> {
+        let mut options = self.tuning.options.clone();
+        options.emit = emit;
+        options.explain = self.job.explain;
+        options.threads = self.job.threads.map_or(0, usize::from);
+        let output = loop {
+            if self.job.cancel.is_cancelled() {
+                self.outcome.verdict = Verdict::Cancelled;
+                return None;
+            }
+            let output = self.compiler.compile(&self.source, &options, &mut self.includes);
+            for (query, runs) in output.executed.iter() {
+                *self.outcome.executed.entry(query.to_owned()).or_default() += runs;
+            }
+            // A cancellation that came too late for the compiler's last job hits this one.
+            if !output.cancelled {
+                break output;
+            }
+        };
+        if self.outcome.explanation.is_empty() {
+            self.outcome.explanation = output.explanation;
+        }
+        self.report(output.diagnostics);
+        if output.bytes.is_none() && self.outcome.succeeded() {
+            self.outcome.verdict = Verdict::Errors;
+        }
+        output.bytes.filter(|_| self.outcome.succeeded())
+    }
+
+    fn report(&mut self, diagnostics: Vec<Diagnostic>) {
+        let earlier = self.outcome.diagnostics.len();
+        for diagnostic in diagnostics.into_iter().filter_map(|it| self.tuning.warnings.apply(it)) {
+            if diagnostic.is_unsupported() {
+                self.outcome.verdict = Verdict::Unsupported;
+            } else if diagnostic.is_error() && self.outcome.succeeded() {
+                self.outcome.verdict = Verdict::Errors;
+            }
+            if !self.outcome.diagnostics[..earlier].contains(&diagnostic) {
+                self.outcome.diagnostics.push(diagnostic);
+            }
+        }
+    }
+
+    /// The library makes a container with every part. The flags say which go where.
+    fn cut_from(&mut self, whole: &[u8], form: Form) -> Option<Vec<u8>> {
+        let container = Container::parse(whole).expect("the compiler writes whole containers");
+        let (name, what) = match form {
+            Form::RootSignature => (PartName::ROOT_SIGNATURE, "root signature"),
+            Form::Reflection => (PartName::REFLECTION, "reflection"),
+            Form::DebugData => (PartName::DEBUG_PROGRAM, "debug data"),
+            Form::Hash => (PartName::HASH, "hash"),
+            _ => {
+                if self.tuning.wants_debug_data && !self.tuning.warnings.are_off {
+                    let message =
+                        "`-Zi` and `-Zs` have no effect: this compiler writes no debug data";
+                    self.outcome.diagnostics.push(messages::warning(message.to_owned()));
+                }
+                let is_kept = |name| !self.tuning.stripped.contains(&name);
+                let is_whole = container.parts().iter().all(|part| is_kept(part.0));
+                return Some(if is_whole {
+                    whole.to_vec()
+                } else {
+                    with_parts(&container, is_kept)
+                });
+            }
+        };
+        let Some(data) = container.part(name) else {
+            let message = format!("{} has no {what} to write", self.job.shader.input);
+            self.outcome.diagnostics.push(messages::warning(message));
+            return None;
+        };
+        Some(if form == Form::Hash {
+            data.to_vec()
+        } else {
+            with_parts(&container, |it| it == name)
+        })
+    }
+}
+
+fn with_parts(container: &Container, is_kept: impl Fn(PartName) -> bool) -> Vec<u8> {
+    let kept = container.parts().iter().filter(|(name, _)| is_kept(*name));
+    let parts: Vec<_> = kept.map(|&(name, data)| Part { name, data: data.to_vec() }).collect();
+    let is_signed = container.digest().iter().any(|&byte| byte != 0);
+    dxil_container::assemble(&parts, if is_signed { Signing::Signed } else { Signing::Unsigned })
+}
+
+fn emit_for(form: Form) -> Emit {
+    match form {
+        Form::Container | Form::RootSignature | Form::Reflection | Form::Hash | Form::DebugData => {
+            Emit::Object
+        }
+        Form::Assembly => Emit::Assembly,
+        Form::Bitcode => Emit::Bitcode,
+        Form::Ir => Emit::Ir,
+        Form::Embedded => Emit::Embedded,
+        Form::RootSignatureText => Emit::RootSignature,
+        Form::Preprocessed => Emit::Preprocessed,
+    }
+}

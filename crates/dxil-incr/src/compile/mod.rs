@@ -1,0 +1,130 @@
+//! From one shader to its outcome, by the cheapest way: the cache, the daemon, or a compiler here.
+
+mod bitcode;
+mod cached;
+mod compilers;
+mod crash;
+mod fallback;
+mod includes;
+mod local;
+mod portable;
+
+use std::collections::BTreeMap;
+use std::num::NonZero;
+use std::path::PathBuf;
+use std::sync::Arc;
+
+use dxil_cache::Cache;
+use dxil_db::Diagnostic;
+use serde::{Deserialize, Serialize};
+use serde_bytes::ByteBuf;
+
+pub use self::cached::Stored;
+pub use self::compilers::{Compilers, WARM_MEMORY};
+use crate::cancel::Cancel;
+use crate::files::{Files, Sighting};
+use crate::plan::{Form, Language, Shader};
+use crate::{daemon, messages};
+
+/// What became of a shader.
+#[derive(Debug, Default, Serialize, Deserialize)]
+pub struct Outcome {
+    pub verdict: Verdict,
+    #[serde(skip)]
+    pub origin: Origin,
+    /// One for each of the shader's forms, if it was built.
+    #[serde(skip)]
+    pub products: Vec<(Form, ByteBuf)>,
+    pub diagnostics: Vec<Diagnostic>,
+    /// Each path that an `#include` tried.
+    pub reads: Vec<Sighting>,
+    /// How often each query ran.
+    pub executed: BTreeMap<String, u64>,
+    pub explanation: Vec<String>,
+}
+
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "kebab-case")]
+pub enum Verdict {
+    #[default]
+    Built,
+    Errors,
+    /// The shader may be right, but uses something that this compiler lacks.
+    Unsupported,
+    Crashed,
+    Cancelled,
+}
+
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub enum Origin {
+    #[default]
+    Compiled,
+    Cache,
+    Fallback,
+}
+
+impl Outcome {
+    pub fn of(verdict: Verdict) -> Outcome {
+        Outcome { verdict, ..Outcome::default() }
+    }
+
+    pub fn error(message: String) -> Outcome {
+        Outcome { diagnostics: vec![messages::error(message)], ..Outcome::of(Verdict::Errors) }
+    }
+
+    pub fn succeeded(&self) -> bool {
+        self.verdict == Verdict::Built
+    }
+
+    pub fn product(&self, form: Form) -> Option<&[u8]> {
+        self.products.iter().find(|product| product.0 == form).map(|product| &product.1[..])
+    }
+}
+
+/// A shader, with all that compiling it takes.
+#[derive(Clone, Copy)]
+pub struct Job<'a> {
+    pub shader: &'a Shader,
+    pub source: &'a [u8],
+    pub files: &'a Files,
+    pub cancel: &'a Cancel,
+    /// `None` is one for each core.
+    pub threads: Option<NonZero<usize>>,
+    pub explain: bool,
+    /// Whether the compiler is worth keeping for the next edit.
+    pub keep_warm: bool,
+}
+
+pub struct Engine {
+    pub compilers: Arc<Compilers>,
+    pub cache: Option<Cache>,
+    pub daemon: Option<daemon::Client>,
+    /// A `dxc` for what is unsupported.
+    pub fallback: Option<PathBuf>,
+}
+
+impl Engine {
+    /// `source_key` is asked for only if there is a cache.
+    pub fn produce(&self, job: Job, source_key: impl FnOnce() -> dxil_cache::Key) -> Outcome {
+        let outcome = match &self.cache {
+            Some(cache) => cached::get_or_compile(cache, job, source_key(), || self.compile(job)),
+            None => self.compile(job),
+        };
+        let is_for_dxc =
+            outcome.verdict == Verdict::Unsupported && job.shader.language() == Language::Hlsl;
+        match &self.fallback {
+            Some(dxc) if is_for_dxc => fallback::compile(dxc, job, &outcome),
+            _ => outcome,
+        }
+    }
+
+    fn compile(&self, job: Job) -> Outcome {
+        let text = match bitcode::to_text(job) {
+            Ok(text) => text,
+            Err(message) => return Outcome::error(message),
+        };
+        let job = Job { source: &text, ..job };
+        let served = self.daemon.as_ref().and_then(|daemon| daemon.compile(job));
+        served.unwrap_or_else(|| self.compilers.compile("", job))
+    }
+}

@@ -1,0 +1,54 @@
+//! Where the daemon listens, so that only its user can reach it.
+
+#[cfg_attr(unix, path = "unix.rs")]
+#[cfg_attr(windows, path = "windows.rs")]
+mod system;
+
+use std::path::{self, Path, PathBuf};
+use std::{fmt, io};
+
+use interprocess::local_socket::traits::Stream as _;
+use interprocess::local_socket::{GenericFilePath, Listener, ListenerOptions, Stream, ToFsName};
+
+pub use self::system::{Claim, detach, is_same_user};
+use crate::environment;
+
+/// The path of a Unix socket, or of a named pipe on Windows.
+#[derive(Clone)]
+pub struct Address(PathBuf);
+
+impl Address {
+    /// By default each version has a daemon of its own, so that two can be in use.
+    pub fn from_environment() -> Address {
+        let named =
+            environment::path("DXIL_INCR_SOCKET").and_then(|path| path::absolute(path).ok());
+        Address(named.unwrap_or_else(system::default_path))
+    }
+
+    pub fn path(&self) -> &Path {
+        &self.0
+    }
+
+    /// `None` if nobody listens.
+    pub fn connect(&self) -> io::Result<Option<Stream>> {
+        use io::ErrorKind::{ConnectionRefused, NotFound};
+        match Stream::connect(self.path().to_fs_name::<GenericFilePath>()?) {
+            Ok(stream) if is_same_user(&stream) => Ok(Some(stream)),
+            Ok(_) => Err(io::Error::other("another user listens there")),
+            Err(error) if matches!(error.kind(), NotFound | ConnectionRefused) => Ok(None),
+            Err(error) => Err(error),
+        }
+    }
+
+    /// `None` if another daemon has the address. Dropping the claim gives it up.
+    pub fn listen(&self) -> io::Result<Option<(Listener, Claim)>> {
+        let options = ListenerOptions::new().name(self.path().to_fs_name::<GenericFilePath>()?);
+        system::listen(self.path(), options.reclaim_name(false))
+    }
+}
+
+impl fmt::Display for Address {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        self.0.display().fmt(f)
+    }
+}

@@ -1,0 +1,92 @@
+//! Replaces an output so that a reader, or a crash, meets the old file or the new one.
+
+use std::fs::{self, File};
+use std::io::{self, Write};
+use std::path::Path;
+use std::thread;
+use std::time::Duration;
+
+use tempfile::NamedTempFile;
+
+use super::Stamp;
+
+const TEMPORARY_PREFIX: &str = ".dxil-incr-";
+const RENAME_ATTEMPTS: u64 = 8;
+
+pub struct Written {
+    /// False if the file held these bytes already, and was left alone.
+    pub changed: bool,
+    pub(super) stamp: Option<Stamp>,
+}
+
+/// Makes the file at `path` hold `bytes`. Asks `may_replace` before other content is lost.
+pub fn write(
+    path: &Path,
+    bytes: &[u8],
+    may_replace: impl FnOnce(&Path) -> io::Result<()>,
+) -> io::Result<Written> {
+    let Ok(old) = fs::metadata(path) else { return replace(path, bytes) };
+    if !old.is_file() {
+        // A device or a pipe, such as /dev/null, must stay what it is.
+        return fs::write(path, bytes).map(|()| Written { changed: true, stamp: None });
+    }
+    if old.len() == bytes.len() as u64 && fs::read(path).is_ok_and(|old| old == bytes) {
+        return Ok(Written { changed: false, stamp: Stamp::of(&old) });
+    }
+    let path = if path.is_symlink() { &path.canonicalize()? } else { path };
+    may_replace(path)?;
+    replace(path, bytes)
+}
+
+/// Fails if writing to `output` would lose `source`.
+pub fn refuse_same(output: &Path, source: &Path) -> io::Result<()> {
+    if same_file::is_same_file(output, source).unwrap_or(false) {
+        return Err(io::Error::other(format!(
+            "it is the same file as the source {}",
+            source.display()
+        )));
+    }
+    Ok(())
+}
+
+/// Removes the temporary files that killed builds left in `folder`.
+pub fn remove_abandoned(folder: &Path) {
+    for entry in fs::read_dir(folder).into_iter().flatten().flatten() {
+        if entry.file_name().as_encoded_bytes().starts_with(TEMPORARY_PREFIX.as_bytes())
+            && let Ok(file) = File::open(entry.path())
+            && file.try_lock().is_ok()
+        {
+            _ = fs::remove_file(entry.path());
+        }
+    }
+}
+
+fn replace(path: &Path, bytes: &[u8]) -> io::Result<Written> {
+    let mut attempt = 1;
+    let file = loop {
+        match temporary_beside(path, bytes)?.persist(path).map_err(|failure| failure.error) {
+            Err(error) if attempt < RENAME_ATTEMPTS && may_pass(&error) => attempt += 1,
+            result => break result?,
+        }
+        thread::sleep(Duration::from_millis(1 << attempt));
+    };
+    Ok(Written { changed: true, stamp: Stamp::of(&file.metadata()?) })
+}
+
+fn temporary_beside(path: &Path, bytes: &[u8]) -> io::Result<NamedTempFile> {
+    let folder = path.parent().unwrap_or(path);
+    // An ordinary file: the default would be readable by its owner alone.
+    let create = |path: &Path| File::create_new(path);
+    let mut file = tempfile::Builder::new().prefix(TEMPORARY_PREFIX).make_in(folder, create)?;
+    // The lock tells `remove_abandoned` that the writer lives. Not every file system has locks.
+    _ = file.as_file().try_lock_shared();
+    file.as_file_mut().write_all(bytes)?;
+    Ok(file)
+}
+
+/// Another build may sweep a temporary file away before it is locked. On Windows a virus scanner
+/// or the running game may hold the old output open for a moment.
+fn may_pass(error: &io::Error) -> bool {
+    error.kind() == io::ErrorKind::NotFound
+        || cfg!(windows) && error.kind() == io::ErrorKind::PermissionDenied
+}

@@ -1,0 +1,95 @@
+//! The diagnostics of a whole build, with what is common to many shaders said once.
+
+use dxil_db::{Diagnostic, Location, LocationFormat, Note, Severity, Style};
+use rustc_hash::FxHashMap;
+
+use crate::console::{abridged, count};
+
+pub fn error(message: String) -> Diagnostic {
+    Diagnostic::error(None, message)
+}
+
+pub fn warning(message: String) -> Diagnostic {
+    Diagnostic { severity: Severity::Warning, ..error(message) }
+}
+
+pub fn parse_format(name: &str) -> Result<LocationFormat, String> {
+    match name {
+        "clang" => Ok(LocationFormat::Clang),
+        "msvc" | "msvc-fallback" => Ok(LocationFormat::Msvc),
+        "vi" => Ok(LocationFormat::Vi),
+        _ => Err("must be `clang`, `msvc` or `vi`".to_owned()),
+    }
+}
+
+pub fn rename_files<'a>(diagnostic: &mut Diagnostic, new_name: impl Fn(&str) -> Option<&'a str>) {
+    let notes = diagnostic.notes.iter_mut().map(|note| &mut note.location);
+    for location in notes.chain([&mut diagnostic.location]).flatten() {
+        if let Some(name) = new_name(&location.path) {
+            location.path = name.to_owned();
+        }
+    }
+}
+
+/// One shader's diagnostics.
+pub struct Batch<'a> {
+    pub label: &'a str,
+    /// HLSL shaders share a place, in a header or as permutations. Each IR file has its own copy
+    /// of a common fault, so only the words can be compared.
+    pub is_hlsl: bool,
+    pub diagnostics: &'a [Diagnostic],
+}
+
+struct Group<'a> {
+    first: &'a Diagnostic,
+    batch: &'a Batch<'a>,
+    others: Vec<String>,
+}
+
+/// `names_shaders` is for a build of several, where a place in HLSL doesn't tell the shader.
+pub fn digest(batches: &[Batch], names_shaders: bool, style: Style) -> Vec<String> {
+    let mut groups: Vec<Group> = Vec::new();
+    let mut known = FxHashMap::default();
+    for batch in batches {
+        // A shader's second use of the same words joins the other shaders' second use.
+        let mut uses = FxHashMap::<_, usize>::default();
+        for diagnostic in batch.diagnostics {
+            let location = diagnostic.location.as_ref();
+            let shared =
+                location.filter(|_| batch.is_hlsl).map(|it| (&it.path, it.line, it.column));
+            let words = (diagnostic.severity, &diagnostic.message, shared);
+            let ordinal = *uses.entry(words).and_modify(|uses| *uses += 1).or_default();
+            let index = *known.entry((words, ordinal)).or_insert(groups.len());
+            match groups.get_mut(index) {
+                None => groups.push(Group { first: diagnostic, batch, others: Vec::new() }),
+                Some(group) => group.others.push(match location.filter(|_| !batch.is_hlsl) {
+                    Some(Location { path, line, column, .. }) => format!("{path}:{line}:{column}"),
+                    None => batch.label.to_owned(),
+                }),
+            }
+        }
+    }
+    groups.iter().map(|group| group.render(names_shaders, style)).collect()
+}
+
+impl Group<'_> {
+    fn render(&self, names_shaders: bool, style: Style) -> String {
+        let mut diagnostic = self.first.clone();
+        let mut note = |message| diagnostic.notes.push(Note { message, location: None });
+        let label = self.batch.label;
+        if names_shaders
+            && (self.batch.is_hlsl || self.first.location.is_none())
+            && !self.first.message.contains(label)
+        {
+            note(format!("in {label}"));
+        }
+        if !self.others.is_empty() {
+            note(format!(
+                "also in {}: {}",
+                count(self.others.len(), "other shader"),
+                abridged(&self.others)
+            ));
+        }
+        diagnostic.render(style)
+    }
+}

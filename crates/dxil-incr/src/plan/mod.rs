@@ -1,0 +1,150 @@
+//! What a command is to make, as plain data: shaders to compile, and outputs made from them.
+
+pub mod folders;
+pub mod permutations;
+pub mod shadermake;
+pub mod single;
+
+use camino::{Utf8Path, Utf8PathBuf};
+use rustc_hash::FxHashMap;
+use serde::{Deserialize, Serialize};
+
+use crate::failure::Failure;
+use crate::files::STANDARD_STREAM;
+use dxil_db::LocationFormat;
+
+#[derive(Default)]
+pub struct Plan {
+    pub targets: Vec<Target>,
+    /// The folders in which a new file may be a new target.
+    pub searched: Vec<Utf8PathBuf>,
+}
+
+/// Outputs, with the shaders that they are made from. Only a blob has more than one shader.
+#[derive(Serialize)]
+pub struct Target {
+    pub shaders: Vec<Shader>,
+    pub outputs: Vec<Output>,
+}
+
+/// One compilation. Its paths are as the user spelled them, as they appear in messages.
+#[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(default)]
+pub struct Shader {
+    pub input: Utf8PathBuf,
+    /// The flags that bear on the result, but for `-I`, as on a command line.
+    pub flags: Vec<String>,
+    pub include_folders: Vec<Utf8PathBuf>,
+    /// What to produce.
+    pub forms: Vec<Form>,
+}
+
+/// Something that compiling a shader can produce.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
+#[serde(rename_all = "kebab-case")]
+pub enum Form {
+    Container,
+    Assembly,
+    Bitcode,
+    Ir,
+    Embedded,
+    RootSignatureText,
+    Preprocessed,
+    RootSignature,
+    Reflection,
+    Hash,
+    DebugData,
+}
+
+#[derive(Serialize)]
+pub struct Output {
+    pub path: Utf8PathBuf,
+    pub recipe: Recipe,
+}
+
+/// How an output's bytes follow from its target's shaders; from the first, unless it says which.
+#[derive(Serialize)]
+pub enum Recipe {
+    Product(Form),
+    /// dxc's `-Fh`.
+    Header {
+        variable: String,
+    },
+    Depfile {
+        target: String,
+        empty_rules: bool,
+    },
+    IncludeList,
+    Messages(LocationFormat),
+    /// The container of one of ShaderMake's permutations.
+    Permutation {
+        shader: usize,
+        header: Option<ArrayHeader>,
+    },
+    /// All the containers, each under its key.
+    Blob {
+        keys: Vec<String>,
+        header: Option<ArrayHeader>,
+    },
+}
+
+/// Turns bytes into a C array in ShaderMake's manner.
+#[derive(Serialize)]
+pub struct ArrayHeader {
+    pub comment: String,
+    pub variable: String,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Language {
+    Hlsl,
+    Ir,
+    Bitcode,
+}
+
+impl Plan {
+    /// Two outputs with one path would overwrite each other in an order that varies.
+    pub fn refuse_clashes(&self) -> Result<(), Failure> {
+        let mut sources = FxHashMap::default();
+        for target in &self.targets {
+            let input = &target.shaders[0].input;
+            for Output { path, .. } in &target.outputs {
+                let is_file = !matches!(path.as_str(), STANDARD_STREAM | "/dev/null" | "NUL");
+                if let Some(other) = sources.insert(path.as_str(), input).filter(|_| is_file) {
+                    let message =
+                        format!("{path} would be written twice, from {other} and {input}");
+                    return Err(Failure::error(message));
+                }
+            }
+        }
+        Ok(())
+    }
+}
+
+impl Language {
+    pub fn of_ir_file(path: &Utf8Path) -> Option<Language> {
+        match path.extension()? {
+            extension if extension.eq_ignore_ascii_case("ll") => Some(Language::Ir),
+            extension if extension.eq_ignore_ascii_case("bc") => Some(Language::Bitcode),
+            _ => None,
+        }
+    }
+}
+
+impl Shader {
+    /// HLSL goes by many extensions, so any file is HLSL that comes with a flag only HLSL needs.
+    pub fn language(&self) -> Language {
+        Language::of_ir_file(&self.input).unwrap_or_else(|| {
+            let named_hlsl = self.input.extension().is_some_and(|name| name.starts_with("hlsl"));
+            let has_profile = self.flags.iter().any(|flag| flag == "-T");
+            let is_hlsl = named_hlsl || has_profile || self.forms.contains(&Form::Preprocessed);
+            if is_hlsl { Language::Hlsl } else { Language::Ir }
+        })
+    }
+
+    /// The input, with the flags that tell it from the input's other permutations.
+    pub fn label(&self) -> String {
+        let telling = self.flags.windows(2).filter(|pair| matches!(&*pair[0], "-T" | "-E" | "-D"));
+        telling.flatten().fold(self.input.to_string(), |label, word| label + " " + word)
+    }
+}
