@@ -64,8 +64,8 @@ pub struct HlslOptions {
     pub all_resources_bound: bool,
     /// `-res-may-alias`.
     pub resources_may_alias: bool,
-    /// `-pack-optimized`.
-    pub pack_optimized: bool,
+    /// For branches without a hint: `-Gfp` is true, and `-Gfa` false.
+    pub prefer_flow_control: Option<bool>,
     /// `-auto-binding-space`.
     pub default_space: Option<u32>,
     /// `-rootsig-define`: the name of the macro.

@@ -41,4 +41,8 @@ impl Files for LexedFiles<'_> {
     fn open(&mut self, path: &str) -> Option<Arc<SourceFile>> {
         self.0.read(path).map(|text| lexed(path, &text))
     }
+
+    fn entries(&mut self, folder: &str) -> Vec<String> {
+        self.0.entries(folder)
+    }
 }

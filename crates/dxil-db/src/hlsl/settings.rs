@@ -2,7 +2,7 @@
 
 use dxil_spec::Target;
 
-use crate::{Emit, Options};
+use crate::{Denormals, Emit, HlslOptions, Options};
 
 pub(super) struct Settings {
     pub preprocessor: dxil_hlsl_syntax::Options,
@@ -11,8 +11,27 @@ pub(super) struct Settings {
 
 impl Settings {
     pub fn new(options: &Options) -> Result<Settings, String> {
-        let hlsl = &options.hlsl;
-        let profile = match hlsl.profile.as_str() {
+        let HlslOptions {
+            profile,
+            entry,
+            defines,
+            include_dirs,
+            version,
+            native_16bit,
+            row_major,
+            ieee_strict,
+            denormals,
+            prefer_flow_control,
+            all_resources_bound,
+            resources_may_alias,
+            default_space,
+            root_signature_macro,
+            root_signature_version,
+            validator_version,
+            export_all,
+            legacy_macro_expansion,
+        } = options.hlsl.clone();
+        let profile = match profile.as_str() {
             "" if options.emit == Emit::Preprocessed => "lib_6_3",
             "" => return Err("HLSL needs a target profile, such as `-T cs_6_0`".into()),
             profile => profile,
@@ -21,20 +40,36 @@ impl Settings {
         let checker = dxil_hlsl::Options {
             stage: stage.name().into(),
             shader_model: (model.major(), model.minor()),
-            entry: hlsl.entry.as_deref().unwrap_or("main").into(),
+            entry: entry.unwrap_or_else(|| "main".into()),
+            hlsl_version: version.unwrap_or(2021),
+            native_16bit,
+            row_major,
+            ieee_strict,
+            default_space,
+            root_signature_version: root_signature_version.unwrap_or((1, 1)),
+            export_all,
             disable_optimizations: options.disable_optimizations,
+            resources_may_alias,
+            all_resources_bound,
+            validator_version,
+            denorm: match denormals {
+                Denormals::Any => None,
+                Denormals::Preserve => Some("preserve".into()),
+                Denormals::FlushToZero => Some("ftz".into()),
+            },
+            prefer_flow_control,
             check_all: options.check_all,
             ..Default::default()
         };
         let preprocessor = dxil_hlsl_syntax::Options {
-            defines: hlsl.defines.clone(),
-            include_dirs: hlsl.include_dirs.clone(),
+            defines,
+            include_dirs,
             stage: stage as u32,
             shader_model: checker.shader_model,
             hlsl_version: checker.hlsl_version,
-            native_16bit: checker.native_16bit,
-            legacy_macro_expansion: false,
-            root_signature_macro: None,
+            native_16bit,
+            legacy_macro_expansion,
+            root_signature_macro,
         };
         Ok(Settings { preprocessor, checker })
     }

@@ -19,7 +19,6 @@ pub struct Tuning {
     pub stripped: Vec<PartName>,
     pub crashes_on_error: bool,
     pub(super) column_major: bool,
-    pub(super) pack_prefix_stable: bool,
     pub wants_debug_data: bool,
     /// The first flag that only DXC honours.
     needs_dxc: Option<String>,
@@ -134,10 +133,6 @@ impl Tuning {
         let is_before_6_2 = hlsl.profile.ends_with("_6_0") || hlsl.profile.ends_with("_6_1");
         let clashes = [
             (hlsl.row_major && self.column_major, "`-Zpr` and `-Zpc` exclude each other"),
-            (
-                hlsl.pack_optimized && self.pack_prefix_stable,
-                "`-pack-optimized` and `-pack-prefix-stable` exclude each other",
-            ),
             (
                 hlsl.native_16bit && is_before_6_2,
                 "`-enable-16bit-types` needs Shader Model 6.2 or later",
