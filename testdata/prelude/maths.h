@@ -73,6 +73,10 @@ template <class A, class B, class T = __like<__both<A, B>, bool> > T or(A a, B b
   return __builtin_hlsl_or((T)a, (T)b);
 }
 
+// clang makes wrong code of a function that returns a matrix of bools, so these are builtins.
+#define __LOGIC(T, N, C) __BINARY(T, N##C, and, hlsl_and) __BINARY(T, N##C, or, hlsl_or)
+__VECTORS(__LOGIC, bool, x2) __VECTORS(__LOGIC, bool, x3) __VECTORS(__LOGIC, bool, x4)
+
 template <class T> T select(bool c, T a, T b) { return __builtin_hlsl_select(c, a, b); }
 template <class C, int N, class A, class B, class T = vector<__element<__decltype(true ? __any<A>() : __any<B>())>, N> >
 T select(vector<C, N> c, A a, B b) {

@@ -24,17 +24,22 @@
 #define __TERNARY(T, N, name, builtin) __ALIAS(builtin) T##N name(T##N, T##N, T##N);
 #define __YIELDS(T, N, E, name, builtin) __ALIAS(builtin) E##N name(T##N);
 
-// `as` gives the type that the arguments are converted to.
+// `as` gives the type that the arguments are converted to. Matrices go element by element.
 #define __MIXED1(name, as) \
-  template <class A> as<A> name(A a) { return name((as<A>)a); }
+  template <class A> as<A> name(A a) { return name((as<A>)a); } \
+  __ON_MATRICES __MATRIX name(__MATRIX x) __BY_ELEMENT(__MATRIX, name((T)x[r][c]))
 #define __MIXED2(name, as) \
   template <class A, class B, class T = as<__both<A, B> > > T name(A a, B b) { \
     return name((T)a, (T)b); \
-  }
+  } \
+  __ON_MATRICES __MATRIX name(__MATRIX x, __MATRIX y) \
+    __BY_ELEMENT(__MATRIX, name((T)x[r][c], (T)y[r][c]))
 #define __MIXED3(name, as) \
   template <class A, class B, class C, class T = as<__all<A, B, C> > > T name(A a, B b, C c) { \
     return name((T)a, (T)b, (T)c); \
-  }
+  } \
+  __ON_MATRICES __MATRIX name(__MATRIX x, __MATRIX y, __MATRIX z) \
+    __BY_ELEMENT(__MATRIX, name((T)x[r][c], (T)y[r][c], (T)z[r][c]))
 template <class T> using __same = T;
 
 // The body of a function that makes a matrix of type M from one `value` for each `r` and `c`.
