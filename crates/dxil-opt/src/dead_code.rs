@@ -1,22 +1,36 @@
 //! Removing instructions that nothing needs.
 
-use dxil_ir::{Body, Effects, Llvm, Op, Rewrite, Value};
+use dxil_ir::{Body, Effects, Llvm, Op, Rewrite, Value, ValueData};
 use smallvec::{SmallVec, smallvec};
 
 /// Keeps what writes, and all that it depends on. Dead cycles of phis go too.
+///
+/// Blocks must be in reverse postorder: going backwards, only a phi can need what was passed already.
 pub(crate) fn remove_dead_code(body: &mut Body) -> bool {
     let index = |value: Value| value.into_raw().into_u32() as usize;
     let mut live: SmallVec<[bool; 256]> = smallvec![false; body.value_count()];
-    let mut pending = SmallVec::<[Value; 64]>::new();
-    for root in body.insts().filter(|&inst| body.effects(inst).contains(Effects::WRITES)) {
-        live[index(root)] = true;
-        pending.push(root);
-        while let Some(user) = pending.pop() {
-            for &arg in &body[user].args {
-                if !std::mem::replace(&mut live[index(arg)], true) {
-                    pending.push(arg);
-                }
+    let live = &mut live[..];
+    let mut pending = Vec::new();
+    let mut passed_any = false;
+    for &block in body.layout.iter().rev() {
+        for &inst in body[block].insts.iter().rev() {
+            if !live[index(inst)] && !body.effects(inst).contains(Effects::WRITES) {
+                passed_any = true;
+                continue;
             }
+            live[index(inst)] = true;
+            match &body[inst] {
+                ValueData { op: Op::Phi, args, .. } => pending.extend_from_slice(args),
+                ValueData { args, .. } => args.iter().for_each(|&arg| live[index(arg)] = true),
+            }
+        }
+    }
+    if !passed_any {
+        return false;
+    }
+    while let Some(value) = pending.pop() {
+        if !std::mem::replace(&mut live[index(value)], true) {
+            pending.extend_from_slice(&body[value].args);
         }
     }
     let mut changed = false;

@@ -192,24 +192,36 @@ impl Promoter<'_> {
     }
 }
 
-/// For each block, the joins where its dominance ends.
+/// For each block, the joins where its dominance ends, or enough of them to reach the others.
+///
+/// A block whose frontier has a loop's header need not list the joins beyond that loop, since the
+/// header does. Listing them would take quadratic time in a nest of loops.
 fn frontiers(
     body: &Body,
     predecessors: &Predecessors,
     dominators: &Dominators,
 ) -> ArenaMap<Block, Blocks> {
     let mut frontiers = ArenaMap::<Block, Blocks>::with_capacity(body.block_count());
-    for &join in &body.layout {
-        let top = dominators.immediate_dominator(join);
-        for &predecessor in predecessors.of(join) {
-            let mut next = Some(predecessor);
-            while let Some(block) = next.filter(|_| next != top) {
+    let mut headers = ArenaMap::<Block, Block>::new();
+    for &join in body.layout.iter().rev() {
+        let Some(top) = dominators.immediate_dominator(join) else { continue };
+        for mut block in predecessors.of(join).iter().copied() {
+            while block != top {
+                if let Some(&header) =
+                    headers.get(block).filter(|&&it| !dominators.dominates(it, top))
+                {
+                    block = header;
+                    continue;
+                }
                 let frontier = frontiers.entry(block).or_default();
                 if frontier.last() == Some(&join) {
                     break;
                 }
                 frontier.push(join);
-                next = dominators.immediate_dominator(block);
+                if join != block && dominators.dominates(join, block) {
+                    headers.insert(block, join);
+                }
+                block = dominators.immediate_dominator(block).unwrap_or(top);
             }
         }
     }

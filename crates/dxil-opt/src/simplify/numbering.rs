@@ -74,7 +74,9 @@ fn is_commutative(op: Op) -> bool {
 
 fn hash(data: &ValueData, version: Version, block: Option<Block>) -> u64 {
     let mut hasher = FxHasher::default();
-    (data.op, data.ty, version, block).hash(&mut hasher);
+    // The operands all but decide the type.
+    (data.op, version).hash(&mut hasher);
+    block.iter().for_each(|block| block.hash(&mut hasher));
     match data.args[..] {
         [lhs, rhs] if is_commutative(data.op) => (lhs.min(rhs), lhs.max(rhs)).hash(&mut hasher),
         _ => data.args.iter().for_each(|arg| arg.hash(&mut hasher)),
