@@ -3,6 +3,7 @@
 //! A variable has one array, a *plane*, for each kind of scalar in it. Most have one.
 
 mod atomics;
+mod foreign;
 mod locate;
 mod storage;
 
@@ -98,7 +99,9 @@ impl Flattener<'_> {
         } else if ty.is_ptr() {
             return unsupported(b, "DXIL cannot keep a pointer in memory");
         }
-        let Some(variable) = self.variable(b, root)? else { return Ok(Rewrite::Keep) };
+        let Some(variable) = self.variable(b, root)? else {
+            return Ok(foreign::split_odd_access(b, inst, pointer, ty));
+        };
         let align = if align == 0 { self.tracer.layout.align(ty) } else { align.into() };
         let access = Access { variable, offset, ty, align, flags };
         match op {

@@ -94,7 +94,7 @@ struct Access {
     pointer: Value,
     align: u64,
     flags: Flags,
-    splits_vectors: bool,
+    is_local: bool,
 }
 
 impl Scalarizer {
@@ -192,7 +192,7 @@ impl Scalarizer {
             pointer,
             align: if align == 0 { self.tracer.layout.align(ty) } else { align.into() },
             flags: body[inst].flags,
-            splits_vectors: is_variable(body, root) && !self.pinned.contains(&root),
+            is_local: is_variable(body, root) && !self.pinned.contains(&root),
         }
     }
 
@@ -279,6 +279,10 @@ fn lanewise(b: &mut Builder<'_>, inst: Value, operands: &[Values], types: &[Type
     types.iter().enumerate().map(copy).collect()
 }
 
+fn is_word(ty: Type) -> bool {
+    matches!(ty.bits(), Some(16 | 32 | 64))
+}
+
 fn members(ty: Type) -> impl Iterator<Item = (u32, Type)> {
     let member = move |index| Some((index as u32, ty.member(index).filter(|&it| !is_padding(it))?));
     (0..ty.member_count().unwrap_or(0)).filter_map(member)
@@ -324,15 +328,15 @@ impl Access {
     }
 
     fn splits(self, ty: Type) -> bool {
-        ty.is_aggregate() || (ty.is_vector() && self.splits_vectors)
+        ty.is_aggregate() || (ty.is_vector() && (self.is_local || !is_word(ty.scalar())))
     }
 
-    /// The integer that a vector is stored as, if its lanes have no addresses of their own.
-    fn packed(self, layout: DataLayout, ty: Type) -> Option<Vec<Type>> {
-        let lane = ty.scalar();
-        let is_packed = lane.bits().is_some_and(|bits| u64::from(bits) != 8 * layout.size(lane));
-        let bits = ty.bits().filter(|_| ty.is_vector() && self.splits_vectors && is_packed)?;
-        Some((0..bits).step_by(32).map(|start| Type::int((bits - start).min(32))).collect())
+    /// The integers that a vector is stored as, if its lanes have no addresses of their own.
+    fn packed(layout: DataLayout, ty: Type) -> Option<Vec<Type>> {
+        let (bits, lane) = (ty.bits()?, ty.scalar());
+        let is_packed = ty.is_vector() && u64::from(lane.bits()?) != 8 * layout.size(lane);
+        let words = (0..bits).step_by(32).map(|start| Type::int((bits - start).min(32)));
+        is_packed.then(|| words.collect())
     }
 
     fn word(self, b: &mut Builder<'_>, index: usize) -> Access {
@@ -342,7 +346,7 @@ impl Access {
 }
 
 fn load(b: &mut Builder<'_>, layout: DataLayout, access: Access, ty: Type, leaves: &mut Values) {
-    if let Some(types) = access.packed(layout, ty) {
+    if let Some(types) = Access::packed(layout, ty) {
         let mut words = Values::new();
         for (index, ty) in types.into_iter().enumerate() {
             let access = access.word(b, index);
@@ -368,7 +372,7 @@ fn store(
     ty: Type,
     leaves: &mut dyn Iterator<Item = Value>,
 ) {
-    if let Some(types) = access.packed(layout, ty) {
+    if let Some(types) = Access::packed(layout, ty) {
         let lanes: Values = leaves.take(ty.lanes() as usize).collect();
         for (index, word) in bitcast::repack(b, &lanes, types).into_iter().enumerate() {
             let access = access.word(b, index);

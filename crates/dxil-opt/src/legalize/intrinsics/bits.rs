@@ -1,7 +1,8 @@
 //! Counting and moving the bits of an integer of any width.
 
-use dxil_ir::{Builder, Dx, IntPredicate, Llvm, Op, Type, Value};
+use dxil_ir::{BinOp, Builder, Dx, IntPredicate, Llvm, Op, Type, Value};
 
+use super::wide;
 use crate::legalize::emit::Emit;
 
 /// `value` in the narrowest of `i32` and `i64` that holds it.
@@ -82,7 +83,8 @@ pub(super) fn funnel(b: &mut Builder<'_>, [high, low, count]: [Value; 3], left: 
         }
         // The other half moves in two steps, since a shift by the whole width is poison.
         None => {
-            let (count, most) = (b.urem(count, width), b.int(b.ty(high), (width - 1).into()));
+            let [width, most] = [width, width - 1].map(|it| b.int(b.ty(high), it.into()));
+            let count = wide::divide(b, BinOp::URem, count, width);
             let rest = b.sub(most, count);
             if left {
                 let low = b.lshr(low, 1);

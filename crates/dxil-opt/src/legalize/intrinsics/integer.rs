@@ -134,10 +134,7 @@ fn checked(b: &mut Builder<'_>, op: BinOp, signed: bool, x: Value, y: Value) -> 
 fn product_overflows(b: &mut Builder<'_>, x: Value, y: Value, product: Value) -> Value {
     let is_zero = b.compare(IntPredicate::Eq, x, 0);
     let divisor = b.unless(x, is_zero, 1);
-    let quotient = match b.width(x) > 64 {
-        true => wide::divide(b, BinOp::UDiv, product, divisor),
-        false => b.udiv(product, divisor),
-    };
+    let quotient = wide::divide(b, BinOp::UDiv, product, divisor);
     let differs = b.icmp(IntPredicate::Ne, quotient, y);
     b.unless(differs, is_zero, 0)
 }

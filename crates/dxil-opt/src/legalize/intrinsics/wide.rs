@@ -10,8 +10,12 @@ use crate::legalize::emit::Emit;
 
 const TWO_TO_64: f64 = 18_446_744_073_709_551_616.0;
 
+/// Any division or remainder, at any width.
 pub(super) fn divide(b: &mut Builder<'_>, op: BinOp, x: Value, y: Value) -> Value {
-    if matches!(op, BinOp::UDiv | BinOp::URem) {
+    let is_unsigned = matches!(op, BinOp::UDiv | BinOp::URem);
+    if b.width(x) <= 64 || (is_unsigned && b.body.as_int(y).is_some_and(u128::is_power_of_two)) {
+        return b.arithmetic(op, x, y);
+    } else if is_unsigned {
         return long_division(b, x, y)[usize::from(op == BinOp::URem)];
     }
     let sign = if op == BinOp::SDiv { b.xor(x, y) } else { x };
