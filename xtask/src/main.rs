@@ -2,6 +2,7 @@
 
 mod ci;
 mod compiler;
+mod difftest;
 mod corpus;
 mod gen_library;
 mod memo;
@@ -29,6 +30,7 @@ const TASKS: &[Task] = &[
     Task { name: "ci", usage: ci::USAGE, run: ci::run },
     Task { name: "regen-ir", usage: regen_ir::USAGE, run: regen_ir::run },
     Task { name: "suite", usage: suite::USAGE, run: suite::run },
+    Task { name: "difftest", usage: difftest::USAGE, run: difftest::run },
     Task { name: "corpus", usage: corpus::USAGE, run: corpus::run },
     Task { name: "gen-library", usage: gen_library::USAGE, run: gen_library::run },
 ];
