@@ -5,6 +5,7 @@ mod compiler;
 mod difftest;
 mod corpus;
 mod gen_library;
+mod gen_project;
 mod memo;
 mod regen_ir;
 mod setup;
@@ -33,6 +34,7 @@ const TASKS: &[Task] = &[
     Task { name: "difftest", usage: difftest::USAGE, run: difftest::run },
     Task { name: "corpus", usage: corpus::USAGE, run: corpus::run },
     Task { name: "gen-library", usage: gen_library::USAGE, run: gen_library::run },
+    Task { name: "gen-project", usage: gen_project::USAGE, run: gen_project::run },
 ];
 
 fn main() -> ExitCode {

@@ -1,0 +1,2 @@
+#pragma once
+RWStructuredBuffer<uint> Out : register(u0);

@@ -1,0 +1,3 @@
+#include "buffers.hlsli"
+
+static const uint Bias = 1;
