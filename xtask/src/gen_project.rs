@@ -27,7 +27,8 @@ pub fn run(mut args: Arguments) -> Result<()> {
     let root: PathBuf = args.free_from_str()?;
     crate::no_more(args)?;
 
-    let shaders = (0..shaders).map(|n| (format!("pass{}/shader{n}", n / SHADERS_PER_FOLDER), shader(n)));
+    let shaders =
+        (0..shaders).map(|n| (format!("pass{}/shader{n}", n / SHADERS_PER_FOLDER), shader(n)));
     let library = |size| (format!("libraries/of{size}"), Library::new(size, 0).to_ir());
     let mut ninja = NINJA_RULE.to_owned();
     for (name, text) in shaders.chain(LIBRARY_SIZES.into_iter().map(library)) {
@@ -42,7 +43,8 @@ pub fn run(mut args: Arguments) -> Result<()> {
 /// A library's module, with one entry that does the work of several of its functions.
 fn shader(seed: usize) -> String {
     let mut module = Library::new(UNUSED_FUNCTIONS + USED_FUNCTIONS, seed as u64);
-    let steps = module.exports.drain(UNUSED_FUNCTIONS..).flat_map(|function| function.steps).collect();
+    let steps =
+        module.exports.drain(UNUSED_FUNCTIONS..).flat_map(|function| function.steps).collect();
     module.entries.truncate(1);
     module.entries[0].helper = module.helpers.len();
     module.helpers.push(Function { name: "work".into(), constant: seed as u32 + 2, steps });

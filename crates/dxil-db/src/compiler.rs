@@ -77,6 +77,9 @@ impl Compiler {
         options: &Options,
         includes: &mut dyn Includes,
     ) -> Output {
+        if let Some(output) = crate::hlsl::root_signature::compile(source, options, includes) {
+            return output;
+        }
         let mut output = Output::default();
         let changes = self.update(source, options, includes, &mut output);
         if let Some(changes) = &changes {

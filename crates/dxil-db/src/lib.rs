@@ -18,7 +18,7 @@ mod source;
 mod store;
 
 pub use compiler::{Canceller, Compiler, Output};
-pub use events::Executed;
 pub use diagnostic::{Diagnostic, Location, LocationFormat, Note, Severity, Style};
+pub use events::Executed;
 pub use options::{Denormals, Emit, HlslOptions, Options};
 pub use source::{Includes, Language, NoIncludes, Source, decode};

@@ -23,6 +23,12 @@ pub fn parse_format(name: &str) -> Result<LocationFormat, String> {
 }
 
 pub fn rename_files<'a>(diagnostic: &mut Diagnostic, new_name: impl Fn(&str) -> Option<&'a str>) {
+    for Note { message, .. } in &mut diagnostic.notes {
+        let place = message.strip_prefix("included from ").and_then(|place| place.rsplit_once(':'));
+        if let Some((name, line)) = place.and_then(|(path, line)| Some((new_name(path)?, line))) {
+            *message = format!("included from {name}:{line}");
+        }
+    }
     let notes = diagnostic.notes.iter_mut().map(|note| &mut note.location);
     for location in notes.chain([&mut diagnostic.location]).flatten() {
         if let Some(name) = new_name(&location.path) {

@@ -1,6 +1,7 @@
 //! Runs the HLSL front end, and leads from its IR back to the source.
 
 mod files;
+pub(crate) mod root_signature;
 mod settings;
 
 use std::sync::Arc;

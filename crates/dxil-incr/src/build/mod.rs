@@ -161,7 +161,6 @@ impl<'a> Session<'a> {
     pub fn save_ledger(&self) {
         if let Some((cache, key)) = self.engine.cache.as_ref().zip(self.ledger_key) {
             cache.set_note(key, self.ledger.encode());
-            cache.flush();
         }
     }
 

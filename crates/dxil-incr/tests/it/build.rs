@@ -11,7 +11,12 @@ use crate::project::{Project, Run, counts};
 const BUILD: &str = "build src --out out";
 
 fn three_shaders() -> Project {
-    Project::with(&[("src/a.ll", &ir(1)), ("src/sub/b.x.ll", &ir(2)), ("src/sub/twin.ll", &ir(1)), ("src/.a.ll", "")])
+    Project::with(&[
+        ("src/a.ll", &ir(1)),
+        ("src/sub/b.x.ll", &ir(2)),
+        ("src/sub/twin.ll", &ir(1)),
+        ("src/.a.ll", ""),
+    ])
 }
 
 #[test]
@@ -56,7 +61,9 @@ fn an_edit_that_keeps_size_and_time_is_noticed() {
 fn a_second_checkout_compiles_nothing() {
     let (first, second) = (three_shaders(), three_shaders());
     first.run(BUILD).succeeds();
-    let build = |cache| counts(&Run::of(second.command(BUILD).arg("--json").env("DXIL_INCR_CACHE", cache)).json());
+    let build = |cache| {
+        counts(&Run::of(second.command(BUILD).arg("--json").env("DXIL_INCR_CACHE", cache)).json())
+    };
     assert_eq!(build(first.path("cache")), [0, 3, 0, 3]);
     assert_eq!(build("off".into()), [2, 1, 0, 0]);
     assert!(!second.path("off").exists());
@@ -71,7 +78,13 @@ fn a_common_error_is_shown_once_and_stops_nothing() {
     let run = project.run(&format!("{BUILD} --json")).fails(1, "");
     assert_eq!(counts(&run.json()), [2, 1, 6, 3]);
     assert_eq!(run.json()["failed_shaders"].as_array().unwrap().len(), 6);
-    expect![[""]].assert_eq(&run.stderr.replace('\\', "/"));
+    expect![[r#"
+        src/bad0.ll:7:13: error: use of undefined value `%typo`
+          |
+        7 |   store i32 %typo, ptr %slot
+          |             ^^^^^
+          = note: also in 5 other shaders: src/bad1.ll:7:13, src/bad2.ll:7:13, src/bad3.ll:7:13 and 2 more
+    "#]].assert_eq(&run.stderr.replace('\\', "/"));
     project.run(BUILD).fails(1, "0 built, 3 cached, 6 FAILED");
 }
 
@@ -113,7 +126,10 @@ fn a_damaged_cache_is_a_miss_and_verify_removes_it() {
 fn verify_finds_an_entry_that_is_whole_but_wrong() {
     let project = Project::with(&[("src/a.ll", &ir(1))]);
     project.run(BUILD).succeeds();
-    let cache = dxil_cache::Cache::open(dxil_cache::Config { folder: Some(project.path("cache")), ..Default::default() });
+    let cache = dxil_cache::Cache::open(dxil_cache::Config {
+        folder: Some(project.path("cache")),
+        ..Default::default()
+    });
     cache.audit(|entry| {
         let mut forged = entry.to_vec();
         forged[entry.windows(4).position(|bytes| bytes == b"DXBC").unwrap() + 100] ^= 1;

@@ -21,7 +21,10 @@ fn under_ninja_the_daemon_lowers_only_the_edited_function() {
     let ninja = |library: &Library| {
         project.write("a.ll", library.to_ir());
         let log = Run::of(&mut project.tool(Tool::Ninja.path())).succeeds().text();
-        (parsed_and_lowered(&serde_json::from_str(&project.text("report")).unwrap()), log.contains("cp a.dxil"))
+        (
+            parsed_and_lowered(&serde_json::from_str(&project.text("report")).unwrap()),
+            log.contains("cp a.dxil"),
+        )
     };
     assert!(ninja(&library).0[1] >= 100);
     library.exports[7].constant += 1;
@@ -41,7 +44,10 @@ fn make_ends_with_all_its_tokens_though_a_recipe_starts_the_daemon() {
     let project = Project::with(&[("Makefile", &makefile)]);
     (0..24).for_each(|index| project.write(&format!("{index}.ll"), ir(index)));
     let log = Run::of(project.tool("sh").args(["-c", "make -j8 2>&1 | tee log"])).succeeds().text();
-    assert!(!log.contains("jobserver") && !log.contains("warning") && !log.contains("***"), "{log}");
+    assert!(
+        !log.contains("jobserver") && !log.contains("warning") && !log.contains("***"),
+        "{log}"
+    );
     assert_eq!(project.report("daemon status")["compiles"], 48);
     assert_eq!(project.read("23.dxil"), project.read("out/23.dxil"));
 }
@@ -56,8 +62,13 @@ fn a_build_takes_only_the_threads_that_the_jobserver_has() {
         jobserver.configure_make(&mut command);
         Run::of(&mut command).succeeds();
         assert_eq!(jobserver.available().unwrap(), tokens);
-        let events: Vec<serde_json::Value> = serde_json::from_slice(&project.read("trace")).unwrap();
-        events.iter().map(|event| event["tid"].as_u64()).collect::<std::collections::BTreeSet<_>>().len()
+        let events: Vec<serde_json::Value> =
+            serde_json::from_slice(&project.read("trace")).unwrap();
+        events
+            .iter()
+            .map(|event| event["tid"].as_u64())
+            .collect::<std::collections::BTreeSet<_>>()
+            .len()
     };
     assert_eq!(threads(0), 1);
     assert!((2..=3).contains(&threads(2)));
@@ -67,11 +78,21 @@ fn a_build_takes_only_the_threads_that_the_jobserver_has() {
 fn a_cmake_project_for_dxc_builds_with_only_the_name_changed() {
     let project = Project::new();
     project.copy_in("testdata/projects/cmake");
-    let settings = [format!("-DDXC={PROGRAM}"), format!("-DCMAKE_MAKE_PROGRAM={}", Tool::Ninja.path().display())];
+    let settings = [
+        format!("-DDXC={PROGRAM}"),
+        format!("-DCMAKE_MAKE_PROGRAM={}", Tool::Ninja.path().display()),
+    ];
     Run::of(project.tool(Tool::Cmake.path()).args(["-GNinja", "-Bb"]).args(settings)).succeeds();
-    let shaders_compiled = || Run::of(project.tool(Tool::Ninja.path()).arg("-Cb")).succeeds().text().matches("] Shader ").count();
+    let shaders_compiled = || {
+        Run::of(project.tool(Tool::Ninja.path()).arg("-Cb"))
+            .succeeds()
+            .text()
+            .matches("] Shader ")
+            .count()
+    };
     let check_game = || {
-        let containers = ["double", "triple", "clear"].map(|name| project.read(&format!("b/{name}.dxil")));
+        let containers =
+            ["double", "triple", "clear"].map(|name| project.read(&format!("b/{name}.dxil")));
         containers.iter().for_each(|container| dxil_testkit::dxc::validate(container).unwrap());
         assert_eq!(Run::of(&mut project.tool(project.path("b/game"))).stdout, containers.concat());
         containers
@@ -88,18 +109,33 @@ fn a_cmake_project_for_dxc_builds_with_only_the_name_changed() {
 #[dxil_testkit::test(Bazel)]
 fn bazel_builds_through_one_worker() {
     let project = Project::with(&[("WORKSPACE", ""), (".bazelignore", "root\n")]);
-    ["testdata/projects/cmake", "testdata/projects/bazel", "integrations/bazel"].map(|folder| project.copy_in(folder));
+    for folder in ["testdata/projects/cmake", "testdata/projects/bazel", "integrations/bazel"] {
+        project.copy_in(folder);
+    }
     std::os::unix::fs::symlink(PROGRAM, project.path("dxil-incr")).unwrap();
     let libraries = Tool::Bazel.path().ancestors().nth(2).unwrap().join("lib");
     let mut bazel = project.tool(Tool::Bazel.path());
     let path = env::var_os("PATH").unwrap_or_default();
-    let path = env::join_paths([libraries.join("../bin")].into_iter().chain(env::split_paths(&path))).unwrap();
-    bazel.env("JAVA_HOME", libraries.join("jvm")).env("LD_LIBRARY_PATH", &libraries).env("PATH", path);
+    let path =
+        env::join_paths([libraries.join("../bin")].into_iter().chain(env::split_paths(&path)))
+            .unwrap();
+    bazel
+        .env("JAVA_HOME", libraries.join("jvm"))
+        .env("LD_LIBRARY_PATH", &libraries)
+        .env("PATH", path);
     bazel.arg(format!("--output_user_root={}", project.path("root").display()));
     bazel.args(["--batch", "--ignore_all_rc_files", "--host_jvm_args=-XX:TieredStopAtLevel=1"]);
-    bazel.args(["build", "//:all", "--noenable_bzlmod", "--worker_verbose", "--strategy=DxilCompile=worker"]);
+    bazel.args([
+        "build",
+        "//:all",
+        "--noenable_bzlmod",
+        "--worker_verbose",
+        "--strategy=DxilCompile=worker",
+    ]);
     let log = Run::of(&mut bazel).fails(0, "4 worker").stderr;
-    let workers = log.lines().filter(|line| line.contains("Created new") && line.contains("multiplex-worker"));
+    let workers = log
+        .lines()
+        .filter(|line| line.contains("Created new") && line.contains("multiplex-worker"));
     let logs: std::collections::BTreeSet<_> = workers.map(|line| line.rsplit(' ').next()).collect();
     assert_eq!(logs.len(), 1, "{log}");
 
@@ -119,7 +155,8 @@ fn a_second_cache_fills_from_nginx_and_survives_it() {
     let build = |name: &str| {
         let mut command = project.command(&format!("build src -o {name} --json"));
         command.env("DXIL_INCR_CACHE", format!("{name}-cache"));
-        let run = Run::of(command.env("DXIL_INCR_REMOTE_CACHE", format!("http://{address}/team"))).succeeds();
+        let run = Run::of(command.env("DXIL_INCR_REMOTE_CACHE", format!("http://{address}/team")))
+            .succeeds();
         assert_eq!(project.read(&format!("{name}/4.dxil")), project.plain("src/4.ll"));
         run
     };
@@ -136,10 +173,17 @@ fn a_second_cache_fills_from_nginx_and_survives_it() {
 }
 
 fn nginx(project: &Project, address: &str) -> Command {
-    let temporary = ["client_body", "proxy", "fastcgi", "uwsgi", "scgi"].map(|kind| format!("{kind}_temp_path temp;"));
-    let server = format!("listen {address}; root www; dav_methods PUT; create_full_put_path on; client_max_body_size 0;");
-    let http = format!("access_log off; {} server {{ {server} }}", temporary.concat());
-    project.write("nginx.conf", format!("daemon off; master_process off; pid nginx.pid; events {{}} http {{ {http} }}"));
+    let temporary = ["client_body", "proxy", "fastcgi", "uwsgi", "scgi"]
+        .map(|kind| format!("{kind}_temp_path temp;"));
+    let server = format!(
+        "listen {address}; root www; dav_methods PUT; create_full_put_path on; client_max_body_size 0;"
+    );
+    let http =
+        format!("access_log off; log_not_found off; {} server {{ {server} }}", temporary.concat());
+    project.write(
+        "nginx.conf",
+        format!("daemon off; master_process off; pid nginx.pid; events {{}} http {{ {http} }}"),
+    );
     fs::create_dir(project.path("www")).unwrap();
     let mut command = project.tool(Tool::Nginx.path());
     command.args(["-e", "stderr", "-c", "nginx.conf", "-p"]).arg(project.path(""));

@@ -52,7 +52,10 @@ fn it_keeps_to_its_memory_and_exits_when_idle() {
     let daemon = run_daemon(&project, "--memory 2MiB");
     assert_eq!(counts(&project.report("--daemon build src -o out")), [8, 0, 0, 8]);
     let status = status(&project);
-    assert!(status["compiles"] == 8 && (1..8).contains(&status["warm"].as_u64().unwrap()), "{status}");
+    assert!(
+        status["compiles"] == 8 && (1..8).contains(&status["warm"].as_u64().unwrap()),
+        "{status}"
+    );
     drop(daemon);
 
     project.run("daemon run --idle 0").succeeds();
@@ -63,7 +66,8 @@ fn it_keeps_to_its_memory_and_exits_when_idle() {
 fn a_client_does_without_a_daemon_that_is_stuck_foreign_or_impossible() {
     let project = Project::with(&[("a.ll", &ir(1))]);
     let plain = project.plain("a.ll");
-    let compiles_alone = |why| assert_eq!(project.run("--daemon a.ll -o -").fails(0, why).stdout, plain);
+    let compiles_alone =
+        |why| assert_eq!(project.run("--daemon a.ll -o -").fails(0, why).stdout, plain);
 
     let daemon = run_daemon(&project, "");
     signal(daemon.0.id(), Signal::STOP);
@@ -91,7 +95,10 @@ fn the_protocol_is_as_documented() {
         stream.write_all(format!("{request}\n{source}").as_bytes()).unwrap();
         let mut reader = BufReader::new(stream);
         let line = reader.by_ref().lines().map(Result::unwrap).find(|line| line != "\"working\"");
-        (serde_json::from_str::<Value>(&line.unwrap()).unwrap(), reader.bytes().map_while(Result::ok).collect::<Vec<_>>())
+        (
+            serde_json::from_str::<Value>(&line.unwrap()).unwrap(),
+            reader.bytes().map_while(Result::ok).collect::<Vec<_>>(),
+        )
     };
     let compile = |identity: &Value| {
         let shader = json!({"input": "a.ll", "forms": ["container"]});
@@ -124,11 +131,15 @@ fn kills_at_random_moments_leave_nothing_wrong() {
     for round in 0..100 {
         let first = round % VERSIONS * SHADERS;
         // The comment makes each round compile, and write to the cache.
-        (0..SHADERS).for_each(|index| project.write(&format!("src/{index}.ll"), format!("{}; {round}", ir(first + index))));
+        (0..SHADERS).for_each(|index| {
+            project.write(&format!("src/{index}.ll"), format!("{}; {round}", ir(first + index)))
+        });
         let daemon = (round % 2 == 1).then(|| run_daemon(&project, ""));
-        let arguments = if daemon.is_some() { "--daemon build src -o out" } else { "build src -o out" };
+        let arguments =
+            if daemon.is_some() { "--daemon build src -o out" } else { "build src -o out" };
         let start = Instant::now();
-        let mut build = Background(project.command(arguments).stderr(Stdio::null()).spawn().unwrap());
+        let mut build =
+            Background(project.command(arguments).stderr(Stdio::null()).spawn().unwrap());
         thread::sleep(duration.mul_f64(random.f64()));
         if daemon.is_some() || round == 0 {
             drop(daemon);
@@ -138,9 +149,15 @@ fn kills_at_random_moments_leave_nothing_wrong() {
         }
         drop(build);
 
-        assert!((0..SHADERS).all(|index| containers.contains(&output(index).unwrap())), "round {round}");
+        assert!(
+            (0..SHADERS).all(|index| containers.contains(&output(index).unwrap())),
+            "round {round}"
+        );
         project.run("build src -o out").succeeds();
-        assert!((0..SHADERS).all(|index| output(index).unwrap() == containers[first + index]), "round {round}");
+        assert!(
+            (0..SHADERS).all(|index| output(index).unwrap() == containers[first + index]),
+            "round {round}"
+        );
         assert_eq!(project.list("out").len(), SHADERS);
     }
     assert_eq!(project.run("cache verify --json").succeeds().json()["equal"], SHADERS);

@@ -12,31 +12,52 @@ const SIGNATURE: &str = "#define RS \"RootFlags(0), UAV(u0)\"";
 #[dxil_testkit::test(Dxv, Runner)]
 fn every_spelling_gives_the_shader_that_was_asked_for() {
     let shader = hlsl("#include <b.h>", "A * 100 + B * 10 + ONE").replace("main", "Go");
-    let project = Project::with(&[("Data/a.hlsl", &shader), ("my inc/b.h", "#define B 2"), ("later/b.h", "")]);
+    let project = Project::with(&[
+        ("Data/a.hlsl", &shader),
+        ("my inc/b.h", "#define B 2"),
+        ("later/b.h", ""),
+    ]);
     project.write("flags", "-T cs_6_0 -E Go\n-D A=3 -D ONE -I \"my inc\" -I later Data/a.hlsl");
     let container = project.plain("@flags");
     dxc::validate(&container).unwrap();
     assert_eq!(run_words(&container, [1, 1, 1], &[], 1).unwrap(), [321]);
 
-    project.write("flags", "/nologo /Tps_6_6 /Tcs_5_1 /EGo /DA=3 /D ONE \"/Imy inc\" /O3 /Zpc /Foa.dxil -Vd");
-    Run::of(project.command("@flags -what -Qunused-arguments").arg(project.path("Data/a.hlsl"))).succeeds();
+    project.write(
+        "flags",
+        "/nologo /Tps_6_6 /Tcs_5_1 /EGo /DA=3 /D ONE \"/Imy inc\" /O3 /Zpc /Foa.dxil -Vd",
+    );
+    Run::of(project.command("@flags -what -Qunused-arguments").arg(project.path("Data/a.hlsl")))
+        .succeeds();
     assert_eq!(project.read("a.dxil"), container);
 }
 
 #[dxil_testkit::test(Dxv)]
 fn one_run_writes_every_output() {
-    let project = Project::with(&[("a.hlsl", &hlsl("#include \"inc/a b$.h\"", "1")), ("inc/a b$.h", SIGNATURE)]);
+    let project = Project::with(&[
+        ("a.hlsl", &hlsl("#include \"inc/a b$.h\"", "1")),
+        ("inc/a b$.h", SIGNATURE),
+    ]);
     let flags = "-T cs_6_0 a.hlsl -rootsig-define RS";
-    project.run(&format!("{flags} -Fo o -Fh h -Fc c -Frs rs -Fsh hash -MD -MP -Qstrip_rootsignature")).succeeds();
+    project
+        .run(&format!("{flags} -Fo o -Fh h -Fc c -Frs rs -Fsh hash -MD -MP -Qstrip_rootsignature"))
+        .succeeds();
 
-    let (whole, stripped, signature) = (project.plain(flags), project.read("o"), project.read("rs"));
+    let (whole, stripped, signature) =
+        (project.plain(flags), project.read("o"), project.read("rs"));
     dxc::validate(&stripped).unwrap();
     let part = |bytes, name| Container::parse(bytes).unwrap().part(name);
     assert!(part(&stripped, PartName::ROOT_SIGNATURE).is_none());
-    assert_eq!(part(&signature, PartName::ROOT_SIGNATURE).unwrap(), part(&whole, PartName::ROOT_SIGNATURE).unwrap());
+    assert_eq!(
+        part(&signature, PartName::ROOT_SIGNATURE).unwrap(),
+        part(&whole, PartName::ROOT_SIGNATURE).unwrap()
+    );
     assert_eq!(project.read("hash"), part(&whole, PartName::HASH).unwrap());
     assert_eq!(project.text("a.d"), "o: a.hlsl \\\n  inc/a\\ b$$.h\n\ninc/a\\ b$$.h:\n");
-    assert!(project.text("h").contains("#endif\r\n\r\nconst unsigned char g_main[] = {\r\n  0x44, 0x58, 0x42, 0x43,"));
+    assert!(
+        project.text("h").contains(
+            "#endif\r\n\r\nconst unsigned char g_main[] = {\r\n  0x44, 0x58, 0x42, 0x43,"
+        )
+    );
     assert_eq!(project.text("c"), project.run(flags).text());
     assert!(project.run("-dumpbin o").succeeds().text().contains("define void @main()"));
 }
@@ -53,8 +74,11 @@ fn a_root_signature_alone_is_what_dxc_writes() {
 
 #[test]
 fn preprocessing_and_dependencies_need_no_valid_program() {
-    let project = Project::with(&[("a.hlsl", "#include \"b.h\"\nB is no program"), ("b.h", "#define B A")]);
-    for (flags, path) in [("-P a.hlsl", "a.i"), ("-P a.hlsl -Fi new", "new"), ("-P old a.hlsl", "old")] {
+    let project =
+        Project::with(&[("a.hlsl", "#include \"b.h\"\nB is no program"), ("b.h", "#define B A")]);
+    for (flags, path) in
+        [("-P a.hlsl", "a.i"), ("-P a.hlsl -Fi new", "new"), ("-P old a.hlsl", "old")]
+    {
         project.run(&format!("{flags} -DA=this")).succeeds();
         assert!(project.text(path).contains("this is no program"));
     }
@@ -73,7 +97,9 @@ fn flags_control_warnings() {
         assert_eq!(run(flags).succeeds().stderr, "");
     }
     for (format, start) in [("clang", "a.hlsl:1:"), ("msvc", "a.hlsl(1,"), ("vi", "a.hlsl +1:")] {
-        let message = run(&format!("-WX -Wno-error=conversion -fdiagnostics-format={format}")).succeeds().stderr;
+        let message = run(&format!("-WX -Wno-error=conversion -fdiagnostics-format={format}"))
+            .succeeds()
+            .stderr;
         assert!(message.starts_with(start) && message.contains(": warning: "), "{message}");
     }
 }
@@ -92,24 +118,32 @@ fn a_named_cache_follows_includes_into_another_checkout() {
         project.write(&format!("{checkout}/inc/b.h"), TRUNCATES);
     }
     let (first, second) = (compile("one"), compile("deep/two"));
-    assert_eq!([counts(&first.json()), counts(&second.json())], [[1, 0, 0, 1], [0, 1, 0, 0]]);
+    assert_eq!([counts(&first.json()), counts(&second.json())], [[1, 0, 0, 2], [0, 1, 0, 1]]);
     assert!(first.stderr.contains("one/inc/b.h:1:"));
-    assert_eq!(second.stderr.lines().next(), first.stderr.replace("/one/", "/deep/two/").lines().next());
+    assert_eq!(
+        second.stderr.lines().next(),
+        first.stderr.replace("/one/", "/deep/two/").lines().next()
+    );
     assert!(!second.stderr.contains("/one/"), "{}", second.stderr);
     assert!(project.text("d").contains("deep/two/inc/b.h"));
 
     project.write("one/src/b.h", "uint first() { return 9; }");
-    assert_eq!(counts(&compile("one").json()), [1, 0, 0, 1]);
+    assert_eq!(counts(&compile("one").json()), [1, 0, 0, 2]);
 }
 
 #[dxil_testkit::test(Dxc, Dxv)]
 fn only_what_is_unsupported_goes_to_dxc() {
     let mesh = "[outputtopology(\"triangle\")] [numthreads(1, 1, 1)] void main() { SetMeshOutputCounts(0, 0); }";
-    let project = Project::with(&[("mesh.hlsl", mesh), ("good.hlsl", &hlsl("", "1")), ("bad.hlsl", &hlsl("", "x"))]);
+    let project = Project::with(&[
+        ("mesh.hlsl", mesh),
+        ("good.hlsl", &hlsl("", "1")),
+        ("bad.hlsl", &hlsl("", "x")),
+    ]);
     project.write("a.cfg", "mesh.hlsl -T ms\ngood.hlsl -T cs\nbad.hlsl -T cs\n");
     assert_eq!(counts(&project.report("build a.cfg -o out")), [1, 0, 2, 1]);
 
-    let run = Run::of(project.command("build a.cfg -o out --json --fallback-dxc").arg(Tool::Dxc.path()));
+    let run =
+        Run::of(project.command("build a.cfg -o out --json --fallback-dxc").arg(Tool::Dxc.path()));
     assert_eq!(counts(&run.json()), [1, 1, 1, 1]);
     assert_eq!(run.json()["fallback_shaders"], serde_json::json!(["mesh.hlsl -T ms_6_5 -E main"]));
     run.fails(1, "mesh.hlsl -T ms_6_5 -E main went to DXC");

@@ -11,9 +11,18 @@ use crate::{hlsl, ir};
 
 #[test]
 fn an_output_never_replaces_a_source() {
-    let project = Project::with(&[("a.ll", &ir(1)), ("a.hlsl", &hlsl("#include \"b.h\"", "1")), ("b.h", "// b")]);
+    let project = Project::with(&[
+        ("a.ll", &ir(1)),
+        ("a.hlsl", &hlsl("#include \"b.h\"", "1")),
+        ("b.h", "// b"),
+    ]);
     symlink("a.ll", project.path("link")).unwrap();
-    for arguments in ["a.ll -o a.ll", "a.ll -o ./link", "-T cs_6_0 a.hlsl -Fh ./b.h", "-T cs_6_0 a.hlsl -Fe a.hlsl"] {
+    for arguments in [
+        "a.ll -o a.ll",
+        "a.ll -o ./link",
+        "-T cs_6_0 a.hlsl -Fh ./b.h",
+        "-T cs_6_0 a.hlsl -Fe a.hlsl",
+    ] {
         project.run(arguments).fails(1, "same file as the source");
     }
     assert_eq!((project.text("a.ll"), project.text("b.h")), (ir(1), "// b".into()));
@@ -38,7 +47,8 @@ fn a_missing_or_read_only_folder_is_named() {
     project.run("a.ll -o absent/a.dxil").fails(1, "cannot write absent/a.dxil: No such file");
     project.run("a.ll -o locked").fails(1, "cannot write locked: Is a directory");
     project.run("build a.ll -o a.ll").fails(1, "cannot write a.ll/a.dxil: Not a directory");
-    Run::of(project.command("build a.ll -o out").env("DXIL_INCR_CACHE", "a.ll")).fails(0, "cannot write to the cache");
+    Run::of(project.command("build a.ll -o out").env("DXIL_INCR_CACHE", "a.ll"))
+        .fails(0, "cannot write to the cache");
 
     fs::set_permissions(project.path("locked"), Permissions::from_mode(0o555)).unwrap();
     // Permissions don't hold for root.
@@ -54,7 +64,10 @@ fn a_write_that_runs_out_of_room_leaves_the_old_output() {
     let project = Project::with(&[("a.ll", &ir(1)), ("out/a.dxil", "old")]);
     let script = "trap '' XFSZ; ulimit -f 1; exec \"$0\" a.ll -o out/a.dxil";
     Run::of(project.tool("sh").args(["-c", script, PROGRAM])).fails(1, "cannot write out/a.dxil");
-    assert_eq!((project.list("out"), project.text("out/a.dxil")), (vec!["a.dxil".into()], "old".into()));
+    assert_eq!(
+        (project.list("out"), project.text("out/a.dxil")),
+        (vec!["a.dxil".into()], "old".into())
+    );
 }
 
 #[test]
@@ -64,7 +77,10 @@ fn a_closed_pipe_is_an_error_and_no_panic() {
         let (_, writer) = std::io::pipe().unwrap();
         let output = project.command(arguments).stdout(writer).output().unwrap();
         let message = String::from_utf8(output.stderr).unwrap();
-        assert!(output.status.code() == Some(1) && message.contains("cannot write to standard output"), "{message}");
+        assert!(
+            output.status.code() == Some(1) && message.contains("cannot write to standard output"),
+            "{message}"
+        );
     }
 }
 
@@ -79,7 +95,8 @@ fn a_source_past_the_limit_is_refused_unread() {
 fn ctrl_c_keeps_what_was_built() {
     const SHADERS: u64 = 1000;
     let project = Project::new();
-    (0..SHADERS).for_each(|seed| project.write(&format!("src/{seed}.ll"), Library::new(4, seed).to_ir()));
+    (0..SHADERS)
+        .for_each(|seed| project.write(&format!("src/{seed}.ll"), Library::new(4, seed).to_ir()));
     let (mut build, _, lines) = project.start("build src -o out -j1");
     wait_until(|| project.path("out/0.dxil").exists());
     signal(build.0.id(), Signal::INT);
@@ -92,14 +109,18 @@ fn ctrl_c_keeps_what_was_built() {
 #[test]
 fn a_panic_fails_its_own_shader_and_saves_a_reproducer() {
     for daemon in ["", "--daemon"] {
-        let project = Project::with(&[("a.hlsl", &hlsl("#include \"b.h\"", "V")), ("b.h", "#define V VALUE")]);
+        let project = Project::with(&[
+            ("a.hlsl", &hlsl("#include \"b.h\"", "V")),
+            ("b.h", "#define V VALUE"),
+        ]);
         project.write("a.cfg", "a.hlsl -T cs -D VALUE={1,oops,2}");
         let run = project.run(&format!("{daemon} build a.cfg -o out -X --crash-on-error --json"));
         assert_eq!(counts(&run.json()), [2, 0, 1, 2]);
         run.fails(101, "a bug in the compiler stopped a.hlsl -T cs_6_5 -E main -D VALUE=oops");
 
         fs::remove_file(project.path("b.h")).unwrap();
-        let saved = project.list("").into_iter().find(|name| name.starts_with("dxil-incr-crash-")).unwrap();
+        let saved =
+            project.list("").into_iter().find(|name| name.starts_with("dxil-incr-crash-")).unwrap();
         project.run(&format!("-T cs_6_5 {saved}")).fails(1, "`oops`");
     }
 }

@@ -93,13 +93,19 @@ impl Project {
         let mut command = Command::new(program);
         for (name, _) in std::env::vars_os() {
             let name = name.to_string_lossy();
-            if name.starts_with("DXIL_INCR_") && name != "DXIL_INCR_TOOLS" || name.ends_with("FLAGS") {
+            if name.starts_with("DXIL_INCR_") && name != "DXIL_INCR_TOOLS"
+                || name.ends_with("FLAGS")
+            {
                 command.env_remove(&*name);
             }
         }
         let unique = self.root.path().file_name().unwrap().display();
-        let socket = if cfg!(windows) { format!(r"\\.\pipe\{unique}").into() } else { self.path("socket") };
-        command.current_dir(self.path("")).env("DXIL_INCR_SOCKET", socket).env("DXIL_INCR_DAEMON_IDLE", "300");
+        let socket =
+            if cfg!(windows) { format!(r"\\.\pipe\{unique}").into() } else { self.path("socket") };
+        command
+            .current_dir(self.path(""))
+            .env("DXIL_INCR_SOCKET", socket)
+            .env("DXIL_INCR_DAEMON_IDLE", "300");
         command.env("TMPDIR", self.path("")).env("NO_PROXY", "127.0.0.1").stdin(Stdio::null());
         command
     }
@@ -132,7 +138,8 @@ impl Project {
     pub fn start(&self, arguments: &str) -> (Background, Lines, Lines) {
         let mut command = self.command(arguments);
         let mut child = command.stdout(Stdio::piped()).stderr(Stdio::piped()).spawn().unwrap();
-        let (stdout, stderr) = (Lines::of(child.stdout.take().unwrap()), Lines::of(child.stderr.take().unwrap()));
+        let (stdout, stderr) =
+            (Lines::of(child.stdout.take().unwrap()), Lines::of(child.stderr.take().unwrap()));
         (Background(child), stdout, stderr)
     }
 }
@@ -165,7 +172,12 @@ impl Run {
     /// Checks the exit status, and that standard error holds `words`.
     #[track_caller]
     pub fn fails(self, status: i32, words: &str) -> Run {
-        assert!(self.status == Some(status) && self.stderr.contains(words), "{:?}: {}", self.status, self.stderr);
+        assert!(
+            self.status == Some(status) && self.stderr.contains(words),
+            "{:?}: {}",
+            self.status,
+            self.stderr
+        );
         self
     }
 
@@ -175,7 +187,8 @@ impl Run {
 
     #[track_caller]
     pub fn json(&self) -> Value {
-        serde_json::from_slice(&self.stdout).unwrap_or_else(|_| panic!("{}{}", self.text(), self.stderr))
+        serde_json::from_slice(&self.stdout)
+            .unwrap_or_else(|_| panic!("{}{}", self.text(), self.stderr))
     }
 }
 
@@ -189,7 +202,12 @@ impl Drop for Background {
 impl Lines {
     fn of(stream: impl Read + Send + 'static) -> Lines {
         let (sender, receiver) = mpsc::channel();
-        thread::spawn(move || BufReader::new(stream).lines().map_while(Result::ok).try_for_each(|line| sender.send(line)));
+        thread::spawn(move || {
+            BufReader::new(stream)
+                .lines()
+                .map_while(Result::ok)
+                .try_for_each(|line| sender.send(line))
+        });
         Lines(receiver)
     }
 
@@ -243,5 +261,7 @@ pub fn signal(pid: u32, signal: rustix::process::Signal) {
 fn files_under(folder: &Path) -> Vec<String> {
     let entries = walkdir::WalkDir::new(folder).sort_by_file_name().into_iter().flatten();
     let files = entries.filter(|entry| entry.file_type().is_file());
-    files.map(|file| file.path().strip_prefix(folder).unwrap().to_str().unwrap().replace('\\', "/")).collect()
+    files
+        .map(|file| file.path().strip_prefix(folder).unwrap().to_str().unwrap().replace('\\', "/"))
+        .collect()
 }

@@ -28,8 +28,10 @@ fn blob_entries(blob: &[u8]) -> Vec<(String, Vec<u8>)> {
     let mut entries = Vec::new();
     while !rest.is_empty() {
         let mut take = |size| rest.split_off(..size).unwrap();
-        let sizes = [take(4), take(4)].map(|size| u32::from_le_bytes(size.try_into().unwrap()) as usize);
-        entries.push((String::from_utf8(take(sizes[0]).to_vec()).unwrap(), take(sizes[1]).to_vec()));
+        let sizes =
+            [take(4), take(4)].map(|size| u32::from_le_bytes(size.try_into().unwrap()) as usize);
+        entries
+            .push((String::from_utf8(take(sizes[0]).to_vec()).unwrap(), take(sizes[1]).to_vec()));
     }
     entries
 }
@@ -37,17 +39,28 @@ fn blob_entries(blob: &[u8]) -> Vec<(String, Vec<u8>)> {
 #[test]
 fn a_blob_holds_each_permutation_under_its_key() {
     let project = project();
-    let run = project.run(&format!("{BUILD} -D EXTRA -p DXIL --binaryBlob --headerBlob --outputExt .bin --continue --json"));
+    let run = project.run(&format!(
+        "{BUILD} -D EXTRA -p DXIL --binaryBlob --headerBlob --outputExt .bin --continue --json"
+    ));
     assert_eq!(counts(&run.json()), [6, 0, 0, 6]);
     assert_eq!(run.stderr.matches("warning:").count(), 1);
     run.fails(0, "also in 4 other shaders");
-    let names = ["extra/scale_fast", "lone", "passes/scale"].map(|name| [format!("{name}.bin"), format!("{name}.bin.h")]);
+    let names = ["extra/scale_fast", "lone", "passes/scale"]
+        .map(|name| [format!("{name}.bin"), format!("{name}.bin.h")]);
     assert_eq!(project.list("out"), names.concat());
-    assert_eq!(project.read("out/lone.bin"), project.plain("-T cs_6_5 -enable-16bit-types lone.hlsl"));
-    assert!(project.text("out/passes/scale.bin.h").starts_with("// {}\nconst uint8_t g_scale_dxil[] = {\n    78,86,83,80,"));
+    assert_eq!(
+        project.read("out/lone.bin"),
+        project.plain("-T cs_6_5 -enable-16bit-types lone.hlsl")
+    );
+    assert!(
+        project
+            .text("out/passes/scale.bin.h")
+            .starts_with("// {}\nconst uint8_t g_scale_dxil[] = {\n    78,86,83,80,")
+    );
 
     let expected = [(2, 0), (3, 0), (2, 1), (3, 1)].map(|(a, b)| {
-        let flags = format!("-T cs_6_5 -enable-16bit-types -I src/include -DGLOBAL=100 -DA={a} -DB={b}");
+        let flags =
+            format!("-T cs_6_5 -enable-16bit-types -I src/include -DGLOBAL=100 -DA={a} -DB={b}");
         (format!("A={a} B={b}"), project.plain(&format!("{flags} src/passes/scale.hlsl")))
     });
     assert_eq!(blob_entries(&project.read("out/passes/scale.bin")), expected);
@@ -67,7 +80,8 @@ fn a_build_follows_the_configuration_the_defines_and_the_headers() {
     assert_eq!(build("-D UNUSED"), [7, 0, 0, 0]);
 
     let good = project.read("out/passes/scale.dxil");
-    project.write("src/passes/common.h", "#if A == 2\n#error no\n#endif\nuint first() { return 8; }");
+    project
+        .write("src/passes/common.h", "#if A == 2\n#error no\n#endif\nuint first() { return 8; }");
     assert_eq!(build(""), [4, 1, 2, 0]);
     assert_eq!(project.read("out/passes/scale.dxil"), good);
 }

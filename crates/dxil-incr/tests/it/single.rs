@@ -62,13 +62,51 @@ fn an_error_shows_its_line_and_leaves_the_earlier_output() {
 fn a_wrong_command_line_is_named() {
     let project = Project::with(&[("a.ll", &ir(7)), ("a.hlsl", &hlsl("", "1")), ("loop", "@loop")]);
     let wrong = [
-        "", "a.ll --frobnicate", "a.ll -o", "a.ll --filetype=exe", "a.ll -j0", "a.ll b.ll", "a.ll -Zpr",
-        "a.hlsl", "a.hlsl -T cs_9_9", "a.hlsl -Tcs_6_0 -Vn x", "a.hlsl -Tcs_6_0 -Fh h -Vn x;y",
-        "a.hlsl -Tcs_6_0 -enable-16bit-types", "a.hlsl -Tcs_6_0 -Zpr -Zpc", "a.hlsl -Tcs_6_0 -spirv",
-        "a.hlsl -Tcs_6_0 -Fo x -Fh x", "a.hlsl -Tcs_6_0 -Fd x", "a.hlsl -link", "@loop", "- --watch",
+        "",
+        "a.ll --frobnicate",
+        "a.ll -o",
+        "a.ll --filetype=exe",
+        "a.ll -j0",
+        "a.ll b.ll",
+        "a.ll -Zpr",
+        "a.hlsl",
+        "a.hlsl -T cs_9_9",
+        "a.hlsl -Tcs_6_0 -Vn x",
+        "a.hlsl -Tcs_6_0 -Fh h -Vn x;y",
+        "a.hlsl -Tcs_6_0 -enable-16bit-types",
+        "a.hlsl -Tcs_6_0 -Zpr -Zpc",
+        "a.hlsl -Tcs_6_0 -spirv",
+        "a.hlsl -Tcs_6_0 -Fo x -Fh x",
+        "a.hlsl -Tcs_6_0 -Fd x",
+        "a.hlsl -link",
+        "@loop",
+        "- --watch",
     ];
-    let messages = wrong.map(|arguments| project.run(arguments).fails(2, "").stderr.replace("dxil-incr: error: ", ""));
-    expect![[""]].assert_eq(&messages.concat());
+    let messages = wrong.map(|arguments| {
+        project.run(arguments).fails(2, "").stderr.replace("dxil-incr: error: ", "")
+    });
+    expect![[r#"
+        no input file; `dxil-incr --help` has examples
+        unknown flag `--frobnicate`; `dxil-incr --help` lists them
+        `-o` needs a value: `-o FILE`
+        `--filetype exe` must be one of: obj, asm, bc
+        `-j 0` is wrong: number would be zero for non-zero type
+        both `a.ll` and `b.ll` are inputs; `dxil-incr build` takes many
+        a.ll is IR, and `-Zpr` holds flags that only HLSL takes
+        HLSL needs a target profile, such as `-T cs_6_6`
+        `-T cs_9_9` names no target: unknown Shader Model `9.9`; 6.0 to 6.9 exist
+        `-Vn` names the variable of a header, and there is no `-Fh`
+        `x;y` cannot name a variable in C; `-Vn` gives another name
+        `-enable-16bit-types` needs Shader Model 6.2 or later
+        `-Zpr` and `-Zpc` exclude each other
+        `-spirv` is not supported; `--fallback-dxc PATH` hands such shaders to DXC
+        x would be written twice, from a.hlsl and a.hlsl
+        `-Fd` needs `-Zi` or `-Zs`
+        `-link` is not supported
+        more than 100 response files: does loop name itself?
+        standard input cannot be watched
+    "#]]
+    .assert_eq(&messages.concat());
     project.run("absent.ll").fails(1, "cannot read absent.ll");
 }
 
@@ -79,7 +117,9 @@ fn each_way_of_saving_gives_the_same_container() {
     };
     let project = Project::with(&[("é h/b.h", "#define B 5\n")]);
     let shader = hlsl("// é\n#include \"é h/b.h\"", "B \\\n + 1");
-    for (name, flags, text) in [("a.ll", "", format!("; é\n{}", ir(7))), ("a.hlsl", "-Tcs_6_0", shader)] {
+    for (name, flags, text) in
+        [("a.ll", "", format!("; é\n{}", ir(7))), ("a.hlsl", "-Tcs_6_0", shader)]
+    {
         project.write(name, &text);
         let clean = project.plain(&format!("{name} {flags}"));
         let ways = [
@@ -87,7 +127,10 @@ fn each_way_of_saving_gives_the_same_container() {
             text.replace('\n', "\r\n").into_bytes(),
             text.trim_end().into(),
             text.replace("é h/b.h", "É H\\B.H").into_bytes(),
-            text.replacen('é', "?", 1).bytes().map(|byte| if byte == b'?' { 0xe9 } else { byte }).collect(),
+            text.replacen('é', "?", 1)
+                .bytes()
+                .map(|byte| if byte == b'?' { 0xe9 } else { byte })
+                .collect(),
             utf16(&text, u16::to_le_bytes),
             utf16(&text, u16::to_be_bytes),
         ];
@@ -105,9 +148,20 @@ fn bitcode_is_read_through_llvms_tools() {
     let project = Project::new();
     project.copy_in("testdata/cases/first");
     let triple = "dxilv1.0-unknown-shadermodel6.0-compute";
-    let flags = ["-cc1", "-triple", triple, "-disable-llvm-passes", "-emit-llvm-bc", "scale.ll", "-o", "a.bc"];
+    let flags = [
+        "-cc1",
+        "-triple",
+        triple,
+        "-disable-llvm-passes",
+        "-emit-llvm-bc",
+        "scale.ll",
+        "-o",
+        "a.bc",
+    ];
     Run::of(project.tool(Tool::Clang.path()).args(flags)).succeeds();
-    let with_path = |arguments, tool: Tool| Run::of(project.command(arguments).env("PATH", tool.path().parent().unwrap()));
+    let with_path = |arguments, tool: Tool| {
+        Run::of(project.command(arguments).env("PATH", tool.path().parent().unwrap()))
+    };
     assert_eq!(with_path("a.bc -o -", Tool::Clang).succeeds().stdout, project.plain("scale.ll"));
 
     project.write("library.ll", dxil_testkit::library::Library::new(5, 0).to_ir());
@@ -121,17 +175,28 @@ fn bitcode_is_read_through_llvms_tools() {
 fn a_trace_holds_the_compilers_spans() {
     let project = Project::with(&[("a.ll", &ir(7))]);
     project.run("a.ll --time-trace trace.json").succeeds();
-    let events: Vec<serde_json::Value> = serde_json::from_slice(&project.read("trace.json")).unwrap();
-    assert!(events.iter().any(|event| event["cat"].as_str().is_some_and(|it| it.starts_with("dxil_db"))));
+    let events: Vec<serde_json::Value> =
+        serde_json::from_slice(&project.read("trace.json")).unwrap();
+    assert!(
+        events
+            .iter()
+            .any(|event| event["cat"].as_str().is_some_and(|it| it.starts_with("dxil_db")))
+    );
 }
 
 #[test]
 fn help_and_completions_name_the_flags() {
     let project = Project::new();
-    for arguments in ["--help", "/?", "build --help", "completions bash", "completions powershell"] {
+    for arguments in ["--help", "/?", "build --help", "completions bash", "completions powershell"]
+    {
         assert!(project.run(arguments).succeeds().text().contains("--fallback-dxc"), "{arguments}");
     }
-    assert!(project.run("--version").text().starts_with(concat!("dxil-incr ", env!("CARGO_PKG_VERSION"))));
+    assert!(
+        project
+            .run("--version")
+            .text()
+            .starts_with(concat!("dxil-incr ", env!("CARGO_PKG_VERSION")))
+    );
 }
 
 #[test]

@@ -72,8 +72,10 @@ fn a_burst_of_writes_in_place_ends_in_the_last() {
 
 #[test]
 fn headers_are_followed_whether_or_not_they_exist() {
-    let project = Project::with(&[("a.hlsl", &hlsl("#include \"b.h\"", "B")), ("a.cfg", "a.hlsl -T cs")]);
-    let (_watcher, reports, errors) = project.start("build a.cfg -o out -I far/away --watch --json");
+    let project =
+        Project::with(&[("a.hlsl", &hlsl("#include \"b.h\"", "B")), ("a.cfg", "a.hlsl -T cs")]);
+    let (_watcher, reports, errors) =
+        project.start("build a.cfg -o out -I far/away --watch --json");
     assert_eq!(counts(&reports.report()), [0, 0, 1, 0]);
     project.write("staged/away/b.h", "#define B 1");
     fs::rename(project.path("staged"), project.path("far")).unwrap();

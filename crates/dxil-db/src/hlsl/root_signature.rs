@@ -1,0 +1,58 @@
+//! The profiles `rootsig_1_0` and `rootsig_1_1`: a container that holds a root signature alone.
+
+use dxil_container::{Signing, assemble, write};
+use dxil_spec::root_signature::Version;
+
+use super::{convert, run_preprocessor};
+use crate::{Diagnostic, Emit, Includes, Options, Output, Source};
+
+/// `None` for any other profile. The entry names the macro that holds the signature.
+pub(crate) fn compile(
+    source: &Source<'_>,
+    options: &Options,
+    includes: &mut dyn Includes,
+) -> Option<Output> {
+    let version = match options.hlsl.profile.as_str() {
+        "rootsig_1_0" => Version::V1_0,
+        "rootsig_1_1" => Version::V1_1,
+        _ => return None,
+    };
+    let mut output = Output::default();
+    match bytes(source, options, includes, version, &mut output.diagnostics) {
+        Ok(bytes) => output.bytes = bytes,
+        Err(message) => output.diagnostics.push(Diagnostic::error(None, message)),
+    }
+    Some(output)
+}
+
+fn bytes(
+    source: &Source<'_>,
+    options: &Options,
+    includes: &mut dyn Includes,
+    version: Version,
+    diagnostics: &mut Vec<Diagnostic>,
+) -> Result<Option<Vec<u8>>, String> {
+    let mut options = options.clone();
+    let hlsl = &mut options.hlsl;
+    let name = hlsl.entry.clone().or(hlsl.root_signature_macro.take()).unwrap_or("main".into());
+    (hlsl.profile, hlsl.root_signature_macro) = ("lib_6_3".into(), Some(name.clone()));
+    let (preprocessed, _) =
+        run_preprocessor(source, &options, includes).map_err(|it| it.message)?;
+    diagnostics.extend(preprocessed.diagnostics.iter().cloned().map(convert));
+    if preprocessed.has_errors() {
+        return Ok(None);
+    }
+    if options.emit == Emit::Preprocessed {
+        return Ok(Some(preprocessed.to_text().into_bytes()));
+    }
+    let path = source.path;
+    let text = preprocessed.root_signature.ok_or(format!("{path} defines no macro `{name}`"))?;
+    let signature = dxil_hlsl_syntax::parse_root_signature(&text, version)
+        .map_err(|message| format!("in `{name}` of {path}: {message}"))?;
+    match options.emit {
+        Emit::Object => Ok(Some(assemble([&write::root_signature(&signature)], Signing::Signed))),
+        // There is no program to list, but a C header begins with the listing.
+        Emit::Assembly => Ok(Some(Vec::new())),
+        _ => Err("a root signature profile makes only a container".into()),
+    }
+}
