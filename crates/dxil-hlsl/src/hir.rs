@@ -23,6 +23,7 @@ pub(crate) struct Program {
     pub functions: Arena<Function>,
     pub globals: Arena<Global>,
     pub cbuffers: Arena<CBuffer>,
+    pub parsed_bodies: Vec<Place>,
     pub entries: Vec<Entry>,
     pub ports: Arena<Port>,
     pub streams: Vec<Stream>,

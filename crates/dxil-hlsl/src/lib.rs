@@ -2,8 +2,6 @@
 //!
 //! The crate reads no file and keeps nothing between calls. The IR holds no position, so an edit to
 //! one function leaves the others equal; [`Places`] leads back from it to the source.
-//!
-//! It recurses over syntax trees, whose height the parser limits: give it a stack of 16 MB.
 
 mod builtins;
 mod check;
@@ -18,14 +16,19 @@ use rustc_hash::FxHashMap;
 
 pub use crate::options::Options;
 
+/// The stack that [`compile`] needs for the tallest trees and the deepest templates that it accepts.
+pub const STACK_SIZE: usize = if cfg!(debug_assertions) { 64 << 20 } else { 16 << 20 };
+
 /// It depends on the unit's tokens and on the options alone.
-#[derive(Clone, Debug, PartialEq, Eq)]
+#[derive(Clone, Debug, Default, PartialEq, Eq)]
 pub struct Output {
     /// `None` if there are errors.
     pub module: Option<dxil_ir::Module>,
     pub places: Places,
     /// For [`Unit::resolve`]. The unit's own are not repeated.
     pub diagnostics: Vec<Diagnostic<Place>>,
+    /// The bodies that were read. An edit within any other changes none of the rest.
+    pub parsed_bodies: Vec<Place>,
 }
 
 /// Where in the source the parts of a module come from.
@@ -39,13 +42,14 @@ pub struct Places {
 pub fn compile(unit: &Unit, options: &Options) -> Output {
     let has_errors =
         |diagnostics: &[Diagnostic<Place>]| diagnostics.iter().any(Diagnostic::is_error);
-    let mut output = Output { module: None, places: Places::default(), diagnostics: Vec::new() };
+    let mut output = Output::default();
     // A declaration that didn't parse would only be reported again, as missing.
     if unit.has_errors() {
         return output;
     }
-    let program;
+    let mut program;
     (program, output.diagnostics) = check::check(unit, options);
+    output.parsed_bodies = std::mem::take(&mut program.parsed_bodies);
     if !has_errors(&output.diagnostics) {
         let module;
         (module, output.places) = emit::emit(&program, options, &mut output.diagnostics);

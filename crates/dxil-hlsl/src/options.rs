@@ -25,6 +25,8 @@ pub struct Options {
     pub root_signature_version: (u32, u32),
     /// `-default-linkage external`: a library exports every function that isn't `static`.
     pub export_all: bool,
+    /// `-Gec`: globals can be written to, and Direct3D 9's semantics are understood.
+    pub backward_compatible: bool,
     /// `-Od`.
     pub disable_optimizations: bool,
     /// `-res-may-alias`.
@@ -55,6 +57,7 @@ impl Default for Options {
             root_signature: None,
             root_signature_version: (1, 1),
             export_all: false,
+            backward_compatible: false,
             disable_optimizations: false,
             resources_may_alias: false,
             all_resources_bound: false,

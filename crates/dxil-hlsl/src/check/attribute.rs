@@ -4,7 +4,6 @@ use dxil_hlsl_syntax::{Diagnostic, ast};
 
 use super::scope::most_similar;
 use super::{Checked, Checker};
-use crate::types::Type;
 
 const KNOWN: &str = "allow_uav_condition branch call clipplanes domain earlydepthstencil experimental \
     fastopt flatten forcecase instance loop maxtessfactor maxvertexcount nodedispatchgrid nodeid \
@@ -36,8 +35,7 @@ impl<'a> Checker<'a> {
 
     pub(super) fn attribute_number(&mut self, arg: &'a ast::Expr) -> Checked<u32> {
         let value = self.expr(arg)?;
-        let is_float = value.ty.as_numeric().is_some_and(|numeric| numeric.scalar.is_float());
-        let value = if is_float { self.convert(value, Type::INT) } else { value };
+        let value = self.whole_number(value);
         let number = self.as_constant_int(&value)?;
         u32::try_from(number)
             .or_else(|_| self.fail(arg.span, format!("{number} is out of range here")))

@@ -129,8 +129,9 @@ impl<'a> Checker<'a> {
         let applies = |register: &&ast::Register| {
             register.profile.is_none_or(|profile| profile.as_str().starts_with(&stage))
         };
-        let fits =
-            |register: &&ast::Register| register.slot.is_none_or(|(letter, _)| letter == class);
+        let fits = |register: &&ast::Register| {
+            register.slot.is_none_or(|(letter, _)| letter == class || (letter, class) == ('t', 's'))
+        };
         let candidates = registers.iter().filter(applies);
         let chosen = (candidates.clone().filter(fits))
             .max_by_key(|register| (register.profile.is_some(), register.slot.is_some()));

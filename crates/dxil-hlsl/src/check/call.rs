@@ -9,7 +9,7 @@ use super::template::TemplateArg;
 use super::{Checked, Checker, Reported};
 use crate::builtins::{self, Mismatch, Request, Signature};
 use crate::hir::{Expr, ExprKind, GlobalKind, Param, Passing};
-use crate::types::{Object, Type};
+use crate::types::{Numeric, Object, Shape, Type};
 
 impl<'a> Checker<'a> {
     pub(super) fn call(
@@ -153,10 +153,29 @@ impl<'a> Checker<'a> {
             return Err(self.report(error));
         }
         site.object = Some(object);
+        if ident.name.as_str() == "Store" && site.explicit.is_none() {
+            let value = site.args.pop().map(|value| self.in_declared_order(value));
+            site.args.extend(value);
+        }
         match self.resolve_builtin(resource, &site) {
             Ok(signature) => self.call_builtin(signature, site),
             Err(mismatch) => Err(self.mismatch(mismatch, at)),
         }
+    }
+
+    /// `Store` writes a matrix variable in the order of its declaration: where that isn't the
+    /// default, this is its transpose.
+    fn in_declared_order(&self, value: Expr) -> Expr {
+        let is_other = self.qualifiers(&value).row_major == Some(!self.options.row_major);
+        let (true, Type::Numeric(Numeric { scalar, shape: Shape::Matrix(rows, columns) })) =
+            (is_other, value.ty)
+        else {
+            return value;
+        };
+        let lanes =
+            (0..columns).flat_map(|column| (0..rows).map(move |row| row * columns + column));
+        let (ty, at) = (Numeric::new(scalar, Shape::Matrix(columns, rows)).into(), value.at);
+        Expr::new(ExprKind::Swizzle(Box::new(value), lanes.collect()), ty, at)
     }
 
     fn stream_method(&mut self, stream: Expr, element: Type, mut site: Site) -> Checked<Expr> {
@@ -283,11 +302,11 @@ impl<'a> Checker<'a> {
         }
     }
 
-    /// An array of resources passes for a parameter without a length.
+    /// Arrays of resources fit each other if either has no length.
     pub(super) fn fits_unsized(&self, arg: Type, param: Type) -> bool {
         let types = &self.program.types;
         let (Type::Array(arg), Type::Array(id)) = (arg, param) else { return false };
-        types[id].len == 0
+        (types[id].len == 0 || types[arg].len == 0)
             && types[arg].element == types[id].element
             && !types.contents(param).has_number
     }

@@ -139,6 +139,12 @@ impl<'a> Checker<'a> {
         }
     }
 
+    /// For the places that want an integer, and let a float pass for one.
+    pub(super) fn whole_number(&self, value: Expr) -> Expr {
+        let is_float = value.ty.as_numeric().is_some_and(|numeric| numeric.scalar.is_float());
+        if is_float { self.with_scalar(value, Scalar::I32) } else { value }
+    }
+
     pub(super) fn with_scalar(&self, value: Expr, scalar: Scalar) -> Expr {
         match self.program.types.numeric(value.ty) {
             Some(numeric) => self.convert(value, numeric.with_scalar(scalar).into()),
@@ -164,6 +170,15 @@ impl<'a> Checker<'a> {
                 )
             };
             return Expr::new(ExprKind::Constant((0..target.lanes()).map(lane).collect()), to, at);
+        }
+        if from.scalar == target.scalar
+            && !from.scalar.is_literal()
+            && from.shape.is_cut_to(target.shape)
+        {
+            // As a swizzle it reads no more than it keeps, and can be assigned to.
+            let lanes =
+                (0..target.lanes()).map(|lane| from.shape.source_lane(target.shape, lane) as u8);
+            return Expr::new(ExprKind::Swizzle(Box::new(value), lanes.collect()), to, at);
         }
         let is_settled = !from.scalar.is_literal() || target.scalar.is_literal();
         let value =

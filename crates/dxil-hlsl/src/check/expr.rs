@@ -8,10 +8,17 @@ use super::stmt::Variable;
 use super::{Checked, Checker, Reported, predefined};
 use crate::constant;
 use crate::hir::{Expr, ExprKind, GlobalId, GlobalKind};
-use crate::types::{ObjectKind, Packing, Scalar, Type};
+use crate::types::{ObjectKind, Packing, Qualifiers, Scalar, Type};
 
 impl<'a> Checker<'a> {
     pub(super) fn expr(&mut self, syntax: &'a ast::Expr) -> Checked<Expr> {
+        self.depth += 1;
+        let checked = self.expr_by_kind(syntax);
+        self.depth -= 1;
+        checked
+    }
+
+    fn expr_by_kind(&mut self, syntax: &'a ast::Expr) -> Checked<Expr> {
         use ast::ExprKind::*;
         let at = self.at(syntax.span);
         match &syntax.kind {
@@ -200,14 +207,22 @@ impl<'a> Checker<'a> {
     fn assign(&mut self, target: &'a ast::Expr, value: &'a ast::Expr, at: Place) -> Checked<Expr> {
         let (target, value) = self.pair(target, value)?;
         self.write_to(&target)?;
-        let qualifiers = match target.kind {
-            ExprKind::Local(local) => self.frame.body.locals[local].qualifiers,
-            ExprKind::Global(global) => self.program.globals[global].qualifiers,
-            _ => Default::default(),
-        };
-        let ty = target.ty;
+        let (ty, qualifiers) = (target.ty, self.qualifiers(&target));
         let value = self.coerce_declared(value, super::Qualified { ty, qualifiers })?;
         Ok(Expr::new(ExprKind::Assign(Box::new(target), Box::new(value)), ty, at))
+    }
+
+    /// What the declaration of a variable or a field says, for it and for its elements.
+    pub(super) fn qualifiers(&self, value: &Expr) -> Qualifiers {
+        match (&value.kind, value.whole().map(|whole| whole.ty)) {
+            (&ExprKind::Local(local), _) => self.frame.body.locals[local].qualifiers,
+            (&ExprKind::Global(global), _) => self.program.globals[global].qualifiers,
+            (&ExprKind::Field(_, index), Some(Type::Struct(id))) => {
+                self.program.types[id].fields[index].qualifiers
+            }
+            (ExprKind::Element(array, _), Some(Type::Array(_))) => self.qualifiers(array),
+            _ => Qualifiers::default(),
+        }
     }
 
     /// Checks that `target` can be changed, and notes that it is.

@@ -81,12 +81,6 @@ impl<'a> Checker<'a> {
         if let Some(&known) = self.instances.ids.get(&key) {
             return self.redeclare(known, result.ty, ident);
         }
-        self.instances.templates += usize::from(self.is_in_template());
-        if self.instances.templates > MAX_TEMPLATE_INSTANCES {
-            let message =
-                format!("there are more than {MAX_TEMPLATE_INSTANCES} template instances");
-            return self.fail(ident.span, message);
-        }
         let name = format!("{}{}", ident.name, self.display_args(&key.args));
         let function = self.program.functions.alloc(Function {
             name: self.qualified_name(scope, &name),
@@ -205,6 +199,13 @@ impl<'a> Checker<'a> {
         let (env, from) = (instance.env, instance.reached_from);
         _ = self.within(env, |this| {
             let is_instance = this.is_in_template();
+            this.instances.templates += usize::from(is_instance);
+            if is_instance && this.instances.templates > MAX_TEMPLATE_INSTANCES {
+                this.pending.clear();
+                let message =
+                    format!("there are more than {MAX_TEMPLATE_INSTANCES} template instances");
+                return Err(this.error(this.program.functions[id].at, message));
+            }
             let Some((decl, env)) = this.definition(id)? else { return this.leave_undefined(id) };
             this.env = env;
             let result = this.define_function(id, decl.syntax);
@@ -316,6 +317,7 @@ impl<'a> Checker<'a> {
             self.name_variable(param.declarator.ident, Ok(super::stmt::Variable::Local(local)));
         }
         let Some(span) = syntax.body else { return Ok(()) };
+        self.program.parsed_bodies.push(self.at(span));
         let (block, errors) = self.unit.items[self.env.item.0 as usize].parse_body(span, self);
         let has_errors = errors.iter().any(Diagnostic::is_error);
         let env = self.env;

@@ -18,7 +18,10 @@ impl<'a> Checker<'a> {
             origin,
             |this| &mut this.decls.variable_mut(id).global,
             |this| match variable.uniform {
-                Some(uniform) => this.define_uniform(variable, uniform),
+                Some(uniform) => {
+                    let global = this.define_uniform(variable, uniform)?;
+                    Ok(this.writable_copy(global, origin.0.at(origin.1.span)))
+                }
                 None => this.define_static(variable, id.into_raw().into_u32() as usize),
             },
         )
@@ -39,6 +42,28 @@ impl<'a> Checker<'a> {
         if is_shared {
             return self.define_groupshared(name, declared, declarator);
         }
+        Ok(self.add_global_static(name, declared, value, Some(order)))
+    }
+
+    /// With `-Gec` each thread has a copy of a uniform that isn't `const`.
+    fn writable_copy(&mut self, uniform: GlobalId, at: Place) -> GlobalId {
+        let Global { ref symbol, ty, qualifiers, .. } = self.program.globals[uniform];
+        let has_resources = self.program.types.contents(ty).object_fields > 0;
+        if !self.options.backward_compatible || qualifiers.is_const || has_resources {
+            return uniform;
+        }
+        let value = Expr::new(ExprKind::Global(uniform), ty, at);
+        self.add_global_static(symbol.clone(), Qualified { ty, qualifiers }, Some(value), None)
+    }
+
+    /// Initializers run in `order`, those without one first.
+    fn add_global_static(
+        &mut self,
+        name: String,
+        declared: Qualified,
+        value: Option<Expr>,
+        order: Option<usize>,
+    ) -> GlobalId {
         let (global, assignment) = self.add_static(name, declared, value);
         if let Some(assignment) = assignment {
             let name = format!("{}.init", self.program.globals[global].symbol);
@@ -46,7 +71,7 @@ impl<'a> Checker<'a> {
             let function = self.add_procedure(name, vec![Stmt::Expr(assignment)], at);
             self.initializers.push((order, function));
         }
-        Ok(global)
+        global
     }
 
     /// The `const int S::count = 2;` that gives a static member its value.

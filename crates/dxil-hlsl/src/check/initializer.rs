@@ -187,7 +187,8 @@ impl<'a> Checker<'a> {
                 filled.push(self.with_scalar(part, numeric.scalar));
             }
             _ if leaves.iter().any(|(_, bits)| bits.is_some()) => {
-                let message = "a bit field is filled from a scalar, and not from a part of a value";
+                let message =
+                    "filling a bit field from a part of a vector or struct is not supported";
                 return Err(self.error(part.at, message));
             }
             _ => {

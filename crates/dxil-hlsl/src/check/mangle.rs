@@ -39,7 +39,7 @@ impl Checker<'_> {
         for (param, written) in self.written_params(id).iter().zip(&syntax.params) {
             let is_in = param.passing == Passing::In;
             let (prefix, elements) = match param.ty {
-                Type::Array(_) if written.ty.modifiers.contains(Modifiers::CONST) => ("", "$$CB"),
+                _ if written.ty.modifiers.contains(Modifiers::CONST) => ("", "$$CB"),
                 Type::Array(_) if !is_in => ("", "$$CA"),
                 _ if is_in || param.ty.is_aggregate() => ("", ""),
                 _ => ("AIA", ""),
@@ -50,7 +50,8 @@ impl Checker<'_> {
     }
 }
 
-/// What goes before a parameter's type, the type, and what goes before an array's element.
+/// What goes before a parameter's type, the type, and its qualifiers. Only an array's
+/// elements show those, but they keep any parameter from referring back to one without them.
 type ParamForm = (&'static str, Type, &'static str);
 
 impl Mangler<'_, '_> {

@@ -35,7 +35,7 @@ impl<'a> Checker<'a> {
             Type::Numeric(numeric) => self.swizzle(base, numeric, ident, at),
             Type::Array(id)
                 if ident.name.as_str() == "Length"
-                    && (self.is_patch(&base) || !self.is_at_least(2017)) =>
+                    && (self.qualifiers(&base).patch.is_some() || !self.is_at_least(2017)) =>
             {
                 Ok(Expr::constant(self.program.types[id].len.into(), Type::UINT, at))
             }
@@ -54,10 +54,6 @@ impl<'a> Checker<'a> {
             ty => self
                 .fail(ident.span, format!("`{}` has no field `{}`", self.display(ty), ident.name)),
         }
-    }
-
-    fn is_patch(&self, value: &Expr) -> bool {
-        matches!(value.kind, ExprKind::Local(local) if self.frame.body.locals[local].qualifiers.patch.is_some())
     }
 
     /// Where the `m` of `value.m` or `value.Base::m` is sought.

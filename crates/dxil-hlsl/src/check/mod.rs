@@ -41,8 +41,8 @@ use crate::Options;
 use crate::hir::{Body, FunctionId, LocalId, Program};
 use crate::types::{Qualifiers, Type};
 
-/// How deeply declarations may wait on one another, template instances included.
-const MAX_DEPTH: u32 = 256;
+/// How many declarations and expressions may wait on one another, template instances included.
+const MAX_DEPTH: u32 = 4096;
 const MAX_ERRORS: usize = 50;
 
 pub(crate) fn check(unit: &Unit, options: &Options) -> (Program, Vec<Diagnostic<Place>>) {
@@ -74,7 +74,7 @@ struct Checker<'a> {
     /// Functions that are reached, and whose bodies are yet to be checked.
     pending: VecDeque<FunctionId>,
     /// The functions that give statics their first values, by the place of the declaration.
-    initializers: Vec<(usize, FunctionId)>,
+    initializers: Vec<(Option<usize>, FunctionId)>,
     /// The caller, the callee and the place of each call.
     calls: Vec<(Option<FunctionId>, FunctionId, Place)>,
     /// The functions that the pipeline calls.
@@ -171,7 +171,7 @@ impl<'a> Checker<'a> {
 
     /// Examines code that stands elsewhere, outside any body.
     fn within<T>(&mut self, env: Env, run: impl FnOnce(&mut Self) -> Checked<T>) -> Checked<T> {
-        if self.depth == MAX_DEPTH {
+        if self.depth >= MAX_DEPTH {
             let message = format!(
                 "declarations and templates depend on one another more than {MAX_DEPTH} deep"
             );

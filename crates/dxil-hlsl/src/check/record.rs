@@ -199,7 +199,8 @@ impl<'a> Checker<'a> {
             }
         }
         self.program.types.complete_struct(id, fields.stored, has_base);
-        self.program.types.structs[id].is_interface = syntax.is_interface;
+        let record = &mut self.program.types.structs[id];
+        (record.is_interface, record.is_class) = (syntax.is_interface, syntax.is_class);
         result.and_then(|()| self.require_modest(Type::Struct(id), syntax.span))
     }
 

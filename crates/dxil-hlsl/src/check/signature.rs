@@ -117,7 +117,7 @@ impl Checker<'_> {
         outer: Option<Semantic>,
     ) -> Checked<()> {
         let semantic = match (outer, declared.semantic) {
-            (None, Some(written)) => Some(self.semantic(written, walk.path.len(), declared.at)?),
+            (None, Some(written)) => Some(self.semantic(written, walk, declared.at)?),
             _ => outer,
         };
         let types = &self.program.types;
@@ -158,10 +158,11 @@ impl Checker<'_> {
         }
     }
 
-    fn semantic(&mut self, written: ast::Ident, depth: usize, at: Place) -> Checked<Semantic> {
+    fn semantic(&mut self, written: ast::Ident, walk: &Walk, at: Place) -> Checked<Semantic> {
         let (text, at) = (written.name.as_str(), Place { span: written.span, ..at });
         let name = text.trim_end_matches(|letter: char| letter.is_ascii_digit());
-        let Some(kind) = SemanticKind::of_semantic(name) else {
+        let legacy = legacy_kind(name, walk.point).filter(|_| self.options.backward_compatible);
+        let Some(kind) = legacy.or(SemanticKind::of_semantic(name)) else {
             let mut error = Diagnostic::error(at, format!("unknown system value `{name}`"));
             if let Some(similar) =
                 most_similar(name, SemanticKind::ALL.iter().map(|kind| kind.name()))
@@ -172,7 +173,7 @@ impl Checker<'_> {
         };
         let name_in_signature = if kind == SemanticKind::Arbitrary { name } else { kind.name() };
         let first_index = text[name.len()..].parse().unwrap_or(0);
-        Ok(Semantic { name: name_in_signature, kind, first_index, depth, at })
+        Ok(Semantic { name: name_in_signature, kind, first_index, depth: walk.path.len(), at })
     }
 
     fn add_rows(
@@ -277,6 +278,18 @@ impl Checker<'_> {
             ));
         }
         Ok(())
+    }
+}
+
+/// Direct3D 9's names for system values.
+fn legacy_kind(name: &str, point: SignaturePoint) -> Option<SemanticKind> {
+    match (name.to_uppercase().as_str(), point) {
+        ("COLOR", SignaturePoint::PixelOut) => Some(SemanticKind::Target),
+        ("DEPTH", SignaturePoint::PixelOut) => Some(SemanticKind::Depth),
+        ("POSITION", SignaturePoint::VertexOut) | ("VPOS", SignaturePoint::PixelIn) => {
+            Some(SemanticKind::Position)
+        }
+        _ => None,
     }
 }
 

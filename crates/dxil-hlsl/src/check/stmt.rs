@@ -197,6 +197,7 @@ impl<'a> Checker<'a> {
         hint: Option<BranchHint>,
     ) -> Checked<Stmt> {
         let value = self.expr(value)?;
+        let value = self.whole_number(value);
         let Some(scalar) = self.integer_scalar(value.ty) else {
             let message =
                 format!("`switch` takes an integer, and not `{}`", self.display(value.ty));

@@ -10,7 +10,7 @@ use super::shared::Shared;
 use crate::Options;
 use crate::constant;
 use crate::hir::UnaryOp;
-use crate::types::{Object, Scalar, Type, Types};
+use crate::types::{Scalar, Type, Types};
 
 /// A value of any type, as one scalar or handle for each of its leaves. Matrices go by rows.
 pub(crate) type Lanes = SmallVec<[Value; 4]>;
@@ -22,7 +22,7 @@ pub(crate) enum Argument {
     /// An atomic's target in `groupshared` memory or in a structured buffer.
     Pointer(Value),
     /// An atomic's target in a typed buffer or a texture.
-    Texel { object: Object, handle: Value, coordinates: Lanes },
+    Texel { handle: Value, coordinates: Lanes },
 }
 
 pub(crate) struct Builder<'a> {

@@ -5,7 +5,7 @@ use smallvec::SmallVec;
 
 use super::builder::{Builder, Lanes};
 use super::shared::vector_of;
-use crate::types::{Numeric, Object, Packing, Scalar, Shape, Type};
+use crate::types::{Numeric, Object, ObjectKind, Packing, Scalar, Shape, Type};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub(super) enum Storage {
@@ -168,7 +168,10 @@ impl Builder<'_> {
     }
 
     pub fn load_record(&mut self, object: Object, handle: Value, index: Value, ty: Type) -> Lanes {
-        let record = self.record(object, handle, index, ty);
+        let mut record = self.record(object, handle, index, ty);
+        // DXC's `Load` reads a bare matrix by rows, though `[]` and `Store` go by the default.
+        record.row_major |=
+            ty.as_numeric().is_some() && object.kind != ObjectKind::ConsumeStructuredBuffer;
         self.read(&record, ty)
     }
 

@@ -2,7 +2,7 @@
 
 use dxil_hlsl_syntax::{Diagnostic, Place};
 use dxil_ir::{self as ir, Attribute, Md, MdNode, NamedMetadata};
-use dxil_spec::{SignatureElement, Signatures};
+use dxil_spec::{Partitioning, SignatureElement, Signatures};
 use rustc_hash::FxHashSet;
 
 use super::call::Instance;
@@ -26,6 +26,7 @@ pub(crate) fn emit(
         ..ir::Module::default()
     };
     let (mut shared, mut places) = (Shared::default(), Places::default());
+    shared.partitioning = partitioning(program);
     let entries = program.entries.iter().map(|entry| &entry.function);
     let patch_constants = program.entries.iter().flat_map(|entry| &entry.patch_constants);
     let roots = entries.chain(patch_constants).chain(&program.exports).chain(&program.initializers);
@@ -49,6 +50,14 @@ pub(crate) fn emit(
     module.globals = shared.globals;
     module.globals.extend(constructors(program));
     (module, places)
+}
+
+fn partitioning(program: &Program) -> Option<Partitioning> {
+    let attributes = program.entries.iter().flat_map(|entry| &entry.attributes);
+    let mut all = attributes.filter(|(key, _)| *key == "hlsl.partitioning").map(|(_, value)| value);
+    all.next()
+        .filter(|&first| all.all(|other| other == first))
+        .and_then(|name| Partitioning::from_name(name))
 }
 
 /// The entries are the module's first functions.

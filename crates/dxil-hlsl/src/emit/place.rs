@@ -495,8 +495,8 @@ impl Emitter<'_> {
             Place::Memory(memory) if is_shared(&memory) => {
                 Some(Argument::Pointer(self.b.pointer(&memory)))
             }
-            Place::Texel { object, handle, coordinates, level: None } => {
-                Some(Argument::Texel { object, handle, coordinates })
+            Place::Texel { handle, coordinates, level: None, .. } => {
+                Some(Argument::Texel { handle, coordinates })
             }
             Place::Lanes { whole, numeric, lanes } => match *whole {
                 Place::Memory(memory) if is_shared(&memory) => {

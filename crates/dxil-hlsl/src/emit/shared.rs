@@ -1,6 +1,7 @@
 //! What the functions of a module have in common: IR types, field offsets and globals.
 
 use dxil_ir::{self as ir, Linkage};
+use dxil_spec::Partitioning;
 use la_arena::Idx;
 use rustc_hash::FxHashMap;
 
@@ -13,6 +14,8 @@ pub(super) struct Shared {
     /// In the order of their first use.
     pub globals: Vec<ir::Global>,
     pub has_min_precision: bool,
+    /// Of the hull shaders, if they agree.
+    pub partitioning: Option<Partitioning>,
     addresses: FxHashMap<ir::Name, ir::Constant>,
     structs: FxHashMap<(Idx<Struct>, Form), ir::Type>,
     struct_names: FxHashMap<String, ir::Type>,
@@ -75,6 +78,10 @@ pub(super) fn vector_of(scalar: Scalar, lanes: usize) -> ir::Type {
 }
 
 impl Builder<'_> {
+    pub fn partitioning(&self) -> Option<Partitioning> {
+        self.shared.partitioning
+    }
+
     /// The type of a structured buffer's element, whose size and alignment are DXC's.
     pub fn buffer_type(&mut self, ty: Type) -> ir::Type {
         self.memory_type(ty, Form::Buffer, self.options.row_major)

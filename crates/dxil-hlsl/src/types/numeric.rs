@@ -201,6 +201,12 @@ impl Shape {
         }
     }
 
+    /// Whether `target` is its first lanes, or a matrix's top left corner.
+    pub fn is_cut_to(self, target: Shape) -> bool {
+        target.lanes() < self.lanes()
+            && (matches!(self, Shape::Matrix(..)) || !matches!(target, Shape::Matrix(..)))
+    }
+
     /// Which of this shape's lanes becomes lane `lane` of `target`.
     pub fn source_lane(self, target: Shape, lane: usize) -> usize {
         match (self, target) {

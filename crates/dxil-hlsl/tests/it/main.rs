@@ -1,0 +1,106 @@
+mod against_dxc;
+mod diagnostics;
+mod libraries;
+mod limits;
+mod signatures;
+mod stability;
+
+use std::sync::Arc;
+
+use dxil_hlsl::{Options, Output};
+use dxil_hlsl_syntax::{self as syntax, SourceFile, Unit};
+use dxil_spec::Target;
+
+/// Reads the few of dxc's flags that these tests use.
+fn options(flags: &str) -> (Options, Target) {
+    let words: Vec<_> = flags.split_whitespace().collect();
+    let value = |flag| words.iter().position(|&word| word == flag).map(|at| words[at + 1]);
+    let target = Target::from_profile(value("-T").unwrap_or("cs_6_6")).unwrap();
+    let options = Options {
+        stage: target.stage.name().into(),
+        shader_model: (target.model.major(), target.model.minor()),
+        entry: value("-E").unwrap_or("main").into(),
+        hlsl_version: value("-HV").map_or(2021, |version| version.parse().unwrap_or(2029)),
+        native_16bit: words.contains(&"-enable-16bit-types"),
+        row_major: words.contains(&"-Zpr"),
+        backward_compatible: words.contains(&"-Gec"),
+        disable_optimizations: words.contains(&"-Od"),
+        check_all: words.contains(&"--check-all"),
+        ..Options::default()
+    };
+    (options, target)
+}
+
+/// Runs the front end, on a stack of the size that it asks for. Includes come from `testdata/hlsl`.
+fn front_end(source: &str, flags: &str) -> (Unit, Output) {
+    let (options, target) = options(flags);
+    let preprocessing = syntax::Options {
+        stage: target.stage as u32,
+        shader_model: options.shader_model,
+        hlsl_version: options.hlsl_version,
+        native_16bit: options.native_16bit,
+        ..syntax::Options::default()
+    };
+    let run = || {
+        let mut open = |path: &str| {
+            let text = std::fs::read_to_string(shaders().join(path)).ok()?;
+            Some(Arc::new(SourceFile::new(text)))
+        };
+        let file = Arc::new(SourceFile::new(source));
+        let unit = syntax::parse(Arc::new(syntax::preprocess(
+            "test.hlsl",
+            file,
+            &preprocessing,
+            &mut open,
+        )));
+        let output = dxil_hlsl::compile(&unit, &options);
+        (unit, output)
+    };
+    let thread = std::thread::Builder::new().stack_size(dxil_hlsl::STACK_SIZE);
+    std::thread::scope(|scope| thread.spawn_scoped(scope, run).unwrap().join().unwrap())
+}
+
+fn shaders() -> std::path::PathBuf {
+    dxil_testkit::checkout().join("testdata/hlsl")
+}
+
+/// Each diagnostic and note on a line, with the text that it points at.
+fn render(unit: &Unit, output: &Output) -> String {
+    let own = output.diagnostics.iter().filter_map(|it| unit.resolve(it.clone()));
+    let quote = |place: Option<syntax::Location>| {
+        let Some(syntax::Excerpt { line, column, len, line_text, .. }) = place.map(|it| it.excerpt)
+        else {
+            return String::new();
+        };
+        format!(" [{line}: {}]", &line_text[column as usize - 1..][..len as usize])
+    };
+    let mut text = String::new();
+    for diagnostic in unit.diagnostics.iter().cloned().chain(own) {
+        let severity = if diagnostic.is_error() { "error" } else { "warning" };
+        text += &format!("{severity}: {}{}\n", diagnostic.message, quote(diagnostic.place));
+        for note in diagnostic.notes {
+            text += &format!("  note: {}{}\n", note.message, quote(note.place));
+        }
+    }
+    text
+}
+
+fn module(source: &str, flags: &str) -> dxil_ir::Module {
+    let (unit, output) = front_end(source, flags);
+    let messages = render(&unit, &output);
+    let module = output.module.unwrap_or_else(|| panic!("with `{flags}`:\n{messages}"));
+    module.functions.iter().for_each(|function| dxil_ir::verify(function).unwrap());
+    module
+}
+
+/// A container that DXC's validator accepts.
+fn container(source: &str, flags: &str) -> Vec<u8> {
+    let (options, target) = options(flags);
+    let compiled =
+        dxil_db::direct::compile(&module(source, flags), target, !options.disable_optimizations);
+    let container =
+        compiled.unwrap_or_else(|errors| panic!("with `{flags}`: {errors:?}")).container;
+    dxil_testkit::dxc::validate(&container)
+        .unwrap_or_else(|error| panic!("with `{flags}`: {error}"));
+    container
+}
