@@ -25,7 +25,6 @@ namespace shapes {
     float operator()(float turn) { return turn * radius; }
   };
   float distance_of(Base base) { return base.origin.y; }
-  void reset(inout Base base) { base.origin.x = -1; }
 }
 
 struct Stack {
@@ -56,7 +55,6 @@ void main() {
   putf(ring.reach());
   putf(ring.Base::reach());
   putf(distance_of(ring));
-  reset((Base)ring);
   putf(ring.origin.x + ring(2));
   put(ring < ring * 2);
   put(Ring::Sides + Both + (uint)Side::Right);

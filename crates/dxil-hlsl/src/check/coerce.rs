@@ -84,7 +84,7 @@ impl<'a> Checker<'a> {
             }
             _ => return,
         };
-        let message = format!("as a `{}`, {written} becomes {result}", to.name());
+        let message = format!("converted to `{}`, {written} becomes {result}", to.name());
         self.warn(flag, value.at, message);
     }
 
