@@ -6,6 +6,7 @@ mod difftest;
 mod corpus;
 mod gen_library;
 mod gen_project;
+mod fuzz;
 mod memo;
 mod regen_ir;
 mod setup;
@@ -35,6 +36,7 @@ const TASKS: &[Task] = &[
     Task { name: "corpus", usage: corpus::USAGE, run: corpus::run },
     Task { name: "gen-library", usage: gen_library::USAGE, run: gen_library::run },
     Task { name: "gen-project", usage: gen_project::USAGE, run: gen_project::run },
+    Task { name: "fuzz", usage: fuzz::USAGE, run: fuzz::run },
 ];
 
 fn main() -> ExitCode {

@@ -1,0 +1,95 @@
+//! Programs that show where the members of random structs lie in each kind of buffer.
+
+use std::fmt::Write;
+use std::rc::Rc;
+
+use fastrand::Rng;
+
+use super::types::{Dialect, FLOAT, Numeric, Scalar, Shape, Struct, Type, pick};
+
+pub fn generate(mut rng: Rng, dialect: Dialect, register: u32) -> String {
+    let rng = &mut rng;
+    let mut text = String::from("uint low(double x) { uint a, b; asuint(x, a, b); return a; }\n");
+    let inner = record(rng, dialect, "Inner", None, &mut text);
+    let outer = record(rng, dialect, "Outer", Some(&inner), &mut text);
+    let (declaration, value) = match rng.u8(..5) {
+        0 => (format!("ConstantBuffer<Outer> source : register(b{register});"), "source"),
+        1 | 2 => {
+            let first = numeric(rng, dialect);
+            (
+                format!(
+                    "cbuffer C{register} : register(b{register}) {{ {first} first; Outer source; }}"
+                ),
+                "source",
+            )
+        }
+        3 => (
+            format!("StructuredBuffer<Outer> source : register(t{register});"),
+            "source[thread % 2]",
+        ),
+        _ => (
+            format!("ByteAddressBuffer source : register(t{register});"),
+            "source.Load<Outer>(8 * thread)",
+        ),
+    };
+    let (target, store) = match rng.bool() {
+        true => ("RWStructuredBuffer<Outer>", "target[1] = copy"),
+        false => ("RWByteAddressBuffer", "target.Store(16, copy)"),
+    };
+    _ = writeln!(text, "{declaration}\n{target} target : register(u{register});\nvoid run() {{");
+    _ = writeln!(text, "  Outer copy = {value};\n  if (thread == 0) {store};");
+    let parts = outer.parts(value);
+    for _ in 0..8 {
+        let (part, Numeric { scalar, shape }) = pick(rng, &parts);
+        // Every array has at least two elements.
+        let part = if rng.bool() { part.replacen("[1]", "[thread / 2]", 1) } else { part };
+        _ = writeln!(text, "  put({});", bits(&(part + &pick(rng, &shape.suffixes())), scalar));
+    }
+    text + "}\n"
+}
+
+fn numeric(rng: &mut Rng, dialect: Dialect) -> Numeric {
+    let shape = match rng.u8(..8) {
+        0 => Shape::Matrix(rng.usize(1..=4), rng.usize(1..=3)),
+        1..4 => Shape::Scalar,
+        _ => Shape::Vector(rng.usize(2..=4)),
+    };
+    // How many bits of a `min16float` survive is the driver's choice.
+    Some(dialect.scalar(rng)).filter(|&it| it != Scalar::Min16Float).unwrap_or(FLOAT).of(shape)
+}
+
+fn record(
+    rng: &mut Rng,
+    dialect: Dialect,
+    name: &str,
+    inner: Option<&Type>,
+    text: &mut String,
+) -> Type {
+    _ = writeln!(text, "struct {name} {{");
+    let field = |index: usize| {
+        let ty = match inner {
+            Some(inner) if rng.u8(..4) == 0 => inner.clone(),
+            _ => Type::Numeric(numeric(rng, dialect)),
+        };
+        let ty = if rng.u8(..4) == 0 && ty.lanes() < 10 {
+            Type::Array(Box::new(ty), rng.usize(2..=3))
+        } else {
+            ty
+        };
+        _ = writeln!(text, "  {}{};", ty.orientation(rng), ty.declare(&format!("m{index}")));
+        (format!("m{index}"), ty)
+    };
+    let fields = (0..if inner.is_some() { 4 } else { 2 }).map(field).collect();
+    text.push_str("};\n");
+    Type::Struct(Rc::new(Struct { name: name.into(), fields }))
+}
+
+/// Enough of a number's bits to tell where it was read.
+fn bits(value: &str, scalar: Scalar) -> String {
+    match scalar {
+        Scalar::Float(16) => format!("asuint16({value})"),
+        Scalar::Float(32) => format!("asuint({value})"),
+        Scalar::Float(_) => format!("low({value})"),
+        _ => format!("(uint){value}"),
+    }
+}

@@ -1,0 +1,123 @@
+//! Several programs in one compute shader, and the buffers that it runs on.
+
+use std::fmt::Write;
+
+use dxil_testkit::RunError;
+use dxil_testkit::job::{Binding, Class, Job, Resource, words};
+use fastrand::Rng;
+
+use super::types::Dialect;
+use super::{layout, program};
+
+pub const PROGRAMS_PER_SHADER: u64 = 10;
+pub const INPUT_WORDS: usize = 64;
+const THREADS: usize = 4;
+/// A program that puts out more goes round again.
+const OUTPUT_WORDS: usize = 64;
+/// Room for the largest cbuffer or pair of records.
+const LAYOUT_WORDS: usize = 4096;
+
+#[derive(Clone)]
+pub struct Shader {
+    pub source: String,
+    pub flags: Vec<String>,
+    /// DXC always optimises, as it has more faults when it doesn't.
+    pub our_level: &'static str,
+    pub seeds: Vec<u64>,
+}
+
+/// One program in five is about the layout of buffers, and has registers of its own.
+fn layout_register(seed: u64) -> Option<u32> {
+    (seed % 5 == 4).then_some((seed % PROGRAMS_PER_SHADER / 5 + 1) as u32)
+}
+
+impl Shader {
+    /// The seeds must be of one batch, which decides the flags.
+    pub fn new(seeds: &[u64]) -> Shader {
+        let mut rng = Rng::with_seed(!(seeds[0] / PROGRAMS_PER_SHADER));
+        let dialect = Dialect { native_16bit: rng.bool(), is_2021: rng.u8(..4) > 0 };
+        let profile = if rng.bool() {
+            "cs_6_6"
+        } else if dialect.native_16bit {
+            "cs_6_2"
+        } else {
+            "cs_6_0"
+        };
+        let mut flags = vec!["-T", profile, "-HV", if dialect.is_2021 { "2021" } else { "2018" }];
+        flags.extend(dialect.native_16bit.then_some("-enable-16bit-types"));
+        flags.extend((rng.u8(..4) == 0).then_some("-Zpr"));
+        let our_level = if rng.u8(..4) == 0 { "-Od" } else { "-O3" };
+
+        let mut source = format!("// {} {our_level}\n{}", flags.join(" "), prelude(dialect));
+        let mut calls = String::new();
+        for (index, &seed) in seeds.iter().enumerate() {
+            let rng = Rng::with_seed(seed);
+            let program = match layout_register(seed) {
+                Some(register) => layout::generate(rng, dialect, register),
+                None => program::generate(rng, dialect),
+            };
+            _ = writeln!(source, "namespace p{seed} {{\n{program}}}");
+            _ = writeln!(calls, "start({index}); p{seed}::run();");
+        }
+        _ = writeln!(
+            source,
+            "[numthreads({THREADS}, 1, 1)] void main(uint id : SV_GroupIndex) {{\nthread = id;\n{calls}}}"
+        );
+        Shader {
+            source,
+            flags: flags.into_iter().map(String::from).collect(),
+            our_level,
+            seeds: seeds.to_vec(),
+        }
+    }
+
+    /// All the words that the shader can write.
+    pub fn run(&self, container: &[u8]) -> Result<Vec<u32>, RunError> {
+        let bind = |class, register, words: &[u32]| {
+            Binding::new(class, 0, register, Resource::words(words))
+        };
+        let output = vec![0; self.seeds.len() * THREADS * OUTPUT_WORDS];
+        let mut bindings = vec![bind(Class::Uav, 0, &output), bind(Class::Srv, 0, &input())];
+        // Each 16 bits tell their place, and any aligned run of them is an ordinary float.
+        let marks: Vec<_> = (0..LAYOUT_WORDS as u32)
+            .map(|it| (0x3001 + 2 * it) << 16 | (0x3000 + 2 * it))
+            .collect();
+        for register in self.seeds.iter().filter_map(|&seed| layout_register(seed)) {
+            bindings.extend([Class::Cbv, Class::Srv].map(|class| bind(class, register, &marks)));
+            bindings.push(bind(Class::Uav, register, &[0; LAYOUT_WORDS]));
+        }
+        let is_written: Vec<_> =
+            bindings.iter().map(|binding| binding.class == Class::Uav).collect();
+        let outcome = dxil_testkit::run(&Job::dispatch(container, [1; 3], bindings))?;
+        let written = outcome.bindings.iter().zip(is_written).filter(|it| it.1);
+        Ok(written.flat_map(|(contents, _)| words(&contents.bytes)).collect())
+    }
+}
+
+/// Random words, with the values at which integers go wrong among them.
+fn input() -> Vec<u32> {
+    let mut rng = Rng::with_seed(0);
+    let word = |_| match rng.u8(..4) {
+        0 => [0, 1, u32::MAX, 1 << 31, u32::MAX >> 1, 0xffff, 0x8000, 32][rng.usize(..8)],
+        1 => rng.i32(-20..20) as u32,
+        _ => rng.u32(..),
+    };
+    (0..THREADS * INPUT_WORDS).map(word).collect()
+}
+
+fn prelude(dialect: Dialect) -> String {
+    let mut text = format!(
+        "ByteAddressBuffer In : register(t0);
+RWByteAddressBuffer Out : register(u0);
+static uint thread, base, count;
+void start(uint program) {{ base = (program * {THREADS} + thread) * {OUTPUT_WORDS}; count = 0; }}
+uint get(uint index) {{ return In.Load(4 * (thread * {INPUT_WORDS} + index)); }}
+void put(uint word) {{ Out.Store(4 * (base + count++ % {OUTPUT_WORDS}), word); }}
+"
+    );
+    // These overloads show the exact type of an expression.
+    for (number, scalar) in dialect.scalars().iter().enumerate() {
+        _ = write!(text, "uint kind({scalar} x) {{ return {number}; }} ");
+    }
+    text + "\n"
+}
