@@ -7,9 +7,11 @@
 //! 3. [`parse`] cuts them into [`Item`]s, one per declaration, that compare equal wherever they
 //!    stand. It only matches the braces of function bodies.
 //! 4. [`Item::parse_body`] parses a body when someone needs it.
+//! 5. A [`Footprint`] tells, without any of this, that an edit changes nothing that was used.
 
 pub mod ast;
 mod diagnostic;
+mod footprint;
 mod lexer;
 mod literal;
 mod name;
@@ -21,6 +23,7 @@ mod token;
 mod unit;
 
 pub use crate::diagnostic::{Diagnostic, Excerpt, Location, Note, Severity};
+pub use crate::footprint::Footprint;
 pub use crate::name::Name;
 pub use crate::parse::{NameKind, Scope, parse};
 pub use crate::preprocess::{Files, Include, Options, Preprocessed, preprocess};

@@ -5,6 +5,7 @@ use std::ops::Range;
 use std::sync::OnceLock;
 
 use crate::TokenKind;
+use crate::footprint::Outline;
 use crate::lexer::{self, Lexeme};
 use crate::name::sym;
 
@@ -14,6 +15,7 @@ pub struct SourceFile {
     pub(crate) lexemes: Vec<Lexeme>,
     pub(crate) directives: Vec<Directive>,
     line_starts: OnceLock<Vec<u32>>,
+    outline: OnceLock<Outline>,
 }
 
 /// A line that starts with `#`.
@@ -29,11 +31,21 @@ impl SourceFile {
         let text = text.into();
         let lexemes = lexer::lex(&text);
         let directives = find_directives(&lexemes);
-        SourceFile { text, lexemes, directives, line_starts: OnceLock::new() }
+        SourceFile {
+            text,
+            lexemes,
+            directives,
+            line_starts: OnceLock::new(),
+            outline: OnceLock::new(),
+        }
     }
 
     pub fn text(&self) -> &str {
         &self.text
+    }
+
+    pub(crate) fn outline(&self) -> &Outline {
+        self.outline.get_or_init(|| Outline::new(self))
     }
 
     /// The line of a lexeme, counted from 1, and the range of that line without its break.

@@ -16,6 +16,8 @@ pub struct Unit {
     pub source: Arc<Preprocessed>,
     /// The index of each item's first token in `source`.
     pub(crate) starts: Vec<u32>,
+    /// Those of all functions and methods, counted from the first token of `source`.
+    pub(crate) bodies: Vec<Span>,
     /// Every type and template that the items declare, whatever its scope.
     pub(crate) names: FxHashMap<Name, NameKind>,
 }
@@ -61,7 +63,7 @@ impl Unit {
         self.source.resolve(diagnostic.map_place(|place| self.absolute(place)))
     }
 
-    fn absolute(&self, place: Place) -> Span {
+    pub(crate) fn absolute(&self, place: Place) -> Span {
         place.span.shifted(self.starts[place.item.0 as usize])
     }
 }

@@ -196,6 +196,7 @@ impl Parser<'_> {
             }
             _ => return self.expected("a body or `;` after the function's parameters"),
         };
+        self.bodies.extend(body);
         Ok(DeclKind::Function(Box::new(Function {
             result,
             path,

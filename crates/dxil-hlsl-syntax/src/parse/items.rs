@@ -15,6 +15,7 @@ pub fn parse(source: Arc<Preprocessed>) -> Unit {
     let mut parser = Parser::new(tokens, None);
     let mut namespaces = Namespaces::default();
     let (mut items, mut starts, mut start) = (Vec::new(), Vec::new(), 0);
+    let mut bodies = Vec::new();
     while !parser.is_at_end() {
         match parser.top_level(&mut namespaces, start) {
             Ok(Some(decl)) => {
@@ -25,6 +26,7 @@ pub fn parse(source: Arc<Preprocessed>) -> Unit {
             Ok(None) => {}
             Err(_) => parser.recover(0),
         }
+        bodies.extend(parser.bodies.drain(..).map(|body| body.shifted(start)));
         let found = parser.diagnostics.drain(..).map(|it| it.map_place(|span| span.shifted(start)));
         diagnostics.extend(found.filter_map(|it| source.resolve(it)));
         start += std::mem::take(&mut parser.at);
@@ -35,7 +37,7 @@ pub fn parse(source: Arc<Preprocessed>) -> Unit {
             .extend(source.resolve(Diagnostic::error(open.brace, "this `{` is never closed")));
     }
     let names = parser.names.anywhere;
-    Unit { items, diagnostics, source, starts, names }
+    Unit { items, diagnostics, source, starts, bodies, names }
 }
 
 #[derive(Default)]

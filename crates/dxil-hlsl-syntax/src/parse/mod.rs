@@ -54,6 +54,8 @@ struct Parser<'a> {
     /// How many more tokens may be read again after looking ahead.
     lookahead_budget: usize,
     names: Names<'a>,
+    /// The function bodies that were passed over.
+    bodies: Vec<Span>,
     diagnostics: Vec<Diagnostic<Span>>,
     error_count: usize,
 }
@@ -69,6 +71,7 @@ impl<'a> Parser<'a> {
             height: 0,
             lookahead_budget: 16 * tokens.len() + 100_000,
             names: Names::new(scope),
+            bodies: Vec::new(),
             diagnostics: Vec::new(),
             error_count: 0,
         }

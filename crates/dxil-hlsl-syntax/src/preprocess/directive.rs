@@ -17,14 +17,6 @@ impl Reader {
         let piece = |lexeme: u32| Piece::new(self.file.lexemes[lexeme as usize], origin(lexeme));
         (origin(range.start), (range.start + 1..range.end).map(piece).collect())
     }
-
-    /// Skips the arm that the last directive opened. Returns false if it runs to the file's end.
-    fn skip_arm(&mut self) -> bool {
-        let end = self.file.directives[self.next_directive as usize - 1].arm_end;
-        self.next_directive = end.unwrap_or(self.file.directives.len() as u32);
-        self.next_lexeme = self.next_stop();
-        end.is_some()
-    }
 }
 
 impl Preprocessor<'_> {
@@ -72,7 +64,7 @@ impl Preprocessor<'_> {
 
     /// Skips up to the next arm that is taken, or past the `#endif`.
     fn skip_arms(&mut self, was_one_taken: bool, mut follows_else: bool) {
-        while self.reader().skip_arm() {
+        while self.skip_arm() {
             let (_, line) = self.reader().take_directive();
             let keyword = line[0];
             if keyword.text == sym::ENDIF {
@@ -87,6 +79,17 @@ impl Preprocessor<'_> {
                 return self.check_else_is_last(follows_else);
             }
         }
+    }
+
+    /// Skips the arm that the last directive opened. Returns false if it runs to the file's end.
+    fn skip_arm(&mut self) -> bool {
+        let reader = self.reader();
+        let end = reader.file.directives[reader.next_directive as usize - 1].arm_end;
+        reader.next_directive = end.unwrap_or(reader.file.directives.len() as u32);
+        let (inclusion, skipped) = (reader.inclusion, reader.next_lexeme..reader.next_stop());
+        reader.next_lexeme = skipped.end;
+        self.out.origins.inclusions[inclusion as usize].skipped.push(skipped);
+        end.is_some()
     }
 
     /// On entering an arm: an `#else` must be closed by `#endif`.

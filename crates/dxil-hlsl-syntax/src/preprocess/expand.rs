@@ -112,6 +112,8 @@ impl Preprocessor<'_> {
     /// Reads a call's arguments, up to its `)`.
     fn arguments(&mut self, name: Piece, count: usize, is_variadic: bool) -> Option<Vec<Argument>> {
         let (mut args, mut current, mut depth) = (Vec::new(), Vec::new(), 0);
+        let (is_idle, place) = (self.expander.is_idle(), self.place_in_file());
+        let mut is_wide = false;
         loop {
             let piece = self.next_unexpanded();
             match piece.text {
@@ -123,6 +125,7 @@ impl Preprocessor<'_> {
                     return None;
                 }
                 sym::R_PAREN if depth == 0 => break,
+                sym::L_BRACE | sym::R_BRACE => is_wide = true,
                 sym::COMMA if depth == 0 && !(is_variadic && args.len() + 1 == count) => {
                     args.push(std::mem::take(&mut current));
                     continue;
@@ -132,6 +135,12 @@ impl Preprocessor<'_> {
                 _ => {}
             }
             current.push(piece);
+        }
+        if let Some((before, reader)) =
+            place.zip(self.readers.last()).filter(|(before, reader)| before.0 != reader.next_lexeme)
+        {
+            is_wide |= !is_idle || before.1 != reader.next_directive;
+            self.out.origins.inclusions[reader.inclusion as usize].has_wide_arguments |= is_wide;
         }
         if count > 0 || !args.is_empty() || !current.is_empty() {
             args.push(current);
@@ -144,6 +153,11 @@ impl Preprocessor<'_> {
             return None;
         }
         Some(args.into_iter().map(|written| Argument { written, expanded: None }).collect())
+    }
+
+    /// The indices of the next lexeme and of the next directive.
+    fn place_in_file(&self) -> Option<(u32, u32)> {
+        self.readers.last().map(|reader| (reader.next_lexeme, reader.next_directive))
     }
 
     fn report_argument_count(&mut self, name: Piece, expected: usize, given: usize) {
@@ -251,6 +265,7 @@ impl Preprocessor<'_> {
 
     fn stringize(&mut self, hash: Piece, argument: &[Piece]) -> Piece {
         let text = literal::quote(&spell(argument));
+        self.out.reads_position |= argument.iter().skip(1).any(|it| it.origin.expansion == 0);
         self.charge(hash.origin, text.len());
         hash.respelled(TokenKind::String, &text)
     }

@@ -40,7 +40,7 @@ pub(super) enum Builtin {
     HasFeature,
 }
 
-const BUILTINS: [(&str, Builtin); 15] = [
+pub(super) const BUILTINS: [(&str, Builtin); 15] = [
     ("__LINE__", Builtin::Line),
     ("__FILE__", Builtin::File),
     ("__BASE_FILE__", Builtin::BaseFile),

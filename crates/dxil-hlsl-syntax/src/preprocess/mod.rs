@@ -17,6 +17,7 @@ use self::macros::Macros;
 pub use self::options::Options;
 use self::origin::{Inclusion, Origin, Origins};
 use self::pragma::Pragmas;
+use crate::footprint::Reading;
 use crate::lexer::Lexeme;
 use crate::name::sym;
 use crate::{Diagnostic, Location, Name, SourceFile, Span, Token, TokenKind};
@@ -36,7 +37,7 @@ pub struct Preprocessed {
     pub root_signature: Option<String>,
     /// Whether `__DATE__`, `__TIME__` or `__TIMESTAMP__` was expanded.
     pub reads_clock: bool,
-    /// Whether `__LINE__` or `__FILE__` was expanded, so that a comment may change the tokens.
+    /// Whether a comment or a space may change the tokens, through `__LINE__`, `__FILE__` or `#`.
     pub reads_position: bool,
     tokens: Vec<Token>,
     /// One for each token, and one for the end.
@@ -82,6 +83,34 @@ impl Preprocessed {
     /// The file, line and column of a token, counted from the first of all.
     pub(crate) fn position(&self, token: u32) -> (&Arc<str>, u32, u32) {
         self.origins.position(self.token_origins[(token as usize).min(self.tokens.len())])
+    }
+
+    /// Each pass through a file, given the bodies that were left unparsed.
+    pub(crate) fn readings(&self, unparsed: impl Iterator<Item = Span>) -> Vec<Reading> {
+        let inclusions = &self.origins.inclusions;
+        let reading = |it: &Inclusion| Reading {
+            path: it.path.clone(),
+            skipped: it.skipped.clone(),
+            unparsed: Vec::new(),
+        };
+        let mut readings: Vec<_> = inclusions.iter().map(reading).collect();
+        for body in unparsed {
+            let [open, close] =
+                [body.start, body.end - 1].map(|it| self.token_origins[it as usize]);
+            let inclusion = open.inclusion as usize;
+            if (open.expansion, close.expansion, close.inclusion) == (0, 0, open.inclusion)
+                && !inclusions[inclusion].has_wide_arguments
+            {
+                readings[inclusion].unparsed.push(open.lexeme + 1..close.lexeme);
+            }
+        }
+        readings
+    }
+
+    /// The macros that are built in, or come from the options.
+    pub(crate) fn predefined_macros(&self) -> impl Iterator<Item = Name> {
+        let builtins = macros::BUILTINS.iter().map(|(name, _)| Name::new(name));
+        builtins.chain(self.origins.inclusions[0].file.outline().macros.iter().copied())
     }
 
     /// Gives `diagnostic` the severity that pragmas ask for, and its places in files.
@@ -183,12 +212,14 @@ impl<'a> Preprocessor<'a> {
 
     fn enter(&mut self, path: Arc<str>, file: Arc<SourceFile>, included_at: Option<Origin>) {
         let inclusion = self.out.origins.inclusions.len() as u32;
-        let line_marks = Vec::new();
+        let (line_marks, skipped, has_wide_arguments) = Default::default();
         self.out.origins.inclusions.push(Inclusion {
             path,
             file: file.clone(),
             included_at,
             line_marks,
+            skipped,
+            has_wide_arguments,
         });
         let open_conditions = Vec::new();
         self.readers.push(Reader {

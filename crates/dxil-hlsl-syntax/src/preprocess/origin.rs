@@ -1,5 +1,6 @@
 //! The side table that leads from a token back to its file, line, macros and includes.
 
+use std::ops::Range;
 use std::sync::Arc;
 
 use crate::{Excerpt, Location, Name, SourceFile};
@@ -33,6 +34,11 @@ pub(super) struct Inclusion {
     pub file: Arc<SourceFile>,
     pub included_at: Option<Origin>,
     pub line_marks: Vec<LineMark>,
+    /// The lexemes of the arms that weren't taken.
+    pub skipped: Vec<Range<u32>>,
+    /// Whether a macro's arguments hold a body or a directive, or start within another macro. Then
+    /// the braces in the text may not be those that the parser sees.
+    pub has_wide_arguments: bool,
 }
 
 /// A `#line`: the lines after `after_line` count from `number` in `path`.

@@ -1,3 +1,4 @@
+mod footprint;
 mod parse;
 mod preprocess;
 mod robustness;
