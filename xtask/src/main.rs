@@ -2,11 +2,11 @@
 
 mod ci;
 mod compiler;
-mod difftest;
 mod corpus;
+mod difftest;
+mod fuzz;
 mod gen_library;
 mod gen_project;
-mod fuzz;
 mod memo;
 mod regen_ir;
 mod setup;

@@ -37,8 +37,19 @@ impl Hlsl {
             Err(error) => return (None, vec![error]),
         };
         settings.checker.root_signature = preprocessed.root_signature.clone();
-        let unit = syntax::parse(Arc::new(preprocessed));
-        let output = dxil_hlsl::compile(&unit, &settings.checker);
+        let compiled = on_large_stack(|| {
+            let unit = syntax::parse(Arc::new(preprocessed));
+            (dxil_hlsl::compile(&unit, &settings.checker), unit)
+        });
+        let (output, unit) = match compiled {
+            Ok(it) => it,
+            Err(error) => {
+                return (
+                    None,
+                    vec![Diagnostic::error(None, format!("cannot start a thread: {error}"))],
+                );
+            }
+        };
         let found = output.diagnostics.into_iter().filter_map(|it| unit.resolve(it));
         let diagnostics: Vec<_> =
             unit.diagnostics.iter().cloned().chain(found).map(convert).collect();
@@ -69,6 +80,17 @@ impl Hlsl {
             Err(error) => (None, vec![error]),
         }
     }
+}
+
+/// The parser and the checker recurse, and the caller's stack may be small.
+fn on_large_stack<T: Send>(work: impl FnOnce() -> T + Send) -> std::io::Result<T> {
+    std::thread::scope(|scope| {
+        let thread = std::thread::Builder::new().stack_size(crate::parallel::STACK_SIZE);
+        Ok(thread
+            .spawn_scoped(scope, work)?
+            .join()
+            .unwrap_or_else(|panic| std::panic::resume_unwind(panic)))
+    })
 }
 
 fn run_preprocessor(

@@ -143,7 +143,7 @@ impl<'b> Call<'_, 'b> {
         self.map_first(|b, input| {
             let operands: Lanes =
                 [b.i32(op.opcode()), input].into_iter().chain(place.clone()).collect();
-            b.inst(Op::Dx(Dx::PureOp), b.ty(input), &operands)
+            b.inst(Op::Dx(Dx::Evaluate), b.ty(input), &operands)
         })
     }
 }
