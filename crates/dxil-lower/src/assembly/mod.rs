@@ -3,7 +3,7 @@
 mod tables;
 
 use dxil_ir::{Constant, Dialect, Global, Linkage, Module, Type, print_module};
-use dxil_spec::{Resource, ShaderFlags, Signatures};
+use dxil_spec::{Resource, ShaderFlags, Signatures, Target};
 
 /// What the comments above the module describe.
 #[derive(Clone, Copy, Debug)]
@@ -16,7 +16,7 @@ pub struct Tables<'a> {
 
 /// The text of `--filetype asm`. `module` is lowered, and still has the input's triple.
 pub fn listing(module: &Module, tables: Tables<'_>) -> String {
-    tables.to_string() + &print_module(module, Dialect::OpaquePointers)
+    tables.to_string() + &modern_text(module)
 }
 
 /// The text of `--print embedded`: `module` with a global for each part's name and data.
@@ -47,5 +47,15 @@ pub fn embedded<'a>(
         initializer: Some(Constant::aggregate(ty, used)),
         ..Global::new("llvm.compiler.used".into(), ty)
     });
-    print_module(&module, Dialect::OpaquePointers)
+    modern_text(&module)
+}
+
+/// LLVM now refuses the layout that goes with minimum precision, where `i8` is aligned to 32 bits.
+fn modern_text(module: &Module) -> String {
+    let refused = Target::dxil_data_layout(false);
+    print_module(module, Dialect::OpaquePointers).replacen(
+        refused,
+        &refused.replace("i8:32", "i8:8"),
+        1,
+    )
 }
