@@ -37,7 +37,12 @@ template <class T> vector<T, 4> lit(T diffuse, T specular, T power) {
   return vector<T, 4>(1, max(diffuse, (T)0), dark ? (T)0 : pow(specular, power), 1);
 }
 
-__ON_MATRICES matrix<T, C, R> transpose(__MATRIX m) { return __builtin_hlsl_transpose(m); }
+// These have no bodies, because clang forgets `row_major` when it passes a matrix to a function.
+__ON_MATRICES __ALIAS(hlsl_transpose) matrix<T, C, R> transpose(__MATRIX);
+__ON_MATRICES __ALIAS(hlsl_mul) vector<T, C> mul(vector<T, R>, __MATRIX);
+__ON_MATRICES __ALIAS(hlsl_mul) vector<T, R> mul(__MATRIX, vector<T, C>);
+template <class T, int R, int K, int C>
+__ALIAS(hlsl_mul) __MATRIX mul(matrix<T, R, K>, matrix<T, K, C>);
 
 // The general form takes a scalar and anything else. It must not try `*` on what overloading will
 // give to the other forms: a vector times a matrix crashes clang.
@@ -52,9 +57,4 @@ template <class T, int N> T mul(vector<T, N> a, vector<T, N> b) {
   T sum = a[0] * b[0];
   [unroll] for (int i = 1; i < N; ++i) sum = mad(a[i], b[i], sum);
   return sum;
-}
-__ON_MATRICES vector<T, C> mul(vector<T, R> v, __MATRIX m) { return __builtin_hlsl_mul(v, m); }
-__ON_MATRICES vector<T, R> mul(__MATRIX m, vector<T, C> v) { return __builtin_hlsl_mul(m, v); }
-template <class T, int R, int K, int C> __MATRIX mul(matrix<T, R, K> a, matrix<T, K, C> b) {
-  return __builtin_hlsl_mul(a, b);
 }

@@ -7,7 +7,8 @@ RWStructuredBuffer<uint> Out : register(u0);
 
 uint search(uint goal) {
   uint steps = 0;
-  for (uint a = 1; a < 8; ++a) {
+  // Unrolled, this is more than dxil-spirv can give a structure to.
+  [loop] for (uint a = 1; a < 8; ++a) {
     if (a == goal % 5)
       continue;
     for (uint b = a; b < 12; ++b) {
