@@ -2,6 +2,7 @@
 
 mod digest;
 mod libraries;
+mod packing;
 mod reading;
 mod shaders;
 

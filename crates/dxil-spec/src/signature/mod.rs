@@ -1,5 +1,6 @@
 //! Signatures: the values that pass between stages, and the semantics that name them.
 
+mod grid;
 mod packing;
 mod point;
 
