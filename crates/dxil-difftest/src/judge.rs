@@ -18,7 +18,7 @@ pub enum Failure {
 
 /// What `lli` computes, given the text of the batch's functions.
 pub fn on_host(batch: &Batch, functions: &str) -> Result<Vec<u32>, Failure> {
-    let mut program = (functions.to_owned() + &batch.host_main()).into_bytes();
+    let mut program = (functions.replace(" precise ", " ") + &batch.host_main()).into_bytes();
     if functions.contains("@llvm.matrix.") {
         let mut opt = Tool::Opt.command();
         program = process::bytes(opt.arg("-passes=lower-matrix-intrinsics<minimal>"), &program)

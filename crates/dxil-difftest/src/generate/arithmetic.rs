@@ -12,6 +12,8 @@ const OPERATIONS: [&str; 13] = [
 impl Writer {
     pub(super) fn binary(&mut self) {
         let (ty, op) = (self.ints_type(), self.pick(&OPERATIONS));
+        // The only divisor of an `i1` is -1, which overflows.
+        let op = if *ty.scalar() == I1 && matches!(op, "sdiv" | "srem") { "udiv" } else { op };
         let x = self.value(&ty);
         let y = self.right_operand(op, &x);
         // The same again is a common subexpression.

@@ -31,6 +31,9 @@ impl Writer {
             (2, Writer::switch),
             (5, Writer::counted_loop),
             (1, Writer::early_return),
+            (1, Writer::flag_then_test),
+            (1, Writer::idle_loop),
+            (1, Writer::loop_with_two_entries),
             (2, Writer::call_helper),
         ]);
         self.depth -= 1;
@@ -197,6 +200,64 @@ impl Writer {
             let predicate = writer.pick(&["ult", "slt", "sle"]);
             (emit!(writer, I1 => "icmp {predicate} {next}, {}", count.name), next)
         });
+    }
+
+    /// One branch sets a flag that the next one tests.
+    fn flag_then_test(&mut self) {
+        let (condition, ty) = (self.condition(), self.carried_type());
+        let [then, join] = ["then", "join"].map(|prefix| self.fresh(prefix));
+        let (place, start) = (self.place(true, 16), self.value(&ty));
+        let (data, skipped) = (self.constant(&place.ty), self.edge(splat(&I1, 0)));
+        emit!(self, "br {condition}, label %{then}, label %{join}");
+        self.begin(&then);
+        emit!(self, "store {data}, {}, align {}", place.pointer, place.align);
+        let flag = self.scoped(|writer| {
+            writer.load(&place);
+            emit!(writer, "br label %{join}");
+            writer.edge(splat(&I1, 1))
+        });
+        let flag = self.join(&join, &[flag, skipped]);
+        let [then, join] = ["then", "join"].map(|prefix| self.fresh(prefix));
+        emit!(self, "br {flag}, label %{then}, label %{join}");
+        let edges = [self.edge(start), self.arm(&then, &ty, &join)];
+        let result = self.join(&join, &edges);
+        self.keep(result);
+        self.load(&place);
+    }
+
+    /// A loop that ends, and whose work nothing uses.
+    fn idle_loop(&mut self) {
+        let (count, before) = (self.below(4), self.block.clone());
+        let [header, exit] = ["loop", "exit"].map(|prefix| self.fresh(prefix));
+        emit!(self, "br label %{header}");
+        self.begin(&header);
+        let counter = emit!(self, I32 => "phi i32 [0, %{before}], [%{header}.next, %{header}]");
+        emit!(self, "%{header}.next = add nuw i32 {}, 1", counter.name);
+        let more = emit!(self, I1 => "icmp ult i32 %{header}.next, {}", count.name);
+        emit!(self, "br {more}, label %{header}, label %{exit}");
+        self.begin(&exit);
+    }
+
+    /// Irreducible flow: two blocks that each go on to the other, while a counter lasts.
+    fn loop_with_two_entries(&mut self) {
+        let (condition, count, before) = (self.condition(), self.below(4), self.block.clone());
+        let [first, second, exit] = ["entry", "entry", "exit"].map(|prefix| self.fresh(prefix));
+        emit!(self, "br {condition}, label %{first}, label %{second}");
+        let edges = [(&first, &second, "add"), (&second, &first, "xor")].map(|(own, other, op)| {
+            self.begin(own);
+            let [left, hash] = [(&count, "left"), (&self.hash.clone(), "hash")].map(|(start, what)| {
+                let name = &start.name;
+                emit!(self, I32 => "phi i32 [{name}, %{before}], [%{other}.{what}, %{other}]")
+            });
+            emit!(self, "%{own}.left = sub {left}, 1");
+            let mixed = emit!(self, I32 => "{op} {hash}, 77");
+            emit!(self, "%{own}.hash = mul {mixed}, 31");
+            let more = emit!(self, I1 => "icmp ne {left}, 0");
+            emit!(self, "br {more}, label %{other}, label %{exit}");
+            Edge { block: own.clone(), hash: Value::new(format!("%{own}.hash"), I32), value: mixed }
+        });
+        let result = self.join(&exit, &edges);
+        self.pool.push(result);
     }
 
     fn early_return(&mut self) {

@@ -18,7 +18,7 @@ bitflags::bitflags! {
         const BREAKS = 1 << 6;
         const INTRINSICS = 1 << 7;
         const I16 = 1 << 8;
-        /// Widths that no target has, arithmetic on `i1`, or an index that is no `i32`.
+        /// Widths that no target has, arithmetic on `i1`, or an index or switch that is no `i32`.
         const ODD_INTEGERS = 1 << 9;
         const WIDE_INTEGERS = 1 << 10;
         const FORBIDDEN = 1 << 11;
@@ -66,9 +66,8 @@ impl Census {
             Op::Phi | Op::Select if data.ty.is_ptr() => Census::MERGED_POINTERS,
             Op::ICmp(_) if operand(0).is_ptr() => Census::MERGED_POINTERS,
             Op::Binary(BinOp::FRem) => Census::INTRINSICS,
-            Op::Binary(_) | Op::ICmp(_) | Op::Switch if is_bool_arithmetic(body, data) => {
-                Census::ODD_INTEGERS
-            }
+            _ if is_bool_arithmetic(body, data) => Census::ODD_INTEGERS,
+            Op::Switch if operand(0) != Type::I32 => Census::ODD_INTEGERS,
             Op::Gep(_) if (1..data.args.len()).any(|index| operand(index) != Type::I32) => {
                 Census::ODD_INTEGERS
             }
@@ -97,7 +96,8 @@ pub(super) fn is_bool_arithmetic(body: &Body, data: &ValueData) -> bool {
     match data.op {
         Op::Binary(BinOp::And | BinOp::Or | BinOp::Xor) => false,
         Op::ICmp(IntPredicate::Eq | IntPredicate::Ne) => false,
-        Op::Binary(_) | Op::ICmp(_) | Op::Switch => body.ty(data.args[0]) == Type::I1,
+        Op::Binary(_) | Op::ICmp(_) => body.ty(data.args[0]) == Type::I1,
+        Op::Cast(CastOp::FpToUi | CastOp::FpToSi) => data.ty == Type::I1,
         _ => false,
     }
 }

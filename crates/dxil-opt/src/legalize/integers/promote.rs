@@ -1,6 +1,6 @@
 //! Computes integers of odd widths in wider ones, whose extra bits are kept zero.
 
-use dxil_ir::{BinOp, Body, Builder, CastOp, IntPredicate, Op, Rewrite, Type, Value};
+use dxil_ir::{BinOp, Body, Builder, CastOp, IntPredicate, Op, Operands, Rewrite, Type, Value};
 use smallvec::smallvec;
 
 use crate::legalize::{
@@ -46,7 +46,7 @@ impl Promoter {
         let has_work = self.is_odd(ty)
             || data.args.iter().any(|&arg| self.is_odd(b.ty(arg)))
             || is_bool_arithmetic(b.body, data)
-            || matches!(op, Op::Gep(_));
+            || matches!(op, Op::Gep(_) | Op::Switch);
         if !has_work {
             return Ok(Rewrite::Keep);
         }
@@ -69,7 +69,8 @@ impl Promoter {
             }
             Op::Cast(op) if let Some(result) = self.cast(b, op, args[0], ty) => result,
             Op::Switch => {
-                b.body[inst].args = args.iter().map(|&arg| self.unsigned(b, arg)).collect();
+                let args: Values = args.iter().map(|&arg| self.unsigned(b, arg)).collect();
+                b.body[inst].args = switch_operands(b, &args);
                 return Ok(Rewrite::Keep);
             }
             Op::Gep(_) => {
@@ -173,6 +174,19 @@ impl Promoter {
 /// Clears the bits of a container that `ty` lacks.
 fn wrap(b: &mut Builder<'_>, value: Value, ty: Type) -> Value {
     if b.ty(value) == ty { value } else { b.and(value, low_mask(ty.bits().expect("an integer"))) }
+}
+
+/// Some drivers switch only on 32 bits, so a wider switch goes by the number of the matching case.
+fn switch_operands(b: &mut Builder<'_>, args: &[Value]) -> Operands {
+    if b.width(args[0]) <= 32 {
+        return args.iter().copied().collect();
+    }
+    let mut operands: Operands = (0..args.len()).map(|case| b.i32(case as u32)).collect();
+    for (case, &label) in args.iter().enumerate().skip(1) {
+        let matches = b.icmp(IntPredicate::Eq, args[0], label);
+        operands[0] = b.select(matches, operands[case], operands[0]);
+    }
+    operands
 }
 
 fn resize_index(b: &mut Builder<'_>, index: Value) -> Value {

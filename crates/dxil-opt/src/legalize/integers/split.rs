@@ -47,18 +47,6 @@ pub(in crate::legalize) fn split(body: &mut Body) -> Fallible<bool> {
                 let (x, y) = (pair(b, 0)?, pair(b, 1)?);
                 return Ok(Rewrite::Replace(compare(b, predicate, x, y)));
             }
-            // It switches on the number of the case that matches.
-            Op::Switch => {
-                let (value, mut chosen) = (pair(b, 0)?, b.i32(0));
-                for case in 1..args.len() {
-                    let (label, number) = (pair(b, case)?, b.i32(case as u32));
-                    let matches = compare(b, IntPredicate::Eq, value, label);
-                    chosen = b.select(matches, number, chosen);
-                    b.body[inst].args[case] = number;
-                }
-                b.body[inst].args[0] = chosen;
-                return Ok(Rewrite::Keep);
-            }
             _ => return unsupported(b, ONLY_ARITHMETIC),
         };
         Ok(parts.define(inst, &result))
