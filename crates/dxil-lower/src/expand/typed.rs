@@ -1,6 +1,6 @@
 //! Typed buffers and textures, which move only whole elements.
 
-use dxil_ir::{BinOp, Type, Value};
+use dxil_ir::{BinOp, HandleFlags, Type, Value};
 use dxil_spec::{Op, ResourceKind};
 
 use super::{
@@ -19,13 +19,13 @@ enum Position {
 impl Expander<'_, '_> {
     /// The type of the element's components as ops move them, and their number.
     fn components(&self, address: &Address) -> Result<(Type, u32)> {
-        let element = handle_type::element(self.b.ty(address.handle));
-        let unit = if bits(element.scalar()) == 64 { Type::I32 } else { element.scalar() };
-        let is_typed = address.kind == ResourceKind::TypedBuffer || address.kind.is_texture();
-        match bits(element).checked_div(bits(unit)) {
-            Some(count @ 1..=4) if is_typed && matches!(bits(unit), 16 | 32) => Ok((unit, count)),
-            _ => Err(format!("the elements of `{}` cannot be accessed", self.b.ty(address.handle))),
-        }
+        let handle = self.b.ty(address.handle);
+handle_type::describe(handle, HandleFlags::empty(), self.layout)?;
+let element = handle_type::element(handle); let unit = if bits(element.scalar()) == 64 { Type::I32 } else { element.scalar() };
+        match address.kind == ResourceKind::TypedBuffer || address.kind.is_texture() {
+true => Ok((unit, bits(element) / bits(unit))),
+false => Err(format!("a {} has no elements to access", address.kind)),
+}
     }
 
     fn load_element(&mut self, address: &Address) -> Result<Loaded> {

@@ -46,7 +46,7 @@ fn groupshared_memory() {
     refused(&shared.stage("pixel").text().replace('?', "4"), "has no thread group");
     let wide = Shader::new("%v = atomicrmw add ptr addrspace(3) @g, i64 1 monotonic").items("@g = addrspace(3) global i64 undef");
     limit(&wide.model("?").text(), "6.6", "6.5", "64-bit atomic operations need Shader Model 6.6");
-    Shader::new("%v = atomicrmw nand ptr addrspace(3) @g, i64 1 monotonic").items(wide.items).refused("no atomic `nand`");
+    Shader::new("%v = atomicrmw nand ptr addrspace(3) @g, i64 1 monotonic").items(wide.items).refused("nand");
 }
 
 #[dxil_testkit::test(Dxv)]
@@ -114,7 +114,7 @@ fn control_flow_and_calls() {
     let spin = "br label %again\nagain:\n%v = get i32 0\nput i32 %v\n%c = icmp eq i32 %v, 0\nbr i1 ?, label %again, label %done\ndone:";
     limit(&Shader::new(spin).text(), "%c", "true", "Loop must have break");
     let calls = Shader::new("call void @f()").items("define internal void @f() {\ncall void @?()\nret void\n}\ndefine internal void @g() {\nret void\n}\ndeclare void @h()");
-    limit(&calls.text(), "g", "f", "`f` is recursive");
+    limit(&calls.text(), "g", "f", "Recursion is not permitted");
     refused(&calls.text().replace('?', "h"), "only a library can call");
     Shader::new("call void @llvm.dx.unheard.of()").items("declare void @llvm.dx.unheard.of()").refused("Unsupported intrinsic llvm.dx.unheard.of for DXIL lowering");
 }

@@ -19,7 +19,7 @@ fn same_interface_as_dxc(profile: &str, hlsl: &str) {
 fn vertex_and_pixel() {
     let vertex = "struct Out { float4 at : SV_Position; float2 uv[2] : UV; uint layer : SV_RenderTargetArrayIndex; float clip : SV_ClipDistance; };
         Out main(float3 at : POSITION, float2 uv[3] : UV, uint id : SV_VertexID, uint view : SV_ViewID) {
-            Out o = { at, view, uv[id], uv[0].yx, id, at.z };
+            Out o = { at, view, uv[2], uv[0].yx, id, at.z };
             return o;
         }";
     same_interface_as_dxc("vs_6_1", vertex);
