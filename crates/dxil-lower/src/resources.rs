@@ -185,7 +185,7 @@ impl Registers {
             Register::Explicit { space, lower } => Binding { space, lower, size: *size },
             Register::Implicit { space, .. } if config.target.is_library() => {
                 // The input cannot tell space 0 from none. DXC gives a space only to loose constants.
-let space = if space == 0 && *name != "$Globals" { UNASSIGNED } else { space };
+                let space = if space == 0 && *name != "$Globals" { UNASSIGNED } else { space };
                 return Ok(Binding { space, lower: UNASSIGNED, size: *size });
             }
             Register::Implicit { space, .. } => {

@@ -20,12 +20,13 @@ impl Expander<'_, '_> {
     /// The type of the element's components as ops move them, and their number.
     fn components(&self, address: &Address) -> Result<(Type, u32)> {
         let handle = self.b.ty(address.handle);
-handle_type::describe(handle, HandleFlags::empty(), self.layout)?;
-let element = handle_type::element(handle); let unit = if bits(element.scalar()) == 64 { Type::I32 } else { element.scalar() };
+        handle_type::describe(handle, HandleFlags::empty(), self.layout)?;
+        let element = handle_type::element(handle);
+        let unit = if bits(element.scalar()) == 64 { Type::I32 } else { element.scalar() };
         match address.kind == ResourceKind::TypedBuffer || address.kind.is_texture() {
-true => Ok((unit, bits(element) / bits(unit))),
-false => Err(format!("a {} has no elements to access", address.kind)),
-}
+            true => Ok((unit, bits(element) / bits(unit))),
+            false => Err(format!("a {} has no elements to access", address.kind)),
+        }
     }
 
     fn load_element(&mut self, address: &Address) -> Result<Loaded> {

@@ -77,21 +77,32 @@ fn pointees(function: &Function, layout: DataLayout) -> Result<Pointees, Diagnos
 
 /// A type that has a member for each access through `param`, and `size` bytes if that is known.
 fn infer(body: &Body, layout: DataLayout, param: Value, size: Option<u64>) -> Option<Type> {
-    let traced = body.insts().filter_map(|inst| {
-        let (pointer, ty) = access(body, inst)?;
-        let (root, offset) = Offset::trace(body, layout, pointer);
-        (root == param).then(|| (offset.as_constant().map(u64::from), ty))
+    let indexed = body.insts().find_map(|inst| match body[inst].op {
+        Op::Gep(ty) if body[inst].args[0] == param => ty.struct_name().and(Some(ty)),
+        _ => None,
     });
-    let accesses: Vec<_> = traced.collect();
-    let end = |&(offset, ty): &(Option<u64>, Type)| Some(offset? + layout.size(ty));
-    let size = size.or_else(|| accesses.iter().try_fold(0, |most, it| Some(end(it)?.max(most))))?;
-    if let Some(&(_, whole)) = accesses.iter().find(|it| it.0 == Some(0) && end(it) == Some(size)) {
+    if indexed.is_some() {
+        return indexed;
+    }
+    let (mut accesses, mut extent) = (Vec::new(), 0);
+    for (pointer, ty) in body.insts().filter_map(|inst| access(body, inst)) {
+        let (root, offset) = Offset::trace(body, layout, pointer);
+        if root == param {
+            accesses.push((offset.as_constant().map(u64::from), ty));
+            extent = extent.max(u64::try_from(offset.constant).unwrap_or(0) + layout.size(ty));
+        }
+    }
+    let (size, is_fixed) =
+        (extent.max(size.unwrap_or(0)), accesses.iter().all(|it| it.0.is_some()));
+    if let Some(&(_, whole)) = accesses.iter().find(|it| is_fixed && layout.size(it.1) == size)
+        && accesses.iter().all(|it| it.1.scalar().bits() == whole.scalar().bits())
+    {
         return Some(whole);
     }
     let scalar = accesses.first().map_or(Type::I32, |it| it.1.scalar());
     if accesses.iter().all(|it| it.1.scalar().bits() == scalar.bits()) {
         let count = size.div_ceil(layout.size(scalar).max(1));
-        return Some(if count <= 1 { scalar } else { Type::array(scalar, count) });
+        return Some(if count <= 1 && is_fixed { scalar } else { Type::array(scalar, count) });
     }
     let mut scalars = std::collections::BTreeMap::new();
     for &(offset, ty) in &accesses {

@@ -16,7 +16,9 @@ fn long_vectors_and_64_bit_values_split_as_each_model_needs() {
         %b = getelementptr i8, ptr %a, i32 24
         store <3 x i64> %sum, ptr %b";
     for model in MODELS {
-        Shader::new(code).model(model).computes(&COUNTING, &[1, 2, 3, 4, 5, 6, 9, 10, 11, 12, 13, 14]);
+        Shader::new(code)
+            .model(model)
+            .computes(&COUNTING, &[1, 2, 3, 4, 5, 6, 9, 10, 11, 12, 13, 14]);
     }
 }
 
@@ -126,10 +128,16 @@ fn typed_buffers_store_single_components() {
     let bytes = |words: &[u32]| words.iter().flat_map(|it| it.to_le_bytes()).collect::<Vec<_>>();
     let format = Format { scalar: Scalar::U32, channels: 4 };
     let typed = Resource::Buffer(Buffer { bytes: bytes(&COUNTING[..8]), format, counter: 0 });
-    let bindings = vec![Binding::new(Class::Uav, 0, 1, typed), Binding::new(Class::Srv, 0, 0, Resource::words(&COUNTING))];
+    let bindings = vec![
+        Binding::new(Class::Uav, 0, 1, typed),
+        Binding::new(Class::Srv, 0, 0, Resource::words(&COUNTING)),
+    ];
     for model in ["6.0", "6.6"] {
         let job = Job::dispatch(&Shader::new(code).model(model).valid(), [1; 3], bindings.clone());
-        assert_eq!(dxil_testkit::run(&job).unwrap().bindings[0].bytes, bytes(&[0, 6, 2, 3, 4, 5, 77, 7]));
+        assert_eq!(
+            dxil_testkit::run(&job).unwrap().bindings[0].bytes,
+            bytes(&[0, 6, 2, 3, 4, 5, 77, 7])
+        );
     }
 }
 
@@ -142,7 +150,8 @@ fn typed_elements_of_every_width() {
             %mapped = extractvalue {T, i1} %r, 1
             %at = zext i1 %mapped to i32
             call void @resource.store.typedbuffer.t(target("dx.TypedBuffer", T, 1, 0, 1) %t, i32 %at, T %v)"#;
-        let code = code.replace("T,", &format!("{element},")).replace("T %v", &format!("{element} %v"));
+        let code =
+            code.replace("T,", &format!("{element},")).replace("T %v", &format!("{element} %v"));
         for model in ["6.2", "6.6"] {
             Shader::new(&code).items(NATIVE_16).model(model).valid();
         }
@@ -170,6 +179,9 @@ fn atomics_on_buffers_and_groupshared_memory() {
         %e = load float, ptr addrspace(3) %s
         put float %e";
     for model in ["6.0", "6.6"] {
-        Shader::new(code).items(items).model(model).computes(&COUNTING, &[20, 10, 7, 1, 0x3f80_0000, 0x4000_0000]);
+        Shader::new(code)
+            .items(items)
+            .model(model)
+            .computes(&COUNTING, &[20, 10, 7, 1, 0x3f80_0000, 0x4000_0000]);
     }
 }

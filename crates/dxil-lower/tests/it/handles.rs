@@ -8,7 +8,9 @@ use crate::{MODELS, Shader, listing};
 /// Runs with `[n]` at register `tn` and at heap index `n`, but for `t0`, which holds `[choice]`.
 fn chosen(shader: Shader<'_>, choice: u32) -> u32 {
     let mut bindings = vec![Binding::new(Class::Uav, 0, 0, Resource::words(&[0]))];
-    bindings.extend((0..6).map(|n| Binding::new(Class::Srv, 0, n, Resource::words(&[if n == 0 { choice } else { n }]))));
+    bindings.extend((0..6).map(|n| {
+        Binding::new(Class::Srv, 0, n, Resource::words(&[if n == 0 { choice } else { n }]))
+    }));
     let outcome = dxil_testkit::run(&Job::dispatch(&shader.valid(), [1; 3], bindings)).unwrap();
     u32::from_le_bytes(outcome.bindings[0].bytes[..].try_into().unwrap())
 }
@@ -90,7 +92,9 @@ fn an_index_stays_non_uniform_through_arithmetic() {
 #[dxil_testkit::test(Dxv)]
 fn implicit_bindings_fill_the_lowest_gaps_in_their_order() {
     let declare = |name: &str, how: &str| {
-        format!("%{name} = call $in @{how}, i32 0, ptr null)\n%p{name} = call ptr @pointer.in($in %{name}, i32 0)\n%v{name} = load i32, ptr %p{name}\nput i32 %v{name}\n")
+        format!(
+            "%{name} = call $in @{how}, i32 0, ptr null)\n%p{name} = call ptr @pointer.in($in %{name}, i32 0)\n%v{name} = load i32, ptr %p{name}\nput i32 %v{name}\n"
+        )
     };
     let code = [
         declare("tail", "implicit.in(i32 1, i32 0, i32 0"),
@@ -103,7 +107,10 @@ fn implicit_bindings_fill_the_lowest_gaps_in_their_order() {
     let container = Shader::new(&code.concat()).valid();
     let state = Container::parse(&container).unwrap().pipeline_state().unwrap().unwrap();
     let ranges: Vec<_> = state.bindings.iter().map(|it| (it.space, it.lower, it.upper)).collect();
-    assert_eq!(ranges, [(0, 0, 0), (0, 1, 1), (0, 2, 2), (0, 3, 5), (0, 6, u32::MAX), (4, 0, 0), (0, 0, 0)]);
+    assert_eq!(
+        ranges,
+        [(0, 0, 0), (0, 1, 1), (0, 2, 2), (0, 3, 5), (0, 6, u32::MAX), (4, 0, 0), (0, 0, 0)]
+    );
 }
 
 #[dxil_testkit::test(Dxv)]
@@ -118,7 +125,9 @@ fn declarations_say_what_types_do_not() {
         %p = call ptr @pointer.t(target("dx.Texture", float, 1, 0, 0, 2) %t, <2 x i32> zeroinitializer)
         store float %v, ptr %p"#;
     let listing = listing(&Shader::new(code).valid());
-    for wanted in ["globallycoherent RWTexture2D<UNormF32>", "resource: TBuffer", "stride=4, counter"] {
+    for wanted in
+        ["globallycoherent RWTexture2D<UNormF32>", "resource: TBuffer", "stride=4, counter"]
+    {
         assert!(listing.contains(wanted), "{wanted}\n{listing}");
     }
 }

@@ -62,7 +62,14 @@ fn integer_maths() {
 fn wave_ops_on_every_type() {
     for ty in ["half", "float", "double", "i16", "i32", "i64", "<2 x float>"] {
         let mut code = format!("%v0 = get {ty} 0\n");
-        let names = ["wave.reduce.sum", "wave.product", "wave.reduce.max", "wave.prefix.sum", "wave.readlane.first", "quad.read.across.y"];
+        let names = [
+            "wave.reduce.sum",
+            "wave.product",
+            "wave.reduce.max",
+            "wave.prefix.sum",
+            "wave.readlane.first",
+            "quad.read.across.y",
+        ];
         for (index, name) in names.iter().enumerate() {
             code += &format!("%v{} = call {ty} @llvm.dx.{name}.t({ty} %v{index})\n", index + 1);
         }
@@ -99,7 +106,9 @@ fn textures_of_every_shape() {
             code += "%v7 = call <4 x float> @resource.gather.cmp.t($t %t, $sampler %c, $at %at, float %f, i32 1, <2 x i32> splat (i32 1))\nput <4 x float> %v7\n";
         }
         if !is_cube {
-            code += &format!("%texel = get <{coordinates} x i32> 0\n%v8 = call <4 x float> @resource.load.level.t($t %t, <{coordinates} x i32> %texel, i32 1, $offsets)\nput <4 x float> %v8\n");
+            code += &format!(
+                "%texel = get <{coordinates} x i32> 0\n%v8 = call <4 x float> @resource.load.level.t($t %t, <{coordinates} x i32> %texel, i32 1, $offsets)\nput <4 x float> %v8\n"
+            );
         }
         let code = (code.replace("$at", &format!("<{coordinates} x float>")))
             .replace("$axes", &format!("<{axes} x float>"))

@@ -30,7 +30,8 @@ fn describe(container: &[u8]) -> Vec<String> {
 fn runtime_data_lists_what_dxc_lists() {
     let files = dxil_testkit::files(&dxil_testkit::checkout().join("testdata/libraries"), "hlsl");
     assert!(files.len() >= 10);
-    let forms = [(clang::Form::O3, "lib_6_3"), (clang::Form::O0, "lib_6_6"), (clang::Form::Raw, "lib_6_8")];
+    let forms =
+        [(clang::Form::O3, "lib_6_3"), (clang::Form::O0, "lib_6_6"), (clang::Form::Raw, "lib_6_8")];
     for (index, file) in files.iter().enumerate() {
         let source = std::fs::read_to_string(file).unwrap();
         for (form, profile) in [forms[0], forms[1 + index % 2]] {
@@ -60,7 +61,10 @@ fn calls_stay_only_where_they_are_asked_to() {
         declare <2 x float> @elsewhere(float)"#;
     let container = valid(&library("6.6", items));
     let listing = listing(&container);
-    assert!(listing.contains("call float @lanes") && !listing.contains("call float @small"), "{listing}");
+    assert!(
+        listing.contains("call float @lanes") && !listing.contains("call float @small"),
+        "{listing}"
+    );
     let functions = runtime_data(&container).functions;
     let find = |name: &str| functions.iter().find(|it| it.unmangled_name == name).unwrap();
     assert_eq!(find("both").imports, ["elsewhere"]);
@@ -95,7 +99,11 @@ fn pointer_parameters_get_types() {
         }
         declare void @fill(ptr, ptr)"#;
     let listing = listing(&valid(&library("6.3", items)));
-    for wanted in ["@declared(%S*, %S*, i32)", "@inferred(<4 x float>*, <{ float, [1 x i32], double }>*)", "@fill(%S*, i32*)"] {
+    for wanted in [
+        "@declared(%S*, %S*, i32)",
+        "@inferred(<4 x float>*, <{ float, [1 x i32], double }>*)",
+        "@fill(%S*, i32*)",
+    ] {
         assert!(listing.contains(wanted), "{wanted}\n{listing}");
     }
 }
@@ -141,7 +149,10 @@ fn older_validators_get_their_own_runtime_data() {
 
 #[test]
 fn what_cannot_cross_a_library_boundary() {
-    refused(&library("6.6", "define void @f($out %b) {\nret void\n}"), "a resource cannot be passed");
+    refused(
+        &library("6.6", "define void @f($out %b) {\nret void\n}"),
+        "a resource cannot be passed",
+    );
     refused(&library("6.6", "define void @f({i32} %s) {\nret void\n}"), "only through a pointer");
     refused(&library("6.6", "define void @f(i7 %n) {\nret void\n}"), "no type `i7`");
     refused(&library("6.6", "define void @dx.f() {\nret void\n}"), "reserved");

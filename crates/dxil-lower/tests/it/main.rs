@@ -65,7 +65,13 @@ struct Shader<'a> {
 
 impl<'a> Shader<'a> {
     fn new(code: &'a str) -> Shader<'a> {
-        Shader { model: "6.6", stage: "compute", attributes: r#""hlsl.numthreads"="1,1,1""#, items: "", code }
+        Shader {
+            model: "6.6",
+            stage: "compute",
+            attributes: r#""hlsl.numthreads"="1,1,1""#,
+            items: "",
+            code,
+        }
     }
 
     fn model(self, model: &'a str) -> Shader<'a> {

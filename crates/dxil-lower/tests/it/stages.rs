@@ -10,7 +10,13 @@ use crate::{Shader, valid_hlsl};
 fn same_interface_as_dxc(profile: &str, hlsl: &str) {
     let containers = [valid_hlsl(profile, hlsl), dxc::compile(hlsl, &["-T", profile]).unwrap()];
     let [ours, theirs] = [0, 1].map(|index| Container::parse(&containers[index]).unwrap());
-    for name in [PartName::FEATURES, PartName::INPUT_SIGNATURE, PartName::OUTPUT_SIGNATURE, PartName::PATCH_CONSTANT_SIGNATURE, PartName::PIPELINE_STATE] {
+    for name in [
+        PartName::FEATURES,
+        PartName::INPUT_SIGNATURE,
+        PartName::OUTPUT_SIGNATURE,
+        PartName::PATCH_CONSTANT_SIGNATURE,
+        PartName::PIPELINE_STATE,
+    ] {
         assert_eq!(ours.part(name), theirs.part(name), "{name} of {profile}");
     }
 }
@@ -25,7 +31,7 @@ fn vertex_and_pixel() {
     same_interface_as_dxc("vs_6_1", vertex);
     let pixel = "[earlydepthstencil] float4 main(float4 at : SV_Position, float2 uv : UV, nointerpolation uint n : N, bool front : SV_IsFrontFace, uint s : SV_SampleIndex, out uint mask : SV_Coverage) : SV_Target1 {
             mask = n;
-            return float4(EvaluateAttributeCentroid(uv), at.y, front + s);
+            return float4(EvaluateAttributeCentroid(uv) + uv, at.y, front + s);
         }";
     same_interface_as_dxc("ps_6_0", pixel);
 }
@@ -57,7 +63,11 @@ fn tessellation() {
 
 fn signatures(input: &str, output: &str) -> String {
     let element = |text: &str| format!("!{{!{{i32 0, {text}, i32 -1, i8 -1, i8 0, i8 0, i32 0}}}}");
-    format!("!dx.semantic.signatures = !{{!0}}\n!0 = !{{ptr @main, {}, {}}}", element(input), element(output))
+    format!(
+        "!dx.semantic.signatures = !{{!0}}\n!0 = !{{ptr @main, {}, {}}}",
+        element(input),
+        element(output)
+    )
 }
 
 #[dxil_testkit::test(Dxv)]
@@ -65,7 +75,9 @@ fn signatures_in_ir() {
     const COLOR: &str = r#"!"COLOR", i32 9, i32 0, !{i32 0}, i32 2, i32 1, i8 4"#;
     const POSITION: &str = r#"!"SV_Position", i32 9, i32 3, !{i32 0}, i32 4, i32 1, i8 4"#;
     let copy = |ty: &str, row: u32| {
-        format!("%v = call {ty} @llvm.dx.load.input.t(i32 0, i32 {row}, i8 0, i32 poison)\ncall void @llvm.dx.store.output.t(i32 0, i32 0, i8 0, {ty} %v)")
+        format!(
+            "%v = call {ty} @llvm.dx.load.input.t(i32 0, i32 {row}, i8 0, i32 poison)\ncall void @llvm.dx.store.output.t(i32 0, i32 0, i8 0, {ty} %v)"
+        )
     };
     let (whole, items) = (copy("<4 x float>", 0), signatures(COLOR, POSITION));
     let shader = Shader::new(&whole).stage("vertex").items(&items);
@@ -73,8 +85,11 @@ fn signatures_in_ir() {
     shader.items("").refused("does not describe");
     shader.stage("pixel").refused("SV_Position is not allowed in this signature");
     shader.items(&signatures(COLOR, &POSITION.replace("i8 4", "i8 3"))).refused("must be a float4");
-    shader.items(&signatures(&COLOR.replace("i32 9", "i32 10"), POSITION)).refused("cannot have the type f64");
-    Shader { code: &copy("<3 x float>", 0), ..shader }.refused("Not all elements of output SV_Position were written");
+    shader
+        .items(&signatures(&COLOR.replace("i32 9", "i32 10"), POSITION))
+        .refused("cannot have the type f64");
+    Shader { code: &copy("<3 x float>", 0), ..shader }
+        .refused("Not all elements of output SV_Position were written");
     Shader { code: &copy("<4 x float>", 1), ..shader }.refused("COLOR has no such row");
     let nameless = "%v = call float @llvm.dx.load.input.f32(i32 4, i32 0, i32 0, i8 0, i32 poison)";
     Shader { code: nameless, ..shader }.refused("does not say which signature element");
