@@ -24,6 +24,7 @@ void bump(inout int x) { x += 1; counter += 10; put(x); }
 void split(float x, out int whole, out float2 both) { whole = x; both = x; }
 void swap(inout float a, inout float b) { float old = a; a = b; b = old; }
 int next() { return counter++; }
+int peek(inout int x, int y) { x += 5; return x * 100 + y; }
 float sum(float3 values[3]) { stock[0] = 0; values[1] += 1; return values[0].x + values[1].y + values[2].z; }
 void fill(out uint values[4], uint first) { for (uint i = 0; i < 4; i++) values[i] = first + i; }
 void scale(inout uint values[4], uint by[4]) { for (uint i = 0; i < 4; i++) values[i] *= by[3 - i]; }
@@ -67,6 +68,15 @@ void main() {
   put4(uint4(values));
   put(calls());
   put(calls());
+
+  // Arguments go from right to left, after the outputs; constructors go from left to right.
+  put(later(calls(), calls()));
+  put(mad(calls(), 100, calls()));
+  put4(uint4(calls(), calls(), calls(), calls()));
+  put(peek(counter, next()));
+  int local = i32(3);
+  put(peek(local, local++));
+  put(counter * 100 + local);
 }
 
 uint later(uint a, uint b) { return a * 10 + b; }

@@ -55,6 +55,9 @@ void main() {
   put(a);
   [unroll] for (uint k = 0, weight = 1; k < 4; k++, weight *= 3) a += weight * In[k];
   put(a);
+  [unroll(3)] for (uint cut = 0; cut < In[10]; cut++) a++;
+  [unroll(9)] for (uint brief = 0; brief < In[2]; brief++) a += 100;
+  put(a);
 #if __HLSL_VERSION < 2021
   put(n + k);
   put4(uint4(0, 1, 2, 3) > In[1] && bool4(1, 1, 0, 1) ? 7 : uint4(1, 2, 3, 4));

@@ -10,6 +10,7 @@ cbuffer Mixed : register(b0) { float full; min16float2 rough; min16float next; f
 
 uint width(min16float x) { return 16; }
 uint width(float x) { return 32; }
+uint width(half x) { return 17; }
 uint width(min16int x) { return 116; }
 uint width(int x) { return 132; }
 
@@ -22,6 +23,7 @@ void main() {
   put(width(m * 0.5));
   put(width(m * 0.5f));
   put(width(m * i32(2)));
+  put(width(m * half(2)));
   put(width(i + 1));
   put(width(i + i32(1)));
   put(width(max(m, 1.0)));

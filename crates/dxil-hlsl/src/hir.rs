@@ -203,7 +203,6 @@ pub(crate) struct Loop {
 #[derive(Clone, Copy)]
 pub(crate) enum LoopHint {
     Unroll,
-    UnrollAtMost(u32),
     Keep,
 }
 

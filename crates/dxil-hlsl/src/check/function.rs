@@ -15,7 +15,7 @@ use crate::types::{Struct, Type};
 pub(super) type FunctionDeclId = Idx<FunctionDecl<'static>>;
 
 /// How many template instances one unit may have, so that endless instantiation ends.
-const MAX_TEMPLATE_INSTANCES: usize = 20_000;
+const MAX_TEMPLATE_INSTANCES: usize = 10_000;
 
 #[derive(Default)]
 pub(super) struct Instances<'a> {

@@ -184,15 +184,15 @@ impl Mangler<'_, '_> {
 fn scalar_code(scalar: Scalar) -> &'static str {
     match scalar {
         Scalar::Bool => "_N",
-        Scalar::Min16Int => "$min16i@",
-        Scalar::Min16Uint => "$min16ui@",
+        Scalar::Min16Int | Scalar::ExactMin16Int => "$min16i@",
+        Scalar::Min16Uint | Scalar::ExactMin16Uint => "$min16ui@",
         Scalar::I16 => "F",
         Scalar::U16 => "G",
         Scalar::I32 => "H",
         Scalar::U32 => "I",
         Scalar::LitInt | Scalar::I64 => "_J",
         Scalar::U64 => "_K",
-        Scalar::Min16Float => "$min16f@",
+        Scalar::Min16Float | Scalar::ExactMin16Float => "$min16f@",
         Scalar::F16 => "$f16@",
         Scalar::WideHalf => "$halff@",
         Scalar::F32 => "M",

@@ -301,6 +301,7 @@ impl<'a> Checker<'a> {
 fn unsigned(scalar: Scalar) -> Scalar {
     match scalar {
         Scalar::Min16Int => Scalar::Min16Uint,
+        Scalar::ExactMin16Int => Scalar::ExactMin16Uint,
         Scalar::I16 => Scalar::U16,
         Scalar::I32 => Scalar::U32,
         Scalar::I64 => Scalar::U64,

@@ -4,7 +4,7 @@
 //! one to a local, a function is emitted once for each way in which it is called.
 
 use dxil_ir::{self as ir, Attribute, Attributes, Callee, Value};
-use smallvec::SmallVec;
+use smallvec::{SmallVec, smallvec};
 
 use super::Emitter;
 use super::builder::{Builder, Lanes};
@@ -50,15 +50,31 @@ pub(super) struct Instance {
     pub passes: SmallVec<[Pass; 4]>,
 }
 
-/// The arguments of a call, as they are gathered.
+/// How one argument is passed, and the values that stand for it.
+type Passed = (Pass, Lanes);
+
+/// What a call does with the arguments that the callee can change.
 #[derive(Default)]
-struct Arguments<'e> {
-    values: Vec<Value>,
-    passes: SmallVec<[Pass; 4]>,
+struct Loans<'e> {
     /// The variables that the callee has in hand, and so must not get twice.
     lent: Vec<Value>,
-    /// Temporaries to copy back afterwards.
-    returns: Vec<(Memory, Type, &'e Expr, Place)>,
+    copies: Vec<StandIn<'e>>,
+}
+
+/// A temporary that stands in for an argument.
+struct StandIn<'e> {
+    temporary: Memory,
+    param: Param,
+    arg: &'e Expr,
+    place: Place,
+}
+
+impl StandIn<'_> {
+    /// DXC lends such a local itself, so the callee sees what later arguments do to it, and an `out`
+    /// that it leaves alone keeps its value.
+    fn is_local(&self) -> bool {
+        self.arg.ty == self.param.ty && matches!(self.place, Place::Slots(_))
+    }
 }
 
 impl Pass {
@@ -153,37 +169,19 @@ impl Emitter<'_> {
     ) -> Place {
         let function = &self.program.functions[id];
         let result = function.result.is_aggregate().then(|| self.b.temporary(function.result));
-        let mut arguments = Arguments::default();
-        arguments.values.extend(result.as_ref().map(|result| result.base));
-        for (index, (arg, &param)) in args.iter().zip(&function.params).enumerate() {
-            let usual = Pass::usual(function, param, self.b.types);
-            let pass = match param.passing {
-                Passing::In => {
-                    let later = args.iter().zip(&function.params).skip(index + 1);
-                    let mut written = later.filter(|(_, param)| param.passing != Passing::In);
-                    let is_stable = self.local_root(arg).is_some_and(|root| {
-                        written.all(|(other, _)| self.local_root(other) != Some(root))
-                    });
-                    self.pass_in(arg, usual, is_stable, function.is_external, &mut arguments)
-                }
-                _ => self.pass_reference(arg, param, function.is_external, &mut arguments),
-            };
-            arguments.passes.push(pass);
-        }
-        let instance = Instance { function: id, passes: arguments.passes };
+        let (passed, loans) = self.arguments(function, args);
+        let mut values = Vec::from_iter(result.as_ref().map(|result| result.base));
+        values.extend(passed.iter().flat_map(|(_, values)| values));
+        let instance =
+            Instance { function: id, passes: passed.iter().map(|&(pass, _)| pass).collect() };
         let signature = instance.signature(self.program, &mut self.b);
         self.callees.push(instance);
         self.mark(at);
         let first_new = self.b.body.value_count();
-        let value = self
-            .b
-            .call(&Callee::new(signature.name, signature.ty, Attributes::NONE), &arguments.values);
+        let value =
+            self.b.call(&Callee::new(signature.name, signature.ty, Attributes::NONE), &values);
         self.note_convergent(first_new);
-        for (temporary, ty, arg, place) in arguments.returns {
-            let lanes = self.b.read(&temporary, ty);
-            let lanes = self.b.convert_lanes(lanes, ty, arg.ty);
-            self.assign(arg, &place, lanes);
-        }
+        loans.copies.into_iter().for_each(|copy| self.copy_out(copy));
         match result {
             Some(result) => Place::Memory(result),
             None if function.result == Type::Void => Place::Value(Lanes::new()),
@@ -198,92 +196,116 @@ impl Emitter<'_> {
         param.is_none_or(|param| param.passing != Passing::Reference).then_some(local)
     }
 
-    fn pass_in(
+    /// In DXC's order: the object and the outputs from left to right, then the rest from right to left.
+    fn arguments<'e>(&mut self, function: &Function, args: &'e [Expr]) -> (Vec<Passed>, Loans<'e>) {
+        let mut passed = vec![(PRIVATE, Lanes::new()); args.len()];
+        let mut loans = Loans::default();
+        let all = args.iter().zip(&function.params).enumerate();
+        for (index, (arg, &param)) in all.clone().filter(|(_, (_, it))| it.passing != Passing::In) {
+            passed[index] = self.lend(arg, param, function.is_external, &mut loans);
+        }
+        for (index, (arg, &param)) in all.filter(|(_, (_, it))| it.passing == Passing::In).rev() {
+            let usual = Pass::usual(function, param, self.b.types);
+            passed[index] = match usual {
+                Pass::Packed => {
+                    let lanes = self.value(arg);
+                    (usual, smallvec![self.b.pack(&lanes)])
+                }
+                _ if !arg.ty.is_aggregate() => (usual, self.value(arg)),
+                _ => self.pass_aggregate(arg, usual, function.is_external, &loans),
+            };
+        }
+        loans.copies.iter().filter(|copy| copy.is_local()).for_each(|copy| self.copy_in(copy));
+        (passed, loans)
+    }
+
+    fn pass_aggregate(
         &mut self,
         arg: &Expr,
         usual: Pass,
-        is_stable: bool,
         is_external: bool,
-        arguments: &mut Arguments,
-    ) -> Pass {
-        if !arg.ty.is_aggregate() {
-            let lanes = self.value(arg);
-            match usual {
-                Pass::Packed => arguments.values.push(self.b.pack(&lanes)),
-                _ => arguments.values.extend(lanes),
-            }
-            return usual;
-        }
+        loans: &Loans,
+    ) -> Passed {
         let is_large = usual != Pass::Leaves || self.b.types.leaf_count(arg.ty) > MAX_LOADED_LEAVES;
-        let is_own = is_stable || matches!(arg.root().kind, ExprKind::Call(..));
+        let is_own =
+            self.local_root(arg).is_some() || matches!(arg.root().kind, ExprKind::Call(..));
         let memory = match self.place(arg) {
             // Another compiler's function may use its argument as its own variable.
             place if is_external => self.spill(place, arg.ty),
             Place::Memory(memory) if memory.storage == Storage::CBuffer && is_large => memory,
-            place if usual == Pass::Leaves => {
-                arguments.values.extend(self.load(place, arg.ty));
-                return usual;
-            }
+            place if usual == Pass::Leaves => return (usual, self.load(place, arg.ty)),
             Place::Input(Input { port, vertex, first_leaf }) => {
-                arguments.values.extend(vertex.map(|vertex| self.b.index_value(vertex)));
-                return Pass::Input { port, first_leaf, has_vertex: vertex.is_some() };
+                let index = vertex.map(|vertex| self.b.index_value(vertex));
+                return (
+                    Pass::Input { port, first_leaf, has_vertex: vertex.is_some() },
+                    index.into_iter().collect(),
+                );
             }
             Place::Memory(memory) if memory.storage.is_read_only() => memory,
-            Place::Memory(memory) if is_own && !arguments.lent.contains(&memory.base) => memory,
-            Place::Bound(Bound { numbers: None, global, resource, index }) => {
-                arguments.values.push(self.b.index_value(index));
-                return Pass::Resources { global, resource };
-            }
+            Place::Memory(memory) if is_own && !loans.lent.contains(&memory.base) => memory,
+            Place::Bound(bound) if bound.numbers.is_none() => return self.pass_resources(&bound),
             place => self.spill(place, arg.ty),
         };
-        self.pass_pointer(&memory, arguments)
+        self.pass_pointer(&memory)
     }
 
-    fn pass_reference<'e>(
+    fn lend<'e>(
         &mut self,
         arg: &'e Expr,
         param: Param,
         is_external: bool,
-        arguments: &mut Arguments<'e>,
-    ) -> Pass {
+        loans: &mut Loans<'e>,
+    ) -> Passed {
         let place = self.place(arg);
-        let is_reference = param.passing == Passing::Reference;
-        if let Place::Memory(memory) = &place
-            && (memory.storage == Storage::Private || !is_external)
-            && (is_reference
-                || (arg.ty == param.ty
-                    && self.local_root(arg).is_some()
-                    && !arguments.lent.contains(&memory.base)))
-        {
-            arguments.lent.push(memory.base);
-            return self.pass_pointer(memory, arguments);
+        let is_unshared = |memory: &Memory| {
+            arg.ty == param.ty
+                && self.local_root(arg).is_some()
+                && !loans.lent.contains(&memory.base)
+        };
+        match &place {
+            Place::Memory(memory) if is_external && memory.storage != Storage::Private => {}
+            Place::Memory(memory) if param.passing == Passing::Reference || is_unshared(memory) => {
+                loans.lent.push(memory.base);
+                return self.pass_pointer(memory);
+            }
+            Place::Bound(bound) if bound.numbers.is_none() && !is_external => {
+                return self.pass_resources(bound);
+            }
+            _ => {}
         }
-        if let (&Place::Bound(Bound { numbers: None, global, resource, index }), false) =
-            (&place, is_external)
-        {
-            arguments.values.push(self.b.index_value(index));
-            return Pass::Resources { global, resource };
+        let copy = StandIn { temporary: self.b.temporary(param.ty), param, arg, place };
+        if param.passing != Passing::Out && !copy.is_local() {
+            self.copy_in(&copy);
         }
-        let temporary = self.b.temporary(param.ty);
-        // As with DXC, a local keeps its value through an `out` that the callee leaves alone.
-        if param.passing != Passing::Out || (arg.ty == param.ty && matches!(place, Place::Slots(_)))
-        {
-            let lanes = self.load(place.clone(), arg.ty);
-            let lanes = self.b.convert_lanes(lanes, arg.ty, param.ty);
-            self.b.write(&temporary, param.ty, &lanes);
-        }
-        arguments.values.push(temporary.base);
-        let is_changed =
-            !is_reference || self.local_root(arg).is_some_and(|local| self.is_written(local));
-        if is_changed && !place.is_immutable() {
-            arguments.returns.push((temporary, param.ty, arg, place));
-        }
-        PRIVATE
+        let passed = self.pass_pointer(&copy.temporary);
+        loans.copies.push(copy);
+        passed
     }
 
-    fn pass_pointer(&mut self, memory: &Memory, arguments: &mut Arguments) -> Pass {
-        arguments.values.push(self.b.pointer(memory));
-        Pass::Pointer { storage: memory.storage, row_major: memory.row_major }
+    fn copy_in(&mut self, copy: &StandIn) {
+        let lanes = self.load(copy.place.clone(), copy.arg.ty);
+        let lanes = self.b.convert_lanes(lanes, copy.arg.ty, copy.param.ty);
+        self.b.write(&copy.temporary, copy.param.ty, &lanes);
+    }
+
+    fn copy_out(&mut self, StandIn { temporary, param, arg, place }: StandIn) {
+        let is_written = self.local_root(arg).is_some_and(|local| self.is_written(local));
+        if (param.passing != Passing::Reference || is_written) && !place.is_immutable() {
+            let lanes = self.b.read(&temporary, param.ty);
+            let lanes = self.b.convert_lanes(lanes, param.ty, arg.ty);
+            self.assign(arg, &place, lanes);
+        }
+    }
+
+    fn pass_pointer(&mut self, memory: &Memory) -> Passed {
+        (
+            Pass::Pointer { storage: memory.storage, row_major: memory.row_major },
+            smallvec![self.b.pointer(memory)],
+        )
+    }
+
+    fn pass_resources(&mut self, &Bound { global, resource, index, .. }: &Bound) -> Passed {
+        (Pass::Resources { global, resource }, smallvec![self.b.index_value(index)])
     }
 
     /// Gives each parameter its place, at the start of the body.

@@ -269,7 +269,8 @@ impl Emitter<'_> {
         let object = object.map(|object| (self.object(object.ty), self.scalar(object)));
         let mut outputs = Vec::new();
         let mut arguments = Vec::with_capacity(args.len());
-        for (index, (arg, param)) in args.iter().zip(&signature.params).enumerate() {
+        // As in any call, from right to left.
+        for (index, (arg, param)) in args.iter().zip(&signature.params).enumerate().rev() {
             if param.passing == Passing::In {
                 arguments.push(Argument::Value(self.value(arg)));
                 continue;
@@ -285,11 +286,12 @@ impl Emitter<'_> {
                 None => return self.refuse(arg.at, NOT_SHARED.into(), call.ty),
             }
         }
+        arguments.reverse();
         self.mark(call.at);
         let first_new = self.b.body.value_count();
         let result = builtins::emit(&mut self.b, signature, object, &mut arguments);
         self.note_convergent(first_new);
-        for (index, place) in outputs {
+        for (index, place) in outputs.into_iter().rev() {
             let Argument::Value(lanes) = &mut arguments[index] else { continue };
             let lanes = self.b.convert_lanes(
                 std::mem::take(lanes),

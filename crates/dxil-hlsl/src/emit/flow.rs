@@ -329,7 +329,15 @@ impl Emitter<'_> {
         };
         self.breaks.push((exit, nest));
         if let Some(hint) = parts.hint.filter(|_| !back.edges.is_empty()) {
-            self.attach(edge, "llvm.loop", MdNode::self_referring([loop_property(hint)]));
+            let property = match hint {
+                LoopHint::Unroll => "llvm.loop.unroll.full",
+                LoopHint::Keep => "llvm.loop.unroll.disable",
+            };
+            self.attach(
+                edge,
+                "llvm.loop",
+                MdNode::self_referring([Md::tuple([Md::string(property)])]),
+            );
         }
         back
     }
@@ -390,15 +398,5 @@ impl Emitter<'_> {
         body[header].insts.insert(after_phis, token);
         self.control(token, parent);
         *self.nests[nest].token.insert(token)
-    }
-}
-
-fn loop_property(hint: LoopHint) -> Md {
-    match hint {
-        LoopHint::Unroll => Md::tuple([Md::string("llvm.loop.unroll.full")]),
-        LoopHint::UnrollAtMost(count) => {
-            Md::tuple([Md::string("llvm.loop.unroll.count"), Md::i32(count)])
-        }
-        LoopHint::Keep => Md::tuple([Md::string("llvm.loop.unroll.disable")]),
     }
 }

@@ -96,7 +96,7 @@ impl Types {
             _ if is_promotion(from, to) => class(rank, true),
             _ if from == to || takes_literal(from, to) => 0,
             _ if from.is_int() && to.is_int() && from.bits() == to.bits() => {
-                class(if from.is_min_precision() { rank + 4 } else { rank + 2 }, true)
+                class(if from.is_spelt_minimum() { rank + 4 } else { rank + 2 }, true)
             }
             _ => class(rank + 4, true),
         };
@@ -107,11 +107,15 @@ impl Types {
 
 fn is_promotion(from: Scalar, to: Scalar) -> bool {
     let same_class = if from.is_float() { to.is_float() } else { from.is_int() && to.is_int() };
-    let keeps_sign = !from.is_min_precision() || from.is_unsigned() == to.is_unsigned();
-    let widens = from.bits() < to.bits() || (from, to) == (Scalar::WideHalf, Scalar::F32);
+    let keeps_sign = !from.is_spelt_minimum() || from.is_unsigned() == to.is_unsigned();
+    let widens = from.bits() < to.bits()
+        || matches!(
+            (from, to),
+            (Scalar::WideHalf, Scalar::F32) | (Scalar::ExactMin16Float, Scalar::F16)
+        );
     same_class && keeps_sign && widens && !to.is_literal()
 }
 
 fn takes_literal(from: Scalar, to: Scalar) -> bool {
-    from.is_literal() && from.is_float() == to.is_float() && !to.is_min_precision()
+    from.is_literal() && from.is_float() == to.is_float() && !to.is_spelt_minimum()
 }

@@ -9,6 +9,9 @@ pub(crate) enum Scalar {
     LitInt,
     Min16Int,
     Min16Uint,
+    /// `min16int` with 16-bit types: an `int16_t` in all but overloading, as are the others so named.
+    ExactMin16Int,
+    ExactMin16Uint,
     I16,
     U16,
     I32,
@@ -18,6 +21,7 @@ pub(crate) enum Scalar {
     /// Like `LitInt`, with the precision of a `double`.
     LitFloat,
     Min16Float,
+    ExactMin16Float,
     F16,
     /// `half` without 16-bit types: a `float` in all but overloading.
     WideHalf,
@@ -42,7 +46,7 @@ pub(crate) struct Numeric {
 impl Scalar {
     pub fn is_float(self) -> bool {
         use Scalar::*;
-        matches!(self, LitFloat | Min16Float | F16 | WideHalf | F32 | F64)
+        matches!(self, LitFloat | Min16Float | ExactMin16Float | F16 | WideHalf | F32 | F64)
     }
 
     /// `bool` is neither an integer nor a float.
@@ -51,7 +55,8 @@ impl Scalar {
     }
 
     pub fn is_unsigned(self) -> bool {
-        matches!(self, Scalar::Min16Uint | Scalar::U16 | Scalar::U32 | Scalar::U64)
+        use Scalar::*;
+        matches!(self, Min16Uint | ExactMin16Uint | U16 | U32 | U64)
     }
 
     pub fn is_signed_int(self) -> bool {
@@ -66,12 +71,19 @@ impl Scalar {
         matches!(self, Scalar::Min16Int | Scalar::Min16Uint | Scalar::Min16Float)
     }
 
+    /// Whether it is written `min16...`, whatever that means under the options.
+    pub fn is_spelt_minimum(self) -> bool {
+        use Scalar::*;
+        self.is_min_precision() || matches!(self, ExactMin16Int | ExactMin16Uint | ExactMin16Float)
+    }
+
     /// The width of a value. Memory may give it more room.
     pub fn bits(self) -> u32 {
         use Scalar::*;
         match self {
             Bool => 1,
             Min16Int | Min16Uint | I16 | U16 | Min16Float | F16 => 16,
+            ExactMin16Int | ExactMin16Uint | ExactMin16Float => 16,
             I32 | U32 | WideHalf | F32 => 32,
             LitInt | I64 | U64 | LitFloat | F64 => 64,
         }
@@ -97,6 +109,7 @@ impl Scalar {
             (LitInt, Bool) | (Bool, LitInt) => I32,
             _ if adapts(self) => other,
             _ if adapts(other) => self,
+            (ExactMin16Int, ExactMin16Uint) | (ExactMin16Uint, ExactMin16Int) => ExactMin16Uint,
             (WideHalf, rest) | (rest, WideHalf) if rest != F64 => F32,
             _ if self.is_float() != other.is_float() => {
                 if self.is_float() {
@@ -113,7 +126,8 @@ impl Scalar {
                     (true, 32, _) => F32,
                     (true, ..) => F64,
                     (false, 16, _) if self.is_min_precision() => Min16Uint,
-                    (false, 16, _) => U16,
+                    (false, 16, false) => I16,
+                    (false, 16, true) => U16,
                     (false, 32, false) => I32,
                     (false, 32, true) => U32,
                     (false, _, false) => I64,
@@ -127,8 +141,8 @@ impl Scalar {
         match self {
             Scalar::Bool => "bool",
             Scalar::LitInt => "literal int",
-            Scalar::Min16Int => "min16int",
-            Scalar::Min16Uint => "min16uint",
+            Scalar::Min16Int | Scalar::ExactMin16Int => "min16int",
+            Scalar::Min16Uint | Scalar::ExactMin16Uint => "min16uint",
             Scalar::I16 => "int16_t",
             Scalar::U16 => "uint16_t",
             Scalar::I32 => "int",
@@ -136,7 +150,7 @@ impl Scalar {
             Scalar::I64 => "int64_t",
             Scalar::U64 => "uint64_t",
             Scalar::LitFloat => "literal float",
-            Scalar::Min16Float => "min16float",
+            Scalar::Min16Float | Scalar::ExactMin16Float => "min16float",
             Scalar::F16 | Scalar::WideHalf => "half",
             Scalar::F32 => "float",
             Scalar::F64 => "double",
@@ -155,9 +169,9 @@ impl Scalar {
             "int64_t" => Some(I64),
             "uint64_t" => Some(U64),
             "half" => narrow(F16, WideHalf),
-            "min16float" | "min10float" => narrow(F16, Min16Float),
-            "min16int" | "min12int" => narrow(I16, Min16Int),
-            "min16uint" => narrow(U16, Min16Uint),
+            "min16float" | "min10float" => narrow(ExactMin16Float, Min16Float),
+            "min16int" | "min12int" => narrow(ExactMin16Int, Min16Int),
+            "min16uint" => narrow(ExactMin16Uint, Min16Uint),
             "float16_t" if native_16bit => Some(F16),
             "int16_t" if native_16bit => Some(I16),
             "uint16_t" if native_16bit => Some(U16),

@@ -40,6 +40,7 @@ libraries! {
         export min16float3 tint(min16float3 a, min16float b) { return a * b; }"
     native_16bit "-T lib_6_6 -enable-16bit-types" "
         export half mix(float16_t a, int16_t b, uint16_t c) { return a * b + c; }
+        export min16float rough(min16uint x) { return x; }
         export half2 pair(half x) { return half2(x, -x); }"
     vectors_and_matrices "-T lib_6_6" "
         export float3 turn(float3x3 m, float3 v, float3 w) { return mul(m, v) + w; }
