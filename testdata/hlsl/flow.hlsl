@@ -55,7 +55,7 @@ void main() {
   put(a);
   [unroll] for (uint k = 0, weight = 1; k < 4; k++, weight *= 3) a += weight * In[k];
   put(a);
-  [unroll(3)] for (uint cut = 0; cut < In[10]; cut++) a++;
+  [unroll(3)] for (uint cut = 0, many = In[10]; cut < many; cut++) a++;
   [unroll(9)] for (uint brief = 0; brief < In[2]; brief++) a += 100;
   put(a);
 #if __HLSL_VERSION < 2021

@@ -10,7 +10,7 @@ use la_arena::{Arena, Idx};
 
 use crate::builtins::Signature;
 use crate::constant::Constant;
-use crate::types::{Object, Qualifiers, Scalar, Type, Types};
+use crate::types::{Field, Object, Qualifiers, Scalar, Type, Types};
 
 pub(crate) type FunctionId = Idx<Function>;
 pub(crate) type GlobalId = Idx<Global>;
@@ -148,6 +148,8 @@ pub(crate) struct CBuffer {
     pub binding: Binding,
     pub size: u32,
     pub is_tbuffer: bool,
+    /// Each with its offset.
+    pub members: Vec<(Field, u32)>,
 }
 
 #[derive(Clone, Debug)]

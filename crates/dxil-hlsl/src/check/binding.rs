@@ -4,9 +4,9 @@ use dxil_hlsl_syntax::{Diagnostic, Place, ast};
 use la_arena::Idx;
 
 use super::declare::{UniformDecl, VariableDecl};
-use super::{Checked, Checker, Qualified};
+use super::{Checked, Checker, Lazy, Qualified};
 use crate::hir::{Binding, CBuffer, Global, GlobalId, GlobalKind, Slot};
-use crate::types::{Object, ObjectKind, Packer, Packing, Qualifiers, Type};
+use crate::types::{Field, Object, ObjectKind, Packer, Packing, Qualifiers, Type};
 
 /// The most resource fields in one global struct, each of which takes an implicit order of its own.
 const MAX_RESOURCE_FIELDS: u32 = 1 << 10;
@@ -22,7 +22,7 @@ struct ResourceField {
 
 /// A member of a cbuffer on its way to an offset.
 struct Placement {
-    declared: Qualified,
+    field: Field,
     /// What `packoffset` or `register(c0)` asks for.
     offset: Option<u32>,
     at: Place,
@@ -49,7 +49,7 @@ impl<'a> Checker<'a> {
             return self.fail(declarator.ident.span, message);
         }
         let numbers = match contents.has_number {
-            true => Some(self.member_offset(uniform)?),
+            true => Some(self.member_offset(uniform, declarator.ident)?),
             false => None,
         };
         let mut fields = Vec::new();
@@ -148,28 +148,31 @@ impl<'a> Checker<'a> {
         ))
     }
 
-    fn member_offset(&mut self, uniform: UniformDecl) -> Checked<(Idx<CBuffer>, u32)> {
-        if self.decls.buffers[uniform.buffer].layout.is_none() {
-            // A member's length that asks for another member finds this, and is no constant.
-            let empty = Err(super::Reported);
-            self.decls.buffers[uniform.buffer].layout = Some(empty);
-            let before = self.diagnostics.len();
-            let env = self.decls.buffers[uniform.buffer].env;
-            let layout = self.within(env, |this| this.define_cbuffer(uniform.buffer));
-            if layout.is_err() && self.diagnostics.len() == before {
+    fn member_offset(
+        &mut self,
+        uniform: UniformDecl,
+        ident: ast::Ident,
+    ) -> Checked<(Idx<CBuffer>, u32)> {
+        let index = uniform.buffer;
+        let id = match self.decls.buffers[index].layout {
+            Lazy::Known(known) => known?,
+            Lazy::Busy => {
                 let message =
-                    "a length in a constant buffer is not a constant: is `static` missing?";
-                self.report(Diagnostic::unplaced(message));
+                    "a constant buffer's layout depends on its own member: is `static` missing?";
+                return self.fail(ident.span, message);
             }
-            self.decls.buffers[uniform.buffer].layout = Some(layout);
-        }
-        match &self.decls.buffers[uniform.buffer].layout {
-            Some(Ok((id, offsets))) => Ok((*id, offsets[uniform.member])),
-            _ => Err(super::Reported),
-        }
+            Lazy::Unknown => {
+                self.decls.buffers[index].layout = Lazy::Busy;
+                let known =
+                    self.within(self.decls.buffers[index].env, |this| this.define_cbuffer(index));
+                self.decls.buffers[index].layout = Lazy::Known(known);
+                known?
+            }
+        };
+        Ok((id, self.program.cbuffers[id].members[uniform.member].1))
     }
 
-    fn define_cbuffer(&mut self, index: usize) -> Checked<(Idx<CBuffer>, Vec<u32>)> {
+    fn define_cbuffer(&mut self, index: usize) -> Checked<Idx<CBuffer>> {
         let buffer = &self.decls.buffers[index];
         let (syntax, order, members) = (buffer.syntax, buffer.order, buffer.members.clone());
         let mut placements = Vec::with_capacity(members.len());
@@ -185,7 +188,12 @@ impl<'a> Checker<'a> {
                 }),
             };
             let at = variable.env.at(variable.declarator.ident.span);
-            placements.push(Placement { declared, offset, at });
+            let field = Field {
+                name: variable.declarator.ident.name,
+                ty: declared.ty,
+                qualifiers: declared.qualifiers,
+            };
+            placements.push(Placement { field, offset, at });
         }
         let (offsets, size) = self.place_members(&placements)?;
         let is_tbuffer = syntax.is_some_and(|syntax| syntax.is_tbuffer);
@@ -199,7 +207,8 @@ impl<'a> Checker<'a> {
         let field = ResourceField::new(name, kind, Qualifiers::default());
         let registers = syntax.map_or(&[][..], |syntax| &syntax.registers);
         let (_, binding) = self.bind_fields(vec![field], registers, order)?.remove(0);
-        Ok((self.program.cbuffers.alloc(CBuffer { binding, size, is_tbuffer }), offsets))
+        let members = placements.iter().map(|it| it.field).zip(offsets).collect();
+        Ok(self.program.cbuffers.alloc(CBuffer { binding, size, is_tbuffer, members }))
     }
 
     /// Members without an offset of their own go after the last one that has one.
@@ -207,8 +216,7 @@ impl<'a> Checker<'a> {
         let types = &self.program.types;
         let mut end = 0;
         for member in members {
-            let (Some(offset), Qualified { ty, qualifiers }) = (member.offset, member.declared)
-            else {
+            let (Some(offset), Field { ty, qualifiers, .. }) = (member.offset, member.field) else {
                 continue;
             };
             let mut packer = Packer::new(types, Packing::Rows);
@@ -222,7 +230,7 @@ impl<'a> Checker<'a> {
         }
         let mut packer = Packer::for_cbuffer(types, end);
         let place = |member: &Placement| {
-            let Qualified { ty, qualifiers } = member.declared;
+            let Field { ty, qualifiers, .. } = member.field;
             member.offset.unwrap_or_else(|| packer.place(ty, qualifiers.is_row_major()))
         };
         let offsets = members.iter().map(place).collect();

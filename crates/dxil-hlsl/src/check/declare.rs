@@ -86,8 +86,7 @@ pub(super) struct BufferDecl<'a> {
     pub env: Env,
     pub order: u32,
     pub members: Vec<Idx<VariableDecl<'static>>>,
-    /// With each member's offset.
-    pub layout: Option<Checked<(Idx<CBuffer>, Vec<u32>)>>,
+    pub layout: Lazy<Idx<CBuffer>>,
 }
 
 /// Symbols outlive no syntax tree, but carrying its lifetime in every scope would say nothing.
@@ -110,7 +109,8 @@ macro_rules! accessors {
 
 impl<'a> Declarations<'a> {
     pub fn new(env: Env) -> Declarations<'a> {
-        let globals = BufferDecl { syntax: None, env, order: 0, members: Vec::new(), layout: None };
+        let globals =
+            BufferDecl { syntax: None, env, order: 0, members: Vec::new(), layout: Lazy::Unknown };
         Declarations {
             records: Arena::new(),
             enums: Arena::new(),
@@ -195,7 +195,8 @@ impl<'a> Checker<'a> {
             DeclKind::Buffer(syntax) => {
                 let (index, order) = (self.decls.buffers.len(), self.decls.next_order());
                 let members = Vec::new();
-                let buffer = BufferDecl { syntax: Some(syntax), env, order, members, layout: None };
+                let buffer =
+                    BufferDecl { syntax: Some(syntax), env, order, members, layout: Lazy::Unknown };
                 self.decls.buffers.push(buffer);
                 syntax.members.iter().for_each(|member| self.declare(member, index));
             }

@@ -102,12 +102,9 @@ impl Mangler<'_, '_> {
                 element => self.tagged("V", &types[id].name(), &[TemplateArg::Type(element)], root),
             },
             Type::Array(_) => {
-                let array = |ty| if let Type::Array(id) = ty { Some(types[id]) } else { None };
-                let dimensions: Vec<_> =
-                    std::iter::successors(array(ty), |outer| array(outer.element)).collect();
                 self.text.push('Y');
-                self.number(dimensions.len() as i128);
-                dimensions.iter().for_each(|dimension| self.number(dimension.len.into()));
+                self.number(types.lengths(ty).count() as i128);
+                types.lengths(ty).for_each(|len| self.number(len.into()));
                 self.text.push_str(before_element);
                 self.ty(types.innermost(ty), "");
             }

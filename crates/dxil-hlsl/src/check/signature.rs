@@ -3,15 +3,14 @@
 use dxil_hlsl_syntax::ast::{self, Modifiers};
 use dxil_hlsl_syntax::{Diagnostic, Place};
 use dxil_spec::{
-    ElementType, Interpolation, Interpretation, SemanticKind, ShaderModel, SignatureElement,
-    SignaturePoint,
+    Interpolation, Interpretation, SemanticKind, ShaderModel, SignatureElement, SignaturePoint,
 };
 use rustc_hash::FxHashMap;
 
 use super::scope::most_similar;
 use super::{Checked, Checker, Qualified};
 use crate::hir::{Source, Wire};
-use crate::types::{Norm, Numeric, Qualifiers, Scalar, Shape, Type};
+use crate::types::{Numeric, Scalar, Shape, Type};
 
 const MAX_TARGETS: u32 = 8;
 /// Far more than any signature holds, so that packing gets to say what doesn't fit.
@@ -222,7 +221,7 @@ impl Checker<'_> {
                     name: name.to_owned(),
                     kind,
                     indices: Vec::new(),
-                    element: element_type(scalar, declared.ty.qualifiers),
+                    element: scalar.element_type(declared.ty.qualifiers.norm),
                     interpolation: mode(walk.point, kind, scalar, declared.modifiers),
                     columns: columns as u8,
                     location: None,
@@ -320,18 +319,6 @@ fn misfit(
         _ => (scalar.is_unsigned() && columns == 1, "a `uint`"),
     };
     (!fits).then_some(expected)
-}
-
-fn element_type(scalar: Scalar, qualifiers: Qualifiers) -> ElementType {
-    use ElementType::*;
-    let is_narrow = usize::from(scalar.bits() == 16);
-    match qualifiers.norm {
-        _ if scalar.is_unsigned() => [U32, U16][is_narrow],
-        _ if scalar.is_int() => [I32, I16][is_narrow],
-        None => [F32, F16][is_narrow],
-        Some(Norm::Unorm) => [UNormF32, UNormF16][is_narrow],
-        Some(Norm::Snorm) => [SNormF32, SNormF16][is_narrow],
-    }
 }
 
 fn mode(

@@ -7,6 +7,7 @@ mod builder;
 mod call;
 mod expr;
 mod flow;
+mod layouts;
 mod memory;
 mod module;
 mod place;

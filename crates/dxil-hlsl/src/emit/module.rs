@@ -6,6 +6,7 @@ use dxil_spec::{Partitioning, SignatureElement, Signatures};
 use rustc_hash::FxHashSet;
 
 use super::call::Instance;
+use super::layouts::layouts;
 use super::shared::Shared;
 use super::{DATA_LAYOUT, emit_function, signature};
 use crate::hir::Program;
@@ -47,6 +48,9 @@ pub(crate) fn emit(
     }
     describe_entries(program, options, &mut module, &mut places, diagnostics);
     module.named_metadata.extend(settings(options, shared.has_min_precision));
+    if !options.is_library() {
+        module.named_metadata.extend(named([("dx.ext.layouts", layouts(program, options))]));
+    }
     module.globals = shared.globals;
     module.globals.extend(constructors(program));
     (module, places)
@@ -117,7 +121,9 @@ fn describe_signatures(entry: ir::Constant, signatures: &Signatures) -> Option<M
 }
 
 /// Leaves out the empty lists.
-fn named(lists: [(&'static str, Vec<MdNode>); 2]) -> impl Iterator<Item = NamedMetadata> {
+fn named<const N: usize>(
+    lists: [(&'static str, Vec<MdNode>); N],
+) -> impl Iterator<Item = NamedMetadata> {
     let filled = lists.into_iter().filter(|(_, nodes)| !nodes.is_empty());
     filled.map(|(name, nodes)| NamedMetadata { name: name.into(), nodes })
 }

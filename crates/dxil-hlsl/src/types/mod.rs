@@ -180,6 +180,12 @@ impl Types {
         ty
     }
 
+    /// An array's lengths, outermost first.
+    pub fn lengths(&self, ty: Type) -> impl Iterator<Item = u32> {
+        let array = |ty| if let Type::Array(id) = ty { Some(self[id]) } else { None };
+        std::iter::successors(array(ty), move |outer| array(outer.element)).map(|array| array.len)
+    }
+
     pub fn complete_struct(&mut self, id: Idx<Struct>, fields: Vec<Field>, has_base: bool) {
         let mut contents = Contents::default();
         for field in &fields {
@@ -266,16 +272,9 @@ impl Types {
                 element => format!("{}<{}>", self[id].name(), self.display(element)),
             },
             Type::Array(_) => {
-                let mut text = self.display(self.innermost(ty));
-                let mut rest = ty;
-                while let Type::Array(id) = rest {
-                    match self[id].len {
-                        0 => text.push_str("[]"),
-                        len => text.push_str(&format!("[{len}]")),
-                    }
-                    rest = self[id].element;
-                }
-                text
+                let brackets = |len| if len == 0 { "[]".to_owned() } else { format!("[{len}]") };
+                self.display(self.innermost(ty))
+                    + &self.lengths(ty).map(brackets).collect::<String>()
             }
         }
     }

@@ -2,6 +2,10 @@
 
 use std::fmt;
 
+use dxil_spec::ElementType;
+
+use super::Norm;
+
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub(crate) enum Scalar {
     Bool,
@@ -135,6 +139,19 @@ impl Scalar {
                 }
             }
         }
+    }
+
+    /// How DXIL's metadata names an integer or a float.
+    pub fn element_type(self, norm: Option<Norm>) -> ElementType {
+        use ElementType::*;
+        let by_width = match norm {
+            _ if self.is_unsigned() => [U16, U32, U64],
+            _ if self.is_int() => [I16, I32, I64],
+            None => [F16, F32, F64],
+            Some(Norm::Unorm) => [UNormF16, UNormF32, UNormF64],
+            Some(Norm::Snorm) => [SNormF16, SNormF32, SNormF64],
+        };
+        by_width[self.bits() as usize / 32]
     }
 
     pub fn name(self) -> &'static str {
