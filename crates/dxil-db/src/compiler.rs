@@ -28,7 +28,7 @@ use crate::{
 pub struct Compiler {
     db: Database,
     store: Store,
-    hlsl: Hlsl,
+    pub(crate) hlsl: Hlsl,
 }
 
 /// The result of one compile.

@@ -20,5 +20,6 @@ mod store;
 pub use compiler::{Canceller, Compiler, Output};
 pub use diagnostic::{Diagnostic, Location, LocationFormat, Note, Severity, Style};
 pub use events::Executed;
+pub use hlsl::{Footprint, Reach};
 pub use options::{Denormals, Emit, HlslOptions, Options};
 pub use source::{Includes, Language, NoIncludes, Source, decode};

@@ -37,7 +37,12 @@ pub fn generate(mut rng: Rng, dialect: Dialect, register: u32) -> String {
         false => ("RWByteAddressBuffer", "target.Store(16, copy)"),
     };
     _ = writeln!(text, "{declaration}\n{target} target : register(u{register});\nvoid run() {{");
-    _ = writeln!(text, "  Outer copy = {value};\n  if (thread == 0) {store};");
+    _ = writeln!(text, "  Outer copy = {value};");
+    // A true `bool` that is merely copied may keep its bits, or become 1.
+    for (part, _) in outer.parts("copy").iter().filter(|part| part.1.scalar == Scalar::Bool) {
+        _ = writeln!(text, "  {part} = true;");
+    }
+    _ = writeln!(text, "  if (thread == 0) {store};");
     let parts = outer.parts(value);
     for _ in 0..8 {
         let (part, Numeric { scalar, shape }) = pick(rng, &parts);

@@ -1,8 +1,10 @@
 //! Runs the HLSL front end, and leads from its IR back to the source.
 
 mod files;
+mod footprint;
 pub(crate) mod root_signature;
 mod settings;
+mod twins;
 
 use std::sync::Arc;
 
@@ -11,16 +13,26 @@ use dxil_hlsl_syntax::{self as syntax, Excerpt, Preprocessed, Unit};
 use dxil_ir::Module;
 
 use self::files::LexedFiles;
+pub use self::footprint::Footprint;
 use self::settings::Settings;
-use crate::{Diagnostic, Includes, Location, Note, Options, Severity, Source};
+pub use self::twins::Reach;
+use crate::{Compiler, Diagnostic, Includes, Location, Note, Options, Severity, Source};
 
 /// The longest trail of macros or includes that a message shows.
 const MAX_TRAIL: usize = 8;
 
 #[derive(Default)]
 pub(crate) struct Hlsl {
-    /// What the last module was made from.
-    last: Option<(Unit, Places)>,
+    last: Option<Lowered>,
+    kept: Option<twins::Kept>,
+    has_large_stack: bool,
+}
+
+/// What a module was made from.
+struct Lowered {
+    unit: Unit,
+    places: Places,
+    parsed_bodies: Vec<syntax::Place>,
 }
 
 impl Hlsl {
@@ -32,36 +44,55 @@ impl Hlsl {
         includes: &mut dyn Includes,
     ) -> (Option<Module>, Vec<Diagnostic>) {
         self.last = None;
-        let (preprocessed, mut settings) = match run_preprocessor(source, options, includes) {
+        let (output, unit) = match self.check(source, options, includes) {
             Ok(it) => it,
-            Err(error) => return (None, vec![error]),
-        };
-        settings.checker.root_signature = preprocessed.root_signature.clone();
-        let compiled = on_large_stack(|| {
-            let unit = syntax::parse(Arc::new(preprocessed));
-            (dxil_hlsl::compile(&unit, &settings.checker), unit)
-        });
-        let (output, unit) = match compiled {
-            Ok(it) => it,
-            Err(error) => {
-                return (
-                    None,
-                    vec![Diagnostic::error(None, format!("cannot start a thread: {error}"))],
-                );
-            }
+            Err(message) => return (None, vec![Diagnostic::error(None, message)]),
         };
         let found = output.diagnostics.into_iter().filter_map(|it| unit.resolve(it));
         let diagnostics: Vec<_> =
             unit.diagnostics.iter().cloned().chain(found).map(convert).collect();
         // A pragma may have turned a warning into an error.
         let module = output.module.filter(|_| !diagnostics.iter().any(Diagnostic::is_error));
-        self.last = Some((unit, output.places));
+        self.last =
+            Some(Lowered { unit, places: output.places, parsed_bodies: output.parsed_bodies });
         (module, diagnostics)
+    }
+
+    fn check(
+        &mut self,
+        source: &Source<'_>,
+        options: &Options,
+        includes: &mut dyn Includes,
+    ) -> Result<(dxil_hlsl::Output, Unit), String> {
+        let (preprocessed, mut settings) =
+            match self.kept.take().filter(|it| it.is_of(source, options, includes)) {
+                Some(kept) => (kept.preprocessed, Settings::new(options)?),
+                None => run_preprocessor(source, options, includes)?,
+            };
+        settings.checker.root_signature = preprocessed.root_signature.clone();
+        self.on_large_stack(|| {
+            let unit = syntax::parse(Arc::new(preprocessed));
+            (dxil_hlsl::compile(&unit, &settings.checker), unit)
+        })
+    }
+
+    /// The parser and the checker recurse, and the caller's stack may be small.
+    fn on_large_stack<T: Send>(&self, work: impl FnOnce() -> T + Send) -> Result<T, String> {
+        if self.has_large_stack {
+            return Ok(work());
+        }
+        std::thread::scope(|scope| {
+            let thread = std::thread::Builder::new()
+                .stack_size(dxil_hlsl::STACK_SIZE)
+                .spawn_scoped(scope, work);
+            let thread = thread.map_err(|error| format!("cannot start a thread: {error}"))?;
+            Ok(thread.join().unwrap_or_else(|panic| std::panic::resume_unwind(panic)))
+        })
     }
 
     /// The source of a place in the last module.
     pub fn locate(&self, place: &dxil_ir::Place) -> Option<Location> {
-        let (unit, places) = self.last.as_ref()?;
+        let Lowered { unit, places, .. } = self.last.as_ref()?;
         Some(location(unit.locate(places.find(place)?).excerpt))
     }
 
@@ -72,33 +103,31 @@ impl Hlsl {
         options: &Options,
         includes: &mut dyn Includes,
     ) -> (Option<String>, Vec<Diagnostic>) {
+        self.last = None;
         match run_preprocessor(source, options, includes) {
             Ok((preprocessed, _)) => {
                 let text = (!preprocessed.has_errors()).then(|| preprocessed.to_text());
                 (text, preprocessed.diagnostics.into_iter().map(convert).collect())
             }
-            Err(error) => (None, vec![error]),
+            Err(message) => (None, vec![Diagnostic::error(None, message)]),
         }
     }
 }
 
-/// The parser and the checker recurse, and the caller's stack may be small.
-fn on_large_stack<T: Send>(work: impl FnOnce() -> T + Send) -> std::io::Result<T> {
-    std::thread::scope(|scope| {
-        let thread = std::thread::Builder::new().stack_size(crate::parallel::STACK_SIZE);
-        Ok(thread
-            .spawn_scoped(scope, work)?
-            .join()
-            .unwrap_or_else(|panic| std::panic::resume_unwind(panic)))
-    })
+impl Compiler {
+    /// Promises that every thread that calls this compiler has 64 MB of stack, which spares
+    /// each compile of HLSL the start of a thread.
+    pub fn assume_large_stack(&mut self) {
+        self.hlsl.has_large_stack = true;
+    }
 }
 
 fn run_preprocessor(
     source: &Source<'_>,
     options: &Options,
     includes: &mut dyn Includes,
-) -> Result<(Preprocessed, Settings), Diagnostic> {
-    let settings = Settings::new(options).map_err(|message| Diagnostic::error(None, message))?;
+) -> Result<(Preprocessed, Settings), String> {
+    let settings = Settings::new(options)?;
     let main = files::lexed(source.path, source.text);
     let preprocessed =
         syntax::preprocess(source.path, main, &settings.preprocessor, &mut LexedFiles(includes));

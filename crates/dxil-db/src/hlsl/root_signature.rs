@@ -36,8 +36,7 @@ fn bytes(
     let hlsl = &mut options.hlsl;
     let name = hlsl.entry.clone().or(hlsl.root_signature_macro.take()).unwrap_or("main".into());
     (hlsl.profile, hlsl.root_signature_macro) = ("lib_6_3".into(), Some(name.clone()));
-    let (preprocessed, _) =
-        run_preprocessor(source, &options, includes).map_err(|it| it.message)?;
+    let (preprocessed, _) = run_preprocessor(source, &options, includes)?;
     diagnostics.extend(preprocessed.diagnostics.iter().cloned().map(convert));
     if preprocessed.has_errors() {
         return Ok(None);

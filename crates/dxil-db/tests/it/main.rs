@@ -1,3 +1,4 @@
 mod cancel;
 mod model;
+mod permutations;
 mod reuse;

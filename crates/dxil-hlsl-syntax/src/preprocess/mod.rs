@@ -70,6 +70,18 @@ impl Preprocessed {
         &self.tokens
     }
 
+    /// A hash of all that the program's meaning depends on. It holds within this process only.
+    pub fn key(&self) -> [u8; 32] {
+        let mut bytes = Vec::with_capacity(4 * self.tokens.len() + 256);
+        bytes.extend(self.tokens.len().to_le_bytes());
+        for token in &self.tokens {
+            let packing = token.pack_matrix.map_or(0, |it| it as u32 + 1);
+            bytes.extend(((token.text.index() as u32) << 2 | packing).to_le_bytes());
+        }
+        bytes.extend(format!("{:?}", (&self.root_signature, &self.pragmas)).bytes());
+        blake3::hash(&bytes).into()
+    }
+
     pub fn has_errors(&self) -> bool {
         self.diagnostics.iter().any(Diagnostic::is_error)
     }

@@ -6,6 +6,7 @@ use dxil_spec::Op as Dxil;
 use super::How::{self, Intrinsic, Lanewise, Refused, Whole};
 use super::ops::Ops;
 use super::pattern::Class::*;
+use super::tessellation::{self, Blend};
 use super::{Row, atomic, geometry, math, wave};
 
 const fn llvm(op: Llvm) -> How {
@@ -25,13 +26,20 @@ const fn by_kind(float: Llvm, signed: Llvm, unsigned: Llvm) -> How {
 }
 
 macro_rules! table {
-    ($($name:ident $class:ident $pattern:literal $how:expr;)* $($feature:literal: $($refused:ident)*;)*) => {
+    ($($name:ident $class:ident $pattern:tt $how:expr;)* $($feature:literal: $($refused:ident)*;)*) => {
         &[
             $(Row { name: stringify!($name), on: None, pattern: $pattern, class: $class, how: $how },)*
             $($(Row { name: stringify!($refused), on: None, pattern: "void()", class: Plain, how: Refused($feature) },)*)*
         ]
     };
 }
+
+const ISOLINE: &str = "void(float<1> detail, float<1> density, out float<1>, out float<1>)";
+const TRIANGLE: &str =
+    "void(float<3> edges, float<1> scale, out float<3>, out float<1>, out float<1>)";
+const QUAD: &str = "void(float<4> edges, float<1> scale, out float<4>, out float<2>, out float<2>)";
+const QUAD_2D: &str =
+    "void(float<4> edges, float<2> scale, out float<4>, out float<2>, out float<2>)";
 
 pub(super) const ROWS: &[Row] = table! {
     abs Number "T*(T*)" Lanewise(math::abs);
@@ -156,6 +164,17 @@ pub(super) const ROWS: &[Row] = table! {
     GetRenderTargetSamplePosition Plain "float<2>(int sample)" Whole(|c| c.forward(Dxil::RenderTargetGetSamplePosition));
     IsHelperLane Plain "bool()" Whole(|c| c.forward(Dxil::IsHelperLane));
 
+    ProcessIsolineTessFactors Plain ISOLINE Whole(tessellation::isoline);
+    Process2DQuadTessFactorsAvg Plain QUAD_2D Whole(|c| tessellation::patch(c, Blend::Average));
+    Process2DQuadTessFactorsMax Plain QUAD_2D Whole(|c| tessellation::patch(c, Blend::Max));
+    Process2DQuadTessFactorsMin Plain QUAD_2D Whole(|c| tessellation::patch(c, Blend::Min));
+    ProcessQuadTessFactorsAvg Plain QUAD Whole(|c| tessellation::patch(c, Blend::Average));
+    ProcessQuadTessFactorsMax Plain QUAD Whole(|c| tessellation::patch(c, Blend::Max));
+    ProcessQuadTessFactorsMin Plain QUAD Whole(|c| tessellation::patch(c, Blend::Min));
+    ProcessTriTessFactorsAvg Plain TRIANGLE Whole(|c| tessellation::patch(c, Blend::Average));
+    ProcessTriTessFactorsMax Plain TRIANGLE Whole(|c| tessellation::patch(c, Blend::Max));
+    ProcessTriTessFactorsMin Plain TRIANGLE Whole(|c| tessellation::patch(c, Blend::Min));
+
     AllMemoryBarrier Plain "void()" dx(Dx::AllBarrier);
     AllMemoryBarrierWithGroupSync Plain "void()" dx(Dx::AllBarrierSync);
     Barrier Plain "void(uint memory, uint semantics)" Whole(|c| c.forward(Dxil::BarrierByMemoryType));
@@ -225,8 +244,4 @@ pub(super) const ROWS: &[Row] = table! {
     "Direct3D 9 effects": tex1D tex1Dbias tex1Dgrad tex1Dlod tex1Dproj tex2D tex2Dbias tex2Dgrad
         tex2Dlod tex2Dproj tex3D tex3Dbias tex3Dgrad tex3Dlod tex3Dproj texCUBE texCUBEbias
         texCUBEgrad texCUBElod texCUBEproj;
-    "the helpers for tessellation factors": Process2DQuadTessFactorsAvg Process2DQuadTessFactorsMax
-        Process2DQuadTessFactorsMin ProcessIsolineTessFactors ProcessQuadTessFactorsAvg
-        ProcessQuadTessFactorsMax ProcessQuadTessFactorsMin ProcessTriTessFactorsAvg
-        ProcessTriTessFactorsMax ProcessTriTessFactorsMin;
 };

@@ -16,6 +16,7 @@ mod ops;
 mod pattern;
 mod resolve;
 mod root_signature;
+mod tessellation;
 mod texture;
 mod wave;
 

@@ -12,6 +12,9 @@ pub(crate) fn resolve(request: &Request) -> Result<Signature, Mismatch> {
     if let Some(Row { how: How::Refused(feature), .. }) = candidates().next() {
         return refuse(format!("`{name}` is not supported yet: it belongs to {feature}"));
     }
+    if name.as_str().contains("TessFactors") && request.options.stage != "hull" {
+        return refuse(format!("`{name}` is not supported outside a hull shader's profile"));
+    }
     // A `float1` stands in for a `float` only if no row takes it as it is.
     let found = [false, true].into_iter().find_map(|is_lenient| {
         candidates().find_map(|row| Matcher::new(request, row, is_lenient).signature())

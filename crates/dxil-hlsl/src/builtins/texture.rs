@@ -1,6 +1,6 @@
 //! Reading, writing and sampling the texels of textures and typed buffers.
 
-use dxil_ir::{BinOp, CastOp, Dx, Op as IrOp, Type, Value};
+use dxil_ir::{BinOp, CastOp, Constant, Dx, Op as IrOp, Type, Value};
 use dxil_spec::Op;
 use smallvec::smallvec;
 
@@ -186,13 +186,10 @@ fn level_operands(call: &mut Call) -> Vec<Value> {
     for name in ["compare", "bias", "level", "ddx", "ddy", "clamp"] {
         let (Some(lanes), b) = (call.named(name), call.ir()) else { continue };
         match name {
-            "bias" => {
-                let bounds = [-16.0, 15.99].map(|bound| b.float(Type::F32, bound));
-                operands.push(super::math::clamp(
-                    b,
-                    Scalar::F32,
-                    &[lanes[0], bounds[0], bounds[1]],
-                ));
+            "bias"
+                if let Some(bias) = b.body.as_constant(lanes[0]).and_then(Constant::as_float) =>
+            {
+                operands.push(b.float(Type::F32, bias.clamp(-16.0, 15.99)));
             }
             "ddx" | "ddy" => operands.extend(padded(b, &lanes, 3, Type::F32)),
             _ => operands.extend(lanes),

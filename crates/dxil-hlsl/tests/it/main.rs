@@ -1,4 +1,5 @@
 mod against_dxc;
+mod builtins;
 mod diagnostics;
 mod libraries;
 mod limits;

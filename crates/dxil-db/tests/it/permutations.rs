@@ -1,0 +1,76 @@
+//! What can be told about a permutation of HLSL without compiling it.
+
+use std::sync::Arc;
+
+use dxil_db::{Compiler, Includes, Options, Source};
+
+const MAIN: &str = "#include \"h.h\"
+RWBuffer<uint> Out;
+[numthreads(1, 1, 1)] void main() { Out[0] = pick(); }";
+
+const HEADER: &str = "uint one() { return 1; }
+uint two() { return 2; }
+#if MODE < 2
+uint pick() { return one(); }
+#else
+uint pick() { return two(); }
+#endif";
+
+fn options(mode: u32) -> Options {
+    let mut options = Options::default();
+    options.hlsl.profile = "cs_6_0".into();
+    options.hlsl.defines.push(("MODE".into(), mode.to_string()));
+    options
+}
+
+fn header(text: &str) -> impl Includes {
+    move |path: &str| (path == "h.h").then(|| Arc::from(text))
+}
+
+#[test]
+fn an_edit_counts_for_the_permutations_that_reach_it() {
+    let source = Source::hlsl("a.hlsl", MAIN);
+    let edited = format!("// new\n{}", HEADER.replace("return 2", "return 3"));
+    let changes = [0, 2].map(|mode| {
+        let mut compiler = Compiler::new();
+        let output = compiler.compile(&source, &options(mode), &mut header(HEADER));
+        compiler.footprint(&output.diagnostics).unwrap().change(&source, &mut header(&edited))
+    });
+    assert_eq!(changes, [None, Some("h.h changed within lines 3 to 3".into())]);
+}
+
+#[test]
+fn a_warning_that_would_move_counts() {
+    let (source, warning) =
+        (Source::hlsl("a.hlsl", MAIN), HEADER.replace("return 1", "return uint2(1, 2)"));
+    let mut compiler = Compiler::new();
+    let output = compiler.compile(&source, &options(0), &mut header(&warning));
+    let footprint = compiler.footprint(&output.diagnostics).unwrap();
+    assert_eq!(footprint.change(&source, &mut header(&warning)), None);
+    assert!(footprint.change(&source, &mut header(&format!("\n{warning}"))).is_some());
+}
+
+#[test]
+fn twins_share_a_key_and_get_footprints() {
+    let source = Source::hlsl("a.hlsl", MAIN);
+    let mut compilers = [0, 1, 2].map(|_| Compiler::new());
+    let keys = [0, 1, 2].map(|mode| {
+        compilers[mode].token_key(&source, &options(mode as u32), &mut header(HEADER)).unwrap()
+    });
+    assert!(keys[0] == keys[1] && keys[0] != keys[2]);
+
+    compilers[0].compile(&source, &options(0), &mut header(HEADER));
+    let reach = compilers[0].reach().unwrap();
+    let footprint = compilers[1].twin_footprint(&reach).unwrap();
+    let changes = ["return 1", "return 2"].map(|old| {
+        footprint.change(&source, &mut header(&HEADER.replace(old, "return 3"))).is_some()
+    });
+    assert_eq!(changes, [true, false]);
+
+    // A file may change between the key and the compile.
+    let edited = HEADER.replace("return 2", "return 3");
+    let compile = |compiler: &mut Compiler| {
+        compiler.compile(&source, &options(2), &mut header(&edited)).bytes.unwrap()
+    };
+    assert_eq!(compile(&mut compilers[2]), compile(&mut Compiler::new()));
+}
