@@ -17,5 +17,7 @@ mod precise;
 mod runner;
 mod simplify;
 
-pub use pipeline::{Callees, Level, Options, cleanup, needs_preparing, optimize, prepare};
+pub use pipeline::{
+    Callees, Level, Options, cleanup, extract_tables, needs_preparing, optimize, prepare,
+};
 pub use runner::Runner;

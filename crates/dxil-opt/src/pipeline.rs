@@ -2,7 +2,7 @@
 
 use std::sync::Arc;
 
-use dxil_ir::{Body, DataLayout, Diagnostic, Function, Name};
+use dxil_ir::{Body, DataLayout, Diagnostic, Function, Global, Name};
 
 use crate::{
     Runner,
@@ -113,6 +113,19 @@ pub fn optimize(
         }
     }
     Ok(loops::warn_of_rolled_loops(function))
+}
+
+/// Replaces local arrays that only ever hold constants with constant globals, and returns those.
+///
+/// It knows only arrays of scalars, so it belongs after legalization and the last [`optimize`].
+pub fn extract_tables(function: &mut Function, runner: &mut Runner<'_>) -> Vec<Global> {
+    let layout = runner.symbols.data_layout();
+    let mut globals = Vec::new();
+    runner.run("tables", function, |function| {
+        globals = memory::extract_tables(function, layout);
+        !globals.is_empty()
+    });
+    globals
 }
 
 /// Folds, and removes repeated and unused instructions. It asks nothing of the module, and knows

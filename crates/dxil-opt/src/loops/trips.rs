@@ -49,6 +49,8 @@ pub(super) fn count(body: &Body, symbols: &dyn Symbols, it: &Loop, limit: &Trips
     let phis: Vec<_> = body.phis(header).collect();
     let mut state: Vec<_> =
         phis.iter().map(|&phi| simulator.meet(phi, |from| !it.contains(from))).collect();
+    // With none of these known, counting leads nowhere.
+    let tests: Vec<_> = it.insts(body).filter_map(|inst| test(body, inst)).collect();
     for count in 1..=limit.count {
         simulator.values.extend(phis.iter().copied().zip(state.iter().cloned()));
         simulator.run_trip(it);
@@ -60,12 +62,21 @@ pub(super) fn count(body: &Body, symbols: &dyn Symbols, it: &Loop, limit: &Trips
             return Some(Trips { count, cost: simulator.cost });
         }
         let next: Vec<_> = phis.iter().map(|&phi| simulator.meet(phi, repeats)).collect();
-        if next == state {
+        if next == state || !tests.iter().any(|&test| simulator.constant(test).is_some()) {
             return None;
         }
         state = next;
     }
     None
+}
+
+/// The result of a comparison, or the condition of a branch.
+fn test(body: &Body, inst: Value) -> Option<Value> {
+    match body[inst].op {
+        Op::ICmp(_) | Op::FCmp(_) => Some(inst),
+        Op::CondBr | Op::Switch => Some(body[inst].args[0]),
+        _ => None,
+    }
 }
 
 impl Simulator<'_> {

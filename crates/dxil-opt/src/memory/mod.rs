@@ -7,9 +7,11 @@ mod globals;
 mod promote;
 pub(crate) mod shape;
 mod split;
+mod tables;
 
 pub(crate) use dead_stores::remove_dead_stores;
 pub(crate) use demote::demote_escaping_values;
 pub(crate) use globals::localize_globals;
 pub(crate) use promote::promote;
 pub(crate) use split::split_allocas;
+pub(crate) use tables::extract_tables;

@@ -78,6 +78,10 @@ impl Simplifier<'_> {
             FMul if let Some(x) = self.as_negation(x) => {
                 Some(self.emit_with_float(FMul, x, -constant, flags))
             }
+            FAdd if let Some(x) = self.as_negation(x) => {
+                let minuend = self.body.add_constant(Constant::float(self.body.ty(x), constant));
+                Some(self.emit_float(FSub, minuend, x, flags))
+            }
             FSub if !constant.is_nan() => Some(self.emit_with_float(FAdd, x, -constant, flags)),
             FDiv => {
                 let reciprocal = Constant::float(self.body.ty(x), 1.0 / constant);

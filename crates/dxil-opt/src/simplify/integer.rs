@@ -16,6 +16,11 @@ impl Simplifier<'_> {
                 .identity(op, lhs, constant, width)
                 .or_else(|| self.merge_constants(op, lhs, constant, width))
                 .or_else(|| self.cheaper(op, lhs, constant, width)),
+            None if op == BinOp::Sub
+                && let Some(minuend) = self.body.as_int(lhs) =>
+            {
+                self.subtract_from(minuend, rhs)
+            }
             None => self.cancel(op, lhs, rhs).or_else(|| self.logic_on_booleans(op, lhs, rhs)),
         }
     }
@@ -69,6 +74,33 @@ impl Simplifier<'_> {
             _ => return None,
         };
         Some(self.emit_with_int(op, x, constant))
+    }
+
+    /// A constant less a value that has a constant in it.
+    fn subtract_from(&mut self, minuend: u128, value: Value) -> Option<Value> {
+        let ty = self.body.ty(value);
+        if let Some((x, added)) = self.as_with_int(BinOp::Add, value) {
+            let minuend = self.int(ty, minuend.wrapping_sub(added));
+            return Some(self.emit_binary(BinOp::Sub, minuend, x));
+        }
+        let as_difference = |value| {
+            let (lhs, rhs) = self.as_binary(BinOp::Sub, value)?;
+            Some((self.body.as_int(lhs)?, rhs))
+        };
+        if let Some((inner, x)) = as_difference(value) {
+            return Some(self.emit_with_int(BinOp::Add, x, minuend.wrapping_sub(inner)));
+        }
+        // `31 - firstbithigh(x)` undoes what `firstbithigh` did to the hardware's count.
+        let (Op::Select, &[condition, none, count]) =
+            (self.body[value].op, &self.body[value].args[..])
+        else {
+            return None;
+        };
+        (self.is_constant(none) && as_difference(count).is_some()).then(|| {
+            let minuend = self.int(ty, minuend);
+            let [none, count] = [none, count].map(|it| self.emit_binary(BinOp::Sub, minuend, it));
+            self.emit(Op::Select, ty, &[condition, none, count], dxil_ir::Flags::empty())
+        })
     }
 
     /// The same operation in a cheaper or more regular form.

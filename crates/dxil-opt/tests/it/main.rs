@@ -8,7 +8,7 @@ mod random_flow;
 use std::sync::Arc;
 
 use dxil_ir::{Diagnostic, Function, Module, Name, parse_module, verify};
-use dxil_opt::{Level, Options, Runner, optimize, prepare};
+use dxil_opt::{Level, Options, Runner, extract_tables, optimize, prepare};
 
 /// Optimises every function. Callees come first in the text, and `@main` owns the globals.
 fn optimized(text: &str, level: Level) -> Result<(Module, Vec<Diagnostic>), Diagnostic> {
@@ -16,7 +16,7 @@ fn optimized(text: &str, level: Level) -> Result<(Module, Vec<Diagnostic>), Diag
     let symbols = module.symbols();
     let mut runner = Runner::new(&symbols);
     let mut prepared = Vec::<Arc<Function>>::new();
-    let mut warnings = Vec::new();
+    let (mut warnings, mut tables) = (Vec::new(), Vec::new());
     for function in &mut module.functions {
         verify(function).unwrap();
         let callees = |name: &Name| prepared.iter().find(|it| it.name() == name).cloned();
@@ -24,7 +24,9 @@ fn optimized(text: &str, level: Level) -> Result<(Module, Vec<Diagnostic>), Diag
         prepared.push(Arc::new(function.clone()));
         let options = Options { level, owns_globals: *function.name() == "main" };
         warnings.extend(optimize(function, options, &mut runner)?);
+        tables.extend(extract_tables(function, &mut runner));
         function.body.compact();
     }
+    module.globals.append(&mut tables);
     Ok((module, warnings))
 }

@@ -35,6 +35,14 @@ define i32 @constants_merge(i32 %x, i32 %y) {
   ret i32 %g
 }
 
+define i32 @differences_cancel(i32 %x, i32 %y) {
+  %flipped = sub i32 31, %x
+  %none = icmp eq i32 %x, -1
+  %high = select i1 %none, i32 -1, i32 %flipped
+  %r = sub i32 31, %high
+  ret i32 %r
+}
+
 define i32 @signed_division_stays(i32 %x, i32 %y) {
   %a = sdiv i32 %x, 4
   %b = srem i32 %y, 4

@@ -78,6 +78,31 @@ define i32 @array_that_is_never_read(i32 %x, i32 %y) {
   ret i32 %x
 }
 
+define i32 @constant_table(i32 %x, i32 %y) {
+  %a = alloca [2 x i32]
+  %second = getelementptr [2 x i32], ptr %a, i32 0, i32 1
+  store i32 5, ptr %a
+  store i32 8, ptr %second
+  %i = and i32 %x, 1
+  %p = getelementptr [2 x i32], ptr %a, i32 0, i32 %i
+  %r = load i32, ptr %p
+  ret i32 %r
+}
+
+define i32 @table_that_changes(i32 %x, i32 %y) {
+  %a = alloca [2 x i32]
+  %second = getelementptr [2 x i32], ptr %a, i32 0, i32 1
+  store i32 5, ptr %a
+  store i32 8, ptr %second
+  %i = and i32 %x, 1
+  %p = getelementptr [2 x i32], ptr %a, i32 0, i32 %i
+  %before = load i32, ptr %p
+  store i32 9, ptr %second
+  %after = load i32, ptr %p
+  %r = mul i32 %before, %after
+  ret i32 %r
+}
+
 ; The counter becomes a value. The list is indexed at run time, and stays.
 define i32 @main(i32 %i) {
   %old = load i32, ptr @counter
