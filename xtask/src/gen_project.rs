@@ -14,8 +14,8 @@ pub const USAGE: &str = "DIR [--shaders N]
 const LIBRARY_SIZES: [usize; 3] = [1000, 2000, 10_000];
 const SHADERS_PER_FOLDER: usize = 100;
 /// As in real shaders, about two thirds of the text is functions that nothing calls.
-const UNUSED_FUNCTIONS: usize = 22;
-const USED_FUNCTIONS: usize = 10;
+const UNUSED_FUNCTIONS: usize = 14;
+const USED_FUNCTIONS: usize = 8;
 
 const NINJA_RULE: &str = "rule dxil
   command = dxil-incr --daemon --json $in -o $out
@@ -48,5 +48,12 @@ fn shader(seed: usize) -> String {
     module.entries.truncate(1);
     module.entries[0].helper = module.helpers.len();
     module.helpers.push(Function { name: "work".into(), constant: seed as u32 + 2, steps });
-    module.to_ir().replacen("-library\"", "-compute\"", 1)
+    // Outside a library it is the entry that runs the constructor of the resources.
+    let start = "  call void @_GLOBAL__sub_I_library()\n  %gain = ";
+    let text =
+        module.to_ir().replacen("-library\"", "-compute\"", 1).replacen("  %gain = ", start, 1);
+    text.lines()
+        .filter(|line| !line.starts_with("@llvm.global_ctors"))
+        .flat_map(|line| [line, "\n"])
+        .collect()
 }
