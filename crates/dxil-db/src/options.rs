@@ -76,6 +76,8 @@ pub struct HlslOptions {
     pub validator_version: Option<(u32, u32)>,
     /// `-default-linkage external`: a library exports every function that isn't `static`.
     pub export_all: bool,
+    /// `-Gec`: writable globals, and the semantics of Direct3D 9. It implies `-HV 2016`.
+    pub backward_compatible: bool,
     /// `-flegacy-macro-expansion`.
     pub legacy_macro_expansion: bool,
 }

@@ -1,6 +1,7 @@
 //! Bazel's persistent worker protocol: requests on standard input, responses on standard output.
 
 use std::io::{self, BufRead, Read, Write};
+use std::panic::{AssertUnwindSafe, catch_unwind};
 use std::path::PathBuf;
 use std::sync::{Arc, Mutex};
 use std::{iter, thread};
@@ -77,7 +78,9 @@ pub fn serve(startup: &[String]) -> Result<Exit, Failure> {
             running.lock().unwrap().insert(request_id, context.cancel.clone());
             let running = &running;
             let work = move || {
-                let exit = crate::run_and_report(&context, [startup, &arguments].concat());
+                let run = || crate::run_and_report(&context, [startup, &arguments].concat());
+                // Bazel would wait for ever for a request that gets no answer.
+                let exit = catch_unwind(AssertUnwindSafe(run)).unwrap_or(Exit::Crash);
                 running.lock().unwrap().remove(&request_id);
                 let was_cancelled = exit == Exit::Interrupted;
                 let output = if was_cancelled { String::new() } else { context.console.captured() };

@@ -29,6 +29,7 @@ impl Settings {
             root_signature_version,
             validator_version,
             export_all,
+            backward_compatible,
             legacy_macro_expansion,
         } = options.hlsl.clone();
         let profile = match profile.as_str() {
@@ -41,13 +42,14 @@ impl Settings {
             stage: stage.name().into(),
             shader_model: (model.major(), model.minor()),
             entry: entry.unwrap_or_else(|| "main".into()),
-            hlsl_version: version.unwrap_or(2021),
+            hlsl_version: version.unwrap_or(if backward_compatible { 2016 } else { 2021 }),
             native_16bit,
             row_major,
             ieee_strict,
             default_space,
             root_signature_version: root_signature_version.unwrap_or((1, 1)),
             export_all,
+            backward_compatible,
             disable_optimizations: options.disable_optimizations,
             resources_may_alias,
             all_resources_bound,

@@ -32,6 +32,9 @@ pub fn run(context: &Context, mut arguments: Vec<String>) -> Result<Exit, Failur
         return subcommands::run(context, arguments);
     }
     let request = Request::parse(&context.base, &arguments)?;
+    if context.compilers.is_some() && request.shader.input == STANDARD_STREAM {
+        return Err(Failure::usage("a worker's standard input holds its requests, not a shader"));
+    }
     request.warnings.iter().for_each(|warning| context.console.warn(warning));
     match request.action {
         Action::Help => context.console.print(help::text())?,

@@ -132,6 +132,7 @@ impl Tuning {
         let hlsl = &self.options.hlsl;
         let is_before_6_2 = hlsl.profile.ends_with("_6_0") || hlsl.profile.ends_with("_6_1");
         let clashes = [
+            (hlsl.backward_compatible && hlsl.version > Some(2016), "`-Gec` needs `-HV 2016`"),
             (hlsl.row_major && self.column_major, "`-Zpr` and `-Zpc` exclude each other"),
             (
                 hlsl.native_16bit && is_before_6_2,

@@ -7,8 +7,10 @@ use camino::{Utf8Path, Utf8PathBuf};
 /// How many components of `folder` to drop, a colon, and what to put in their place.
 pub fn name(folder: &Utf8Path, path: &Utf8Path) -> String {
     let common = folder.iter().zip(path).take_while(|(ours, theirs)| ours == theirs).count();
-    let rest: Vec<_> = path.iter().skip(common).collect();
-    format!("{}:{}", folder.iter().count() - common, rest.join("/").replacen("//", "/", 1))
+    let mut rest = path.iter();
+    rest.by_ref().take(common).for_each(drop);
+    let rest = rest.as_path().as_str().replace(std::path::MAIN_SEPARATOR, "/");
+    format!("{}:{rest}", folder.iter().count() - common)
 }
 
 /// The path that [`name`] named, as seen from `folder`.

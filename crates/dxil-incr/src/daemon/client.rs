@@ -27,7 +27,8 @@ pub struct Client {
 impl Client {
     /// `None` if the caller must compile by itself.
     pub fn compile(&self, job: Job) -> Option<Outcome> {
-        if self.trouble.lock().unwrap().is_some() {
+        let address = Address::from_environment();
+        if self.trouble.lock().unwrap().is_some() || address.was_silent_lately() {
             return None;
         }
         let request = Compile {
@@ -39,9 +40,9 @@ impl Client {
             explain: job.explain,
             keep_warm: job.keep_warm,
         };
-        let source = job.source.to_vec();
+        let (source, place) = (job.source.to_vec(), address.clone());
         let reply = supervise(job.cancel, move |alive| {
-            let stream = connect_or_start(&Address::from_environment(), &[])?;
+            let stream = connect_or_start(&place, &[])?;
             exchange(&stream, &Command::Compile(request), &source, alive)
         });
         let cause = match reply {
@@ -49,9 +50,13 @@ impl Client {
             _ if job.cancel.is_cancelled() => return Some(Outcome::of(Verdict::Cancelled)),
             Ok(Reply::Refused(cause)) => cause,
             Ok(_) => "its answer makes no sense".to_owned(),
-            Err(error) => error.to_string(),
+            Err(error) => {
+                if error.kind() == io::ErrorKind::TimedOut {
+                    address.mark_silent();
+                }
+                error.to_string()
+            }
         };
-        let address = Address::from_environment();
         *self.trouble.lock().unwrap() =
             Some(format!("compiled without the daemon at {address}: {cause}"));
         None

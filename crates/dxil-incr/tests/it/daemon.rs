@@ -72,7 +72,9 @@ fn a_client_does_without_a_daemon_that_is_stuck_foreign_or_impossible() {
     let daemon = run_daemon(&project, "");
     signal(daemon.0.id(), Signal::STOP);
     compiles_alone("does not answer");
+    assert_eq!(project.run("--daemon a.ll").succeeds().stderr, "", "only one client waits");
     drop(daemon);
+    drop(run_daemon(&project, ""));
 
     fs::remove_file(project.path("socket")).unwrap();
     let listener = UnixListener::bind(project.path("socket")).unwrap();

@@ -8,6 +8,7 @@ mod daemon;
 mod dxc;
 #[cfg(unix)]
 mod faults;
+mod model;
 mod project;
 mod shadermake;
 mod single;

@@ -4,14 +4,19 @@
 #[cfg_attr(windows, path = "windows.rs")]
 mod system;
 
+use std::fs::{self, File};
 use std::path::{self, Path, PathBuf};
-use std::{fmt, io};
+use std::time::Duration;
+use std::{env, fmt, io};
 
 use interprocess::local_socket::traits::Stream as _;
 use interprocess::local_socket::{GenericFilePath, Listener, ListenerOptions, Stream, ToFsName};
 
 pub use self::system::{Claim, detach, is_same_user};
 use crate::environment;
+
+/// How long clients do without a daemon that one of them found silent.
+const SHUNNED_FOR: Duration = Duration::from_secs(60);
 
 /// The path of a Unix socket, or of a named pipe on Windows.
 #[derive(Clone)]
@@ -43,7 +48,27 @@ impl Address {
     /// `None` if another daemon has the address. Dropping the claim gives it up.
     pub fn listen(&self) -> io::Result<Option<(Listener, Claim)>> {
         let options = ListenerOptions::new().name(self.path().to_fs_name::<GenericFilePath>()?);
-        system::listen(self.path(), options.reclaim_name(false))
+        let listening = system::listen(self.path(), options.reclaim_name(false))?;
+        Ok(listening.inspect(|_| _ = fs::remove_file(self.silence_marker())))
+    }
+
+    /// Tells other clients, of which a build has thousands, not to wait for this daemon.
+    pub fn mark_silent(&self) {
+        _ = File::create_new(self.silence_marker());
+    }
+
+    pub fn was_silent_lately(&self) -> bool {
+        let marker = self.silence_marker();
+        let Ok(marked) = fs::metadata(&marker).and_then(|file| file.modified()) else {
+            return false;
+        };
+        marked.elapsed().is_ok_and(|age| age < SHUNNED_FOR) || fs::remove_file(marker).is_err()
+    }
+
+    fn silence_marker(&self) -> PathBuf {
+        let pipe_name = self.0.file_name().filter(|_| cfg!(windows));
+        let beside = pipe_name.map_or_else(|| self.0.clone(), |name| env::temp_dir().join(name));
+        beside.with_added_extension("silent")
     }
 }
 
