@@ -245,10 +245,11 @@ impl Writer {
         emit!(self, "br {condition}, label %{first}, label %{second}");
         let edges = [(&first, &second, "add"), (&second, &first, "xor")].map(|(own, other, op)| {
             self.begin(own);
-            let [left, hash] = [(&count, "left"), (&self.hash.clone(), "hash")].map(|(start, what)| {
-                let name = &start.name;
-                emit!(self, I32 => "phi i32 [{name}, %{before}], [%{other}.{what}, %{other}]")
-            });
+            let [left, hash] =
+                [(&count, "left"), (&self.hash.clone(), "hash")].map(|(start, what)| {
+                    let name = &start.name;
+                    emit!(self, I32 => "phi i32 [{name}, %{before}], [%{other}.{what}, %{other}]")
+                });
             emit!(self, "%{own}.left = sub {left}, 1");
             let mixed = emit!(self, I32 => "{op} {hash}, 77");
             emit!(self, "%{own}.hash = mul {mixed}, 31");

@@ -4,7 +4,7 @@ use dxil_ir::{
     BinOp, Body, Builder, CastOp, ConstKind, DataLayout, Flags, Op, Type, TypeKind, Value,
     ValueData,
 };
-use rustc_hash::{FxHashMap, FxHashSet};
+use rustc_hash::FxHashMap;
 use smallvec::SmallVec;
 
 use super::emit::Emit;
@@ -156,7 +156,7 @@ pub(super) fn is_padding(ty: Type) -> bool {
 }
 
 /// Whether a call takes a pointer that is more than the name of a resource.
-pub(super) fn passes_pointer(body: &Body, data: &ValueData) -> bool {
+fn passes_pointer(body: &Body, data: &ValueData) -> bool {
     let takes_pointers = match data.op {
         Op::Call(_) => true,
         Op::Dx(_) => data.ty.as_target().is_none(),
@@ -221,17 +221,15 @@ impl Tracer {
         address
     }
 
-    /// The variables whose address a callee gets, in order. They must keep their types.
-    pub(super) fn pinned_variables(&mut self, body: &Body) -> (FxHashSet<Value>, Vec<Value>) {
-        let (mut set, mut order) = (FxHashSet::default(), Vec::new());
+    /// Each call that gets the address of a variable, with that variable, which must keep its type.
+    pub(super) fn pinned_variables(&mut self, body: &Body) -> Vec<(Value, Value)> {
+        let mut pinned = Vec::new();
         for call in body.insts().filter(|&inst| passes_pointer(body, &body[inst])) {
             for &arg in body[call].args.iter().filter(|&&arg| body.ty(arg).is_ptr()) {
                 let root = self.trace(body, arg).root;
-                if is_variable(body, root) && set.insert(root) {
-                    order.push(root);
-                }
+                pinned.extend(is_variable(body, root).then_some((call, root)));
             }
         }
-        (set, order)
+        pinned
     }
 }

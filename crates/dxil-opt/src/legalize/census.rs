@@ -4,12 +4,12 @@ use dxil_ir::{
     BinOp, Body, CastOp, ConstKind, IntPredicate, Llvm, Op, Type, TypeKind, Value, ValueData,
 };
 
-use super::{hints, scalarize};
+use super::{address::GROUPSHARED, intrinsics, scalarize};
 
 bitflags::bitflags! {
     #[derive(Clone, Copy, Debug, PartialEq, Eq)]
     pub(super) struct Census: u16 {
-        const HINTS = 1;
+        const FORBIDDEN = 1;
         const EXPRESSIONS = 1 << 1;
         const MEMORY_INTRINSICS = 1 << 2;
         const MERGED_POINTERS = 1 << 3;
@@ -21,7 +21,7 @@ bitflags::bitflags! {
         /// Widths that no target has, arithmetic on `i1`, or an index or switch that is no `i32`.
         const ODD_INTEGERS = 1 << 9;
         const WIDE_INTEGERS = 1 << 10;
-        const FORBIDDEN = 1 << 11;
+
     }
 }
 
@@ -33,7 +33,7 @@ impl Census {
             census |= Census::of_type(data.ty) | Census::of_op(body, data);
             let mut composite = is_composite(data.ty);
             for &arg in &data.args {
-                census |= Census::of_operand(body, data.op, arg);
+                census |= Census::of_operand(body, data, arg);
                 composite |= is_composite(body.ty(arg));
             }
             if composite && scalarize::has_work(body, data) {
@@ -52,18 +52,26 @@ impl Census {
         }
     }
 
-    fn of_operand(body: &Body, user: Op, operand: Value) -> Census {
+    fn of_operand(body: &Body, user: &ValueData, operand: Value) -> Census {
+        let ty = body.ty(operand);
         match body.as_constant(operand).map(|constant| &constant.kind) {
             Some(ConstKind::Expr(_)) => Census::EXPRESSIONS,
-            Some(_) if matches!(user, Op::Dx(_) | Op::Call(_)) => Census::empty(),
-            _ => Census::of_type(body.ty(operand)),
+            // The pointer that a handle is created with is only its name.
+            Some(_)
+                if matches!(ty.address_space(), Some(0 | GROUPSHARED))
+                    && user.ty.as_target().is_none() =>
+            {
+                Census::MEMORY
+            }
+            Some(_) if matches!(user.op, Op::Dx(_) | Op::Call(_)) => Census::empty(),
+            _ => Census::of_type(ty),
         }
     }
 
     fn of_op(body: &Body, data: &ValueData) -> Census {
         let operand = |index: usize| body.ty(data.args[index]);
         match data.op {
-            Op::Phi | Op::Select if data.ty.is_ptr() => Census::MERGED_POINTERS,
+            Op::Phi | Op::Select | Op::Freeze if data.ty.is_ptr() => Census::MERGED_POINTERS,
             Op::ICmp(_) if operand(0).is_ptr() => Census::MERGED_POINTERS,
             Op::Binary(BinOp::FRem) => Census::INTRINSICS,
             _ if is_bool_arithmetic(body, data) => Census::ODD_INTEGERS,
@@ -71,13 +79,14 @@ impl Census {
             Op::Gep(_) if (1..data.args.len()).any(|index| operand(index) != Type::I32) => {
                 Census::ODD_INTEGERS
             }
-            Op::Alloca { .. } | Op::Load { .. } | Op::Store { .. } => Census::MEMORY,
-            Op::AtomicRmw(..) | Op::CmpXchg(..) => Census::MEMORY,
-            Op::Call(_) | Op::Dx(_) if super::address::passes_pointer(body, data) => Census::MEMORY,
-            op if hints::is_hint(op) || (op == Op::Freeze && data.ty.is_ptr()) => Census::HINTS,
+            Op::Alloca { .. } => Census::MEMORY,
+            Op::Load { .. } if is_odd_in_memory(data.ty) => Census::MEMORY,
+            Op::Store { .. } if is_odd_in_memory(operand(0)) => Census::MEMORY,
+
             Op::Llvm(Llvm::Memcpy | Llvm::Memmove | Llvm::Memset) => Census::MEMORY_INTRINSICS,
             Op::Llvm(Llvm::Break) => Census::BREAKS,
-            Op::Llvm(_) => Census::INTRINSICS,
+            Op::Llvm(it) if !it.info().lanewise => Census::FORBIDDEN,
+            Op::Llvm(it) if !intrinsics::is_native(it, data.ty) => Census::INTRINSICS,
             Op::Fence(_) => Census::FORBIDDEN,
             Op::Cast(CastOp::PtrToInt | CastOp::IntToPtr | CastOp::AddrSpaceCast) => {
                 Census::FORBIDDEN
@@ -85,6 +94,10 @@ impl Census {
             _ => Census::empty(),
         }
     }
+}
+
+fn is_odd_in_memory(ty: Type) -> bool {
+    ty.is_ptr() || Census::of_type(ty).contains(Census::ODD_INTEGERS)
 }
 
 pub(super) fn is_composite(ty: Type) -> bool {

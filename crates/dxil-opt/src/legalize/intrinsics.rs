@@ -6,7 +6,7 @@ mod float;
 mod integer;
 mod wide;
 
-use dxil_ir::{BinOp, Body, Builder, CastOp, Dx, Op, Rewrite, Type, Value};
+use dxil_ir::{BinOp, Body, Builder, CastOp, Dx, Llvm, Op, Rewrite, Type, Value};
 
 use super::{Fallible, Options, sweep, unsupported};
 
@@ -23,16 +23,29 @@ pub(super) fn expand(body: &mut Body, options: Options) -> Fallible<bool> {
     Ok(changed)
 }
 
+/// Whether one DXIL op does this at every target. Some others stay too, depending on more.
+pub(super) fn is_native(intrinsic: Llvm, ty: Type) -> bool {
+    use Llvm::*;
+    match intrinsic {
+        Fabs | MinNum | MaxNum | FMulAdd | Sqrt | Exp2 | Log2 => true,
+        Sin | Cos | Tan | Asin | Acos | Atan | Sinh | Cosh | Tanh => true,
+        Floor | Ceil | Trunc | RoundEven => ty != Type::F64,
+        Fma => ty == Type::F64,
+        Ctpop | BitReverse | SMin | SMax | UMin | UMax => ty == Type::I32 || ty == Type::I64,
+        _ => false,
+    }
+}
+
 /// `None` for an instruction that stays.
 fn expansion(b: &mut Builder<'_>, inst: Value, options: Options) -> Fallible<Option<Value>> {
     let is_wide = |ty: Type| ty.int_bits() > Some(64);
     let (op, ty) = (b.body[inst].op, b.ty(inst));
     let Some(&first) = b.body[inst].args.first() else { return Ok(None) };
     Ok(match op {
-        Op::Llvm(intrinsic) => {
+        Op::Llvm(intrinsic) if !is_native(intrinsic, ty) => {
             let args = b.body[inst].args.clone();
             match b.ty(first).is_float() {
-                true => float::expand(b, intrinsic, &args, ty)?,
+                true => float::expand(b, intrinsic, &args, ty),
                 false => integer::expand(b, intrinsic, &args, ty, options),
             }
         }

@@ -7,11 +7,11 @@ mod foreign;
 mod locate;
 mod storage;
 
-use std::rc::Rc;
+use std::{rc::Rc, sync::Arc};
 
 use dxil_ir::{Body, Builder, Flags, Global, Op, Rewrite, Symbols, Type, Value, ValueData};
 use locate::Site;
-use rustc_hash::{FxHashMap, FxHashSet};
+use rustc_hash::FxHashMap;
 use storage::{Plane, Planner, Storage};
 
 use super::{
@@ -29,20 +29,20 @@ pub(super) fn flatten(
     globals: &mut Vec<Global>,
 ) -> Fallible<bool> {
     let mut tracer = Tracer::new(symbols.data_layout());
-    let (pinned, pinned_in_order) = tracer.pinned_variables(body);
-    let pinned_globals = pinned_in_order.into_iter().filter_map(|root| {
-        Some(storage::with_legal_linkage(&*symbols.global(body.as_constant(root)?.as_global()?)?))
-    });
-    globals.extend(pinned_globals);
+    let pinned = tracer.pinned_variables(body);
     let mut pass = Flattener {
         planner: Planner::new(tracer.layout, options),
         symbols,
         tracer,
-        pinned,
         variables: FxHashMap::default(),
         allocas: Vec::new(),
         globals,
     };
+    for (call, root) in pinned {
+        let mut b = Builder::new(body, body.entry());
+        b.origin = b.body[call].origin;
+        pass.pin(&b, call, root)?;
+    }
     let mut changed = false;
     body.try_rewrite(|b, inst| {
         pass.visit(b, inst).inspect(|rewrite| changed |= *rewrite != Rewrite::Keep)
@@ -56,7 +56,7 @@ struct Flattener<'a> {
     symbols: &'a dyn Symbols,
     planner: Planner,
     tracer: Tracer,
-    pinned: FxHashSet<Value>,
+
     /// By root. `None` for one that stays as it is.
     variables: FxHashMap<Value, Option<Rc<Variable>>>,
     allocas: Vec<Value>,
@@ -112,8 +112,33 @@ impl Flattener<'_> {
         }
     }
 
+    /// Leaves a variable as it is, since `call` gets its address.
+    fn pin(&mut self, b: &Builder<'_>, call: Value, root: Value) -> Fallible<()> {
+        let is_new = self.variables.insert(root, None).is_none();
+        let Some(global) = self.global(b.body, root) else { return Ok(()) };
+        // Another function would use the flattened form, which is then a different variable.
+        if matches!(b.body[call].op, Op::Call(_)) && !global.is_constant {
+            let storage = self.planner.plan(b, global.ty, global.address_space != 0)?;
+            if !storage.keeps(global.ty) {
+                let name = &global.name;
+                return unsupported(
+                    b,
+                    format!(
+                        "cannot pass `{name}` to a function that is not inlined: copy it to a local first"
+                    ),
+                );
+            }
+        }
+        self.globals.extend(is_new.then(|| storage::with_legal_linkage(&global)));
+        Ok(())
+    }
+
+    fn global(&self, body: &Body, root: Value) -> Option<Arc<Global>> {
+        self.symbols.global(body.as_constant(root)?.as_global()?)
+    }
+
     fn variable(&mut self, b: &mut Builder<'_>, root: Value) -> Fallible<Option<Rc<Variable>>> {
-        if !is_variable(b.body, root) || self.pinned.contains(&root) {
+        if !is_variable(b.body, root) {
             return Ok(None);
         } else if let Some(known) = self.variables.get(&root) {
             return Ok(known.clone());
@@ -128,7 +153,7 @@ impl Flattener<'_> {
     fn allocate(&mut self, b: &mut Builder<'_>, root: Value, ty: Type) -> Fallible<Variable> {
         let storage = self.planner.plan(b, ty, false)?;
         let allocate = |plane: &Plane| {
-            if storage.planes.len() == 1 && plane.ty == ty {
+            if storage.keeps(ty) {
                 return root;
             }
             let op = Op::Alloca { ty: plane.ty, align: plane.align() };
@@ -143,8 +168,7 @@ impl Flattener<'_> {
 
     /// A global that holds only handles is left to the lowering of resources.
     fn define_global(&mut self, b: &mut Builder<'_>, root: Value) -> Fallible<Option<Variable>> {
-        let name = b.body.as_constant(root).and_then(|it| it.as_global());
-        let Some(global) = name.and_then(|name| self.symbols.global(name)) else { return Ok(None) };
+        let Some(global) = self.global(b.body, root) else { return Ok(None) };
         let storage = self.planner.plan(b, global.ty, global.address_space != 0)?;
         if !storage.planes.is_empty() && storage.planes.iter().all(|it| it.element.bits().is_none())
         {
@@ -170,7 +194,7 @@ impl Flattener<'_> {
         let size = self.tracer.layout.store_size(access.ty) as u32;
         let (mut pieces, mut done) = (Vec::new(), 0);
         while done < size {
-            let (len, sites) = self.planner.locate(b, access, done, size - done);
+            let (len, sites) = self.planner.locate(b, access, done, size - done)?;
             for site in &sites {
                 let element = access.variable.storage.planes[site.plane].element;
                 if element != access.ty && (element.bits().is_none() || access.ty.bits().is_none())

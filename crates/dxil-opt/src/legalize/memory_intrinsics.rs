@@ -16,6 +16,8 @@ use super::{
 
 /// An array of more bytes than this is moved by a loop.
 const UNROLLED_BYTES: u64 = 1024;
+/// More bytes than this are moved as words, since their type could have as many fields.
+const TYPED_BYTES: u64 = 1 << 16;
 
 pub(super) fn expand(body: &mut Body, symbols: &dyn Symbols) -> Fallible<bool> {
     let mut tracer = Tracer::new(symbols.data_layout());
@@ -193,7 +195,7 @@ fn typed_pieces(
     }
     let start = u64::try_from(offset.constant).ok()?;
     let mut pieces = Vec::new();
-    (start + len <= layout.size(ty) && ty != Type::I8).then_some(())?;
+    (start + len <= layout.size(ty) && len <= TYPED_BYTES && ty != Type::I8).then_some(())?;
     cover(layout, ty, 0, (start, start + len), &mut pieces);
     pieces.iter_mut().for_each(|(offset, _)| *offset -= start);
     Some(pieces)

@@ -1,7 +1,7 @@
 //! Passes that leave only the IR that DXIL can express.
 //!
 //! Each pass runs only if a [`Census`] of the function finds work for it, and may leave work for
-//! the passes after it.
+//! the passes after it. They expect a function that [`optimize`](crate::optimize) has seen.
 
 mod address;
 mod census;
@@ -9,7 +9,7 @@ mod constant_expressions;
 mod convergence;
 mod emit;
 mod finish;
-mod hints;
+
 mod integers;
 mod intrinsics;
 mod memory;
@@ -47,7 +47,7 @@ pub fn strip_convergence(function: &mut Function, runner: &mut Runner<'_>) -> bo
 ///
 /// Vectors remain only as results that are taken apart at once, and as operands that are put
 /// together just before: of calls, of intrinsics that are not lanewise, and of accesses to memory
-/// that is not local. Constant expressions, hints and memory intrinsics are gone, and so are phis,
+/// that is not local. Constant expressions and memory intrinsics are gone, and so are phis,
 /// selects and comparisons of pointers.
 pub fn scalarize(function: &mut Function, runner: &mut Runner<'_>) -> Result<bool, Diagnostic> {
     let mut passes = Passes::new(function, runner);
@@ -127,7 +127,7 @@ impl<'a, 'r> Passes<'a, 'r> {
 
     fn scalarize(&mut self) -> Result<(), Diagnostic> {
         let symbols = self.runner.symbols;
-        self.run("drop-hints", Census::HINTS, hints::drop)?;
+
         // Splitting an aggregate can uncover pointers and constant expressions.
         loop {
             self.run("constant-expressions", Census::EXPRESSIONS, constant_expressions::unfold)?;

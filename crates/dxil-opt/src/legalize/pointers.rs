@@ -22,6 +22,10 @@ const OFFSET: usize = 1;
 
 pub(super) fn unmerge(body: &mut Body, symbols: &dyn Symbols) -> Fallible<bool> {
     sweep::hoist_allocas(body, Vec::new());
+    body.rewrite(|b, inst| match &b.body[inst] {
+        data if data.op == Op::Freeze && data.ty.is_ptr() => Rewrite::Replace(data.args[0]),
+        _ => Rewrite::Keep,
+    });
     let mut tracer = Tracer::new(symbols.data_layout());
     let webs = Webs::find(body, &mut tracer)?;
     let mut parts = Parts::default();

@@ -24,7 +24,7 @@ const MAX_MEMBERS: u64 = 1 << 16;
 
 pub(super) fn split(body: &mut Body, symbols: &dyn Symbols) -> Fallible<bool> {
     let mut tracer = Tracer::new(symbols.data_layout());
-    let pinned = tracer.pinned_variables(body).0;
+    let pinned = tracer.pinned_variables(body).into_iter().map(|(_, root)| root).collect();
     let mut pass = Scalarizer {
         tracer,
         pinned,

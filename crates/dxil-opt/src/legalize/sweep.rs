@@ -49,6 +49,7 @@ pub(super) fn reject_forbidden(body: &mut Body) -> Fallible<bool> {
             Op::Cast(op @ (PtrToInt | IntToPtr | AddrSpaceCast)) => {
                 format!("DXIL has no `{}`: its pointers are not numbers", op.keyword())
             }
+            Op::Llvm(it) if !it.info().lanewise => format!("`{}` needs a vector", it.info().name),
             _ => continue,
         };
         return Err(Unsupported { origin: body[inst].origin, message });

@@ -1,5 +1,6 @@
 //! The optimiser's tests.
 
+mod legalize;
 mod limits;
 mod meaning;
 mod passes;

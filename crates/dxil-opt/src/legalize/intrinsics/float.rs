@@ -8,30 +8,23 @@ use super::{
     classify::{self, copy_sign},
     wide,
 };
-use crate::legalize::{
-    Fallible,
-    emit::{Emit, low_mask},
-    unsupported,
-};
+use crate::legalize::emit::{Emit, low_mask};
 
 pub(super) fn expand(
     b: &mut Builder<'_>,
     intrinsic: Llvm,
     args: &[Value],
     ty: Type,
-) -> Fallible<Option<Value>> {
+) -> Option<Value> {
     use Llvm::*;
     let (x, y) = (args[0], *args.get(1).unwrap_or(&args[0]));
     let is_double = b.ty(x) == Type::F64;
-    Ok(Some(match intrinsic {
-        Fabs | MinNum | MaxNum | FMulAdd => return Ok(None),
-        Fma if is_double => return Ok(None),
-        Floor | Ceil | Trunc | RoundEven if !is_double => return Ok(None),
+    Some(match intrinsic {
         Floor | Ceil | Trunc | RoundEven => round(b, intrinsic, x),
         Rint | NearbyInt => round(b, RoundEven, x),
         Round => b.exactly(|b| round_half_away(b, x)),
         Fma => fuse(b, args),
-        Canonicalize | MatrixTranspose => x,
+        Canonicalize => x,
         MinimumNum => b.llvm(MinNum, args),
         MaximumNum => b.llvm(MaxNum, args),
         Minimum | Maximum => b.exactly(|b| extremum(b, x, y, intrinsic == Minimum)),
@@ -41,16 +34,12 @@ pub(super) fn expand(
         IsFpClass => {
             let mask = b.body.as_u32(y).unwrap_or(0);
             if !is_double && classify::NATIVE_MASKS.contains(&mask) {
-                return Ok(None);
+                return None;
             }
             classify::is_class(b, x, mask)
         }
         Powi if let Some(power) = b.body.as_constant(y).and_then(|it| it.as_signed()) => {
             constant_power(b, x, power)
-        }
-        _ if is_double || !intrinsic.info().lanewise => {
-            let name = intrinsic.info().name;
-            return unsupported(b, format!("DXIL has no `{name}` for `{}`", b.ty(x)));
         }
         Exp | Exp10 => {
             let power = b.fmul(x, if intrinsic == Exp { LOG2_E } else { LOG2_10 });
@@ -64,8 +53,8 @@ pub(super) fn expand(
         Pow => power(b, x, y),
         Powi => integer_power(b, x, y),
         Atan2 => atan2(b, x, y),
-        _ => return Ok(None),
-    }))
+        _ => return None,
+    })
 }
 
 /// Rounds to a whole number in the way that `mode` names.

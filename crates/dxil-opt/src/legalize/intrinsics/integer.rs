@@ -62,8 +62,7 @@ pub(super) fn expand(
             let pair = checked(b, op, signed, x, y);
             b.compose(ty, &pair)
         }
-        // A reduction or a transpose of a scalar.
-        _ => x,
+        _ => return None,
     })
 }
 

@@ -2,7 +2,7 @@
 
 use dxil_ir::{AtomicOp, BinOp, Builder, IntPredicate, Llvm, Op, Rewrite, Type, Value};
 
-use super::{Access, Flattener};
+use super::{Access, Flattener, locate::Site};
 use crate::legalize::{Fallible, address::GROUPSHARED, emit::Emit, unsupported};
 
 impl Flattener<'_> {
@@ -28,7 +28,9 @@ impl Flattener<'_> {
         access: &Access,
     ) -> Fallible<Value> {
         let mut args = b.body[inst].args.clone();
-        let place = self.planner.locate_whole(b, access);
+        let (_, sites) =
+            self.planner.locate(b, access, 0, access.ty.bits().unwrap_or(8).div_ceil(8))?;
+        let place = whole_element(b, access, sites);
         let Some((plane, index)) = place.filter(|_| matches!(access.ty.bits(), Some(32 | 64)))
         else {
             return unsupported(
@@ -70,6 +72,26 @@ impl Flattener<'_> {
         self.store(b, access, new)?;
         Ok(old)
     }
+}
+
+/// The plane and index of the one element that an access covers.
+fn whole_element(
+    b: &mut Builder<'_>,
+    access: &Access,
+    mut sites: Vec<Site>,
+) -> Option<(usize, Value)> {
+    sites.retain(|site| {
+        let is_inner = site.byte.is_some_and(|byte| b.body.as_int(byte).is_some());
+        let width = 8 * access.plane(site).width as u32;
+        access.ty.bits() == Some(width) && !is_inner
+    });
+    // A `double` beside an `i64` is in another plane, and is not what an integer atomic means.
+    let first = sites.iter().min_by_key(|site| access.plane(site).element != access.ty)?;
+    let mut index = first.index;
+    for site in sites.iter().filter(|site| site.plane == first.plane && site.index != first.index) {
+        index = site.guard.map_or(site.index, |guard| b.select(guard, site.index, index));
+    }
+    Some((first.plane, index))
 }
 
 fn combine(b: &mut Builder<'_>, op: AtomicOp, old: Value, operand: Value) -> Value {

@@ -8,9 +8,13 @@ use super::{
     storage::{Planner, Shape, Storage},
 };
 use crate::legalize::{
+    Fallible,
     address::{Offset, alignment_of},
     emit::Emit,
+    unsupported,
 };
+
+const MAX_SITES: u64 = 1024;
 
 /// A place where some bytes of a variable may be.
 pub(super) struct Site {
@@ -50,25 +54,34 @@ impl Planner {
         access: &Access,
         start: u32,
         len: u32,
-    ) -> (u32, Vec<Site>) {
+    ) -> Fallible<(u32, Vec<Site>)> {
         let storage = &access.variable.storage;
         let mut offset = access.offset.clone();
         offset.add_constant(start.into());
         let claimed = access.align.min(alignment_of(start.into()));
         let aligned = alignment_of(offset.divisor()).max(claimed);
-        let Some(member) = self.narrow(storage, &mut offset) else { return (1, Vec::new()) };
+        let Some(member) = self.narrow(storage, &mut offset) else { return Ok((1, Vec::new())) };
         let mut sites = Vec::new();
         if let (Shape::Leaf(leaf), true) = (self.shape(member.ty), offset.terms.is_empty()) {
             let plane = storage.plane_of(leaf);
             let index = member.starts[plane].emit(b);
             let byte = (offset.constant != 0).then(|| offset.emit(b));
             sites.push(Site { guard: None, plane, index, byte });
-            return (len.min((storage.planes[plane].width - offset.constant as u64) as u32), sites);
+            let room = storage.planes[plane].width - offset.constant as u64;
+            return Ok((len.min(room as u32), sites));
+        }
+        if self.contents(member.ty).fields > MAX_SITES {
+            return unsupported(
+                b,
+                format!(
+                    "an offset that is computed at run time may choose among at most {MAX_SITES} fields"
+                ),
+            );
         }
         let piece = aligned.min(self.contents(storage.view).granule).min(1 << len.ilog2());
         let offset = offset.emit(b);
         self.search(b, &Search { storage, piece }, member, offset, None, &mut sites);
-        (piece as u32, sites)
+        Ok((piece as u32, sites))
     }
 
     /// The smallest member that is sure to hold `offset`, which becomes relative to it.
@@ -168,36 +181,6 @@ impl Planner {
         for (start, plane) in member.starts.iter_mut().zip(&storage.planes) {
             start.add_scaled(count, contents.count(plane.class));
         }
-    }
-
-    /// The element that an atomic operation works on, as a plane and an index.
-    pub(super) fn locate_whole(
-        &mut self,
-        b: &mut Builder<'_>,
-        access: &Access,
-    ) -> Option<(usize, Value)> {
-        let (_, mut sites) = self.locate(b, access, 0, self.layout.size(access.ty) as u32);
-        let is_static = matches!(sites[..], [Site { guard: None, .. }]);
-        sites.retain(|site| {
-            let plane = access.plane(site);
-            let is_inner = is_static && site.byte.is_some_and(|it| b.body.as_int(it).is_some());
-            plane.element.bits() == access.ty.bits()
-                && plane.width == self.layout.size(access.ty)
-                && !is_inner
-        });
-        // A `double` beside an `i64` is in another plane, and is not what an atomic means.
-        let plane = sites
-            .iter()
-            .map(|it| it.plane)
-            .min_by_key(|&it| access.variable.storage.planes[it].element != access.ty)?;
-        let mut sites = sites.into_iter().filter(|site| site.plane == plane);
-        let first = sites.next()?.index;
-        Some((
-            plane,
-            sites.fold(first, |index, site| {
-                site.guard.map_or(site.index, |guard| b.select(guard, site.index, index))
-            }),
-        ))
     }
 }
 

@@ -54,6 +54,8 @@ pub(super) struct Contents {
     classes: SmallVec<[(Type, u64); 2]>,
     /// A power of two that divides the offset and size of every leaf.
     pub(super) granule: u64,
+    /// The leaves that there would be if each array had one element.
+    pub(super) fields: u64,
 }
 
 impl Contents {
@@ -70,6 +72,7 @@ impl Contents {
                 None => self.classes.push((leaf, count * times)),
             }
         }
+        self.fields += other.fields;
         self.granule = self.granule.min(other.granule).min(alignment_of(offset));
     }
 }
@@ -143,11 +146,12 @@ impl Planner {
         if let Some(known) = self.contents.get(&ty) {
             return known.clone();
         }
-        let mut contents = Contents { classes: SmallVec::new(), granule: 8 };
+        let mut contents = Contents { classes: SmallVec::new(), granule: 8, fields: 0 };
         match self.shape(ty) {
             Shape::Empty => {}
             Shape::Leaf(leaf) => {
                 contents.classes.push((leaf, 1));
+                contents.fields = 1;
                 contents.granule = self.layout.size(leaf);
             }
             Shape::Array(element, len) => {
@@ -168,7 +172,7 @@ impl Planner {
         symbols: &dyn Symbols,
     ) -> Option<Vec<Global>> {
         let global = with_legal_linkage(global);
-        if matches!(storage.planes[..], [plane] if plane.ty == global.ty) {
+        if storage.keeps(global.ty) {
             return Some(vec![global]);
         }
         let mut elements = vec![Vec::new(); storage.planes.len()];
@@ -251,6 +255,11 @@ impl Planner {
 }
 
 impl Storage {
+    /// Whether a variable of `ty` is legal as it is.
+    pub(super) fn keeps(&self, ty: Type) -> bool {
+        matches!(self.planes[..], [plane] if plane.ty == ty)
+    }
+
     pub(super) fn plane_of(&self, leaf: Type) -> usize {
         let plane = self.planes.iter().position(|plane| plane.class == class_of(leaf));
         plane.expect("each leaf has a plane")
