@@ -23,8 +23,8 @@ use crate::{memo, no_more, size};
 
 pub const USAGE: &str = "DIR [OPTIONS]
     Compiles, validates and runs the tests of llvm/offload-test-suite, checked out in DIR.
-    --from ROUTES    any of hlsl, O3, O0, raw (clang's IR; compute only) and dxc (the control),
-                     with commas between them; by default all but dxc
+    --from ROUTES    any of hlsl, Od (HLSL at -Od), O3, O0, raw (clang's IR; compute only) and
+                     dxc (the control), with commas between them; by default all but dxc
     --all            also the tests that DXC's output does not pass on lavapipe
     --list FILE      the tests that FILE names, one a line, whatever DXC does with them
     --filter TEXT    only the tests with TEXT in their names
@@ -37,7 +37,8 @@ pub const USAGE: &str = "DIR [OPTIONS]
 #[derive(Clone, Copy)]
 enum Route {
     Dxc,
-    Hlsl,
+    /// With this optimisation flag.
+    Hlsl(&'static str),
     Clang(Form),
 }
 
@@ -77,7 +78,7 @@ pub fn run(mut args: Arguments) -> Result<()> {
         tests = tests.into_par_iter().filter(passes).collect();
     }
     ensure!(!tests.is_empty(), "no test under {} is selected", suite.display());
-    let routes = routes.as_deref().unwrap_or("hlsl,O3,O0,raw").split(',');
+    let routes = routes.as_deref().unwrap_or("hlsl,Od,O3,O0,raw").split(',');
     let tallies =
         routes.map(|name| run_route(name, &tests, &options)).collect::<Result<Vec<_>>>()?;
     tallies.iter().try_for_each(Tally::ensure_no_faults)
@@ -87,7 +88,8 @@ pub fn run(mut args: Arguments) -> Result<()> {
 fn run_route(name: &str, tests: &[Test], options: &Options) -> Result<Tally> {
     let route = match name {
         "dxc" => Route::Dxc,
-        "hlsl" => Route::Hlsl,
+        "hlsl" => Route::Hlsl("-O3"),
+        "Od" => Route::Hlsl("-Od"),
         "O3" => Route::Clang(Form::O3),
         "O0" => Route::Clang(Form::O0),
         "raw" => Route::Clang(Form::Raw),
@@ -98,7 +100,7 @@ fn run_route(name: &str, tests: &[Test], options: &Options) -> Result<Tally> {
     let failed = options.failed.then(|| Tally::failed_before(&log)).transpose()?;
     let compiler = match (route, &options.ir_folder) {
         (Route::Dxc, _) | (Route::Clang(_), Some(_)) => None,
-        (Route::Hlsl, Some(_)) => return Ok(Tally::default()),
+        (Route::Hlsl(_), Some(_)) => return Ok(Tally::default()),
         _ => Some(Compiler::new(options.compiler.as_deref())?),
     };
     let build = Build { route, compiler, folder };
@@ -174,8 +176,11 @@ impl Build {
         shader: &Shader,
     ) -> Result<Vec<u8>, Failure> {
         let input = self.input(test, shader)?;
-        let flags = if matches!(self.route, Route::Hlsl) { &shader.flags[..] } else { &[] };
-        let container = compiler.compile(&input, flags, &input.with_extension("dxil"))?;
+        let flags = match self.route {
+            Route::Hlsl(level) => [&shader.flags[..], &[level.into()]].concat(),
+            Route::Dxc | Route::Clang(_) => Vec::new(),
+        };
+        let container = compiler.compile(&input, &flags, &input.with_extension("dxil"))?;
         memo::validate(&container).map_err(Step::Validate.blame())?;
         Ok(container)
     }
@@ -188,7 +193,9 @@ impl Build {
                 let ir = memo::clang(&shader.source, &shader.flags, form);
                 ("ll", format!("; Flags: {flags}\n{}", ir.map_err(Step::Clang.blame())?))
             }
-            Route::Dxc | Route::Hlsl => ("hlsl", format!("// Flags: {flags}\n{}", shader.source)),
+            Route::Dxc | Route::Hlsl(_) => {
+                ("hlsl", format!("// Flags: {flags}\n{}", shader.source))
+            }
         };
         let part = if test.shaders.len() > 1 { shader.output.as_str() } else { "" };
         let path = self.folder.join(format!("{}{part}.{extension}", test.name));

@@ -1,4 +1,4 @@
-//! One draw into one render target, with Direct3D's conventions: y up, and a depth test of `LESS`.
+//! One draw, with Direct3D's conventions: y up, and a depth test of `LESS`.
 
 use anyhow::Result;
 use ash::vk;
@@ -9,14 +9,14 @@ use crate::format;
 use crate::gpu::Frame;
 use crate::resources::{Buffer, Image};
 
-/// Records the draw, and gives its render target.
+/// Records the draw, and gives its render targets.
 pub fn draw(
     frame: &Frame,
     program: &Program,
     layout: vk::PipelineLayout,
     draw: &Draw,
-) -> Result<Image> {
-    let [width, height, _] = draw.target.size;
+) -> Result<Vec<Image>> {
+    let [width, height, layers] = draw.target.size;
     let area = vk::Rect2D::default().extent(vk::Extent2D { width, height });
     let far = Texture {
         bytes: 1f32.to_le_bytes().repeat((width * height) as usize),
@@ -24,7 +24,11 @@ pub fn draw(
         size: [width, height, 1],
         mip_levels: 1,
     };
-    let target = Image::new(frame, &draw.target, vk::ImageViewType::TYPE_2D, false)?;
+    let format = draw.target.format;
+    let bytes = vec![0; (width * height) as usize * format.size()];
+    let layer = Texture { bytes, format, ..far };
+    let targets = (0..layers).map(|_| Image::new(frame, &layer, vk::ImageViewType::TYPE_2D, false));
+    let targets = targets.collect::<Result<Vec<_>>>()?;
     let depth = Image::new(frame, &far, vk::ImageViewType::TYPE_2D, false)?;
     let vertices = Buffer::new(frame, &draw.vertices)?;
 
@@ -32,7 +36,7 @@ pub fn draw(
         let attachment = vk::RenderingAttachmentInfo::default().image_view(image.view);
         attachment.image_layout(vk::ImageLayout::GENERAL)
     };
-    let (colors, depth) = ([attach(&target).load_op(vk::AttachmentLoadOp::CLEAR)], attach(&depth));
+    let (colors, depth) = (targets.iter().map(attach).collect::<Vec<_>>(), attach(&depth));
     let rendering = vk::RenderingInfo::default().render_area(area).layer_count(1);
     let rendering = rendering.color_attachments(&colors).depth_attachment(&depth);
     bind_pipeline(frame, program, layout, draw, area)?;
@@ -42,7 +46,7 @@ pub fn draw(
         frame.device.cmd_draw(frame.commands, draw.vertex_count, 1, 0, 0);
         frame.device.cmd_end_rendering(frame.commands);
     }
-    Ok(target)
+    Ok(targets)
 }
 
 fn bind_pipeline(
@@ -79,10 +83,11 @@ fn bind_pipeline(
         .depth_test_enable(true)
         .depth_write_enable(true)
         .depth_compare_op(vk::CompareOp::LESS);
-    let writes = [vk::PipelineColorBlendAttachmentState::default()
-        .color_write_mask(vk::ColorComponentFlags::RGBA)];
+    let targets = draw.target.size[2] as usize;
+    let write = vk::PipelineColorBlendAttachmentState::default();
+    let writes = vec![write.color_write_mask(vk::ColorComponentFlags::RGBA); targets];
     let blend = vk::PipelineColorBlendStateCreateInfo::default().attachments(&writes);
-    let formats = [format::vulkan(draw.target.format, false)?];
+    let formats = vec![format::vulkan(draw.target.format, false)?; targets];
     let mut rendering = vk::PipelineRenderingCreateInfo::default()
         .color_attachment_formats(&formats)
         .depth_attachment_format(vk::Format::D32_SFLOAT);

@@ -19,7 +19,7 @@ use dxil_testkit::job::{Job, Outcome, Reply, Work, receive, send};
 
 use crate::convert::Program;
 use crate::gpu::{Frame, Gpu};
-use crate::resources::Resources;
+use crate::resources::{Image, Resources};
 
 fn main() -> Result<()> {
     let loader = std::env::args_os().nth(1).context("usage: dxil-run LIBVULKAN")?;
@@ -45,15 +45,15 @@ fn run(gpu: &Gpu, job: &Job) -> Result<Outcome> {
         Work::Draw(_) => vk::PipelineBindPoint::GRAPHICS,
     };
     let layout = descriptors::bind(&frame, &program.ranges, &mut resources, bind_point)?;
-    let target = match &job.work {
-        Work::Dispatch(groups) => dispatch(&frame, &program, layout, *groups).map(|()| None)?,
-        Work::Draw(draw) => Some(draw::draw(&frame, &program, layout, draw)?),
+    let targets = match &job.work {
+        Work::Dispatch(groups) => dispatch(&frame, &program, layout, *groups).map(|()| vec![])?,
+        Work::Draw(draw) => draw::draw(&frame, &program, layout, draw)?,
     };
-    for image in resources.images().chain(&target) {
+    for image in resources.images().chain(&targets) {
         image.download(&frame);
     }
     frame.submit()?;
-    let target = target.map(|image| image.bytes()).unwrap_or_default();
+    let target = targets.iter().flat_map(Image::bytes).collect();
     Ok(Outcome { bindings: resources.contents(), target })
 }
 

@@ -33,7 +33,7 @@ pub struct Draw {
     pub vertex_stride: u32,
     pub vertices: Vec<u8>,
     pub attributes: Vec<Attribute>,
-    /// Cleared to zeros first.
+    /// Each layer is a render target, cleared to zeros first.
     pub target: Texture,
 }
 

@@ -2,6 +2,9 @@
 //! it, DXC's validator and LLVM's readers accept the container, and lavapipe runs it to the words
 //! in the file's header.
 
+mod pipelines;
+mod scene;
+
 use std::fs;
 use std::path::{Path, PathBuf};
 use std::process::{Command, ExitCode};
@@ -35,6 +38,7 @@ fn main() -> ExitCode {
         }
     }
     assert!(!trials.is_empty(), "no cases under {}", root.display());
+    trials.extend(pipelines::trials());
     libtest_mimic::run(&Arguments::from_args(), trials).exit_code()
 }
 
@@ -55,21 +59,28 @@ fn trial(root: &Path, path: &Path, input: Input) -> Trial {
 
 fn check(path: &Path, input: Input) -> Result<(), Failed> {
     let case = Case::parse(&fs::read_to_string(path)?)?;
-    let scratch = tempfile::tempdir()?;
-    let (ir, output) = (scratch.path().join("case.ll"), scratch.path().join("case.dxil"));
-    let mut compiler = Command::new(env!("CARGO_BIN_EXE_dxil-incr"));
-    match input {
-        Input::Ir => compiler.arg(path).arg("-o"),
-        Input::Hlsl(level) => compiler.args(&case.flags).arg(level).arg(path).arg("-Fo"),
+    let container = match input {
+        Input::Ir => compile(path, &[])?,
+        Input::Hlsl(level) => compile(path, &[&case.flags[..], &[level.into()]].concat())?,
         Input::RawIr => {
+            let ir = tempfile::NamedTempFile::with_suffix(".ll")?;
             fs::write(&ir, clang::compile_file(path, &case.flags, Form::Raw)?)?;
-            compiler.arg(&ir).arg("-o")
+            compile(ir.path(), &[])?
         }
     };
-    process::bytes(compiler.arg(&output).env("DXIL_INCR_CACHE", "off"), b"")?;
+    Ok(case.check(&container)?)
+}
+
+/// The program's container, which the validator and LLVM have accepted. IR takes no `flags`.
+fn compile(input: &Path, flags: &[String]) -> Result<Vec<u8>, Failed> {
+    let scratch = tempfile::tempdir()?;
+    let output = scratch.path().join("case.dxil");
+    let mut compiler = Command::new(env!("CARGO_BIN_EXE_dxil-incr"));
+    compiler.args(flags).arg(input).arg(if flags.is_empty() { "-o" } else { "-Fo" }).arg(&output);
+    process::bytes(compiler.env("DXIL_INCR_CACHE", "off"), b"")?;
 
     let container = fs::read(output)?;
     dxc::validate(&container)?;
     llvm::check_container(&container)?;
-    Ok(case.check(&container)?)
+    Ok(container)
 }
