@@ -10,10 +10,11 @@ bitflags::bitflags! {
         const CALLS = 1;
         const MARKERS = 1 << 1;
         const ALLOCAS = 1 << 2;
-        /// Addresses of globals in the thread's or the group's memory.
+        /// Addresses of globals that a thread may write.
         const GLOBALS = 1 << 3;
         const PRECISE = 1 << 4;
         const TOKENS = 1 << 5;
+        const STORES = 1 << 6;
     }
 }
 
@@ -46,6 +47,9 @@ impl Census {
                 }
                 _ => Census::empty(),
             };
+            if matches!(data.op, Op::Store { .. }) {
+                census |= Census::STORES;
+            }
             if data.flags.contains(Flags::PRECISE) {
                 census |= Census::PRECISE;
             }

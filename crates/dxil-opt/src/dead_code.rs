@@ -51,6 +51,7 @@ pub(crate) fn is_marker(op: Op) -> bool {
         op,
         Op::Debug(_)
             | Op::Llvm(LifetimeStart | LifetimeEnd | Assume | NoAliasScopeDecl | DoNothing)
+            | Op::Llvm(InvariantStart | InvariantEnd)
             | Op::Llvm(DbgDeclare | DbgValue | PtrAnnotation | Expect)
     )
 }

@@ -9,7 +9,7 @@ use la_arena::ArenaMap;
 use crate::Callees;
 
 /// Inlining and unrolling multiply code, so a small input could ask for any amount.
-pub(crate) const MAX_FUNCTION_SIZE: usize = 2_000_000;
+pub(crate) const MAX_FUNCTION_SIZE: usize = 1_000_000;
 
 /// Callees have no calls left to inline, so one pass does it all.
 pub(crate) fn inline_calls(

@@ -9,7 +9,7 @@ use crate::{
     census::Census,
     dead_code::{remove_dead_code, remove_markers},
     flow, inline, loops, memory, precise,
-    simplify::simplify,
+    simplify::{Outcome, simplify},
 };
 
 /// Passes feed each other, so they repeat. Each level of nested loops takes a few rounds.
@@ -59,13 +59,18 @@ pub fn prepare(
     let layout = passes.layout;
     let inline = |function: &mut _| inline::inline_calls(function, callees, layout);
     passes.changed |= passes.runner.try_run("inline", passes.function, inline)?;
-    if Census::of(&passes.function.body).contains(Census::MARKERS) {
+    let census = Census::of(&passes.function.body);
+    if census.contains(Census::MARKERS) {
         passes.run("markers", remove_markers);
     }
-    passes.promote_memory();
+    if census.contains(Census::ALLOCAS) {
+        passes.promote_memory();
+    }
     if passes.changed {
         passes.run("dead-code", remove_dead_code);
-        passes.run("merge-blocks", flow::merge_blocks);
+        if passes.has_branches() {
+            passes.run("merge-blocks", flow::merge_blocks);
+        }
         passes.function.body.compact();
     }
     Ok(passes.changed)
@@ -80,39 +85,39 @@ pub fn optimize(
     runner: &mut Runner<'_>,
 ) -> Result<Vec<Diagnostic>, Diagnostic> {
     let mut passes = Passes::new(function, runner);
-    let (symbols, layout) = (passes.runner.symbols, passes.layout);
-    if passes.has_branches() {
+    let layout = passes.layout;
+    let had_loops = passes.has_loops();
+    if had_loops {
         passes.runner.try_run("reducible", passes.function, flow::make_reducible)?;
     }
     let census = Census::of(&passes.function.body);
     if census.contains(Census::MARKERS) {
         passes.run("markers", remove_markers);
     }
-    let has_memory = census.intersects(Census::ALLOCAS | Census::GLOBALS);
     let localizes = options.owns_globals && census.contains(Census::GLOBALS);
-    if has_memory {
+    let has_variables = localizes || census.contains(Census::ALLOCAS);
+    let has_stores = has_variables || census.contains(Census::GLOBALS | Census::STORES);
+    if has_variables {
         passes.free_memory(localizes);
     }
     if census.contains(Census::PRECISE) {
         passes.run("precise", |body| precise::spread_precise(body, layout));
     }
     for _ in 0..MAX_ROUNDS {
-        let simplified = passes.run("simplify", |body| simplify(body, Some(symbols)));
-        passes.run("dead-code", remove_dead_code);
-        let mut again = has_memory
-            && (passes.free_memory(localizes)
-                | passes.run("dead-stores", |body| memory::remove_dead_stores(body, layout)));
+        let mut again = passes.simplify();
+        again |= has_variables && passes.free_memory(localizes);
+        again |=
+            has_stores && passes.run("dead-stores", |it| memory::remove_dead_stores(it, layout));
         // A token ties its users to the shape of control flow.
         if passes.has_branches() && !census.contains(Census::TOKENS) {
             again |= passes.tidy_flow(options.level);
-            again = again || passes.reshape_flow(options.level);
+            again = again || passes.reshape_flow(options.level, had_loops);
         }
-        // A phi at the head of a loop is visited before what it gets from the last trip.
-        if !(again || simplified && passes.has_loops()) {
+        if !again {
             break;
         }
     }
-    Ok(loops::warn_of_rolled_loops(function))
+    Ok(if had_loops { loops::warn_of_rolled_loops(function) } else { Vec::new() })
 }
 
 /// Replaces local arrays that only ever hold constants with constant globals, and returns those.
@@ -133,7 +138,7 @@ pub fn extract_tables(function: &mut Function, runner: &mut Runner<'_>) -> Vec<G
 pub fn cleanup(function: &mut Function) -> bool {
     let body = &mut function.body;
     body.sort_blocks();
-    let changed = simplify(body, None) | remove_dead_code(body);
+    let changed = (simplify(body, None) != Outcome::Unchanged) | remove_dead_code(body);
     changed | (body.layout.len() > 1 && flow::merge_blocks(body))
 }
 
@@ -163,6 +168,18 @@ impl<'a, 'b> Passes<'a, 'b> {
     fn has_loops(&self) -> bool {
         let body = &self.function.body;
         self.has_branches() && flow::Order::new(body).back_edges(body).next().is_some()
+    }
+
+    /// Returns whether it is worth running again.
+    fn simplify(&mut self) -> bool {
+        let symbols = self.runner.symbols;
+        let mut outcome = Outcome::Unchanged;
+        self.run("simplify", |body| {
+            outcome = simplify(body, Some(symbols));
+            outcome != Outcome::Unchanged
+        });
+        self.run("dead-code", remove_dead_code);
+        outcome == Outcome::Unfinished
     }
 
     fn promote_memory(&mut self) -> bool {
@@ -202,15 +219,19 @@ impl<'a, 'b> Passes<'a, 'b> {
     }
 
     /// The passes that copy or drop whole regions, which wait until all else has settled.
-    fn reshape_flow(&mut self, level: Level) -> bool {
-        let (symbols, layout) = (self.runner.symbols, self.layout);
+    fn reshape_flow(&mut self, level: Level, may_have_loops: bool) -> bool {
         let changed = level == Level::Full && self.run("thread", flow::thread_jumps)
-            || self.has_loops()
-                && (self.run("idle-loops", |body| loops::delete_idle_loops(body, layout))
-                    || self.run("unroll", |body| loops::unroll_loops(body, symbols, level)));
+            || may_have_loops && self.reshape_loops(level);
         if changed {
             self.promote_memory();
         }
         changed
+    }
+
+    fn reshape_loops(&mut self, level: Level) -> bool {
+        let (symbols, layout) = (self.runner.symbols, self.layout);
+        let all = loops::Loop::all(&self.function.body);
+        self.run("idle-loops", |body| loops::delete_idle_loops(body, layout, &all))
+            || self.run("unroll", |body| loops::unroll_loops(body, symbols, &all, level))
     }
 }

@@ -18,12 +18,10 @@ struct Entry {
 }
 
 pub(crate) fn make_reducible(function: &mut Function) -> Result<bool, Diagnostic> {
-    for repairs in 0.. {
+    let mut repairs = 0;
+    loop {
         let body = &mut function.body;
         let order = Order::new(body);
-        if order.back_edges(body).next().is_none() {
-            break;
-        }
         let predecessors = body.predecessors();
         let dominators = Dominators::new(body, &predecessors);
         let stray = order.back_edges(body).find(|&(from, to)| !dominators.dominates(to, from));
@@ -36,8 +34,8 @@ pub(crate) fn make_reducible(function: &mut Function) -> Result<bool, Diagnostic
         let entries = entries(body, to, &predecessors, &dominators);
         add_header(body, &entries);
         body.sort_blocks();
+        repairs += 1;
     }
-    Ok(false)
 }
 
 /// The entries of the largest cycle through `block` that avoids its immediate dominator.

@@ -10,9 +10,9 @@ use crate::{
     memory::address::{Address, Spaces},
 };
 
-pub(crate) fn delete_idle_loops(body: &mut Body, layout: DataLayout) -> bool {
-    let mut loops = Loop::all(body);
-    loops.retain(|it| it.insts(body).all(|inst| is_idle(body, layout, inst)));
+pub(crate) fn delete_idle_loops(body: &mut Body, layout: DataLayout, loops: &[Loop]) -> bool {
+    let is_idle = |it: &&Loop| it.insts(body).all(|inst| is_idle(body, layout, inst));
+    let loops: Vec<_> = loops.iter().filter(is_idle).collect();
     if loops.is_empty() {
         return false;
     }

@@ -15,7 +15,7 @@ use crate::flow::Order;
 /// Loops are searched until their sizes add up to this many times the function's.
 const MAX_DEPTH: usize = 32;
 
-struct Loop {
+pub(crate) struct Loop {
     /// In reverse postorder, so the header comes first.
     blocks: Vec<Block>,
     latches: Vec<Block>,
@@ -24,7 +24,7 @@ struct Loop {
 
 impl Loop {
     /// Inner loops come before those around them.
-    fn all(body: &Body) -> Vec<Loop> {
+    pub(crate) fn all(body: &Body) -> Vec<Loop> {
         let order = Order::new(body);
         let mut latches = ArenaMap::<Block, Vec<Block>>::new();
         order.back_edges(body).for_each(|(from, to)| latches.entry(to).or_default().push(from));

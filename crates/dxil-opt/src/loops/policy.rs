@@ -35,18 +35,23 @@ enum Hint {
 }
 
 /// Leaves allocas to promote. A loop around one that is unrolled waits for the next call.
-pub(crate) fn unroll_loops(body: &mut Body, symbols: &dyn Symbols, level: Level) -> bool {
+pub(crate) fn unroll_loops(
+    body: &mut Body,
+    symbols: &dyn Symbols,
+    loops: &[Loop],
+    level: Level,
+) -> bool {
     let mut regions = ArenaMap::new();
     let mut room = MAX_FUNCTION_SIZE.saturating_sub(body.value_count());
     let mut chosen = Vec::new();
-    for it in Loop::all(body) {
-        if !it.is_unclaimed(&regions) {
+    for it in loops {
+        if !it.is_unclaimed(&regions) || !starts_from_something_known(body, it) {
             continue;
         }
-        let Some(mut limit) = limit(body, symbols.data_layout(), &it, level) else { continue };
+        let Some(mut limit) = limit(body, symbols.data_layout(), it, level) else { continue };
         let size = it.insts(body).count();
         limit.count = limit.count.min(room / size);
-        if let Some(trips) = trips::count(body, symbols, &it, &limit) {
+        if let Some(trips) = trips::count(body, symbols, it, &limit) {
             room -= trips.count * size;
             it.claim(&mut regions);
             chosen.push((it, trips.count));
@@ -77,6 +82,12 @@ pub(crate) fn warn_of_rolled_loops(function: &mut Function) -> Vec<Diagnostic> {
         }
     }
     warnings
+}
+
+/// Only a constant or a pointer can be counted from.
+fn starts_from_something_known(body: &Body, it: &Loop) -> bool {
+    let is_known = |&value: &Value| body.as_constant(value).is_some() || body.ty(value).is_ptr();
+    body.phis(it.header()).any(|phi| body[phi].args.iter().any(is_known))
 }
 
 /// How large the loop may become, if it is to be unrolled at all.

@@ -3,7 +3,7 @@
 //! Any counter that folds will do: one that is shifted, a float, a pointer into an array. A branch
 //! on an unknown value is taken both ways, so the count is an upper bound.
 
-use dxil_ir::{Block, Body, Constant, Op, Symbols, Value};
+use dxil_ir::{Block, Body, Constant, Llvm, Op, Symbols, Value};
 use rustc_hash::{FxHashMap, FxHashSet};
 use smallvec::SmallVec;
 
@@ -140,6 +140,7 @@ impl Simulator<'_> {
                 address.advance(offset);
                 return Some(Known::Pointer(address));
             }
+            (Op::Llvm(Llvm::Break), _) => Constant::bool(true),
             (Op::Select, &[condition, if_true, if_false]) => {
                 return self.known(if self.constant(condition)?.as_int()? == 1 {
                     if_true

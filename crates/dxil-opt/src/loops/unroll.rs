@@ -1,6 +1,6 @@
 //! Replacing a loop with one copy of its blocks for each trip.
 
-use dxil_ir::{Block, Body, Builder, Op, Value};
+use dxil_ir::{Block, Body, Builder, Constant, Llvm, Op, Value};
 use rustc_hash::FxHashMap;
 
 use super::Loop;
@@ -87,6 +87,17 @@ impl Unroller<'_> {
         for latch in &self.it.latches {
             let branch = terminator(self.body, self.blocks[latch]);
             self.body[branch].attachments.retain(|it| it.kind != LOOP_HINTS);
+            self.drop_false_back_edge(self.blocks[latch], branch);
+        }
+    }
+
+    /// Such an edge keeps a wave operation to the lanes of one trip, which now has its own copy.
+    fn drop_false_back_edge(&mut self, latch: Block, branch: Value) {
+        if let Some(&condition) = self.body[branch].args.first()
+            && self.body[condition].op == Op::Llvm(Llvm::Break)
+        {
+            self.body[branch].args[0] = self.body.add_constant(Constant::bool(true));
+            self.body[latch].insts.retain(|&inst| inst != condition);
         }
     }
 

@@ -2,12 +2,12 @@
 
 use std::sync::Arc;
 
-use dxil_ir::{Body, Builder, Global, Llvm, Name, Op, Symbols, Type, Value};
+use dxil_ir::{Body, Builder, DataLayout, Global, Llvm, Name, Op, Symbols, Type, Value};
 use la_arena::ArenaMap;
-use rustc_hash::FxHashMap;
+use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::{
-    address::{gep_offset, global_offset},
+    address::{Address, Root, gep_offset, global_offset},
     shape::{fits, holds_reference},
     split::MAX_MEMBERS,
 };
@@ -20,10 +20,17 @@ struct Candidate {
     pointers: Vec<(Value, i64)>,
 }
 
-/// Leaves alone an array that is indexed at run time: as a global it needs no code to fill it.
+/// An array that is indexed at run time stays a global if that saves the code to fill it.
 pub(crate) fn localize_globals(body: &mut Body, symbols: &dyn Symbols) -> bool {
     let mut candidates = candidates(body, symbols).unwrap_or_default();
-    candidates.retain(|it| it.is_promotable || holds_reference(it.global.ty));
+    if candidates.is_empty() {
+        return false;
+    }
+    let filled = filled_at_once(body, symbols.data_layout(), &candidates);
+    let is_filled =
+        |global: &Global| filled.get(&global.name) == Some(&symbols.data_layout().size(global.ty));
+    candidates
+        .retain(|it| it.is_promotable || holds_reference(it.global.ty) || is_filled(&it.global));
     if candidates.is_empty() {
         return false;
     }
@@ -33,7 +40,9 @@ pub(crate) fn localize_globals(body: &mut Body, symbols: &dyn Symbols) -> bool {
     let mut locals = ArenaMap::new();
     for Candidate { global, pointers, .. } in candidates {
         let alloca = b.alloca(global.ty);
-        if let Some(initializer) = global.initializer.clone().filter(|it| !it.is_undefined()) {
+        if let Some(initializer) =
+            global.initializer.clone().filter(|it| !it.is_undefined() && !is_filled(&global))
+        {
             let initializer = b.constant(initializer);
             b.store(initializer, alloca);
         }
@@ -48,6 +57,44 @@ pub(crate) fn localize_globals(body: &mut Body, symbols: &dyn Symbols) -> bool {
         }
     }
     true
+}
+
+/// How many bytes of each global the entry block writes, in order, before anything can read them.
+fn filled_at_once(
+    body: &Body,
+    layout: DataLayout,
+    candidates: &[Candidate],
+) -> FxHashMap<Name, u64> {
+    let mut filled = FxHashMap::default();
+    let mut open: FxHashSet<_> = candidates.iter().map(|it| &it.global.name).collect();
+    for &inst in &body[body.entry()].insts {
+        let data = &body[inst];
+        for (position, &arg) in
+            data.args.iter().enumerate().filter(|(_, it)| body.ty(**it).is_ptr())
+        {
+            let Address { root: Root::Global(name), base, offset, .. } =
+                Address::of(body, layout, arg)
+            else {
+                continue;
+            };
+            let size = match (data.op, position) {
+                (Op::Gep(_), _) if Address::of(body, layout, inst).root != Root::Unknown => {
+                    continue;
+                }
+                (Op::Store { .. }, 1) => Some(layout.store_size(body.ty(data.args[0]))),
+                (Op::Llvm(Llvm::Memcpy), 0) => body.as_u32(data.args[2]).map(u64::from),
+                _ => None,
+            };
+            match size.filter(|_| base.is_none() && open.contains(&name)) {
+                Some(size) => {
+                    let end = filled.entry(name).or_default();
+                    *end += if offset as u64 == *end { size } else { 0 };
+                }
+                None => _ = open.remove(&name),
+            }
+        }
+    }
+    filled
 }
 
 /// `None` if a global may be reached in a way that this pass does not follow.

@@ -98,17 +98,29 @@ impl Simplifier<'_> {
         }
     }
 
-    /// Drops the blocks and phi entries that decided branches no longer lead to.
-    pub(super) fn prune_edges(&mut self) {
-        let Some(flow) = self.flow.as_ref().filter(|it| it.has_lost_edges) else { return };
+    /// Tells phis of what happened after their visit, and drops the blocks that cannot run.
+    /// Returns whether any phi changed.
+    pub(super) fn finish_phis(&mut self) -> bool {
+        let Some(flow) = &self.flow else { return false };
+        let mut changed = false;
         for position in 0..self.body.layout.len() {
             let block = self.body.layout[position];
-            for phi in self.body.phis(block).collect::<SmallVec<[_; 8]>>() {
-                flow.prune_phi(self.body, block, phi);
+            if flow.exits[block].is_none() {
+                continue;
+            }
+            for phi in crate::flow::phis(self.body, block) {
+                let before = self.body[phi].args.clone();
+                if flow.has_lost_edges {
+                    flow.prune_phi(self.body, block, phi);
+                }
+                self.body.resolve_args(phi);
+                changed |= self.body[phi].args != before;
             }
         }
-        self.body.sort_blocks();
-        self.body.resolve_aliases();
+        if flow.has_lost_edges {
+            self.body.sort_blocks();
+        }
+        changed
     }
 
     /// The value of a boolean here, if it is a constant or a branch on it led here.

@@ -43,8 +43,16 @@ struct Simplifier<'a> {
     changed: bool,
 }
 
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub(crate) enum Outcome {
+    Unchanged,
+    Changed,
+    /// A phi at the head of a loop changed after it was visited, so another walk may find more.
+    Unfinished,
+}
+
 /// Without `symbols`, it reads no global's initializer. It leaves dead code behind.
-pub(crate) fn simplify(body: &mut Body, symbols: Option<&dyn Symbols>) -> bool {
+pub(crate) fn simplify(body: &mut Body, symbols: Option<&dyn Symbols>) -> Outcome {
     let size = body.layout.iter().map(|&block| body[block].insts.len()).sum();
     let mut simplifier = Simplifier {
         symbols,
@@ -61,12 +69,10 @@ pub(crate) fn simplify(body: &mut Body, symbols: Option<&dyn Symbols>) -> bool {
     for position in 0..simplifier.body.layout.len() {
         simplifier.visit_block(simplifier.body.layout[position]);
     }
-    simplifier.prune_edges();
-    let changed = simplifier.changed;
-    if changed && body.layout.len() > 1 {
-        body.resolve_aliases();
+    if !simplifier.changed {
+        return Outcome::Unchanged;
     }
-    changed
+    if simplifier.finish_phis() { Outcome::Unfinished } else { Outcome::Changed }
 }
 
 impl Simplifier<'_> {

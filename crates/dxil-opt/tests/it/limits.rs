@@ -47,7 +47,7 @@ fn inlining_without_end_is_an_error() {
          define void @wide() {{\n{wide}ret void\n}}\ndefine void @f() {{\n{wider}ret void\n}}"
     );
     let error = optimized(&text, Level::Full).unwrap_err();
-    assert_eq!(error.message, "inlining `wide` gives more than 2000000 instructions");
+    assert_eq!(error.message, "inlining `wide` gives more than 1000000 instructions");
 }
 
 #[test]

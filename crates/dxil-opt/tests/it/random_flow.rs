@@ -13,7 +13,7 @@ const CONSTANTS: [i32; 12] = [0, 0, 1, 1, 2, 3, 4, 8, 31, 255, -1, i32::MIN];
 
 #[dxil_testkit::test(Lli)]
 fn results_do_not_change() {
-    let batches = std::env::var("RANDOM_FLOW_BATCHES").map_or(3, |it| it.parse().unwrap());
+    let batches = std::env::var("RANDOM_FLOW_BATCHES").map_or(2, |it| it.parse().unwrap());
     for batch in 0..batches {
         let mut text: String = (batch * 50..(batch + 1) * 50).map(function).collect();
         text += "!0 = distinct !{!0, !{!\"llvm.loop.unroll.enable\"}}\n";

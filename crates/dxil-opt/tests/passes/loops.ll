@@ -93,6 +93,32 @@ done:
   ret i32 %y
 }
 
+declare token @llvm.experimental.convergence.entry()
+declare token @llvm.experimental.convergence.loop()
+declare i32 @llvm.dx.wave.reduce.usum.i32(i32)
+
+; Lanes that leave on different trips take part in different sums.
+define i32 @wave_op_before_a_break(i32 %x) {
+entry:
+  %outer = call token @llvm.experimental.convergence.entry()
+  br label %loop
+loop:
+  %i = phi i32 [ 0, %entry ], [ %next, %latch ]
+  %token = call token @llvm.experimental.convergence.loop() [ "convergencectrl"(token %outer) ]
+  %found = icmp eq i32 %x, %i
+  br i1 %found, label %leave, label %latch
+leave:
+  %sum = call i32 @llvm.dx.wave.reduce.usum.i32(i32 1) [ "convergencectrl"(token %token) ]
+  br label %done
+latch:
+  %next = add i32 %i, 1
+  %more = icmp ult i32 %next, 2
+  br i1 %more, label %loop, label %done, !llvm.loop !0
+done:
+  %r = phi i32 [ %sum, %leave ], [ 0, %latch ]
+  ret i32 %r
+}
+
 !0 = distinct !{!0, !{!"llvm.loop.unroll.enable"}}
 !1 = distinct !{!1, !{!"llvm.loop.unroll.full"}}
 !2 = distinct !{!2, !{!"llvm.loop.unroll.disable"}}

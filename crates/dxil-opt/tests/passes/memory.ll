@@ -2,6 +2,7 @@
 @table = internal constant [2 x { i16, i16 }] [{ i16, i16 } { i16 1, i16 2 }, { i16, i16 } zeroinitializer]
 @counter = internal global i32 7
 @list = internal global [4 x i32] zeroinitializer
+@computed = internal global [2 x i32] zeroinitializer
 @shared = external addrspace(3) global [8 x i32]
 
 declare void @llvm.memcpy.p0.p0.i32(ptr, ptr, i32, i1)
@@ -104,13 +105,18 @@ define i32 @table_that_changes(i32 %x, i32 %y) {
 }
 
 ; The counter becomes a value. The list is indexed at run time, and stays.
+; The array that is filled first becomes a table.
 define i32 @main(i32 %i) {
   %old = load i32, ptr @counter
   %new = add i32 %old, %i
   store i32 %new, ptr @counter
   %p = getelementptr [4 x i32], ptr @list, i32 0, i32 %i
   store i32 %new, ptr %p
-  %r = load i32, ptr @list
+  %first = load i32, ptr @list
+  store i32 3, ptr @computed
+  store i32 4, ptr getelementptr (i8, ptr @computed, i32 4)
+  %q = getelementptr [2 x i32], ptr @computed, i32 0, i32 %first
+  %r = load i32, ptr %q
   ret i32 %r
 }
 
