@@ -28,6 +28,7 @@ mod offset;
 mod operands;
 mod ops;
 mod program;
+pub mod reflection;
 mod resources;
 pub mod root_signature;
 mod roots;

@@ -40,6 +40,7 @@ macro_rules! numbered {
     };
 }
 
+pub mod annotation;
 mod flags;
 mod library;
 pub mod op;

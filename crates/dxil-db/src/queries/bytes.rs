@@ -2,10 +2,10 @@
 
 use std::borrow::Cow;
 
-use dxil_bitcode::{Layout, Needs, Outline};
+use dxil_bitcode::{Layout, Needs, Outline, write_module};
 use dxil_container::{Part, PartName, Signing, write};
 use dxil_ir::{Function, Module, Signature};
-use dxil_lower::Lowered;
+use dxil_lower::{Lowered, reflection};
 
 use super::{
     functions::{lower_chunk, summarize_chunk},
@@ -109,6 +109,12 @@ fn part_bytes<'db>(db: &'db dyn Db, key: PartKey<'db>) -> Option<Part> {
         PartName::ROOT_SIGNATURE => {
             write::root_signature(&root_signature(db, root).as_ref()?.signature)
         }
+        PartName::REFLECTION => {
+            let layouts = named_metadata(db, reflection::METADATA)?;
+            let module =
+                reflection::module(program(db), &filter_metadata(db, root).named, layouts)?;
+            write::reflection(Surroundings::new(db).config().target, &write_module(&module))
+        }
         PartName::COMPILER_VERSION => write::compiler_version(),
         PartName::RUNTIME_DATA => {
             let chunks = root.chunks(db).iter();
@@ -132,6 +138,7 @@ pub(crate) fn parts(db: &dyn Db) -> impl Iterator<Item = &Part> {
             P::PATCH_CONSTANT_SIGNATURE,
             P::ROOT_SIGNATURE,
             P::PIPELINE_STATE,
+            P::REFLECTION,
         ],
     };
     let names = [P::PROGRAM, P::FEATURES, P::HASH].iter().chain(own);

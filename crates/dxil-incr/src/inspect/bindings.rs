@@ -8,6 +8,7 @@ use dxil_spec::{ElementType, ResourceClass, ResourceKind, ShaderFlags};
 use serde_json::{Value, json};
 
 use super::Error;
+use super::members::Annotations;
 use super::parts::{count, version};
 
 /// `null` for a container without a program.
@@ -20,11 +21,13 @@ pub(super) fn describe(container: &Container<'_>) -> Result<Value, Error> {
     let reflection = read(PartName::REFLECTION)?;
     let validator = first(&module, "dx.valver").and_then(|it| number(it, 0).zip(number(it, 1)));
     let flags = shader_flags(&module).unwrap_or_default();
+    let described = reflection.as_ref().unwrap_or(&module);
     Ok(json!({
         "compiler": first(&module, "llvm.ident").and_then(|it| text(it, 0)),
         "validator_version": validator.map(version),
         "shader_flags": flags.iter_names().map(|(name, _)| name).collect::<Value>(),
-        "bindings": bindings(reflection.as_ref().unwrap_or(&module)),
+        "bindings": resources(described).map(|(class, node)| binding(class, &node)).collect::<Value>(),
+        "constant_buffers": constant_buffers(described),
     }))
 }
 
@@ -36,14 +39,25 @@ fn shader_flags(module: &Module) -> Option<ShaderFlags> {
     Some(ShaderFlags::from_bits_retain(flags.as_constant()?.as_int()? as u64))
 }
 
-fn bindings(module: &Module) -> Vec<Value> {
+fn resources(module: &Module) -> impl Iterator<Item = (ResourceClass, MdNode)> {
     let lists = first(module, "dx.resources").into_iter().flat_map(MdNode::operands);
-    let mut bindings = Vec::new();
-    for (&class, list) in ResourceClass::ALL.iter().zip(lists) {
+    ResourceClass::ALL.iter().zip(lists).flat_map(|(&class, list)| {
         let nodes = list.as_node().into_iter().flat_map(MdNode::operands);
-        bindings.extend(nodes.filter_map(|node| node.as_node().map(|node| binding(class, node))));
-    }
-    bindings
+        nodes.filter_map(|node| Some((class, node.as_node()?.clone()))).collect::<Vec<_>>()
+    })
+}
+
+/// `members` is `null` where the container has no reflection data.
+fn constant_buffers(module: &Module) -> Value {
+    let annotations = Annotations::of(module);
+    let describe = |node: MdNode| {
+        let members = node.operand(1).and_then(|it| annotations.members(it.as_constant()?.ty));
+        json!({ "name": text(&node, 2), "size": number(&node, 6), "members": members })
+    };
+    resources(module)
+        .filter(|(class, _)| *class == ResourceClass::Cbv)
+        .map(|(_, node)| describe(node))
+        .collect()
 }
 
 fn binding(class: ResourceClass, node: &MdNode) -> Value {
@@ -77,7 +91,7 @@ fn first<'a>(module: &'a Module, name: &str) -> Option<&'a MdNode> {
     module.named_metadata(name)?.nodes.first()
 }
 
-fn number(node: &MdNode, index: usize) -> Option<u32> {
+pub(super) fn number(node: &MdNode, index: usize) -> Option<u32> {
     node.operand(index)?.as_u32()
 }
 
@@ -86,7 +100,7 @@ fn text(node: &MdNode, index: usize) -> Option<String> {
 }
 
 /// The value that follows `tag` in a list of tags and values.
-fn tagged(list: &MdNode, tag: u32) -> Option<Md> {
+pub(super) fn tagged(list: &MdNode, tag: u32) -> Option<Md> {
     let position = (0..list.len()).step_by(2).find(|&at| number(list, at) == Some(tag))?;
     list.operand(position + 1)
 }

@@ -1,6 +1,7 @@
 //! The `dump` and `dis` commands, which look inside a container from any compiler.
 
 mod bindings;
+mod members;
 mod outline;
 mod parts;
 

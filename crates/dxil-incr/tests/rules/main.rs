@@ -5,6 +5,7 @@
 
 mod cases;
 mod inspect;
+mod reflection;
 mod script;
 
 use std::path::Path;
@@ -19,7 +20,10 @@ const TOOLS: &[Tool] = &[Tool::Dxc, Tool::Dxv, Tool::FileCheck, Tool::Obj2yaml, 
 
 fn main() {
     let root = checkout().join("testdata/rules");
-    let mut trials = vec![Trial::test("dump agrees with DXC", inspect::dump_agrees_with_dxc)];
+    let mut trials = vec![
+        Trial::test("dump agrees with DXC", inspect::dump_agrees_with_dxc),
+        Trial::test("reflection agrees with DXC", reflection::agrees_with_dxc),
+    ];
     for (extension, run) in [("ll", script::run as fn(&Path) -> Outcome), ("cases", cases::run)] {
         trials.extend(files(&root, extension).into_iter().map(|file| {
             let name = file.strip_prefix(&root).unwrap().display().to_string();
