@@ -11,6 +11,8 @@ pub struct Config {
     /// Without it, functions get only the passes that a legal shader needs.
     pub optimize: bool,
     pub resources_may_alias: bool,
+    /// Signature elements take as few rows as they can, and not the first place that fits.
+    pub pack_optimized: bool,
     /// The shader flags that the module asks for, whatever its code does.
     pub flags: ShaderFlags,
 }
@@ -18,7 +20,7 @@ pub struct Config {
 /// What `half` and `i16` mean.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub enum LowPrecision {
-    /// `half` is of minimum precision. `i16` is an optimiser's invention, and is widened.
+    /// Both take 16 bits in a buffer. `half` is computed at minimum precision, and `i16` is widened.
     Unspecified,
     /// At least 16 bits, and 32 in memory.
     Minimum,
@@ -63,6 +65,7 @@ impl Config {
             low_precision,
             optimize: true,
             resources_may_alias: is_set("dx.resmayalias"),
+            pack_optimized: is_set("dx.packoptimized"),
             flags,
         })
     }

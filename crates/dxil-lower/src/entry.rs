@@ -55,6 +55,9 @@ impl EntryPoint {
         check_threads(&properties, reached_flags(&lowered.summary, summary)).map_err(at_entry)?;
 
         let signatures = signatures::read(signatures, &properties, config).map_err(at_entry)?;
+        if properties.stage() == Stage::Pixel && lowered.summary.usage.flags.contains(F::VIEW_ID) {
+            signatures::check_room_for_view_id(&signatures.inputs, config).map_err(at_entry)?;
+        }
         let mut entry = Entry { name: signature.name.to_string(), properties, signatures };
         let functions: Vec<_> = [lowered].into_iter().chain(patch_constants).collect();
         accesses::record(&functions, &mut entry)?;

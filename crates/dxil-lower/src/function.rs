@@ -41,23 +41,13 @@ pub struct Lowered {
 ///
 /// [`keeps_calls`]: crate::keeps_calls
 pub fn lower_function(
-    function: Function,
-    role: Role,
-    config: &Config,
-    context: &dyn Context,
-) -> Result<Lowered, Diagnostic> {
-    lower_function_with(function, role, config, context, &mut Runner::new(context))
-}
-
-/// Like [`lower_function`], for a caller that observes the passes.
-pub fn lower_function_with(
     mut function: Function,
     role: Role,
     config: &Config,
     context: &dyn Context,
-    runner: &mut Runner<'_>,
 ) -> Result<Lowered, Diagnostic> {
     let (function_ref, layout) = (&mut function, context.data_layout());
+    let runner = &mut Runner::new(context);
     check::signature(&function_ref.signature, role)?;
     let level = if config.optimize { Level::Full } else { Level::Required };
     let owns_globals =

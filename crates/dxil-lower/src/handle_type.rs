@@ -1,6 +1,6 @@
 //! What the target type of a handle says about its resource.
 
-use dxil_ir::{DataLayout, HandleFlags, TargetType, Type, TypeKind};
+use dxil_ir::{DataLayout, HandleFlags, StructType, TargetType, Type, TypeKind};
 use dxil_spec::{
     Contents, ElementType, FeedbackType, ResourceClass, ResourceKind, ResourceType, SamplerMode,
 };
@@ -55,7 +55,7 @@ pub(crate) fn describe(
     let mut class = if is_writable(handle) { ResourceClass::Uav } else { ResourceClass::Srv };
     let contents = match kind {
         K::RawBuffer | K::AccelerationStructure => Contents::Opaque,
-        K::StructuredBuffer => structured(element)?,
+        K::StructuredBuffer => structured(stored_element(element, layout))?,
         K::CBuffer => {
             match flags.contains(HandleFlags::TBUFFER) {
                 true => kind = K::TBuffer,
@@ -91,6 +91,39 @@ pub(crate) fn describe(
         globally_coherent: is_uav && flags.contains(HandleFlags::GLOBALLY_COHERENT),
         ..ResourceType::new(class, kind, contents)
     })
+}
+
+/// A structured buffer's element as it lies in memory. Clang 22 pads what holds vectors of three as
+/// if they had four lanes, and here those fields have no size.
+pub(crate) fn stored_element(element: Type, layout: DataLayout) -> Type {
+    let may_be_padded =
+        layout == DataLayout::PackedTriples && layout.size(element) <= 2 * MAX_STRIDE;
+    if may_be_padded { without_padding(element).unwrap_or(element) } else { element }
+}
+
+/// `None` unless `ty` holds a vector of three.
+fn without_padding(ty: Type) -> Option<Type> {
+    match ty.kind() {
+        _ if BUFFER_LAYOUT.size(ty) == 0 => None,
+        TypeKind::Vector(_, 3) => Some(ty),
+        TypeKind::Array(element, len) => Some(Type::array(without_padding(element)?, len)),
+        TypeKind::Struct(it) => {
+            let stripped: Vec<_> = it.fields.iter().map(|&field| without_padding(field)).collect();
+            let first = stripped.iter().position(Option::is_some)?;
+            let fields =
+                it.fields.iter().zip(&stripped).enumerate().map(|(index, (&field, &new))| {
+                    let is_bytes =
+                        matches!(field.kind(), TypeKind::Array(byte, _) if byte == Type::I8);
+                    let is_padding = is_bytes && index > first && stripped[index - 1].is_some();
+                    if is_padding { Type::array(Type::I8, 0) } else { new.unwrap_or(field) }
+                });
+            Some(Type::new(TypeKind::Struct(StructType {
+                fields: &fields.collect::<Vec<_>>(),
+                ..it
+            })))
+        }
+        _ => None,
+    }
 }
 
 fn structured(element: Type) -> Result<Contents, String> {

@@ -39,7 +39,7 @@ pub use bind::bind;
 pub use config::{Config, LowPrecision};
 pub use entry::EntryPoint;
 pub use facts::{Context, Fact, Facts};
-pub use function::{Lowered, lower_function, lower_function_with};
+pub use function::{Lowered, lower_function};
 pub use program::Program;
 pub use resources::{Bindings, Resources};
 pub use roots::{

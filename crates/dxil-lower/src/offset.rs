@@ -117,17 +117,21 @@ impl Offset {
         Some((index, field))
     }
 
-    /// The offset in layout `to` of the place in a `ty` that has this offset in layout `from`.
-    pub(crate) fn translate(mut self, mut ty: Type, from: DataLayout, to: DataLayout) -> Offset {
+    /// Where the place at this offset in one type and layout lies in another of the same shape.
+    pub(crate) fn translate(
+        mut self,
+        (mut ty, from): (Type, DataLayout),
+        (mut target, to): (Type, DataLayout),
+    ) -> Offset {
         let mut moved = Offset::default();
         loop {
-            if let TypeKind::Array(element, _) = ty.kind() {
+            if let (TypeKind::Array(element, _), Some(stored)) = (ty.kind(), target.member(0)) {
                 let count = self.take_elements(from.size(element) as u32);
-                moved.add_scaled(&count, to.size(element) as u32);
-                ty = element;
+                moved.add_scaled(&count, to.size(stored) as u32);
+                (ty, target) = (element, stored);
             } else if let Some((index, field)) = self.take_field(from, ty) {
-                moved.add_bytes(to.member_offset(ty, index.into()).unwrap_or(0) as u32);
-                ty = field;
+                moved.add_bytes(to.member_offset(target, index.into()).unwrap_or(0) as u32);
+                (ty, target) = (field, target.member(index.into()).unwrap_or(field));
             } else {
                 moved.add_scaled(&self, 1);
                 return moved;

@@ -161,6 +161,12 @@ pub(crate) fn final_type(
         {
             "without native 16-bit types, a structured buffer's stride must be a multiple of 4"
         }
+        _ if ty.kind.is_multisampled()
+            && ty.class == ResourceClass::Uav
+            && !config.at_least(ShaderModel::V6_7) =>
+        {
+            "a writable multisampled texture needs Shader Model 6.7 or later"
+        }
         _ if ty.kind == ResourceKind::AccelerationStructure
             && !config.at_least(ShaderModel::V6_3) =>
         {

@@ -107,7 +107,6 @@ pub fn callees_first(
 
 fn recursion<'a>(path: impl Iterator<Item = &'a Name>, again: &'a Name) -> Diagnostic {
     let cycle = path.skip_while(|&it| it != again).chain([again]).map(|it| format!("`{it}`"));
-    let message = format!("`{again}` is recursive, which DXIL does not allow");
-    Diagnostic::error(Place::Symbol(again.clone()), message)
-        .with_note(format!("the calls are {}", cycle.collect::<Vec<_>>().join(" -> ")))
+    Diagnostic::error(Place::Symbol(again.clone()), "Recursion is not permitted")
+        .with_note(format!("the cycle is {}", cycle.collect::<Vec<_>>().join(" -> ")))
 }

@@ -94,7 +94,28 @@ fn complete(
         interpret(element, point, config)
             .map_err(|problem| format!("the semantic {} {problem}", element.name))?;
     }
-    point.pack(elements, config.has_native_low_precision()).map_err(|it| it.to_string())
+    pack(elements, point, config)
+}
+
+fn pack(elements: &mut [SignatureElement], point: SignaturePoint, config: &Config) -> Result<()> {
+    let pack =
+        if config.pack_optimized { SignaturePoint::pack_optimized } else { SignaturePoint::pack };
+    pack(point, elements, config.has_native_low_precision()).map_err(|it| it.to_string())
+}
+
+/// A pixel shader's view id may arrive as one more input.
+pub(super) fn check_room_for_view_id(inputs: &[SignatureElement], config: &Config) -> Result<()> {
+    let Some(last) = inputs.last() else { return Ok(()) };
+    let view_id = SignatureElement {
+        name: SemanticKind::ViewId.name().into(),
+        kind: SemanticKind::PrimitiveId,
+        indices: vec![0],
+        element: ElementType::U32,
+        interpolation: Interpolation::Constant,
+        columns: 1,
+        ..last.clone()
+    };
+    pack(&mut [inputs, &[view_id]].concat(), SignaturePoint::PixelIn, config)
 }
 
 /// Settles an element's kind and interpolation, and checks it by itself.

@@ -69,10 +69,11 @@ impl Expander<'_, '_> {
         let IrOp::Dx(Dx::GetPointer | Dx::GetBasePointer) = data.op else { return Ok(None) };
         let (handle, index) = (data.args[0], data.call_args().get(1).copied());
         let element = handle_type::element(self.b.ty(handle));
-        if self.layout.size(element) != BUFFER_LAYOUT.size(element)
+        let stored = handle_type::stored_element(element, self.layout);
+        if self.layout.size(element) != BUFFER_LAYOUT.size(stored)
             && handle_type::kind(self.b.ty(handle)) == Ok(ResourceKind::StructuredBuffer)
         {
-            offset = offset.translate(element, self.layout, BUFFER_LAYOUT);
+            offset = offset.translate((element, self.layout), (stored, BUFFER_LAYOUT));
         }
         self.address_in(handle, index, offset).map(Some)
     }

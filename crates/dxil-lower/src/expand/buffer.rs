@@ -100,7 +100,7 @@ impl Expander<'_, '_> {
     /// Whether no op moves a scalar as narrow as this one.
     pub(super) fn is_part_of_word(&self, scalar: Type) -> bool {
         bits(scalar) <= 8
-            || (scalar == Type::I16 && self.config.low_precision == LowPrecision::Unspecified)
+            || (bits(scalar) == 16 && self.config.low_precision == LowPrecision::Unspecified)
     }
 
     /// The type in which buffer ops move a scalar.
@@ -201,7 +201,8 @@ impl Expander<'_, '_> {
             let (word, shift) = self.enclosing_word(&Address { offset, ..*address });
             let word = load_word(self, &word);
             let moved = self.b.binary(BinOp::LShr, word.lanes[0], shift);
-            all.lanes.push(self.b.cast(CastOp::Trunc, moved, ty.scalar()));
+            let piece = self.b.cast(CastOp::Trunc, moved, Type::int(bits(ty.scalar())));
+            all.lanes.push(self.bitcast(piece, ty.scalar()));
             all.results.extend(word.results);
         }
         all
@@ -214,6 +215,7 @@ impl Expander<'_, '_> {
         let hole = self.b.binary(BinOp::Shl, ones, shift);
         let others = with_constant(self.b, BinOp::Xor, hole, u32::MAX);
         self.atomic(&word, AtomicOp::And, others)?;
+        let value = self.bitcast(value, Type::int(bits(self.b.ty(value))));
         let value = self.zero_extend(value, Type::I32);
         let value = self.b.binary(BinOp::Shl, value, shift);
         self.atomic(&word, AtomicOp::Or, value).map(drop)

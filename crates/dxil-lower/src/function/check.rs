@@ -115,6 +115,9 @@ fn instruction(body: &Body, inst: Value, config: &Config) -> Result<(), String> 
         Op::AtomicRmw(..) | Op::CmpXchg(..) => return atomic(body, inst, config),
         Op::Load { .. } => pointee(data.args[0]) == data.ty,
         Op::Store { .. } => pointee(data.args[1]) == body.ty(data.args[0]),
+        Op::Gep(source) if is_out_of_bounds(body, source, &data.args[1..]) => {
+            return Err("Access to out-of-bounds memory is disallowed".into());
+        }
         Op::Gep(source) => pointee(data.args[0]) == source,
         Op::Alloca { ty, .. } => {
             !matches!(ty.kind(), TypeKind::Array(inner, _) if matches!(inner.kind(), TypeKind::Array(..)))
@@ -144,6 +147,15 @@ fn instruction(body: &Body, inst: Value, config: &Config) -> Result<(), String> 
         None if !is_allowed => Err("DXIL cannot express this instruction".into()),
         None => defined_operands(body, inst),
     }
+}
+
+fn is_out_of_bounds(body: &Body, source: Type, indices: &[Value]) -> bool {
+    let step = |ty: Type, &index: &Value| {
+        let index = body.as_u32(index).unwrap_or(0).into();
+        ty.member(index).filter(|_| Some(index) < ty.member_count())
+    };
+    indices.iter().all(|&it| body.as_constant(it).is_some())
+        && indices.iter().skip(1).try_fold(source, step).is_none()
 }
 
 fn defined_operands(body: &Body, inst: Value) -> Result<(), String> {

@@ -20,7 +20,7 @@ struct Emitter<'a> {
     config: &'a Config,
     /// The legal forms of the globals that the function may still use.
     available: FxHashMap<Name, Arc<Global>>,
-    used: BTreeMap<Name, Arc<Global>>,
+
     /// For each op that yields a struct, a bit for each member that is read.
     read_members: FxHashMap<Value, u32>,
 }
@@ -42,12 +42,21 @@ pub(super) fn run(
     }
     let available =
         globals.into_iter().map(|it| (it.name.clone(), Arc::new(final_global(it)))).collect();
-    let mut emitter =
-        Emitter { config, available, used: BTreeMap::new(), read_members: read_members(body) };
+    let emitter = Emitter { config, available, read_members: read_members(body) };
     let outcome =
         body.try_rewrite(|b, inst| emitter.instruction(b, inst).map_err(|it| (b.origin, it)));
     outcome.map_err(|(origin, message)| Diagnostic::error(function.place_of(origin), message))?;
-    Ok(emitter.used)
+    let (body, mut used) = (&function.body, BTreeMap::new());
+    let args = body
+        .insts()
+        .flat_map(|inst| &body[inst].args)
+        .take_while(|_| !emitter.available.is_empty());
+    for constant in args.filter_map(|&arg| body.as_constant(arg)) {
+        constant.for_each_global(&mut |name| {
+            used.extend(emitter.available.get(name).map(|it| (name.clone(), it.clone())))
+        });
+    }
+    Ok(used)
 }
 
 fn final_global(global: Global) -> Global {
@@ -150,7 +159,7 @@ fn direct_op(op: IrOp) -> Option<Op> {
 }
 
 impl Emitter<'_> {
-    fn instruction(&mut self, b: &mut Builder<'_>, inst: Value) -> Result<Rewrite, String> {
+    fn instruction(&self, b: &mut Builder<'_>, inst: Value) -> Result<Rewrite, String> {
         if super::as_placeholder(b.body, inst).is_some() {
             return Ok(Rewrite::Keep);
         }
@@ -177,28 +186,22 @@ impl Emitter<'_> {
         Ok(Rewrite::Keep)
     }
 
-    fn type_globals(&mut self, b: &mut Builder<'_>, inst: Value) -> Result<(), String> {
+    fn type_globals(&self, b: &mut Builder<'_>, inst: Value) -> Result<(), String> {
         for position in 0..b.body[inst].args.len() {
             let arg = b.body[inst].args[position];
             let TypeKind::Ptr(_) = b.ty(arg).kind() else { continue };
             if let Some(name) = b.body.as_constant(arg).and_then(Constant::as_global) {
-                let global = self.available.get(name).cloned();
+                let global = self.available.get(name);
                 let global =
                     global.ok_or_else(|| format!("DXIL cannot use `@{name}` in this way"))?;
-                b.body[inst].args[position] = b.constant(self.address(global));
+                let ty = Type::typed_ptr(global.ty, global.address_space);
+                b.body[inst].args[position] = b.constant(Constant::global(ty, global.name.clone()));
             }
         }
         Ok(())
     }
 
-    fn address(&mut self, global: Arc<Global>) -> Constant {
-        let address =
-            Constant::global(Type::typed_ptr(global.ty, global.address_space), global.name.clone());
-        self.used.insert(global.name.clone(), global);
-        address
-    }
-
-    fn op_call(&mut self, b: &mut Builder<'_>, inst: Value) -> Result<(), String> {
+    fn op_call(&self, b: &mut Builder<'_>, inst: Value) -> Result<(), String> {
         let (op, mut args) = as_op_with_opcode(b, inst)?;
         operands::normalize(b.body, op, &mut args[1..]);
         if op == Op::RawBufferLoad {
@@ -214,10 +217,12 @@ impl Emitter<'_> {
                 op.llvm_name()
             ));
         }
+        let can_be_precise = self.config.has_native_low_precision()
+            || args.iter().all(|&it| b.ty(it).bits() != Some(16));
         let callee = b.body.add_callee(&declaration.callee);
         let data = &mut b.body[inst];
         (data.op, data.args) = (IrOp::Call(callee), args);
-        if data.flags.contains(Flags::PRECISE) {
+        if data.flags.contains(Flags::PRECISE) && can_be_precise {
             data.attachments
                 .push(Attachment { kind: "dx.precise".into(), node: MdNode::tuple([Md::i32(1)]) });
         }

@@ -26,6 +26,7 @@ use crate::{
 type Handles = Vec<(Declaration, Accesses)>;
 
 struct Walk<'a> {
+    role: Role,
     config: &'a Config,
     context: &'a dyn Context,
     slots: &'a Slots,
@@ -46,6 +47,7 @@ pub(super) fn run(
     context: &dyn Context,
 ) -> Result<(Summary, Handles), Diagnostic> {
     let mut walk = Walk {
+        role,
         config,
         context,
         slots,
@@ -205,6 +207,9 @@ impl Walk<'_> {
         let types: SmallVec<[ResourceType; 3]> =
             places.iter().map(|&it| self.handles[it].0.ty).collect();
         check::operation(body, op, operands, &types, self.config)?;
+        if matches!(self.role, Role::Export | Role::Constructor) && needs_signature(op) {
+            return Err(format!("the {op} op can be used only in an entry"));
+        }
 
         let ty = ops::overload_of(op, body.ty(inst), |index| Some(body.ty(operands[index])));
         let overload = OpDeclaration::get(op, ty, self.config).overload;
@@ -298,6 +303,27 @@ impl Walk<'_> {
             _ => {}
         }
     }
+}
+
+fn needs_signature(op: Op) -> bool {
+    use Op::*;
+    matches!(
+        op,
+        LoadInput
+            | StoreOutput
+            | Coverage
+            | InnerCoverage
+            | AttributeAtVertex
+            | ViewID
+            | StoreVertexOutput
+            | StorePrimitiveOutput
+    ) || [
+        EvalSnapped..=EvalCentroid,
+        EmitStream..=EmitThenCutStream,
+        LoadOutputControlPoint..=OutputControlPointID,
+    ]
+    .iter()
+    .any(|it| it.contains(&op))
 }
 
 fn type_flags(ty: Type) -> F {

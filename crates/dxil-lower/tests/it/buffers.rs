@@ -185,3 +185,13 @@ fn atomics_on_buffers_and_groupshared_memory() {
             .computes(&COUNTING, &[20, 10, 7, 1, 0x3f80_0000, 0x4000_0000]);
     }
 }
+
+#[dxil_testkit::test(Dxv, Runner)]
+fn halves_keep_their_two_bytes_without_native_types() {
+    let code = "%h = get <2 x half> 0
+        %high = extractelement <2 x half> %h, i32 1
+        %wide = fpext half %high to float
+        put float %wide
+        put half %high";
+    Shader::new(code).computes(&[0x4200_3c00], &[3f32.to_bits(), 0x4200]);
+}

@@ -55,7 +55,10 @@ fn a_vector_of_three_takes_twelve_bytes_in_a_structured_buffer() {
         %q = getelementptr %S, ptr %element, i32 0, i32 1
         %y = load i32, ptr %q
         put i32 %y"#;
-    for vectors in ["-", "-v48:16:16-v96:32:32-v192:64:64-", "-ve-"] {
+    for vectors in ["-", "-ve-"] {
         check(Shader::new(code).items("%S = type <{ [2 x <3 x i32>], i32 }>"), vectors, &[12, 13]);
     }
+    let code = code.replace("i32 0, i32 1\n", "i32 0, i32 2\n");
+    let padded = Shader::new(&code).items("%S = type { [2 x <3 x i32>], [8 x i8], i32 }");
+    check(padded, "-v48:16:16-v96:32:32-v192:64:64-", &[12, 13]);
 }

@@ -23,7 +23,7 @@ pub(in crate::function) fn operation(
 ) -> Result {
     constant_operands(body, op, operands)?;
     let Some(resource) = resources.first() else { return Ok(()) };
-    require(suits(op, resource, config), || {
+    require(suits(op, resource), || {
         format!("the {op} op cannot use a {} that is a {}", resource.class, resource.kind)
     })?;
     if let (Some(sampler), true) = (resources.last(), resources.len() > 1) {
@@ -50,7 +50,7 @@ pub(in crate::function) fn operation(
     }
 }
 
-fn suits(op: Op, resource: &ResourceType, config: &Config) -> bool {
+fn suits(op: Op, resource: &ResourceType) -> bool {
     use ResourceKind as K;
     let (kind, is_uav) = (resource.kind, resource.class == ResourceClass::Uav);
     let is_buffer = kind.is_raw_or_structured() || kind == K::TypedBuffer;
@@ -64,11 +64,7 @@ fn suits(op: Op, resource: &ResourceType, config: &Config) -> bool {
         Op::CalculateLOD => can_filter,
         Op::TextureGather | Op::TextureGatherCmp => can_filter && (is_flat || is_cube),
         Op::TextureGatherRaw => can_filter && is_flat,
-        Op::TextureLoad => {
-            kind.is_texture()
-                && !is_cube
-                && (!is_uav || !kind.is_multisampled() || config.at_least(ShaderModel::V6_7))
-        }
+        Op::TextureLoad => kind.is_texture() && !is_cube,
         Op::TextureStore => kind.is_texture() && is_uav,
         Op::TextureStoreSample => kind.is_multisampled() && is_uav,
         Op::Texture2DMSGetSamplePosition => kind.is_multisampled(),
