@@ -80,6 +80,8 @@ pub struct Input {
 /// A remembered result, with the inputs that it was made from.
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub struct Hit {
+    /// For [`Cache::get`].
+    pub key: Key,
     pub inputs: Vec<Input>,
     pub result: Vec<u8>,
 }
@@ -115,11 +117,21 @@ impl Cache {
         })
     }
 
-    /// Remembers what `job` made of `inputs`, which must be all that it consulted.
-    pub fn store(&self, job: Key, inputs: &[Input], result: &[u8]) {
+    /// Remembers what `job` made of `inputs`, which must be all that it consulted. Returns
+    /// the result's key.
+    pub fn store(&self, job: Key, inputs: &[Input], result: &[u8]) -> Key {
         let written = self.store_locally(job, inputs, result);
         if let Some(remote) = &self.remote {
             written.iter().for_each(|(key, sealed)| remote.put(*key, sealed));
+        }
+        result_key(job, inputs)
+    }
+
+    /// A result by its own key, if this machine still has it.
+    pub fn get(&self, key: Key) -> Option<Vec<u8>> {
+        match self.get_local(key)? {
+            Entry::Result(result) => Some(result),
+            Entry::InputLists(_) | Entry::Note(_) => None,
         }
     }
 
@@ -235,15 +247,16 @@ fn find(
     get: impl Fn(Key) -> Option<Entry>,
 ) -> Option<Hit> {
     let lists = match get(job)? {
-        Entry::Result(result) => return Some(Hit { inputs: Vec::new(), result }),
+        Entry::Result(result) => return Some(Hit { key: job, inputs: Vec::new(), result }),
         Entry::InputLists(lists) => lists,
         Entry::Note(_) => return None,
     };
     lists.into_iter().find_map(|names| {
         let inputs: Vec<_> =
             names.into_iter().map(|name| Input { content: content(&name), name }).collect();
-        match get(result_key(job, &inputs))? {
-            Entry::Result(result) => Some(Hit { inputs, result }),
+        let key = result_key(job, &inputs);
+        match get(key)? {
+            Entry::Result(result) => Some(Hit { key, inputs, result }),
             Entry::InputLists(_) | Entry::Note(_) => None,
         }
     })

@@ -117,16 +117,7 @@ fn reproduces(context: &Context, base: &Path, stored: &Stored) -> Option<bool> {
         daemon: None,
         fallback: None,
     };
-    let cancel = &context.cancel;
-    let job = Job {
-        shader,
-        source: &source.bytes,
-        files,
-        cancel,
-        threads: None,
-        explain: false,
-        keep_warm: false,
-    };
+    let job = Job::new(shader, &source.bytes, files, &context.cancel);
     let fresh = engine.produce(job, || source.key());
     Some(fresh.products == stored.products && fresh.diagnostics == stored.warnings)
 }

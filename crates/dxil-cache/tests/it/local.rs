@@ -122,7 +122,7 @@ fn writers_and_trimmers_never_show_a_wrong_result() {
             let result = number.to_string().repeat(400);
             match lookup(&cache, job(number), &[]) {
                 Some(found) => assert_eq!(found, result),
-                None => cache.store(job(number), &[], result.as_bytes()),
+                None => _ = cache.store(job(number), &[], result.as_bytes()),
             }
             cache.flush();
         }

@@ -8,6 +8,7 @@ use dxil_db::Diagnostic;
 use rustc_hash::{FxHashMap, FxHashSet};
 use serde::{Deserialize, Serialize};
 
+use crate::compile::Receipt;
 use crate::files::{Files, Sighting, Stamps};
 use crate::plan::Target;
 
@@ -17,12 +18,14 @@ pub struct Ledger {
     pub stamps: Stamps,
 }
 
-#[derive(Clone, Default, Serialize, Deserialize)]
+#[derive(Default, Serialize, Deserialize)]
 pub struct Record {
     pub inputs: Vec<Sighting>,
     pub outputs: Vec<Sighting>,
     /// Only of the shaders that there is something to say about.
     pub remarks: Vec<Remark>,
+    /// One for each shader.
+    pub receipts: Vec<Option<Receipt>>,
 }
 
 #[derive(Clone, Serialize, Deserialize)]
@@ -38,6 +41,8 @@ pub struct Remark {
 /// What a build has to say about one target's record.
 pub enum Entry {
     Keep(Key),
+    /// These inputs give the same outputs.
+    Renew(Key, Vec<Sighting>),
     Replace(Key, Record),
 }
 
@@ -46,6 +51,10 @@ impl Record {
     pub fn changed(&self, files: &Files) -> Option<&Utf8Path> {
         let mut sightings = self.inputs.iter().chain(&self.outputs);
         sightings.find(|seen| files.key(&seen.path) != seen.content).map(|seen| &*seen.path)
+    }
+
+    pub fn has_its_outputs(&self, files: &Files) -> bool {
+        self.outputs.iter().all(|seen| files.key(&seen.path) == seen.content)
     }
 
     fn has_failures(&self) -> bool {
@@ -74,6 +83,11 @@ impl Ledger {
         for entry in entries.flatten() {
             match entry {
                 Entry::Keep(key) => _ = live.insert(key),
+                Entry::Renew(key, inputs) => {
+                    changed = true;
+                    live.insert(key);
+                    self.records.entry(key).and_modify(|record| record.inputs = inputs);
+                }
                 Entry::Replace(key, record) => {
                     changed |= !record.has_failures();
                     live.insert(key);

@@ -4,6 +4,7 @@ mod ledger;
 mod report;
 mod round;
 mod workers;
+mod writing;
 
 use std::num::NonZero;
 use std::path::{self, PathBuf};

@@ -30,6 +30,8 @@ pub struct Report {
     pub troubles: Vec<String>,
     shaders: usize,
     built: usize,
+    /// Shaders whose files changed only where they don't look.
+    unaffected: usize,
     written: usize,
     failed: Vec<String>,
     fallbacks: Vec<(String, String)>,
@@ -73,7 +75,12 @@ impl Report {
     pub(super) fn add(&mut self, result: TargetResult) -> Option<Entry> {
         match &result {
             TargetResult::Cancelled(_) => {}
-            TargetResult::Unchanged { shaders, remarks, .. } => {
+            TargetResult::Unchanged { shaders, remarks, edit, .. } => {
+                if let Some(edit) = edit {
+                    self.did_work = true;
+                    self.unaffected += shaders;
+                    self.causes.insert(edit.path.clone());
+                }
                 self.shaders += shaders;
                 self.add_remarks(remarks, !self.is_rebuild);
             }
@@ -124,6 +131,14 @@ impl Report {
         }
         if settings.explain {
             self.explanation.iter().for_each(|line| console.say(line));
+            if self.unaffected > 0 {
+                let (shaders, causes) =
+                    (count(self.unaffected, "shader"), Vec::from_iter(&self.causes));
+                console.say(format_args!(
+                    "{shaders}: not reached by the edits to {}",
+                    abridged(&causes)
+                ));
+            }
             if !self.did_work {
                 console.say("no input, output or flag has changed since the last build");
             }

@@ -1,13 +1,10 @@
 //! One pass over the targets: find the stale ones, compile their shaders, write their outputs.
 
 use std::cmp::Reverse;
-use std::fs::{self, File};
-use std::io;
-use std::path::Path;
+use std::fs;
 use std::sync::{Mutex, OnceLock};
-use std::time::SystemTime;
 
-use camino::{Utf8Path, Utf8PathBuf};
+use camino::Utf8PathBuf;
 use dxil_cache::Key;
 use indicatif::{ProgressBar, ProgressStyle};
 use rustc_hash::FxHashSet;
@@ -16,10 +13,10 @@ use super::Settings;
 use super::ledger::{Entry, Ledger, Record, Remark};
 use super::workers::{Lease, Workers};
 use crate::cancel::Cancel;
-use crate::compile::{Engine, Job, Origin, Outcome, Verdict};
-use crate::files::{self, Files, STANDARD_STREAM, Sighting};
+use crate::compile::{Engine, Job, Origin, Outcome, Receipt, Twins, Unaffected, Verdict};
+use crate::files::{self, Files, Sighting};
 use crate::plan::{Language, Shader, Target};
-use crate::{Context, messages, output};
+use crate::{Context, messages};
 
 /// A source this large has enough functions for several threads, and is worth keeping warm.
 const LARGE_SOURCE: usize = 128 << 10;
@@ -37,9 +34,15 @@ pub struct Round<'a> {
 }
 
 pub enum TargetResult {
-    Unchanged { key: Key, shaders: usize, remarks: Vec<Remark> },
+    Unchanged { key: Key, shaders: usize, remarks: Vec<Remark>, edit: Option<HarmlessEdit> },
     Cancelled(Option<Key>),
     Made(Box<Made>),
+}
+
+/// An edit that reaches none of a target's shaders.
+pub struct HarmlessEdit {
+    pub path: Utf8PathBuf,
+    inputs: Vec<Sighting>,
 }
 
 pub struct Made {
@@ -55,6 +58,9 @@ pub struct Made {
 impl TargetResult {
     pub fn into_entry(self) -> Option<Entry> {
         match self {
+            TargetResult::Unchanged { key, edit: Some(edit), .. } => {
+                Some(Entry::Renew(key, edit.inputs))
+            }
             TargetResult::Unchanged { key, .. } => Some(Entry::Keep(key)),
             TargetResult::Cancelled(key) => key.map(Entry::Keep),
             TargetResult::Made(made) => Some(Entry::Replace(made.key?, made.record)),
@@ -67,8 +73,19 @@ struct Slot<'a> {
     target: &'a Target,
     key: OnceLock<Key>,
     cause: OnceLock<Utf8PathBuf>,
+    /// For each shader of a stale target, what its receipt says of the edits.
+    findings: OnceLock<Vec<Option<Finding<'a>>>>,
     compiled: Mutex<Vec<Compiled>>,
     result: OnceLock<TargetResult>,
+}
+
+type Finding<'a> = (&'a Receipt, Result<Unaffected, String>);
+
+/// What a shader's job owes to the other stale shaders.
+#[derive(Clone, Copy)]
+struct Company<'a> {
+    is_few: bool,
+    twins: Option<&'a Twins>,
 }
 
 struct Compiled {
@@ -81,10 +98,10 @@ impl Round<'_> {
     pub fn run(&self, targets: &[Target]) -> Vec<TargetResult> {
         let workers = Workers { limit: self.settings.jobs };
         let slot = |target| {
-            let (key, cause, compiled, result) = Default::default();
-            Slot { target, key, cause, compiled, result }
+            let (key, cause, findings, compiled, result) = Default::default();
+            Slot { target, key, cause, findings, compiled, result }
         };
-        let slots: Vec<_> = targets.iter().map(slot).collect();
+        let slots: Vec<Slot> = targets.iter().map(slot).collect();
         if let Some(ledger) = self.ledger {
             let _span = tracing::info_span!("find stale targets").entered();
             workers.for_each(&slots, |slot| self.check(ledger, slot));
@@ -101,10 +118,15 @@ impl Round<'_> {
                 Reverse(self.size(&slot.target.shaders[*index]) / LARGE_SOURCE)
             });
         }
+        let is_hlsl = |(slot, index): &&(&Slot, usize)| {
+            slot.target.shaders[*index].language() == Language::Hlsl
+        };
+        let twins = work.iter().filter(is_hlsl).nth(1).map(|_| Twins::new());
+        let company = Company { is_few: work.len() <= FEW_SHADERS, twins: twins.as_ref() };
         let progress = self.progress_bar(work.len());
         workers.for_each(&work, |&(slot, index)| {
             if !self.cancel.is_cancelled() {
-                let compiled = self.compile(&slot.target.shaders[index], index, work.len());
+                let compiled = self.produce(slot, index, company);
                 self.deliver(slot, compiled);
                 progress.iter().for_each(|bar| bar.inc(1));
             }
@@ -117,16 +139,45 @@ impl Round<'_> {
         slots.into_iter().map(result).collect()
     }
 
-    fn check(&self, ledger: &Ledger, slot: &Slot) {
+    fn check<'a>(&self, ledger: &'a Ledger, slot: &Slot<'a>) {
         let key = *slot.key.get_or_init(|| Ledger::key(slot.target));
         let Some(record) = ledger.get(key) else { return };
-        match record.changed(self.files) {
-            Some(path) => _ = slot.cause.set(path.to_owned()),
-            None => {
-                let (shaders, remarks) = (slot.target.shaders.len(), record.remarks.clone());
-                _ = slot.result.set(TargetResult::Unchanged { key, shaders, remarks });
-            }
+        let unchanged = |edit| {
+            let (shaders, remarks) = (slot.target.shaders.len(), record.remarks.clone());
+            _ = slot.result.set(TargetResult::Unchanged { key, shaders, remarks, edit });
+        };
+        let Some(path) = record.changed(self.files).map(ToOwned::to_owned) else {
+            return unchanged(None);
+        };
+        let examine = |(receipt, shader): (&'a Option<Receipt>, _)| {
+            receipt.as_ref().map(|receipt| (receipt, receipt.check(shader, self.files)))
+        };
+        let findings: Vec<_> =
+            record.receipts.iter().zip(&slot.target.shaders).map(examine).collect();
+        if findings.iter().all(|it| matches!(it, Some((_, Ok(_)))))
+            && record.has_its_outputs(self.files)
+        {
+            let unaffected = findings.into_iter().flatten().flat_map(|(_, finding)| finding);
+            let inputs =
+                distinct(unaffected.flat_map(|it| it.reads.into_iter().chain([it.source])));
+            return unchanged(Some(HarmlessEdit { path, inputs }));
         }
+        _ = (slot.cause.set(path), slot.findings.set(findings));
+    }
+
+    fn produce(&self, slot: &Slot, index: usize, company: Company) -> Compiled {
+        let finding = slot.findings.get().and_then(|findings| findings[index].as_ref());
+        if let Some((receipt, Ok(Unaffected { source, reads }))) = finding
+            && let Some(outcome) =
+                self.engine.cache.as_ref().and_then(|cache| receipt.redeem(cache, reads))
+        {
+            return Compiled { index, source: Some(source.clone()), outcome };
+        }
+        let mut compiled = self.compile(&slot.target.shaders[index], index, company);
+        if let Some((_, Err(edit))) = finding {
+            compiled.outcome.explanation.insert(0, edit.clone());
+        }
+        compiled
     }
 
     fn size(&self, shader: &Shader) -> usize {
@@ -150,7 +201,7 @@ impl Round<'_> {
         Some(ProgressBar::new(shaders as u64).with_style(is_wanted.then(style)??))
     }
 
-    fn compile(&self, shader: &Shader, index: usize, stale_shaders: usize) -> Compiled {
+    fn compile(&self, shader: &Shader, index: usize, company: Company) -> Compiled {
         let _span = tracing::info_span!("shader", input = %shader.input).entered();
         let source = match shader.language() {
             Language::Hlsl => self.files.read_shared(&shader.input),
@@ -160,11 +211,10 @@ impl Round<'_> {
         let outcome = match source {
             Err(error) => Outcome::error(format!("cannot read {}: {error}", shader.input)),
             Ok(source) => {
-                let (is_large, is_among_few) =
-                    (source.bytes.len() >= LARGE_SOURCE, stale_shaders <= FEW_SHADERS);
+                let is_large = source.bytes.len() >= LARGE_SOURCE;
                 let workers = Workers { limit: self.settings.jobs };
                 let lease =
-                    if is_large && is_among_few { workers.lease() } else { Lease::ONE_THREAD };
+                    if is_large && company.is_few { workers.lease() } else { Lease::ONE_THREAD };
                 let job = Job {
                     shader,
                     source: &source.bytes,
@@ -172,7 +222,10 @@ impl Round<'_> {
                     cancel: self.cancel,
                     threads: lease.threads,
                     explain: self.settings.explain,
-                    keep_warm: is_large || is_among_few,
+                    keep_warm: is_large || company.is_few,
+                    // A warm compiler serves a large source better.
+                    wants_footprint: self.ledger.is_some() && !is_large,
+                    twins: company.twins,
                 };
                 self.engine.produce(job, || source.key())
             }
@@ -210,61 +263,26 @@ impl Round<'_> {
             outcome.verdict = Verdict::Errors;
             outcome.diagnostics.push(messages::error(message));
         }
+        let mut inputs = Vec::new();
         for (shader, Compiled { source, mut outcome, .. }) in
             slot.target.shaders.iter().zip(compiled)
         {
-            made.record.inputs.extend(source.into_iter().chain(outcome.reads.drain(..)));
+            inputs.extend(source.into_iter().chain(outcome.reads.drain(..)));
+            made.record.receipts.push(Receipt::take_from(&mut outcome));
             made.record.remarks.extend(take_remark(shader, &mut outcome));
             made.outcomes.push((shader.label(), Outcome { products: Vec::new(), ..outcome }));
         }
-        let mut distinct = FxHashSet::default();
-        made.record.inputs.retain(|seen| distinct.insert((seen.path.to_string(), seen.content)));
+        made.record.inputs = distinct(inputs.into_iter());
         made
     }
+}
 
-    fn write_outputs(
-        &self,
-        target: &Target,
-        outcomes: &[&Outcome],
-        made: &mut Made,
-    ) -> Result<(), String> {
-        for output in &target.outputs {
-            let Some(bytes) = output::render(&output.recipe, target, outcomes) else { continue };
-            let path = &output.path;
-            if path == STANDARD_STREAM {
-                self.context.console.print(&bytes).map_err(|failure| failure.message)?;
-                continue;
-            }
-            let resolved = self.files.resolve(path);
-            let spare_sources = |doomed: &Path| self.refuse_source(doomed, target, outcomes);
-            let written = files::write(&resolved, &bytes, spare_sources).and_then(|written| {
-                if self.settings.touch && !written.changed {
-                    File::options().write(true).open(&resolved)?.set_modified(SystemTime::now())?;
-                }
-                Ok(written)
-            });
-            let written = written.map_err(|error| format!("cannot write {path}: {error}"))?;
-            made.written += usize::from(written.changed);
-            if self.ledger.is_some() && resolved.is_file() {
-                made.record.outputs.push(self.files.sight_output(path, &bytes, &written));
-            }
-        }
-        Ok(())
-    }
-
-    fn refuse_source(
-        &self,
-        doomed: &Path,
-        target: &Target,
-        outcomes: &[&Outcome],
-    ) -> io::Result<()> {
-        let is_namesake = |path: &&Utf8Path| {
-            path.file_name().zip(doomed.file_name()).is_some_and(|(a, b)| b.eq_ignore_ascii_case(a))
-        };
-        let headers = outcomes.iter().flat_map(|outcome| &outcome.reads).map(|read| &*read.path);
-        let mut sources = headers.filter(is_namesake).chain([&*target.shaders[0].input]);
-        sources.try_for_each(|source| files::refuse_same(doomed, &self.files.resolve(source)))
-    }
+fn distinct(sightings: impl Iterator<Item = Sighting>) -> Vec<Sighting> {
+    let mut sightings: Vec<_> = sightings.collect();
+    sightings
+        .sort_unstable_by(|a, b| (a.path.as_str(), a.content).cmp(&(b.path.as_str(), b.content)));
+    sightings.dedup_by(|a, b| (a.path.as_str(), a.content) == (b.path.as_str(), b.content));
+    sightings
 }
 
 fn take_remark(shader: &Shader, outcome: &mut Outcome) -> Option<Remark> {

@@ -4,13 +4,12 @@ use std::path;
 
 use camino::{Utf8Path, Utf8PathBuf};
 use dxil_cache::{Cache, Hit, Input, Key};
-use dxil_db::Diagnostic;
+use dxil_db::{Diagnostic, Footprint};
 use serde::{Deserialize, Serialize};
-use serde_bytes::ByteBuf;
 
-use super::{Job, Origin, Outcome, portable};
+use super::{Job, Origin, Outcome, Products, portable};
 use crate::files::Sighting;
-use crate::plan::{Form, Language, Shader};
+use crate::plan::{Language, Shader};
 use crate::{IDENTITY, messages};
 
 /// A cache entry: a result, and how `cache verify` can make it again.
@@ -22,8 +21,9 @@ pub struct Stored {
     pub shader: Shader,
     pub source: Key,
     pub reads: Vec<Sighting>,
-    pub products: Vec<(Form, ByteBuf)>,
+    pub products: Products,
     pub warnings: Vec<Diagnostic>,
+    footprint: Option<Footprint>,
 }
 
 impl Stored {
@@ -66,7 +66,7 @@ fn job_key(shader: &Shader, source: Key) -> Key {
             &[input].into_iter().chain(include_folders).map(name).collect::<Vec<_>>(),
         ));
     }
-    if forms.contains(&Form::Preprocessed) {
+    if shader.shows_positions() {
         key.add("paths").add(crate::to_bytes(&(input, include_folders)));
     }
     key.finish()
@@ -87,20 +87,24 @@ fn store(cache: &Cache, key: Key, job: Job, source: Key, outcome: Outcome) -> Ou
         reads: outcome.reads,
         products: outcome.products,
         warnings: outcome.diagnostics,
+        footprint: outcome.footprint,
     };
-    cache.store(key, &inputs, &crate::to_bytes(&stored));
+    let entry = Some(cache.store(key, &inputs, &crate::to_bytes(&stored)));
     Outcome {
         reads: stored.reads,
         products: stored.products,
         diagnostics: stored.warnings,
+        footprint: stored.footprint,
+        entry,
         ..outcome
     }
 }
 
 /// The stored outcome, with its paths as this job spells them.
 fn replay(shader: &Shader, hit: Hit) -> Option<Outcome> {
-    let Stored { shader: original, reads: original_reads, products, mut warnings, .. } =
-        Stored::decode(&hit.result)?;
+    let Stored {
+        shader: original, reads: original_reads, products, mut warnings, footprint, ..
+    } = Stored::decode(&hit.result)?;
     let sighting = |input: Input| Sighting {
         path: portable::path(folder_of(shader), &input.name),
         content: input.content,
@@ -116,8 +120,12 @@ fn replay(shader: &Shader, hit: Hit) -> Option<Outcome> {
                 .map(|(_, now)| now.as_str())
         });
     }
+    // A footprint names its files as they were spelled.
+    let footprint = footprint.filter(|_| original == *shader);
     Some(Outcome {
         origin: Origin::Cache,
+        footprint,
+        entry: Some(hit.key),
         products,
         diagnostics: warnings,
         reads,

@@ -41,7 +41,7 @@ impl Compilers {
         let attempt = || catch_unwind(AssertUnwindSafe(|| local::compile(&mut compiler, job)));
         let (outcome, bytes_read) =
             job.cancel.during(move || handle.cancel(), attempt).unwrap_or_else(|panic| {
-                *compiler = Compiler::new();
+                *compiler = new_compiler();
                 (crash::report(job, &*panic), 0)
             });
         drop(compiler);
@@ -61,7 +61,7 @@ impl Compilers {
         if let Some(warm) = self.warm.lock().unwrap().get(name) {
             return warm.compiler.clone();
         }
-        let compiler = Arc::new(Mutex::new(Compiler::new()));
+        let compiler = Arc::new(Mutex::new(new_compiler()));
         if !keep || self.budget == 0 {
             return compiler;
         }
@@ -85,4 +85,10 @@ impl Compilers {
         // Freeing a large compiler takes a while, which others need not wait for.
         drop(warm);
     }
+}
+
+fn new_compiler() -> Compiler {
+    let mut compiler = Compiler::new();
+    compiler.assume_large_stack();
+    compiler
 }

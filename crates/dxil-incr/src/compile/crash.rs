@@ -36,7 +36,7 @@ fn save_reproducer(job: Job) -> io::Result<PathBuf> {
 /// `None` if the preprocessor is what panics.
 fn preprocessed(job: Job) -> Option<Vec<u8>> {
     let shader = Shader { forms: vec![Form::Preprocessed], ..job.shader.clone() };
-    let fresh = Job { shader: &shader, keep_warm: false, ..job };
+    let fresh = Job::new(&shader, job.source, job.files, job.cancel);
     let outcome = (shader != *job.shader).then(|| Compilers::new(0).compile("", fresh))?;
     outcome.product(Form::Preprocessed).map(<[u8]>::to_vec)
 }

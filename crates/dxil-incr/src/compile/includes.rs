@@ -23,7 +23,7 @@ impl<'a> RecordingIncludes<'a> {
 impl dxil_db::Includes for RecordingIncludes<'_> {
     fn read(&mut self, path: &str) -> Option<Arc<str>> {
         let path = if path == STANDARD_STREAM { "./-" } else { path };
-        let content = self.files.read_shared(path.into()).ok();
+        let content = self.files.header(path.into());
         if self.tried.insert(path.to_owned()) {
             self.reads.push(self.files.sight(path.into(), content.as_deref()));
             self.bytes_read += content.as_ref().map_or(0, |content| content.bytes.len());

@@ -5,7 +5,7 @@ use dxil_container::{Part, PartName, Signing};
 use dxil_db::{Compiler, Diagnostic, Emit, Source};
 
 use super::includes::RecordingIncludes;
-use super::{Job, Outcome, Verdict};
+use super::{Job, Origin, Outcome, Verdict};
 use crate::command_line::Tuning;
 use crate::messages;
 use crate::plan::{Form, Language};
@@ -36,8 +36,11 @@ pub fn compile(compiler: &mut Compiler, job: Job) -> (Outcome, usize) {
         source,
         includes: RecordingIncludes::new(job.files),
         outcome: Outcome::default(),
+        has_messages: false,
     };
-    run.make_products();
+    run.tuning.options.explain = job.explain;
+    run.tuning.options.threads = job.threads.map_or(0, usize::from);
+    run.make_or_share();
 
     let Run { mut outcome, includes, tuning, .. } = run;
     assert!(
@@ -58,9 +61,34 @@ struct Run<'a> {
     source: Source<'a>,
     includes: RecordingIncludes<'a>,
     outcome: Outcome,
+    /// Even if the flags hide them.
+    has_messages: bool,
 }
 
 impl Run<'_> {
+    fn make_or_share(&mut self) -> Option<()> {
+        let Job { shader, twins, .. } = self.job;
+        let twins = twins.filter(|_| self.depends_on_tokens_alone());
+        let tokens =
+            || self.compiler.token_key(&self.source, &self.tuning.options, &mut self.includes);
+        let Some((twins, tokens)) = twins.zip(twins.is_some().then(tokens).flatten()) else {
+            return self.make_products();
+        };
+        let (products, reach) = twins.share(shader, tokens, || {
+            self.make_products()
+                .filter(|()| !self.has_messages && self.outcome.diagnostics.is_empty())?;
+            Some((crate::to_bytes(&self.outcome.products), self.compiler.reach()?))
+        })?;
+        let footprint =
+            self.job.wants_footprint.then(|| self.compiler.twin_footprint(&reach)).flatten();
+        self.outcome = Outcome { origin: Origin::Cache, products, footprint, ..Outcome::default() };
+        Some(())
+    }
+
+    fn depends_on_tokens_alone(&self) -> bool {
+        self.source.language == dxil_db::Language::Hlsl && !self.job.shader.shows_positions()
+    }
+
     fn make_products(&mut self) -> Option<()> {
         let mut container = None;
         for &form in &self.job.shader.forms {
@@ -82,8 +110,6 @@ impl Run<'_> {
     fn emit(&mut self, emit: Emit) -> Option<Vec<u8>> {
         let mut options = self.tuning.options.clone();
         options.emit = emit;
-        options.explain = self.job.explain;
-        options.threads = self.job.threads.map_or(0, usize::from);
         let output = loop {
             if self.job.cancel.is_cancelled() {
                 self.outcome.verdict = Verdict::Cancelled;
@@ -101,6 +127,13 @@ impl Run<'_> {
         if self.outcome.explanation.is_empty() {
             self.outcome.explanation = output.explanation;
         }
+        if self.job.wants_footprint
+            && self.outcome.footprint.is_none()
+            && self.depends_on_tokens_alone()
+        {
+            self.outcome.footprint = self.compiler.footprint(&output.diagnostics);
+        }
+        self.has_messages |= !output.diagnostics.is_empty();
         self.report(output.diagnostics);
         if output.bytes.is_none() && self.outcome.succeeded() {
             self.outcome.verdict = Verdict::Errors;

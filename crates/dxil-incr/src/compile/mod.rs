@@ -8,23 +8,29 @@ mod fallback;
 mod includes;
 mod local;
 mod portable;
+mod receipt;
+mod twins;
 
 use std::collections::BTreeMap;
 use std::num::NonZero;
 use std::path::PathBuf;
 use std::sync::Arc;
 
-use dxil_cache::Cache;
-use dxil_db::Diagnostic;
+use dxil_cache::{Cache, Key};
+use dxil_db::{Diagnostic, Footprint};
 use serde::{Deserialize, Serialize};
 use serde_bytes::ByteBuf;
 
 pub use self::cached::Stored;
 pub use self::compilers::{Compilers, WARM_MEMORY};
+pub use self::receipt::{Receipt, Unaffected};
+pub use self::twins::Twins;
 use crate::cancel::Cancel;
 use crate::files::{Files, Sighting};
 use crate::plan::{Form, Language, Shader};
 use crate::{daemon, messages};
+
+type Products = Vec<(Form, ByteBuf)>;
 
 /// What became of a shader.
 #[derive(Debug, Default, Serialize, Deserialize)]
@@ -34,13 +40,17 @@ pub struct Outcome {
     pub origin: Origin,
     /// One for each of the shader's forms, if it was built.
     #[serde(skip)]
-    pub products: Vec<(Form, ByteBuf)>,
+    pub products: Products,
     pub diagnostics: Vec<Diagnostic>,
     /// Each path that an `#include` tried.
     pub reads: Vec<Sighting>,
     /// How often each query ran.
     pub executed: BTreeMap<String, u64>,
     pub explanation: Vec<String>,
+    pub footprint: Option<Footprint>,
+    /// Where the cache has it.
+    #[serde(skip)]
+    pub entry: Option<Key>,
 }
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
@@ -93,6 +103,26 @@ pub struct Job<'a> {
     pub explain: bool,
     /// Whether the compiler is worth keeping for the next edit.
     pub keep_warm: bool,
+    pub wants_footprint: bool,
+    pub twins: Option<&'a Twins>,
+}
+
+impl<'a> Job<'a> {
+    /// A compile that leaves nothing behind.
+    pub fn new(shader: &'a Shader, source: &'a [u8], files: &'a Files, cancel: &'a Cancel) -> Self {
+        let (explain, keep_warm, wants_footprint) = (false, false, false);
+        Job {
+            shader,
+            source,
+            files,
+            cancel,
+            threads: None,
+            explain,
+            keep_warm,
+            wants_footprint,
+            twins: None,
+        }
+    }
 }
 
 pub struct Engine {
@@ -105,7 +135,7 @@ pub struct Engine {
 
 impl Engine {
     /// `source_key` is asked for only if there is a cache.
-    pub fn produce(&self, job: Job, source_key: impl FnOnce() -> dxil_cache::Key) -> Outcome {
+    pub fn produce(&self, job: Job, source_key: impl FnOnce() -> Key) -> Outcome {
         let outcome = match &self.cache {
             Some(cache) => cached::get_or_compile(cache, job, source_key(), || self.compile(job)),
             None => self.compile(job),

@@ -39,6 +39,7 @@ impl Client {
             threads: job.threads,
             explain: job.explain,
             keep_warm: job.keep_warm,
+            wants_footprint: job.wants_footprint,
         };
         let (source, place) = (job.source.to_vec(), address.clone());
         let reply = supervise(job.cancel, move |alive| {

@@ -36,6 +36,8 @@ pub struct Compile {
     pub explain: bool,
     #[serde(default)]
     pub keep_warm: bool,
+    #[serde(default)]
+    pub wants_footprint: bool,
 }
 
 #[derive(Serialize, Deserialize)]

@@ -94,8 +94,9 @@ impl Server {
     /// Sends heartbeats meanwhile. One that can't be sent cancels the work.
     fn compile(&self, stream: &Stream, request: &Compile, source: &[u8]) -> io::Result<Outcome> {
         self.compiles.fetch_add(1, SeqCst);
-        let Compile { folder, shader, threads, explain, keep_warm, identity: _, source_size: _ } =
-            request;
+        let &Compile {
+            ref folder, ref shader, threads, explain, keep_warm, wants_footprint, ..
+        } = request;
         let (files, cancel) =
             (&Files::new(Path::new(folder), Stamps::default()), &Cancel::default());
         let job = Job {
@@ -103,9 +104,11 @@ impl Server {
             source,
             files,
             cancel,
-            threads: *threads,
-            explain: *explain,
-            keep_warm: *keep_warm,
+            threads,
+            explain,
+            keep_warm,
+            wants_footprint,
+            twins: None,
         };
         let (sender, receiver) = mpsc::channel();
         thread::scope(|scope| {

@@ -56,7 +56,7 @@ impl Content {
     }
 }
 
-#[derive(Clone, Copy)]
+#[derive(Clone, Copy, PartialEq)]
 struct Seen {
     content: Option<Key>,
     stamp: Option<Stamp>,
@@ -105,9 +105,6 @@ impl Files {
 
     /// Reads a file that no other shader is likely to read.
     pub fn read(&self, path: &Utf8Path) -> io::Result<Arc<Content>> {
-        if let Some(content) = self.shared.get(path.as_str()) {
-            return Ok(content.clone());
-        }
         if path == STANDARD_STREAM {
             return Ok(Arc::new(Content::new(read_bounded(io::stdin(), 0)?)));
         }
@@ -120,8 +117,17 @@ impl Files {
 
     /// Reads a file and keeps it for the other shaders of this build.
     pub fn read_shared(&self, path: &Utf8Path) -> io::Result<Arc<Content>> {
+        if let Some(content) = self.shared.get(path.as_str()) {
+            return Ok(content.clone());
+        }
         let content = self.read(path)?;
         Ok(self.shared.entry(path.as_str().to_owned()).or_insert(content).clone())
+    }
+
+    /// The same for a path that an `#include` tries, where most are absent.
+    pub fn header(&self, path: &Utf8Path) -> Option<Arc<Content>> {
+        let is_absent = self.seen.get(path.as_str()).is_some_and(|seen| seen.content.is_none());
+        if is_absent { None } else { self.read_shared(path).ok() }
     }
 
     /// Notes that `content` was read from `path`, so that a later build need not read it.
@@ -149,7 +155,9 @@ impl Files {
     }
 
     fn note(&self, path: &Utf8Path, seen: Seen) -> Sighting {
-        self.seen.insert(path.as_str().to_owned(), seen);
+        if self.seen.get(path.as_str()).is_none_or(|known| *known != seen) {
+            self.seen.insert(path.as_str().to_owned(), seen);
+        }
         Sighting { path: path.to_owned(), content: seen.content }
     }
 

@@ -111,8 +111,12 @@ impl Plan {
             for Output { path, .. } in &target.outputs {
                 let is_file = !matches!(path.as_str(), STANDARD_STREAM | "/dev/null" | "NUL");
                 if let Some(other) = sources.insert(path.as_str(), input).filter(|_| is_file) {
-                    let message =
-                        format!("{path} would be written twice, from {other} and {input}");
+                    let whence = if other == input {
+                        String::new()
+                    } else {
+                        format!(", from {other} and {input}")
+                    };
+                    let message = format!("{path} would be written twice{whence}");
                     return Err(Failure::error(message));
                 }
             }
@@ -140,6 +144,12 @@ impl Shader {
             let is_hlsl = named_hlsl || has_profile || self.forms.contains(&Form::Preprocessed);
             if is_hlsl { Language::Hlsl } else { Language::Ir }
         })
+    }
+
+    /// Whether paths and line numbers reach a product.
+    pub fn shows_positions(&self) -> bool {
+        let wants_debug_data = self.flags.iter().any(|flag| flag == "-Zi" || flag == "-Zs");
+        wants_debug_data || self.forms.contains(&Form::Preprocessed)
     }
 
     /// The input, with the flags that tell it from the input's other permutations.

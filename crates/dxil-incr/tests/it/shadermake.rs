@@ -1,6 +1,6 @@
 //! `build` on a ShaderMake configuration.
 
-use crate::project::{Project, counts};
+use crate::project::{Project, Run, counts};
 use crate::{TRUNCATES, hlsl};
 
 const CONFIG: &str = "\
@@ -84,6 +84,53 @@ fn a_build_follows_the_configuration_the_defines_and_the_headers() {
         .write("src/passes/common.h", "#if A == 2\n#error no\n#endif\nuint first() { return 8; }");
     assert_eq!(build(""), [4, 1, 2, 0]);
     assert_eq!(project.read("out/passes/scale.dxil"), good);
+}
+
+#[test]
+fn an_edit_compiles_only_the_permutations_that_it_reaches() {
+    let header = |untaken: &str, [near, far]: [u32; 2]| {
+        format!(
+            "#if 0\n{untaken}#endif\nuint f0() {{ return {near}; }}\nuint f1() {{ return {far}; }}\n#define F(n) G(n)\n#define G(n) f##n()\n"
+        )
+    };
+    for output in ["--binary", "--binaryBlob", "--binary --daemon"] {
+        let project = Project::with(&[("a.hlsl", &hlsl("#include \"b.h\"", "F(N) + M"))]);
+        project.write("a.cfg", "a.hlsl -T cs -D N={0,1} -D M={1,2,3}");
+        let build = |text: String| {
+            project.write("b.h", text);
+            project.run(&format!("build a.cfg -o out {output} --json --explain")).succeeds()
+        };
+        let compiled = |run: &Run| counts(&run.json())[0];
+        assert_eq!(compiled(&build(header("", [1, 2]))), 6);
+        let run = build(header("not compiled\n", [1, 2]) + "// A comment.");
+        assert_eq!(counts(&run.json()), [0, 6, 0, 0]);
+        run.fails(0, "6 shaders: not reached by the edits to b.h");
+        let run = build(header("", [1, 20]));
+        assert_eq!(compiled(&run), 3);
+        run.fails(0, "b.h changed within line");
+        assert_eq!(compiled(&build(header("", [10, 20]))), 3);
+        assert_eq!(
+            counts(&project.report(&format!("build a.cfg -o out {output} --force"))),
+            [6, 0, 0, 0]
+        );
+    }
+}
+
+#[test]
+fn permutations_with_the_same_tokens_are_compiled_once() {
+    let project = Project::with(&[("a.hlsl", &hlsl("", "USED"))]);
+    project.write(
+        "a.cfg",
+        "a.hlsl -T cs -D USED={1,2} -D UNUSED={1,2,3}\na.hlsl -T cs -m 6_6 -s x -D USED=1",
+    );
+    assert_eq!(counts(&project.report("build a.cfg -o out -B")), [3, 4, 0, 2]);
+    let entries = blob_entries(&project.read("out/a.dxil"));
+    assert_eq!(
+        entries[5],
+        ("UNUSED=3 USED=2".into(), project.plain("-T cs_6_5 -enable-16bit-types -DUSED=2 a.hlsl"))
+    );
+    project.write("a.hlsl", hlsl("// A comment.", "USED"));
+    assert_eq!(counts(&project.report("build a.cfg -o out -B")), [0, 7, 0, 0]);
 }
 
 #[test]

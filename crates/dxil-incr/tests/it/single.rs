@@ -100,7 +100,7 @@ fn a_wrong_command_line_is_named() {
         `-enable-16bit-types` needs Shader Model 6.2 or later
         `-Zpr` and `-Zpc` exclude each other
         `-spirv` is not supported; `--fallback-dxc PATH` hands such shaders to DXC
-        x would be written twice, from a.hlsl and a.hlsl
+        x would be written twice
         `-Fd` needs `-Zi` or `-Zs`
         `-link` is not supported
         more than 100 response files: does loop name itself?

@@ -1,0 +1,57 @@
+//! What a compile of HLSL leaves for the next build, to tell that an edit doesn't reach it.
+
+use dxil_cache::{Cache, Key};
+use dxil_db::{Diagnostic, Footprint, Source};
+use serde::{Deserialize, Serialize};
+
+use super::includes::RecordingIncludes;
+use super::{Origin, Outcome, Stored};
+use crate::files::{Files, Sighting};
+use crate::plan::Shader;
+
+#[derive(Clone, Serialize, Deserialize)]
+pub struct Receipt {
+    footprint: Footprint,
+    warnings: Vec<Diagnostic>,
+    /// Where the cache has the products.
+    entry: Option<Key>,
+}
+
+/// The files as they are now, of a shader that needs no compile.
+pub struct Unaffected {
+    pub source: Sighting,
+    pub reads: Vec<Sighting>,
+}
+
+impl Receipt {
+    pub fn take_from(outcome: &mut Outcome) -> Option<Receipt> {
+        let footprint = outcome.footprint.take().filter(|_| outcome.succeeded())?;
+        Some(Receipt { footprint, warnings: outcome.diagnostics.clone(), entry: outcome.entry })
+    }
+
+    /// An error names the edit that reaches the shader.
+    pub fn check(&self, shader: &Shader, files: &Files) -> Result<Unaffected, String> {
+        let input = &shader.input;
+        let content = files.read_shared(input).map_err(|_| format!("{input} is gone"))?;
+        let mut includes = RecordingIncludes::new(files);
+        match self.footprint.change(&Source::hlsl(input.as_str(), &content.text()), &mut includes) {
+            Some(edit) => Err(edit),
+            None => {
+                Ok(Unaffected { source: files.sight(input, Some(&content)), reads: includes.reads })
+            }
+        }
+    }
+
+    /// The earlier outcome, unless the cache has dropped it.
+    pub fn redeem(&self, cache: &Cache, reads: &[Sighting]) -> Option<Outcome> {
+        Some(Outcome {
+            origin: Origin::Cache,
+            products: Stored::decode(&cache.get(self.entry?)?)?.products,
+            diagnostics: self.warnings.clone(),
+            reads: reads.to_vec(),
+            footprint: Some(self.footprint.clone()),
+            entry: self.entry,
+            ..Outcome::default()
+        })
+    }
+}
