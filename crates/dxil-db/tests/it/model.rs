@@ -38,9 +38,9 @@ fn edit(library: &mut Library, step: usize, rng: &mut Rng) {
 
 /// Faults that the library's own fields can express, which only later stages find.
 fn spoil(library: &mut Library, rng: &mut Rng) {
-    let helper = rng.usize(..library.helpers.len());
+    let (helper, last) = (rng.usize(..library.helpers.len()), library.helpers.len() - 1);
     match rng.u32(..5) {
-        0 => library.helpers[helper].steps.push(Step::Call(library.helpers.len() - 1)),
+        0 => library.helpers[helper].steps.push(Step::Call(last)),
         1 => library.registers = [0; BUFFERS],
         2 => library.threads = 5000,
         3 => library.helpers[helper].steps.push(Step::Maths("unheard.of")),
