@@ -1,6 +1,6 @@
 //! Asking the queries for each kind of output, on as many threads as pay.
 
-use dxil_container::{Signing, write};
+use dxil_container::{PartName, Signing, write};
 use dxil_ir::{Module, text::ItemKind};
 use dxil_lower::assembly::{self, Tables};
 
@@ -13,7 +13,7 @@ use crate::{
         bytes::{bitcode, container, function_blocks, layout, outline_chunk, parts, whole_module},
         functions::summarize_chunk,
         items::check_items,
-        module::{checked, lone_root_signature, program, read_root_signatures, ready_to_lower},
+        module::{checked, lone_root_signature, program, read_root_signatures, ready_to_lower, root_signature_problems},
         setup::{item_problems, triple},
     },
 };
@@ -30,7 +30,12 @@ pub(crate) fn emit(db: &Database, emit: Emit, threads: usize) -> Fallible<(Vec<u
             let (checked, warnings) = lone_root_signature(db)?;
             let signing = if checked.may_sign { Signing::Signed } else { Signing::Unsigned };
             let part = write::root_signature(&checked.signature);
-            return Ok((dxil_container::assemble([&part], signing), warnings));
+            let module = Module { triple: triple(db), ..Module::default() };
+            let bytes = match emit {
+                Emit::Object => dxil_container::assemble([&part], signing),
+                _ => assembly::embedded(module, [("RTS0", &part.data[..])]).into(),
+            };
+            return Ok((bytes, warnings));
         }
         _ => {}
     }
@@ -51,8 +56,13 @@ pub(crate) fn emit(db: &Database, emit: Emit, threads: usize) -> Fallible<(Vec<u
     let bytes = match emit {
         Emit::Bitcode => bitcode(db, root).to_vec(),
         Emit::Embedded => {
-            let parts: Vec<_> = parts(db).map(|part| (part.name.to_string(), &part.data)).collect();
-            let parts = parts.iter().map(|(name, data)| (name.as_str(), data.as_slice()));
+            let names: Vec<_> = parts(db).map(|part| part.name.to_string()).collect();
+            // As in LLVM, the program's global holds bare bitcode.
+            let data = parts(db).map(|part| match part.name {
+                PartName::PROGRAM => bitcode(db, root),
+                _ => &part.data,
+            });
+            let parts = names.iter().map(String::as_str).zip(data);
             assembly::embedded(printable_module(db), parts).into()
         }
         _ => container(db, root).to_vec(),
@@ -67,7 +77,7 @@ fn printable_module(db: &dyn Db) -> Module {
 
 fn print_root_signatures(db: &dyn Db) -> Fallible<(Vec<u8>, Problems)> {
     let signatures = read_root_signatures(db, db.root());
-    let mut problems = Problems::from(signatures.diagnostics.clone());
+    let mut problems = root_signature_problems(db);
     problems.stop_on_error()?;
     let labels = db.root().chunks(db).iter().flat_map(|it| it.items(db)).map(|it| it.label(db));
     let functions =

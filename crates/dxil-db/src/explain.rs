@@ -27,16 +27,22 @@ pub(crate) fn explain(
     if changes.is_first {
         lines.push("first build: nothing to reuse".to_owned());
     } else {
-        let edits: [(_, Vec<_>); 4] = [
+        let is_respelled = |(item, before): &&(Item, Content)| {
+            item.content(db).as_text().zip(before.as_text()).is_some_and(|(a, b)| a.has_tokens_of(b))
+        };
+        let (respelled, changed): (Vec<_>, Vec<_>) = changes.changed.iter().partition(is_respelled);
+        let [respelled, changed] = [respelled, changed].map(|it| Vec::from_iter(it.iter().map(|it| it.0)));
+        let edits: [(_, Vec<_>); 5] = [
             ("changed", changes.options.then(|| "the options".to_owned()).into_iter().collect()),
-            ("changed", keys(&changes.changed)),
+            ("changed", keys(&changed)),
+            ("comments or spacing changed at", keys(&respelled)),
             ("added", keys(&changes.added)),
             ("removed", changes.removed.iter().map(spell).collect()),
         ];
         let edits = edits.iter().filter(|(_, names)| !names.is_empty());
         lines.extend(edits.map(|(verb, names)| format!("{verb}: {}", list(names))));
 
-        let edited: FxHashSet<_> = changes.changed.iter().chain(&changes.added).copied().collect();
+        let edited: FxHashSet<_> = changed.iter().chain(&changes.added).copied().collect();
         let is_lowering = |run: &&DatabaseKeyIndex| {
             db.ingredient_debug_name(run.ingredient_index()) == "lower_function"
         };
@@ -75,7 +81,7 @@ fn cause(db: &dyn Db, store: &Store, function: Item, edited: &FxHashSet<Item>) -
             return format!("it {verb} {}", spell(key));
         }
     }
-    "the target, the options or a binding changed".to_owned()
+    "a binding, the target or an option changed".to_owned()
 }
 
 fn references(db: &dyn Db, item: Item) -> Vec<Item> {

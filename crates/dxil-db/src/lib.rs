@@ -1,4 +1,5 @@
 //! An incremental DirectX shader compiler, as a library.
+#![doc = include_str!("../README.md")]
 
 mod compiler;
 mod database;

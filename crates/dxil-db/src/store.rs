@@ -54,7 +54,8 @@ pub(crate) struct Changes {
     /// There was no version before.
     pub(crate) is_first: bool,
     pub(crate) options: bool,
-    pub(crate) changed: Vec<Item>,
+    /// Each with what it held before.
+    pub(crate) changed: Vec<(Item, Content)>,
     pub(crate) added: Vec<Item>,
     pub(crate) removed: Vec<Key>,
     /// The [weight](Content::weight) of what was changed or added.
@@ -92,11 +93,9 @@ impl Store {
             let id = match next {
                 Next::Same(id) => id,
                 Next::Changed(id, content) => {
-                    let ended_chunk = self.slots[id].ends_chunk;
+                    let Slot { input, ends_chunk: ended_chunk, .. } = self.slots[id];
                     changes.weight += content.weight();
-                    changes
-                        .changed
-                        .extend(self.slots[id].key.is_some().then_some(self.slots[id].input));
+                    changes.changed.push((input, self.slots[id].content.clone()));
                     self.fill(db, id, content);
                     must_rechunk |= self.slots[id].ends_chunk != ended_chunk;
                     id

@@ -12,7 +12,7 @@ use dxil_spec::Stage;
 use super::{
     Fallible, Problems,
     functions::{explain_violation, lowered, summarize_chunk, summary},
-    items::{definition, named_metadata},
+    items::{definition, named_metadata, signature},
     setup::{
         Surroundings, entries, global_facts, item_problems, patch_constant_function, read_setup,
     },
@@ -33,15 +33,12 @@ pub(crate) fn checked(db: &dyn Db) -> Fallible<Problems> {
     let root = db.root();
     let mut problems = function_problems(db, root).clone();
     problems.add(filter_metadata(db, root).diagnostics.clone());
-    problems.add(read_root_signatures(db, root).diagnostics.clone());
+    problems.add(root_signature_problems(db));
     if function_problems(db, root).has_error() {
         return Err(problems);
     }
     for &entry in entries(db, root) {
-        match entry_point(db, entry) {
-            Ok(_) => problems.add(stage_problems(db, entry)),
-            Err(errors) => problems.add(errors),
-        }
+        problems.add(stage_problems(db, entry));
     }
     match link(db, root) {
         Ok(_) => {
@@ -77,12 +74,18 @@ fn entry_point(db: &dyn Db, entry: Item) -> Fallible<EntryPoint> {
     )?)
 }
 
+/// `None` for an unknown stage, which [`entry_point`] reports.
+#[salsa::tracked(returns(copy))]
+fn entry_stage(db: &dyn Db, entry: Item) -> Option<Stage> {
+    Stage::from_name(signature(db, entry).ok()?.attributes.string("hlsl.shader")?)
+}
+
 /// The ops that an entry reaches and may not use.
 #[salsa::tracked(returns(deref))]
 fn stage_validity(db: &dyn Db, entry: Item) -> Vec<Violation> {
-    let Ok(point) = entry_point(db, entry) else { return Vec::new() };
+    let Some(stage) = entry_stage(db, entry) else { return Vec::new() };
     let model = Surroundings::new(db).config().target.model;
-    let root = validity::Root { name: entry.label(db).name.clone(), stage: point.stage(), model };
+    let root = validity::Root { name: entry.label(db).name.clone(), stage, model };
     validity::check(&root, |name| Some(&summary(db, definition(db, name)?).as_ref()?.uses))
 }
 
@@ -106,9 +109,11 @@ pub(crate) fn resources(db: &dyn Db, root: Root) -> Fallible<Resources> {
 
 #[salsa::tracked]
 fn link(db: &dyn Db, root: Root) -> Fallible<Program> {
-    let resources = resources(db, root).clone()?;
+    let mut problems = Problems::default();
     let points = entries(db, root).iter().map(|&entry| entry_point(db, entry).clone());
-    let points = points.collect::<Fallible<_>>()?;
+    let points = points.filter_map(|point| point.map_err(|it| problems.add(it)).ok()).collect();
+    let resources = resources(db, root).clone().map_err(|it| problems.add(it)).unwrap_or_default();
+    problems.stop_on_error()?;
     Ok(Program::new(usage(db, root), resources, points, Surroundings::new(db).config())?)
 }
 
@@ -125,6 +130,12 @@ pub(crate) fn read_root_signatures(db: &dyn Db, root: Root) -> RootSignatures {
     };
     let metadata = named_metadata(db, root_signatures::METADATA);
     RootSignatures::read(metadata, root.settings(db).root_signature_rules, is_function)
+}
+
+/// What is wrong with the root signatures of a shader or library, whatever its code does.
+pub(crate) fn root_signature_problems(db: &dyn Db) -> Problems {
+    let signatures = read_root_signatures(db, db.root());
+    signatures.diagnostics.iter().cloned().chain(signatures.orphans()).collect()
 }
 
 /// The root signature of a shader, held against its resources. A library has none.

@@ -32,7 +32,7 @@ fn edit(library: &mut Library, step: usize, rng: &mut Rng) {
         15 => library.model = rng.u32(3..=8),
         16 => (library.ident, library.type_name) = (rng.u8(..2).to_string(), step.to_string()),
         17 => library.comment = "x".repeat(rng.usize(..9)),
-        _ => library.first_number = rng.usize(..12),
+        _ => (library.first_number, library.first_string) = (rng.usize(..12), rng.usize(..3)),
     }
 }
 

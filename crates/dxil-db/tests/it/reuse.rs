@@ -243,6 +243,11 @@ fn a_comment() {
 }
 
 #[test]
+fn the_numbers_of_strings() {
+    check(|it| it.first_string = 1, expect![[r#""#]]);
+}
+
+#[test]
 fn all_numbers() {
     check(|it| it.first_number = 3, expect![[r#"
         parse_function 1, lower_function 0, stage_validity 0, filter_metadata 0, part_bytes 0; same output

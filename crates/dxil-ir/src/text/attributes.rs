@@ -23,10 +23,8 @@ impl Parser<'_> {
                 attributes.push(self.attribute()?);
                 continue;
             }
-            let token = self.bump();
-            let undefined =
-                || self.error(token, format!("undefined attribute group `{}`", token.text));
-            let group = self.scope.attribute_group(token.spelling()).ok_or_else(undefined)??;
+            // As in LLVM, a group that is never defined is empty.
+            let group = self.scope.attribute_group(self.bump().spelling()).transpose()?.unwrap_or_default();
             // Sharing the group's list spares a copy for each function.
             if attributes.is_empty() && !self.at_attribute(position) {
                 return Ok(group);

@@ -67,6 +67,10 @@ impl<'a> Lexer<'a> {
         self.position
     }
 
+    pub(super) fn tokens(mut self) -> impl Iterator<Item = Token<'a>> {
+        std::iter::repeat_with(move || self.next()).take_while(|token| token.kind != Kind::End)
+    }
+
     #[inline]
     pub(super) fn next(&mut self) -> Token<'a> {
         let bytes = self.text.as_bytes();

@@ -61,9 +61,8 @@ impl FunctionText {
     pub fn locate(&self, ordinal: u32, scope: &dyn Scope) -> Option<Span> {
         let start = self.parser(scope).ok()?.locate(ordinal)?;
         let line = self.text[start..].lines().next().unwrap_or_default();
-        let mut lexer = Lexer::new(line, 0);
-        let tokens = std::iter::repeat_with(|| lexer.next()).take_while(|it| it.kind != Kind::End);
-        Some(span(&self.text, start..start + tokens.last()?.range_in(line).end))
+        let last = Lexer::new(line, 0).tokens().last()?;
+        Some(span(&self.text, start..start + last.range_in(line).end))
     }
 
     fn parser<'a>(&'a self, scope: &'a dyn Scope) -> Result<FunctionParser<'a>> {
@@ -81,9 +80,7 @@ impl FunctionText {
 
     /// The body's tokens, without the numbers of nodes and groups.
     fn tokens(&self) -> impl Iterator<Item = Token<'_>> {
-        let mut lexer = Lexer::new(&self.text, self.body_start);
-        let tokens = std::iter::repeat_with(move || lexer.next());
-        tokens.take_while(|token| token.kind != Kind::End).map(|token| match token.kind {
+        Lexer::new(&self.text, self.body_start).tokens().map(|token| match token.kind {
             Kind::Hash | Kind::Meta if token.is_numbered() => Token { text: "", ..token },
             _ => token,
         })

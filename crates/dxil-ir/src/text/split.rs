@@ -72,9 +72,7 @@ impl<'a> Item<'a> {
 
     /// The names that the item may refer to. A local value counts as a type.
     pub fn references(self) -> impl Iterator<Item = (Namespace, Cow<'a, str>)> {
-        let mut lexer = Lexer::new(self.text, 0);
-        let tokens = std::iter::repeat_with(move || lexer.next());
-        tokens.take_while(|token| token.kind != Kind::End).filter_map(|token| {
+        Lexer::new(self.text, 0).tokens().filter_map(|token| {
             let namespace = match token.kind {
                 Kind::Local => Namespace::Type,
                 Kind::Global => Namespace::Symbol,
@@ -84,6 +82,11 @@ impl<'a> Item<'a> {
             };
             Some((namespace, token.name()))
         })
+    }
+
+    /// Whether the two differ only in comments and spacing.
+    pub fn has_tokens_of(self, other: Item<'_>) -> bool {
+        Lexer::new(self.text, 0).tokens().eq(Lexer::new(other.text, 0).tokens())
     }
 
     /// What is wrong with an item that cannot be parsed at all.

@@ -32,7 +32,6 @@ fn items() {
         "@a = global ptr @missing",
         "@a = global i32 0, align 3",
         "%a = type { %b }\n%b = type { [2 x %a] }",
-        "declare void @f() #3",
         "!a = !{!1}",
         "target triple = \"dxil",
     ];
@@ -50,7 +49,6 @@ fn items() {
         [@missing] use of undefined value `@missing`
         [3] alignment is not a power of two
         [%a] `%a` contains itself
-        [#3] undefined attribute group `#3`
         [!1] use of undefined metadata `!1`
         ["dxil] this string has no closing quote
     "#]],

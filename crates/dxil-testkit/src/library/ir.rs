@@ -83,7 +83,7 @@ target triple = "dxilv1.{model}-unknown-shadermodel6.{model}-library"
 "#
         )?;
         for (index, (name, global, ty, ..)) in self.resources().enumerate() {
-            let (number, len) = (self.library.first_number + index, name.len() + 1);
+            let (number, len) = (self.library.first_string + index, name.len() + 1);
             writeln!(self.f, "@{global} = internal global {ty} poison, align 4")?;
             writeln!(
                 self.f,
@@ -109,7 +109,7 @@ target triple = "dxilv1.{model}-unknown-shadermodel6.{model}-library"
     fn constructor(&mut self) -> fmt::Result {
         writeln!(self.f, "\ndefine internal void @_GLOBAL__sub_I_library() {{\nentry:")?;
         for (index, (name, global, ty, suffix, register)) in self.resources().enumerate() {
-            let string = self.library.first_number + index;
+            let string = self.library.first_string + index;
             let operands = format!("i32 0, i32 {register}, i32 1, i32 0, ptr @.str.{string}");
             writeln!(self.f, "  %{name} = tail call {ty} {BIND}.{suffix}({operands})")?;
             writeln!(self.f, "  store {ty} %{name}, ptr @{global}, align 4")?;

@@ -36,6 +36,8 @@ pub struct Library {
     pub comment: String,
     /// Added to every `!N` and `#N`.
     pub first_number: usize,
+    /// Added to the number in the name of every string.
+    pub first_string: usize,
 }
 
 /// `float name(float a, float b, uint i)`, which takes `a` through the steps.
@@ -103,6 +105,7 @@ impl Library {
             type_name: "float".into(),
             comment: "Generated.".into(),
             first_number: 0,
+            first_string: 0,
         }
     }
 }

@@ -1,0 +1,113 @@
+//! Measures the compiler beside its peers, on the same work in one run.
+
+mod chart;
+mod ir;
+mod scaling;
+mod table;
+mod timing;
+
+use std::fs;
+use std::path::{Path, PathBuf};
+use std::process::Command;
+
+use anyhow::{Context, Result, ensure};
+use dxil_testkit::{checkout, dxc};
+use pico_args::Arguments;
+use table::Row;
+use tempfile::TempDir;
+
+use crate::compiler::target_dir;
+use crate::{cargo, execute};
+
+pub const USAGE: &str = "[--only GROUP]... [--large SHADER.hlsl] [--programs DIR] [--chart]
+    Prints our speed and memory as ratios to llvm-as, DXC, the floor and, if `LLC` names one, llc.
+    `--large` adds a compute shader of your own. `--programs` has ready builds of `dxil-incr` and
+    `dxil-baseline`. `--chart` writes docs/speed.svg.";
+
+type Group = fn(&Bench) -> Result<Vec<Row>>;
+
+const GROUPS: &[(&str, Group)] = &[
+    ("shaders", ir::shaders),
+    ("libraries", ir::libraries),
+    ("edits", ir::edits),
+    ("project", ir::project),
+    ("scaling", scaling::rows),
+];
+
+struct Bench {
+    /// Holds `dxil-incr` and `dxil-baseline`.
+    programs: PathBuf,
+    scratch: TempDir,
+    large_shader: Option<PathBuf>,
+}
+
+pub fn run(mut args: Arguments) -> Result<()> {
+    let only: Vec<String> = args.values_from_str("--only")?;
+    let large_shader = args.opt_value_from_str("--large")?;
+    let programs: Option<PathBuf> = args.opt_value_from_str("--programs")?;
+    let writes_chart = args.contains("--chart");
+    crate::no_more(args)?;
+    let names: Vec<_> = GROUPS.iter().map(|(name, _)| *name).collect();
+    ensure!(only.iter().all(|it| names.contains(&it.as_str())), "the groups are {}", names.join(", "));
+
+    let programs = programs.map_or_else(build_programs, |it| Ok(std::path::absolute(it)?))?;
+    let bench = Bench { programs, scratch: TempDir::new()?, large_shader };
+    let mut rows = Vec::new();
+    println!("{}", table::HEADER);
+    for (name, group) in GROUPS {
+        if only.is_empty() || only.iter().any(|it| it == name) {
+            let measured = group(&bench).with_context(|| format!("in the group `{name}`"))?;
+            measured.iter().for_each(|row| println!("{row}"));
+            rows.extend(measured);
+        }
+    }
+    if writes_chart {
+        fs::write(checkout().join("docs/speed.svg"), chart::svg(&rows))?;
+    }
+    Ok(())
+}
+
+fn build_programs() -> Result<PathBuf> {
+    execute(cargo().args(["build", "--release", "--package", "dxil-incr", "--package", "dxil-benches"]))?;
+    Ok(target_dir().join("release"))
+}
+
+impl Bench {
+    fn path(&self, name: &str) -> PathBuf {
+        self.scratch.path().join(name)
+    }
+
+    fn write(&self, name: &str, text: &str) -> Result<PathBuf> {
+        fs::write(self.path(name), text)?;
+        Ok(self.path(name))
+    }
+
+    /// Our program, with no cache.
+    fn ours(&self) -> Command {
+        let mut command = Command::new(self.programs.join("dxil-incr"));
+        command.env("DXIL_INCR_CACHE", "off").env_remove("DXIL_INCR_REMOTE_CACHE");
+        command
+    }
+
+    /// Compiles IR into [`Self::output`].
+    fn compile(&self, input: &Path, threads: usize) -> Command {
+        let mut command = self.ours();
+        command.arg(input).arg("-o").arg(self.output()).args(["-j", &threads.to_string()]);
+        command
+    }
+
+    fn output(&self) -> PathBuf {
+        self.path("ours.dxil")
+    }
+
+    fn baseline(&self, mode: &str) -> Command {
+        let mut command = Command::new(self.programs.join("dxil-baseline"));
+        command.arg(mode);
+        command
+    }
+
+    /// Fails unless DXC's validator accepts [`Self::output`].
+    fn validate(&self) -> Result<()> {
+        Ok(dxc::validate(&fs::read(self.output())?)?)
+    }
+}
