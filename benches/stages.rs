@@ -20,10 +20,14 @@ fn stages(criterion: &mut Criterion) {
     group.throughput(Throughput::Elements(FUNCTIONS as u64));
     group.bench_function("split", |it| it.iter(|| dxil_ir::text::split(&text).count()));
     group.bench_function("parse", |it| it.iter_with_large_drop(|| dxil_ir::read_module(&text)));
-    group.bench_function("verify", |it| it.iter(|| module.functions.iter().try_for_each(dxil_ir::verify)));
+    group.bench_function("verify", |it| {
+        it.iter(|| module.functions.iter().try_for_each(dxil_ir::verify))
+    });
     group.bench_function("print", |it| it.iter(|| dxil_ir::print_module(&module, Dialect::Exact)));
     for (name, optimize) in [("lower and write", false), ("optimise, lower and write", true)] {
-        group.bench_function(name, |it| it.iter_with_large_drop(|| direct::compile(&module, target, optimize)));
+        group.bench_function(name, |it| {
+            it.iter_with_large_drop(|| direct::compile(&module, target, optimize))
+        });
     }
     group.bench_function("bitcode", |it| it.iter(|| dxil_bitcode::write_module(&lowered)));
     group.bench_function("hash and sign", |it| {

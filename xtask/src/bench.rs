@@ -48,7 +48,11 @@ pub fn run(mut args: Arguments) -> Result<()> {
     let writes_chart = args.contains("--chart");
     crate::no_more(args)?;
     let names: Vec<_> = GROUPS.iter().map(|(name, _)| *name).collect();
-    ensure!(only.iter().all(|it| names.contains(&it.as_str())), "the groups are {}", names.join(", "));
+    ensure!(
+        only.iter().all(|it| names.contains(&it.as_str())),
+        "the groups are {}",
+        names.join(", ")
+    );
 
     let programs = programs.map_or_else(build_programs, |it| Ok(std::path::absolute(it)?))?;
     let bench = Bench { programs, scratch: TempDir::new()?, large_shader };
@@ -68,7 +72,14 @@ pub fn run(mut args: Arguments) -> Result<()> {
 }
 
 fn build_programs() -> Result<PathBuf> {
-    execute(cargo().args(["build", "--release", "--package", "dxil-incr", "--package", "dxil-benches"]))?;
+    execute(cargo().args([
+        "build",
+        "--release",
+        "--package",
+        "dxil-incr",
+        "--package",
+        "dxil-benches",
+    ]))?;
     Ok(target_dir().join("release"))
 }
 

@@ -41,7 +41,7 @@ pub fn run(mut args: Arguments) -> Result<()> {
 }
 
 /// A library's module, with one entry that does the work of several of its functions.
-fn shader(seed: usize) -> String {
+pub fn shader(seed: usize) -> String {
     let mut module = Library::new(UNUSED_FUNCTIONS + USED_FUNCTIONS, seed as u64);
     let steps =
         module.exports.drain(UNUSED_FUNCTIONS..).flat_map(|function| function.steps).collect();

@@ -1,5 +1,6 @@
 //! Development commands. They drive the compiler as a program, and link none of it.
 
+mod bench;
 mod ci;
 mod compiler;
 mod corpus;
@@ -34,6 +35,7 @@ const TASKS: &[Task] = &[
     Task { name: "suite", usage: suite::USAGE, run: suite::run },
     Task { name: "difftest", usage: difftest::USAGE, run: difftest::run },
     Task { name: "corpus", usage: corpus::USAGE, run: corpus::run },
+    Task { name: "bench", usage: bench::USAGE, run: bench::run },
     Task { name: "gen-library", usage: gen_library::USAGE, run: gen_library::run },
     Task { name: "gen-project", usage: gen_project::USAGE, run: gen_project::run },
     Task { name: "fuzz", usage: fuzz::USAGE, run: fuzz::run },

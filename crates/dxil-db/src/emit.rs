@@ -13,7 +13,10 @@ use crate::{
         bytes::{bitcode, container, function_blocks, layout, outline_chunk, parts, whole_module},
         functions::summarize_chunk,
         items::check_items,
-        module::{checked, lone_root_signature, program, read_root_signatures, ready_to_lower, root_signature_problems},
+        module::{
+            checked, lone_root_signature, program, read_root_signatures, ready_to_lower,
+            root_signature_problems,
+        },
         setup::{item_problems, triple},
     },
 };

@@ -28,10 +28,14 @@ pub(crate) fn explain(
         lines.push("first build: nothing to reuse".to_owned());
     } else {
         let is_respelled = |(item, before): &&(Item, Content)| {
-            item.content(db).as_text().zip(before.as_text()).is_some_and(|(a, b)| a.has_tokens_of(b))
+            item.content(db)
+                .as_text()
+                .zip(before.as_text())
+                .is_some_and(|(a, b)| a.has_tokens_of(b))
         };
         let (respelled, changed): (Vec<_>, Vec<_>) = changes.changed.iter().partition(is_respelled);
-        let [respelled, changed] = [respelled, changed].map(|it| Vec::from_iter(it.iter().map(|it| it.0)));
+        let [respelled, changed] =
+            [respelled, changed].map(|it| Vec::from_iter(it.iter().map(|it| it.0)));
         let edits: [(_, Vec<_>); 5] = [
             ("changed", changes.options.then(|| "the options".to_owned()).into_iter().collect()),
             ("changed", keys(&changed)),

@@ -32,12 +32,20 @@ fn llvm_as(bench: &Bench, input: &Path) -> Command {
 fn llvm_as_23(bench: &Bench, input: &Path) -> Command {
     let mut command = Tool::Clang.command();
     command.args(["-cc1", "-triple", "dxilv1.6-unknown-shadermodel6.6-compute", "-x", "ir"]);
-    command.args(["-disable-llvm-passes", "-emit-llvm-bc", "-o"]).arg(bench.path("llvm.bc")).arg(input);
+    command
+        .args(["-disable-llvm-passes", "-emit-llvm-bc", "-o"])
+        .arg(bench.path("llvm.bc"))
+        .arg(input);
     command
 }
 
 /// Our time against DXC's on the source, and against `llc`'s if there is one.
-fn other_peers(bench: &Bench, work: &str, ir: &Path, hlsl: Option<(&Path, &str)>) -> Result<Vec<Row>> {
+fn other_peers(
+    bench: &Bench,
+    work: &str,
+    ir: &Path,
+    hlsl: Option<(&Path, &str)>,
+) -> Result<Vec<Row>> {
     let dxc = hlsl.map(|(source, profile)| {
         let mut command = Tool::Dxc.command();
         command.args(["-T", profile]).arg(source).arg("-Fo").arg(bench.path("dxc.dxil"));
@@ -56,7 +64,8 @@ fn other_peers(bench: &Bench, work: &str, ir: &Path, hlsl: Option<(&Path, &str)>
 }
 
 pub fn shaders(bench: &Bench) -> Result<Vec<Row>> {
-    let mut rows = shader(bench, "ordinary shader", &checkout().join("testdata/cases/first/constants.hlsl"))?;
+    let mut rows =
+        shader(bench, "ordinary shader", &checkout().join("testdata/cases/first/constants.hlsl"))?;
     let ordinary = rows.remove(0).goal(Goal::Faster(10.0)).headline("IR: an ordinary shader");
     rows.insert(0, ordinary);
     if let Some(source) = &bench.large_shader {
@@ -68,7 +77,8 @@ pub fn shaders(bench: &Bench) -> Result<Vec<Row>> {
 fn shader(bench: &Bench, name: &str, source: &Path) -> Result<Vec<Row>> {
     let text = clang::compile_file(source, &["-T", "cs_6_6"], clang::Form::O3)?;
     let (ir, work) = (bench.write("shader.ll", &text)?, format!("{name}, {} KB", text.len() >> 10));
-    let [ours, theirs] = race([&mut bench.compile(&ir, 1), &mut llvm_as_23(bench, &ir)], &bench.output())?;
+    let [ours, theirs] =
+        race([&mut bench.compile(&ir, 1), &mut llvm_as_23(bench, &ir)], &bench.output())?;
     bench.validate()?;
     let others = other_peers(bench, &work, &ir, Some((source, "cs_6_6")))?;
     Ok([Row::new(&work, ours, LLVM_AS, theirs)].into_iter().chain(others).collect())
@@ -81,7 +91,8 @@ pub fn libraries(bench: &Bench) -> Result<Vec<Row>> {
         let ir = bench.write("library.ll", &library.to_ir())?;
         let hlsl = bench.write("library.hlsl", &library.to_hlsl())?;
         let work = format!("library of {size} functions, one thread");
-        let [ours, theirs] = race([&mut bench.compile(&ir, 1), &mut llvm_as(bench, &ir)], &bench.output())?;
+        let [ours, theirs] =
+            race([&mut bench.compile(&ir, 1), &mut llvm_as(bench, &ir)], &bench.output())?;
         let row = Row::new(&work, ours, LLVM_AS, theirs);
         if size == MAIN_LIBRARY {
             rows.push(row.goal(Goal::Faster(4.0)).headline("IR: 10,000 functions, one thread"));
@@ -111,8 +122,10 @@ fn main_library(bench: &Bench, ir: &Path) -> Result<Vec<Row>> {
     let memory = Watch::start(bench.compile(ir, 1), ir)?.peak_memory()?;
     Ok(vec![
         Row::new("the same, two threads", two, "one thread", also_one).goal(Goal::Faster(1.5)),
-        Row::new("the same, peak memory", memory, "its input", fs::metadata(ir)?.len()).goal(Goal::Within(12.0)),
-        Row::new("the same, through queries", one, "calling the stages", direct).goal(Goal::Within(1.15)),
+        Row::new("the same, peak memory", memory, "its input", fs::metadata(ir)?.len())
+            .goal(Goal::Within(12.0)),
+        Row::new("the same, through queries", one, "calling the stages", direct)
+            .goal(Goal::Within(1.15)),
     ])
 }
 
@@ -144,7 +157,9 @@ pub fn edits(bench: &Bench) -> Result<Vec<Row>> {
     let floor = process::text(bench.baseline("floor").arg(&ir).arg(bench.output()), b"")?;
     let floor = Duration::from_secs_f64(floor.trim().parse()?);
 
-    let work = format!("library of {MAIN_LIBRARY} functions, from saving a changed constant to the signed file");
+    let work = format!(
+        "library of {MAIN_LIBRARY} functions, from saving a changed constant to the signed file"
+    );
     let headline = "IR: one of 10,000 functions edited";
     Ok(vec![
         Row::new(&work, constant, LLVM_AS, llvm).goal(Goal::Faster(25.0)).headline(headline),
@@ -159,7 +174,16 @@ pub fn project(bench: &Bench) -> Result<Vec<Row>> {
     for index in 0..PROJECT_SHADERS {
         fs::write(sources.join(format!("{index}.ll")), crate::gen_project::shader(index))?;
     }
-    let build = |round: usize| time(bench.ours().arg("build").arg(&sources).arg("--out").arg(outputs.join(round.to_string())));
+    let build = |round: usize| {
+        time(
+            bench
+                .ours()
+                .arg("build")
+                .arg(&sources)
+                .arg("--out")
+                .arg(outputs.join(round.to_string())),
+        )
+    };
     let ours = median((0..3).map(build).collect::<Result<_>>()?);
     let built = files(&outputs.join("0"), "dxil");
     ensure!(built.len() == PROJECT_SHADERS, "only {} shaders were built", built.len());
@@ -170,7 +194,8 @@ pub fn project(bench: &Bench) -> Result<Vec<Row>> {
     let start = Instant::now();
     let assemble = |input: &std::path::PathBuf| time(Tool::LlvmAs.command().arg(input)).map(drop);
     files(&sources, "ll").par_iter().try_for_each(assemble)?;
-    let work = format!("{PROJECT_SHADERS} shaders by `build`, against a process each, on all cores");
+    let work =
+        format!("{PROJECT_SHADERS} shaders by `build`, against a process each, on all cores");
     let row = Row::new(&work, ours, LLVM_AS, start.elapsed());
     Ok(vec![row.goal(Goal::Faster(30.0)).headline("IR: a project of 5,000 shaders")])
 }

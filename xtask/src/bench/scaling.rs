@@ -36,7 +36,10 @@ pub fn rows(bench: &Bench) -> Result<Vec<Row>> {
         let work = format!("{} {name}", 10 * count);
         let goal = Goal::Within(12.0);
         rows.push(Row::new(&work, large_time, "a tenth", small_time).goal(goal));
-        rows.push(Row::new("the same, peak memory", memory(&large)?, "a tenth", memory(&small)?).goal(goal));
+        rows.push(
+            Row::new("the same, peak memory", memory(&large)?, "a tenth", memory(&small)?)
+                .goal(goal),
+        );
     }
     Ok(rows)
 }

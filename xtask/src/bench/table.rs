@@ -3,7 +3,8 @@
 use std::fmt;
 use std::time::Duration;
 
-pub const HEADER: &str = "| work | dxil-incr | against | ratio | target |\n| --- | --- | --- | --- | --- |";
+pub const HEADER: &str =
+    "| work | dxil-incr | against | ratio | target |\n| --- | --- | --- | --- | --- |";
 
 pub struct Row {
     pub work: String,
@@ -32,7 +33,12 @@ pub enum Goal {
 }
 
 impl Row {
-    pub fn new(work: &str, ours: impl Into<Amount>, peer: &'static str, theirs: impl Into<Amount>) -> Row {
+    pub fn new(
+        work: &str,
+        ours: impl Into<Amount>,
+        peer: &'static str,
+        theirs: impl Into<Amount>,
+    ) -> Row {
         let (ours, theirs) = (ours.into(), theirs.into());
         Row { work: work.to_owned(), ours, peer, theirs, goal: Goal::None, headline: None }
     }
@@ -90,9 +96,15 @@ impl fmt::Display for Row {
         match *goal {
             Goal::None => write!(f, "{speedup:.1}× as fast | |"),
             Goal::Faster(least) => {
-                write!(f, "{speedup:.1}× as fast | at least {least}, {} |", verdict(speedup >= least))
+                write!(
+                    f,
+                    "{speedup:.1}× as fast | at least {least}, {} |",
+                    verdict(speedup >= least)
+                )
             }
-            Goal::Within(most) => write!(f, "{cost:.2}× | at most {most}, {} |", verdict(cost <= most)),
+            Goal::Within(most) => {
+                write!(f, "{cost:.2}× | at most {most}, {} |", verdict(cost <= most))
+            }
         }
     }
 }

@@ -23,7 +23,10 @@ pub fn time(command: &mut Command) -> Result<Duration> {
 
 /// The median time of each command. They take turns, so a slow spell of the machine hits them all.
 /// `output` is removed before each run, since we would leave an equal file unwritten.
-pub fn race<const N: usize>(mut commands: [&mut Command; N], output: &Path) -> Result<[Duration; N]> {
+pub fn race<const N: usize>(
+    mut commands: [&mut Command; N],
+    output: &Path,
+) -> Result<[Duration; N]> {
     let mut times = [const { Vec::new() }; N];
     let start = Instant::now();
     for _ in (0..MOST_RUNS).take_while(|&run| run < LEAST_RUNS || start.elapsed() < PATIENCE) {
@@ -70,7 +73,8 @@ impl Watch {
     /// The most bytes that the process has held, which only Linux tells.
     pub fn peak_memory(&self) -> Result<u64> {
         let status = fs::read_to_string(format!("/proc/{}/status", self.child.id()))?;
-        let line = status.lines().find_map(|line| line.strip_prefix("VmHWM:")).context("no peak")?;
+        let line =
+            status.lines().find_map(|line| line.strip_prefix("VmHWM:")).context("no peak")?;
         Ok(line.trim().trim_end_matches(" kB").parse::<u64>()? << 10)
     }
 

@@ -1,4 +1,5 @@
 mod cancel;
+mod diagnostics;
 mod hlsl_model;
 mod model;
 mod permutations;

@@ -2,6 +2,10 @@
 
 use dxil_db::{Compiler, NoIncludes, Options, Output, Source};
 use dxil_testkit::library::{Entry, Function, Library, Step};
+use dxil_testkit::{
+    clang::{self, Form},
+    dxc,
+};
 use expect_test::{Expect, expect};
 
 const PUBLIC_QUERIES: [&str; 5] =
@@ -74,21 +78,28 @@ fn nothing_changed() {
 
 #[test]
 fn a_constant_in_a_body() {
-    check(|it| it.exports[0].constant = 4, expect![[r#"
+    check(
+        |it| it.exports[0].constant = 4,
+        expect![[r#"
         parse_function 1, lower_function 1, stage_validity 0, filter_metadata 0, part_bytes 2; new output
         changed: @_Z5plainffj
         lowered @_Z5plainffj: it was edited
-    "#]]);
+    "#]],
+    );
 }
 
 #[test]
 fn a_new_op_and_type_in_an_export() {
-    check(|it| it.exports[0].steps.extend([Step::Maths("cos"), Step::Widen]), expect![[r#"
-        parse_function 1, lower_function 1, stage_validity 0, filter_metadata 0, part_bytes 4; new output
-        changed: @_Z5plainffj, @llvm.sin.f32
-        added: @llvm.cos.f32
-        lowered @_Z5plainffj: it was edited
-    "#]]);
+    check(
+        |it| it.exports[0].steps.extend([Step::Maths("cos"), Step::Widen]),
+        expect![[r#"
+            parse_function 1, lower_function 1, stage_validity 0, filter_metadata 0, part_bytes 4; new output
+            changed: @_Z5plainffj
+            comments or spacing changed at: @llvm.sin.f32
+            added: @llvm.cos.f32
+            lowered @_Z5plainffj: it was edited
+        "#]],
+    );
 }
 
 #[test]
@@ -105,177 +116,237 @@ fn a_function_added() {
 
 #[test]
 fn a_function_removed() {
-    check(|it| _ = it.exports.remove(0), expect![[r#"
-        parse_function 0, lower_function 0, stage_validity 0, filter_metadata 0, part_bytes 3; new output
-        changed: @llvm.dx.fdot.v2f32
-        removed: @_Z5plainffj, @llvm.sin.f32
-        lowered nothing: every function means what it did
-    "#]]);
+    check(
+        |it| _ = it.exports.remove(0),
+        expect![[r#"
+            parse_function 0, lower_function 0, stage_validity 0, filter_metadata 0, part_bytes 3; new output
+            comments or spacing changed at: @llvm.dx.fdot.v2f32
+            removed: @_Z5plainffj, @llvm.sin.f32
+            lowered nothing: every function means what it did
+        "#]],
+    );
 }
 
 #[test]
 fn a_function_renamed() {
-    check(|it| it.exports[0].name = "renamed".into(), expect![[r#"
+    check(
+        |it| it.exports[0].name = "renamed".into(),
+        expect![[r#"
         parse_function 1, lower_function 1, stage_validity 0, filter_metadata 0, part_bytes 3; new output
         added: @_Z7renamedffj
         removed: @_Z5plainffj
         lowered @_Z7renamedffj: it was edited
-    "#]]);
+    "#]],
+    );
 }
 
 #[test]
 fn a_function_moved() {
-    check(|it| it.exports.swap(0, 150), expect![[r#"
+    check(
+        |it| it.exports.swap(0, 150),
+        expect![[r#"
         parse_function 0, lower_function 0, stage_validity 0, filter_metadata 0, part_bytes 3; new output
         lowered nothing: every function means what it did
-    "#]]);
+    "#]],
+    );
 }
 
 #[test]
 fn a_constant_in_a_callee() {
-    check(|it| it.helpers[0].constant = 4, expect![[r#"
+    check(
+        |it| it.helpers[0].constant = 4,
+        expect![[r#"
         parse_function 1, lower_function 2, stage_validity 0, filter_metadata 0, part_bytes 2; new output
         changed: @_Z5firstffj
         lowered @_Z11calls_firstffj: it inlines @_Z5firstffj
         lowered @blur: it inlines @_Z5firstffj
-    "#]]);
+    "#]],
+    );
 }
 
 #[test]
 fn a_new_op_in_a_callee() {
-    check(|it| it.helpers[1].steps.push(Step::Maths("floor")), expect![[r#"
-        parse_function 1, lower_function 2, stage_validity 1, filter_metadata 0, part_bytes 3; new output
-        changed: @_Z6secondffj, @llvm.sin.f32
-        added: @llvm.floor.f32
-        lowered @_Z12calls_secondffj: it inlines @_Z6secondffj
-        lowered @shade: it inlines @_Z6secondffj
-    "#]]);
+    check(
+        |it| it.helpers[1].steps.push(Step::Maths("floor")),
+        expect![[r#"
+            parse_function 1, lower_function 2, stage_validity 1, filter_metadata 0, part_bytes 3; new output
+            changed: @_Z6secondffj
+            comments or spacing changed at: @llvm.sin.f32
+            added: @llvm.floor.f32
+            lowered @_Z12calls_secondffj: it inlines @_Z6secondffj
+            lowered @shade: it inlines @_Z6secondffj
+        "#]],
+    );
 }
 
 #[test]
 fn an_attribute_group() {
-    check(|it| it.threads = 32, expect![[r#"
-        parse_function 1, lower_function 1, stage_validity 1, filter_metadata 0, part_bytes 4; new output
-        changed: #1
-        lowered @blur: it uses #1
-    "#]]);
+    check(
+        |it| it.threads = 32,
+        expect![[r#"
+            parse_function 1, lower_function 1, stage_validity 0, filter_metadata 0, part_bytes 4; new output
+            changed: #1
+            lowered @blur: it uses #1
+        "#]],
+    );
 }
 
 #[test]
 fn kept_metadata_of_an_instruction() {
-    check(|it| it.unroll_count = 4, expect![[r#"
+    check(
+        |it| it.unroll_count = 4,
+        expect![[r#"
         parse_function 1, lower_function 1, stage_validity 0, filter_metadata 0, part_bytes 2; new output
         changed: !6
         lowered @_Z9uses_loopffj: it uses !6
-    "#]]);
+    "#]],
+    );
 }
 
 #[test]
 fn kept_named_metadata() {
-    check(|it| it.ident = "another".into(), expect![[r#"
+    check(
+        |it| it.ident = "another".into(),
+        expect![[r#"
         parse_function 0, lower_function 0, stage_validity 0, filter_metadata 1, part_bytes 2; new output
         changed: !2
         lowered nothing: every function means what it did
-    "#]]);
+    "#]],
+    );
 }
 
 #[test]
 fn dropped_metadata() {
-    check(|it| it.type_name = "another".into(), expect![[r#"
+    check(
+        |it| it.type_name = "another".into(),
+        expect![[r#"
         parse_function 0, lower_function 0, stage_validity 0, filter_metadata 0, part_bytes 0; same output
         changed: !4
         lowered nothing: every function means what it did
-    "#]]);
+    "#]],
+    );
 }
 
 #[test]
 fn an_initializer() {
-    check(|it| it.table[2] = 100, expect![[r#"
+    check(
+        |it| it.table[2] = 100,
+        expect![[r#"
         parse_function 0, lower_function 1, stage_validity 0, filter_metadata 0, part_bytes 4; new output
         changed: @Table
         lowered @_Z10uses_tableffj: it uses @Table
-    "#]]);
+    "#]],
+    );
 }
 
 #[test]
 fn a_struct_type() {
-    check(|it| it.spare_fields = 2, expect![[r#"
+    check(
+        |it| it.spare_fields = 2,
+        expect![[r#"
         parse_function 3, lower_function 3, stage_validity 0, filter_metadata 0, part_bytes 4; new output
         changed: %struct.Sample
         lowered @_GLOBAL__sub_I_library: it uses %struct.Sample
         lowered @_Z11uses_input0ffj: it uses %struct.Sample
         lowered @_Z11uses_input1ffj: it uses %struct.Sample
-    "#]]);
+    "#]],
+    );
 }
 
 #[test]
 fn a_binding() {
-    check(|it| it.registers[1] = 9, expect![[r#"
-        parse_function 1, lower_function 2, stage_validity 0, filter_metadata 0, part_bytes 4; new output
-        changed: @_GLOBAL__sub_I_library
-        lowered @_GLOBAL__sub_I_library: it was edited
-        lowered @_Z11uses_input1ffj: the target, the options or a binding changed
-    "#]]);
+    check(
+        |it| it.registers[1] = 9,
+        expect![[r#"
+            parse_function 1, lower_function 2, stage_validity 0, filter_metadata 0, part_bytes 4; new output
+            changed: @_GLOBAL__sub_I_library
+            lowered @_GLOBAL__sub_I_library: it was edited
+            lowered @_Z11uses_input1ffj: a binding, the target or an option changed
+        "#]],
+    );
 }
 
 #[test]
 fn the_triple() {
-    check(|it| it.model = 5, expect![[r#"
-        parse_function 0, lower_function 210, stage_validity 2, filter_metadata 0, part_bytes 4; new output
-        changed: the triple
-        lowered @_GLOBAL__sub_I_library: the target, the options or a binding changed
-        lowered @_Z10uses_tableffj: the target, the options or a binding changed
-        lowered @_Z11calls_firstffj: the target, the options or a binding changed
-        lowered @_Z11uses_input0ffj: the target, the options or a binding changed
-        lowered @_Z11uses_input1ffj: the target, the options or a binding changed
-        lowered @_Z12calls_secondffj: the target, the options or a binding changed
-        lowered 204 more
-    "#]]);
+    check(
+        |it| it.model = 5,
+        expect![[r#"
+            parse_function 0, lower_function 210, stage_validity 2, filter_metadata 0, part_bytes 4; new output
+            changed: the triple
+            lowered @_GLOBAL__sub_I_library: a binding, the target or an option changed
+            lowered @_Z10uses_tableffj: a binding, the target or an option changed
+            lowered @_Z11calls_firstffj: a binding, the target or an option changed
+            lowered @_Z11uses_input0ffj: a binding, the target or an option changed
+            lowered @_Z11uses_input1ffj: a binding, the target or an option changed
+            lowered @_Z12calls_secondffj: a binding, the target or an option changed
+            lowered 204 more
+        "#]],
+    );
 }
 
 #[test]
 fn a_comment() {
-    check(|it| it.comment = "Two\n; lines.".into(), expect![[r#"
-        parse_function 0, lower_function 0, stage_validity 0, filter_metadata 0, part_bytes 0; same output
-        changed: the triple
-        lowered nothing: every function means what it did
-    "#]]);
+    check(
+        |it| it.comment = "Two\n; lines.".into(),
+        expect![[r#"
+            parse_function 0, lower_function 0, stage_validity 0, filter_metadata 0, part_bytes 0; same output
+            comments or spacing changed at: the triple
+            lowered nothing: every function means what it did
+        "#]],
+    );
 }
 
 #[test]
 fn the_numbers_of_strings() {
-    check(|it| it.first_string = 1, expect![[r#""#]]);
+    check(|it| it.first_string = 1, expect![[r#"
+        parse_function 1, lower_function 0, stage_validity 0, filter_metadata 0, part_bytes 0; same output
+        changed: @.str.1, @.str.2, @.str.3, @.str.4, @.str.5, @_GLOBAL__sub_I_library
+        added: @.str.6
+        removed: @.str.0
+        lowered nothing: every function means what it did
+    "#]]);
 }
 
 #[test]
 fn all_numbers() {
-    check(|it| it.first_number = 3, expect![[r#"
-        parse_function 1, lower_function 0, stage_validity 0, filter_metadata 0, part_bytes 0; same output
-        changed: @.str.3, @.str.4, @.str.5, @_Z5firstffj, @_Z6secondffj, @_Z5plainffj and 218 more
-        added: @.str.6, @.str.7, @.str.8, #3, #4, #5 and 3 more
-        removed: @.str.0, @.str.1, @.str.2, #0, #1, #2 and 3 more
-        lowered nothing: every function means what it did
-    "#]]);
+    check(
+        |it| it.first_number = 3,
+        expect![[r#"
+            parse_function 0, lower_function 0, stage_validity 0, filter_metadata 0, part_bytes 0; same output
+            changed: @_Z5firstffj, @_Z6secondffj, @_Z5plainffj, @_Z11calls_firstffj, @_Z12calls_secondffj, @_Z10uses_tableffj and 214 more
+            added: #3, #4, #5, !9, !10, !11
+            removed: #0, #1, #2, !0, !1, !2
+            lowered nothing: every function means what it did
+        "#]],
+    );
 }
 
 #[test]
 fn white_space_and_comments_in_bodies() {
     let text = library().to_ir();
-    check_text(&text, &text.replace("\n  ", " ; why\r\n\t"), expect![[r#"
-        parse_function 0, lower_function 0, stage_validity 0, filter_metadata 0, part_bytes 0; same output
-        changed: @_Z5firstffj, @_Z6secondffj, @_Z5plainffj, @_Z11calls_firstffj, @_Z12calls_secondffj, @_Z10uses_tableffj and 206 more
-        lowered nothing: every function means what it did
-    "#]]);
+    check_text(
+        &text,
+        &text.replace("\n  ", " ; why\r\n\t"),
+        expect![[r#"
+            parse_function 0, lower_function 0, stage_validity 0, filter_metadata 0, part_bytes 0; same output
+            comments or spacing changed at: @_Z5firstffj, @_Z6secondffj, @_Z5plainffj, @_Z11calls_firstffj, @_Z12calls_secondffj, @_Z10uses_tableffj and 206 more
+            lowered nothing: every function means what it did
+        "#]],
+    );
 }
 
 #[test]
 fn a_body_that_nothing_reaches() {
     let text = library().to_ir() + "define internal void @dead() {\n  ret void\n}";
-    check_text(&text, &text.replace("@dead() {\n  ret", "@dead() {\n  nonsense"), expect![[r#"
+    check_text(
+        &text,
+        &text.replace("@dead() {\n  ret", "@dead() {\n  nonsense"),
+        expect![[r#"
         parse_function 0, lower_function 0, stage_validity 0, filter_metadata 0, part_bytes 0; same output
         changed: @dead
         lowered nothing: every function means what it did
-    "#]]);
+    "#]],
+    );
 }
 
 #[test]
@@ -289,11 +360,15 @@ fn a_root_signature_node() {
         !2 = !{!"RootConstants", i32 0, i32 1, i32 0, i32 16}
     "#;
     let edited = text.replace("i32 16", "i32 17");
-    check_text(text, &edited, expect![[r#"
+    check_text(
+        text,
+        &edited,
+        expect![[r#"
         parse_function 0, lower_function 0, stage_validity 0, filter_metadata 0, part_bytes 1; new output
         changed: !2
         lowered nothing: every function means what it did
-    "#]]);
+    "#]],
+    );
 
     let [before, after] =
         [text, &edited].map(|it| compile(&mut Compiler::new(), it).bytes.unwrap());
@@ -302,4 +377,37 @@ fn a_root_signature_node() {
         (0..before.len()).filter(|&at| before[at] != after[at] && !(4..20).contains(&at));
     // The part's header, the signature's, a parameter's, a register and a space come first.
     assert_eq!(differing.collect::<Vec<_>>(), [part + 8 + 24 + 12 + 8]);
+}
+
+/// Clang numbers metadata, attribute groups and strings anew, so one edit changes most of the text.
+#[dxil_testkit::test(Clang, Dxv)]
+fn clang_emits_the_library_again() {
+    let mut library = Library::new(200, 0);
+    let emit = |library: &Library| {
+        clang::compile(&library.to_hlsl(), &["-T", "lib_6_6"], Form::O3).unwrap()
+    };
+    let before = emit(&library);
+    library.exports[0]
+        .steps
+        .splice(0..0, [Step::Loop, Step::Maths("tan"), Step::Load(3), Step::Loop]);
+    let after = emit(&library);
+
+    let mut compiler = Compiler::new();
+    compile(&mut compiler, &before);
+    let output = compile(&mut compiler, &after);
+    let differing = after.split("\ndefine ").filter(|&function| !before.contains(function)).count();
+    assert!(differing > 20, "only {differing} functions have new text");
+    assert_eq!(output.executed.count("lower_function"), 1, "{:#?}", output.explanation);
+    assert!(output.bytes == compile(&mut Compiler::new(), &after).bytes);
+    dxc::validate(&output.bytes.unwrap()).unwrap();
+}
+
+#[dxil_testkit::test(Dxv)]
+fn a_generated_library_is_valid_and_equals_the_direct_one() {
+    let text = Library::new(1000, 1).to_ir();
+    let container = compile(&mut Compiler::new(), &text).bytes.unwrap();
+    dxc::validate(&container).unwrap();
+    let target = dxil_spec::Target::from_profile("lib_6_6").unwrap();
+    let direct = dxil_db::direct::compile(&dxil_ir::read_module(&text).unwrap(), target, true);
+    assert!(direct.unwrap().container == container);
 }

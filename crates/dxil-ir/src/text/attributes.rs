@@ -24,7 +24,8 @@ impl Parser<'_> {
                 continue;
             }
             // As in LLVM, a group that is never defined is empty.
-            let group = self.scope.attribute_group(self.bump().spelling()).transpose()?.unwrap_or_default();
+            let group =
+                self.scope.attribute_group(self.bump().spelling()).transpose()?.unwrap_or_default();
             // Sharing the group's list spares a copy for each function.
             if attributes.is_empty() && !self.at_attribute(position) {
                 return Ok(group);
