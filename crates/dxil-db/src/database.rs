@@ -52,9 +52,9 @@ pub(crate) struct Chunk {
 pub(crate) struct Root {
     #[returns(deref)]
     pub(crate) chunks: Vec<Chunk>,
-    /// Changes whenever a name is added. A lookup that finds nothing depends on it.
+    /// Changes whenever a name comes or goes. A lookup that finds nothing depends on it.
     #[returns(copy)]
-    pub(crate) additions: u64,
+    pub(crate) names_version: u64,
     pub(crate) settings: Settings,
 }
 
@@ -131,7 +131,7 @@ impl Db for Database {
         let item = self.names[namespace as usize].get(name).copied();
         match item {
             Some(item) => _ = item.label(self),
-            None => _ = self.root().additions(self),
+            None => _ = self.root().names_version(self),
         }
         item
     }

@@ -85,6 +85,9 @@ impl Store {
         let mut changes = Changes { is_first: self.slots.is_empty(), ..Changes::default() };
         let is_same_order = self.order.iter().copied().map(Some).eq(version.iter().map(Next::slot));
         if !is_same_order {
+            // First, so that new inputs belong to a new revision.
+            let names_version = db.root().names_version(db) + 1;
+            db.root().set_names_version(db).to(names_version);
             self.remove_all_but(db, &version, &mut changes);
         }
         let mut must_rechunk = !is_same_order;
@@ -113,10 +116,6 @@ impl Store {
                 self.slots[id].position = self.order.len();
             }
             self.order.push(id);
-        }
-        if !changes.added.is_empty() {
-            let additions = db.root().additions(db) + 1;
-            db.root().set_additions(db).to(additions);
         }
         if must_rechunk {
             let named = self.order.iter().map(|&id| &self.slots[id]).filter(|it| it.key.is_some());

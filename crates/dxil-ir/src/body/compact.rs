@@ -57,6 +57,16 @@ impl Body {
         self.index = Lookup::default();
     }
 
+    /// Gives back spare memory, for a body that has no aliases and nothing unused.
+    pub(crate) fn trim(&mut self) {
+        self.values.shrink_to_fit();
+        self.constants.shrink_to_fit();
+        self.callees.shrink_to_fit();
+        self.blocks.shrink_to_fit();
+        self.blocks.values_mut().for_each(|block| block.insts.shrink_to_fit());
+        self.index = Lookup::default();
+    }
+
     /// The values to keep in their new order, and each old value's new id.
     fn number_values(&mut self) -> (Vec<Value>, Vec<Option<Value>>) {
         let mut order = Vec::with_capacity(self.values.len());

@@ -68,7 +68,7 @@ impl<'a> FunctionParser<'a> {
         param_names: impl Iterator<Item = Option<Token<'a>>>,
         nodes: &'a [MdNode],
     ) -> Result<FunctionParser<'a>> {
-        // About one instruction or constant for every 32 bytes of text.
+        // At most about one instruction or constant for every 32 bytes of text.
         let expected_values = p.text.len() / 32;
         let mut body = Body::new(signature.function_type().params);
         body.reserve(expected_values);
@@ -98,7 +98,8 @@ impl<'a> FunctionParser<'a> {
             return Err(self.p.error(first, format!("use of undefined value `{}`", first.text)));
         }
         self.p.expect_end()?;
-        self.body.compact();
+        // Only a printed module must number its values as the text that it came from did.
+        if self.p.keeps_everything() { self.body.compact() } else { self.body.trim() }
         Ok(Function { signature: self.signature, body: self.body })
     }
 

@@ -78,7 +78,12 @@ impl Parser<'_> {
 
     #[inline]
     fn flags(&mut self) -> Flags {
-        std::iter::from_fn(|| self.eat_keyword(flag)).collect()
+        // Clang puts these on nearly every float operation.
+        let usual = match self.eat_phrase("reassoc nnan ninf nsz arcp afn ") {
+            true => Flags::FAST - Flags::CONTRACT,
+            false => Flags::empty(),
+        };
+        usual | std::iter::from_fn(|| self.eat_keyword(flag)).collect()
     }
 
     /// Takes a comma that leads to another operand rather than to an attachment.

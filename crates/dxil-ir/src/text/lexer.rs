@@ -74,7 +74,7 @@ impl<'a> Lexer<'a> {
     #[inline]
     pub(super) fn next(&mut self) -> Token<'a> {
         let bytes = self.text.as_bytes();
-        let mut start = self.position;
+        let mut start = self.position + usize::from(bytes.get(self.position) == Some(&b' '));
         let (kind, end) = loop {
             let Some(&byte) = bytes.get(start) else { break (Kind::End, start) };
             match byte {
@@ -107,8 +107,7 @@ impl<'a> Lexer<'a> {
 
     #[inline]
     fn word_end(&self, start: usize) -> usize {
-        let rest = &self.text.as_bytes()[start..];
-        start + rest.iter().position(|&byte| !WORD[usize::from(byte)]).unwrap_or(rest.len())
+        start + run_length(&self.text.as_bytes()[start..], &WORD)
     }
 
     #[inline]
@@ -130,6 +129,21 @@ impl<'a> Lexer<'a> {
             }
         }
     }
+}
+
+/// How many bytes at the start are in `set`. Eight at a time, as a branch for each would be guessed
+/// wrong once in every word.
+#[inline]
+pub(super) fn run_length(bytes: &[u8], set: &[bool; 256]) -> usize {
+    let (groups, rest) = bytes.as_chunks::<8>();
+    for (index, group) in groups.iter().enumerate() {
+        let members = u64::from_le_bytes(group.map(|byte| set[usize::from(byte)].into()));
+        let others = members ^ 0x0101_0101_0101_0101;
+        if others != 0 {
+            return 8 * index + others.trailing_zeros() as usize / 8;
+        }
+    }
+    8 * groups.len() + rest.iter().take_while(|&&byte| set[usize::from(byte)]).count()
 }
 
 pub(super) fn line_end(bytes: &[u8], start: usize) -> usize {

@@ -63,6 +63,18 @@ impl<'a> Parser<'a> {
         self.token.is_word(word).then(|| self.bump()).is_some()
     }
 
+    /// Takes several words at once, if they are spelled just so, up to a final space.
+    #[inline]
+    pub(super) fn eat_phrase(&mut self, phrase: &str) -> bool {
+        let start = self.position();
+        let is_next = self.text.as_bytes()[start..].starts_with(phrase.as_bytes());
+        if is_next {
+            self.lexer = Lexer::new(self.text, start + phrase.len());
+            self.bump();
+        }
+        is_next
+    }
+
     /// Takes a word that `lookup` knows.
     #[inline]
     pub(super) fn eat_keyword<T>(&mut self, lookup: impl FnOnce(&str) -> Option<T>) -> Option<T> {

@@ -103,12 +103,12 @@ pub(super) fn is_kept(kind: Token<'_>) -> bool {
 }
 
 fn kept_nodes(text: &str, start: usize, scope: &dyn Scope) -> Result<Box<[MdNode]>> {
-    // Most bodies have none, and a search is much faster than lexing.
-    let mentions_one = memchr::memchr_iter(b'!', &text.as_bytes()[start..])
-        .any(|at| KEPT_ATTACHMENTS.iter().any(|kind| text[start + at + 1..].starts_with(kind)));
-    if !mentions_one {
-        return Ok(Box::default());
-    }
+    // A search is much faster than lexing, and most bodies have none.
+    let is_kept = |&at: &usize| KEPT_ATTACHMENTS.iter().any(|kind| text[at + 1..].starts_with(kind));
+    let mut mentions = memchr::memchr_iter(b'!', text.as_bytes()).filter(is_kept);
+    let Some(first) = mentions.find(|&at| at >= start) else { return Ok(Box::default()) };
+    let line = text[..first].rfind('\n').filter(|_| !text[..first].contains("/*"));
+    let start = line.map_or(start, |line| line.max(start));
     let mut reader = GraphReader::default();
     let ids = body_nodes(Parser::at(text, start, scope), &mut reader)?;
     Ok(ids.into_iter().map(reader.finish(scope)?).collect())
