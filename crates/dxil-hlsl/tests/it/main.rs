@@ -3,6 +3,7 @@ mod builtins;
 mod diagnostics;
 mod libraries;
 mod limits;
+mod mutants;
 mod signatures;
 mod stability;
 
