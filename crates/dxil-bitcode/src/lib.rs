@@ -1,6 +1,7 @@
 //! LLVM 3.7 bitcode, which is what a DXIL program is.
 
 mod codes;
+mod debug_info;
 mod read;
 mod write;
 

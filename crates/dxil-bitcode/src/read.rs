@@ -6,7 +6,6 @@
 
 mod attributes;
 mod constants;
-mod debug_info;
 mod function;
 mod instructions;
 mod metadata;

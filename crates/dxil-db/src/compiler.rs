@@ -14,6 +14,7 @@ use salsa::Setter;
 use crate::{
     Diagnostic, Emit, Executed, Includes, Language, Options, Source,
     database::{Cancelled, Database, Db, Settings},
+    debug_info::{self, IrPositions, Positions},
     emit::emit,
     explain::explain,
     hlsl::Hlsl,
@@ -164,6 +165,15 @@ impl Compiler {
         output.bytes = match bytes {
             Some(_) if options.emit == Emit::Ir => {
                 report::reprint(*source).map_err(|error| output.diagnostics.push(*error)).ok()
+            }
+            Some(container)
+                if let (Emit::Object, Some(wanted)) = (options.emit, &options.debug_info) =>
+            {
+                let positions: &dyn Positions = match source.language {
+                    Language::Ir => &IrPositions::new(source.text),
+                    Language::Hlsl => &self.hlsl,
+                };
+                Some(debug_info::add(&self.db, &container, positions, options, wanted))
             }
             bytes => bytes,
         };

@@ -3,6 +3,7 @@
 
 mod compiler;
 mod database;
+mod debug_info;
 mod diagnostic;
 #[doc(hidden)]
 pub mod direct;
@@ -22,5 +23,5 @@ pub use compiler::{Canceller, Compiler, Output};
 pub use diagnostic::{Diagnostic, Location, LocationFormat, Note, Severity, Style};
 pub use events::Executed;
 pub use hlsl::{Footprint, Reach};
-pub use options::{Denormals, Emit, HlslOptions, Options};
+pub use options::{DebugInfo, Denormals, Emit, HlslOptions, Options};
 pub use source::{Includes, Language, NoIncludes, Source, decode};

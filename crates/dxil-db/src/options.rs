@@ -16,6 +16,18 @@ pub struct Options {
     /// The most threads to use, or 0 for one per core. Never changes the output.
     pub threads: usize,
     pub hlsl: HlslOptions,
+    /// `-Zi`: an object also gets the parts `ILDB`, with line tables and sources, and `ILDN`.
+    pub debug_info: Option<DebugInfo>,
+}
+
+/// What debug info records besides the program and its sources.
+#[derive(Clone, Debug, Default, PartialEq, Eq, Hash)]
+#[non_exhaustive]
+pub struct DebugInfo {
+    /// The file in which a debugger looks for it; the program's hash and `.pdb` if absent.
+    pub name: Option<String>,
+    /// The command line, with which a debugger can compile the shader again.
+    pub arguments: Vec<String>,
 }
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]

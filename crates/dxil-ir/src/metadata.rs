@@ -118,6 +118,11 @@ impl MdNode {
         self.data().specialized.as_deref().map(|(class, fields)| (class, &fields[..]))
     }
 
+    /// A field of a specialized node.
+    pub fn field(&self, name: &str) -> Option<Md> {
+        self.operand(self.specialized()?.1.iter().position(|field| field == name)?)
+    }
+
     pub fn len(&self) -> usize {
         self.data().slots.len()
     }

@@ -6,8 +6,9 @@ use dxil_ir::{
 use rustc_hash::FxHashMap;
 
 use super::stream::{Block, Record};
-use super::{Result, debug_info, error, lookup, unrotate};
+use super::{Result, error, lookup, unrotate};
 use crate::codes::{block, metadata as code};
+use crate::debug_info;
 
 pub(super) struct Metadata {
     /// By id.

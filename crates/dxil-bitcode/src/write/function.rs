@@ -10,6 +10,7 @@ use smallvec::SmallVec;
 use super::{
     Layout,
     constants::ConstantPool,
+    metadata::LOCATION,
     stream::{Abbreviation, BlockKind, Field::*, Stream, alignment, signed},
 };
 use crate::codes::{self, block, inst as code, metadata};
@@ -56,6 +57,13 @@ impl Layout {
                     let code = encoder.instruction(block, &body[inst]);
                     stream.record(code, &encoder.operands);
                     encoder.next += u32::from(body.ty(inst) != Type::VOID);
+                    if let Some(location) = body[inst].attachment(LOCATION) {
+                        let fields = ["line", "column", "scope", "inlinedAt"];
+                        stream.record(
+                            code::LOCATION,
+                            &fields.map(|it| self.metadata.field(location, it)),
+                        );
+                    }
                 }
             }
             self.write_attachments(stream, body);
@@ -64,14 +72,16 @@ impl Layout {
 
     fn write_attachments(&self, stream: &mut Stream<'_>, body: &Body) {
         let insts = (0..).zip(body.insts());
+        let attachments =
+            |inst: Value| body[inst].attachments.iter().filter(|it| it.kind != LOCATION);
         let mut annotated =
-            insts.filter(|&(_, inst)| !body[inst].attachments.is_empty()).peekable();
+            insts.filter(|&(_, inst)| attachments(inst).next().is_some()).peekable();
         if annotated.peek().is_none() {
             return;
         }
         stream.block(&BlockKind::plain(block::ATTACHMENTS), |stream| {
             for (index, inst) in annotated {
-                let pairs = body[inst].attachments.iter();
+                let pairs = attachments(inst);
                 let pairs =
                     pairs.flat_map(|it| [self.metadata.kind(&it.kind), self.node(&it.node)]);
                 stream.record(

@@ -8,7 +8,13 @@ use super::{
     constants::ConstantPool,
     stream::{Abbreviation, BlockKind, Field::*, Stream},
 };
-use crate::codes::{block, metadata as code};
+use crate::{
+    codes::{block, metadata as code},
+    debug_info::layout_of,
+};
+
+/// The kind of the attachment that holds an instruction's `DILocation`.
+pub(super) const LOCATION: &str = "dbg";
 
 pub(super) const BLOCK: BlockKind = BlockKind {
     id: block::METADATA,
@@ -33,6 +39,14 @@ impl MetadataTable {
         let mut table = MetadataTable::default();
         named.iter().flat_map(|it| &it.nodes).for_each(|node| table.nodes.insert(node));
         for Attachment { kind, node } in attachments {
+            if kind == LOCATION {
+                // A location is a record in its function, and only its scope is in the table.
+                node.field("scope")
+                    .iter()
+                    .filter_map(Md::as_node)
+                    .for_each(|it| table.nodes.insert(it));
+                continue;
+            }
             table.nodes.insert(node);
             table.kinds.extend((!table.kinds.contains(kind)).then(|| kind.clone()));
         }
@@ -81,6 +95,16 @@ impl MetadataTable {
                 }
             }
             for node in self.nodes.nodes() {
+                if let Some((code, fields)) =
+                    node.specialized().and_then(|(class, _)| layout_of(class))
+                {
+                    let fields = fields.split_whitespace().map(|field| self.field(node, field));
+                    stream.record(
+                        code,
+                        &Vec::from_iter([node.is_distinct().into()].into_iter().chain(fields)),
+                    );
+                    continue;
+                }
                 let operands: Vec<_> = node.operands().map(|it| self.operand(&it)).collect();
                 stream.record(
                     if node.is_distinct() { code::DISTINCT_NODE } else { code::NODE },
@@ -99,6 +123,15 @@ impl MetadataTable {
                     stream.text_record(code::KIND, &[number], kind.as_bytes());
                 }
             });
+        }
+    }
+
+    /// A field of a debug info node, as a number or as metadata.
+    pub(super) fn field(&self, node: &MdNode, name: &str) -> u64 {
+        match node.field(name.trim_start_matches(['!', '?'])) {
+            Some(Md::Word(word)) => word.parse().expect("lowered debug info spells numbers out"),
+            Some(operand) => self.operand(&operand),
+            None => 0,
         }
     }
 

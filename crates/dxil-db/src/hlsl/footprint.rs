@@ -25,6 +25,9 @@ impl Compiler {
     /// The footprint of the last compile, which must have been of HLSL and given `diagnostics`.
     /// There is none after errors, or if the output depends on positions or on the time.
     pub fn footprint(&self, diagnostics: &[Diagnostic]) -> Option<Footprint> {
+        if self.hlsl.has_debug_info {
+            return None;
+        }
         let last =
             self.hlsl.last.as_ref().filter(|_| !diagnostics.iter().any(Diagnostic::is_error))?;
         let notes = || diagnostics.iter().flat_map(|it| &it.notes);

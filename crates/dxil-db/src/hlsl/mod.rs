@@ -16,6 +16,7 @@ use self::files::LexedFiles;
 pub use self::footprint::Footprint;
 use self::settings::Settings;
 pub use self::twins::Reach;
+use crate::debug_info::{Position, Positions};
 use crate::{Compiler, Diagnostic, Includes, Location, Note, Options, Severity, Source};
 
 /// The longest trail of macros or includes that a message shows.
@@ -26,6 +27,8 @@ pub(crate) struct Hlsl {
     last: Option<Lowered>,
     kept: Option<twins::Kept>,
     has_large_stack: bool,
+    /// The last output holds positions and sources, so any edit changes it.
+    has_debug_info: bool,
 }
 
 /// What a module was made from.
@@ -43,7 +46,7 @@ impl Hlsl {
         options: &Options,
         includes: &mut dyn Includes,
     ) -> (Option<Module>, Vec<Diagnostic>) {
-        self.last = None;
+        (self.last, self.has_debug_info) = (None, options.debug_info.is_some());
         let (output, unit) = match self.check(source, options, includes) {
             Ok(it) => it,
             Err(message) => return (None, vec![Diagnostic::error(None, message)]),
@@ -111,6 +114,19 @@ impl Hlsl {
             }
             Err(message) => (None, vec![Diagnostic::error(None, message)]),
         }
+    }
+}
+
+impl Positions for Hlsl {
+    fn position(&self, place: &dxil_ir::Place) -> Option<Position> {
+        let Lowered { unit, places, .. } = self.last.as_ref()?;
+        let (path, line, column) = unit.position(places.find(place)?);
+        Some(Position { path: path.clone(), line, column })
+    }
+
+    fn sources(&self) -> Vec<(String, String)> {
+        let opened = self.last.iter().flat_map(|last| &last.unit.source.opened);
+        opened.map(|it| (it.path.to_string(), it.file.text().to_owned())).collect()
     }
 }
 

@@ -35,7 +35,8 @@ impl Kept {
 }
 
 impl Compiler {
-    /// Preprocesses HLSL, and gives a key unless that has messages. The next compile reuses the work.
+    /// Preprocesses HLSL, and gives a key unless that has messages or debug info is wanted. The next
+    /// compile reuses the work.
     ///
     /// Within one process, sources with equal keys are twins: they give the same bytes under options
     /// that differ only in macros and include folders. Their messages may point at different lines.
@@ -46,7 +47,8 @@ impl Compiler {
         includes: &mut dyn Includes,
     ) -> Option<[u8; 32]> {
         let (preprocessed, _) = run_preprocessor(source, options, includes).ok()?;
-        let key = preprocessed.diagnostics.is_empty().then(|| preprocessed.key());
+        let has_twins = preprocessed.diagnostics.is_empty() && options.debug_info.is_none();
+        let key = has_twins.then(|| preprocessed.key());
         self.hlsl.kept = Some(Kept { preprocessed, options: options.clone() });
         key
     }

@@ -109,6 +109,13 @@ impl Emitter<'_> {
 
     fn stmt(&mut self, stmt: &Stmt) {
         let live = self.slots.len();
+        if let Stmt::Expr(first)
+        | Stmt::Declare(_, Some(first))
+        | Stmt::Return(Some(first))
+        | Stmt::If { condition: first, .. } = stmt
+        {
+            self.mark(first.at);
+        }
         match stmt {
             Stmt::Expr(expr) => self.effect(expr),
             &Stmt::Declare(local, ref value) => self.declare(local, value.as_ref()),

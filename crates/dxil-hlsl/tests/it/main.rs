@@ -1,5 +1,6 @@
 mod against_dxc;
 mod builtins;
+mod debug_info;
 mod diagnostics;
 mod libraries;
 mod limits;

@@ -1,6 +1,12 @@
 //! A shader with a few words changed gives an error or well-formed IR, and never a panic.
 
-const ENTRIES: &[&str] = &["-T vs_6_6 -E vertex", "-T ps_6_6 -E pixel", "-T gs_6_6 -E geometry", "-T hs_6_6 -E hull", "-T ds_6_6 -E domain"];
+const ENTRIES: &[&str] = &[
+    "-T vs_6_6 -E vertex",
+    "-T ps_6_6 -E pixel",
+    "-T gs_6_6 -E geometry",
+    "-T hs_6_6 -E hull",
+    "-T ds_6_6 -E domain",
+];
 const VERSIONS: &[&str] = &["", "", "-HV 2018", "-HV 202x -enable-16bit-types"];
 
 fn is_word(text: &str) -> bool {
@@ -10,7 +16,10 @@ fn is_word(text: &str) -> bool {
 /// Words and single other characters.
 fn pieces(text: &str) -> Vec<&str> {
     let is_letter = |byte: &u8| byte.is_ascii_alphanumeric() || *byte == b'_';
-    text.as_bytes().chunk_by(|a, b| is_letter(a) && is_letter(b)).map(|it| str::from_utf8(it).unwrap()).collect()
+    text.as_bytes()
+        .chunk_by(|a, b| is_letter(a) && is_letter(b))
+        .map(|it| str::from_utf8(it).unwrap())
+        .collect()
 }
 
 /// Words give way to words, which keeps most mutants parsing.
@@ -33,15 +42,19 @@ fn mutants_never_panic() {
     for seed in 0..count {
         let mut rng = fastrand::Rng::with_seed(seed);
         let source = &sources[rng.usize(..sources.len())];
-        let flags = rng.choice(if source.contains("numthreads") { VERSIONS } else { ENTRIES }).unwrap();
+        let flags =
+            rng.choice(if source.contains("numthreads") { VERSIONS } else { ENTRIES }).unwrap();
         let mutant = mutate(source, &mut rng);
         let is_sound = std::panic::catch_unwind(|| {
             let (unit, output) = crate::front_end(&mutant, flags);
             assert_eq!(output.module.is_none(), crate::render(&unit, &output).contains("error: "));
-            output.module.map(|module| module.functions.iter().for_each(|it| dxil_ir::verify(it).unwrap()))
+            output
+                .module
+                .map(|module| module.functions.iter().for_each(|it| dxil_ir::verify(it).unwrap()))
         });
         let changed: Vec<_> = mutant.lines().filter(|line| !source.contains(line)).collect();
-        let outcome = is_sound.unwrap_or_else(|_| panic!("seed {seed}, with `{flags}`: {changed:#?}"));
+        let outcome =
+            is_sound.unwrap_or_else(|_| panic!("seed {seed}, with `{flags}`: {changed:#?}"));
         compiled += u64::from(outcome.is_some());
     }
     assert!(compiled > count / 10 && compiled < count);

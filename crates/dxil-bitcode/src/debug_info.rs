@@ -5,7 +5,7 @@
 ///
 /// A field is an unsigned number unless marked: `!` metadata, `?` a flag, `-` a signed number, and
 /// `=` metadata that cannot be null.
-pub(super) fn layout(code: u32) -> Option<(&'static str, &'static str)> {
+pub(crate) fn layout(code: u32) -> Option<(&'static str, &'static str)> {
     Some(match code {
         7 => ("DILocation", "line column =scope !inlinedAt"),
         13 => ("DISubrange", "count -lowerBound"),
@@ -48,4 +48,9 @@ pub(super) fn layout(code: u32) -> Option<(&'static str, &'static str)> {
         31 => ("DIImportedEntity", "tag !scope !entity line !name"),
         _ => return None,
     })
+}
+
+/// The record code and the fields of a class.
+pub(crate) fn layout_of(class: &str) -> Option<(u32, &'static str)> {
+    (0..32).find_map(|code| layout(code).filter(|it| it.0 == class).map(|it| (code, it.1)))
 }

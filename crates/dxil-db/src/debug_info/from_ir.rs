@@ -1,0 +1,72 @@
+//! The positions that a file of IR has in its own debug info.
+
+use dxil_ir::{Attachment, Function, Md, MdNode, Name, Place};
+use rustc_hash::FxHashMap;
+
+use super::{Position, Positions};
+
+#[derive(Default)]
+pub(crate) struct IrPositions {
+    functions: FxHashMap<Name, Position>,
+    instructions: FxHashMap<(Name, u32), Position>,
+    sources: Vec<(String, String)>,
+}
+
+impl IrPositions {
+    /// The queries drop debug info as they read, so this reads the text again. If it doesn't parse
+    /// as a whole, which is possible where nothing reaches, there are no positions.
+    pub fn new(text: &str) -> IrPositions {
+        let mut positions = IrPositions::default();
+        let Ok(module) = dxil_ir::parse_module(text) else { return positions };
+        module.functions.iter().for_each(|function| positions.add(function));
+        let text = |node: &MdNode, index| Some(node.operand(index)?.as_str()?.to_owned());
+        let contents =
+            module.named_metadata("dx.source.contents").into_iter().flat_map(|it| &it.nodes);
+        positions.sources = contents.filter_map(|node| text(node, 0).zip(text(node, 1))).collect();
+        positions
+    }
+
+    /// An entry that clang wraps has no description of its own, so its first location stands in.
+    fn add(&mut self, function: &Function) {
+        let (name, body) = (function.name(), &function.body);
+        let mut start = position(&body.attachments);
+        for inst in body.insts() {
+            let (Some(ordinal), Some(found)) =
+                (body[inst].origin.ordinal(), position(&body[inst].attachments))
+            else {
+                continue;
+            };
+            start.get_or_insert_with(|| found.clone());
+            self.instructions.insert((name.clone(), ordinal), found);
+        }
+        self.functions.extend(start.map(|start| (name.clone(), start)));
+    }
+}
+
+impl Positions for IrPositions {
+    fn position(&self, place: &Place) -> Option<Position> {
+        match place {
+            Place::Symbol(name) => self.functions.get(name).cloned(),
+            Place::Instruction { function, ordinal } => {
+                self.instructions.get(&(function.clone(), *ordinal)).cloned()
+            }
+            Place::Module | Place::Metadata { .. } => None,
+        }
+    }
+
+    fn sources(&self) -> Vec<(String, String)> {
+        self.sources.clone()
+    }
+}
+
+/// From a `DILocation`, whose scope names the file, or from a `DISubprogram`.
+fn position(attachments: &[Attachment]) -> Option<Position> {
+    let node = &attachments.iter().find(|it| it.kind == "dbg")?.node;
+    let file = node.field("file").or_else(|| node.field("scope")?.as_node()?.field("file"))?;
+    let number = |name| match node.field(name) {
+        Some(Md::Word(word)) => word.parse().unwrap_or(0),
+        _ => 0,
+    };
+    let path = file.as_node()?.field("filename")?.as_str()?.into();
+    Some(Position { path, line: number("line"), column: number("column") })
+}
