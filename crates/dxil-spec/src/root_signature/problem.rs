@@ -18,10 +18,6 @@ pub enum Severity {
 }
 
 impl Severity {
-    pub fn llvm_rejects(self) -> bool {
-        self != Self::OnlyDxcRejects
-    }
-
     pub fn dxc_rejects(self) -> bool {
         self != Self::OnlyLlvmRejects
     }
