@@ -3,13 +3,14 @@
 use anyhow::Result;
 use pico_args::Arguments;
 
-use crate::{cargo, execute, no_more, setup};
+use crate::compiler::target_dir;
+use crate::{cargo, execute, fuzz, no_more, setup};
 
 pub const TEST_USAGE: &str = "[ARGUMENTS OF cargo test]
     Installs the tools that are missing, then runs every test, skipping none.";
 
 pub const USAGE: &str = "
-    Checks formatting and lints, then does what `test` does.";
+    Checks formatting and lints, does what `test` does, then compares 100 random programs with DXC.";
 
 const LINT: [&str; 4] = ["--all-targets", "--", "-D", "warnings"];
 
@@ -28,5 +29,9 @@ pub fn run(args: Arguments) -> Result<()> {
         execute(judge.cargo("clippy")?.args(LINT))?;
     }
     execute(cargo().args(["clippy", "--workspace"]).args(LINT))?;
-    test(Arguments::from_vec(Vec::new()))
+    test(Arguments::from_vec(Vec::new()))?;
+    // The tests have built the program. Built alone, it would have other features, and build again.
+    let program = target_dir().join("debug/dxil-incr");
+    let args = ["--programs".into(), "100".into(), "--compiler".into(), program.into()];
+    fuzz::run(Arguments::from_vec(args.into()))
 }

@@ -79,6 +79,15 @@ fn no_more(args: Arguments) -> Result<()> {
 fn cargo() -> Command {
     let mut cargo = Command::new(std::env::var_os("CARGO").unwrap_or_else(|| "cargo".into()));
     cargo.current_dir(dxil_testkit::checkout());
+    // `cargo run` set these for us. Build scripts that watch them would take that for a change.
+    for (name, _) in std::env::vars_os() {
+        if ["CARGO_PKG_", "CARGO_MANIFEST_"]
+            .iter()
+            .any(|set| name.to_string_lossy().starts_with(set))
+        {
+            cargo.env_remove(name);
+        }
+    }
     cargo
 }
 

@@ -5,7 +5,7 @@ use std::path::{Path, PathBuf};
 use std::process::Command;
 
 use anyhow::{Context, Result, ensure};
-use dxil_testkit::{Tool, checkout, process, stamps_dir, tools_dir};
+use dxil_testkit::{Tool, checkout, stamps_dir, tools_dir};
 use pico_args::Arguments;
 
 use crate::{cargo, execute, no_more};
@@ -108,11 +108,8 @@ fn nginx(folder: &Path) -> Result<()> {
     fs::create_dir_all(lists.join("partial"))?;
     for action in [&["update"][..], &["download", "nginx"]] {
         let mut apt = Command::new("apt-get");
-        apt.current_dir(&scratch).args(["-qq", "-o", "Dir::Cache=.", "-o"]);
-        process::bytes(
-            apt.arg(format!("Dir::State::Lists={}", lists.display())).args(action),
-            b"",
-        )?;
+        apt.current_dir(&scratch).args(["-qq", "-oDir::Cache=.", "-oAcquire::Languages=none"]);
+        execute(apt.arg(format!("-oDir::State::Lists={}", lists.display())).args(action))?;
     }
     execute(Command::new("dpkg-deb").arg("-x").arg(downloaded(scratch.path(), "deb")?).arg(folder))
 }
