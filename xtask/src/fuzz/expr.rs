@@ -114,6 +114,14 @@ fn result(text: String, ty: Numeric, whole: u32, fraction: u32) -> Expr {
     }
 }
 
+/// DXC forgets to mask the count when it shifts a matrix, and so gives undefined values.
+pub fn right_operand(op: &str, shape: Shape, operand: Expr) -> String {
+    match shape {
+        Shape::Matrix(..) if op.starts_with(['<', '>']) => format!("({} & 15)", operand.text),
+        _ => operand.text,
+    }
+}
+
 impl Generator {
     /// An expression of any scalar type.
     pub fn expr(&mut self, shape: Shape, depth: u32) -> Expr {
@@ -258,7 +266,7 @@ impl Generator {
         let (a, b) = (self.int(shape, depth), self.int(other, depth));
         let op = pick(&mut self.rng, &["&", "|", "^", "<<", ">>"]);
         let scalar = if op.len() == 2 { a.ty.scalar } else { a.ty.scalar.combine(b.ty.scalar) };
-        Expr::stored(format!("({} {op} {})", a.text, b.text), scalar.of(shape))
+        Expr::stored(format!("({} {op} {})", a.text, right_operand(op, shape, b)), scalar.of(shape))
     }
 
     pub fn comparison(&mut self, shape: Shape, depth: u32) -> Expr {

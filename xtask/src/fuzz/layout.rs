@@ -76,7 +76,7 @@ fn record(
             Some(inner) if rng.u8(..4) == 0 => inner.clone(),
             _ => Type::Numeric(numeric(rng, dialect)),
         };
-        let ty = if rng.u8(..4) == 0 && ty.lanes() < 10 {
+        let ty = if rng.u8(..4) == 0 && ty.lanes() < 10 && !has_wide_vectors(&ty) {
             Type::Array(Box::new(ty), rng.usize(2..=3))
         } else {
             ty
@@ -87,6 +87,12 @@ fn record(
     let fields = (0..if inner.is_some() { 4 } else { 2 }).map(field).collect();
     text.push_str("};\n");
     Type::Struct(Rc::new(Struct { name: name.into(), fields }))
+}
+
+/// In a cbuffer, DXC reads an array of such matrices at other offsets than it reports.
+fn has_wide_vectors(ty: &Type) -> bool {
+    matches!(ty, Type::Numeric(Numeric { scalar, shape: Shape::Matrix(rows, columns) })
+        if scalar.width() == 64 && *rows.max(columns) > 2)
 }
 
 /// Enough of a number's bits to tell where it was read.

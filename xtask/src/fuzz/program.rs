@@ -7,7 +7,7 @@ use std::rc::Rc;
 
 use fastrand::Rng;
 
-use super::expr::Expr;
+use super::expr::{Expr, right_operand};
 use super::types::{Dialect, Numeric, Scalar, Shape, Struct, Type, UINT, pick};
 
 pub struct Generator {
@@ -375,7 +375,7 @@ impl Generator {
                 op @ ("++" | "--") if wraps => format!("{target}{op}"),
                 op => {
                     let op = if wraps || !op.starts_with(['+', '-', '*']) { op } else { "&=" };
-                    format!("{target} {op} {}", self.int(ty.shape, 1).text)
+                    format!("{target} {op} {}", right_operand(op, ty.shape, self.int(ty.shape, 1)))
                 }
             };
         // Before HLSL 2021 both sides are evaluated, in no defined order, so the test reads no variable.
