@@ -44,7 +44,19 @@ fn constant(ty: Type, value: f64) -> Constant {
         Some(32) => 0x7fc0_0000,
         _ => 0x7ff8 << 48,
     };
-    if value.is_nan() { Constant::from_bits(ty, quiet_nan) } else { Constant::float(ty, value) }
+    match value {
+        _ if value.is_nan() => Constant::from_bits(ty, quiet_nan),
+        _ if ty == Type::F16 => Constant::float(ty, rounded_to_odd(value)),
+        _ => Constant::float(ty, value),
+    }
+}
+
+/// Cuts a value to single precision, setting the last bit if any were lost. Some hosts reach `half`
+/// by way of `float`, and this keeps them from rounding twice.
+fn rounded_to_odd(value: f64) -> f64 {
+    const LAST: u64 = 1 << (f64::MANTISSA_DIGITS - f32::MANTISSA_DIGITS);
+    let bits = value.to_bits();
+    f64::from_bits(if bits.is_multiple_of(LAST) { bits } else { bits & !(LAST - 1) | LAST })
 }
 
 fn compare(predicate: FloatPredicate, x: f64, y: f64) -> bool {
@@ -58,7 +70,7 @@ fn compare(predicate: FloatPredicate, x: f64, y: f64) -> bool {
 }
 
 fn arithmetic(op: Op, ty: Type, args: &[f64]) -> Option<f64> {
-    let round = |x: f64| Constant::float(ty, x).as_float().unwrap_or(x);
+    let round = |x: f64| constant(ty, x).as_float().unwrap_or(x);
     let x = args[0];
     Some(match op {
         Op::Cast(CastOp::FpExt | CastOp::FpTrunc) => x,

@@ -103,7 +103,8 @@ impl Simplifier<'_> {
             self.changed = true;
             return None;
         }
-        let value = self.fold(inst).map(|constant| self.body.add_constant(constant));
+        let has_constants = self.body[inst].args.iter().any(|&arg| self.is_constant(arg));
+        let value = if has_constants { self.fold(inst) } else { None };
         let value = value.or_else(|| self.apply_rules(inst)).or_else(|| self.reuse(inst));
         if value.is_none() {
             self.kept.push(inst);
@@ -112,20 +113,25 @@ impl Simplifier<'_> {
         value
     }
 
-    fn fold(&self, inst: Value) -> Option<Constant> {
+    /// The constant that `inst` yields, if any. Otherwise its constant operands are put in order.
+    fn fold(&mut self, inst: Value) -> Option<Value> {
         let data = &self.body[inst];
-        let mut args = SmallVec::<[&Constant; 4]>::new();
-        for &arg in data.call_args() {
-            args.push(self.body.as_constant(arg)?);
+        let (op, args) = (data.op, data.call_args());
+        if args.iter().all(|&arg| self.is_constant(arg)) {
+            let args = args.iter().filter_map(|&arg| self.body.as_constant(arg));
+            let result = fold(op, data.ty, &args.collect::<SmallVec<[_; 4]>>());
+            if let Some(constant) = result {
+                return Some(self.body.add_constant(constant));
+            }
         }
-        fold(data.op, data.ty, &args)
+        if !matches!(op, Op::Select) && is_lanewise(op) {
+            self.canonicalize_operands(inst);
+        }
+        None
     }
 
     fn apply_rules(&mut self, inst: Value) -> Option<Value> {
-        let ValueData { op, ty, .. } = self.body[inst];
-        if op != Op::Select && is_lanewise(op) {
-            self.canonicalize_operands(inst);
-        }
+        let ty = self.body.ty(inst);
         match self.body[inst].op {
             Op::Phi => self.phi(inst),
             Op::Select => self.select(inst),
@@ -215,7 +221,7 @@ impl Simplifier<'_> {
     /// The operands of `value`, if it is an `op`.
     fn as_binary(&self, op: BinOp, value: Value) -> Option<(Value, Value)> {
         let data = &self.body[value];
-        (data.op == Op::Binary(op)).then(|| (data.args[0], data.args[1]))
+        matches!(data.op, Op::Binary(it) if it == op).then(|| (data.args[0], data.args[1]))
     }
 
     /// The operands of `value`, if it is an `op` with an integer constant on the right.
@@ -225,7 +231,7 @@ impl Simplifier<'_> {
     }
 
     fn as_cast(&self, op: CastOp, value: Value) -> Option<Value> {
-        (self.body[value].op == Op::Cast(op)).then(|| self.body[value].args[0])
+        matches!(self.body[value].op, Op::Cast(it) if it == op).then(|| self.body[value].args[0])
     }
 
     /// What a boolean is the negation of.

@@ -43,11 +43,13 @@ impl Simplifier<'_> {
             None => Version::ENTRY,
         };
         // Only in one block do the same lanes reach both, or do two phis make the same choice.
-        let is_local = effects.contains(Effects::CONVERGENT) || self.body[inst].op == Op::Phi;
+        let is_local =
+            effects.contains(Effects::CONVERGENT) || matches!(self.body[inst].op, Op::Phi);
         let (body, block) = (&*self.body, self.block);
         let hash = hash(&body[inst], version, is_local.then_some(block));
         let is_equal = |it: &Entry| {
-            it.version == version
+            it.hash == hash
+                && it.version == version
                 && (!is_local || it.block == block)
                 && same(&body[it.inst], &body[inst])
         };
@@ -72,14 +74,18 @@ fn is_commutative(op: Op) -> bool {
     matches!(op, Op::Binary(op) if op.is_commutative())
 }
 
+/// It leaves out what can tell only a few instructions apart, such as the kind of arithmetic.
 fn hash(data: &ValueData, version: Version, block: Option<Block>) -> u64 {
     let mut hasher = FxHasher::default();
-    // The operands all but decide the type.
-    (data.op, version).hash(&mut hasher);
-    block.iter().for_each(|block| block.hash(&mut hasher));
-    match data.args[..] {
-        [lhs, rhs] if is_commutative(data.op) => (lhs.min(rhs), lhs.max(rhs)).hash(&mut hasher),
-        _ => data.args.iter().for_each(|arg| arg.hash(&mut hasher)),
+    (version, block).hash(&mut hasher);
+    match (data.op, &data.args[..]) {
+        (Op::Binary(_), &[lhs, rhs]) => (lhs.min(rhs), lhs.max(rhs)).hash(&mut hasher),
+        (op, args) => {
+            if matches!(op, Op::Call(_) | Op::ExtractValue(_) | Op::InsertValue(_) | Op::Gep(_)) {
+                op.hash(&mut hasher);
+            }
+            args.iter().for_each(|arg| arg.hash(&mut hasher));
+        }
     }
     hasher.finish()
 }

@@ -204,7 +204,8 @@ fn what_has_no_legal_form_is_named() {
         cannot pass `pair` to a function that is not inlined: copy it to a local first
         cannot tell which variable or resource this pointer refers to
         the dimensions of this matrix operation do not fit its operands
-    "#]].assert_eq(&cases.map(error).concat());
+    "#]]
+    .assert_eq(&cases.map(error).concat());
 }
 
 #[test]

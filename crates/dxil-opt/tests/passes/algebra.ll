@@ -24,6 +24,12 @@ define i32 @floats_fold(i32 %x, i32 %y) {
   ret i32 %r
 }
 
+; Just above the midpoint of 1 and the next half.
+define half @half_rounds_once() {
+  %r = fptrunc double 0x3FF0020000000001 to half
+  ret half %r
+}
+
 define i32 @constants_merge(i32 %x, i32 %y) {
   %a = add nsw i32 3, %y
   %b = sub i32 %a, 1
