@@ -9,7 +9,7 @@ mod merged_handles;
 mod pointers;
 mod summarize;
 
-use dxil_ir::{Attribute, Diagnostic, Function, Linkage, Op, Place, Signature, Type};
+use dxil_ir::{Attribute, Diagnostic, Function, Global, Linkage, Op, Place, Signature, Type};
 use dxil_opt::{Level, Runner, legalize};
 
 pub(crate) use self::{
@@ -46,46 +46,71 @@ pub fn lower_function(
     config: &Config,
     context: &dyn Context,
 ) -> Result<Lowered, Diagnostic> {
-    let (function_ref, layout) = (&mut function, context.data_layout());
-    let runner = &mut Runner::new(context);
-    check::signature(&function_ref.signature, role)?;
-    let level = if config.optimize { Level::Full } else { Level::Required };
-    let owns_globals =
-        matches!(role, Role::Entry | Role::PatchConstants) && !has_calls(function_ref);
-
-    runner.try_run("globals", function_ref, |it| globals::run(it, role, context))?;
-    legalize::strip_convergence(function_ref, runner);
-    runner.try_run("atomics", function_ref, atomics::run)?;
-    let options = dxil_opt::Options { level, owns_globals };
-    let mut warnings = dxil_opt::optimize(function_ref, options, runner)?;
-
-    let keep_i16 = config.low_precision != LowPrecision::Unspecified;
-    let legalized = legalize::run(function_ref, legalize::Options { keep_i16 }, runner)?;
-    let mut changed = legalized.changed;
-    if changed {
-        runner.run("clean up", function_ref, dxil_opt::cleanup);
-    }
-    changed |= runner.try_run("expand", function_ref, |it| expand::run(it, config, layout))?;
-    let mut slots = handles::Slots::default();
-    changed |= runner
-        .try_run("handles", function_ref, |it| handles::run(it, &mut slots, config, context))?;
-    if changed {
-        let options = dxil_opt::Options { level, owns_globals: false };
-        let mut more = dxil_opt::optimize(function_ref, options, runner)?;
-        more.retain(|it| !warnings.contains(it));
-        warnings.append(&mut more);
-    }
-    let pointees = pointers::run(function_ref, layout)?;
-    legalize::finish(function_ref, runner);
+    check::signature(&function.signature, role)?;
+    let (mut slots, runner) = (handles::Slots::default(), &mut Runner::new(context));
+    let mut warnings = optimize_input(&mut function, role, config, context, runner)?;
+    let globals = select_ops(&mut function, &mut slots, &mut warnings, config, context, runner)?;
+    let pointees = pointers::run(&mut function, context.data_layout())?;
+    legalize::finish(&mut function, runner);
 
     let entry = (role == Role::Entry).then(|| Box::new(function.signature.clone()));
-    let globals = emit::run(&mut function, &pointees, legalized.globals, config)?;
+    let globals = emit::run(&mut function, &pointees, globals, config)?;
     check::code(&function, config)?;
     let (summary, handles) = summarize::run(&mut function, role, &slots, globals, config, context)?;
     function.signature = final_signature(&function, role);
     filter_attachments(&mut function.body);
     function.body.compact();
     Ok(Lowered { function, handles, entry, summary, warnings })
+}
+
+/// Returns the warnings.
+fn optimize_input(
+    function: &mut Function,
+    role: Role,
+    config: &Config,
+    context: &dyn Context,
+    runner: &mut Runner<'_>,
+) -> Result<Vec<Diagnostic>, Diagnostic> {
+    runner.try_run("globals", function, |it| globals::run(it, role, context))?;
+    legalize::strip_convergence(function, runner);
+    runner.try_run("atomics", function, atomics::run)?;
+    runner.run("typed copies", function, |it| pointers::copy_by_type(it, context.data_layout()));
+    let owns_globals = matches!(role, Role::Entry | Role::PatchConstants) && !has_calls(function);
+    dxil_opt::optimize(function, options(config, owns_globals), runner)
+}
+
+/// Leaves only what DXIL has, and returns the legal forms of the globals that are used.
+fn select_ops(
+    function: &mut Function,
+    slots: &mut handles::Slots,
+    warnings: &mut Vec<Diagnostic>,
+    config: &Config,
+    context: &dyn Context,
+    runner: &mut Runner<'_>,
+) -> Result<Vec<Global>, Diagnostic> {
+    let keep_i16 = config.low_precision != LowPrecision::Unspecified;
+    let mut legalized = legalize::run(function, legalize::Options { keep_i16 }, runner)?;
+    let mut changed =
+        runner.try_run("expand", function, |it| expand::run(it, config, context.data_layout()))?;
+    changed |=
+        runner.try_run("handles", function, |it| handles::run(it, slots, config, context))?;
+    // Expansion alone gives straight code nothing but repeats to merge and constants to fold.
+    if legalized.changed || (changed && function.body.layout.len() > 1) {
+        let mut more = dxil_opt::optimize(function, options(config, false), runner)?;
+        more.retain(|it| !warnings.contains(it));
+        warnings.append(&mut more);
+    } else if changed {
+        runner.run("clean up", function, dxil_opt::cleanup);
+    }
+    if config.optimize {
+        legalized.globals.extend(dxil_opt::extract_tables(function, runner));
+    }
+    Ok(legalized.globals)
+}
+
+fn options(config: &Config, owns_globals: bool) -> dxil_opt::Options {
+    let level = if config.optimize { Level::Full } else { Level::Required };
+    dxil_opt::Options { level, owns_globals }
 }
 
 fn has_calls(function: &Function) -> bool {
@@ -101,8 +126,11 @@ fn final_signature(Function { signature, body }: &Function, role: Role) -> Signa
         Attribute::Word(word, _) => word == "noinline" && role == Role::Export,
         Attribute::Typed(..) => false,
     };
-    let params: smallvec::SmallVec<[Type; 8]> = body.params().map(|it| body.ty(it)).collect();
-    let ty = Type::function(signature.function_type().ret, &params);
+    let (declared, params) = (signature.function_type(), body.params().map(|it| body.ty(it)));
+    let ty = match declared.params.iter().any(|it| it.is_ptr()) {
+        true => Type::function(declared.ret, &params.collect::<Vec<_>>()),
+        false => signature.ty,
+    };
     Signature {
         linkage: if role == Role::Constructor { Linkage::Internal } else { Linkage::External },
         attributes: signature.attributes.iter().filter(is_known).cloned().collect(),

@@ -21,7 +21,6 @@ pub(crate) struct Declaration {
     pub(crate) result: Type,
     /// After the opcode.
     pub(crate) params: &'static [Type],
-    pub(crate) overload: Overload,
 }
 
 type Key = (Op, Type, bool);
@@ -63,12 +62,7 @@ impl Declaration {
         let words = words.into_iter().filter(|&(flag, _)| known.contains(flag));
         let attributes = words.map(|(_, word)| Attribute::word(word)).collect();
         let params = function.as_function().map_or(&[][..], |it| &it.params[1..]);
-        Declaration {
-            callee: Callee::new(name.into(), function, attributes),
-            result,
-            params,
-            overload,
-        }
+        Declaration { callee: Callee::new(name.into(), function, attributes), result, params }
     }
 
     /// Appends a final call.
@@ -79,7 +73,7 @@ impl Declaration {
     }
 }
 
-fn overload(ty: Type) -> Overload {
+pub(crate) fn overload(ty: Type) -> Overload {
     Overload::Scalar(match ty.kind() {
         TypeKind::Void => return Overload::Void,
         TypeKind::Half => Scalar::F16,
@@ -127,7 +121,9 @@ pub(crate) fn overload_of(op: Op, result: Type, operand: impl Fn(usize) -> Optio
     let row = op.row();
     let first_member = |ty: Type| std::iter::successors(Some(ty), |it| it.member(0)).last();
     let found = match row.result {
-        Ty::T | Ty::ResRet | Ty::CBufRet | Ty::FourT => first_member(result),
+        Ty::T | Ty::ResRet | Ty::CBufRet | Ty::FourT if result != Type::VOID => {
+            first_member(result)
+        }
         _ if op == Op::QuadVote => Some(Type::I1),
         _ => row.params.iter().position(|&it| it == Ty::T).and_then(operand),
     };

@@ -100,6 +100,7 @@ impl Expander<'_, '_> {
 
     pub(super) fn load(&mut self, address: &Address, ty: Type) -> Result<Loaded> {
         check_number(ty)?;
+        self.check_alignment(address, ty)?;
         match address.kind {
             ResourceKind::CBuffer => self.load_constants(address, ty),
             kind if kind.is_raw_or_structured() => Ok(self.load_raw(address, ty)),
@@ -109,12 +110,29 @@ impl Expander<'_, '_> {
 
     pub(super) fn store(&mut self, address: &Address, value: Value) -> Result<()> {
         check_number(self.b.ty(value))?;
+        self.check_alignment(address, self.b.ty(value))?;
         self.check_writable(address)?;
         let lanes = self.lanes(value);
         match address.kind.is_raw_or_structured() {
             true => self.store_raw(address, &lanes),
             false => self.store_typed(address, &lanes),
         }
+    }
+
+    /// Clang packs structs, so a member can lie where no op reaches it.
+    fn check_alignment(&self, address: &Address, ty: Type) -> Result<()> {
+        let size = bits(ty.scalar()).div_ceil(8).min(4);
+        let is_reachable = match address.kind {
+            ResourceKind::RawBuffer => true,
+            ResourceKind::StructuredBuffer if self.is_in_halves(address, ty.scalar()) => true,
+            ResourceKind::StructuredBuffer | ResourceKind::CBuffer => {
+                address.offset.remainder(size).unwrap_or(0) == 0
+            }
+            _ => ty != Type::I1 && address.offset.remainder(size).unwrap_or(0) == 0,
+        };
+        is_reachable.then_some(()).ok_or_else(|| {
+            format!("a `{ty}` at this offset in a {} is not supported", address.kind)
+        })
     }
 
     fn check_writable(&self, address: &Address) -> Result<()> {

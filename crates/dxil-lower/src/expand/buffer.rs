@@ -103,8 +103,19 @@ impl Expander<'_, '_> {
             || (bits(scalar) == 16 && self.config.low_precision == LowPrecision::Unspecified)
     }
 
+    /// Whether a scalar straddles two words of a structure, and can be moved in 16-bit pieces.
+    pub(super) fn is_in_halves(&self, address: &Address, scalar: Type) -> bool {
+        self.config.has_native_low_precision()
+            && address.element.is_some()
+            && bits(scalar) >= 32
+            && address.offset.remainder(4) == Some(2)
+    }
+
     /// The type in which buffer ops move a scalar.
-    fn unit(&self, scalar: Type) -> Type {
+    fn unit(&self, address: &Address, scalar: Type) -> Type {
+        if self.is_in_halves(address, scalar) {
+            return Type::I16;
+        }
         let is_split = bits(scalar) == 64 && !self.config.at_least(ShaderModel::V6_3);
         if is_split { Type::I32 } else { scalar }
     }
@@ -115,7 +126,7 @@ impl Expander<'_, '_> {
             return self
                 .load_parts_of_words(address, ty, |this, word| this.load_raw(word, Type::I32));
         }
-        let unit = self.unit(scalar);
+        let unit = self.unit(address, scalar);
         let count = bits(ty) / bits(unit);
         let (mut units, mut results) = (Scalars::new(), Scalars::new());
         for first in (0..count).step_by(4) {
@@ -136,7 +147,7 @@ impl Expander<'_, '_> {
                 self.store_part_of_word(&Address { offset, ..*address }, lane)
             });
         }
-        let unit = self.unit(scalar);
+        let unit = self.unit(address, scalar);
         let units = self.reinterpret(lanes, unit);
         for (first, values) in (0..).step_by(4).zip(units.chunks(4)) {
             let (op, operands) =

@@ -21,7 +21,7 @@ struct Emitter<'a> {
     /// The legal forms of the globals that the function may still use.
     available: FxHashMap<Name, Arc<Global>>,
 
-    /// For each op that yields a struct, a bit for each member that is read.
+    /// For each op that yields a struct, a bit for each member after the first that is read.
     read_members: FxHashMap<Value, u32>,
 }
 
@@ -90,7 +90,7 @@ fn alignment(ty: Type) -> u32 {
 fn read_members(body: &Body) -> FxHashMap<Value, u32> {
     let mut read = FxHashMap::default();
     for inst in body.insts() {
-        if let IrOp::ExtractValue(member @ ..4) = body[inst].op {
+        if let IrOp::ExtractValue(member @ 1..4) = body[inst].op {
             *read.entry(body[inst].args[0]).or_default() |= 1 << member;
         }
     }

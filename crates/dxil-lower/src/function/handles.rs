@@ -61,8 +61,7 @@ pub(super) fn run(
     if !function.body.insts().any(is_relevant) {
         return Ok(false);
     }
-    // What is left of pointers into resources would count as uses of their handles.
-    dxil_opt::cleanup(function);
+
     let body = &mut function.body;
     let non_uniform = non_uniform_values(body);
     let start = body.add_detached_block();

@@ -21,11 +21,13 @@ type Pair = [Value; 2];
 type Sources = BTreeSet<u32>;
 
 pub(super) fn run(function: &mut Function, slots: &Slots) -> Result<(), Diagnostic> {
-    let body = &mut function.body;
-    let carriers = carriers(body);
-    if carriers.is_empty() {
+    if carriers(&function.body).is_empty() {
         return Ok(());
     }
+    // What is left of pointers into resources would count as uses of their handles.
+    dxil_opt::cleanup(function);
+    let body = &mut function.body;
+    let carriers = carriers(body);
     let (groups, sources) = group(body, &carriers);
     let pairs = add_pairs(body, &carriers);
     let outcome = body.try_rewrite(|b, inst| {

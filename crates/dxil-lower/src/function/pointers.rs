@@ -3,7 +3,8 @@
 //! It keeps its declared type, so each access gets the GEP that leads there through that type.
 
 use dxil_ir::{
-    Body, Builder, CastOp, DataLayout, Diagnostic, Function, Op, Rewrite, Type, TypeKind, Value,
+    Attributes, Body, Builder, CastOp, DataLayout, Diagnostic, Function, Llvm, Op, Rewrite, Type,
+    TypeKind, Value,
 };
 use rustc_hash::FxHashMap;
 
@@ -36,6 +37,39 @@ pub(super) fn run(function: &mut Function, layout: DataLayout) -> Result<Pointee
     Ok(pointees)
 }
 
+fn declared(param: &Attributes) -> Option<Type> {
+    ["byval", "sret", "byref", "elementtype"].iter().find_map(|it| param.typed(it))
+}
+
+/// Copies a whole parameter as a value of its declared type, so that it is split by its members.
+pub(super) fn copy_by_type(
+    Function { signature, body }: &mut Function,
+    layout: DataLayout,
+) -> bool {
+    if !signature.param_attributes.iter().any(|it| declared(it).is_some()) {
+        return false;
+    }
+    let mut changed = false;
+    body.rewrite(|b, inst| {
+        let (Op::Llvm(Llvm::Memcpy | Llvm::Memmove), &[to, from, size, ..]) =
+            (b.body[inst].op, &b.body[inst].args[..])
+        else {
+            return Rewrite::Keep;
+        };
+        let whole = [to, from].into_iter().find_map(|pointer| {
+            let Op::Param(index) = b.body[pointer].op else { return None };
+            let ty = declared(signature.param_attributes(index as usize))?;
+            (b.body.as_int(size) == Some(layout.size(ty).into())).then_some(ty)
+        });
+        let Some(ty) = whole else { return Rewrite::Keep };
+        let value = b.load(ty, from);
+        b.store(value, to);
+        changed = true;
+        Rewrite::Remove
+    });
+    changed
+}
+
 /// The pointer and the type of a load or store.
 fn access(body: &Body, inst: Value) -> Option<(Value, Type)> {
     match (body[inst].op, &body[inst].args[..]) {
@@ -49,21 +83,20 @@ fn pointees(function: &Function, layout: DataLayout) -> Result<Pointees, Diagnos
     let (body, mut pointees) = (&function.body, Pointees::default());
     for (index, param) in body.params().enumerate().filter(|&(_, it)| body.ty(it).is_ptr()) {
         let attributes = function.signature.param_attributes(index);
-        let declared =
-            ["byval", "sret", "byref", "elementtype"].iter().find_map(|it| attributes.typed(it));
         let size = attributes.iter().find_map(|it| match it {
             dxil_ir::Attribute::Word(word, Some(bytes)) if word == "dereferenceable" => {
                 bytes.trim_matches(['(', ')']).parse().ok()
             }
             _ => None,
         });
-        let pointee = declared.or_else(|| infer(body, layout, param, size)).ok_or_else(|| {
-            let message = format!(
-                "nothing says what parameter {} points to; give it `elementtype(T)`",
-                index + 1
-            );
-            error_at_symbol(&function.signature, message)
-        })?;
+        let pointee =
+            declared(attributes).or_else(|| infer(body, layout, param, size)).ok_or_else(|| {
+                let message = format!(
+                    "nothing says what parameter {} points to; give it `elementtype(T)`",
+                    index + 1
+                );
+                error_at_symbol(&function.signature, message)
+            })?;
         pointees.insert(param, pointee);
     }
     let calls = body.insts().filter(|&inst| matches!(body[inst].op, Op::Call(_)));

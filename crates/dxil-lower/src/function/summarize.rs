@@ -16,9 +16,7 @@ use smallvec::SmallVec;
 
 use super::{as_placeholder, check, handles::Slots};
 use crate::{
-    Config, Context, Role, Summary, Usage, operands,
-    ops::{self, Declaration as OpDeclaration},
-    roots,
+    Config, Context, Role, Summary, Usage, operands, ops, roots,
     stage_validity::Uses,
     summary::{Accesses, Declaration, Register},
 };
@@ -212,7 +210,7 @@ impl Walk<'_> {
         }
 
         let ty = ops::overload_of(op, body.ty(inst), |index| Some(body.ty(operands[index])));
-        let overload = OpDeclaration::get(op, ty, self.config).overload;
+        let overload = ops::overload(ty);
         let needs_group = needs_group(op, |index| body.as_u32(operands[index]).unwrap_or(0));
         self.add_op(OpUse { op, overload, needs_group });
         self.set(F::REQUIRES_GROUP, needs_group);

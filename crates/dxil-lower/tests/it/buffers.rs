@@ -195,3 +195,14 @@ fn halves_keep_their_two_bytes_without_native_types() {
         put half %high";
     Shader::new(code).computes(&[0x4200_3c00], &[3f32.to_bits(), 0x4200]);
 }
+
+#[dxil_testkit::test(Dxv, Runner)]
+fn a_packed_member_straddles_two_words() {
+    let code = r#"%b = call target("dx.RawBuffer", <{i16, i32, i16}>, 0, 0) @bind.s(i32 0, i32 0, i32 1, i32 0, ptr null)
+        %element = call ptr @pointer.s(target("dx.RawBuffer", <{i16, i32, i16}>, 0, 0) %b, i32 0)
+        %member = getelementptr i8, ptr %element, i32 2
+        %v = load i32, ptr %member
+        put i32 %v"#;
+    Shader::new(code).items(NATIVE_16).computes(&[0x2222_1111, 0x4444_3333], &[0x3333_2222]);
+    Shader::new(code).refused("at this offset");
+}

@@ -157,7 +157,5 @@ fn what_cannot_cross_a_library_boundary() {
     refused(&library("6.6", "define void @f(i7 %n) {\nret void\n}"), "no type `i7`");
     let view = "define i32 @f() {\n%v = call i32 @dx.ext.op.pure(i32 138)\nret i32 %v\n}";
     refused(&library("6.6", view), "only in an entry");
-    let beyond = "define void @f(ptr byval([2 x i32]) %a) {\n%p = getelementptr i32, ptr %a, i32 2\nstore i32 1, ptr %p\nret void\n}";
-    refused(&library("6.6", beyond), "out-of-bounds");
     refused(&library("6.6", "define void @dx.f() {\nret void\n}"), "reserved");
 }

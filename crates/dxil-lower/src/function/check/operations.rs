@@ -117,7 +117,8 @@ fn constant_operands(body: &Body, op: Op, operands: &[Value]) -> Result {
         Op::ThreadId | Op::GroupId | Op::ThreadIdInGroup => at_most(0, 2, "component"),
         Op::AtomicBinOp => at_most(1, 8, "operation"),
         Op::TextureGather | Op::TextureGatherCmp => at_most(8, 3, "channel"),
-        Op::BarrierByMemoryType => at_most(0, 15, "memory type").and(at_most(1, 7, "semantics")),
+        Op::BarrierByMemoryType if number(0) == Some(15) => at_most(1, 7, "semantics"),
+        Op::BarrierByMemoryType => at_most(0, 3, "memory type").and(at_most(1, 7, "semantics")),
         Op::BarrierByMemoryHandle => at_most(1, 7, "semantics"),
         Op::AllocateRayQuery => at_most(0, u32::MAX, "flags"),
         Op::Barrier => {
