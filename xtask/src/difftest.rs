@@ -5,11 +5,12 @@ use pico_args::Arguments;
 
 use crate::{cargo, execute};
 
-pub const USAGE: &str = "[--seed FIRST] [--count N] [--host] [--print STATEMENTS [--steps N]]
+pub const USAGE: &str = "[--seed FIRST] [--count N] [--host | --passes] [--print STATEMENTS [--steps N]]
     Generates N functions (20000), runs each with lli and, compiled and validated, on lavapipe,
-    and compares. Prints the share of them that each pass changed, and for a wrong one its
-    shortest wrong start and the pass at fault. --host checks only the passes from IR to IR, with
-    lli alone. --print shows function FIRST as a shader, or for lli after N steps of passes.";
+    and compares. For a wrong one it prints its shortest wrong start and the pass at fault.
+    $DXIL_INCR names a program to test in place of the library. --host checks only the passes from
+    IR to IR, with lli alone. --passes prints the share of the functions that each pass changes.
+    --print shows function FIRST as a shader, or for lli after N steps of passes.";
 
 pub fn run(args: Arguments) -> Result<()> {
     execute(cargo().args(["run", "--release", "-p", "dxil-difftest", "--"]).args(args.finish()))

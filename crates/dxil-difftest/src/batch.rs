@@ -7,13 +7,15 @@ use fastrand::Rng;
 use crate::generate::{self, Dialect, LOOP_HINTS, SCRATCH_WORDS, THREADS};
 
 /// Consecutive seeds share a module, since starting the judges costs more than a function does.
-pub const SIZE: u64 = 10;
-pub const STATEMENTS: u32 = 8;
+pub const SIZE: u64 = 20;
+/// The lengths of functions, which seeds take in turn.
+const STATEMENTS: [u32; 7] = [2, 3, 3, 4, 4, 6, 8];
 
 #[derive(Clone)]
 pub struct Batch {
     /// Within one multiple of [`SIZE`].
     pub seeds: Range<u64>,
+    /// Cuts longer functions short.
     pub statements: u32,
     pub dialect: Dialect,
     pub optimize: bool,
@@ -32,7 +34,12 @@ impl Batch {
             _ => rng.u32(..),
         };
         let input = (0..4 * THREADS).map(|_| word()).collect();
-        Batch { seeds, statements: STATEMENTS, dialect, optimize: rng.u32(..4) != 0, input }
+        Batch { seeds, statements: u32::MAX, dialect, optimize: rng.u32(..4) != 0, input }
+    }
+
+    /// The number of statements in a function.
+    pub fn length(&self, seed: u64) -> u32 {
+        STATEMENTS[seed as usize % STATEMENTS.len()].min(self.statements)
     }
 
     pub fn names(&self) -> impl Iterator<Item = String> + use<> {
@@ -50,7 +57,7 @@ impl Batch {
 
     pub fn functions(&self) -> String {
         let function = |(seed, name): (u64, String)| {
-            generate::function(&name, seed, self.statements, self.dialect)
+            generate::function(&name, seed, self.length(seed), self.dialect)
         };
         self.seeds.clone().zip(self.names()).map(function).collect::<String>() + LOOP_HINTS
     }

@@ -1,6 +1,6 @@
 //! Runs a batch on the host and on the device, and compares.
 
-use std::panic;
+use std::{panic, process::Command};
 
 use dxil_db::{Compiler, NoIncludes, Options, Source};
 use dxil_testkit::{RunError, Tool, dxc, job::words, process, run_words};
@@ -28,17 +28,25 @@ pub fn on_host(batch: &Batch, functions: &str) -> Result<Vec<u32>, Failure> {
     Ok(words(&bytes.map_err(|error| Failure::Undecided(format!("lli: {error}")))?))
 }
 
-fn on_device(batch: &Batch) -> Result<Vec<u32>, Failure> {
+/// Compiles with the program that `DXIL_INCR` names, or else with the library.
+fn compile(batch: &Batch) -> Result<Vec<u8>, String> {
+    let text = batch.shader();
+    if let Some(program) = std::env::var_os("DXIL_INCR") {
+        let mut command = Command::new(program);
+        command.args(["-", "-o", "-", "--no-cache"]).args((!batch.optimize).then_some("-O0"));
+        return process::bytes(&mut command, text.as_bytes()).map_err(|error| error.0);
+    }
     let mut options = Options::default();
     (options.disable_optimizations, options.threads) = (!batch.optimize, 1);
-    let text = batch.shader();
-    let compile =
-        || Compiler::new().compile(&Source::ir("batch.ll", &text), &options, &mut NoIncludes);
-    let output = panic::catch_unwind(panic::AssertUnwindSafe(compile));
-    let output = output.map_err(|_| Failure::Wrong("the compiler panicked".into()))?;
+    let output = Compiler::new().compile(&Source::ir("batch.ll", &text), &options, &mut NoIncludes);
     let errors = output.diagnostics.iter().filter(|it| it.is_error()).map(|it| it.message.as_str());
+    output.bytes.ok_or_else(|| errors.collect::<Vec<_>>().join("\n"))
+}
+
+fn on_device(batch: &Batch) -> Result<Vec<u32>, Failure> {
+    let compiled = panic::catch_unwind(|| compile(batch));
     let container =
-        output.bytes.ok_or_else(|| Failure::Wrong(errors.collect::<Vec<_>>().join("\n")))?;
+        compiled.unwrap_or(Err("the compiler panicked".into())).map_err(Failure::Wrong)?;
     dxc::validate(&container).map_err(|error| Failure::Wrong(format!("dxv: {error}")))?;
     run_words(&container, [1; 3], &batch.input, batch.buffer_words()).map_err(|error| match error {
         RunError::TimedOut => Failure::Wrong(error.to_string()),

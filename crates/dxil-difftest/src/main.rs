@@ -22,6 +22,7 @@ fn main() -> Result<()> {
     let on_host = args.contains("--host");
     let check: Check = if on_host { check_passes } else { judge::check };
     let steps: Option<usize> = args.opt_value_from_str("--steps")?;
+    let lists_passes = args.contains("--passes");
     let statements: Option<u32> = args.opt_value_from_str("--print")?;
     ensure!(args.finish().is_empty(), "`cargo xtask difftest --help` lists the arguments");
     if let Some(statements) = statements {
@@ -35,10 +36,12 @@ fn main() -> Result<()> {
         print!("{text}");
         return Ok(());
     }
-    let tally = run(first..first + count, check);
-    for (pass, &changed) in &tally.passes {
-        println!("{:6.1}%  {pass}", 100.0 * changed as f64 / count as f64);
+    if lists_passes {
+        print_passes(first..first + count);
+        return Ok(());
     }
+    let tally = run(first..first + count, check);
+
     println!("{} agree, {} wrong, {} undecided", tally.agreed, tally.wrong, tally.undecided);
     if tally.wrong > 0 {
         bail!("`--seed N --print STATEMENTS` shows a function as a shader");
@@ -51,8 +54,6 @@ struct Tally {
     agreed: usize,
     wrong: usize,
     undecided: usize,
-    /// How many functions each pass changed.
-    passes: BTreeMap<&'static str, usize>,
 }
 
 impl Tally {
@@ -60,24 +61,41 @@ impl Tally {
         self.agreed += other.agreed;
         self.wrong += other.wrong;
         self.undecided += other.undecided;
-        other.passes.into_iter().for_each(|(pass, n)| *self.passes.entry(pass).or_default() += n);
+
         self
     }
 }
 
-fn run(seeds: Range<u64>, check: Check) -> Tally {
+fn batches(seeds: Range<u64>) -> Vec<Batch> {
     let batch = |index: u64| {
         Batch::new((index * SIZE).max(seeds.start)..(index * SIZE + SIZE).min(seeds.end))
     };
-    let indices = (seeds.start / SIZE..seeds.end.div_ceil(SIZE)).into_par_iter();
-    indices.map(|index| run_batch(&batch(index), check)).reduce(Tally::default, Tally::merge)
+    (seeds.start / SIZE..seeds.end.div_ceil(SIZE)).map(batch).collect()
+}
+
+/// Prints the share of functions that each pass changes.
+fn print_passes(seeds: Range<u64>) {
+    let passes =
+        |batch: &Batch| trace(batch).iter().flat_map(Trace::passes).flatten().collect::<Vec<_>>();
+    let mut counts = BTreeMap::new();
+    for pass in batches(seeds.clone()).par_iter().flat_map(passes).collect::<Vec<_>>() {
+        *counts.entry(pass).or_insert(0.0) += 1.0;
+    }
+    for (pass, count) in counts {
+        println!("{:6.1}%  {pass}", 100.0 * count / (seeds.end - seeds.start) as f64);
+    }
+}
+
+fn run(seeds: Range<u64>, check: Check) -> Tally {
+    batches(seeds)
+        .par_iter()
+        .map(|batch| run_batch(batch, check))
+        .reduce(Tally::default, Tally::merge)
 }
 
 fn run_batch(batch: &Batch, check: Check) -> Tally {
     let mut tally = Tally::default();
-    for pass in trace(batch).iter().flat_map(Trace::passes).flatten() {
-        *tally.passes.entry(pass).or_default() += 1;
-    }
+
     let Err(together) = check(batch) else {
         return Tally { agreed: batch.names().count(), ..tally };
     };
@@ -103,7 +121,7 @@ fn run_batch(batch: &Batch, check: Check) -> Tally {
 
 /// Reports the shortest start of a function that is wrong.
 fn report_shortest(single: Batch, check: Check) {
-    for statements in 0..=single.statements {
+    for statements in 0..=single.length(single.seeds.start) {
         let batch = Batch { statements, ..single.clone() };
         if let Err(Failure::Wrong(reason)) = check(&batch) {
             let culprit = trace(&batch).ok().and_then(|trace| trace.culprit(&batch));
@@ -139,8 +157,8 @@ mod tests {
 
     #[dxil_testkit::test(Lli, Opt, Dxv, Runner)]
     fn random_functions_agree_with_lli() {
-        let tally = run(0..150, judge::check);
+        let tally = run(0..200, judge::check);
         assert_eq!(tally.wrong, 0);
-        assert!(tally.agreed >= 145, "only {} could be judged", tally.agreed);
+        assert!(tally.agreed >= 195, "only {} could be judged", tally.agreed);
     }
 }

@@ -31,7 +31,7 @@ impl Writer {
             (2, Writer::switch),
             (5, Writer::counted_loop),
             (1, Writer::early_return),
-            (1, Writer::flag_then_test),
+            (2, Writer::flag_then_test),
             (1, Writer::idle_loop),
             (1, Writer::loop_with_two_entries),
             (2, Writer::call_helper),

@@ -40,7 +40,7 @@ impl Writer {
 
     fn float_arithmetic(&mut self) {
         let ((ty, x, y), op) = (self.floats(), self.pick(&["fadd", "fsub", "fmul"]));
-        let flags = self.pick(&["", "precise ", "reassoc nnan ninf nsz arcp afn "]);
+        let flags = self.pick(&["", "precise ", "precise ", "reassoc nnan ninf nsz arcp afn "]);
         let x = if self.percent(30) { emit!(self, ty => "fneg {x}") } else { x };
         let result = match self.rng.u32(..8) {
             0 => {
