@@ -33,7 +33,8 @@ fn compile(batch: &Batch) -> Result<Vec<u8>, String> {
     let text = batch.shader();
     if let Some(program) = std::env::var_os("DXIL_INCR") {
         let mut command = Command::new(program);
-        command.args(["-", "-o", "-", "--no-cache"]).args((!batch.optimize).then_some("-O0"));
+        command.args(["-", "-o", "-"]).env("DXIL_INCR_CACHE", "off");
+        command.args((!batch.optimize).then_some("-O0"));
         return process::bytes(&mut command, text.as_bytes()).map_err(|error| error.0);
     }
     let mut options = Options::default();

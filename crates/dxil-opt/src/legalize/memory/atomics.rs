@@ -30,6 +30,10 @@ impl Flattener<'_> {
         let mut args = b.body[inst].args.clone();
         let (_, sites) =
             self.planner.locate(b, access, 0, access.ty.bits().unwrap_or(8).div_ceil(8))?;
+        if sites.is_empty() {
+            // It is out of bounds.
+            return Ok(b.zero(b.ty(inst)));
+        }
         let place = whole_element(b, access, sites);
         let Some((plane, index)) = place.filter(|_| matches!(access.ty.bits(), Some(32 | 64)))
         else {
