@@ -78,6 +78,8 @@ pub struct HlslOptions {
     pub resources_may_alias: bool,
     /// For branches without a hint: `-Gfp` is true, and `-Gfa` false.
     pub prefer_flow_control: Option<bool>,
+    /// `-pack-optimized`.
+    pub pack_optimized: bool,
     /// `-auto-binding-space`.
     pub default_space: Option<u32>,
     /// `-rootsig-define`: the name of the macro.

@@ -31,6 +31,8 @@ pub struct Options {
     pub disable_optimizations: bool,
     /// `-res-may-alias`.
     pub resources_may_alias: bool,
+    /// `-pack-optimized`.
+    pub pack_optimized: bool,
     /// `-all-resources-bound`.
     pub all_resources_bound: bool,
     /// `-validator-version`. Without it the back end chooses.
@@ -60,6 +62,7 @@ impl Default for Options {
             backward_compatible: false,
             disable_optimizations: false,
             resources_may_alias: false,
+            pack_optimized: false,
             all_resources_bound: false,
             validator_version: None,
             denorm: None,

@@ -24,6 +24,7 @@ impl Settings {
             prefer_flow_control,
             all_resources_bound,
             resources_may_alias,
+            pack_optimized,
             default_space,
             root_signature_macro,
             root_signature_version,
@@ -52,6 +53,7 @@ impl Settings {
             backward_compatible,
             disable_optimizations: options.disable_optimizations,
             resources_may_alias,
+            pack_optimized,
             all_resources_bound,
             validator_version,
             denorm: match denormals {

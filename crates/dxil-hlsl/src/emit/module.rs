@@ -134,6 +134,7 @@ fn settings(options: &Options, has_min_precision: bool) -> impl Iterator<Item = 
         ("dx.minprecision", has_min_precision),
         ("dx.disable_optimizations", options.disable_optimizations),
         ("dx.resmayalias", options.resources_may_alias),
+        ("dx.packoptimized", options.pack_optimized),
         ("dx.allresourcesbound", options.all_resources_bound),
     ];
     let flag = |(name, is_set): (_, bool)| {

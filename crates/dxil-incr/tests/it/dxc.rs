@@ -72,6 +72,37 @@ fn a_root_signature_alone_is_what_dxc_writes() {
     project.run("-T rootsig_1_1 -E NONE a.hlsl -Fo o").fails(1, "`NONE`");
 }
 
+#[dxil_testkit::test(Dxc, Dxv)]
+fn flags_that_change_the_container_change_it_as_in_dxc() {
+    let shader = "cbuffer C { float2x3 m; };\nRWByteAddressBuffer Out;\n\
+        float4 main(float a : A, float2 c : C, float3 b : B, float4 d : D, float3 e : E) : SV_Target {\n\
+        Out.Store(0, 1); return d * a + b.x * c.y + e.z * m[1][2]; }";
+    let project = Project::with(&[("a.hlsl", shader)]);
+    let part = |bytes: &[u8], name| Container::parse(bytes).unwrap().part(name).unwrap().to_vec();
+    let plain = project.plain("-T ps_6_2 a.hlsl");
+    let changes = [
+        "-pack-optimized",
+        "-all-resources-bound",
+        "-Zpr",
+        "-Gis",
+        "-denorm ftz",
+        "-Od",
+        "-auto-binding-space 3",
+        "-validator-version 1.6",
+    ];
+    for flags in changes.map(|flags| format!("-T ps_6_2 {flags}")) {
+        let ours = project.plain(&format!("{flags} a.hlsl"));
+        let theirs = dxc::compile(shader, &Vec::from_iter(flags.split(' '))).unwrap();
+        assert!(ours != plain, "{flags} changes nothing");
+        assert_eq!(
+            part(&ours, PartName::INPUT_SIGNATURE),
+            part(&theirs, PartName::INPUT_SIGNATURE),
+            "{flags}"
+        );
+        dxc::validate(&ours).unwrap();
+    }
+}
+
 #[test]
 fn preprocessing_and_dependencies_need_no_valid_program() {
     let project =
