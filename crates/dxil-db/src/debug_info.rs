@@ -62,7 +62,7 @@ pub(crate) fn add(
     add_sources(&mut module, &sources, options, wanted);
 
     let target = Surroundings::new(db).config().target;
-    let by_hash = || format!("{}.pdb", write::ShaderHash::of(bitcode(db, db.root()), false).hex());
+    let by_hash = || format!("{}.pdb", write::ShaderHash::of(bitcode(db), false).hex());
     let mut parts = vec![
         write::debug_program(target, &dxil_bitcode::write_module(&module)),
         write::debug_name(&wanted.name.clone().unwrap_or_else(by_hash)),

@@ -57,12 +57,12 @@ pub(crate) fn emit(db: &Database, emit: Emit, threads: usize) -> Fallible<(Vec<u
     layout(db, root);
     for_each_chunk(db, threads, |db, chunk| _ = function_blocks(db, chunk));
     let bytes = match emit {
-        Emit::Bitcode => bitcode(db, root).to_vec(),
+        Emit::Bitcode => bitcode(db).to_vec(),
         Emit::Embedded => {
             let names: Vec<_> = parts(db).map(|part| part.name.to_string()).collect();
             // As in LLVM, the program's global holds bare bitcode.
             let data = parts(db).map(|part| match part.name {
-                PartName::PROGRAM => bitcode(db, root),
+                PartName::PROGRAM => bitcode(db),
                 _ => &part.data,
             });
             let parts = names.iter().map(String::as_str).zip(data);

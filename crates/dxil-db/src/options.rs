@@ -13,7 +13,7 @@ pub struct Options {
     pub check_all: bool,
     /// Fills in [`Output::explanation`](crate::Output::explanation).
     pub explain: bool,
-    /// The most threads to use, or 0 for one per core. Never changes the output.
+    /// The most threads to use, or 0 for as many as pay. Never changes the output.
     pub threads: usize,
     pub hlsl: HlslOptions,
     /// `-Zi`: an object also gets the parts `ILDB`, with line tables and sources, and `ILDN`.

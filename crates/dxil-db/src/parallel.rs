@@ -16,17 +16,17 @@ use crate::{
 /// Enough for every recursion that the limits on nesting allow.
 pub(crate) const STACK_SIZE: usize = 32 << 20;
 
-/// How many threads pay for themselves, up to `limit` unless that is 0.
-pub(crate) fn thread_count(db: &Database, changes: &Changes, limit: usize) -> usize {
+/// `wanted`, or if that is 0, as many threads as pay for themselves.
+pub(crate) fn thread_count(db: &Database, changes: &Changes, wanted: usize) -> usize {
     /// What keeps a thread busy for much longer than it takes to start.
     const WEIGHT_PER_THREAD: usize = 32 << 10;
     /// Even an unchanged chunk has to be revalidated.
     const WEIGHT_PER_CHUNK: usize = 1 << 10;
     let work = changes.weight + db.root().chunks(db).len() * WEIGHT_PER_CHUNK;
-    match (work / WEIGHT_PER_THREAD, limit) {
-        (0 | 1, _) => 1,
-        (useful, 0) => useful.min(std::thread::available_parallelism().map_or(1, usize::from)),
-        (useful, limit) => useful.min(limit),
+    match (wanted, work / WEIGHT_PER_THREAD) {
+        (1.., _) => wanted,
+        (0, 0 | 1) => 1,
+        (0, useful) => useful.min(std::thread::available_parallelism().map_or(1, usize::from)),
     }
 }
 

@@ -39,7 +39,7 @@ pub struct Body {
     index: Lookup,
 }
 
-#[derive(Clone, Debug, PartialEq, Eq)]
+#[derive(Debug, PartialEq, Eq)]
 pub struct ValueData {
     pub op: Op,
     /// `void` for an instruction without a result.
@@ -119,6 +119,15 @@ impl Origin {
 impl Callee {
     pub fn new(name: Name, ty: Type, attributes: Attributes) -> Callee {
         Callee { name, ty, effects: attributes.effects(), attributes }
+    }
+}
+
+impl Clone for ValueData {
+    /// The derived one would copy the operands one at a time.
+    #[inline]
+    fn clone(&self) -> ValueData {
+        let (blocks, attachments) = (self.blocks.clone(), self.attachments.clone());
+        ValueData { args: Operands::from_slice(&self.args), blocks, attachments, ..*self }
     }
 }
 
@@ -241,25 +250,43 @@ impl Body {
 
     /// The one value of this body for `constant`.
     pub fn add_constant(&mut self, constant: Constant) -> Value {
-        if let Some(&value) = self.lookup().constants.get(&constant) {
-            return value;
-        }
-        let ty = constant.ty;
-        let id = self.constants.alloc(constant.clone());
-        let value = self.add_value(ValueData::new(Op::Const(id), ty, &[]));
-        self.lookup().constants.insert(constant, value);
-        value
+        let known = if self.is_small() {
+            let is_it = |op| matches!(op, Op::Const(id) if self.constants[id] == constant);
+            self.values.iter().find(|(_, it)| it.ty == constant.ty && is_it(it.op)).map(|it| it.0)
+        } else {
+            self.lookup().constants.get(&constant).copied()
+        };
+        known.unwrap_or_else(|| {
+            let (ty, id) = (constant.ty, self.constants.alloc(constant));
+            let value = self.add_value(ValueData::new(Op::Const(id), ty, &[]));
+            if let Some(tables) = &mut self.index.0 {
+                tables.constants.insert(self.constants[id].clone(), value);
+            }
+            value
+        })
     }
 
     /// The one id of this body for a function of that name and type.
     pub fn add_callee(&mut self, callee: &Callee) -> CalleeId {
-        let key = (callee.name.clone(), callee.ty);
-        if let Some(&id) = self.lookup().callees.get(&key) {
-            return id;
-        }
-        let id = self.callees.alloc(callee.clone());
-        self.lookup().callees.insert(key, id);
-        id
+        let key = || (callee.name.clone(), callee.ty);
+        let known = if self.is_small() {
+            let mut callees = self.callees.iter();
+            callees.find(|(_, it)| it.ty == callee.ty && it.name == callee.name).map(|it| it.0)
+        } else {
+            self.lookup().callees.get(&key()).copied()
+        };
+        known.unwrap_or_else(|| {
+            let id = self.callees.alloc(callee.clone());
+            if let Some(tables) = &mut self.index.0 {
+                tables.callees.insert(key(), id);
+            }
+            id
+        })
+    }
+
+    /// Whether searching is faster than building the lookup tables.
+    fn is_small(&self) -> bool {
+        self.values.len() < 80
     }
 
     fn lookup(&mut self) -> &mut LookupTables {

@@ -19,10 +19,20 @@ use crate::{
 
 /// The function as it is written out. Borrowed if it has no handles and keeps its name.
 pub fn bind<'a>(lowered: &'a Lowered, bindings: &Bindings, config: &Config) -> Cow<'a, Function> {
-    let mut function = Cow::Borrowed(&lowered.function);
+    let mut function = bind_handles(lowered, bindings, config);
     if lowered.summary.symbol != lowered.summary.name {
         function.to_mut().signature.name = lowered.summary.symbol.clone();
     }
+    function
+}
+
+/// Like [`bind`], but it keeps its name from the input, and so is borrowed if it has no handles.
+pub fn bind_handles<'a>(
+    lowered: &'a Lowered,
+    bindings: &Bindings,
+    config: &Config,
+) -> Cow<'a, Function> {
+    let mut function = Cow::Borrowed(&lowered.function);
     if !bindings.0.is_empty() {
         let body = &mut function.to_mut().body;
         body.rewrite(|b, inst| match as_placeholder(b.body, inst) {

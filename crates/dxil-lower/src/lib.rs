@@ -35,7 +35,7 @@ mod roots;
 pub mod stage_validity;
 mod summary;
 
-pub use bind::bind;
+pub use bind::{bind, bind_handles};
 pub use config::{Config, LowPrecision};
 pub use entry::EntryPoint;
 pub use facts::{Context, Fact, Facts};

@@ -15,6 +15,9 @@ use md5::{Digest, Md5};
 
 use crate::{Part, PartName};
 
+/// The bytes before the bitcode in a program's part.
+pub const PROGRAM_HEADER_SIZE: usize = 24;
+
 /// The `DXIL` part.
 pub fn program(target: Target, bitcode: &[u8]) -> Part {
     framed(target, bitcode).into_part(PartName::PROGRAM)
@@ -31,9 +34,8 @@ pub fn reflection(target: Target, bitcode: &[u8]) -> Part {
 }
 
 fn framed(target: Target, bitcode: &[u8]) -> Bytes {
-    const HEADER_SIZE: usize = 24;
     const BITCODE_OFFSET_FROM_MAGIC: u32 = 16;
-    let size = HEADER_SIZE + bitcode.len().next_multiple_of(4);
+    let size = PROGRAM_HEADER_SIZE + bitcode.len().next_multiple_of(4);
     let (major, minor) = target.model.dxil_version();
     let mut out = Bytes::with_capacity(size);
     out.u32(target_word(target)).size(size / 4);

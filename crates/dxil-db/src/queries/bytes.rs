@@ -5,7 +5,7 @@ use std::borrow::Cow;
 use dxil_bitcode::{Layout, Needs, Outline, write_module};
 use dxil_container::{Part, PartName, Signing, write};
 use dxil_ir::{Function, Module, Signature};
-use dxil_lower::{Lowered, reflection};
+use dxil_lower::reflection;
 
 use super::{
     functions::{lower_chunk, summarize_chunk},
@@ -15,20 +15,23 @@ use super::{
 };
 use crate::database::{Chunk, Db, Root};
 
-/// A chunk's functions as they are written out. Binding is cheap, so it is not memoized.
-fn bound(db: &dyn Db, chunk: Chunk) -> impl Iterator<Item = Cow<'_, Function>> {
+/// A chunk's functions as they are written out, each with its final signature. Binding is cheap, so
+/// it is not memoized.
+fn bound(db: &dyn Db, chunk: Chunk) -> impl Iterator<Item = (Signature, Cow<'_, Function>)> {
     let config = Surroundings::new(db).config();
     let resources = resources(db, db.root()).as_ref().expect("the module was checked first");
-    lower_chunk(db, chunk).functions.iter().map(move |function| {
-        let function: &Lowered = function;
-        dxil_lower::bind(function, &resources.bindings(function, config), config)
+    lower_chunk(db, chunk).functions.iter().map(move |lowered| {
+        let function =
+            dxil_lower::bind_handles(lowered, &resources.bindings(lowered, config), config);
+        (Signature { name: lowered.summary.symbol.clone(), ..function.signature.clone() }, function)
     })
 }
 
 /// The lowered module, for printing.
 pub(crate) fn whole_module(db: &dyn Db) -> Module {
-    let chunks = db.root().chunks(db).iter();
-    let functions = chunks.flat_map(|&chunk| bound(db, chunk)).map(Cow::into_owned).collect();
+    let functions = db.root().chunks(db).iter().flat_map(|&chunk| bound(db, chunk));
+    let functions =
+        functions.map(|(signature, it)| Function { signature, ..it.into_owned() }).collect();
     Module { functions, ..program(db).module(&filter_metadata(db, db.root()).named) }
 }
 
@@ -41,8 +44,8 @@ pub(crate) struct ChunkOutline {
 /// What a chunk adds to the module's tables. Most edits to a body leave it equal.
 #[salsa::tracked]
 pub(crate) fn outline_chunk(db: &dyn Db, chunk: Chunk) -> ChunkOutline {
-    let outline = |function: Cow<'_, Function>| (function.signature.clone(), Needs::of(&function));
-    let (definitions, needs): (_, Vec<_>) = bound(db, chunk).map(outline).unzip();
+    let outlines = bound(db, chunk).map(|(signature, function)| (signature, Needs::of(&function)));
+    let (definitions, needs): (_, Vec<_>) = outlines.unzip();
     ChunkOutline { definitions, needs: Needs::merge(&needs) }
 }
 
@@ -68,16 +71,13 @@ pub(crate) fn function_blocks(db: &dyn Db, chunk: Chunk) -> Box<[u8]> {
     let _span = tracing::info_span!("function_blocks").entered();
     let layout = layout(db, db.root());
     let mut bytes = Vec::new();
-    bound(db, chunk).for_each(|function| layout.encode(&function, &mut bytes));
+    bound(db, chunk).for_each(|(_, function)| layout.encode(&function, &mut bytes));
     bytes.into()
 }
 
-#[salsa::tracked(returns(deref))]
-pub(crate) fn bitcode(db: &dyn Db, root: Root) -> Vec<u8> {
-    let layout = layout(db, root);
-    layout.module(
-        &root.chunks(db).iter().map(|&chunk| function_blocks(db, chunk)).collect::<Vec<_>>(),
-    )
+pub(crate) fn bitcode(db: &dyn Db) -> &[u8] {
+    let part = part_bytes(db, PartKey::new(db, PartName::PROGRAM)).as_ref();
+    &part.expect("every container has a program").data[write::PROGRAM_HEADER_SIZE..]
 }
 
 #[salsa::interned]
@@ -94,12 +94,15 @@ fn part_bytes<'db>(db: &'db dyn Db, key: PartKey<'db>) -> Option<Part> {
     let shader = || program(db).shader();
     Some(match name {
         PartName::PROGRAM => {
-            write::program(Surroundings::new(db).config().target, bitcode(db, root))
+            let layout = layout(db, root);
+            let blocks: Vec<_> =
+                root.chunks(db).iter().map(|&it| function_blocks(db, it)).collect();
+            write::program(Surroundings::new(db).config().target, &layout.module(&blocks))
         }
         PartName::HASH => {
             let has_debug_info =
                 named_metadata(db, "llvm.dbg.cu").is_some_and(|it| !it.nodes.is_empty());
-            write::hash(write::ShaderHash::of(bitcode(db, root), has_debug_info))
+            write::hash(write::ShaderHash::of(bitcode(db), has_debug_info))
         }
         PartName::FEATURES => write::features(program(db).flags()),
         PartName::INPUT_SIGNATURE => write::input_signature(&shader()?),

@@ -70,13 +70,19 @@ define void @a() { call void @ping()  ret void }",
 
 #[test]
 fn items_that_nothing_uses() {
-    check("\n@unused = global i32 x\n!7 = !{!8}", expect![[r#"
+    check(
+        "\n@unused = global i32 x\n!7 = !{!8}",
+        expect![[r#"
         2:22: `x` is not a constant of type `i32` [x]
         3:8: use of undefined metadata `!8` [!8]
-    "#]]);
-    check("\n@twice = global i32 0\n@twice = global i32 0", expect![[r#"
+    "#]],
+    );
+    check(
+        "\n@twice = global i32 0\n@twice = global i32 0",
+        expect![[r#"
         3:1: redefinition of `@twice` [@twice]
-    "#]]);
+    "#]],
+    );
 }
 
 #[test]
@@ -88,7 +94,8 @@ fn an_unreached_body_is_checked_on_request() {
     options.check_all = true;
     expect![[r#"
         2:29: expected instruction opcode, found `no` [no]
-    "#]].assert_eq(&errors(&mut compiler, text, &options));
+    "#]]
+    .assert_eq(&errors(&mut compiler, text, &options));
 }
 
 #[test]

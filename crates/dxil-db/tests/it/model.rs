@@ -125,10 +125,10 @@ fn cancel_midway(
 
 #[test]
 fn on_one_thread() {
-    run(1, 1, 12, 150);
+    run(1, 1, 12, 100);
 }
 
 #[test]
 fn on_several_threads() {
-    run(2, 3, 120, 40);
+    run(2, 3, 60, 30);
 }

@@ -298,13 +298,16 @@ fn a_comment() {
 
 #[test]
 fn the_numbers_of_strings() {
-    check(|it| it.first_string = 1, expect![[r#"
+    check(
+        |it| it.first_string = 1,
+        expect![[r#"
         parse_function 1, lower_function 0, stage_validity 0, filter_metadata 0, part_bytes 0; same output
         changed: @.str.1, @.str.2, @.str.3, @.str.4, @.str.5, @_GLOBAL__sub_I_library
         added: @.str.6
         removed: @.str.0
         lowered nothing: every function means what it did
-    "#]]);
+    "#]],
+    );
 }
 
 #[test]

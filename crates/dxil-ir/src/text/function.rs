@@ -99,7 +99,11 @@ impl<'a> FunctionParser<'a> {
         }
         self.p.expect_end()?;
         // Only a printed module must number its values as the text that it came from did.
-        if self.p.keeps_everything() { self.body.compact() } else { self.body.trim() }
+        if self.p.keeps_everything() {
+            self.body.compact()
+        } else {
+            self.body.trim()
+        }
         Ok(Function { signature: self.signature, body: self.body })
     }
 

@@ -235,8 +235,7 @@ impl<'a> Parser<'a> {
         }
         let start = self.position();
         self.skip_attributes(position)?;
-        let skipped = &self.text[start..self.position()];
-        if !["byval", "byref", "sret"].iter().any(|word| skipped.contains(word)) {
+        if !self.text.as_bytes()[start..self.position()].contains(&b'(') {
             return Ok(Attributes::NONE);
         }
         let all = Parser::at(self.text, start, self.scope).attributes(position)?;

@@ -40,13 +40,19 @@ pub(super) struct Lexer<'a> {
     position: usize,
 }
 
-/// A table that is true for the given bytes and ranges of bytes.
+/// A table that is true for the given bytes, or after `not` for all others.
 macro_rules! byte_set {
-    ($pattern:pat) => {{
+    (not $pattern:pat) => {
+        byte_set!(false, $pattern)
+    };
+    ($pattern:pat) => {
+        byte_set!(true, $pattern)
+    };
+    ($wanted:literal, $pattern:pat) => {{
         let mut table = [false; 256];
         let mut byte = 0;
         while byte < 256 {
-            table[byte] = matches!(byte as u8, $pattern);
+            table[byte] = matches!(byte as u8, $pattern) == $wanted;
             byte += 1;
         }
         table

@@ -123,7 +123,7 @@ impl<'a> File<'a> {
                 ItemKind::Function => {
                     let mut parser = Parser::new(text, self);
                     parser.signature()?;
-                    bodies.push((text, body_nodes(parser, &mut reader)?));
+                    bodies.push((text, body_nodes(parser, text.len(), &mut reader)?));
                 }
                 ItemKind::NamedMetadata => {
                     named.push(named_metadata_nodes(text, self, &mut reader)?)

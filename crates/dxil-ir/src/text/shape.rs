@@ -103,25 +103,29 @@ pub(super) fn is_kept(kind: Token<'_>) -> bool {
 }
 
 fn kept_nodes(text: &str, start: usize, scope: &dyn Scope) -> Result<Box<[MdNode]>> {
-    // A search is much faster than lexing, and most bodies have none.
-    let is_kept = |&at: &usize| KEPT_ATTACHMENTS.iter().any(|kind| text[at + 1..].starts_with(kind));
+    // A search is much faster than lexing, so lexing covers only the lines that mention one.
+    let is_kept =
+        |&at: &usize| KEPT_ATTACHMENTS.iter().any(|kind| text[at + 1..].starts_with(kind));
     let mut mentions = memchr::memchr_iter(b'!', text.as_bytes()).filter(is_kept);
     let Some(first) = mentions.find(|&at| at >= start) else { return Ok(Box::default()) };
+    let last = mentions.last().unwrap_or(first);
     let line = text[..first].rfind('\n').filter(|_| !text[..first].contains("/*"));
     let start = line.map_or(start, |line| line.max(start));
     let mut reader = GraphReader::default();
-    let ids = body_nodes(Parser::at(text, start, scope), &mut reader)?;
+    let ids = body_nodes(Parser::at(text, start, scope), last, &mut reader)?;
     Ok(ids.into_iter().map(reader.finish(scope)?).collect())
 }
 
 /// The nodes in a body that the scope keeps, in the order in which the body's parser takes them.
+/// None starts after the position `last`.
 pub(super) fn body_nodes<'a>(
     mut parser: Parser<'a>,
+    last: usize,
     reader: &mut GraphReader<'a>,
 ) -> Result<Vec<MdId>> {
     let keeps_everything = parser.keeps_everything();
     let mut ids = Vec::new();
-    while parser.token.kind != Kind::End {
+    while parser.token.kind != Kind::End && parser.position() <= last {
         if parser.token.kind != Kind::Meta || parser.token.text == "!DIArgList" {
             parser.bump();
         } else if parser.at_attachment() {

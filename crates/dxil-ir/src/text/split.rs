@@ -6,7 +6,9 @@
 
 use std::{borrow::Cow, ops::Range};
 
-use super::lexer::{Kind, Lexer, Token, block_comment_end, byte_set, line_end, string_end};
+use super::lexer::{
+    Kind, Lexer, Token, block_comment_end, byte_set, line_end, run_length, string_end,
+};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub struct Item<'a> {
@@ -182,12 +184,13 @@ fn opened_by(token: Token<'_>, lexer: &Lexer<'_>) -> Option<ItemKind> {
 }
 
 fn body_end(bytes: &[u8], mut position: usize) -> (ItemKind, usize) {
-    static STOPS: [bool; 256] = byte_set!(b'{' | b'}' | b'"' | b';' | b'/' | b'\n');
+    static PLAIN: [bool; 256] = byte_set!(not b'{' | b'}' | b'"' | b';' | b'/' | b'\n');
     let mut depth = 1;
-    while let Some(skip) = bytes[position..].iter().position(|&byte| STOPS[usize::from(byte)]) {
-        let at = position + skip;
+    loop {
+        let at = position + run_length(&bytes[position..], &PLAIN);
+        let Some(byte) = bytes.get(at) else { return (ItemKind::Unclosed, at) };
         position = at + 1;
-        match bytes[at] {
+        match byte {
             b'{' => depth += 1,
             b'}' if depth == 1 => return (ItemKind::Function, position),
             b'}' => depth -= 1,
@@ -198,5 +201,4 @@ fn body_end(bytes: &[u8], mut position: usize) -> (ItemKind, usize) {
             _ => {}
         }
     }
-    (ItemKind::Unclosed, bytes.len())
 }
