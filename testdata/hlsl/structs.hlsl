@@ -43,6 +43,10 @@ struct Flags {
   float weight;
 };
 
+struct Units { static const float metre; };
+const float Units::metre = f32(100);
+static const float kilometre = Units::metre * 1000;
+
 static Stack everyones;
 groupshared Stack groups;
 RWStructuredBuffer<shapes::Ring> Rings : register(u1);
@@ -61,6 +65,8 @@ void main() {
   Rings[1] = ring;
   Rings[In[1]].move(10);
   putf(Rings[1].reach());
+
+  putf(kilometre);
 
   Stack stack = (Stack)0;
   groups.size = 0;

@@ -28,6 +28,25 @@ struct Placement {
     at: Place,
 }
 
+/// The order in which DXC gives registers to the resources that have none written.
+#[derive(Clone, Copy, PartialEq, Eq)]
+enum Rank {
+    Alone,
+    InStruct,
+    /// In a `cbuffer` block, where the last comes first.
+    InBuffer,
+    TextureBuffer,
+}
+
+impl Rank {
+    fn slot(self, order: u32, field: usize) -> Slot {
+        const LAST: u32 = (1 << 19) - 1;
+        let order =
+            if self == Rank::InBuffer { LAST.saturating_sub(order) } else { order.min(LAST) };
+        Slot::Implicit((self as u32 * (LAST + 1) + order) * MAX_RESOURCE_FIELDS + field as u32)
+    }
+}
+
 impl ResourceField {
     fn new(name: String, kind: ObjectKind, qualifiers: Qualifiers) -> ResourceField {
         ResourceField { name, object: Object::plain(kind), count: 1, qualifiers }
@@ -48,15 +67,27 @@ impl<'a> Checker<'a> {
             let message = format!("a variable has at most {MAX_RESOURCE_FIELDS} resource fields");
             return self.fail(declarator.ident.span, message);
         }
+        if self.is_unsized(ty) && self.program.types.splits_into_elements(ty) {
+            return self.fail(declarator.ident.span, "an array of structs needs a length");
+        }
         let numbers = match contents.has_number {
             true => Some(self.member_offset(uniform, declarator.ident)?),
             false => None,
         };
         let mut fields = Vec::new();
-        let whole = ResourceField::new(symbol.clone(), ObjectKind::ConstantBuffer, qualifiers);
+        let whole = ResourceField::new(
+            declarator.ident.name.to_string(),
+            ObjectKind::ConstantBuffer,
+            qualifiers,
+        );
         self.resource_fields(ty, whole, &mut fields);
+        let rank = match (uniform.buffer, self.program.types.innermost(ty)) {
+            (0, Type::Struct(_)) => Rank::InStruct,
+            (0, _) => Rank::Alone,
+            _ => Rank::InBuffer,
+        };
         let resources =
-            self.bind_fields(fields, &declarator.annotations.registers, uniform.order)?;
+            self.bind_fields(fields, &declarator.annotations.registers, (rank, uniform.order))?;
         let kind = GlobalKind::Uniform { numbers, resources };
         Ok(self.program.globals.alloc(Global { symbol, ty, qualifiers, kind }))
     }
@@ -74,6 +105,13 @@ impl<'a> Checker<'a> {
         match ty {
             _ if types.contents(ty).object_fields == 0 => {}
             Type::Object(id) => fields.push(ResourceField { object: types[id], ..outer }),
+            Type::Array(id) if types.splits_into_elements(ty) => {
+                for index in 0..types[id].len {
+                    let element =
+                        ResourceField { name: format!("{}.{index}", outer.name), ..outer };
+                    self.resource_fields(types[id].element, element, fields);
+                }
+            }
             Type::Array(id) => {
                 let count = outer.count.saturating_mul(types[id].len);
                 self.resource_fields(types[id].element, ResourceField { count, ..outer }, fields);
@@ -94,7 +132,7 @@ impl<'a> Checker<'a> {
         &mut self,
         fields: Vec<ResourceField>,
         registers: &[ast::Register],
-        order: u32,
+        (rank, order): (Rank, u32),
     ) -> Checked<Vec<(Object, Binding)>> {
         let is_lone = fields.len() == 1;
         let mut taken = [0u32; 4];
@@ -107,7 +145,10 @@ impl<'a> Checker<'a> {
             let taken = &mut taken["tubs".find(class).unwrap_or(0)];
             let slot = match slot {
                 Some(first) => Slot::Register(first.saturating_add(*taken)),
-                None => Slot::Implicit(order.saturating_mul(MAX_RESOURCE_FIELDS) | index as u32),
+                None if object.kind == ObjectKind::TextureBuffer => {
+                    Rank::TextureBuffer.slot(order, index)
+                }
+                None => rank.slot(order, index),
             };
             *taken = taken.saturating_add(count);
             bindings.push((object, Binding { name, slot, space, count, qualifiers }));
@@ -141,11 +182,9 @@ impl<'a> Checker<'a> {
         {
             return self.fail(wrong.span, format!("this resource takes a `{class}` register"));
         }
-        let space = chosen.and_then(|register| register.space).or(self.options.default_space);
-        Ok((
-            chosen.and_then(|register| register.slot).map(|(_, number)| number),
-            space.unwrap_or(0),
-        ))
+        let slot = chosen.and_then(|register| register.slot).map(|(_, number)| number);
+        let default_space = self.options.default_space.filter(|_| slot.is_none());
+        Ok((slot, chosen.and_then(|register| register.space).or(default_space).unwrap_or(0)))
     }
 
     fn member_offset(
@@ -165,7 +204,7 @@ impl<'a> Checker<'a> {
                 self.decls.buffers[index].layout = Lazy::Busy;
                 let known =
                     self.within(self.decls.buffers[index].env, |this| this.define_cbuffer(index));
-                self.decls.buffers[index].layout = Lazy::Known(known);
+                self.decls.buffers[index].layout = self.remember(known);
                 known?
             }
         };
@@ -206,7 +245,8 @@ impl<'a> Checker<'a> {
         let kind = if is_tbuffer { ObjectKind::TextureBuffer } else { ObjectKind::ConstantBuffer };
         let field = ResourceField::new(name, kind, Qualifiers::default());
         let registers = syntax.map_or(&[][..], |syntax| &syntax.registers);
-        let (_, binding) = self.bind_fields(vec![field], registers, order)?.remove(0);
+        let (_, binding) =
+            self.bind_fields(vec![field], registers, (Rank::Alone, order))?.remove(0);
         let members = placements.iter().map(|it| it.field).zip(offsets).collect();
         Ok(self.program.cbuffers.alloc(CBuffer { binding, size, is_tbuffer, members }))
     }

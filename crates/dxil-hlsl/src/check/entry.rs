@@ -28,7 +28,7 @@ impl<'a> Checker<'a> {
 
     /// Statics get their values in the order of their declarations, before an entry's body runs.
     fn schedule_initializers(&mut self) {
-        self.initializers.sort_by_key(|&(order, _)| order);
+        self.initializers.sort_by_key(|(order, _)| order.map(|at| (at.item.0, at.span.start)));
         let initializers: Vec<_> =
             self.initializers.iter().map(|&(_, function)| function).collect();
         for &wrapper in &self.wrappers {

@@ -22,12 +22,12 @@ impl<'a> Checker<'a> {
                     let global = this.define_uniform(variable, uniform)?;
                     Ok(this.writable_copy(global, origin.0.at(origin.1.span)))
                 }
-                None => this.define_static(variable, id.into_raw().into_u32() as usize),
+                None => this.define_static(variable),
             },
         )
     }
 
-    fn define_static(&mut self, variable: VariableDecl<'a>, order: usize) -> Checked<GlobalId> {
+    fn define_static(&mut self, variable: VariableDecl<'a>) -> Checked<GlobalId> {
         let VariableDecl { syntax, mut declarator, .. } = variable;
         let name = self.qualified_name(self.env.scope, declarator.ident.name.as_str());
         let (declared, value) = match self.distant_value(variable) {
@@ -42,7 +42,7 @@ impl<'a> Checker<'a> {
         if is_shared {
             return self.define_groupshared(name, declared, declarator);
         }
-        Ok(self.add_global_static(name, declared, value, Some(order)))
+        Ok(self.add_global_static(name, declared, value, Some(self.at(declarator.ident.span))))
     }
 
     /// With `-Gec` each thread has a copy of a uniform that isn't `const`.
@@ -56,13 +56,13 @@ impl<'a> Checker<'a> {
         self.add_global_static(symbol.clone(), Qualified { ty, qualifiers }, Some(value), None)
     }
 
-    /// Initializers run in `order`, those without one first.
+    /// Initializers run in the `order` of their places, those without one first.
     fn add_global_static(
         &mut self,
         name: String,
         declared: Qualified,
         value: Option<Expr>,
-        order: Option<usize>,
+        order: Option<Place>,
     ) -> GlobalId {
         let (global, assignment) = self.add_static(name, declared, value);
         if let Some(assignment) = assignment {

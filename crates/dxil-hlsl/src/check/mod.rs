@@ -74,7 +74,7 @@ struct Checker<'a> {
     /// Functions that are reached, and whose bodies are yet to be checked.
     pending: VecDeque<FunctionId>,
     /// The functions that give statics their first values, by the place of the declaration.
-    initializers: Vec<(Option<usize>, FunctionId)>,
+    initializers: Vec<(Option<Place>, FunctionId)>,
     /// The caller, the callee and the place of each call.
     calls: Vec<(Option<FunctionId>, FunctionId, Place)>,
     /// The functions that the pipeline calls.
@@ -83,6 +83,8 @@ struct Checker<'a> {
     env: Env,
     frame: Frame,
     depth: u32,
+    /// How many [`attempt`](Self::attempt)s are under way.
+    attempts: u32,
 }
 
 /// Where the code under examination stands.
@@ -157,6 +159,7 @@ impl<'a> Checker<'a> {
             env,
             frame: Frame::default(),
             depth: 0,
+            attempts: 0,
         }
     }
 
@@ -202,16 +205,23 @@ impl<'a> Checker<'a> {
             Lazy::Unknown => {
                 *slot(self) = Lazy::Busy;
                 let known = self.within(env, compute);
-                *slot(self) = Lazy::Known(known);
+                *slot(self) = self.remember(known);
                 known
             }
         }
     }
 
+    /// A failure within an [`attempt`](Self::attempt) is forgotten, as its message will be.
+    fn remember<T>(&self, outcome: Checked<T>) -> Lazy<T> {
+        if outcome.is_err() && self.attempts > 0 { Lazy::Unknown } else { Lazy::Known(outcome) }
+    }
+
     /// Runs something whose failure is no error, as in the choice among templates.
     fn attempt<T>(&mut self, run: impl FnOnce(&mut Self) -> Checked<T>) -> Option<T> {
         let before = self.diagnostics.len();
+        self.attempts += 1;
         let result = run(self).ok();
+        self.attempts -= 1;
         if result.is_none() {
             self.diagnostics.truncate(before);
         }

@@ -8,7 +8,7 @@ use rustc_hash::FxHashMap;
 use super::declare::{EnumDecl, RecordDecl};
 use super::scope::{ScopeId, ScopeKind, Symbol};
 use super::template::{Deduction, TemplateArg};
-use super::{Checked, Checker, Env, Qualified};
+use super::{Checked, Checker, Env, Lazy, Qualified};
 use crate::constant;
 use crate::hir::Bits;
 use crate::types::{Enum, Field, Scalar, Struct, Type};
@@ -94,7 +94,10 @@ impl<'a> Checker<'a> {
         self.records.instances.insert(key.clone(), Ok(id));
         let env = env.in_scope(self.records.structs[id].scope);
         let result = self.within(env, |this| this.define_members(id, syntax)).map(|()| id);
-        self.records.instances.insert(key, result);
+        match self.remember(result) {
+            Lazy::Known(known) => self.records.instances.insert(key, known),
+            _ => self.records.instances.remove(&key),
+        };
         result.map(Type::Struct)
     }
 

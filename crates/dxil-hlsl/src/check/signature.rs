@@ -222,7 +222,7 @@ impl Checker<'_> {
                     kind,
                     indices: Vec::new(),
                     element: scalar.element_type(declared.ty.qualifiers.norm),
-                    interpolation: mode(walk.point, kind, scalar, declared.modifiers),
+                    interpolation: mode(walk.point, kind, scalar, declared),
                     columns: columns as u8,
                     location: None,
                     stream: walk.stream,
@@ -325,7 +325,7 @@ fn mode(
     point: SignaturePoint,
     kind: SemanticKind,
     scalar: Scalar,
-    mut modifiers: Modifiers,
+    Declared { mut modifiers, ty, .. }: Declared,
 ) -> Interpolation {
     use SignaturePoint::*;
     if matches!(point, VertexIn | PixelOut | PatchConstantOut | DomainIn | GeometryIn) {
@@ -334,9 +334,10 @@ fn mode(
     if kind == SemanticKind::Position {
         modifiers = (modifiers - Modifiers::NOINTERPOLATION) | Modifiers::NOPERSPECTIVE;
     }
-    match scalar.is_float() {
-        true => interpolation(modifiers).unwrap_or(Interpolation::Linear),
-        false => Interpolation::Constant,
+    match (scalar.is_float(), interpolation(modifiers), ty.qualifiers.norm) {
+        (true, Some(written), _) => written,
+        (true, None, None) => Interpolation::Linear,
+        _ => Interpolation::Constant,
     }
 }
 

@@ -253,12 +253,18 @@ impl Emitter<'_> {
 
     fn element(&mut self, whole: Place, ty: Type, index: Index) -> Place {
         let Type::Array(id) = ty else { return self.lane_element(whole, ty, index) };
-        let array = self.b.types[id];
+        let (array, is_split) = (self.b.types[id], self.b.types.splits_into_elements(ty));
         match (whole, index) {
             (Place::Memory(memory), _) => {
                 Place::Memory(self.b.element_memory(&memory, array.element, index))
             }
-            (Place::Bound(mut bound), _) => {
+            (Place::Bound(mut bound), Index::Known(known)) if is_split && known < array.len => {
+                bound.numbers =
+                    bound.numbers.map(|it| self.b.element_memory(&it, array.element, index));
+                bound.resource += known * self.b.types.contents(array.element).object_fields;
+                self.bound(bound, array.element)
+            }
+            (Place::Bound(mut bound), _) if !is_split => {
                 bound.numbers =
                     bound.numbers.map(|it| self.b.element_memory(&it, array.element, index));
                 bound.index = self.flat_index(bound.index, array.len, index);

@@ -212,9 +212,22 @@ impl Types {
             Type::Array(id) => {
                 let element = self.contents(self[id].element);
                 let leaves = element.leaves.saturating_mul(self[id].len as usize);
-                Contents { leaves, depth: element.depth + 1, has_array: true, ..element }
+                let copies = if self.splits_into_elements(ty) { self[id].len.max(1) } else { 1 };
+                let object_fields = element.object_fields.saturating_mul(copies);
+                Contents {
+                    leaves,
+                    object_fields,
+                    depth: element.depth + 1,
+                    has_array: true,
+                    ..element
+                }
             }
         }
+    }
+
+    /// Whether the resources in an array are bound one element after the other, and not as a range.
+    pub fn splits_into_elements(&self, array: Type) -> bool {
+        matches!(self.innermost(array), Type::Struct(_))
     }
 
     pub fn leaf_count(&self, ty: Type) -> usize {

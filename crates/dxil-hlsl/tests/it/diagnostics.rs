@@ -290,3 +290,14 @@ fn signatures() {
     "#]],
     );
 }
+
+#[test]
+fn an_error_met_while_choosing_a_template_is_not_lost() {
+    check_body(
+        "struct Broken { missing field; }; template <class T> void f(T x, Broken b = 0) {} void f(int x) {}",
+        "f(1); Broken broken;",
+        expect![[r#"
+            error: unknown type `missing` [1: missing]
+        "#]],
+    );
+}

@@ -1,4 +1,5 @@
 mod against_dxc;
+mod bindings;
 mod builtins;
 mod debug_info;
 mod diagnostics;
