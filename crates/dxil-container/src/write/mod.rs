@@ -1,5 +1,6 @@
 //! One function for each part. Their bytes are what DXC's validator would make again.
 
+mod introsort;
 mod pipeline_state;
 mod root_signature;
 pub(crate) mod runtime_data;

@@ -154,6 +154,28 @@ fn pixel() {
     );
 }
 
+#[dxil_testkit::test(Dxc)]
+fn long_signatures_order_equal_rows_as_dxc_does() {
+    let mut random = fastrand::Rng::with_seed(5);
+    for count in (14..32).chain([40, 48, 56]) {
+        let mut describe = |index: u32| -> Element {
+            let name = random.choice(["A", "B"]).unwrap();
+            (name, vec![index].leak(), F32, Linear, random.u8(1..=2), 0)
+        };
+        let elements: Vec<Element> = (0..count).map(&mut describe).collect();
+        let parameter = |&(name, indices, _, _, columns, _): &Element| {
+            format!("float{columns} p{0} : {name}{0}", indices[0])
+        };
+        let parameters: Vec<String> = elements.iter().map(parameter).collect();
+        let source = format!("void main({}) {{}}", parameters.join(", "));
+        let signatures =
+            Signatures { inputs: packed(At::PixelIn, &elements), ..Signatures::default() };
+        let ours =
+            write::input_signature(&shader(ShaderModel::V6_0, StageProperties::Pixel, signatures));
+        assert_same_part(&dxc::compile(&source, &["-T", "ps_6_0"]).unwrap(), &ours);
+    }
+}
+
 const PATCH: &str = "
     struct Point { float4 p : SV_Position; };
     struct Factors { float edges[2] : SV_TessFactor; float2 extra : EXTRA; };";
