@@ -23,7 +23,7 @@ impl Round<'_> {
     ) -> Result<(), String> {
         for output in &target.outputs {
             let Some(bytes) = output::render(&output.recipe, target, outcomes) else { continue };
-            let path = &output.path;
+            let path = &output::path(output, &bytes);
             if path == STANDARD_STREAM {
                 self.context.console.print(&bytes).map_err(|failure| failure.message)?;
                 continue;

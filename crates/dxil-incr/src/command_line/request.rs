@@ -157,7 +157,7 @@ impl Request {
             "HLSL needs a target profile, such as `-T cs_6_6`"
         } else if self.outputs.variable.is_some() && self.outputs.header.is_none() {
             "`-Vn` names the variable of a header, and there is no `-Fh`"
-        } else if wants_debug_data && !tuning.wants_debug_data {
+        } else if wants_debug_data && tuning.options.debug_info.is_none() {
             "`-Fd` needs `-Zi` or `-Zs`"
         } else if self.settings.watch && self.shader.input == crate::files::STANDARD_STREAM {
             "standard input cannot be watched"

@@ -9,7 +9,7 @@ use dxil_spec::Target;
 use super::scan::{Word, scan};
 use super::table::Effect;
 use crate::failure::Failure;
-use crate::plan::{Language, Shader};
+use crate::plan::{Form, Language, Shader};
 
 #[derive(Default)]
 pub struct Tuning {
@@ -19,14 +19,16 @@ pub struct Tuning {
     pub stripped: Vec<PartName>,
     pub crashes_on_error: bool,
     pub(super) column_major: bool,
-    pub wants_debug_data: bool,
+    /// `None` is unless it has a file of its own.
+    pub(super) embeds_debug_data: Option<bool>,
+    pub(super) debug_name: Option<String>,
     /// The first flag that only DXC honours.
     needs_dxc: Option<String>,
 }
 
 #[derive(Default)]
 pub struct Warnings {
-    pub are_off: bool,
+    pub(super) are_off: bool,
     pub(super) are_errors: bool,
     /// By name, in the order of the flags.
     rules: Vec<(String, Rule)>,
@@ -66,6 +68,15 @@ impl Tuning {
     /// With the shader's include folders, and with regard to its language.
     pub fn for_shader(shader: &Shader) -> Result<Tuning, Failure> {
         let mut tuning = Tuning::parse(&shader.flags)?;
+        if let Some(debug_info) = &mut tuning.options.debug_info {
+            debug_info.name = tuning.debug_name.take();
+            let folders =
+                shader.include_folders.iter().flat_map(|it| ["-I".to_owned(), it.to_string()]);
+            debug_info.arguments = for_dxc(&shader.flags).cloned().chain(folders).collect();
+            if !tuning.embeds_debug_data.unwrap_or(!shader.forms.contains(&Form::DebugData)) {
+                tuning.stripped.push(PartName::DEBUG_PROGRAM);
+            }
+        }
         let Options { hlsl, triple, .. } = &mut tuning.options;
         if shader.language() == Language::Hlsl {
             hlsl.include_dirs = shader.include_folders.iter().map(ToString::to_string).collect();

@@ -164,11 +164,6 @@ impl Run<'_> {
             Form::DebugData => (PartName::DEBUG_PROGRAM, "debug data"),
             Form::Hash => (PartName::HASH, "hash"),
             _ => {
-                if self.tuning.wants_debug_data && !self.tuning.warnings.are_off {
-                    let message =
-                        "`-Zi` and `-Zs` have no effect: this compiler writes no debug data";
-                    self.outcome.diagnostics.push(messages::warning(message.to_owned()));
-                }
                 let is_kept = |name| !self.tuning.stripped.contains(&name);
                 let is_whole = container.parts().iter().all(|part| is_kept(part.0));
                 return Some(if is_whole {
@@ -183,10 +178,13 @@ impl Run<'_> {
             self.outcome.diagnostics.push(messages::warning(message));
             return None;
         };
-        Some(if form == Form::Hash {
-            data.to_vec()
-        } else {
-            with_parts(&container, |it| it == name)
+        Some(match form {
+            Form::Hash => data.to_vec(),
+            // A debugger pairs the file with its shader by these.
+            Form::DebugData => with_parts(&container, |it| {
+                [name, PartName::DEBUG_NAME, PartName::HASH].contains(&it)
+            }),
+            _ => with_parts(&container, |it| it == name),
         })
     }
 }

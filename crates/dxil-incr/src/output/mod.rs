@@ -3,10 +3,11 @@
 mod c_header;
 mod depfile;
 
-use camino::Utf8Path;
+use camino::{Utf8Path, Utf8PathBuf};
+use dxil_container::read::Container;
 
 use crate::compile::Outcome;
-use crate::plan::{ArrayHeader, Form, Recipe, Target};
+use crate::plan::{ArrayHeader, Form, Output, Recipe, Target, names_folder};
 use dxil_db::{Diagnostic, Style};
 
 /// `outcomes` match `target.shaders`. Returns `None` if a shader that is needed has failed.
@@ -38,6 +39,16 @@ pub fn render(recipe: &Recipe, target: &Target, outcomes: &[&Outcome]) -> Option
         }
         Recipe::Blob { keys, header } => wrap(blob(keys, outcomes)?, header.as_ref()),
     })
+}
+
+/// Where `bytes` go. Debug data in a folder is named by what it holds.
+pub fn path(output: &Output, bytes: &[u8]) -> Utf8PathBuf {
+    if !matches!(output.recipe, Recipe::Product(Form::DebugData)) || !names_folder(&output.path) {
+        return output.path.clone();
+    }
+    let name = Container::parse(bytes).ok().and_then(|container| container.debug_name().ok()?);
+    let folder = Utf8PathBuf::from(output.path.as_str().replace('\\', "/"));
+    folder.join(name.unwrap_or_default())
 }
 
 /// ShaderMake's file of permutations.

@@ -102,6 +102,11 @@ pub enum Language {
     Bitcode,
 }
 
+/// As dxc's `-Fd` tells a folder from a file.
+pub fn names_folder(path: &Utf8Path) -> bool {
+    path.as_str().ends_with(['/', '\\'])
+}
+
 impl Plan {
     /// Two outputs with one path would overwrite each other in an order that varies.
     pub fn refuse_clashes(&self) -> Result<(), Failure> {

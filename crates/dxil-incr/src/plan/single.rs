@@ -2,7 +2,7 @@
 
 use camino::{Utf8Path, Utf8PathBuf};
 
-use super::{Form, Language, Output, Plan, Recipe, Shader, Target};
+use super::{Form, Language, Output, Plan, Recipe, Shader, Target, names_folder};
 use crate::command_line::{Depfile, Request, Tuning};
 use crate::failure::Failure;
 use crate::files::STANDARD_STREAM;
@@ -31,7 +31,10 @@ pub fn plan(request: &Request) -> Result<Plan, Failure> {
     if let Some(path) = asked.messages.clone() {
         outputs.push(Output { path, recipe: Recipe::Messages(request.settings.format) });
     }
-    let shader = Shader { forms: forms(&outputs, &request.shader), ..request.shader.clone() };
+    let mut shader = Shader { forms: forms(&outputs, &request.shader), ..request.shader.clone() };
+    let debug_file =
+        asked.parts.iter().find(|(form, path)| *form == Form::DebugData && !names_folder(path));
+    shader.flags.splice(..0, debug_file.map(|(_, path)| format!("--debug-name={path}")));
     let plan =
         Plan { targets: vec![Target { shaders: vec![shader], outputs }], searched: Vec::new() };
     plan.refuse_clashes().map_err(|failure| Failure::usage(failure.message))?;

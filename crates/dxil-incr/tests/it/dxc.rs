@@ -103,6 +103,30 @@ fn flags_that_change_the_container_change_it_as_in_dxc() {
     }
 }
 
+#[dxil_testkit::test(Dxv)]
+fn debug_data_goes_where_the_flags_say() {
+    let project = Project::with(&[("a.hlsl", &hlsl("", "1")), ("pdb/.keep", "")]);
+    let describe = |bytes: &[u8]| {
+        let container = Container::parse(bytes).unwrap();
+        (
+            container.part(PartName::DEBUG_PROGRAM).is_some(),
+            container.debug_name().unwrap().unwrap(),
+        )
+    };
+    let compile = |flags| {
+        let container = project.plain(&format!("-T cs_6_0 a.hlsl {flags}"));
+        dxc::validate(&container).unwrap();
+        describe(&container)
+    };
+    let (is_embedded, by_hash) = compile("-Zi");
+    assert!(is_embedded && by_hash.ends_with(".pdb"));
+    assert_eq!(compile("-Zi -Qstrip_debug"), (false, by_hash.clone()));
+    assert_eq!(compile("-Zs -Fd pdb/"), (false, by_hash.clone()));
+    assert_eq!(describe(&project.read(&format!("pdb/{by_hash}"))), (true, by_hash));
+    assert_eq!(compile("-Zi -Fd a.pdb -Qembed_debug"), (true, "a.pdb".into()));
+    assert_eq!(describe(&project.read("a.pdb")), (true, "a.pdb".into()));
+}
+
 #[test]
 fn preprocessing_and_dependencies_need_no_valid_program() {
     let project =
