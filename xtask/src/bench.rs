@@ -1,6 +1,7 @@
 //! Measures the compiler beside its peers, on the same work in one run.
 
 mod chart;
+mod hlsl;
 mod ir;
 mod scaling;
 mod table;
@@ -22,7 +23,8 @@ use crate::{cargo, execute};
 pub const USAGE: &str = "[--only GROUP]... [--large SHADER.hlsl] [--programs DIR] [--chart]
     Prints our speed and memory as ratios to llvm-as, DXC, the floor and, if `LLC` names one, llc.
     `--large` adds a compute shader of your own. `--programs` has ready builds of `dxil-incr` and
-    `dxil-baseline`. `--chart` writes docs/speed.svg.";
+    `dxil-baseline`. `--chart` writes docs/speed.svg. `SAMPLES` and `DONUT` name checkouts of
+    DirectX-Graphics-Samples and of Donut, for the rows on real shaders.";
 
 type Group = fn(&Bench) -> Result<Vec<Row>>;
 
@@ -32,6 +34,10 @@ const GROUPS: &[(&str, Group)] = &[
     ("edits", ir::edits),
     ("project", ir::project),
     ("scaling", scaling::rows),
+    ("samples", hlsl::samples),
+    ("donut", hlsl::donut),
+    ("permutations", hlsl::permutations),
+    ("hlsl-library", hlsl::library),
 ];
 
 struct Bench {

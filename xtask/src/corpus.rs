@@ -1,6 +1,6 @@
 //! `cargo xtask corpus`: compiles a folder of real shaders, and compares each container with DXC's.
 
-mod discover;
+pub mod discover;
 mod reflection;
 
 use std::fs;

@@ -191,11 +191,23 @@ pub fn project(bench: &Bench) -> Result<Vec<Row>> {
         dxc::validate(&fs::read(container)?).with_context(|| container.display().to_string())?;
     }
 
+    let unchanged = unchanged_project(bench, &sources)?;
+
     let start = Instant::now();
     let assemble = |input: &std::path::PathBuf| time(Tool::LlvmAs.command().arg(input)).map(drop);
     files(&sources, "ll").par_iter().try_for_each(assemble)?;
     let work =
         format!("{PROJECT_SHADERS} shaders by `build`, against a process each, on all cores");
     let row = Row::new(&work, ours, LLVM_AS, start.elapsed());
-    Ok(vec![row.goal(Goal::Faster(30.0)).headline("IR: a project of 5,000 shaders")])
+    Ok(vec![row.goal(Goal::Faster(30.0)).headline("IR: a project of 5,000 shaders"), unchanged])
+}
+
+fn unchanged_project(bench: &Bench, sources: &Path) -> Result<Row> {
+    let mut build = bench.ours();
+    build.env("DXIL_INCR_CACHE", bench.path("project-cache"));
+    build.arg("build").arg(sources).arg("--out").arg(bench.path("cached"));
+    let clean = time(&mut build)?;
+    let unchanged = median((0..5).map(|_| time(&mut build)).collect::<Result<_>>()?);
+    let row = Row::new("the same with nothing changed", unchanged, "the clean build", clean);
+    Ok(row.goal(Goal::Faster(20.0)))
 }
