@@ -54,7 +54,10 @@ pub(crate) fn explain(
             runs.iter().filter(is_lowering).map(|it| Item::from_id(it.key_index())).collect();
         lowered.sort_by_key(|&item| &item.label(db).name);
         for &function in lowered.iter().take(NAMED) {
-            let cause = cause(db, store, function, &edited);
+            let cause = match changes.added.contains(&function) {
+                true => "it is new".to_owned(),
+                false => cause(db, store, function, &edited),
+            };
             lines.push(format!("lowered @{}: {cause}", function.label(db).name.escape_debug()));
         }
         match lowered.len() {

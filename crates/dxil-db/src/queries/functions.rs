@@ -2,11 +2,11 @@
 
 use std::{borrow::Cow, sync::Arc};
 
-use dxil_ir::{Diagnostic, Function, Name, Op, text::ItemKind};
+use dxil_ir::{Diagnostic, Function, Name, text::ItemKind};
 use dxil_lower::{Lowered, Role, Summary, Usage, stage_validity};
 use dxil_opt::Runner;
 use dxil_spec::Stage;
-use rustc_hash::FxHashMap;
+use rustc_hash::FxHashSet;
 
 use super::{
     Fallible, Problems,
@@ -19,75 +19,32 @@ use crate::database::{Chunk, Db, Item};
 /// recursion before it could become a cycle of queries.
 pub(crate) struct CallWalk<'db> {
     db: &'db dyn Db,
-    states: FxHashMap<Item, State>,
-}
-
-#[derive(Clone, Copy, PartialEq, Eq)]
-enum State {
-    Active,
-    Done,
+    done: FxHashSet<Item>,
 }
 
 impl<'db> CallWalk<'db> {
     pub(crate) fn new(db: &'db dyn Db) -> CallWalk<'db> {
-        CallWalk { db, states: FxHashMap::default() }
+        CallWalk { db, done: FxHashSet::default() }
     }
 
     /// After this, `root` may be prepared or lowered.
     pub(crate) fn prepare_callees(&mut self, root: Item) -> Fallible<()> {
         let db = self.db;
-        let enter = |item| -> Fallible<_> {
-            let function: &Function = parse_function(db, item).as_ref()?;
-            Ok((item, function, function.body.callees()))
-        };
-        let mut stack = vec![enter(root)?];
-        self.states.entry(root).or_insert(State::Active);
-        let result = (|| {
-            while let Some((item, function, callees)) = stack.last_mut() {
-                let Some((id, callee)) = callees.next() else {
-                    if *item != root {
-                        prepared(db, *item).as_ref()?;
-                        self.states.insert(*item, State::Done);
-                    }
-                    stack.pop();
-                    continue;
-                };
-                let Some(target) = definition(db, &callee.name) else { continue };
-                match self.states.get(&target) {
-                    Some(State::Done) => {}
-                    Some(State::Active) => {
-                        let body = &function.body;
-                        let call = body.insts().find(|&inst| body[inst].op == Op::Call(id));
-                        let place = function.place(call.expect("a compact body calls each callee"));
-                        let cycle = stack.iter().skip_while(|(item, ..)| *item != target);
-                        return Err(recursion(place, cycle.map(|(_, it, _)| it.name())).into());
-                    }
-                    None => {
-                        stack.push(enter(target)?);
-                        self.states.insert(target, State::Active);
-                    }
-                }
-            }
-            Ok(())
-        })();
-        // The root is not prepared yet, and after an error its callers must meet that error too.
-        for item in stack.iter().map(|(item, ..)| item).chain([&root]) {
-            if self.states.get(item) == Some(&State::Active) {
-                self.states.remove(item);
-            }
+        let pending = |name: &Name| definition(db, name).filter(|item| !self.done.contains(item));
+        let order =
+            dxil_lower::callees_first(callees(db, root), |it| Some(callees(db, pending(it)?)))?;
+        for item in order.iter().filter_map(|name| definition(db, name)) {
+            prepared(db, item).as_ref()?;
+            self.done.insert(item);
         }
-        result
+        Ok(())
     }
 }
 
-fn recursion<'a>(place: dxil_ir::Place, cycle: impl Iterator<Item = &'a Name>) -> Diagnostic {
-    const NAMED: usize = 8;
-    let mut names: Vec<_> = cycle.take(NAMED + 1).map(|name| format!("`{name}`")).collect();
-    if let Some(rest) = names.get_mut(NAMED) {
-        *rest = "more".to_owned();
-    }
-    let note = format!("the cycle is {} -> {}", names.join(" -> "), names[0]);
-    Diagnostic::error(place, "Recursion is not permitted").with_note(note)
+/// What a function calls as it was written. Nothing if it has errors.
+fn callees(db: &dyn Db, function: Item) -> Vec<Name> {
+    let body = parse_function(db, function).iter().flat_map(|parsed| parsed.body.callees());
+    body.map(|(_, callee)| callee.name.clone()).collect()
 }
 
 /// A function ready to be inlined, or `None` if calls to it stay calls.
@@ -192,10 +149,8 @@ pub(crate) fn explain_violation(
     violation: &stage_validity::Violation,
     function: &Lowered,
 ) -> Vec<Diagnostic> {
-    violation.diagnostics(&function.function, |name| {
-        let parsed = definition(db, name).and_then(|item| parse_function(db, item).as_ref().ok());
-        parsed.iter().flat_map(|it| it.body.callees()).map(|(_, it)| it.name.clone()).collect()
-    })
+    let callees = |name: &Name| definition(db, name).map(|it| callees(db, it)).unwrap_or_default();
+    violation.diagnostics(&function.function, callees)
 }
 
 /// What the module needs to know of a chunk's functions. Most edits to a body leave it equal.

@@ -63,7 +63,7 @@ define internal void @ping() { call void @pong()  ret void }
 define internal void @pong() { call void @ping()  ret void }
 define void @a() { call void @ping()  ret void }",
         expect![[r#"
-            3:32: Recursion is not permitted [call void @ping()  ret void }]
+            2:22: Recursion is not permitted [@ping]
         "#]],
     );
 }

@@ -109,7 +109,7 @@ fn a_function_added() {
         expect![[r#"
             parse_function 1, lower_function 1, stage_validity 0, filter_metadata 0, part_bytes 3; new output
             added: @_Z3newffj
-            lowered @_Z3newffj: it was edited
+            lowered @_Z3newffj: it is new
         "#]],
     );
 }
@@ -135,7 +135,7 @@ fn a_function_renamed() {
         parse_function 1, lower_function 1, stage_validity 0, filter_metadata 0, part_bytes 3; new output
         added: @_Z7renamedffj
         removed: @_Z5plainffj
-        lowered @_Z7renamedffj: it was edited
+        lowered @_Z7renamedffj: it is new
     "#]],
     );
 }
