@@ -233,5 +233,6 @@ impl<'a, 'b> Passes<'a, 'b> {
         let all = loops::Loop::all(&self.function.body);
         self.run("idle-loops", |body| loops::delete_idle_loops(body, layout, &all))
             || self.run("unroll", |body| loops::unroll_loops(body, symbols, &all, level))
+            || self.run("exit-tests", |body| loops::separate_exit_tests(body, &all))
     }
 }

@@ -1,12 +1,14 @@
 //! Passes over natural loops, in a reducible function whose blocks are in reverse postorder.
 
 mod delete;
+mod exit_test;
 mod policy;
 mod trips;
 mod unroll;
 
 pub(crate) use delete::delete_idle_loops;
 use dxil_ir::{Block, Body, Predecessors, Value};
+pub(crate) use exit_test::separate_exit_tests;
 use la_arena::ArenaMap;
 pub(crate) use policy::{unroll_loops, warn_of_rolled_loops};
 

@@ -5,7 +5,7 @@ use dxil_ir::{
 };
 
 /// A longer chain of `getelementptr`s points to something unknown.
-const MAX_CHAIN: usize = 64;
+pub(crate) const MAX_CHAIN: usize = 64;
 
 bitflags::bitflags! {
     /// Kinds of memory that cannot overlap. Memory that nothing writes is in none.

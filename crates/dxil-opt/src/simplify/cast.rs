@@ -12,6 +12,11 @@ impl Simplifier<'_> {
         if via == to {
             return Some(operand);
         }
+        if let (Trunc, Some((x, mask))) = (outer, self.as_with_int(BinOp::And, operand))
+            && !mask & ones(to.int_bits()?) == 0
+        {
+            return Some(self.emit_cast(Trunc, x, to));
+        }
         let Op::Cast(inner) = self.body[operand].op else { return None };
         let source = self.body[operand].args[0];
         let from = self.body.ty(source);

@@ -3,13 +3,15 @@
 //! Each kind of memory has a version, which every write that may touch it renews. Two reads of one
 //! place at one version are equal.
 
-use dxil_ir::{Constant, Flags, Op, Value};
+use dxil_ir::{Constant, Dx, Effects, Flags, Op, Symbols, Type, Value};
 use smallvec::SmallVec;
 
 use super::Simplifier;
 use crate::{
     fold,
-    memory::address::{Address, Root, Spaces, is_read_only, pointer_args, written_spaces},
+    memory::address::{
+        Address, MAX_CHAIN, Root, Spaces, is_read_only, pointer_args, written_spaces,
+    },
 };
 
 /// How many stores to other places a load looks past.
@@ -106,7 +108,7 @@ impl Simplifier<'_> {
         Source::Version(self.memory.version(spaces))
     }
 
-    fn source_at(&self, pointer: Value, ty: dxil_ir::Type) -> Source {
+    fn source_at(&self, pointer: Value, ty: Type) -> Source {
         let (address, size) = (self.address(pointer), self.layout.store_size(ty));
         let mut version = self.memory.version(address.spaces);
         for _ in 0..if address.is_plain() { MAX_SKIPPED_STORES } else { 0 } {
@@ -140,6 +142,36 @@ impl Simplifier<'_> {
         Some(self.body.add_constant(constant))
     }
 
+    /// Loads one lane again, which costs less than choosing it from a vector that was just loaded.
+    pub(super) fn load_lane(&mut self, vector: Value, index: Value) -> Option<Value> {
+        let load = &self.body[vector];
+        let (Op::Load { .. }, &[pointer]) = (load.op, &load.args[..]) else { return None };
+        let lane = load.ty.scalar();
+        let is_simple = load.flags.is_empty() && self.body.ty(index) == Type::I32;
+        (is_simple && lane.bits()? % 16 == 0 && self.has_addressable_lanes(pointer))
+            .then_some(())?;
+        let mut since = self.kept.iter().rev().take(MAX_SKIPPED_STORES);
+        let writes = |inst| self.body.effects(inst).contains(Effects::WRITES);
+        since.find(|&&it| it == vector || writes(it)).filter(|&&it| it == vector)?;
+        let pointer =
+            self.emit(Op::Gep(lane), self.body.ty(pointer), &[pointer, index], Flags::empty());
+        Some(self.emit(Op::Load { align: 0 }, lane, &[pointer], Flags::empty()))
+    }
+
+    /// A typed resource or a constant buffer is read a whole element or row at a time.
+    fn has_addressable_lanes(&self, mut pointer: Value) -> bool {
+        if self.body.ty(pointer).address_space() == Some(3) {
+            return true;
+        }
+        for _ in 0..MAX_CHAIN {
+            let Op::Gep(_) = self.body[pointer].op else { break };
+            pointer = self.body[pointer].args[0];
+        }
+        let root = &self.body[pointer];
+        root.op == Op::Dx(Dx::GetPointer)
+            && self.body.ty(root.args[0]).as_target().is_some_and(|it| it.name == "dx.RawBuffer")
+    }
+
     /// A `getelementptr` that moves nowhere is its base.
     pub(super) fn gep(&self, gep: Value) -> Option<Value> {
         let data = &self.body[gep];
@@ -152,9 +184,9 @@ impl Simplifier<'_> {
 
 /// What a load of `ty` finds at `address`, if that is in a constant global.
 pub(crate) fn read_constant(
-    symbols: &dyn dxil_ir::Symbols,
+    symbols: &dyn Symbols,
     address: &Address,
-    ty: dxil_ir::Type,
+    ty: Type,
 ) -> Option<Constant> {
     let Address { root: Root::Global(name), base: None, offset, spaces: Spaces::THREAD } = address
     else {

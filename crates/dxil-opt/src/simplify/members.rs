@@ -13,6 +13,7 @@ impl Simplifier<'_> {
         let (ty, mut whole) = (data.ty, data.args[0]);
         let mut index = match data.op {
             Op::ExtractValue(index) => index,
+            _ if !self.is_constant(data.args[1]) => return self.load_lane(whole, data.args[1]),
             _ => self.body.as_u32(data.args[1])?,
         };
         let start = whole;

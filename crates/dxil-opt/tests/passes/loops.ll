@@ -93,6 +93,28 @@ done:
   ret i32 %y
 }
 
+define i32 @exit_in_a_switch(i32 %x, i32 %y) {
+entry:
+  %start = and i32 %x, 3
+  br label %loop
+loop:
+  %i = phi i32 [ %start, %entry ], [ %next, %latch ]
+  %sum = phi i32 [ %y, %entry ], [ %new, %latch ]
+  switch i32 %i, label %latch [ i32 4, label %done  i32 1, label %one  i32 2, label %two ]
+one:
+  %doubled = shl i32 %sum, 1
+  br label %latch
+two:
+  %squared = mul i32 %sum, %sum
+  br label %latch
+latch:
+  %new = phi i32 [ %sum, %loop ], [ %doubled, %one ], [ %squared, %two ]
+  %next = add i32 %i, 1
+  br label %loop
+done:
+  ret i32 %sum
+}
+
 declare token @llvm.experimental.convergence.entry()
 declare token @llvm.experimental.convergence.loop()
 declare i32 @llvm.dx.wave.reduce.usum.i32(i32)

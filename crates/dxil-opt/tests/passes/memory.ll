@@ -132,6 +132,17 @@ define i32 @barrier_keeps_loads_and_stores(i32 %x) {
   ret i32 %r
 }
 
+; The second lane is chosen after a store, so it must come from the loaded vector.
+define void @variable_lane(i32 %i, i32 %j) {
+  %v = load <8 x i32>, ptr addrspace(3) @shared
+  %a = extractelement <8 x i32> %v, i32 %i
+  store i32 0, ptr addrspace(3) @shared, align 4
+  %b = extractelement <8 x i32> %v, i32 %j
+  %r = add i32 %a, %b
+  store i32 %r, ptr @counter
+  ret void
+}
+
 ; A typed buffer converts what is stored, so only loads stand for each other.
 define i32 @buffer_store_is_not_forwarded(target("dx.TypedBuffer", i32, 1, 0, 0) %h, i32 %x) {
   %p = call ptr @llvm.dx.resource.getpointer.p0(target("dx.TypedBuffer", i32, 1, 0, 0) %h, i32 0)
