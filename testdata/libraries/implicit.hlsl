@@ -2,5 +2,6 @@
 RWStructuredBuffer<float> Free;
 Buffer<float> Spaced : register(space3);
 Buffer<float> Fixed : register(t0);
+Buffer<float> Row[3];
 float scale;
-export void gather(uint i) { Free[i] = (Spaced[i] + Fixed[i]) * scale; }
+export void gather(uint i) { Free[i] = (Spaced[i] + Fixed[i] + Row[i][0]) * scale; }

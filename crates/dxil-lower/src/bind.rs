@@ -55,7 +55,7 @@ impl Binder<'_, '_> {
     fn handle(&mut self, Bound { ty, source }: &Bound, index: Value, non_uniform: bool) -> Value {
         let flag = self.b.constant(Constant::bool(non_uniform));
         let handle = match source {
-            Source::Range { id, binding } => self.from_range(ty.class, *id, *binding, index, flag),
+            Source::Range { id, binding } => self.in_range(ty.class, *id, *binding, index, flag),
             Source::Global { symbol, count } => {
                 let global = symbols::global(symbol, ty, *count, self.config);
                 let resource = self.load(
@@ -75,7 +75,7 @@ impl Binder<'_, '_> {
         if self.config.at_least(ShaderModel::V6_6) { self.annotate(handle, ty) } else { handle }
     }
 
-    fn from_range(
+    fn in_range(
         &mut self,
         class: ResourceClass,
         id: u32,

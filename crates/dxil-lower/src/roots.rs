@@ -58,7 +58,7 @@ pub fn keeps_calls(callee: &Signature, config: &Config) -> bool {
 /// that clang has mangled in the Itanium way gets that part put in front.
 pub(crate) fn symbol(name: &Name) -> Name {
     match unmangled(name) {
-        Some(plain) => format!("\x01?{plain}@@{name}").into(),
+        Some(plain) => ["\x01?", plain, "@@", name].concat().into(),
         None => name.clone(),
     }
 }

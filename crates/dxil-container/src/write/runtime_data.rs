@@ -77,7 +77,7 @@ fn write_resource<'a>(out: &mut Bytes, resource: &'a Resource, pools: &mut Pools
         | u32::from(ty.rasterizer_ordered) << 2
         | u32::from(used_by_atomic64) << 4;
     out.words(&[ty.class as u32, ty.kind as u32, id, binding.space, binding.lower]);
-    out.words(&[binding.upper(), pools.string(name), flags]);
+    out.words(&[last_register(binding), pools.string(name), flags]);
 }
 
 fn write_properties(out: &mut Bytes, function: &LibraryFunction<'_>, library: &Library<'_>) {
@@ -159,5 +159,14 @@ impl<'a> Pools<'a> {
             self.arrays.size(items.len()).words(items);
             offset as u32
         })
+    }
+}
+
+/// For an array that has no register yet, whose first one is -1, the validator's sum wraps.
+fn last_register(binding: dxil_spec::Binding) -> u32 {
+    if binding.is_unbounded() {
+        u32::MAX
+    } else {
+        binding.lower.wrapping_add(binding.size).wrapping_sub(1)
     }
 }

@@ -22,6 +22,8 @@ pub(super) struct Address {
     pub(super) element: Option<Value>,
     /// From the element's start, or else from the buffer's.
     pub(super) offset: Offset,
+    /// It may be a multiple of 4 only, which is too little for a 64-bit op.
+    pub(super) is_underaligned: bool,
 }
 
 /// What a load yields.
@@ -37,7 +39,12 @@ impl Expander<'_, '_> {
         let data = &self.b.body[inst];
         let (op, ty, args) = (data.op, data.ty, data.args.clone());
         let pointer = args[usize::from(matches!(op, IrOp::Store { .. }))];
-        let Some(address) = self.address(pointer)? else { return Ok(None) };
+        let Some(mut address) = self.address(pointer)? else { return Ok(None) };
+        if let IrOp::Load { align: 1..8 } | IrOp::Store { align: 1..8 } = op {
+            let stride = BUFFER_LAYOUT.size(handle_type::element(self.b.ty(address.handle)));
+            let starts_aligned = address.element.is_none() || stride.is_multiple_of(8);
+            address.is_underaligned = !starts_aligned || address.offset.remainder(8) != Some(0);
+        }
         Ok(Some(match op {
             IrOp::Load { .. } => {
                 let loaded = self.load(&address, ty)?;
@@ -95,7 +102,13 @@ impl Expander<'_, '_> {
         if !has_elements {
             offset.add_index(self.b.body, index, 1);
         }
-        Ok(Address { handle, kind, element: has_elements.then_some(index), offset })
+        Ok(Address {
+            handle,
+            kind,
+            element: has_elements.then_some(index),
+            offset,
+            is_underaligned: false,
+        })
     }
 
     pub(super) fn load(&mut self, address: &Address, ty: Type) -> Result<Loaded> {

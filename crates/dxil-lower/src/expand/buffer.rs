@@ -116,7 +116,8 @@ impl Expander<'_, '_> {
         if self.is_in_halves(address, scalar) {
             return Type::I16;
         }
-        let is_split = bits(scalar) == 64 && !self.config.at_least(ShaderModel::V6_3);
+        let is_split = bits(scalar) == 64
+            && (address.is_underaligned || !self.config.at_least(ShaderModel::V6_3));
         if is_split { Type::I32 } else { scalar }
     }
 

@@ -206,3 +206,12 @@ fn a_packed_member_straddles_two_words() {
     Shader::new(code).items(NATIVE_16).computes(&[0x2222_1111, 0x4444_3333], &[0x3333_2222]);
     Shader::new(code).refused("at this offset");
 }
+
+#[dxil_testkit::test(Dxv, Runner)]
+fn a_64_bit_value_between_multiples_of_eight_moves_as_words() {
+    let code = "%from = call ptr @pointer.in($in %in, i32 12)
+        %v = load i64, ptr %from, align 4
+        %to = call ptr @pointer.out($out %out, i32 4)
+        store i64 %v, ptr %to, align 4";
+    Shader::new(code).computes(&COUNTING, &[0, 3, 4, 0]);
+}
