@@ -83,7 +83,9 @@ fn read_flag<'a>(
 fn longest_match(text: &str) -> Option<(&'static Flag, &'static str, Option<&str>)> {
     let flags = GROUPS.iter().flat_map(|group| group.flags);
     let spellings = flags.flat_map(|flag| flag.names.iter().map(move |&name| (flag, name)));
-    let matches = spellings.filter_map(|(flag, name)| {
+    // A configuration brings thousands of command lines, and one byte rules out most names.
+    let alike = spellings.filter(|(_, name)| name.as_bytes().get(1) == text.as_bytes().first());
+    let matches = alike.filter_map(|(flag, name)| {
         let joined = match (flag.syntax, text.strip_prefix(&name[1..])?) {
             (Syntax::Joined(_), value) => Some(value),
             (_, "") => None,

@@ -30,7 +30,8 @@ impl Stamp {
     /// Whether any edit after `now` gives another stamp. One within the same clock tick may not.
     pub fn is_settled(&self, now: SystemTime) -> bool {
         let latest = self.modified.max(self.changed);
-        let tick = if latest.subsec_nanos() % 10_000_000 == 0 { COARSE_TICK } else { FINE_TICK };
+        let tick =
+            if latest.subsec_nanos().is_multiple_of(10_000_000) { COARSE_TICK } else { FINE_TICK };
         now.duration_since(UNIX_EPOCH).is_ok_and(|now| now > latest.saturating_add(tick))
     }
 }
