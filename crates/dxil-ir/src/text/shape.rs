@@ -108,7 +108,7 @@ fn kept_nodes(text: &str, start: usize, scope: &dyn Scope) -> Result<Box<[MdNode
         |&at: &usize| KEPT_ATTACHMENTS.iter().any(|kind| text[at + 1..].starts_with(kind));
     let mut mentions = memchr::memchr_iter(b'!', text.as_bytes()).filter(is_kept);
     let Some(first) = mentions.find(|&at| at >= start) else { return Ok(Box::default()) };
-    let last = mentions.last().unwrap_or(first);
+    let last = mentions.next_back().unwrap_or(first);
     let line = text[..first].rfind('\n').filter(|_| !text[..first].contains("/*"));
     let start = line.map_or(start, |line| line.max(start));
     let mut reader = GraphReader::default();
