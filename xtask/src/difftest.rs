@@ -5,7 +5,8 @@ use pico_args::Arguments;
 
 use crate::{cargo, execute};
 
-pub const USAGE: &str = "[--seed FIRST] [--count N] [--host | --passes] [--print STATEMENTS [--steps N]]
+pub const USAGE: &str =
+    "[--seed FIRST] [--count N] [--host | --passes] [--print STATEMENTS [--steps N]]
     Generates N functions (20000), runs each with lli and, compiled and validated, on lavapipe,
     and compares. For a wrong one it prints its shortest wrong start and the pass at fault.
     $DXIL_INCR names a program to test in place of the library. --host checks only the passes from

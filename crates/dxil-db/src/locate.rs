@@ -36,10 +36,13 @@ impl<'a> Lines<'a> {
     pub(crate) fn location(&self, range: Range<usize>) -> Location {
         let text = self.source.text;
         let starts = self.starts.get_or_init(|| {
-            std::iter::once(0).chain(text.match_indices('\n').map(|(at, _)| at + 1)).collect()
+            let ends = text.match_indices(['\n', '\r']).map(|(at, _)| at + 1);
+            std::iter::once(0)
+                .chain(ends.filter(|&end| !text[end - 1..].starts_with("\r\n")))
+                .collect()
         });
         let line = starts.partition_point(|&start| start <= range.start);
-        let line_text = text[starts[line - 1]..].lines().next().unwrap_or_default();
+        let line_text = text[starts[line - 1]..].split(['\n', '\r']).next().unwrap_or_default();
         let column = (range.start - starts[line - 1]).min(line_text.len());
         Location {
             path: self.source.path.to_owned(),

@@ -153,7 +153,7 @@ pub(super) fn run_length(bytes: &[u8], set: &[bool; 256]) -> usize {
 }
 
 pub(super) fn line_end(bytes: &[u8], start: usize) -> usize {
-    memchr::memchr(b'\n', &bytes[start..]).map_or(bytes.len(), |length| start + length)
+    memchr::memchr2(b'\n', b'\r', &bytes[start..]).map_or(bytes.len(), |length| start + length)
 }
 
 /// The end of the string that opens at `start`, or else of its line.
@@ -252,6 +252,6 @@ impl<'a> Token<'a> {
     }
 
     pub(super) fn starts_line_in(self, text: &str) -> bool {
-        text[..self.range_in(text).start].trim_end_matches([' ', '\t']).ends_with('\n')
+        text[..self.range_in(text).start].trim_end_matches([' ', '\t']).ends_with(['\n', '\r'])
     }
 }

@@ -25,7 +25,9 @@ fn printed_text_parses_to_the_same_module() {
         let printed = reprint(&text);
         assert_eq!(reprint(&printed), printed);
         assert!(parse(&printed) == parse(&reprint(&printed)));
-        assert_eq!(reprint(&text.replace('\n', "\r\n")), printed);
+        for line_end in ["\r\n", "\r"] {
+            assert_eq!(reprint(&text.replace('\n', line_end)), printed);
+        }
     }
 }
 
