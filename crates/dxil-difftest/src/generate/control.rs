@@ -253,7 +253,7 @@ impl Writer {
             emit!(self, "%{own}.left = sub {left}, 1");
             let mixed = emit!(self, I32 => "{op} {hash}, 77");
             emit!(self, "%{own}.hash = mul {mixed}, 31");
-            let more = emit!(self, I1 => "icmp ne {left}, 0");
+            let more = emit!(self, I1 => "icmp ult i32 %{own}.left, 3");
             emit!(self, "br {more}, label %{other}, label %{exit}");
             Edge { block: own.clone(), hash: Value::new(format!("%{own}.hash"), I32), value: mixed }
         });

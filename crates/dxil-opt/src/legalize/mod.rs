@@ -12,6 +12,7 @@ mod finish;
 
 mod integers;
 mod intrinsics;
+mod latches;
 mod memory;
 mod memory_intrinsics;
 mod parts;
@@ -88,9 +89,11 @@ pub fn run(
 }
 
 /// Removes what only an optimiser has use for: `freeze`, `fneg`, `poison`, `unreachable`, and the
-/// undefined operations that the validator refuses. It comes after the last folding.
+/// undefined operations that the validator refuses, and gives each loop one back edge. It
+/// comes after the last folding, and expects blocks in reverse postorder.
 pub fn finish(function: &mut Function, runner: &mut Runner<'_>) -> bool {
     runner.run("finish", function, finish::finish)
+        | runner.run("merge-latches", function, |function| latches::merge(&mut function.body))
 }
 
 impl Options {

@@ -73,6 +73,17 @@ fn groupshared_padding_takes_no_room() {
 }
 
 #[test]
+fn groupshared_bytes_share_no_word() {
+    let text = "@s = external addrspace(3) global [8 x i8]
+        define void @f(i32 %i) {
+            %p = getelementptr i8, ptr addrspace(3) @s, i32 %i
+            store i8 1, ptr addrspace(3) %p
+            ret void
+        }";
+    assert_eq!(count(text, |op| matches!(op, Op::Load { .. })), 0);
+}
+
+#[test]
 fn a_global_has_one_form_however_it_is_used() {
     let form = |access: &str| {
         let global = "@g = internal global [2 x <2 x float>] [<2 x float> <float 1.0, float 2.0>, <2 x float> zeroinitializer]";
@@ -161,6 +172,15 @@ fn only_a_wave_operation_of_the_loop_is_kept_in_it() {
     assert_eq!(branches("@llvm.dx.wave.reduce.sum.i32(i32 1)", "%trip"), 2);
     assert_eq!(branches("@llvm.dx.wave.reduce.sum.i32(i32 1)", "%entered"), 1);
     assert_eq!(branches("@llvm.dx.wave.getlaneindex()", "%trip"), 1);
+}
+
+#[test]
+fn a_loop_has_one_back_edge() {
+    let text = loop_left_through(
+        r#"@llvm.dx.wave.reduce.sum.i32(i32 1) [ "convergencectrl"(token %trip) ]"#,
+    );
+    let body = legalized(&text).unwrap().0.body;
+    assert_eq!(body.predecessors().of(body.layout[1]).len(), 2);
 }
 
 #[test]

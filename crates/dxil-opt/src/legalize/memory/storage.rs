@@ -92,20 +92,21 @@ impl Planner {
         Planner { layout, options, contents: FxHashMap::default() }
     }
 
-    /// Where memory is `scarce`, padding takes no room.
-    pub(super) fn plan(&mut self, b: &Builder<'_>, ty: Type, scarce: bool) -> Fallible<Storage> {
+    /// Groupshared memory is scarce, so padding takes no room there.
+    pub(super) fn plan(&mut self, b: &Builder<'_>, ty: Type, is_shared: bool) -> Fallible<Storage> {
         let size = self.layout.size(ty);
         if size > MAX_BYTES {
             return unsupported(b, format!("a variable may have at most {MAX_BYTES} bytes"));
         }
         let contents = self.contents(ty);
         let view = match contents.classes[..] {
-            [(leaf, _)] if leaf.is_int() && !self.options.is_legal_int(leaf) => {
+            // Threads may write neighbors in groupshared memory at once, so those share no word.
+            [(leaf, _)] if !is_shared && leaf.is_int() && !self.options.is_legal_int(leaf) => {
                 Type::array(Type::I32, size.div_ceil(4))
             }
             [(leaf, count)] if contents.granule == self.layout.size(leaf) => {
                 let len = size.div_ceil(contents.granule);
-                if scarce && len != count { ty } else { Type::array(leaf, len) }
+                if is_shared && len != count { ty } else { Type::array(leaf, len) }
             }
             _ => ty,
         };
