@@ -59,8 +59,15 @@ fn numeric(rng: &mut Rng, dialect: Dialect) -> Numeric {
         1..4 => Shape::Scalar,
         _ => Shape::Vector(rng.usize(2..=4)),
     };
-    // How many bits of a `min16float` survive is the driver's choice.
-    Some(dialect.scalar(rng)).filter(|&it| it != Scalar::Min16Float).unwrap_or(FLOAT).of(shape)
+    match (dialect.scalar(rng), shape) {
+        // How many bits of a `min16float` survive is the driver's choice.
+        (Scalar::Min16Float, _) => FLOAT.of(shape),
+        // In a cbuffer, DXC reads these at other offsets than it reports.
+        (scalar, Shape::Matrix(rows, columns)) if scalar.width() == 64 && rows.max(columns) > 2 => {
+            FLOAT.of(shape)
+        }
+        (scalar, _) => scalar.of(shape),
+    }
 }
 
 fn record(
@@ -76,7 +83,7 @@ fn record(
             Some(inner) if rng.u8(..4) == 0 => inner.clone(),
             _ => Type::Numeric(numeric(rng, dialect)),
         };
-        let ty = if rng.u8(..4) == 0 && ty.lanes() < 10 && !has_wide_vectors(&ty) {
+        let ty = if rng.u8(..4) == 0 && ty.lanes() < 10 {
             Type::Array(Box::new(ty), rng.usize(2..=3))
         } else {
             ty
@@ -87,12 +94,6 @@ fn record(
     let fields = (0..if inner.is_some() { 4 } else { 2 }).map(field).collect();
     text.push_str("};\n");
     Type::Struct(Rc::new(Struct { name: name.into(), fields }))
-}
-
-/// In a cbuffer, DXC reads an array of such matrices at other offsets than it reports.
-fn has_wide_vectors(ty: &Type) -> bool {
-    matches!(ty, Type::Numeric(Numeric { scalar, shape: Shape::Matrix(rows, columns) })
-        if scalar.width() == 64 && *rows.max(columns) > 2)
 }
 
 /// Enough of a number's bits to tell where it was read.
