@@ -94,6 +94,9 @@ macro_rules! emit {
 }
 use emit;
 
+/// A weight, and what to write.
+type Choice = (u32, fn(&mut Writer));
+
 impl Writer {
     fn new(name: &str, rng: Rng, dialect: Dialect, budget: u32) -> Writer {
         Writer {
@@ -121,7 +124,7 @@ impl Writer {
 
     fn statement(&mut self) {
         self.budget = self.budget.saturating_sub(1);
-        let kinds: &[(u32, fn(&mut Writer))] = &[
+        let kinds: &[Choice] = &[
             (10, Writer::binary),
             (4, Writer::idiom),
             (3, Writer::comparison),
@@ -137,7 +140,7 @@ impl Writer {
     }
 
     /// Runs one of `choices`, going by their weights.
-    fn one_of(&mut self, choices: &[(u32, fn(&mut Writer))]) {
+    fn one_of(&mut self, choices: &[Choice]) {
         let mut roll = self.rng.u32(..choices.iter().map(|it| it.0).sum::<u32>());
         for &(weight, write) in choices {
             match roll.checked_sub(weight) {

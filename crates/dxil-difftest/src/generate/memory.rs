@@ -257,11 +257,11 @@ impl Writer {
 
     /// A variable of the same type as `like`, or another one if that is the buffer.
     fn twin(&mut self, like: &Variable) -> Variable {
-        let known = self
+        let mut known = self
             .variables
             .iter()
             .filter(|it| it.ty == like.ty && it.pointer.name != like.pointer.name);
-        known.last().cloned().unwrap_or_else(|| self.declare(&like.ty))
+        known.next_back().cloned().unwrap_or_else(|| self.declare(&like.ty))
     }
 
     fn merge_pointers(&mut self) {
