@@ -7,7 +7,7 @@ use crate::constant::{self, Constant};
 use crate::types::Scalar;
 
 /// The result of a call whose arguments are all constant, already converted to the parameters.
-pub(crate) fn fold(signature: &Signature, args: &[&[u64]]) -> Option<Constant> {
+pub(crate) fn fold(signature: &Signature, args: &[&[u64]], hlsl_version: u32) -> Option<Constant> {
     let result = signature.result.as_numeric()?;
     let scalar = signature.params.last()?.ty.as_numeric()?.scalar;
     let name = signature.row.name;
@@ -18,7 +18,11 @@ pub(crate) fn fold(signature: &Signature, args: &[&[u64]]) -> Option<Constant> {
         }
         if scalar.is_float() {
             let x: Vec<_> = x.iter().map(|&bits| f64::from_bits(bits)).collect();
-            let value = real(name)?(&x);
+            let value = match name {
+                // Only constants round their halves away from zero, and only in HLSL 2016.
+                "round" if hlsl_version <= 2016 => x[0].round(),
+                _ => real(name)?(&x),
+            };
             // Processors disagree on the sign of a new NaN.
             let value = if value.is_nan() { f64::NAN } else { value };
             return Some(constant::convert(value.to_bits(), Scalar::F64, result.scalar));

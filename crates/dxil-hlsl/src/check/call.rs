@@ -253,8 +253,9 @@ impl<'a> Checker<'a> {
         let values: Option<smallvec::SmallVec<[_; 4]>> =
             args.iter().map(|arg| self.evaluate(arg)).collect();
         let ty = signature.result;
-        let folded =
-            values.filter(|_| site.object.is_none()).and_then(|it| builtins::fold(&signature, &it));
+        let folded = values
+            .filter(|_| site.object.is_none())
+            .and_then(|it| builtins::fold(&signature, &it, self.options.hlsl_version));
         let kind = folded.map_or_else(
             || ExprKind::Builtin {
                 signature: Box::new(signature),

@@ -39,7 +39,7 @@ use self::record::Records;
 use self::scope::{Scope, ScopeId};
 use crate::Options;
 use crate::hir::{Body, FunctionId, LocalId, Program};
-use crate::types::{Qualifiers, Type};
+use crate::types::{Qualifiers, Type, Types};
 
 /// How many declarations and expressions may wait on one another, template instances included.
 const MAX_DEPTH: u32 = 4096;
@@ -144,7 +144,7 @@ impl<'a> Checker<'a> {
             unit,
             options,
             bodies,
-            program: Program::default(),
+            program: Program { types: Types::new(options.row_major), ..Program::default() },
             diagnostics: Vec::new(),
             scopes,
             root,

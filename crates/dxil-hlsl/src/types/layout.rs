@@ -2,7 +2,7 @@
 
 use la_arena::Idx;
 
-use super::{Scalar, Shape, Struct, Type, Types};
+use super::{Field, Numeric, Scalar, Shape, Struct, Type, Types};
 
 const ROW: u32 = 16;
 
@@ -44,6 +44,12 @@ impl Scalar {
     }
 }
 
+impl Numeric {
+    fn packed_size(self) -> u32 {
+        self.scalar.size() * self.lanes() as u32
+    }
+}
+
 impl Shape {
     /// How many vectors memory holds, and how many lanes each has.
     pub fn stored_vectors(self, row_major: bool) -> (usize, usize) {
@@ -63,6 +69,14 @@ impl Packing {
         }
     }
 
+    fn matrix_lane_size(self, scalar: Scalar) -> u32 {
+        match self {
+            // DXC reserves four bytes for each 16-bit lane, though the lanes lie side by side.
+            Packing::Rows => scalar.size().max(4),
+            Packing::Natural => scalar.size(),
+        }
+    }
+
     fn repeat(self, size: u32, count: u32) -> u32 {
         let Some(padded) = count.checked_sub(1) else { return 0 };
         self.stride(size).saturating_mul(padded).saturating_add(size)
@@ -76,17 +90,18 @@ impl Types {
             Type::Void | Type::String | Type::Object(_) => 0,
             _ if !self.contents(ty).has_number => 0,
             Type::Enum(id) => self[id].underlying.size(),
-            Type::Numeric(numeric) => {
-                let (vectors, lanes) = numeric.shape.stored_vectors(row_major);
-                packing.repeat(numeric.scalar.size() * lanes as u32, vectors as u32)
+            Type::Numeric(Numeric { scalar, shape: shape @ Shape::Matrix(..) }) => {
+                let (vectors, lanes) = shape.stored_vectors(row_major);
+                packing.repeat(packing.matrix_lane_size(scalar) * lanes as u32, vectors as u32)
             }
+            Type::Numeric(numeric) => numeric.packed_size(),
             Type::Array(id) => {
                 packing.repeat(self.size(self[id].element, row_major, packing), self[id].len)
             }
             Type::Struct(id) => {
                 let mut packer = Packer::new(self, packing);
                 for field in &self[id].fields {
-                    packer.place(field.ty, field.qualifiers.is_row_major());
+                    packer.place_field(field);
                 }
                 match packing {
                     Packing::Rows => packer.end,
@@ -108,7 +123,7 @@ impl Types {
     pub fn field_offsets(&self, id: Idx<Struct>, packing: Packing) -> Vec<u32> {
         let mut packer = Packer::new(self, packing);
         let fields = self[id].fields.iter();
-        fields.map(|field| packer.place(field.ty, field.qualifiers.is_row_major())).collect()
+        fields.map(|field| packer.place_field(field)).collect()
     }
 }
 
@@ -128,18 +143,27 @@ impl<'a> Packer<'a> {
         Packer { types, packing: Packing::Rows, end: start, min_precision_row: Some(false) }
     }
 
-    /// Returns the member's offset.
+    /// Returns the offset of a cbuffer's own member.
     pub fn place(&mut self, ty: Type, row_major: bool) -> u32 {
         let size = self.types.size(ty, row_major, self.packing);
+        self.advance(ty, size, overflows(ty, row_major, size, self.end))
+    }
+
+    /// DXC picks a field's row without regard to its `row_major`, its `column_major` or a pragma,
+    /// and only then gives it the room that its real orientation needs.
+    fn place_field(&mut self, field: &Field) -> u32 {
+        let size = self.types.size(field.ty, field.qualifiers.is_row_major(), self.packing);
+        let assumed = field.ty.as_numeric().map_or(size, Numeric::packed_size);
+        let overflows = overflows(field.ty, self.types.default_row_major, assumed, self.end);
+        self.advance(field.ty, size, overflows)
+    }
+
+    fn advance(&mut self, ty: Type, size: u32, overflows: bool) -> u32 {
         if size == 0 {
             return self.end;
         }
-        let starts_row = self.packing == Packing::Rows && {
-            let changes_precision = self.changes_precision(ty);
-            let several = ty.as_numeric().is_some_and(|n| n.shape.stored_vectors(row_major).0 > 1);
-            let straddles = (self.end % ROW).saturating_add(size) > ROW;
-            changes_precision || several || straddles || ty.is_aggregate()
-        };
+        let starts_row = self.packing == Packing::Rows
+            && (self.changes_precision(ty) || overflows || ty.is_aggregate());
         let offset = round_up(self.end, if starts_row { ROW } else { self.types.alignment(ty) });
         self.end = offset.saturating_add(size);
         offset
@@ -157,6 +181,12 @@ impl<'a> Packer<'a> {
             }
         }
     }
+}
+
+/// Whether a member at `offset` would need more than the rest of that row.
+fn overflows(ty: Type, row_major: bool, size: u32, offset: u32) -> bool {
+    let several = ty.as_numeric().is_some_and(|n| n.shape.stored_vectors(row_major).0 > 1);
+    several || (offset % ROW).saturating_add(size) > ROW
 }
 
 fn round_up(offset: u32, alignment: u32) -> u32 {

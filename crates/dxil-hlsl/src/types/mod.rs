@@ -106,6 +106,8 @@ pub(crate) struct Contents {
 
 #[derive(Debug, Default)]
 pub(crate) struct Types {
+    /// `-Zpr`, on which the layout of a struct depends even if its matrices say their orientation.
+    default_row_major: bool,
     pub structs: Arena<Struct>,
     pub enums: Arena<Enum>,
     arrays: Arena<Array>,
@@ -148,6 +150,10 @@ impl From<Numeric> for Type {
 }
 
 impl Types {
+    pub fn new(default_row_major: bool) -> Types {
+        Types { default_row_major, ..Types::default() }
+    }
+
     pub fn array(&mut self, element: Type, len: u32) -> Type {
         let array = Array { element, len };
         Type::Array(*self.array_ids.entry(array).or_insert_with(|| self.arrays.alloc(array)))
