@@ -395,15 +395,18 @@ impl Body {
         name: &Name,
         callee: &Body,
     ) -> impl Fn(Origin) -> Origin + use<> {
-        let ids: SmallVec<[Option<u16>; 8]> = std::iter::once(name)
-            .chain(&callee.inlined)
-            .map(|name| {
-                let known = self.inlined.iter().position(|it| it == name);
-                let id = u16::try_from(known.unwrap_or(self.inlined.len()) + 1).ok()?;
-                self.inlined.extend(known.is_none().then(|| name.clone()));
-                Some(id)
-            })
-            .collect();
+        // Only functions that still have code count, or a chain of calls would gather every name.
+        let mut is_used = vec![false; callee.inlined.len() + 1];
+        callee.values.values().for_each(|it| is_used[usize::from(it.origin.function)] = true);
+        let known: FxHashMap<_, _> = self.inlined.iter().cloned().zip(1..).collect();
+        let import = |(name, is_used): (&Name, bool)| {
+            let id = known.get(name).copied().or_else(|| {
+                is_used.then(|| self.inlined.push(name.clone())).map(|()| self.inlined.len())
+            });
+            u16::try_from(id?).ok()
+        };
+        let names = std::iter::once(name).chain(&callee.inlined);
+        let ids: SmallVec<[Option<u16>; 8]> = names.zip(is_used).map(import).collect();
         move |origin| {
             let id = ids[usize::from(origin.function)];
             id.map_or_else(Origin::default, |function| Origin { function, ..origin })

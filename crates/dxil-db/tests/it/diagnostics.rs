@@ -102,7 +102,7 @@ fn an_unreached_body_is_checked_on_request() {
 fn a_long_chain_of_calls_needs_no_stack() {
     let link =
         |n| format!("define internal void @f{n}() {{ call void @f{}()  ret void }}\n", n + 1);
-    let chain: String = (0..3000).map(link).collect();
-    let ends = "define void @export() { call void @f0()  ret void }\ndefine internal void @f3000() { ret void }";
+    let chain: String = (0..10_000).map(link).collect();
+    let ends = "define void @export() { call void @f0()  ret void }\ndefine internal void @f10000() { ret void }";
     check(&format!("\n{chain}{ends}"), expect![""]);
 }
