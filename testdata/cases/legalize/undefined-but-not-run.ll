@@ -42,7 +42,12 @@ stray:
   %nothing = load i32, ptr null
   %sum = add i32 %before, %nothing
   call void @output(i32 %sum, i32 %quotient)
-  br i1 undef, label %done, label %never
+  br i1 undef, label %done, label %lost
+
+; Not `%never`: dxil-spirv cannot convert a case that falls into another and then returns.
+lost:
+  call void @output(i32 1, i32 98)
+  unreachable
 
 never:
   call void @output(i32 0, i32 99)
