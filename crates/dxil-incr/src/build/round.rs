@@ -216,16 +216,13 @@ impl Round<'_> {
                 let lease =
                     if is_large && company.is_few { workers.lease() } else { Lease::ONE_THREAD };
                 let job = Job {
-                    shader,
-                    source: &source.bytes,
-                    files: self.files,
-                    cancel: self.cancel,
                     threads: lease.threads,
                     explain: self.settings.explain,
                     keep_warm: is_large || company.is_few,
                     // A warm compiler serves a large source better.
                     wants_footprint: self.ledger.is_some() && !is_large,
                     twins: company.twins,
+                    ..Job::new(shader, &source.bytes, self.files, self.cancel)
                 };
                 self.engine.produce(job, || source.key())
             }

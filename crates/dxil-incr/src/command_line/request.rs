@@ -20,7 +20,7 @@ pub struct Request {
     pub outputs: Outputs,
     pub settings: Settings,
     pub(super) ignores_unknown: bool,
-    pub(super) warnings: Vec<String>,
+    pub warnings: Vec<String>,
 }
 
 #[derive(Clone, Copy, Default, PartialEq, Eq)]
@@ -70,6 +70,19 @@ impl Outputs {
 
 impl Request {
     pub fn parse(base: &Path, arguments: &[String]) -> Result<Request, Failure> {
+        Request::read(base, arguments, None)
+    }
+
+    /// The arguments of a call to DXC's library, which need not name the source.
+    pub fn parse_call(arguments: &[String]) -> Result<Request, Failure> {
+        let request = Request::read(Path::new(""), arguments, Some("hlsl.hlsl"))?;
+        match request.action {
+            Action::Compile => Ok(request),
+            _ => Err(Failure::usage("the arguments ask for something other than a compile")),
+        }
+    }
+
+    fn read(base: &Path, arguments: &[String], unnamed: Option<&str>) -> Result<Request, Failure> {
         let mut request = Request::default();
         let (mut inputs, mut unknown) = (Vec::new(), None);
         let mut follows_preprocess = false;
@@ -94,6 +107,9 @@ impl Request {
         // Before `-Fi`, dxc's `-P` took the output's name.
         if let Some(index) = after_preprocess.filter(|_| inputs.len() > 1) {
             request.outputs.preprocessed.get_or_insert(inputs.remove(index).into());
+        }
+        if inputs.is_empty() {
+            inputs.extend(unnamed);
         }
         if matches!(request.action, Action::Compile | Action::Disassemble) {
             request.choose_input(&inputs)?;

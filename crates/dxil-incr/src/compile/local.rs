@@ -174,8 +174,10 @@ impl Run<'_> {
             }
         };
         let Some(data) = container.part(name) else {
-            let message = format!("{} has no {what} to write", self.job.shader.input);
-            self.outcome.diagnostics.push(messages::warning(message));
+            if !self.job.skips_absent_parts {
+                let message = format!("{} has no {what} to write", self.job.shader.input);
+                self.outcome.diagnostics.push(messages::warning(message));
+            }
             return None;
         };
         Some(match form {

@@ -105,6 +105,8 @@ pub struct Job<'a> {
     pub keep_warm: bool,
     pub wants_footprint: bool,
     pub twins: Option<&'a Twins>,
+    /// Whether a form that the shader lacks, such as a root signature, is left out with no warning.
+    pub skips_absent_parts: bool,
 }
 
 impl<'a> Job<'a> {
@@ -121,6 +123,7 @@ impl<'a> Job<'a> {
             keep_warm,
             wants_footprint,
             twins: None,
+            skips_absent_parts: false,
         }
     }
 }

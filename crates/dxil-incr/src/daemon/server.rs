@@ -100,15 +100,11 @@ impl Server {
         let (files, cancel) =
             (&Files::new(Path::new(folder), Stamps::default()), &Cancel::default());
         let job = Job {
-            shader,
-            source,
-            files,
-            cancel,
             threads,
             explain,
             keep_warm,
             wants_footprint,
-            twins: None,
+            ..Job::new(shader, source, files, cancel)
         };
         let (sender, receiver) = mpsc::channel();
         thread::scope(|scope| {

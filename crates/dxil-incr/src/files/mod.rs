@@ -62,8 +62,12 @@ struct Seen {
     stamp: Option<Stamp>,
 }
 
+/// Stands in for the disk: the bytes at a path, if there are any.
+pub type Supplier = Box<dyn Fn(&str) -> Option<Vec<u8>> + Send + Sync>;
+
 pub struct Files {
     base: PathBuf,
+    supplier: Option<Supplier>,
     earlier: Stamps,
     // Keyed by spelling, which hashes much faster than a path does.
     seen: DashMap<String, Seen, FxBuildHasher>,
@@ -77,10 +81,15 @@ impl Files {
         const SHARDS: usize = 32;
         Files {
             base: base.to_owned(),
+            supplier: None,
             earlier,
             seen: DashMap::with_hasher_and_shard_amount(FxBuildHasher, SHARDS),
             shared: DashMap::with_hasher_and_shard_amount(FxBuildHasher, SHARDS),
         }
+    }
+
+    pub fn supplied_by(supplier: Supplier) -> Files {
+        Files { supplier: Some(supplier), ..Files::new(Path::new(""), Stamps::default()) }
     }
 
     pub fn base(&self) -> &Path {
@@ -105,6 +114,10 @@ impl Files {
 
     /// Reads a file that no other shader is likely to read.
     pub fn read(&self, path: &Utf8Path) -> io::Result<Arc<Content>> {
+        if let Some(supplier) = &self.supplier {
+            let bytes = supplier(path.as_str()).ok_or(io::ErrorKind::NotFound)?;
+            return Ok(Arc::new(Content::new(bytes)));
+        }
         if path == STANDARD_STREAM {
             return Ok(Arc::new(Content::new(read_bounded(io::stdin(), 0)?)));
         }

@@ -1,0 +1,212 @@
+//! A single compile in another program's process: dxc's arguments and a text in, outputs in memory.
+//!
+//! This is all that the shared library needs of the program, so the two cannot drift apart.
+
+use std::sync::{Arc, Mutex};
+
+use dxil_container::read::Container;
+use dxil_db::Style;
+
+use crate::cancel::Cancel;
+use crate::command_line::{Request, Tuning};
+use crate::compile::{Compilers, Job, Outcome, Twins, Verdict};
+use crate::failure::Failure;
+use crate::files::{Files, Supplier};
+pub use crate::inspect::disassemble;
+use crate::plan::{self, Form, Recipe, Shader, Target};
+pub use crate::stack::thread;
+use crate::{messages, output};
+
+/// Changes whenever the compiler's output may.
+pub const VERSION: &str = crate::IDENTITY;
+
+/// The host needs its memory for other things.
+const WARM_MEMORY: u64 = 256 << 20;
+/// What twins share grows with every edit, so it is forgotten after this many calls.
+const CALLS_PER_TWINS: usize = 10_000;
+
+/// What calls share. Any number of them may run at once.
+pub struct Session {
+    compilers: Compilers,
+    state: Mutex<State>,
+}
+
+struct State {
+    twins: Arc<Twins>,
+    calls: usize,
+    /// The calls in progress. Those that look alike get a lane each, and so a compiler each.
+    running: Vec<(Shader, usize)>,
+}
+
+pub struct Call<'a> {
+    pub arguments: &'a [String],
+    pub source: &'a str,
+    /// Whether the caller can take debug data apart from the container, as `-Fd` does.
+    pub takes_debug_data: bool,
+}
+
+pub struct Reply {
+    pub status: Status,
+    /// The output that was asked for, and is empty after a failure.
+    pub primary: Kind,
+    pub outputs: Vec<Output>,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Status {
+    Built,
+    Errors,
+    WrongArguments,
+    Unsupported,
+}
+
+pub struct Output {
+    pub kind: Kind,
+    /// The file that the arguments name for it.
+    pub name: Option<String>,
+    pub bytes: Vec<u8>,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Kind {
+    Container,
+    Messages,
+    DebugData,
+    Hash,
+    Listing,
+    Preprocessed,
+    Dependencies,
+    Reflection,
+    RootSignature,
+}
+
+/// Each part that can be had apart from the container.
+const PARTS: [(Form, Kind); 4] = [
+    (Form::RootSignature, Kind::RootSignature),
+    (Form::Reflection, Kind::Reflection),
+    (Form::Hash, Kind::Hash),
+    (Form::DebugData, Kind::DebugData),
+];
+
+impl Default for Session {
+    fn default() -> Session {
+        let state = State { twins: Arc::new(Twins::new()), calls: 0, running: Vec::new() };
+        Session { compilers: Compilers::new(WARM_MEMORY), state: Mutex::new(state) }
+    }
+}
+
+impl Session {
+    /// Needs the stack of a [`thread()`].
+    pub fn compile(&self, call: &Call, includes: Supplier) -> Reply {
+        let (request, target) = match plan(call) {
+            Ok(planned) => planned,
+            Err(failure) => return Reply::failure(Status::WrongArguments, failure.message),
+        };
+        let shader = &target.shaders[0];
+        let (files, cancel) = (Files::supplied_by(includes), Cancel::default());
+        let (lane, twins) = self.enter(shader);
+        let job = Job {
+            threads: request.settings.jobs,
+            keep_warm: true,
+            twins: Some(&twins),
+            skips_absent_parts: true,
+            ..Job::new(shader, call.source.as_bytes(), &files, &cancel)
+        };
+        let outcome = self.compilers.compile(&lane.to_string(), job);
+        self.state.lock().unwrap().running.retain(|it| (&it.0, it.1) != (shader, lane));
+        reply(&request, &target, outcome)
+    }
+
+    fn enter(&self, shader: &Shader) -> (usize, Arc<Twins>) {
+        let mut state = self.state.lock().unwrap();
+        let mut lane = 0;
+        while state.running.iter().any(|it| (&it.0, it.1) == (shader, lane)) {
+            lane += 1;
+        }
+        state.running.push((shader.clone(), lane));
+        state.calls += 1;
+        if state.calls.is_multiple_of(CALLS_PER_TWINS) {
+            state.twins = Arc::new(Twins::new());
+        }
+        (lane, state.twins.clone())
+    }
+}
+
+impl Reply {
+    pub fn failure(status: Status, message: String) -> Reply {
+        let text = messages::error(message).render(Style::default()) + "\n";
+        let outputs = vec![
+            Output { kind: Kind::Container, name: None, bytes: Vec::new() },
+            Output { kind: Kind::Messages, name: None, bytes: text.into() },
+        ];
+        Reply { status, primary: Kind::Container, outputs }
+    }
+}
+
+/// The program's plan for the same arguments, with every output that a caller may ask for.
+fn plan(call: &Call) -> Result<(Request, Target), Failure> {
+    let request = Request::parse_call(call.arguments)?;
+    let mut target = plan::single::plan(&request)?.targets.remove(0);
+    let shader = &mut target.shaders[0];
+    let has_debug_data = Tuning::parse(&shader.flags)?.options.debug_info.is_some();
+    let splits = has_debug_data && call.takes_debug_data || shader.forms.contains(&Form::DebugData);
+    shader.forms = match primary(&request) {
+        Kind::Container => {
+            let parts = PARTS.iter().map(|part| part.0);
+            let parts = parts.filter(|&form| splits || form != Form::DebugData);
+            [Form::Container].into_iter().chain(parts).collect()
+        }
+        _ => vec![Form::Preprocessed],
+    };
+    Ok((request, target))
+}
+
+/// As in DXC, dependencies are listed in place of a compile.
+fn primary(request: &Request) -> Kind {
+    match (request.outputs.preprocesses, &request.outputs.depfile) {
+        (true, _) => Kind::Preprocessed,
+        (false, Some(_)) => Kind::Dependencies,
+        (false, None) => Kind::Container,
+    }
+}
+
+fn reply(request: &Request, target: &Target, mut outcome: Outcome) -> Reply {
+    let asked = &request.outputs;
+    outcome.diagnostics.splice(..0, request.warnings.iter().cloned().map(messages::warning));
+    let render = |recipe: &Recipe| output::render(recipe, target, &[&outcome]);
+    let output = |kind, name: Option<&camino::Utf8PathBuf>, bytes: Option<Vec<u8>>| Output {
+        kind,
+        name: name.map(ToString::to_string),
+        bytes: bytes.unwrap_or_default(),
+    };
+
+    let primary = primary(request);
+    let (name, bytes) = match primary {
+        Kind::Preprocessed => (&asked.preprocessed, render(&Recipe::Product(Form::Preprocessed))),
+        Kind::Dependencies => {
+            let mut recipes = target.outputs.iter().map(|output| &output.recipe);
+            (&None, recipes.find(|it| matches!(it, Recipe::Depfile { .. })).and_then(render))
+        }
+        _ => (&asked.main, render(&Recipe::Product(Form::Container))),
+    };
+    let messages = render(&Recipe::Messages(request.settings.format));
+    let mut outputs = vec![
+        output(primary, name.as_ref(), bytes),
+        output(Kind::Messages, asked.messages.as_ref(), messages),
+    ];
+    for (form, kind) in PARTS {
+        let Some(bytes) = outcome.product(form) else { continue };
+        let name = asked.parts.iter().find(|part| part.0 == form).map(|part| &part.1);
+        let mut part = output(kind, name, Some(bytes.to_vec()));
+        if kind == Kind::DebugData {
+            part.name = Container::parse(bytes).and_then(|it| it.debug_name()).ok().flatten();
+        }
+        outputs.push(part);
+    }
+    let status = match outcome.verdict {
+        Verdict::Built => Status::Built,
+        Verdict::Unsupported => Status::Unsupported,
+        Verdict::Errors | Verdict::Crashed | Verdict::Cancelled => Status::Errors,
+    };
+    Reply { status, primary, outputs }
+}
