@@ -8,7 +8,6 @@ use std::{
     },
 };
 
-use dxil_ir::{Dialect, print_module};
 use salsa::Setter;
 
 use crate::{
@@ -120,19 +119,19 @@ impl Compiler {
                 let report = |faults| output.diagnostics = report::faults(*source, faults);
                 self.store.set_text(&mut self.db, source.text).map_err(report).ok()?
             }
-            Language::Hlsl if options.emit == Emit::Preprocessed => {
+            Language::Hlsl if matches!(options.emit, Emit::Preprocessed | Emit::Ir) => {
                 let text;
-                (text, output.diagnostics) = self.hlsl.preprocess(source, options, includes);
+                (text, output.diagnostics) = match options.emit {
+                    Emit::Ir => self.hlsl.print(source, options, includes),
+                    _ => self.hlsl.preprocess(source, options, includes),
+                };
                 output.bytes = text.map(String::into_bytes);
                 return None;
             }
             Language::Hlsl => {
                 let module;
-                (module, output.diagnostics) = self.hlsl.lower(source, options, includes);
-                if options.emit == Emit::Ir {
-                    output.bytes = Some(print_module(&module?, Dialect::Exact).into());
-                    return None;
-                }
+                (module, output.diagnostics) =
+                    self.hlsl.lower(&mut self.db, source, options, includes);
                 self.store.set_module(&mut self.db, module?)
             }
         };

@@ -58,7 +58,8 @@ pub(crate) fn explain(
                 true => "it is new".to_owned(),
                 false => cause(db, store, function, &edited),
             };
-            lines.push(format!("lowered @{}: {cause}", function.label(db).name.escape_debug()));
+            let name = spell(&(Namespace::Symbol, function.label(db).name.clone()));
+            lines.push(format!("lowered {name}: {cause}"));
         }
         match lowered.len() {
             0 => lines.push("lowered nothing: every function means what it did".to_owned()),
@@ -110,7 +111,8 @@ fn spell((namespace, name): &Key) -> String {
         Namespace::AttributeGroup => "#",
         Namespace::Metadata => "!",
     };
-    format!("{sigil}{}", name.escape_debug())
+    // A mangled name starts with a mark that means nothing to a reader.
+    format!("{sigil}{}", name.trim_start_matches('\x01').escape_debug())
 }
 
 fn list(names: &[String]) -> String {

@@ -8,7 +8,7 @@ use crate::name::sym;
 use crate::{Name, TokenKind};
 
 /// A token and its place in a file.
-#[derive(Clone, Copy, Debug)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(crate) struct Lexeme {
     pub text: Name,
     pub kind: TokenKind,
@@ -33,6 +33,47 @@ pub(crate) fn lex(text: &str) -> Vec<Lexeme> {
     restore_offsets(&mut lexemes, &splices);
     lexemes.shrink_to_fit();
     lexemes
+}
+
+/// The lexemes of `text`, given those of an earlier version.
+pub(crate) fn relex(old_text: &str, old: &[Lexeme], text: &str) -> Vec<Lexeme> {
+    let (before, after) = (old_text.as_bytes(), text.as_bytes());
+    let prefix = common_len(before.chunks(STRIDE), after.chunks(STRIDE));
+    let suffix = common_len(before[prefix..].rchunks(STRIDE), after[prefix..].rchunks(STRIDE));
+    let moved =
+        |offset: u32| offset.wrapping_add(after.len() as u32).wrapping_sub(before.len() as u32);
+    let first_from = |offset: usize| old.partition_point(|it| (it.offset as usize) < offset);
+    // Nothing before the first token of a line bears on what follows it.
+    let opens_line = |&at: &usize| old[at].starts_line && old[at].kind != TokenKind::End;
+    let first = (0..first_from(prefix).saturating_sub(1)).rfind(opens_line);
+    let last = (first_from(before.len() - suffix)..old.len()).find(opens_line);
+    let start = first.map_or(0, |at| old[at].offset);
+    let end = last.map_or(text.len(), |at| moved(old[at + 1].offset) as usize);
+
+    let mut middle = lex(&text[start as usize..end]);
+    middle.iter_mut().for_each(|lexeme| lexeme.offset += start);
+    first.inspect(|&at| middle[0].follows_space = old[at].follows_space);
+    let mut rest = &[][..];
+    if let Some(last) = last {
+        middle.pop();
+        if !middle.last().is_some_and(|it| it.starts_line && it.offset == moved(old[last].offset)) {
+            return lex(text);
+        }
+        rest = &old[last + 1..];
+    }
+    let kept = &old[..first.unwrap_or(0)];
+    let mut lexemes = Vec::with_capacity(kept.len() + middle.len() + rest.len());
+    lexemes.extend_from_slice(kept);
+    lexemes.extend(middle);
+    lexemes.extend(rest.iter().map(|&it| Lexeme { offset: moved(it.offset), ..it }));
+    lexemes
+}
+
+/// How many bytes of two versions are compared at a time.
+const STRIDE: usize = if cfg!(test) { 1 } else { 128 };
+
+fn common_len<'a>(a: impl Iterator<Item = &'a [u8]>, b: impl Iterator<Item = &'a [u8]>) -> usize {
+    a.zip(b).take_while(|(a, b)| a == b).map(|(a, _)| a.len()).sum()
 }
 
 /// The kind of `text`, if it is exactly one token.
@@ -190,9 +231,31 @@ fn quoted_len(bytes: &[u8]) -> Option<usize> {
     loop {
         match *bytes.get(len)? {
             b'\n' | b'\r' => return None,
-            b'\\' => len += 2,
+            b'\\' if !matches!(bytes.get(len + 1), Some(b'\n' | b'\r')) => len += 2,
             byte if byte == bytes[0] => return Some(len + 1),
             _ => len += 1,
+        }
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn lexing_an_edit_equals_lexing_it_all() {
+        const PARTS: [&str; 17] = [
+            "a", "é", "1.", "e+", "#", "/", "*", "/*", "*/", "//", "\"", "\\", " ", "\r", "\n",
+            "\n", "\n",
+        ];
+        let mut rng = fastrand::Rng::with_seed(1);
+        let mut parts = vec!["\n"; 40];
+        for _ in 0..20_000 {
+            let before = parts.concat();
+            let at = rng.usize(..parts.len());
+            parts[at] = if rng.u8(..8) == 0 { "" } else { rng.choice(PARTS).unwrap() };
+            let after = parts.concat();
+            assert_eq!(relex(&before, &lex(&before), &after), lex(&after), "{before:?} {after:?}");
         }
     }
 }

@@ -30,6 +30,17 @@ impl SourceFile {
     pub fn new(text: impl Into<String>) -> SourceFile {
         let text = text.into();
         let lexemes = lexer::lex(&text);
+        SourceFile::with_lexemes(text, lexemes)
+    }
+
+    /// The same as [`SourceFile::new`], but it lexes only the lines that differ from this file's.
+    pub fn edited(&self, text: impl Into<String>) -> SourceFile {
+        let text = text.into();
+        let lexemes = lexer::relex(&self.text, &self.lexemes, &text);
+        SourceFile::with_lexemes(text, lexemes)
+    }
+
+    fn with_lexemes(text: String, lexemes: Vec<Lexeme>) -> SourceFile {
         let directives = find_directives(&lexemes);
         SourceFile {
             text,

@@ -16,10 +16,10 @@ pub struct Unit {
     pub source: Arc<Preprocessed>,
     /// The index of each item's first token in `source`.
     pub(crate) starts: Vec<u32>,
-    /// Those of all functions and methods, counted from the first token of `source`.
-    pub(crate) bodies: Vec<Span>,
+    /// Whether some of `diagnostics` may be the parser's.
+    pub(crate) has_parser_messages: bool,
     /// Every type and template that the items declare, whatever its scope.
-    pub(crate) names: FxHashMap<Name, NameKind>,
+    pub(crate) names: Arc<FxHashMap<Name, NameKind>>,
 }
 
 /// A declaration at the top of a file or of a namespace.
@@ -32,6 +32,8 @@ pub struct Item {
     pub decl: Decl,
     /// What its spans count.
     pub tokens: Box<[Token]>,
+    /// Those of its functions and methods, in order.
+    pub(crate) bodies: Box<[Span]>,
 }
 
 /// An index into [`Unit::items`].
@@ -49,6 +51,15 @@ impl Unit {
         self.diagnostics.iter().any(Diagnostic::is_error)
     }
 
+    /// Whether the two differ at most within the bodies of functions and methods.
+    pub fn has_declarations_of(&self, other: &Unit) -> bool {
+        let are_alike = |(a, b): (&Arc<Item>, &Arc<Item>)| {
+            Arc::ptr_eq(a, b)
+                || a.namespace == b.namespace && a.around_bodies().eq(b.around_bodies())
+        };
+        self.items.len() == other.items.len() && self.items.iter().zip(&other.items).all(are_alike)
+    }
+
     pub fn locate(&self, place: Place) -> Location {
         self.source.locate(self.absolute(place))
     }
@@ -61,6 +72,12 @@ impl Unit {
     /// Locates `diagnostic`, and obeys `#pragma dxc diagnostic`, which may turn it off.
     pub fn resolve(&self, diagnostic: Diagnostic<Place>) -> Option<Diagnostic<Location>> {
         self.source.resolve(diagnostic.map_place(|place| self.absolute(place)))
+    }
+
+    /// Those of all functions and methods, counted from the first token of `source`.
+    pub(crate) fn bodies(&self) -> impl Iterator<Item = Span> {
+        let items = self.items.iter().zip(&self.starts);
+        items.flat_map(|(item, &start)| item.bodies.iter().map(move |body| body.shifted(start)))
     }
 
     pub(crate) fn absolute(&self, place: Place) -> Span {
@@ -80,6 +97,12 @@ impl Item {
     /// item. A statement with an error becomes an `ExprKind::Error`.
     pub fn parse_body(&self, body: Span, scope: &dyn Scope) -> (Block, Vec<Diagnostic<Span>>) {
         crate::parse::parse_body(self, body, scope)
+    }
+
+    fn around_bodies(&self) -> impl Iterator<Item = &[Token]> {
+        let starts = [0].into_iter().chain(self.bodies.iter().map(|body| body.end as usize));
+        let ends = self.bodies.iter().map(|body| body.start as usize).chain([self.tokens.len()]);
+        starts.zip(ends).map(|(start, end)| &self.tokens[start..end])
     }
 }
 

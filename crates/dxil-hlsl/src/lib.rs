@@ -8,12 +8,16 @@ mod check;
 mod constant;
 mod emit;
 mod hir;
+mod library;
 mod options;
 mod types;
+
+use std::sync::Arc;
 
 use dxil_hlsl_syntax::{Diagnostic, Place, Unit};
 use rustc_hash::FxHashMap;
 
+pub use crate::library::{Fragment, Library, SharedModule, link};
 pub use crate::options::Options;
 
 /// The stack that [`compile`] needs for the tallest trees and the deepest templates that it accepts.
@@ -21,9 +25,9 @@ pub const STACK_SIZE: usize = if cfg!(debug_assertions) { 64 << 20 } else { 16 <
 
 /// It depends on the unit's tokens and on the options alone.
 #[derive(Clone, Debug, Default, PartialEq, Eq)]
-pub struct Output {
+pub struct Output<M = dxil_ir::Module> {
     /// `None` if there are errors.
-    pub module: Option<dxil_ir::Module>,
+    pub module: Option<M>,
     pub places: Places,
     /// For [`Unit::resolve`]. The unit's own are not repeated.
     pub diagnostics: Vec<Diagnostic<Place>>,
@@ -35,7 +39,7 @@ pub struct Output {
 #[derive(Clone, Debug, Default, PartialEq, Eq)]
 pub struct Places {
     /// By ordinal, of which the first is the function's name.
-    functions: FxHashMap<dxil_ir::Name, Vec<Place>>,
+    functions: FxHashMap<dxil_ir::Name, Arc<[Place]>>,
     root_signatures: Vec<Place>,
 }
 
@@ -55,9 +59,29 @@ pub fn compile(unit: &Unit, options: &Options) -> Output {
         (module, output.places) = emit::emit(&program, options, &mut output.diagnostics);
         output.module = Some(module).filter(|_| !has_errors(&output.diagnostics));
     }
-    output.diagnostics.sort_by_key(|it| it.place.map(|place| (place.item.0, place.span.start)));
-    output.diagnostics.dedup();
-    output
+    output.sorted()
+}
+
+impl<M> Output<M> {
+    /// Hides the order in which the functions were checked.
+    fn sorted(mut self) -> Self {
+        let start = |place: &Place| (place.item, place.span.start);
+        self.diagnostics.sort_by_cached_key(|it| {
+            let warning =
+                (!it.is_error()).then(|| (it.place.map(|at| at.span.end), it.message.clone()));
+            (it.place.as_ref().map(start), warning)
+        });
+        self.diagnostics.dedup();
+        self.parsed_bodies.sort_unstable_by_key(start);
+        self.parsed_bodies.dedup();
+        self
+    }
+}
+
+impl From<Output> for Output<SharedModule> {
+    fn from(Output { module, places, diagnostics, parsed_bodies }: Output) -> Self {
+        Output { module: module.map(SharedModule::from), places, diagnostics, parsed_bodies }
+    }
 }
 
 impl Places {

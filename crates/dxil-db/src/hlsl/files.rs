@@ -7,7 +7,7 @@ use rustc_hash::FxHashMap;
 
 use crate::Includes;
 
-/// When this much text has been lexed, the memory starts afresh.
+/// When it holds this much text, the memory starts afresh.
 const MAX_BYTES: usize = 64 << 20;
 
 #[derive(Default)]
@@ -22,16 +22,18 @@ static MEMORY: LazyLock<Mutex<Memory>> = LazyLock::new(Mutex::default);
 pub(super) fn lexed(path: &str, text: &str) -> Arc<SourceFile> {
     let memory = || MEMORY.lock().unwrap_or_else(PoisonError::into_inner);
     let known = memory().by_path.get(path).cloned();
-    if let Some(file) = known.filter(|file| file.text() == text) {
-        return file;
-    }
-    let file = Arc::new(SourceFile::new(text));
+    let file = Arc::new(match known {
+        Some(file) if file.text() == text => return file,
+        Some(earlier) => earlier.edited(text),
+        None => SourceFile::new(text),
+    });
     let mut memory = memory();
     if memory.bytes > MAX_BYTES {
         *memory = Memory::default();
     }
     memory.bytes += text.len();
-    memory.by_path.insert(path.to_owned(), file.clone());
+    let earlier = memory.by_path.insert(path.to_owned(), file.clone());
+    memory.bytes -= earlier.map_or(0, |earlier| earlier.text().len());
     file
 }
 

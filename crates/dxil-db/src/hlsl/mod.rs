@@ -2,20 +2,23 @@
 
 mod files;
 mod footprint;
+mod library;
 pub(crate) mod root_signature;
 mod settings;
 mod twins;
 
 use std::sync::Arc;
 
-use dxil_hlsl::Places;
+use dxil_hlsl::{Output, Places, SharedModule};
 use dxil_hlsl_syntax::{self as syntax, Excerpt, Preprocessed, Unit};
-use dxil_ir::Module;
+use dxil_ir::{Dialect, print_module};
 
 use self::files::LexedFiles;
 pub use self::footprint::Footprint;
+use self::library::Libraries;
 use self::settings::Settings;
 pub use self::twins::Reach;
+use crate::database::Database;
 use crate::debug_info::{Position, Positions};
 use crate::{Compiler, Diagnostic, Includes, Location, Note, Options, Severity, Source};
 
@@ -25,6 +28,7 @@ const MAX_TRAIL: usize = 8;
 #[derive(Default)]
 pub(crate) struct Hlsl {
     last: Option<Lowered>,
+    libraries: Libraries,
     kept: Option<twins::Kept>,
     has_large_stack: bool,
     /// The last output holds positions and sources, so any edit changes it.
@@ -33,7 +37,7 @@ pub(crate) struct Hlsl {
 
 /// What a module was made from.
 struct Lowered {
-    unit: Unit,
+    unit: Arc<Unit>,
     places: Places,
     parsed_bodies: Vec<syntax::Place>,
 }
@@ -42,12 +46,54 @@ impl Hlsl {
     /// There is no module if there are errors.
     pub fn lower(
         &mut self,
+        db: &mut Database,
         source: &Source<'_>,
         options: &Options,
         includes: &mut dyn Includes,
-    ) -> (Option<Module>, Vec<Diagnostic>) {
-        (self.last, self.has_debug_info) = (None, options.debug_info.is_some());
-        let (output, unit) = match self.check(source, options, includes) {
+    ) -> (Option<SharedModule>, Vec<Diagnostic>) {
+        self.lower_by(source, options, includes, |libraries, unit, options| {
+            let linked = libraries.compile(db, unit, options);
+            linked.unwrap_or_else(|| dxil_hlsl::compile(unit, options).into())
+        })
+    }
+
+    /// The text that `--print ir` writes.
+    pub fn print(
+        &mut self,
+        source: &Source<'_>,
+        options: &Options,
+        includes: &mut dyn Includes,
+    ) -> (Option<String>, Vec<Diagnostic>) {
+        let (module, diagnostics) = self.lower_by(source, options, includes, |_, unit, options| {
+            dxil_hlsl::compile(unit, options)
+        });
+        (module.map(|module| print_module(&module, Dialect::Exact)), diagnostics)
+    }
+
+    fn lower_by<M: Send>(
+        &mut self,
+        source: &Source<'_>,
+        options: &Options,
+        includes: &mut dyn Includes,
+        compile: impl FnOnce(&mut Libraries, &Arc<Unit>, &dxil_hlsl::Options) -> Output<M> + Send,
+    ) -> (Option<M>, Vec<Diagnostic>) {
+        self.has_debug_info = options.debug_info.is_some();
+        let earlier = self.last.take().map(|last| last.unit);
+        let prepared = match self.kept.take().filter(|it| it.is_of(source, options, includes)) {
+            Some(kept) => Settings::new(options).map(|settings| (kept.preprocessed, settings)),
+            None => run_preprocessor(source, options, includes),
+        };
+        let compiled = prepared.and_then(|(preprocessed, mut settings)| {
+            settings.checker.root_signature = preprocessed.root_signature.clone();
+            on_large_stack(self.has_large_stack, || {
+                let unit = Arc::new(match earlier {
+                    Some(earlier) => earlier.reparse(Arc::new(preprocessed)),
+                    None => syntax::parse(Arc::new(preprocessed)),
+                });
+                (compile(&mut self.libraries, &unit, &settings.checker), unit)
+            })
+        });
+        let (output, unit) = match compiled {
             Ok(it) => it,
             Err(message) => return (None, vec![Diagnostic::error(None, message)]),
         };
@@ -59,38 +105,6 @@ impl Hlsl {
         self.last =
             Some(Lowered { unit, places: output.places, parsed_bodies: output.parsed_bodies });
         (module, diagnostics)
-    }
-
-    fn check(
-        &mut self,
-        source: &Source<'_>,
-        options: &Options,
-        includes: &mut dyn Includes,
-    ) -> Result<(dxil_hlsl::Output, Unit), String> {
-        let (preprocessed, mut settings) =
-            match self.kept.take().filter(|it| it.is_of(source, options, includes)) {
-                Some(kept) => (kept.preprocessed, Settings::new(options)?),
-                None => run_preprocessor(source, options, includes)?,
-            };
-        settings.checker.root_signature = preprocessed.root_signature.clone();
-        self.on_large_stack(|| {
-            let unit = syntax::parse(Arc::new(preprocessed));
-            (dxil_hlsl::compile(&unit, &settings.checker), unit)
-        })
-    }
-
-    /// The parser and the checker recurse, and the caller's stack may be small.
-    fn on_large_stack<T: Send>(&self, work: impl FnOnce() -> T + Send) -> Result<T, String> {
-        if self.has_large_stack {
-            return Ok(work());
-        }
-        std::thread::scope(|scope| {
-            let thread = std::thread::Builder::new()
-                .stack_size(dxil_hlsl::STACK_SIZE)
-                .spawn_scoped(scope, work);
-            let thread = thread.map_err(|error| format!("cannot start a thread: {error}"))?;
-            Ok(thread.join().unwrap_or_else(|panic| std::panic::resume_unwind(panic)))
-        })
     }
 
     /// The source of a place in the last module.
@@ -136,6 +150,19 @@ impl Compiler {
     pub fn assume_large_stack(&mut self) {
         self.hlsl.has_large_stack = true;
     }
+}
+
+/// The parser and the checker recurse, and the caller's stack may be small.
+fn on_large_stack<T: Send>(has_one: bool, work: impl FnOnce() -> T + Send) -> Result<T, String> {
+    if has_one {
+        return Ok(work());
+    }
+    std::thread::scope(|scope| {
+        let thread =
+            std::thread::Builder::new().stack_size(dxil_hlsl::STACK_SIZE).spawn_scoped(scope, work);
+        let thread = thread.map_err(|error| format!("cannot start a thread: {error}"))?;
+        Ok(thread.join().unwrap_or_else(|panic| std::panic::resume_unwind(panic)))
+    })
 }
 
 fn run_preprocessor(

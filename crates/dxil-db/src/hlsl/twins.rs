@@ -4,7 +4,7 @@ use std::sync::Arc;
 
 use dxil_hlsl_syntax::{Place, Preprocessed};
 
-use super::{Footprint, run_preprocessor};
+use super::{Footprint, on_large_stack, run_preprocessor};
 use crate::{Compiler, Includes, Options, Source};
 
 /// The function bodies that a compile needed, which are the same for all its twins.
@@ -63,6 +63,6 @@ impl Compiler {
     pub fn twin_footprint(&mut self, reach: &Reach) -> Option<Footprint> {
         let preprocessed = Arc::new(self.hlsl.kept.take()?.preprocessed);
         let footprint = || dxil_hlsl_syntax::parse(preprocessed).footprint(&reach.0, |_| false);
-        self.hlsl.on_large_stack(footprint).ok()?.map(Footprint)
+        on_large_stack(self.hlsl.has_large_stack, footprint).ok()?.map(Footprint)
     }
 }

@@ -2,20 +2,25 @@
 
 use std::sync::Arc;
 
+use dxil_hlsl::SharedModule;
 use dxil_ir::{Module, Name, text::Namespace};
 
 use super::{Changes, Next, Store};
 use crate::database::{Content, Database};
 
 impl Store {
-    pub(crate) fn set_module(&mut self, db: &mut Database, module: Module) -> Changes {
-        let Module {
-            source_filename, data_layout, triple, globals, functions, named_metadata, ..
-        } = module;
+    pub(crate) fn set_module(&mut self, db: &mut Database, module: SharedModule) -> Changes {
+        let SharedModule { globals, functions, rest } = module;
+        let Module { source_filename, data_layout, triple, named_metadata, .. } = rest;
         let mut version = Vec::new();
         let mut push = |namespace, name: Name, content| {
             version.push(match self.find(db, namespace, &name) {
-                Some(id) => self.compare(id, content),
+                Some(id) if self.slots[id].content == content => {
+                    // Next time, comparing addresses may be enough.
+                    self.slots[id].content = content;
+                    Next::Same(id)
+                }
+                Some(id) => Next::Changed(id, content),
                 None => Next::Added(Some((namespace, name)), content),
             });
         };
@@ -27,11 +32,10 @@ impl Store {
                 .for_each(|it| push(Namespace::Setting, name.into(), Content::Setting(it)));
         }
         for global in globals {
-            push(Namespace::Symbol, global.name.clone(), Content::Global(Arc::new(global)));
+            push(Namespace::Symbol, global.name.clone(), Content::Global(global));
         }
-        for mut function in functions {
-            function.body.compact();
-            push(Namespace::Symbol, function.name().clone(), Content::Function(Arc::new(function)));
+        for function in functions {
+            push(Namespace::Symbol, function.name().clone(), Content::Function(function));
         }
         for metadata in named_metadata {
             push(Namespace::Metadata, metadata.name.clone(), Content::Metadata(Arc::new(metadata)));

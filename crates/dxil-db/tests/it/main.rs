@@ -1,5 +1,6 @@
 mod cancel;
 mod diagnostics;
+mod hlsl_library;
 mod hlsl_model;
 mod model;
 mod permutations;

@@ -59,8 +59,7 @@ impl Unit {
             return None;
         }
         let parsed: FxHashSet<_> = parsed.iter().map(|&place| self.absolute(place)).collect();
-        let readings =
-            source.readings(self.bodies.iter().copied().filter(|it| !parsed.contains(it)));
+        let readings = source.readings(self.bodies().filter(|it| !parsed.contains(it)));
         let predefined: Vec<_> =
             source.predefined_macros().map(|it| it.as_str().to_owned()).collect();
         let macros = MacroNames::new(&predefined, source.opened.iter().map(|it| &it.file));

@@ -3,9 +3,9 @@
 use std::sync::Arc;
 
 use super::{MAX_NESTING, Parsed, Parser};
-use crate::ast::Decl;
+use crate::ast::{Decl, DeclKind};
 use crate::name::sym;
-use crate::{Diagnostic, Item, Name, Preprocessed, Span, Unit};
+use crate::{Diagnostic, Item, Name, Preprocessed, Span, Token, Unit};
 
 /// Parses all but the bodies of functions.
 pub fn parse(source: Arc<Preprocessed>) -> Unit {
@@ -15,18 +15,20 @@ pub fn parse(source: Arc<Preprocessed>) -> Unit {
     let mut parser = Parser::new(tokens, None);
     let mut namespaces = Namespaces::default();
     let (mut items, mut starts, mut start) = (Vec::new(), Vec::new(), 0);
-    let mut bodies = Vec::new();
+    let mut has_parser_messages = source.has_errors();
     while !parser.is_at_end() {
         match parser.top_level(&mut namespaces, start) {
             Ok(Some(decl)) => {
                 let tokens = parser.tokens[..parser.at as usize].into();
-                items.push(Arc::new(Item { namespace: namespaces.path.clone(), decl, tokens }));
+                let (namespace, bodies) = (namespaces.path.clone(), parser.bodies[..].into());
+                items.push(Arc::new(Item { namespace, decl, tokens, bodies }));
                 starts.push(start);
             }
             Ok(None) => {}
             Err(_) => parser.recover(0),
         }
-        bodies.extend(parser.bodies.drain(..).map(|body| body.shifted(start)));
+        parser.bodies.clear();
+        has_parser_messages |= !parser.diagnostics.is_empty();
         let found = parser.diagnostics.drain(..).map(|it| it.map_place(|span| span.shifted(start)));
         diagnostics.extend(found.filter_map(|it| source.resolve(it)));
         start += std::mem::take(&mut parser.at);
@@ -36,8 +38,57 @@ pub fn parse(source: Arc<Preprocessed>) -> Unit {
         diagnostics
             .extend(source.resolve(Diagnostic::error(open.brace, "this `{` is never closed")));
     }
-    let names = parser.names.anywhere;
-    Unit { items, diagnostics, source, starts, bodies, names }
+    has_parser_messages |= !namespaces.open.is_empty();
+    let names = Arc::new(parser.names.anywhere);
+    Unit { items, diagnostics, source, starts, has_parser_messages, names }
+}
+
+impl Unit {
+    /// The same as [`parse`], and far faster if only the bodies of free functions differ.
+    pub fn reparse(&self, source: Arc<Preprocessed>) -> Unit {
+        let can_reuse = !self.has_parser_messages && !source.has_errors();
+        match can_reuse.then(|| self.items_in(source.tokens())).flatten() {
+            Some((items, starts)) => Unit {
+                items,
+                diagnostics: source.diagnostics.clone(),
+                source,
+                starts,
+                has_parser_messages: false,
+                names: self.names.clone(),
+            },
+            None => parse(source),
+        }
+    }
+
+    /// Finds each item again, and where it starts.
+    fn items_in(&self, tokens: &[Token]) -> Option<(Vec<Arc<Item>>, Vec<u32>)> {
+        let (mut items, mut starts) = (self.items.clone(), self.starts.clone());
+        let (old, mut old_end, mut rest) = (self.source.tokens(), 0, tokens);
+        for (item, start) in items.iter_mut().zip(&mut starts) {
+            rest = rest.strip_prefix(&old[old_end..*start as usize])?;
+            old_end = *start as usize + item.tokens.len();
+            *start = (tokens.len() - rest.len()) as u32;
+            if !rest.starts_with(&item.tokens) {
+                *item = Arc::new(with_new_body(item, rest)?);
+            }
+            rest = &rest[item.tokens.len()..];
+        }
+        (*rest == old[old_end..]).then_some((items, starts))
+    }
+}
+
+/// The function that `tokens` start with, if only its body differs from that of `item`.
+fn with_new_body(item: &Item, tokens: &[Token]) -> Option<Item> {
+    let mut decl = item.decl.clone();
+    let DeclKind::Function(function) = &mut decl.kind else { return None };
+    let start = function.body.filter(|body| item.bodies[..] == [*body])?.start;
+    tokens.starts_with(&item.tokens[..=start as usize]).then_some(())?;
+    let mut parser = Parser::new(tokens, None);
+    parser.at = start;
+    let body = parser.skip_braces().ok()?;
+    (function.body, decl.span.end) = (Some(body), body.end);
+    let (namespace, tokens) = (item.namespace.clone(), tokens[..body.end as usize].into());
+    Some(Item { namespace, decl, tokens, bodies: [body].into() })
 }
 
 #[derive(Default)]

@@ -24,7 +24,7 @@ pub(super) struct Declarations<'a> {
     /// `const int S::count = 2;`
     pub distant_values: FxHashMap<Name, Vec<(&'a ast::Declarator, Env)>>,
     /// The structs and enums defined in the midst of another declaration, by its type's address.
-    inline_types: FxHashMap<(*const ast::Type, ScopeId), Symbol>,
+    inline_types: FxHashMap<(usize, ScopeId), Symbol>,
     /// How many things the application can bind, so far.
     bindable: u32,
 }
@@ -217,7 +217,7 @@ impl<'a> Checker<'a> {
 
     /// The struct or enum that `ty` defines in place, if it does.
     pub(super) fn inline_type(&mut self, ty: &'a ast::Type) -> Option<Symbol> {
-        let key = (std::ptr::from_ref(ty), self.env.scope);
+        let key = (std::ptr::from_ref(ty).addr(), self.env.scope);
         let symbol = match &ty.kind {
             ast::TypeKind::Named(_) | ast::TypeKind::Auto | ast::TypeKind::Decltype(_) => {
                 return None;

@@ -46,7 +46,7 @@ impl<'a> Checker<'a> {
     }
 
     /// The functions that are neither methods nor templates.
-    fn free_functions(&self) -> Vec<FunctionDeclId> {
+    pub(super) fn free_functions(&self) -> Vec<FunctionDeclId> {
         let free = self.decls.functions.iter().filter(|(_, decl)| {
             decl.decl.templates.is_empty()
                 && matches!(self.scopes[decl.env.scope].kind, ScopeKind::Namespace(_))
@@ -117,18 +117,38 @@ impl<'a> Checker<'a> {
         Err(self.report(error))
     }
 
-    fn library_root(&mut self, id: FunctionDeclId) -> Checked<()> {
+    pub(super) fn is_library_entry(&self, id: FunctionDeclId) -> bool {
         let decl = self.decls.function(id);
+        decl.syntax.body.is_some() && attribute::find(&decl.decl.attributes, "shader").is_some()
+    }
+
+    /// Whether a free function is an entry of a library, or is to be exported if it can be.
+    pub(super) fn may_be_root(&self, id: FunctionDeclId) -> bool {
+        let syntax = self.decls.function(id).syntax;
+        let modifiers = syntax.result.modifiers;
+        let by_default = syntax.body.is_some() && !modifiers.contains(Modifiers::STATIC);
+        modifiers.contains(Modifiers::EXPORT)
+            || self.options.export_all && by_default
+            || self.is_library_entry(id)
+    }
+
+    pub(super) fn library_root(&mut self, id: FunctionDeclId) -> Checked<()> {
+        if !self.may_be_root(id) {
+            return Ok(());
+        }
+        let decl = self.decls.function(id);
+        // As in a call, prototypes come first: one may add `precise`.
+        for earlier in self.overloads(decl).into_iter().take_while(|&other| other != id) {
+            let other = self.decls.function(earlier);
+            if other.syntax.body.is_none() && other.decl.templates.is_empty() {
+                self.attempt(|this| this.plain_function(earlier));
+            }
+        }
         let (modifiers, attributes) = (decl.syntax.result.modifiers, &decl.decl.attributes);
         let has_body = decl.syntax.body.is_some();
         if let Some(shader) = attribute::find(attributes, "shader").filter(|_| has_body) {
             let stage = self.within(decl.env, |this| this.attribute_string(shader))?;
             return self.entry(id, stage);
-        }
-        let by_default =
-            self.options.export_all && has_body && !modifiers.contains(Modifiers::STATIC);
-        if !by_default && !modifiers.contains(Modifiers::EXPORT) {
-            return Ok(());
         }
         let function = self.plain_function(id)?;
         let (at, signature) =

@@ -15,7 +15,7 @@ use crate::types::{Struct, Type};
 pub(super) type FunctionDeclId = Idx<FunctionDecl<'static>>;
 
 /// How many template instances one unit may have, so that endless instantiation ends.
-const MAX_TEMPLATE_INSTANCES: usize = 10_000;
+pub(crate) const MAX_TEMPLATE_INSTANCES: usize = 10_000;
 
 #[derive(Default)]
 pub(super) struct Instances<'a> {
@@ -114,7 +114,7 @@ impl<'a> Checker<'a> {
     }
 
     /// All the declarations of that name in that scope.
-    fn overloads(&self, decl: FunctionDecl) -> Vec<FunctionDeclId> {
+    pub(super) fn overloads(&self, decl: FunctionDecl) -> Vec<FunctionDeclId> {
         let symbols = self.scopes[decl.env.scope].all(decl.syntax.path.last.ident.name);
         symbols.filter_map(|s| if let Symbol::Function(id) = s { Some(id) } else { None }).collect()
     }
@@ -325,7 +325,7 @@ impl<'a> Checker<'a> {
         if has_errors {
             return Err(Reported);
         }
-        let block = self.bodies.alloc(block);
+        let block = &self.bodies[self.bodies.push(block)];
         self.frame.body.stmts = self.stmts(&block.stmts);
         let function = &mut self.program.functions[id];
         function.body = Some(std::mem::take(&mut self.frame.body));

@@ -20,6 +20,7 @@ mod overload;
 mod predefined;
 mod record;
 mod scope;
+mod separate;
 mod signature;
 mod stage;
 mod stmt;
@@ -35,8 +36,10 @@ use rustc_hash::FxHashSet;
 
 use self::declare::Declarations;
 use self::function::Instances;
+pub(crate) use self::function::MAX_TEMPLATE_INSTANCES;
 use self::record::Records;
 use self::scope::{Scope, ScopeId};
+pub(crate) use self::separate::{CheckedBody, RootChecker};
 use crate::Options;
 use crate::hir::{Body, FunctionId, LocalId, Program};
 use crate::types::{Qualifiers, Type, Types};
@@ -46,12 +49,15 @@ const MAX_DEPTH: u32 = 4096;
 const MAX_ERRORS: usize = 50;
 
 pub(crate) fn check(unit: &Unit, options: &Options) -> (Program, Vec<Diagnostic<Place>>) {
-    let bodies = typed_arena::Arena::new();
+    let bodies = Bodies::new();
     let mut checker = Checker::new(unit, options, &bodies);
     checker.declare_items();
     checker.check_roots();
     (checker.program, checker.diagnostics)
 }
+
+/// Parsed bodies stay, as local structs and their methods point into them.
+pub(crate) type Bodies = boxcar::Vec<ast::Block>;
 
 /// Proof that a diagnostic was issued, so that nothing more need be said.
 #[derive(Clone, Copy, Debug)]
@@ -62,8 +68,7 @@ type Checked<T> = Result<T, Reported>;
 struct Checker<'a> {
     unit: &'a Unit,
     options: &'a Options,
-    /// Parsed bodies stay, as local structs and their methods point into them.
-    bodies: &'a typed_arena::Arena<ast::Block>,
+    bodies: &'a Bodies,
     program: Program,
     diagnostics: Vec<Diagnostic<Place>>,
     scopes: Arena<Scope>,
@@ -80,6 +85,8 @@ struct Checker<'a> {
     /// The functions that the pipeline calls.
     wrappers: Vec<FunctionId>,
     symbols: FxHashSet<String>,
+    /// Whether two things wanted one symbol.
+    has_numbered_symbol: bool,
     env: Env,
     frame: Frame,
     depth: u32,
@@ -132,11 +139,7 @@ impl From<Type> for Qualified {
 }
 
 impl<'a> Checker<'a> {
-    fn new(
-        unit: &'a Unit,
-        options: &'a Options,
-        bodies: &'a typed_arena::Arena<ast::Block>,
-    ) -> Checker<'a> {
+    fn new(unit: &'a Unit, options: &'a Options, bodies: &'a Bodies) -> Checker<'a> {
         let mut scopes = Arena::new();
         let root = scopes.alloc(Scope::root());
         let env = Env { scope: root, item: ItemId(0) };
@@ -156,6 +159,7 @@ impl<'a> Checker<'a> {
             calls: Vec::new(),
             wrappers: Vec::new(),
             symbols: FxHashSet::default(),
+            has_numbered_symbol: false,
             env,
             frame: Frame::default(),
             depth: 0,
@@ -275,6 +279,7 @@ impl<'a> Checker<'a> {
                 break;
             }
             symbol = format!("{wanted}.{suffix}");
+            self.has_numbered_symbol = true;
         }
         symbol
     }

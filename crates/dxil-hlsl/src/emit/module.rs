@@ -9,23 +9,24 @@ use super::call::Instance;
 use super::layouts::layouts;
 use super::shared::Shared;
 use super::{DATA_LAYOUT, emit_function, signature};
-use crate::hir::Program;
+use crate::hir::{Entry, Program};
 use crate::{Options, Places, builtins};
 
 const CONSTRUCTOR_PRIORITY: u32 = 65535;
+
+/// What the module's metadata says of one entry.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub(crate) struct EntryNodes {
+    signatures: Option<MdNode>,
+    root_signature: Option<(MdNode, Place)>,
+}
 
 pub(crate) fn emit(
     program: &Program,
     options: &Options,
     diagnostics: &mut Vec<Diagnostic<Place>>,
 ) -> (ir::Module, Places) {
-    let (major, minor) = options.shader_model;
-    let triple = format!("dxilv1.{minor}-unknown-shadermodel{major}.{minor}-{}", options.stage);
-    let mut module = ir::Module {
-        data_layout: Some(DATA_LAYOUT.into()),
-        triple: Some(triple.into()),
-        ..ir::Module::default()
-    };
+    let (mut functions, mut declarations) = (Vec::new(), Vec::new());
     let (mut shared, mut places) = (Shared::default(), Places::default());
     shared.partitioning = partitioning(program);
     let entries = program.entries.iter().map(|entry| &entry.function);
@@ -37,21 +38,23 @@ pub(crate) fn emit(
     while let Some(instance) = queue.get(next) {
         next += 1;
         let Some(body) = &program.functions[instance.function].body else {
-            module.declarations.push(signature(program, options, &mut shared, instance));
+            declarations.push(signature(program, options, &mut shared, instance));
             continue;
         };
         let emitted = emit_function(program, options, &mut shared, instance, body);
         queue.extend(emitted.callees.into_iter().filter(|callee| seen.insert(callee.clone())));
         diagnostics.extend(emitted.errors);
-        places.functions.insert(emitted.function.name().clone(), emitted.places);
-        module.functions.push(emitted.function);
+        places.functions.insert(emitted.function.name().clone(), emitted.places.into());
+        functions.push(emitted.function);
     }
-    describe_entries(program, options, &mut module, &mut places, diagnostics);
-    module.named_metadata.extend(settings(options, shared.has_min_precision));
+    // The entries are the first functions.
+    let entries = (program.entries.iter().zip(&mut functions))
+        .map(|(entry, function)| describe_entry(entry, options, function, diagnostics));
+    let bare = bare_module(options, entries, shared.has_min_precision, &mut places);
+    let mut module = ir::Module { functions, declarations, globals: shared.globals, ..bare };
     if !options.is_library() {
         module.named_metadata.extend(named([("dx.ext.layouts", layouts(program, options))]));
     }
-    module.globals = shared.globals;
     module.globals.extend(constructors(program));
     (module, places)
 }
@@ -64,31 +67,49 @@ fn partitioning(program: &Program) -> Option<Partitioning> {
         .and_then(|name| Partitioning::from_name(name))
 }
 
-/// The entries are the module's first functions.
-fn describe_entries(
-    program: &Program,
+/// Gives an entry's function its attributes.
+pub(super) fn describe_entry(
+    entry: &Entry,
     options: &Options,
-    module: &mut ir::Module,
-    places: &mut Places,
+    function: &mut ir::Function,
     diagnostics: &mut Vec<Diagnostic<Place>>,
-) {
-    let (mut nodes, mut signatures) = (Vec::new(), Vec::new());
-    for (entry, function) in program.entries.iter().zip(&mut module.functions) {
-        let attributes = entry.attributes.iter().map(|(key, value)| Attribute::string(key, value));
-        let denorm = options.denorm.iter().map(|mode| Attribute::string("fp32-denorm-mode", mode));
-        function.signature.attributes = attributes.chain(denorm).collect();
-        let address = ir::Constant::global(ir::Type::PTR, function.name().clone());
-        signatures.extend(describe_signatures(address.clone(), &entry.signatures));
-        let Some((text, at)) = &entry.root_signature else { continue };
-        match builtins::root_signature(text, options.root_signature_version, address) {
-            Ok(node) => nodes.push(node),
-            Err(message) => diagnostics.push(Diagnostic::error(*at, message)),
+) -> EntryNodes {
+    let attributes = entry.attributes.iter().map(|(key, value)| Attribute::string(key, value));
+    let denorm = options.denorm.iter().map(|mode| Attribute::string("fp32-denorm-mode", mode));
+    function.signature.attributes = attributes.chain(denorm).collect();
+    let address = ir::Constant::global(ir::Type::PTR, function.name().clone());
+    let signatures = describe_signatures(address.clone(), &entry.signatures);
+    let root_signature = entry.root_signature.as_ref().and_then(|(text, at)| {
+        let node = builtins::root_signature(text, options.root_signature_version, address);
+        Some((node.map_err(|message| diagnostics.push(Diagnostic::error(*at, message))).ok()?, *at))
+    });
+    EntryNodes { signatures, root_signature }
+}
+
+/// A module with no function and no global.
+pub(crate) fn bare_module(
+    options: &Options,
+    entries: impl IntoIterator<Item = EntryNodes>,
+    has_min_precision: bool,
+    places: &mut Places,
+) -> ir::Module {
+    let (mut root_signatures, mut signatures) = (Vec::new(), Vec::new());
+    for entry in entries {
+        signatures.extend(entry.signatures);
+        if let Some((node, at)) = entry.root_signature {
+            root_signatures.push(node);
+            places.root_signatures.push(at);
         }
-        places.root_signatures.push(*at);
     }
-    module
-        .named_metadata
-        .extend(named([("dx.rootsignatures", nodes), ("dx.semantic.signatures", signatures)]));
+    let lists = [("dx.rootsignatures", root_signatures), ("dx.semantic.signatures", signatures)];
+    let (major, minor) = options.shader_model;
+    let triple = format!("dxilv1.{minor}-unknown-shadermodel{major}.{minor}-{}", options.stage);
+    ir::Module {
+        data_layout: Some(DATA_LAYOUT.into()),
+        triple: Some(triple.into()),
+        named_metadata: named(lists).chain(settings(options, has_min_precision)).collect(),
+        ..ir::Module::default()
+    }
 }
 
 /// In the form that LLVM has proposed. The back end chooses the registers.
