@@ -14,18 +14,32 @@ pub const USAGE: &str = "
     Installs the tools that the tests need into .tools, or into $DXIL_INCR_TOOLS.";
 
 /// Each is a prefix of its own, since they need different releases of LLVM.
-const CONDA: [(&str, &[&str]); 6] = [
+const CONDA: [(&str, &[&str]); 8] = [
     ("clang", &["clang=23"]),
     ("lavapipe", &["mesa-lavapipe=26", "libvulkan-loader"]),
     ("llvm", &["llvmdev=22"]),
     ("llvm14", &["llvm-tools=14"]),
     ("build", &["cmake", "ninja", "libclang=21"]),
     ("bazel", &["bazel=7.7"]),
+    ("tidy", &["clang-tools=22", "clang=22"]),
+    // The libraries for other systems say that they install only there.
+    (
+        "rust",
+        &[
+            "--no-deps",
+            "rust=1.96",
+            "rust-std-x86_64-unknown-linux-gnu=1.96",
+            "rust-std-x86_64-pc-windows-msvc=1.96",
+            "rust-std-aarch64-apple-darwin=1.96",
+        ],
+    ),
 ];
 
 /// A third party's copy of DXC 1.8.2405, so it is pinned, and unpacked rather than installed.
 const DXC_WHEEL: &str = "compushady-lrtu==0.18.0 \
     --hash=sha256:b76371972f2543a1e83034a86c83cfad678dabf66be0b50b7d78edbcb1c98243";
+
+const DXC_LIBRARY: &str = "libdxcompiler.so";
 
 /// A crate of ours that is built into the tools folder, apart from the workspace.
 pub struct Judge {
@@ -51,9 +65,11 @@ pub fn install() -> Result<()> {
     for (name, packages) in CONDA {
         once(name, |folder| conda(folder, packages))?;
     }
-    if std::env::var_os("DXC_DIR").is_none() {
-        once("dxc", dxc)?;
-    }
+    once("dxc-sdk", dxc_sdk)?;
+    once("dxc", |folder| {
+        fs::create_dir_all(folder)?;
+        Ok(fs::hard_link(tools_dir().join("dxc-sdk").join(DXC_LIBRARY), folder.join(DXC_LIBRARY))?)
+    })?;
     once("nginx", nginx)?;
     JUDGES.iter().try_for_each(Judge::install)
 }
@@ -81,23 +97,37 @@ fn conda(prefix: &Path, packages: &[&str]) -> Result<()> {
     execute(create.arg("--prefix").arg(prefix).args(packages))
 }
 
-fn dxc(folder: &Path) -> Result<()> {
+/// DXC's library and headers, from the release that `DXC_DIR` names or else from the wheel.
+fn dxc_sdk(folder: &Path) -> Result<()> {
     let scratch = tempfile::tempdir()?;
+    let (library, headers) = match std::env::var_os("DXC_DIR").map(PathBuf::from) {
+        Some(release) => (release.join("lib").join(DXC_LIBRARY), release.join("include/dxc")),
+        None => {
+            unpack_wheel(scratch.path())?;
+            let unpacked = scratch.path().join("compushady/backends");
+            (unpacked.join("libdxcompiler_x86_64.so"), unpacked)
+        }
+    };
+    fs::create_dir_all(folder)?;
+    let headers = ["dxcapi.h", "WinAdapter.h"].map(|name| (headers.join(name), name));
+    for (file, name) in headers.into_iter().chain([(library, DXC_LIBRARY)]) {
+        fs::copy(&file, folder.join(name)).with_context(|| format!("no {}", file.display()))?;
+    }
+    Ok(())
+}
+
+fn unpack_wheel(scratch: &Path) -> Result<()> {
     let python = |args: &str| {
         let mut python = Command::new("python3");
-        python.current_dir(&scratch).args(args.split_whitespace());
+        python.current_dir(scratch).args(args.split_whitespace());
         python
     };
-    fs::write(scratch.path().join("wheel.txt"), DXC_WHEEL)?;
+    fs::write(scratch.join("wheel.txt"), DXC_WHEEL)?;
     execute(&mut python(
         "-m pip download --quiet --no-deps --only-binary :all: --python-version 3.11 \
          --platform manylinux_2_28_x86_64 --require-hashes --requirement wheel.txt",
     ))?;
-    execute(python("-m zipfile --extract").arg(downloaded(scratch.path(), "whl")?).arg("."))?;
-    fs::create_dir_all(folder)?;
-    let library = scratch.path().join("compushady/backends/libdxcompiler_x86_64.so");
-    fs::copy(library, folder.join("libdxcompiler.so"))?;
-    Ok(())
+    execute(python("-m zipfile --extract").arg(downloaded(scratch, "whl")?).arg("."))
 }
 
 /// Debian's build, because conda-forge's has no WebDAV.

@@ -141,6 +141,12 @@ impl Reply {
         ];
         Reply { status, primary: Kind::Container, outputs }
     }
+
+    pub fn add_note(&mut self, note: &str) {
+        for messages in self.outputs.iter_mut().filter(|output| output.kind == Kind::Messages) {
+            messages.bytes.extend(format!("note: {note}\n").bytes());
+        }
+    }
 }
 
 /// The program's plan for the same arguments, with every output that a caller may ask for.

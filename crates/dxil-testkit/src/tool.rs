@@ -34,10 +34,12 @@ pub enum Tool {
     /// With the WebDAV module.
     Nginx,
     Bazel,
+    /// No program, but `dxcapi.h`, with the header that it includes and DXC's library beside it.
+    DxcHeader,
 }
 
 impl Tool {
-    pub const ALL: [Tool; 18] = [
+    pub const ALL: [Tool; 19] = [
         Tool::Dxc,
         Tool::Dxv,
         Tool::Runner,
@@ -56,6 +58,7 @@ impl Tool {
         Tool::Cmake,
         Tool::Nginx,
         Tool::Bazel,
+        Tool::DxcHeader,
     ];
 
     /// Where the program is, or will be once it is installed.
@@ -79,6 +82,7 @@ impl Tool {
             Tool::Cmake => "build/bin/cmake",
             Tool::Nginx => "nginx/usr/sbin/nginx",
             Tool::Bazel => "bazel/bin/bazel",
+            Tool::DxcHeader => "dxc-sdk/dxcapi.h",
         };
         tools_dir().join(format!("{relative}{}", std::env::consts::EXE_SUFFIX))
     }

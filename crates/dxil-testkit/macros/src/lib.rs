@@ -8,7 +8,7 @@ mod tool;
 use proc_macro::{TokenStream, TokenTree};
 use tool::Tool;
 
-/// A test that needs the listed tools, as in `#[dxil_testkit::test(Dxv, Runner)]`.
+/// A test that needs the listed [`Tool`]s, as in `#[dxil_testkit::test(Dxv, Runner)]`.
 ///
 /// Where one is missing the test is reported as ignored. When `CI` is set it runs, and fails.
 #[proc_macro_attribute]

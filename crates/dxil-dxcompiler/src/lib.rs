@@ -1,0 +1,63 @@
+//! A stand-in for DXC's shared library: its COM interfaces over [`dxil_incr::hosted`].
+//!
+//! A method's parameters have types that state what its caller promises, such as [`com::Out`] and
+//! [`text::Wide`]. Nothing here makes a value of those, so most methods are safe code.
+
+#![expect(unsafe_code, reason = "this crate is the boundary to C++")]
+
+mod arguments;
+mod blob;
+mod com;
+mod compiler;
+mod fallback;
+mod includes;
+mod result;
+mod session;
+mod text;
+mod utils;
+
+use std::ffi::c_void;
+
+use crate::com::{Code, Com, Guid, Out, guid};
+
+const COMPILER_CLASS: Guid = guid(0x73e22d93_e6ce_47f3_b5bf_f0664f39c1b0);
+const ARGUMENTS_CLASS: Guid = guid(0x3e56ae82_224d_470f_a1a1_fe3016ee9f9d);
+const UTILS_CLASS: Guid = guid(0x6245d6af_66e0_48fd_80b4_4d271796748c);
+
+#[unsafe(export_name = "DxcCreateInstance")]
+extern "system" fn create(class: &Guid, interface: &Guid, out: Out<Option<Com>>) -> Code {
+    out.answer(|| {
+        stay_loaded();
+        match *class {
+            COMPILER_CLASS => com::create(compiler::Compiler).query(interface),
+            ARGUMENTS_CLASS => com::create(arguments::Arguments::default()).query(interface),
+            UTILS_CLASS => com::create(utils::Utils).query(interface),
+            _ => fallback::create(class, interface).ok_or(Code::NO_INTERFACE),
+        }
+    })
+}
+
+/// What calls share outlives any object, and so cannot come from an object's allocator.
+#[unsafe(export_name = "DxcCreateInstance2")]
+extern "system" fn create_with_allocator(
+    _allocator: *mut c_void,
+    class: &Guid,
+    interface: &Guid,
+    out: Out<Option<Com>>,
+) -> Code {
+    create(class, interface, out)
+}
+
+/// Some hosts load the library anew for each shader. Unloading would leak all that calls share.
+fn stay_loaded() {
+    #[cfg(windows)]
+    {
+        use windows_sys::Win32::System::LibraryLoader::{
+            GET_MODULE_HANDLE_EX_FLAG_FROM_ADDRESS, GET_MODULE_HANDLE_EX_FLAG_PIN,
+            GetModuleHandleExW,
+        };
+        let flags = GET_MODULE_HANDLE_EX_FLAG_FROM_ADDRESS | GET_MODULE_HANDLE_EX_FLAG_PIN;
+        // SAFETY: with these flags the name is any address in the module, and is not read.
+        unsafe { GetModuleHandleExW(flags, stay_loaded as *const u16, &mut std::ptr::null_mut()) };
+    }
+}

@@ -1,0 +1,141 @@
+//! `IDxcOperationResult` and `IDxcResult`.
+
+use dxil_incr::hosted::{Kind, Reply, Status};
+
+use crate::blob::{self, IBlob};
+use crate::com::{self, Class, Code, Com, Guid, Interface, Method, Out, Result, This};
+use crate::com::{call, guard, guid, table};
+use crate::text::UTF8;
+
+pub enum IResult {}
+
+impl Interface for IResult {
+    const ID: Guid = guid(0x58346cda_dde7_4497_9461_6f87af5e0659);
+}
+
+const OPERATION_RESULT_ID: Guid = guid(0xcedb484a_d4e9_445a_b991_ca21ca157dc2);
+/// The `DXC_OUT_KIND` of no output.
+const NONE: u32 = 0;
+
+/// `DXC_OUT_KIND`, and the code page if the output is text.
+fn describe(kind: Kind) -> (u32, Option<u32>) {
+    match kind {
+        Kind::Container => (1, None),
+        Kind::Messages => (2, Some(UTF8)),
+        Kind::DebugData => (3, None),
+        Kind::Hash => (4, None),
+        Kind::Listing => (5, Some(UTF8)),
+        Kind::Preprocessed => (6, Some(UTF8)),
+        Kind::Dependencies => (7, Some(UTF8)),
+        Kind::Reflection => (8, None),
+        Kind::RootSignature => (9, None),
+    }
+}
+
+struct Outputs {
+    status: Code,
+    primary: u32,
+    /// In the order of their kinds.
+    all: Vec<Output>,
+}
+
+struct Output {
+    kind: u32,
+    is_text: bool,
+    name: Option<String>,
+    blob: Com<IBlob>,
+}
+
+pub fn from_reply(reply: Reply) -> Com<IResult> {
+    let status = match reply.status {
+        Status::Built => Code::OK,
+        Status::Errors | Status::Unsupported => Code::FAILED,
+        Status::WrongArguments => Code::INVALID_ARGUMENT,
+    };
+    let outputs = reply.outputs.into_iter().map(|output| {
+        let (kind, code_page) = describe(output.kind);
+        let blob = blob::copy(&output.bytes, code_page);
+        Output { kind, is_text: code_page.is_some(), name: output.name, blob }
+    });
+    let mut all: Vec<_> = outputs.collect();
+    all.sort_by_key(|output| output.kind);
+    let outputs = Outputs { status, primary: describe(reply.primary).0, all };
+    com::create(outputs).cast().expect("its table says so")
+}
+
+impl Com<IResult> {
+    /// An output with its name, from a result of ours or of DXC's.
+    pub fn output(&self, kind: Kind) -> Option<(Com<IBlob>, Option<Com<IBlob>>)> {
+        type Room<'a> = &'a mut Option<Com<IBlob>>;
+        let (kind, mut blob, mut name) = (describe(kind).0, None, None);
+        // SAFETY: this is `GetOutput`.
+        unsafe {
+            call!(self, 7, fn(
+                kind => u32, &IBlob::ID => &Guid, &mut blob => Room, &mut name => Room
+            ) -> Code)
+        };
+        Some((blob?, name))
+    }
+}
+
+// SAFETY: `IDxcResult` adds the last five.
+unsafe impl Class for Outputs {
+    const TABLES: &[(&[Guid], &[Method])] = &[(
+        &[OPERATION_RESULT_ID, IResult::ID],
+        table![status, result, errors, has_output, output, count, kind_at, primary],
+    )];
+}
+
+impl Outputs {
+    fn find(&self, kind: u32) -> Result<&Output> {
+        self.all.iter().find(|output| output.kind == kind).ok_or(Code::INVALID_ARGUMENT)
+    }
+}
+
+extern "system" fn status(this: This<Outputs>, out: Out<Code>) -> Code {
+    guard(|| out.set(this.status))
+}
+
+extern "system" fn result(this: This<Outputs>, out: Out<Option<Com<IBlob>>>) -> Code {
+    out.answer(|| Ok(this.find(this.primary)?.blob.clone()))
+}
+
+extern "system" fn errors(this: This<Outputs>, out: Out<Option<Com<IBlob>>>) -> Code {
+    out.answer(|| Ok(this.find(describe(Kind::Messages).0)?.blob.clone()))
+}
+
+extern "system" fn has_output(this: This<Outputs>, kind: u32) -> u32 {
+    this.find(kind).is_ok().into()
+}
+
+extern "system" fn output(
+    this: This<Outputs>,
+    kind: u32,
+    interface: &Guid,
+    out: Out<Option<Com>>,
+    name: Out<Option<Com<IBlob>>>,
+) -> Code {
+    _ = name.set(None);
+    out.answer(|| {
+        let output = this.find(kind)?;
+        // DXC makes wide text under `-encoding wide`. Here it is made for whoever asks.
+        let blob = match output.is_text && *interface == blob::WIDE_ID {
+            true => blob::wide(&output.blob.text()?).query(interface)?,
+            false => output.blob.query(interface)?,
+        };
+        _ = name.set(output.name.as_deref().map(blob::wide));
+        Ok(blob)
+    })
+}
+
+extern "system" fn count(this: This<Outputs>) -> u32 {
+    this.all.len() as u32
+}
+
+extern "system" fn kind_at(this: This<Outputs>, index: u32) -> u32 {
+    this.all.get(index as usize).map_or(NONE, |output| output.kind)
+}
+
+extern "system" fn primary(this: This<Outputs>) -> u32 {
+    this.primary
+}

@@ -1,0 +1,68 @@
+//! Runs the compiler on a thread of its own, since the host's may have a small stack.
+
+use std::sync::{LazyLock, mpsc};
+use std::thread;
+
+use dxil_incr::hosted::{self, Call, Kind, Output, Reply, Session, Status};
+
+use crate::com::Com;
+use crate::includes::IHandler;
+
+/// Hosts make a compiler object for each shader or thread, so all of them share one.
+static SESSION: LazyLock<Session> = LazyLock::new(Session::default);
+
+/// `handler` is called on this thread, as it may rely on that.
+pub fn compile(call: &Call, handler: Option<&Com<IHandler>>) -> Reply {
+    let (ask, questions) = mpsc::channel::<(String, mpsc::Sender<Option<String>>)>();
+    let includes = Box::new(move |path: &str| {
+        let (tell, answer) = mpsc::channel();
+        ask.send((path.to_owned(), tell)).ok()?;
+        answer.recv().ok()?.map(String::into_bytes)
+    });
+    let serve = || {
+        for (path, tell) in questions {
+            _ = tell.send(handler.and_then(|handler| handler.read(&path)));
+        }
+    };
+    on_own_thread(|| SESSION.compile(call, includes), serve)
+}
+
+pub fn disassemble(container: &[u8]) -> Reply {
+    let work = || match hosted::disassemble(container) {
+        Ok(listing) => {
+            let outputs = [(Kind::Listing, listing), (Kind::Messages, String::new())]
+                .map(|(kind, text)| Output { kind, name: None, bytes: text.into() });
+            Reply { status: Status::Built, primary: Kind::Listing, outputs: outputs.into() }
+        }
+        Err(error) => Reply::failure(Status::Errors, error.to_string()),
+    };
+    on_own_thread(work, || {})
+}
+
+fn on_own_thread(work: impl FnOnce() -> Reply + Send, meanwhile: impl FnOnce()) -> Reply {
+    let replied = thread::scope(|scope| {
+        let worker = hosted::thread().spawn_scoped(scope, || {
+            reset_floating_point();
+            work()
+        });
+        meanwhile();
+        let worker = worker.map_err(|error| format!("cannot start a thread: {error}"))?;
+        worker.join().map_err(|_| "a bug in the compiler stopped this call".to_owned())
+    });
+    replied.unwrap_or_else(|message| Reply::failure(Status::Errors, message))
+}
+
+/// A thread inherits its parent's mode, and games flush denormals to zero, which would change
+/// what constants fold to.
+fn reset_floating_point() {
+    // SAFETY: this is the mode that Rust assumes.
+    #[cfg(target_arch = "x86_64")]
+    unsafe {
+        std::arch::asm!("ldmxcsr [{}]", in(reg) &0x1f80_u32, options(nostack, readonly));
+    }
+    // SAFETY: the same.
+    #[cfg(target_arch = "aarch64")]
+    unsafe {
+        std::arch::asm!("msr fpcr, xzr", options(nostack, nomem));
+    }
+}

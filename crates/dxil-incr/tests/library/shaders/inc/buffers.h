@@ -1,0 +1,1 @@
+RWStructuredBuffer<float> Out : register(u0);
