@@ -18,16 +18,14 @@ pub use needs::Needs;
 
 /// Encodes a whole module at once. Declarations come from the calls.
 pub fn write_module(module: &Module) -> Vec<u8> {
-    let needs: Vec<_> = module.functions.iter().map(Needs::of).collect();
+    let bodies = || module.functions.iter().map(|it| &it.body);
     let layout = Layout::new(&Outline {
         triple: module.triple.as_deref().unwrap_or_default(),
         data_layout: module.data_layout.as_deref().unwrap_or_default(),
         globals: &module.globals,
         definitions: &module.functions.iter().map(|it| &it.signature).collect::<Vec<_>>(),
-        needs: &Needs::merge(&needs),
+        needs: &Needs::of(bodies()),
         named_metadata: &module.named_metadata,
     });
-    let mut blocks = Vec::new();
-    module.functions.iter().for_each(|function| layout.encode(function, &mut blocks));
-    layout.module(&[&blocks])
+    layout.module(&[&layout.encode(bodies())])
 }

@@ -48,7 +48,7 @@ pub fn compile(module: &Module, target: Target, optimize: bool) -> Result<Compil
 
     let usage: Usage = lowered.iter().map(|it| &it.summary.usage).collect();
     let resources = Resources::new(&usage, &config)?;
-    let bind = |it| dxil_lower::bind(it, &resources.bindings(it, &config), &config).into_owned();
+    let bind = |it| dxil_lower::bind(it, &resources.bindings(it, &config), &config);
     let functions = lowered.iter().map(bind).collect();
     let program = Program::new(&usage, resources, entries, &config).map_err(one)?;
     let filtered = filter_metadata::filter(|name| module.named_metadata(name).cloned());

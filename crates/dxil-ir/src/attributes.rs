@@ -1,6 +1,9 @@
 //! Attributes of functions and parameters, and the effects that they promise.
 
-use std::sync::Arc;
+use std::{
+    hash::{Hash, Hasher},
+    sync::Arc,
+};
 
 use crate::{Name, Type};
 
@@ -16,8 +19,22 @@ pub enum Attribute {
 }
 
 /// A list of attributes that is cheap to clone.
-#[derive(Clone, Debug, Default, PartialEq, Eq, Hash)]
+#[derive(Clone, Debug, Default, Eq)]
 pub struct Attributes(Option<Arc<[Attribute]>>);
+
+impl PartialEq for Attributes {
+    /// Equal lists are mostly the same list.
+    #[inline]
+    fn eq(&self, other: &Attributes) -> bool {
+        matches!((&self.0, &other.0), (Some(a), Some(b)) if Arc::ptr_eq(a, b)) || self.0 == other.0
+    }
+}
+
+impl Hash for Attributes {
+    fn hash<H: Hasher>(&self, state: &mut H) {
+        self.0.hash(state);
+    }
+}
 
 bitflags::bitflags! {
     /// What an instruction does besides yielding its value.

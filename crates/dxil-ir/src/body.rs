@@ -3,12 +3,18 @@
 mod builder;
 mod compact;
 mod control_flow;
+mod pools;
 
-use std::ops::{Index, IndexMut};
+use std::{
+    hash::{Hash, Hasher},
+    mem,
+    ops::{Index, IndexMut},
+};
 
 pub use builder::{Builder, Rewrite};
 pub use control_flow::Predecessors;
 use la_arena::{Arena, Idx, RawIdx};
+use pools::{Lookup, PooledConstant};
 use rustc_hash::FxHashMap;
 use smallvec::SmallVec;
 use thin_vec::ThinVec;
@@ -17,19 +23,19 @@ use crate::{Attributes, Constant, Effects, Flags, MdNode, Name, Op, Type};
 
 pub type Value = Idx<ValueData>;
 pub type Block = Idx<BlockData>;
-pub type ConstId = Idx<Constant>;
+pub type ConstId = Idx<PooledConstant>;
 pub type CalleeId = Idx<Callee>;
 pub type Operands = SmallVec<[Value; 4]>;
 
 /// Index it with a [`Value`], [`Block`], [`ConstId`] or [`CalleeId`].
-#[derive(Clone, Debug, Default, PartialEq, Eq)]
+#[derive(Debug, Default, PartialEq, Eq)]
 pub struct Body {
     /// The parameters come first.
     values: Arena<ValueData>,
     blocks: Arena<BlockData>,
     /// The blocks that are part of the function, the entry first.
     pub layout: Vec<Block>,
-    constants: Arena<Constant>,
+    constants: Arena<PooledConstant>,
     callees: Arena<Callee>,
     /// The functions that instructions were inlined from.
     inlined: ThinVec<Name>,
@@ -59,11 +65,11 @@ pub struct BlockData {
 }
 
 /// All that a caller knows of a function.
-#[derive(Clone, Debug, PartialEq, Eq, Hash)]
+#[derive(Clone, Debug, PartialEq, Eq)]
 pub struct Callee {
-    pub name: Name,
-    /// A function type.
+    /// A function type. It comes first because it is the cheapest to compare.
     pub ty: Type,
+    pub name: Name,
     /// A declaration's function attributes. Empty for a function that the module defines.
     pub attributes: Attributes,
     pub effects: Effects,
@@ -87,24 +93,6 @@ pub struct Origin {
     function: u16,
 }
 
-/// Finds constants and callees that a body already has. Rebuilt on demand, and no part of equality.
-#[derive(Clone, Debug, Default)]
-struct Lookup(Option<Box<LookupTables>>);
-
-#[derive(Clone, Debug, Default)]
-struct LookupTables {
-    constants: FxHashMap<Constant, Value>,
-    callees: FxHashMap<(Name, Type), CalleeId>,
-}
-
-impl PartialEq for Lookup {
-    fn eq(&self, _: &Lookup) -> bool {
-        true
-    }
-}
-
-impl Eq for Lookup {}
-
 impl Origin {
     /// The instruction numbered `ordinal` in the function itself.
     pub fn new(ordinal: u32) -> Origin {
@@ -122,12 +110,52 @@ impl Callee {
     }
 }
 
+impl Hash for Callee {
+    fn hash<H: Hasher>(&self, state: &mut H) {
+        self.name.hash(state);
+    }
+}
+
+impl Clone for Body {
+    /// A body is copied in order to be changed, so the copy has room to grow.
+    fn clone(&self) -> Body {
+        fn with_room<T: Clone>(arena: &Arena<T>) -> Arena<T> {
+            let mut items = Vec::with_capacity(arena.len() + arena.len() / 2 + 4);
+            items.extend(arena.values().cloned());
+            items.into_iter().collect()
+        }
+        Body {
+            values: with_room(&self.values),
+            blocks: self.blocks.clone(),
+            layout: self.layout.clone(),
+            constants: with_room(&self.constants),
+            callees: self.callees.clone(),
+            inlined: self.inlined.clone(),
+            attachments: self.attachments.clone(),
+            param_count: self.param_count,
+            index: Lookup::default(),
+        }
+    }
+}
+
 impl Clone for ValueData {
     /// The derived one would copy the operands one at a time.
     #[inline]
     fn clone(&self) -> ValueData {
         let (blocks, attachments) = (self.blocks.clone(), self.attachments.clone());
-        ValueData { args: Operands::from_slice(&self.args), blocks, attachments, ..*self }
+        ValueData { args: operands(&self.args), blocks, attachments, ..*self }
+    }
+}
+
+/// `from_slice` would call `memcpy` for the usual two or three.
+#[inline]
+fn operands(args: &[Value]) -> Operands {
+    match *args {
+        [] => Operands::new(),
+        [a] => Operands::from_buf_and_len([a; 4], 1),
+        [a, b] => Operands::from_buf_and_len([a, b, b, b], 2),
+        [a, b, c] => Operands::from_buf_and_len([a, b, c, c], 3),
+        _ => Operands::from_slice(args),
     }
 }
 
@@ -137,7 +165,7 @@ impl ValueData {
         ValueData {
             op,
             ty,
-            args: Operands::from_slice(args),
+            args: operands(args),
             blocks: ThinVec::new(),
             attachments: ThinVec::new(),
             flags: Flags::empty(),
@@ -145,11 +173,20 @@ impl ValueData {
         }
     }
 
+    /// Moves the value out, and leaves one without operands or attachments.
+    #[inline]
+    pub fn take(&mut self) -> ValueData {
+        let (blocks, attachments) = (mem::take(&mut self.blocks), mem::take(&mut self.attachments));
+        ValueData { args: mem::take(&mut self.args), blocks, attachments, ..*self }
+    }
+
+    #[inline]
     pub fn attachment(&self, kind: &str) -> Option<&MdNode> {
         self.attachments.iter().find(|it| it.kind == kind).map(|it| &it.node)
     }
 
     /// A call's arguments, without its convergence token.
+    #[inline]
     pub fn call_args(&self) -> &[Value] {
         &self.args[..self.args.len() - usize::from(self.flags.contains(Flags::CONTROLLED))]
     }
@@ -180,8 +217,14 @@ impl ValueData {
 
 impl Body {
     pub fn new(params: &[Type]) -> Body {
-        let values = (0..).zip(params).map(|(n, &ty)| ValueData::new(Op::Param(n), ty, &[]));
-        Body { values: values.collect(), param_count: params.len() as u32, ..Body::default() }
+        Body::with_capacity(params, 0)
+    }
+
+    /// It has room for this many values besides the parameters.
+    pub fn with_capacity(params: &[Type], capacity: usize) -> Body {
+        let mut values = Arena::with_capacity(params.len() + capacity);
+        values.extend((0..).zip(params).map(|(n, &ty)| ValueData::new(Op::Param(n), ty, &[])));
+        Body { values, param_count: params.len() as u32, ..Body::default() }
     }
 
     pub fn param(&self, index: u32) -> Value {
@@ -210,7 +253,7 @@ impl Body {
 
     /// The constants, unused ones too unless the body is compact.
     pub fn constants(&self) -> impl ExactSizeIterator<Item = &Constant> {
-        self.constants.values()
+        self.constants.values().map(|it| &it.constant)
     }
 
     /// The callees, in order of first call if the body is compact.
@@ -219,15 +262,9 @@ impl Body {
     }
 
     /// The instructions in layout order.
+    #[inline]
     pub fn insts(&self) -> impl Iterator<Item = Value> {
         self.layout.iter().flat_map(|&block| self[block].insts.iter().copied())
-    }
-
-    /// Makes room for this many more values.
-    pub fn reserve(&mut self, additional: usize) {
-        let mut values = Arena::with_capacity(self.values.len() + additional);
-        values.extend(std::mem::take(&mut self.values).into_iter().map(|(_, data)| data));
-        self.values = values;
     }
 
     /// Creates a value that is in no block yet.
@@ -248,58 +285,6 @@ impl Body {
         self.blocks.alloc(BlockData::default())
     }
 
-    /// The one value of this body for `constant`.
-    pub fn add_constant(&mut self, constant: Constant) -> Value {
-        let known = if self.is_small() {
-            let is_it = |op| matches!(op, Op::Const(id) if self.constants[id] == constant);
-            self.values.iter().find(|(_, it)| it.ty == constant.ty && is_it(it.op)).map(|it| it.0)
-        } else {
-            self.lookup().constants.get(&constant).copied()
-        };
-        known.unwrap_or_else(|| {
-            let (ty, id) = (constant.ty, self.constants.alloc(constant));
-            let value = self.add_value(ValueData::new(Op::Const(id), ty, &[]));
-            if let Some(tables) = &mut self.index.0 {
-                tables.constants.insert(self.constants[id].clone(), value);
-            }
-            value
-        })
-    }
-
-    /// The one id of this body for a function of that name and type.
-    pub fn add_callee(&mut self, callee: &Callee) -> CalleeId {
-        let key = || (callee.name.clone(), callee.ty);
-        let known = if self.is_small() {
-            let mut callees = self.callees.iter();
-            callees.find(|(_, it)| it.ty == callee.ty && it.name == callee.name).map(|it| it.0)
-        } else {
-            self.lookup().callees.get(&key()).copied()
-        };
-        known.unwrap_or_else(|| {
-            let id = self.callees.alloc(callee.clone());
-            if let Some(tables) = &mut self.index.0 {
-                tables.callees.insert(key(), id);
-            }
-            id
-        })
-    }
-
-    /// Whether searching is faster than building the lookup tables.
-    fn is_small(&self) -> bool {
-        self.values.len() < 80
-    }
-
-    fn lookup(&mut self) -> &mut LookupTables {
-        self.index.0.get_or_insert_with(|| {
-            let constants = self.values.iter().filter_map(|(value, data)| match data.op {
-                Op::Const(id) => Some((self.constants[id].clone(), value)),
-                _ => None,
-            });
-            let callees = self.callees.iter().map(|(id, it)| ((it.name.clone(), it.ty), id));
-            Box::new(LookupTables { constants: constants.collect(), callees: callees.collect() })
-        })
-    }
-
     #[inline]
     pub fn ty(&self, value: Value) -> Type {
         self[value].ty
@@ -308,7 +293,7 @@ impl Body {
     #[inline]
     pub fn as_constant(&self, value: Value) -> Option<&Constant> {
         match self[value].op {
-            Op::Const(id) => Some(&self.constants[id]),
+            Op::Const(id) => Some(&self[id]),
             _ => None,
         }
     }
@@ -326,6 +311,7 @@ impl Body {
     }
 
     /// Terminators count as writing, since they must stay.
+    #[inline]
     pub fn effects(&self, inst: Value) -> Effects {
         let data = &self[inst];
         match data.op {
@@ -365,12 +351,18 @@ impl Body {
     /// Resolves the arguments of `inst`, shortening the chains that it follows.
     #[inline]
     pub fn resolve_args(&mut self, inst: Value) {
+        if self[inst].args.iter().any(|&arg| matches!(self[arg].op, Op::Alias)) {
+            self.follow_aliases(inst);
+        }
+    }
+
+    fn follow_aliases(&mut self, inst: Value) {
         for index in 0..self[inst].args.len() {
             let mut link = self[inst].args[index];
             let target = self.resolve(link);
             self[inst].args[index] = target;
             while link != target {
-                link = std::mem::replace(&mut self[link].args[0], target);
+                link = mem::replace(&mut self[link].args[0], target);
             }
         }
     }
@@ -379,11 +371,17 @@ impl Body {
     pub fn resolve_aliases(&mut self) {
         for position in 0..self.layout.len() {
             let block = self.layout[position];
-            let mut insts = std::mem::take(&mut self[block].insts);
-            insts.retain(|&inst| {
-                self.resolve_args(inst);
-                self[inst].op != Op::Alias
-            });
+            let mut insts = mem::take(&mut self[block].insts);
+            let mut has_replaced = false;
+            for &inst in &insts {
+                match self[inst].op {
+                    Op::Alias => has_replaced = true,
+                    _ => self.resolve_args(inst),
+                }
+            }
+            if has_replaced {
+                insts.retain(|&inst| !matches!(self[inst].op, Op::Alias));
+            }
             self[block].insts = insts;
         }
     }
@@ -398,9 +396,15 @@ impl Body {
         // Only functions that still have code count, or a chain of calls would gather every name.
         let mut is_used = vec![false; callee.inlined.len() + 1];
         callee.values.values().for_each(|it| is_used[usize::from(it.origin.function)] = true);
-        let known: FxHashMap<_, _> = self.inlined.iter().cloned().zip(1..).collect();
+        // Searching for each of many names would take quadratic time.
+        let known: Option<FxHashMap<_, _>> =
+            (callee.inlined.len() > 8).then(|| self.inlined.iter().cloned().zip(1..).collect());
         let import = |(name, is_used): (&Name, bool)| {
-            let id = known.get(name).copied().or_else(|| {
+            let id = match &known {
+                Some(known) => known.get(name).copied(),
+                None => self.inlined.iter().rposition(|it| it == name).map(|index| index + 1),
+            };
+            let id = id.or_else(|| {
                 is_used.then(|| self.inlined.push(name.clone())).map(|()| self.inlined.len())
             });
             u16::try_from(id?).ok()
@@ -438,9 +442,17 @@ macro_rules! index_by {
     )*};
 }
 
+impl Index<ConstId> for Body {
+    type Output = Constant;
+
+    #[inline]
+    fn index(&self, id: ConstId) -> &Constant {
+        &self.constants[id].constant
+    }
+}
+
 index_by! {
     Value => values: ValueData, IndexMut;
     Block => blocks: BlockData, IndexMut;
-    ConstId => constants: Constant;
     CalleeId => callees: Callee;
 }

@@ -1,12 +1,15 @@
 //! Constants, in one canonical form each, so that equal constants are `==`.
 
-use std::sync::Arc;
+use std::{
+    hash::{Hash, Hasher},
+    sync::Arc,
+};
 
 use half::f16;
 
 use crate::{CastOp, Flags, Name, Type, TypeKind};
 
-#[derive(Clone, Debug, PartialEq, Eq, Hash)]
+#[derive(Clone, Debug, Eq)]
 pub struct Constant {
     pub ty: Type,
     pub kind: ConstKind,
@@ -18,8 +21,7 @@ pub enum ConstKind {
     Poison,
     /// `zeroinitializer`, `null` or `none`. A scalar number is never this.
     Zero,
-    /// Zero-extended from the type's width.
-    Int(u128),
+    Int(IntBits),
     /// The bits of the type's own format.
     Float(u64),
     /// An array of `i8`.
@@ -31,13 +33,45 @@ pub enum ConstKind {
     Expr(Arc<ConstExpr>),
 }
 
+/// Zero-extended from the type's width. The alignment of a bare `u128` would make every constant
+/// half as large again.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+#[repr(C, packed(8))]
+pub struct IntBits(u128);
+
 #[derive(Clone, Debug, PartialEq, Eq, Hash)]
 pub enum ConstExpr {
     Gep { source: Type, flags: Flags, base: Constant, indices: Box<[Constant]> },
     Cast(CastOp, Constant),
 }
 
+/// The derived forms recurse, which keeps the common case of a scalar from being inlined.
+impl PartialEq for Constant {
+    #[inline(always)]
+    fn eq(&self, other: &Constant) -> bool {
+        self.ty == other.ty
+            && match (&self.kind, &other.kind) {
+                (ConstKind::Int(a), ConstKind::Int(b)) => a == b,
+                (ConstKind::Float(a), ConstKind::Float(b)) => a == b,
+                (a, b) => a == b,
+            }
+    }
+}
+
+impl Hash for Constant {
+    #[inline]
+    fn hash<H: Hasher>(&self, state: &mut H) {
+        self.ty.hash(state);
+        match self.kind {
+            ConstKind::Int(bits) => bits.hash(state),
+            ConstKind::Float(bits) => bits.hash(state),
+            _ => self.kind.hash(state),
+        }
+    }
+}
+
 impl Constant {
+    #[inline]
     pub fn undef(ty: Type) -> Constant {
         Constant { ty, kind: ConstKind::Undef }
     }
@@ -48,7 +82,7 @@ impl Constant {
 
     pub fn zero(ty: Type) -> Constant {
         let kind = match ty.kind() {
-            TypeKind::Int(_) => ConstKind::Int(0),
+            TypeKind::Int(_) => ConstKind::Int(IntBits(0)),
             _ if ty.is_float() => ConstKind::Float(0),
             _ => ConstKind::Zero,
         };
@@ -56,16 +90,19 @@ impl Constant {
     }
 
     /// An integer truncated to `ty`, in every lane if that is a vector.
+    #[inline]
     pub fn int(ty: Type, value: i128) -> Constant {
         Constant::from_bits(ty, value as u128)
     }
 
+    #[inline]
     pub fn i32(value: u32) -> Constant {
-        Constant { ty: Type::I32, kind: ConstKind::Int(value.into()) }
+        Constant { ty: Type::I32, kind: ConstKind::Int(IntBits(value.into())) }
     }
 
+    #[inline]
     pub fn bool(value: bool) -> Constant {
-        Constant { ty: Type::I1, kind: ConstKind::Int(value.into()) }
+        Constant { ty: Type::I1, kind: ConstKind::Int(IntBits(value.into())) }
     }
 
     /// The nearest value of `ty`, in every lane if that is a vector.
@@ -79,16 +116,21 @@ impl Constant {
     }
 
     /// The integer or float with these low bits, in every lane if `ty` is a vector.
+    #[inline]
     pub fn from_bits(ty: Type, bits: u128) -> Constant {
         let scalar = ty.scalar();
         let width = scalar.bits().expect("a number type");
         let bits = bits & (u128::MAX >> (128 - width));
-        let kind =
-            if scalar.is_int() { ConstKind::Int(bits) } else { ConstKind::Float(bits as u64) };
+        let kind = if scalar.is_int() {
+            ConstKind::Int(IntBits(bits))
+        } else {
+            ConstKind::Float(bits as u64)
+        };
         Constant::splat(ty, Constant { ty: scalar, kind })
     }
 
     /// `lane` in every lane of `ty`, or `lane` itself if that is no vector.
+    #[inline]
     pub fn splat(ty: Type, lane: Constant) -> Constant {
         match ty.kind() {
             TypeKind::Vector(_, lanes) => Constant::aggregate(ty, vec![lane; lanes as usize]),
@@ -131,19 +173,22 @@ impl Constant {
     }
 
     /// Whether every bit is zero, which `-0.0` is not.
+    #[inline]
     pub fn is_zero(&self) -> bool {
-        matches!(self.kind, ConstKind::Zero | ConstKind::Int(0) | ConstKind::Float(0))
+        matches!(self.kind, ConstKind::Zero | ConstKind::Int(IntBits(0)) | ConstKind::Float(0))
     }
 
     /// Whether this is `undef` or `poison`.
+    #[inline]
     pub fn is_undefined(&self) -> bool {
         matches!(self.kind, ConstKind::Undef | ConstKind::Poison)
     }
 
     /// A scalar integer, zero-extended.
+    #[inline]
     pub fn as_int(&self) -> Option<u128> {
         match self.kind {
-            ConstKind::Int(value) => Some(value),
+            ConstKind::Int(IntBits(value)) => Some(value),
             _ => None,
         }
     }
@@ -155,6 +200,7 @@ impl Constant {
     }
 
     /// A scalar float, widened exactly.
+    #[inline]
     pub fn as_float(&self) -> Option<f64> {
         let ConstKind::Float(bits) = self.kind else { return None };
         Some(match self.ty.kind() {
@@ -167,12 +213,13 @@ impl Constant {
     /// The bits of a scalar integer or float.
     pub fn as_bits(&self) -> Option<u128> {
         match self.kind {
-            ConstKind::Int(bits) => Some(bits),
+            ConstKind::Int(IntBits(bits)) => Some(bits),
             ConstKind::Float(bits) => Some(bits.into()),
             _ => None,
         }
     }
 
+    #[inline]
     pub fn as_global(&self) -> Option<&Name> {
         match &self.kind {
             ConstKind::Global(name) => Some(name),

@@ -1,12 +1,15 @@
 //! The dominator tree, by the semi-NCA algorithm, without recursion.
 
-use la_arena::ArenaMap;
+use smallvec::{SmallVec, smallvec};
 
-use crate::{Block, Body, Predecessors};
+use crate::{Block, Body, Predecessors, Table};
+
+/// Working space, which for most functions needs no allocation.
+type Scratch<T> = SmallVec<[T; 16]>;
 
 pub struct Dominators {
     /// Each reachable block's index into `nodes`.
-    numbers: ArenaMap<Block, u32>,
+    numbers: Table<Block, Option<u32>>,
     /// In depth-first preorder of the control flow graph, so a dominator comes first.
     nodes: Vec<Node>,
 }
@@ -34,7 +37,7 @@ impl Dominators {
             let Node { parent, size, .. } = nodes[node];
             nodes[parent as usize].size += size;
         }
-        let mut next_child = vec![1; nodes.len()];
+        let mut next_child: Scratch<_> = smallvec![1; nodes.len()];
         for node in 1..nodes.len() {
             let Node { parent, size, .. } = nodes[node];
             nodes[node].start = next_child[parent as usize];
@@ -45,7 +48,7 @@ impl Dominators {
     }
 
     pub fn is_reachable(&self, block: Block) -> bool {
-        self.numbers.contains_idx(block)
+        self.node(block).is_some()
     }
 
     /// `None` for the entry and for unreachable blocks.
@@ -55,6 +58,7 @@ impl Dominators {
     }
 
     /// A block dominates itself. An unreachable one dominates nothing and has no dominator.
+    #[inline]
     pub fn dominates(&self, dominator: Block, block: Block) -> bool {
         self.node(dominator)
             .zip(self.node(block))
@@ -69,19 +73,19 @@ impl Dominators {
     }
 
     fn node(&self, block: Block) -> Option<&Node> {
-        Some(&self.nodes[*self.numbers.get(block)? as usize])
+        Some(&self.nodes[(*self.numbers.get(block)?)? as usize])
     }
 
     fn spanning_tree(body: &Body) -> Dominators {
-        let mut numbers = ArenaMap::with_capacity(body.block_count());
+        let mut numbers = body.block_table(None);
         let mut nodes = Vec::with_capacity(body.layout.len());
-        let mut stack = vec![(body.entry(), 0)];
+        let mut stack: Scratch<_> = smallvec![(body.entry(), 0)];
         while let Some((block, parent)) = stack.pop() {
-            if !numbers.contains_idx(block) {
+            if numbers[block].is_none() {
                 let number = nodes.len() as u32;
-                numbers.insert(block, number);
+                numbers[block] = Some(number);
                 nodes.push(Node { block, parent, start: 0, size: 1 });
-                stack.extend(body.successors(block).iter().rev().map(|&next| (next, number)));
+                body.successors(block).iter().rev().for_each(|&next| stack.push((next, number)));
             }
         }
         Dominators { numbers, nodes }
@@ -90,12 +94,12 @@ impl Dominators {
     fn semidominators(&self, predecessors: &Predecessors) -> Vec<u32> {
         let mut semi: Vec<u32> = (0..self.nodes.len() as u32).collect();
         // The least semidominator on the compressed path from each node up to its `ancestor`.
-        let mut least = semi.clone();
+        let mut least = Scratch::from_slice(&semi);
         let mut ancestor: Vec<usize> = self.nodes.iter().map(|it| it.parent as usize).collect();
-        let mut path = Vec::new();
+        let mut path = Scratch::new();
         for node in (1..self.nodes.len()).rev() {
             for &predecessor in predecessors.of(self.nodes[node].block) {
-                let Some(&start) = self.numbers.get(predecessor) else { continue };
+                let Some(start) = self.numbers[predecessor] else { continue };
                 let mut top = start as usize;
                 while top > node && ancestor[top] > node {
                     path.push(top);

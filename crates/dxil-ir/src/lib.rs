@@ -24,6 +24,7 @@ mod module;
 mod name;
 mod op;
 mod print;
+mod table;
 mod tables;
 pub mod text;
 mod types;
@@ -34,7 +35,7 @@ pub use body::{
     Attachment, Block, BlockData, Body, Builder, Callee, CalleeId, ConstId, Operands, Origin,
     Predecessors, Rewrite, Value, ValueData,
 };
-pub use constant::{ConstExpr, ConstKind, Constant};
+pub use constant::{ConstExpr, ConstKind, Constant, IntBits};
 pub use data_layout::DataLayout;
 pub use diagnostic::{Diagnostic, Place, Severity};
 pub use dominators::Dominators;
@@ -46,6 +47,7 @@ pub use op::{
     AtomicOp, BinOp, CastOp, DebugRecord, Flags, FloatPredicate, IntPredicate, Op, Ordering,
 };
 pub use print::{Dialect, print_function, print_module};
+pub use table::Table;
 pub use tables::{MdTable, TypeTable};
 pub use text::{FunctionText, parse_module, read_module};
 pub use types::{FunctionType, StructType, TargetType, Type, TypeKind};

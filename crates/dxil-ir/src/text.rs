@@ -13,6 +13,7 @@ mod lexer;
 mod metadata;
 mod module;
 mod parser;
+mod scan;
 mod shape;
 mod split;
 mod types;

@@ -6,7 +6,7 @@
 use std::{
     fmt,
     hash::{BuildHasher, Hash, Hasher},
-    sync::LazyLock,
+    sync::{LazyLock, OnceLock},
 };
 
 use dashmap::DashMap;
@@ -69,6 +69,8 @@ struct TypeData {
     hash: u64,
     depth: u32,
     extents: Extents,
+    /// The vectors of 2, 3 and 4 of this, which are asked for too often to be looked up.
+    vectors: [OnceLock<Type>; 3],
 }
 
 macro_rules! primitives {
@@ -78,6 +80,7 @@ macro_rules! primitives {
             hash: $hash,
             depth: 0,
             extents: Extents::of_scalar($bytes),
+            vectors: [const { OnceLock::new() }; 3],
         };)*
 
         impl Type {
@@ -135,17 +138,20 @@ impl Type {
         find(&bucket).unwrap_or_else(|| {
             let kind = kind.leak();
             let depth = kind.children().map(|child| child.depth() + 1).max().unwrap_or(0);
-            let data = TypeData { kind, hash, depth, extents: Extents::of(kind) };
+            let (extents, vectors) = (Extents::of(kind), Default::default());
+            let data = TypeData { kind, hash, depth, extents, vectors };
             let ty = Type(Box::leak(Box::new(data)));
             bucket.push(ty);
             ty
         })
     }
 
+    #[inline]
     pub fn int(bits: u32) -> Type {
         Type::new(TypeKind::Int(bits))
     }
 
+    #[inline]
     pub fn ptr(address_space: u32) -> Type {
         Type::new(TypeKind::Ptr(address_space))
     }
@@ -154,8 +160,14 @@ impl Type {
         Type::new(TypeKind::TypedPtr(pointee, address_space))
     }
 
+    #[inline]
     pub fn vector(element: Type, lanes: u32) -> Type {
-        Type::new(TypeKind::Vector(element, lanes))
+        let intern = || Type::new(TypeKind::Vector(element, lanes));
+        element
+            .0
+            .vectors
+            .get(lanes.wrapping_sub(2) as usize)
+            .map_or_else(intern, |it| *it.get_or_init(intern))
     }
 
     pub fn array(element: Type, len: u64) -> Type {
@@ -236,6 +248,7 @@ impl Type {
     }
 
     /// Whether memory can hold a value of this type.
+    #[inline]
     pub fn is_sized(self) -> bool {
         use TypeKind::*;
         !matches!(self.kind(), Void | Label | Metadata | Token | Opaque(_) | Function(_))
@@ -277,18 +290,20 @@ impl Type {
     }
 
     /// The width of a number or a vector of numbers, which is what `bitcast` preserves.
+    #[inline]
     pub fn bits(self) -> Option<u32> {
-        match self.kind() {
-            TypeKind::Int(bits) => Some(bits),
-            TypeKind::Half => Some(16),
-            TypeKind::Float => Some(32),
-            TypeKind::Double => Some(64),
-            TypeKind::Vector(element, lanes) => element.bits()?.checked_mul(lanes),
-            _ => None,
-        }
+        let lane = match self.scalar().kind() {
+            TypeKind::Int(bits) => bits,
+            TypeKind::Half => 16,
+            TypeKind::Float => 32,
+            TypeKind::Double => 64,
+            _ => return None,
+        };
+        lane.checked_mul(self.lanes())
     }
 
     /// How many members a vector, array or struct has.
+    #[inline]
     pub fn member_count(self) -> Option<u64> {
         match self.kind() {
             TypeKind::Vector(_, lanes) => Some(lanes.into()),
@@ -299,6 +314,7 @@ impl Type {
     }
 
     /// The type of a struct's field, or of any element of an array or vector.
+    #[inline]
     pub fn member(self, index: u64) -> Option<Type> {
         match self.kind() {
             TypeKind::Vector(element, _) | TypeKind::Array(element, _) => Some(element),
@@ -307,6 +323,7 @@ impl Type {
         }
     }
 
+    #[inline]
     pub fn as_struct(self) -> Option<StructType<'static>> {
         match self.kind() {
             TypeKind::Struct(it) => Some(it),
@@ -314,6 +331,7 @@ impl Type {
         }
     }
 
+    #[inline]
     pub fn as_function(self) -> Option<FunctionType<'static>> {
         match self.kind() {
             TypeKind::Function(it) => Some(it),
@@ -321,6 +339,7 @@ impl Type {
         }
     }
 
+    #[inline]
     pub fn as_target(self) -> Option<TargetType<'static>> {
         match self.kind() {
             TypeKind::Target(it) => Some(it),

@@ -7,17 +7,16 @@
 
 mod typing;
 
-use la_arena::ArenaMap;
 pub(crate) use typing::{cast, gep};
 
-use crate::{Block, Body, Diagnostic, Dominators, Function, Op, Place, Predecessors, Value};
+use crate::{Block, Body, Diagnostic, Dominators, Function, Op, Place, Predecessors, Table, Value};
 
 /// Everything that is wrong with a function. Aliases must be resolved.
 pub fn verify(function: &Function) -> Result<(), Vec<Diagnostic>> {
     let mut verifier = Verifier {
         function,
         body: &function.body,
-        positions: ArenaMap::with_capacity(function.body.value_count()),
+        positions: function.body.value_table(None),
         errors: Vec::new(),
     };
     verifier.structure();
@@ -30,7 +29,7 @@ pub fn verify(function: &Function) -> Result<(), Vec<Diagnostic>> {
 struct Verifier<'a> {
     function: &'a Function,
     body: &'a Body,
-    positions: ArenaMap<Value, (Block, u32)>,
+    positions: Table<Value, Option<(Block, u32)>>,
     errors: Vec<Diagnostic>,
 }
 
@@ -60,7 +59,7 @@ impl Verifier<'_> {
                 let op = body[inst].op;
                 if !op.is_instruction() {
                     self.report(inst, format!("a block lists {op:?}, which is no instruction"));
-                } else if self.positions.insert(inst, (block, position)).is_some() {
+                } else if self.positions[inst].replace((block, position)).is_some() {
                     self.report(inst, "an instruction is listed twice");
                 } else if op == Op::Phi && !in_phis {
                     self.report(inst, "PHI nodes not grouped at top of basic block!");
@@ -97,9 +96,10 @@ impl Verifier<'_> {
     /// Whether every edge leads to a block that it may.
     fn edges(&mut self, predecessors: &Predecessors) -> bool {
         let body = self.body;
-        let placed: ArenaMap<_, _> = body.layout.iter().map(|&block| (block, ())).collect();
+        let mut is_placed = body.block_table(false);
+        body.layout.iter().for_each(|&block| is_placed[block] = true);
         for terminator in body.layout.iter().filter_map(|&block| body.terminator(block)) {
-            if !body[terminator].blocks.iter().all(|&target| placed.contains_idx(target)) {
+            if !body[terminator].blocks.iter().all(|&target| is_placed[target]) {
                 self.report(terminator, "a branch leads to a block outside the layout");
             }
         }
@@ -141,6 +141,7 @@ impl Verifier<'_> {
         }
     }
 
+    #[inline]
     fn is_available(
         &self,
         value: Value,
@@ -152,7 +153,7 @@ impl Verifier<'_> {
             Op::Alias => return Err("an operand is an unresolved alias"),
             _ => {}
         }
-        let &(home, index) = self.positions.get(value).ok_or("an operand is in no block")?;
+        let (home, index) = self.positions[value].ok_or("an operand is in no block")?;
         let dominates = match dominators {
             Some(tree) if home != block => tree.dominates(home, block) || !tree.is_reachable(block),
             _ => index < position,

@@ -3,8 +3,8 @@
 use std::borrow::Cow;
 
 use dxil_ir::{
-    Attachment, Builder, ConstExpr, Constant, Flags, Function, Md, MdNode, Op as IrOp, Rewrite,
-    Type, Value,
+    Attachment, Body, Builder, ConstExpr, Constant, Flags, Function, Md, MdNode, Op as IrOp, Type,
+    Value,
 };
 use dxil_spec::{Binding, Op, ResourceClass, ResourceType, ShaderModel};
 
@@ -17,33 +17,40 @@ use crate::{
     resources::{Bound, Source},
 };
 
-/// The function as it is written out. Borrowed if it has no handles and keeps its name.
-pub fn bind<'a>(lowered: &'a Lowered, bindings: &Bindings, config: &Config) -> Cow<'a, Function> {
-    let mut function = bind_handles(lowered, bindings, config);
-    if lowered.summary.symbol != lowered.summary.name {
-        function.to_mut().signature.name = lowered.summary.symbol.clone();
-    }
-    function
+/// The function as it is written out.
+pub fn bind(lowered: &Lowered, bindings: &Bindings, config: &Config) -> Function {
+    let mut body = bind_handles(lowered, bindings, config).into_owned();
+    body.compact();
+    Function { signature: lowered.final_signature(), body }
 }
 
-/// Like [`bind`], but it keeps its name from the input, and so is borrowed if it has no handles.
+/// The body of [`bind`], not compacted, and borrowed if it has no handles.
 pub fn bind_handles<'a>(
     lowered: &'a Lowered,
     bindings: &Bindings,
     config: &Config,
-) -> Cow<'a, Function> {
-    let mut function = Cow::Borrowed(&lowered.function);
-    if !bindings.0.is_empty() {
-        let body = &mut function.to_mut().body;
-        body.rewrite(|b, inst| match as_placeholder(b.body, inst) {
-            Some((slot, index, non_uniform)) => {
-                Rewrite::Replace(Binder { b, config }.handle(&bindings.0[slot], index, non_uniform))
-            }
-            None => Rewrite::Keep,
-        });
-        body.compact();
+) -> Cow<'a, Body> {
+    if bindings.0.is_empty() {
+        return Cow::Borrowed(&lowered.function.body);
     }
-    function
+    let mut body = lowered.function.body.clone();
+    for &block in &lowered.function.body.layout {
+        let is_placeholder = |&inst: &Value| matches!(body[inst].op, IrOp::Dx(_));
+        let Some(first) = body[block].insts.iter().position(is_placeholder) else { continue };
+        body[block].insts.truncate(first);
+        let b = &mut Builder::new(&mut body, block);
+        for &inst in &lowered.function.body[block].insts[first..] {
+            if let Some((slot, index, non_uniform)) = as_placeholder(b.body, inst) {
+                b.origin = b.body[inst].origin;
+                let handle = Binder { b, config }.handle(&bindings.0[slot], index, non_uniform);
+                // It moves to the placeholder's value, so that no user has to be told.
+                b.body[block].insts.pop();
+                b.body[inst] = b.body[handle].take();
+            }
+            b.append(inst);
+        }
+    }
+    Cow::Owned(body)
 }
 
 struct Binder<'a, 'b> {

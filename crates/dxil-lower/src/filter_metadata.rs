@@ -1,5 +1,7 @@
 //! The metadata that may stay in DXIL. Everything else is dropped, with whatever only it reached.
 
+use std::sync::LazyLock;
+
 use dxil_ir::{Attachment, Body, Diagnostic, Md, MdNode, NamedMetadata, Op, Place, ValueData};
 use rustc_hash::FxHashSet;
 
@@ -141,8 +143,11 @@ fn attachment(given: Attachment, inst: &ValueData) -> Option<Attachment> {
 fn control_flow_hint(node: &MdNode) -> Option<Attachment> {
     const KIND: &str = "dx.controlflow.hints";
     let hint = node.operand(1)?.as_u32().filter(|hint| (1..=2).contains(hint))?;
-    let node = MdNode::self_referring([Md::string(KIND), Md::i32(hint)]);
-    Some(Attachment { kind: KIND.into(), node })
+    static HINTS: LazyLock<[Attachment; 2]> = LazyLock::new(|| {
+        let node = |hint| MdNode::self_referring([Md::string(KIND), Md::i32(hint)]);
+        [1, 2].map(|hint| Attachment { kind: KIND.into(), node: node(hint) })
+    });
+    Some(HINTS[hint as usize - 1].clone())
 }
 
 /// The validator takes one of these in a loop's node, and nothing else.

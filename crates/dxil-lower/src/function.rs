@@ -37,6 +37,13 @@ pub struct Lowered {
     pub warnings: Vec<Diagnostic>,
 }
 
+impl Lowered {
+    /// Its signature in the output.
+    pub fn final_signature(&self) -> Signature {
+        Signature { name: self.summary.symbol.clone(), ..self.function.signature.clone() }
+    }
+}
+
 /// Takes a function whose callees have been inlined, but for those that [`keeps_calls`] names.
 ///
 /// [`keeps_calls`]: crate::keeps_calls
@@ -57,7 +64,7 @@ pub fn lower_function(
     let globals = emit::run(&mut function, &pointees, globals, config)?;
     check::code(&function, config)?;
     let (summary, handles) = summarize::run(&mut function, role, &slots, globals, config, context)?;
-    function.signature = final_signature(&function, role);
+    function.signature = legal_signature(&function, role);
     filter_attachments(&mut function.body);
     function.body.compact();
     Ok(Lowered { function, handles, entry, summary, warnings })
@@ -117,7 +124,7 @@ fn has_calls(function: &Function) -> bool {
     function.body.insts().any(|inst| matches!(function.body[inst].op, Op::Call(_)))
 }
 
-fn final_signature(Function { signature, body }: &Function, role: Role) -> Signature {
+fn legal_signature(Function { signature, body }: &Function, role: Role) -> Signature {
     let is_known = |attribute: &&Attribute| match attribute {
         Attribute::String(key, value) if key == "fp32-denorm-mode" => {
             matches!(value.as_str(), "any" | "preserve" | "ftz")

@@ -67,9 +67,10 @@ impl Declaration {
 
     /// Appends a final call.
     pub(crate) fn call(&self, b: &mut Builder<'_>, op: Op, operands: &[Value]) -> Value {
-        let mut args = Operands::from_elem(b.i32(op.opcode()), 1);
-        args.extend_from_slice(operands);
-        b.call(&self.callee, &args)
+        let opcode = b.i32(op.opcode());
+        let call = b.call(&self.callee, &[]);
+        b.body[call].args = with_opcode(opcode, operands);
+        call
     }
 }
 
@@ -154,24 +155,33 @@ pub(crate) fn build(b: &mut Builder<'_>, op: Op, result: Type, operands: &[Value
         Dx::ReadOp
     };
     let opcode = b.i32(op.opcode());
-    let inst = b.inst(IrOp::Dx(intrinsic), result, &[opcode]);
-    b.body[inst].args.extend_from_slice(operands);
+    let inst = b.inst(IrOp::Dx(intrinsic), result, &[]);
+    b.body[inst].args = with_opcode(opcode, operands);
     inst
 }
 
+pub(crate) fn with_opcode(opcode: Value, operands: &[Value]) -> Operands {
+    let mut args = Operands::from_elem(opcode, 1 + operands.len());
+    args[1..].iter_mut().zip(operands).for_each(|(arg, &operand)| *arg = operand);
+    args
+}
+
+#[inline]
 pub(crate) fn is_general(op: IrOp) -> bool {
     use Dx::*;
     matches!(op, IrOp::Dx(PureOp | ReadOp | WriteOp | WaveOp | GradientOp | BarrierOp))
 }
 
 /// The op that `inst` is in the intermediate form, and its operands.
+#[inline]
 pub(crate) fn as_op(body: &Body, inst: Value) -> Option<(Op, &[Value])> {
     let (&opcode, operands) =
-        body[inst].args.split_first().filter(|_| is_general(body[inst].op))?;
+        is_general(body[inst].op).then(|| body[inst].args.split_first())??;
     Some((Op::from_opcode(body.as_u32(opcode)?)?, operands))
 }
 
 /// The op that `inst` is in a lowered body, and its operands.
+#[inline]
 pub(crate) fn as_final_op(body: &Body, inst: Value) -> Option<(Op, &[Value])> {
     let IrOp::Call(callee) = body[inst].op else { return None };
     let is_op = body[callee].name.starts_with("dx.op.");

@@ -1,27 +1,24 @@
 //! Removing instructions that nothing needs.
 
-use dxil_ir::{Body, Effects, Llvm, Op, Rewrite, Value, ValueData};
-use smallvec::{SmallVec, smallvec};
+use dxil_ir::{Body, Effects, Llvm, Op, Rewrite, ValueData};
 
 /// Keeps what writes, and all that it depends on. Dead cycles of phis go too.
 ///
 /// Blocks must be in reverse postorder: going backwards, only a phi can need what was passed already.
 pub(crate) fn remove_dead_code(body: &mut Body) -> bool {
-    let index = |value: Value| value.into_raw().into_u32() as usize;
-    let mut live: SmallVec<[bool; 256]> = smallvec![false; body.value_count()];
-    let live = &mut live[..];
+    let mut live = body.value_table(false);
     let mut pending = Vec::new();
     let mut passed_any = false;
     for &block in body.layout.iter().rev() {
         for &inst in body[block].insts.iter().rev() {
-            if !live[index(inst)] && !body.effects(inst).contains(Effects::WRITES) {
+            if !live[inst] && !body.effects(inst).contains(Effects::WRITES) {
                 passed_any = true;
                 continue;
             }
-            live[index(inst)] = true;
+            live[inst] = true;
             match &body[inst] {
                 ValueData { op: Op::Phi, args, .. } => pending.extend_from_slice(args),
-                ValueData { args, .. } => args.iter().for_each(|&arg| live[index(arg)] = true),
+                ValueData { args, .. } => args.iter().for_each(|&arg| live[arg] = true),
             }
         }
     }
@@ -29,7 +26,7 @@ pub(crate) fn remove_dead_code(body: &mut Body) -> bool {
         return false;
     }
     while let Some(value) = pending.pop() {
-        if !std::mem::replace(&mut live[index(value)], true) {
+        if !std::mem::replace(&mut live[value], true) {
             pending.extend_from_slice(&body[value].args);
         }
     }
@@ -38,7 +35,7 @@ pub(crate) fn remove_dead_code(body: &mut Body) -> bool {
         let block = body.layout[position];
         let insts = &mut body[block].insts;
         let before = insts.len();
-        insts.retain(|&inst| live[index(inst)]);
+        insts.retain(|&inst| live[inst]);
         changed |= insts.len() != before;
     }
     changed

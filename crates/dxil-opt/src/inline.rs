@@ -2,7 +2,7 @@
 
 use dxil_ir::{
     Block, Body, Builder, Constant, DataLayout, Diagnostic, Flags, Function, Llvm, Op, Origin,
-    Rewrite, Type, Value, ValueData,
+    Rewrite, Table, Type, Value, ValueData,
 };
 use la_arena::ArenaMap;
 
@@ -35,8 +35,7 @@ pub(crate) fn inline_calls(
             let limit = MAX_FUNCTION_SIZE;
             return Err((call, format!("inlining `{name}` gives more than {limit} instructions")));
         }
-        let (values, blocks) =
-            (ArenaMap::with_capacity(callee.body.value_count()), ArenaMap::new());
+        let (values, blocks) = (callee.body.value_table(None), callee.body.block_table(b.block));
         let mut inliner =
             Inliner { b, callee: &callee.body, values, blocks, allocas: &mut allocas };
         inliner.bind_arguments(call, callee, layout);
@@ -54,8 +53,8 @@ pub(crate) fn inline_calls(
 struct Inliner<'a, 'b> {
     b: &'a mut Builder<'b>,
     callee: &'a Body,
-    values: ArenaMap<Value, Value>,
-    blocks: ArenaMap<Block, Block>,
+    values: Table<Value, Option<Value>>,
+    blocks: Table<Block, Block>,
     /// They go to the caller's entry block.
     allocas: &'a mut Vec<Value>,
 }
@@ -73,7 +72,7 @@ impl Inliner<'_, '_> {
                 self.b.inst(Op::Llvm(Llvm::Memcpy), Type::VOID, &[copy, arg, size, volatile]);
                 arg = copy;
             }
-            self.values.insert(param, arg);
+            self.values[param] = Some(arg);
         }
     }
 
@@ -81,9 +80,8 @@ impl Inliner<'_, '_> {
     fn copy(&mut self, call: Value, callee: &Function) -> Option<Value> {
         let source = self.callee;
         let translate = self.b.body.import_origins(callee.name(), source);
-        self.blocks.insert(source.entry(), self.b.block);
         for &block in &source.layout[1..] {
-            self.blocks.insert(block, self.b.body.add_block());
+            self.blocks[block] = self.b.body.add_block();
         }
         let mut copies = Vec::with_capacity(source.value_count());
         let mut returns = Vec::new();
@@ -97,9 +95,9 @@ impl Inliner<'_, '_> {
             }
         }
         for copy in copies {
-            for index in 0..self.b.body[copy].args.len() {
-                self.b.body[copy].args[index] = self.value(self.b.body[copy].args[index]);
-            }
+            let mut args = std::mem::take(&mut self.b.body[copy].args);
+            args.iter_mut().for_each(|arg| *arg = self.value(*arg));
+            self.b.body[copy].args = args;
         }
         self.join(&returns, self.b.ty(call))
     }
@@ -110,7 +108,7 @@ impl Inliner<'_, '_> {
         let call = &self.b.body[call];
         match data.op {
             Op::Llvm(Llvm::ConvergenceEntry) if call.flags.contains(Flags::CONTROLLED) => {
-                self.values.insert(inst, *call.args.last()?);
+                self.values[inst] = Some(*call.args.last()?);
                 return None;
             }
             Op::Llvm(Llvm::ConvergenceEntry) => data.op = Op::Llvm(Llvm::ConvergenceAnchor),
@@ -119,10 +117,12 @@ impl Inliner<'_, '_> {
         }
         data.blocks.iter_mut().for_each(|block| *block = self.blocks[*block]);
         // A scope holds within one call, and would wrongly relate two copies of it.
-        data.attachments.retain(|it| it.kind != "alias.scope" && it.kind != "noalias");
+        if !data.attachments.is_empty() {
+            data.attachments.retain(|it| it.kind != "alias.scope" && it.kind != "noalias");
+        }
         let is_alloca = matches!(data.op, Op::Alloca { .. });
         let copy = self.b.body.add_value(data);
-        self.values.insert(inst, copy);
+        self.values[inst] = Some(copy);
         if is_alloca {
             self.allocas.push(copy)
         } else {
@@ -131,10 +131,13 @@ impl Inliner<'_, '_> {
         Some(copy)
     }
 
+    #[inline]
     fn value(&mut self, value: Value) -> Value {
-        if let Some(&copy) = self.values.get(value) {
-            return copy;
-        }
+        self.values[value].unwrap_or_else(|| self.import(value))
+    }
+
+    /// Copies a value that is in no block.
+    fn import(&mut self, value: Value) -> Value {
         let copy = match self.callee.as_constant(value) {
             Some(constant) => self.b.constant(constant.clone()),
             None => {
@@ -143,7 +146,7 @@ impl Inliner<'_, '_> {
                 self.b.body.add_value(metadata)
             }
         };
-        self.values.insert(value, copy);
+        self.values[value] = Some(copy);
         copy
     }
 

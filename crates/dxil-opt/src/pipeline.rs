@@ -46,7 +46,7 @@ pub fn needs_preparing(function: &Function) -> bool {
 /// Inlines callees and promotes memory to SSA values. Returns whether anything changed.
 ///
 /// It folds nothing, since a caller may yet make any value `precise`, and it keeps convergence
-/// tokens.
+/// tokens. It doesn't compact the body.
 pub fn prepare(
     function: &mut Function,
     callees: Callees<'_>,
@@ -71,7 +71,6 @@ pub fn prepare(
         if passes.has_branches() {
             passes.run("merge-blocks", flow::merge_blocks);
         }
-        passes.function.body.compact();
     }
     Ok(passes.changed)
 }

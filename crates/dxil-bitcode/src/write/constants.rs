@@ -1,6 +1,6 @@
 //! Numbering and writing the constants of a module or of a function.
 
-use dxil_ir::{ConstExpr, ConstKind, Constant, Flags, Type, TypeKind};
+use dxil_ir::{Body, ConstExpr, ConstKind, Constant, Flags, Table, Type, TypeKind, Value};
 use rustc_hash::FxHashMap;
 use smallvec::SmallVec;
 
@@ -41,10 +41,32 @@ impl<'a> ConstantPool<'a> {
         let numbers = FxHashMap::with_capacity_and_hasher(expected, Default::default());
         let mut pool = ConstantPool { first, order: Vec::with_capacity(expected), numbers };
         roots.for_each(|root| pool.insert(root));
-        // Those that refer to no other come first, by type, since each change of type is a record.
-        pool.order.sort_by_key(|it| if is_leaf(it) { layout.ty(it.ty) } else { u64::MAX });
+        pool.order.sort_by_cached_key(|it| rank(it, layout));
         pool.numbers.extend(pool.order.iter().copied().zip(first..));
         pool
+    }
+
+    /// A pool of the constant `values` of `body`, whose numbers it enters in `numbers`.
+    pub(super) fn of_body(
+        body: &'a Body,
+        values: &[Value],
+        first: u32,
+        numbers: &mut Table<Value, u32>,
+        layout: &Layout,
+    ) -> ConstantPool<'a> {
+        let constant = |value| body.as_constant(value).expect("a constant");
+        if !values.iter().all(|&it| is_leaf(constant(it)) && constant(it).as_global().is_none()) {
+            let pool = ConstantPool::new(values.iter().map(|&it| constant(it)), first, layout);
+            values.iter().for_each(|&it| numbers[it] = pool.number(constant(it), layout));
+            return pool;
+        }
+        // A body holds each constant once, and these refer to none, so no lookup is needed.
+        let mut ranked: SmallVec<[_; 16]> =
+            values.iter().map(|&it| (layout.ty(body.ty(it)), it)).collect();
+        ranked.sort_by_key(|it| it.0);
+        ranked.iter().zip(first..).for_each(|(it, number)| numbers[it.1] = number);
+        let order = ranked.iter().map(|it| constant(it.1)).collect();
+        ConstantPool { first, order, numbers: FxHashMap::default() }
     }
 
     fn insert(&mut self, constant: &'a Constant) {
@@ -74,11 +96,11 @@ impl<'a> ConstantPool<'a> {
             let mut operands = SmallVec::new();
             for constant in &self.order {
                 if current.replace(constant.ty) != Some(constant.ty) {
-                    stream.record(code::SET_TYPE, &[layout.ty(constant.ty)]);
+                    stream.record_in(&BLOCK, code::SET_TYPE, &[layout.ty(constant.ty)]);
                 }
                 operands.clear();
                 let code = self.record(constant, &mut operands, layout);
-                stream.record(code, &operands);
+                stream.record_in(&BLOCK, code, &operands);
             }
         });
     }
@@ -89,7 +111,7 @@ impl<'a> ConstantPool<'a> {
         match &constant.kind {
             _ if constant.is_zero() => code::NULL,
             ConstKind::Int(_) => {
-                out.extend(constant.as_signed().map(|value| signed(value as i64)));
+                out.push(signed(constant.as_signed().unwrap_or_default() as i64));
                 code::INTEGER
             }
             ConstKind::Float(bits) => {
@@ -124,6 +146,11 @@ impl<'a> ConstantPool<'a> {
             ConstKind::Zero | ConstKind::Global(_) => unreachable!("handled above, or not pooled"),
         }
     }
+}
+
+/// Those that refer to no other come first, by type, since each change of type is a record.
+fn rank(constant: &Constant, layout: &Layout) -> u64 {
+    if is_leaf(constant) { layout.ty(constant.ty) } else { u64::MAX }
 }
 
 /// Whether its record holds no other constant's number.

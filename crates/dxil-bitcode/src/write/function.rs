@@ -1,9 +1,13 @@
 //! Writing one function's block.
 
-use dxil_ir::{
-    BinOp, Block, Body, Constant, DataLayout, Flags, Function, Op, Ordering, Type, Value, ValueData,
+use std::{
+    borrow::{Borrow, Cow},
+    mem,
 };
-use la_arena::ArenaMap;
+
+use dxil_ir::{
+    BinOp, Block, Body, Constant, DataLayout, Flags, Op, Ordering, Table, Type, Value, ValueData,
+};
 use rustc_hash::FxHashMap;
 use smallvec::SmallVec;
 
@@ -37,37 +41,24 @@ pub(super) const BLOCK: BlockKind = BlockKind {
 };
 
 impl Layout {
-    /// Appends the block of a compact function that this layout was made for.
-    pub fn encode(&self, function: &Function, bytes: &mut Vec<u8>) {
-        let body = &function.body;
-        let one = Constant::i32(1);
-        let has_alloca = body.values().any(|(_, data)| matches!(data.op, Op::Alloca { .. }));
-        let roots = body.constants().chain(has_alloca.then_some(&one));
-        let constants =
-            ConstantPool::new(roots, self.value_count + body.params().len() as u32, self);
-        let mut encoder = Encoder::new(body, &constants, self);
-        encoder.alloca_size = has_alloca.then(|| constants.number(&one, self));
-
-        Stream::in_module(bytes).block(&BLOCK, |stream| {
-            stream.record(code::BLOCK_COUNT, &[body.layout.len() as u64]);
-            constants.write(stream, self);
-            for &block in &body.layout {
-                for &inst in &body[block].insts {
-                    encoder.operands.clear();
-                    let code = encoder.instruction(block, &body[inst]);
-                    stream.record(code, &encoder.operands);
-                    encoder.next += u32::from(body.ty(inst) != Type::VOID);
-                    if let Some(location) = body[inst].attachment(LOCATION) {
-                        let fields = ["line", "column", "scope", "inlinedAt"];
-                        stream.record(
-                            code::LOCATION,
-                            &fields.map(|it| self.metadata.field(location, it)),
-                        );
-                    }
+    /// The blocks of these bodies, which this layout was made for. They need not be compact.
+    pub fn encode(&self, bodies: impl IntoIterator<Item = impl Borrow<Body>>) -> Vec<u8> {
+        let (mut bytes, mut operands) = (Vec::new(), Vec::new());
+        for body in bodies {
+            let mut body = Cow::Borrowed(body.borrow());
+            // An alloca names its size, which is no operand in the IR.
+            let has_alloca = body.insts().any(|it| matches!(body[it].op, Op::Alloca { .. }));
+            let alloca_size = has_alloca.then(|| body.to_mut().add_constant(Constant::i32(1)));
+            let (mut encoder, constants) = Encoder::new(&body, alloca_size, &mut operands, self);
+            Stream::in_module(&mut bytes).block(&BLOCK, |stream| {
+                stream.record(code::BLOCK_COUNT, &[body.layout.len() as u64]);
+                constants.write(stream, self);
+                if encoder.write_instructions(stream) {
+                    self.write_attachments(stream, &body);
                 }
-            }
-            self.write_attachments(stream, body);
-        });
+            });
+        }
+        bytes
     }
 
     fn write_attachments(&self, stream: &mut Stream<'_>, body: &Body) {
@@ -96,39 +87,81 @@ impl Layout {
 struct Encoder<'a> {
     body: &'a Body,
     layout: &'a Layout,
-    numbers: Vec<u32>,
-    blocks: ArenaMap<Block, u32>,
+    numbers: Table<Value, u32>,
+    blocks: Table<Block, u32>,
     /// The edges beyond the first from one block to another. A phi needs an entry for each.
     extra_edges: FxHashMap<(Block, Block), usize>,
-    /// The number of the constant 1.
-    alloca_size: Option<u32>,
+    /// The constant 1.
+    alloca_size: Option<Value>,
     /// The number that the current instruction's result gets.
     next: u32,
-    operands: SmallVec<[u64; 16]>,
+    operands: &'a mut Vec<u64>,
 }
 
 impl<'a> Encoder<'a> {
-    fn new(body: &'a Body, constants: &ConstantPool<'_>, layout: &'a Layout) -> Encoder<'a> {
-        let number_outside_blocks = |(_, data): (_, &ValueData)| match data.op {
-            Op::Param(index) => layout.value_count + index,
-            Op::Const(constant) => constants.number(&body[constant], layout),
-            _ => 0,
+    fn new(
+        body: &'a Body,
+        alloca_size: Option<Value>,
+        operands: &'a mut Vec<u64>,
+        layout: &'a Layout,
+    ) -> (Encoder<'a>, ConstantPool<'a>) {
+        const UNSEEN: u32 = u32::MAX;
+        let mut numbers = body.value_table(UNSEEN);
+        body.params().zip(layout.value_count..).for_each(|(it, number)| numbers[it] = number);
+        let mut used = SmallVec::<[Value; 32]>::new();
+        let mut note = |&arg: &Value| {
+            if matches!(body[arg].op, Op::Const(_)) && mem::replace(&mut numbers[arg], 0) == UNSEEN
+            {
+                used.push(arg);
+            }
         };
-        let mut numbers: Vec<_> = body.values().map(number_outside_blocks).collect();
-        let results = body.insts().filter(|&inst| body.ty(inst) != Type::VOID);
-        results.zip(constants.end()..).for_each(|(inst, number)| numbers[index(inst)] = number);
+        body.insts().for_each(|inst| body[inst].args.iter().for_each(&mut note));
+        alloca_size.iter().for_each(note);
+        let first = layout.value_count + body.params().len() as u32;
+        let constants = ConstantPool::of_body(body, &used, first, &mut numbers, layout);
 
-        let mut extra_edges = FxHashMap::default();
-        for &block in &body.layout {
-            let mut successors = SmallVec::<[_; 4]>::from_slice(body.successors(block));
-            successors.sort_unstable();
-            for pair in successors.windows(2).filter(|pair| pair[0] == pair[1]) {
-                *extra_edges.entry((block, pair[0])).or_default() += 1;
+        let (mut blocks, mut extra_edges) = (body.block_table(0), FxHashMap::default());
+        let mut next = constants.end();
+        for (&block, position) in body.layout.iter().zip(0..) {
+            blocks[block] = position;
+            for &inst in &body[block].insts {
+                numbers[inst] = next;
+                next += u32::from(body.ty(inst) != Type::VOID);
+            }
+            if let successors @ [_, _, ..] = body.successors(block) {
+                let mut successors = SmallVec::<[_; 4]>::from_slice(successors);
+                successors.sort_unstable();
+                for pair in successors.windows(2).filter(|pair| pair[0] == pair[1]) {
+                    *extra_edges.entry((block, pair[0])).or_default() += 1;
+                }
             }
         }
-        let blocks = body.layout.iter().copied().zip(0..).collect();
-        let (next, operands) = (constants.end(), SmallVec::new());
-        Encoder { body, layout, numbers, blocks, extra_edges, alloca_size: None, next, operands }
+        let next = constants.end();
+        (
+            Encoder { body, layout, numbers, blocks, extra_edges, alloca_size, next, operands },
+            constants,
+        )
+    }
+
+    /// Returns whether any has an attachment.
+    fn write_instructions(&mut self, stream: &mut Stream<'_>) -> bool {
+        let (body, mut has_attachments) = (self.body, false);
+        for &block in &body.layout {
+            for &inst in &body[block].insts {
+                let data = &body[inst];
+                self.operands.clear();
+                self.next = self.numbers[inst];
+                let code = self.instruction(block, data);
+                stream.record_in(&BLOCK, code, self.operands);
+                has_attachments |= !data.attachments.is_empty();
+                if let Some(location) = data.attachment(LOCATION) {
+                    let fields = ["line", "column", "scope", "inlinedAt"];
+                    let fields = fields.map(|it| self.layout.metadata.field(location, it));
+                    stream.record(code::LOCATION, &fields);
+                }
+            }
+        }
+        has_attachments
     }
 
     /// Fills in the operands and returns the record's code.
@@ -167,7 +200,7 @@ impl<'a> Encoder<'a> {
                 (code::INSERT_VALUE, self.typed(whole).typed(member).push(at.into()))
             }
             (Op::Alloca { ty, align }, []) => {
-                let size = self.alloca_size.expect("a function with an alloca has its size");
+                let size = self.numbers[self.alloca_size.expect("an alloca has its size")];
                 let align = access_alignment(align, ty) | code::ALLOCA_EXPLICIT_TYPE;
                 (code::ALLOCA, self.ty(ty).ty(Type::I32).push(size.into()).push(align))
             }
@@ -207,7 +240,7 @@ impl<'a> Encoder<'a> {
             (Op::Switch, &[condition, ..]) => {
                 self.ty(self.body.ty(condition)).value(condition).block(data.blocks[0]);
                 for (target, case) in data.incoming().skip(1) {
-                    self.push(self.numbers[index(case)].into()).block(target);
+                    self.push(self.numbers[case].into()).block(target);
                 }
                 (code::SWITCH, self)
             }
@@ -223,6 +256,7 @@ impl<'a> Encoder<'a> {
         self
     }
 
+    #[inline]
     fn ty(&mut self, ty: Type) -> &mut Self {
         self.push(self.layout.ty(ty))
     }
@@ -233,19 +267,19 @@ impl<'a> Encoder<'a> {
 
     #[inline]
     fn value(&mut self, value: Value) -> &mut Self {
-        self.push(self.next.wrapping_sub(self.numbers[index(value)]).into())
+        self.push(self.next.wrapping_sub(self.numbers[value]).into())
     }
 
     /// A value, with its type if the reader cannot know that yet.
     #[inline]
     fn typed(&mut self, value: Value) -> &mut Self {
         self.value(value);
-        if self.numbers[index(value)] < self.next { self } else { self.ty(self.body.ty(value)) }
+        if self.numbers[value] < self.next { self } else { self.ty(self.body.ty(value)) }
     }
 
     fn incoming(&mut self, block: Block, phi: &ValueData) -> &mut Self {
         for (from, value) in phi.incoming() {
-            let distance = i64::from(self.next) - i64::from(self.numbers[index(value)]);
+            let distance = i64::from(self.next) - i64::from(self.numbers[value]);
             for _ in 0..=self.extra_edges.get(&(from, block)).copied().unwrap_or(0) {
                 self.push(signed(distance)).block(from);
             }
@@ -278,8 +312,4 @@ impl<'a> Encoder<'a> {
 
 fn access_alignment(align: u32, ty: Type) -> u64 {
     alignment(if align == 0 { DataLayout::ElementAligned.align(ty) as u32 } else { align })
-}
-
-fn index(value: Value) -> usize {
-    value.into_raw().into_u32() as usize
 }

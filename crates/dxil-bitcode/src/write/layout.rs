@@ -51,19 +51,13 @@ impl Layout {
         roots.iter().for_each(|constant| types.insert_constant(constant));
         types.insert(Type::METADATA);
 
-        let first_constant = symbols.len() as u32;
-        let mut layout = Layout {
-            prefix: Vec::new(),
-            types,
-            symbols,
-            value_count: 0,
-            metadata: metadata.clone(),
-        };
-        let constants = ConstantPool::new(roots, first_constant, &layout);
-        let value_count = constants.end();
-        let prefix = module::prefix(outline, &declarations, &constants, &layout);
-        (layout.prefix, layout.value_count) = (prefix, value_count);
-        layout
+        let value_count = symbols.len() as u32;
+        let (prefix, empty) = Default::default();
+        let mut layout = Layout { prefix, types, symbols, value_count, metadata: empty };
+        let constants = ConstantPool::new(roots, value_count, &layout);
+        layout.prefix = module::prefix(outline, &declarations, &constants, &metadata, &layout);
+        layout.value_count = constants.end();
+        Layout { metadata, ..layout }
     }
 
     /// The whole module. `blocks` hold every definition's [encoding](Self::encode), in order.
@@ -92,8 +86,9 @@ impl Layout {
 
 /// The callees that the module doesn't define, by name, which is the order that RDAT expects.
 fn declarations(outline: &Outline<'_>) -> Vec<Signature> {
+    // The first call of a name decides its type.
     let mut undefined: FxHashMap<_, _> =
-        outline.needs.callees.iter().map(|it| (&it.name, it)).collect();
+        outline.needs.callees.iter().rev().map(|it| (&it.name, it)).collect();
     outline.definitions.iter().for_each(|definition| _ = undefined.remove(&definition.name));
     let declare = |Callee { name, ty, attributes, .. }: &Callee| Signature {
         attributes: attributes.clone(),

@@ -6,7 +6,8 @@ use super::{
     Layout, Outline,
     attributes::AttributeTable,
     constants::{self, ConstantPool},
-    function, metadata,
+    function,
+    metadata::{self, MetadataTable},
     stream::{Abbreviation, BlockKind, Field::*, Stream, alignment},
 };
 use crate::codes::{self, block, module as code, symbol, ty};
@@ -37,6 +38,7 @@ pub(super) fn prefix(
     outline: &Outline<'_>,
     declarations: &[Signature],
     constants: &ConstantPool<'_>,
+    metadata: &MetadataTable,
     layout: &Layout,
 ) -> Vec<u8> {
     let functions = || outline.definitions.iter().copied().chain(declarations);
@@ -70,7 +72,7 @@ pub(super) fn prefix(
         stream.record(code::FUNCTION, &record);
     }
     constants.write(stream, layout);
-    layout.metadata.write(stream, outline.named_metadata, constants, layout);
+    metadata.write(stream, outline.named_metadata, constants, layout);
     stream.block(&SYMBOLS, |stream| {
         let names = outline.globals.iter().map(|it| &it.name).chain(functions().map(|it| &it.name));
         for (number, name) in (0..).zip(names) {

@@ -1,8 +1,8 @@
 //! What function bodies need from the module's tables.
 
-use std::hash::Hash;
+use std::{borrow::Borrow, hash::Hash};
 
-use dxil_ir::{Attachment, Callee, ConstExpr, ConstKind, Constant, Function, Op, Type};
+use dxil_ir::{Attachment, Body, Callee, ConstExpr, ConstKind, Constant, Op, Type};
 use rustc_hash::FxHashSet;
 
 /// The types, callees and metadata that some bodies use, each once, in order of first use.
@@ -16,36 +16,57 @@ pub struct Needs {
 }
 
 impl Needs {
-    pub fn of(function: &Function) -> Needs {
-        let body = &function.body;
-        let mut types = Distinct::default();
-        let mut attachments = Distinct::default();
-        for (_, data) in body.values() {
-            types.insert(&data.ty);
-            match data.op {
-                Op::Alloca { ty, .. } | Op::Gep(ty) => types.insert(&ty),
-                Op::Const(constant) => insert_inner_types(&mut types, &body[constant]),
-                _ => {}
+    /// Only what is in blocks counts, so a body need not be compact.
+    pub fn of(bodies: impl IntoIterator<Item = impl Borrow<Body>>) -> Needs {
+        let (mut types, mut attachments) = (Distinct::default(), Distinct::default());
+        let mut callees = Distinct::default();
+        for body in bodies {
+            let body = body.borrow();
+            body.params().for_each(|param| types.insert(&body.ty(param)));
+            for inst in body.insts() {
+                let data = &body[inst];
+                types.insert(&data.ty);
+                if let Op::Alloca { ty, .. } | Op::Gep(ty) = data.op {
+                    types.insert(&ty);
+                }
+                for constant in data.args.iter().filter_map(|&arg| body.as_constant(arg)) {
+                    insert_constant(&mut types, constant);
+                }
+                data.attachments.iter().for_each(|attachment| attachments.insert(attachment));
+                if let Op::Call(callee) = data.op {
+                    callees.insert(&body[callee]);
+                }
             }
-            data.attachments.iter().for_each(|attachment| attachments.insert(attachment));
         }
-        let callees = body.callees().map(|(_, callee)| callee.clone()).collect();
-        Needs { types: types.items.into(), callees, attachments: attachments.items.into() }
+        Needs::new(types, callees, attachments)
     }
 
     pub fn merge<'a>(parts: impl IntoIterator<Item = &'a Needs>) -> Needs {
         let (mut types, mut attachments) = (Distinct::default(), Distinct::default());
-        let (mut callees, mut names) = (Vec::new(), FxHashSet::default());
+        let mut callees = Distinct::default();
         for part in parts {
             part.types.iter().for_each(|ty| types.insert(ty));
             part.attachments.iter().for_each(|attachment| attachments.insert(attachment));
-            callees.extend(part.callees.iter().filter(|it| names.insert(&it.name)).cloned());
+            part.callees.iter().for_each(|callee| callees.insert(callee));
         }
-        Needs {
-            types: types.items.into(),
-            callees: callees.into(),
-            attachments: attachments.items.into(),
-        }
+        Needs::new(types, callees, attachments)
+    }
+
+    fn new(
+        types: Distinct<Type>,
+        callees: Distinct<Callee>,
+        attachments: Distinct<Attachment>,
+    ) -> Needs {
+        let (callees, attachments) = (callees.items.into(), attachments.items.into());
+        Needs { types: types.items.into(), callees, attachments }
+    }
+}
+
+#[inline]
+fn insert_constant(types: &mut Distinct<Type>, constant: &Constant) {
+    types.insert(&constant.ty);
+    if matches!(constant.kind, ConstKind::Aggregate(_) | ConstKind::Expr(_)) {
+        insert_inner_types(types, constant);
     }
 }
 
@@ -55,10 +76,7 @@ fn insert_inner_types(types: &mut Distinct<Type>, constant: &Constant) {
     {
         types.insert(source);
     }
-    for child in constant.children() {
-        types.insert(&child.ty);
-        insert_inner_types(types, child);
-    }
+    constant.children().for_each(|child| insert_constant(types, child));
 }
 
 /// A list without repeats. Most are short, and searching those is faster than hashing.
@@ -79,10 +97,14 @@ impl<T: Clone + Eq + Hash> Distinct<T> {
 
     #[inline]
     fn insert(&mut self, item: &T) {
-        let first = &self.items[..self.items.len().min(Self::SEARCHED)];
-        if !first.contains(item)
-            && (first.len() < Self::SEARCHED || self.later.insert(item.clone()))
-        {
+        if !self.items.iter().take(Self::SEARCHED).any(|it| it == item) {
+            self.insert_beyond_search(item);
+        }
+    }
+
+    fn insert_beyond_search(&mut self, item: &T) {
+        if self.items.len() < Self::SEARCHED || !self.later.contains(item) {
+            self.later.extend((self.items.len() >= Self::SEARCHED).then(|| item.clone()));
             self.items.push(item.clone());
         }
     }

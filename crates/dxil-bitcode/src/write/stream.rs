@@ -76,31 +76,90 @@ impl<'a> Stream<'a> {
         });
     }
 
-    #[inline]
     pub(super) fn record(&mut self, code: u32, operands: &[u64]) {
-        let mut candidates = (abbrev::FIRST_DEFINED..).zip(self.abbreviations);
-        let Some((id, Abbreviation(_, fields))) =
-            candidates.find(|(_, it)| it.0 == code && fits(it.1, operands))
-        else {
-            self.fixed(abbrev::UNABBREVIATED, ID_WIDTH);
-            self.vbr(code.into(), 6);
-            self.vbr(operands.len() as u64, 6);
-            return operands.iter().for_each(|&operand| self.vbr(operand, 6));
-        };
-        self.fixed(id, ID_WIDTH);
-        let (scalars, element) = split_array(fields);
-        let (first, rest) = operands.split_at(scalars.len());
-        scalars.iter().zip(first).for_each(|(&field, &operand)| self.field(field, operand));
-        if let Some(element) = element {
-            self.vbr(rest.len() as u64, 6);
-            rest.iter().for_each(|&operand| self.field(element, operand));
+        let abbreviations = self.abbreviations;
+        if !(0..abbreviations.len()).any(|it| self.abbreviate(abbreviations, it, code, operands)) {
+            self.unabbreviated(code, operands);
+        }
+    }
+
+    /// The same within a block of this kind. Inlined for a constant `kind`, it becomes a jump to
+    /// straight code for each abbreviation.
+    #[inline(always)]
+    pub(super) fn record_in(&mut self, kind: &BlockKind, code: u32, operands: &[u64]) {
+        macro_rules! any {
+            ($($index:literal)*) => {
+                $(self.abbreviate(kind.abbreviations, $index, code, operands))||*
+            };
+        }
+        if !any!(0 1 2 3 4 5 6 7 8 9 10 11) {
+            self.unabbreviated(code, operands);
         }
     }
 
     /// A record of some numbers and then the bytes of a text.
     pub(super) fn text_record(&mut self, code: u32, numbers: &[u64], text: &[u8]) {
+        let holds_text = |element| match element {
+            Field::Char6 => text.iter().all(|&byte| char6(byte.into()).is_some()),
+            _ => true,
+        };
+        for (id, Abbreviation(own, fields)) in (abbrev::FIRST_DEFINED..).zip(self.abbreviations) {
+            if let (scalars, Some(element)) = split_array(fields)
+                && *own == code
+                && fits(scalars, numbers)
+                && holds_text(element)
+            {
+                self.fixed(id, ID_WIDTH);
+                scalars.iter().zip(numbers).for_each(|(&field, &it)| self.field(field, it));
+                self.vbr(text.len() as u64, 6);
+                return self.text(element, text);
+            }
+        }
         let operands = numbers.iter().copied().chain(text.iter().copied().map(u64::from));
-        self.record(code, &operands.collect::<smallvec::SmallVec<[u64; 64]>>());
+        self.unabbreviated(code, &operands.collect::<Vec<_>>());
+    }
+
+    fn text(&mut self, element: Field, mut text: &[u8]) {
+        if let Field::Fixed(8) = element {
+            let words;
+            (words, text) = text.as_chunks();
+            words.iter().for_each(|&word| self.fixed(u32::from_le_bytes(word), 32));
+        }
+        text.iter().for_each(|&byte| self.field(element, byte.into()));
+    }
+
+    /// Writes the record if that abbreviation exists and fits.
+    #[inline(always)]
+    fn abbreviate(
+        &mut self,
+        all: &[Abbreviation],
+        index: usize,
+        code: u32,
+        operands: &[u64],
+    ) -> bool {
+        let fields = match all.get(index) {
+            Some(&Abbreviation(own, fields)) if own == code && fits(fields, operands) => fields,
+            _ => return false,
+        };
+        self.fixed(abbrev::FIRST_DEFINED + index as u32, ID_WIDTH);
+        let (scalars, element) = split_array(fields);
+        for (&field, &operand) in scalars.iter().zip(&operands[..scalars.len()]) {
+            self.field(field, operand);
+        }
+        if let Some(element) = element {
+            self.vbr((operands.len() - scalars.len()) as u64, 6);
+            for &operand in &operands[scalars.len()..] {
+                self.field(element, operand);
+            }
+        }
+        true
+    }
+
+    fn unabbreviated(&mut self, code: u32, operands: &[u64]) {
+        self.fixed(abbrev::UNABBREVIATED, ID_WIDTH);
+        self.vbr(code.into(), 6);
+        self.vbr(operands.len() as u64, 6);
+        operands.iter().for_each(|&operand| self.vbr(operand, 6));
     }
 
     fn enter(&mut self, id: u32) {
@@ -132,7 +191,7 @@ impl<'a> Stream<'a> {
         }
     }
 
-    #[inline]
+    #[inline(always)]
     fn field(&mut self, field: Field, operand: u64) {
         match field {
             Field::Literal(_) | Field::Array => {}
@@ -147,14 +206,27 @@ impl<'a> Stream<'a> {
         self.pending |= u64::from(value) << self.pending_count;
         self.pending_count += width;
         if self.pending_count >= 32 {
-            self.bytes.extend_from_slice(&(self.pending as u32).to_le_bytes());
-            self.pending >>= 32;
-            self.pending_count -= 32;
+            self.flush_word();
         }
     }
 
+    #[inline(never)]
+    fn flush_word(&mut self) {
+        self.bytes.extend_from_slice(&(self.pending as u32).to_le_bytes());
+        self.pending >>= 32;
+        self.pending_count -= 32;
+    }
+
     #[inline]
-    fn vbr(&mut self, mut value: u64, width: u32) {
+    fn vbr(&mut self, value: u64, width: u32) {
+        match value >> (width - 1) {
+            0 => self.fixed(value as u32, width),
+            _ => self.long_vbr(value, width),
+        }
+    }
+
+    #[inline(never)]
+    fn long_vbr(&mut self, mut value: u64, width: u32) {
         let more = 1 << (width - 1);
         while value >= more {
             self.fixed((value & (more - 1) | more) as u32, width);
@@ -182,7 +254,7 @@ fn set_length(bytes: &mut [u8], start: usize) {
     bytes[start - 4..start].copy_from_slice(&words.to_le_bytes());
 }
 
-#[inline]
+#[inline(always)]
 fn split_array(fields: &[Field]) -> (&[Field], Option<Field>) {
     match fields {
         [scalars @ .., Field::Array, element] => (scalars, Some(*element)),
@@ -190,18 +262,26 @@ fn split_array(fields: &[Field]) -> (&[Field], Option<Field>) {
     }
 }
 
-#[inline]
+#[inline(always)]
 fn fits(fields: &[Field], operands: &[u64]) -> bool {
-    let holds = |field, &operand: &u64| match field {
+    let (scalars, element) = split_array(fields);
+    let Some((first, rest)) = operands.split_at_checked(scalars.len()) else { return false };
+    for (&field, &operand) in scalars.iter().zip(first) {
+        if !holds(field, operand) {
+            return false;
+        }
+    }
+    element.map_or(rest.is_empty(), |field| rest.iter().all(|&it| holds(field, it)))
+}
+
+#[inline(always)]
+fn holds(field: Field, operand: u64) -> bool {
+    match field {
         Field::Literal(value) => operand == value,
         Field::Fixed(width) => operand >> width == 0,
         Field::Vbr(_) | Field::Array => true,
         Field::Char6 => char6(operand).is_some(),
-    };
-    let (scalars, element) = split_array(fields);
-    let Some((first, rest)) = operands.split_at_checked(scalars.len()) else { return false };
-    scalars.iter().zip(first).all(|(&field, operand)| holds(field, operand))
-        && element.map_or(rest.is_empty(), |field| rest.iter().all(|it| holds(field, it)))
+    }
 }
 
 fn char6(operand: u64) -> Option<u32> {

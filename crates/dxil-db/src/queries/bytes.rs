@@ -4,8 +4,8 @@ use std::borrow::Cow;
 
 use dxil_bitcode::{Layout, Needs, Outline, write_module};
 use dxil_container::{Part, PartName, Signing, write};
-use dxil_ir::{Function, Module, Signature};
-use dxil_lower::reflection;
+use dxil_ir::{Body, Module, Signature};
+use dxil_lower::{Resources, reflection};
 
 use super::{
     functions::{lower_chunk, summarize_chunk},
@@ -15,24 +15,26 @@ use super::{
 };
 use crate::database::{Chunk, Db, Root};
 
-/// A chunk's functions as they are written out, each with its final signature. Binding is cheap, so
-/// it is not memoized.
-fn bound(db: &dyn Db, chunk: Chunk) -> impl Iterator<Item = (Signature, Cow<'_, Function>)> {
-    let config = Surroundings::new(db).config();
-    let resources = resources(db, db.root()).as_ref().expect("the module was checked first");
-    lower_chunk(db, chunk).functions.iter().map(move |lowered| {
-        let function =
-            dxil_lower::bind_handles(lowered, &resources.bindings(lowered, config), config);
-        (Signature { name: lowered.summary.symbol.clone(), ..function.signature.clone() }, function)
-    })
+/// A chunk's bodies as they are written out. Binding is cheap, so it is not memoized.
+fn bound(db: &dyn Db, chunk: Chunk) -> impl Iterator<Item = Cow<'_, Body>> {
+    let (config, resources) = (Surroundings::new(db).config(), final_resources(db));
+    let functions = lower_chunk(db, chunk).functions.iter();
+    functions.map(move |it| dxil_lower::bind_handles(it, &resources.bindings(it, config), config))
+}
+
+fn final_resources(db: &dyn Db) -> &Resources {
+    resources(db, db.root()).as_ref().expect("the module was checked first")
 }
 
 /// The lowered module, for printing.
 pub(crate) fn whole_module(db: &dyn Db) -> Module {
-    let functions = db.root().chunks(db).iter().flat_map(|&chunk| bound(db, chunk));
-    let functions =
-        functions.map(|(signature, it)| Function { signature, ..it.into_owned() }).collect();
-    Module { functions, ..program(db).module(&filter_metadata(db, db.root()).named) }
+    let (config, resources) = (Surroundings::new(db).config(), final_resources(db));
+    let lowered = db.root().chunks(db).iter().flat_map(|&chunk| &lower_chunk(db, chunk).functions);
+    let functions = lowered.map(|it| dxil_lower::bind(it, &resources.bindings(it, config), config));
+    Module {
+        functions: functions.collect(),
+        ..program(db).module(&filter_metadata(db, db.root()).named)
+    }
 }
 
 #[derive(PartialEq, Eq)]
@@ -44,9 +46,9 @@ pub(crate) struct ChunkOutline {
 /// What a chunk adds to the module's tables. Most edits to a body leave it equal.
 #[salsa::tracked]
 pub(crate) fn outline_chunk(db: &dyn Db, chunk: Chunk) -> ChunkOutline {
-    let outlines = bound(db, chunk).map(|(signature, function)| (signature, Needs::of(&function)));
-    let (definitions, needs): (_, Vec<_>) = outlines.unzip();
-    ChunkOutline { definitions, needs: Needs::merge(&needs) }
+    let functions = lower_chunk(db, chunk).functions.iter();
+    let definitions = functions.map(|it| it.final_signature()).collect();
+    ChunkOutline { definitions, needs: Needs::of(bound(db, chunk)) }
 }
 
 /// Module-wide numbers appear here first, so a change to them encodes again and lowers nothing.
@@ -69,10 +71,7 @@ pub(crate) fn layout(db: &dyn Db, root: Root) -> Layout {
 pub(crate) fn function_blocks(db: &dyn Db, chunk: Chunk) -> Box<[u8]> {
     db.stop_if_cancelled();
     let _span = tracing::info_span!("function_blocks").entered();
-    let layout = layout(db, db.root());
-    let mut bytes = Vec::new();
-    bound(db, chunk).for_each(|(_, function)| layout.encode(&function, &mut bytes));
-    bytes.into()
+    layout(db, db.root()).encode(bound(db, chunk)).into()
 }
 
 pub(crate) fn bitcode(db: &dyn Db) -> &[u8] {

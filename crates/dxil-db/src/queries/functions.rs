@@ -29,10 +29,12 @@ impl<'db> CallWalk<'db> {
 
     /// After this, `root` may be prepared or lowered.
     pub(crate) fn prepare_callees(&mut self, root: Item) -> Fallible<()> {
-        let db = self.db;
+        let (db, called) = (self.db, callees(self.db, root));
+        if called.is_empty() {
+            return Ok(());
+        }
         let pending = |name: &Name| definition(db, name).filter(|item| !self.done.contains(item));
-        let order =
-            dxil_lower::callees_first(callees(db, root), |it| Some(callees(db, pending(it)?)))?;
+        let order = dxil_lower::callees_first(called, |it| Some(callees(db, pending(it)?)))?;
         for item in order.iter().filter_map(|name| definition(db, name)) {
             prepared(db, item).as_ref()?;
             self.done.insert(item);
@@ -58,7 +60,10 @@ pub(crate) fn prepared(db: &dyn Db, item: Item) -> Fallible<Option<Arc<Function>
     let _span = tracing::info_span!("prepared", name = %parsed.name()).entered();
     Ok(Some(match with_callees_inlined(db, parsed, surroundings)? {
         Cow::Borrowed(_) => parsed.clone(),
-        Cow::Owned(function) => Arc::new(function),
+        Cow::Owned(mut function) => {
+            function.body.compact();
+            Arc::new(function)
+        }
     }))
 }
 

@@ -43,12 +43,15 @@ impl Body {
     ) -> Result<(), E> {
         let mut replaced = false;
         let mut split = Vec::new();
+        // Each block is built in the list that the one before has given up.
+        let mut spare = Vec::new();
         for position in 0..self.layout.len() {
             let block = self.layout[position];
-            let room = Vec::with_capacity(self[block].insts.len());
-            let insts = std::mem::replace(&mut self[block].insts, room);
+            spare.clear();
+            spare.reserve(self[block].insts.len() * 3 / 2);
+            std::mem::swap(&mut self[block].insts, &mut spare);
             let mut b = Builder::new(self, block);
-            for inst in insts {
+            for &inst in &spare {
                 if b.body[inst].op == Op::Alias {
                     replaced = true;
                     continue;
@@ -82,6 +85,7 @@ impl Body {
 }
 
 impl<'a> Builder<'a> {
+    #[inline]
     pub fn new(body: &'a mut Body, block: Block) -> Builder<'a> {
         Builder { body, block, origin: Origin::default(), float_flags: Flags::empty() }
     }
@@ -93,6 +97,7 @@ impl<'a> Builder<'a> {
     }
 
     /// Appends any instruction, intrinsics included.
+    #[inline]
     pub fn inst(&mut self, op: Op, ty: Type, args: &[Value]) -> Value {
         let mut data = ValueData::new(op, ty, args);
         data.origin = self.origin;
@@ -116,10 +121,12 @@ impl<'a> Builder<'a> {
         self.body.ty(value)
     }
 
+    #[inline]
     pub fn constant(&mut self, constant: Constant) -> Value {
         self.body.add_constant(constant)
     }
 
+    #[inline]
     pub fn i32(&mut self, value: u32) -> Value {
         self.constant(Constant::i32(value))
     }

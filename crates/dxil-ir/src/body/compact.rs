@@ -2,98 +2,123 @@
 
 use std::mem;
 
-use la_arena::{Arena, RawIdx};
+use la_arena::Arena;
+use smallvec::{SmallVec, smallvec};
 
-use super::{Block, BlockData, Body, CalleeId, Lookup, Value, ValueData};
-use crate::{Op, Type};
+use super::{
+    BlockData, Body, CalleeId, Value, ValueData,
+    pools::{Lookup, PooledConstant, id_at},
+};
+use crate::{Constant, Op, Table, Type};
+
+/// The values to keep in their new order, and each old value's new id.
+struct Numbering {
+    order: Vec<Value>,
+    ids: Table<Value, Option<Value>>,
+}
 
 impl Body {
     /// Resolves aliases, drops whatever the layout doesn't use, and numbers the rest in order:
     /// parameters, instructions, then constants by first use. Equal code is `==` afterwards, and
     /// holds no spare memory. Ids from before mean nothing.
     pub fn compact(&mut self) {
-        self.resolve_aliases();
-        let mut blocks = vec![None; self.blocks.len()];
-        for (position, &block) in (0..).zip(&self.layout) {
-            blocks[raw(block)] = Some(Block::from_raw(RawIdx::from_u32(position)));
-        }
-        let (order, values) = self.number_values();
-        let renumber = |value: &mut Value| *value = values[raw(*value)].expect("numbered above");
-
-        let mut old_values = mem::replace(&mut self.values, Arena::with_capacity(order.len()));
-        let constant_count = order.iter().filter(|&&it| matches!(old_values[it].op, Op::Const(_)));
-        let old_constants =
-            mem::replace(&mut self.constants, Arena::with_capacity(constant_count.count()));
-        let old_callees = mem::take(&mut self.callees);
-        let mut callees: Vec<Option<CalleeId>> = vec![None; old_callees.len()];
-        for value in order {
-            let hole = ValueData::new(Op::Unreachable, Type::VOID, &[]);
-            let mut data = mem::replace(&mut old_values[value], hole);
-            data.args.iter_mut().for_each(renumber);
-            for block in &mut data.blocks {
-                *block = blocks[raw(*block)].expect("a block in use is in the layout");
-            }
-            match &mut data.op {
-                Op::Const(id) => *id = self.constants.alloc(old_constants[*id].clone()),
-                Op::Call(id) => {
-                    let keep = || self.callees.alloc(old_callees[*id].clone());
-                    *id = *callees[raw(*id)].get_or_insert_with(keep);
-                }
-                _ => {}
-            }
-            self.values.alloc(data);
-        }
-        self.callees.shrink_to_fit();
-
+        let mut numbering =
+            Numbering { order: Vec::with_capacity(self.values.len()), ids: self.value_table(None) };
+        self.params().for_each(|param| _ = numbering.add(param));
+        let mut blocks = self.block_table(None);
         let mut old_blocks =
             mem::replace(&mut self.blocks, Arena::with_capacity(self.layout.len()));
         for block in &mut self.layout {
             let mut insts = mem::take(&mut old_blocks[*block].insts);
-            insts.iter_mut().for_each(renumber);
+            insts.retain_mut(|inst| {
+                let stays = !matches!(self.values[*inst].op, Op::Alias);
+                stays.then(|| *inst = numbering.add(*inst)).is_some()
+            });
             insts.shrink_to_fit();
-            *block = self.blocks.alloc(BlockData { insts });
+            let id = self.blocks.alloc(BlockData { insts });
+            blocks[mem::replace(block, id)] = Some(id);
         }
         self.layout.shrink_to_fit();
+        let inside = numbering.order.len();
+        self.renumber_args(&mut numbering);
+
+        let order = numbering.order;
+        let mut old_constants =
+            mem::replace(&mut self.constants, Arena::with_capacity(order.len() - inside));
+        let old_callees = mem::take(&mut self.callees);
+        let mut callees: SmallVec<[Option<CalleeId>; 16]> = smallvec![None; old_callees.len()];
+        self.callees = Arena::with_capacity(old_callees.len());
+        let moved = order.iter().enumerate().map(|(position, &value)| {
+            let old = &mut self.values[value];
+            let op = match old.op {
+                Op::Const(id) => {
+                    let hole = Constant::undef(Type::VOID);
+                    let constant = mem::replace(&mut old_constants[id].constant, hole);
+                    Op::Const(
+                        self.constants.alloc(PooledConstant { constant, value: id_at(position) }),
+                    )
+                }
+                Op::Call(id) => {
+                    let keep = || self.callees.alloc(old_callees[id].clone());
+                    Op::Call(*callees[id.into_raw().into_u32() as usize].get_or_insert_with(keep))
+                }
+                op => op,
+            };
+            for block in &mut old.blocks {
+                *block = blocks[*block].expect("a block in use is in the layout");
+            }
+            ValueData { op, ..old.take() }
+        });
+        self.values = moved.collect();
+        self.callees.shrink_to_fit();
         self.index = Lookup::default();
     }
 
     /// Gives back spare memory, for a body that has no aliases and nothing unused.
     pub(crate) fn trim(&mut self) {
-        self.values.shrink_to_fit();
-        self.constants.shrink_to_fit();
+        self.values = self.values.values_mut().map(ValueData::take).collect();
         self.callees.shrink_to_fit();
         self.blocks.shrink_to_fit();
-        self.blocks.values_mut().for_each(|block| block.insts.shrink_to_fit());
         self.index = Lookup::default();
     }
 
-    /// The values to keep in their new order, and each old value's new id.
-    fn number_values(&mut self) -> (Vec<Value>, Vec<Option<Value>>) {
-        let mut order = Vec::with_capacity(self.values.len());
-        order.extend(self.params().chain(self.insts()));
-        let mut ids = vec![None; self.values.len()];
-        let id = |position: usize| Some(Value::from_raw(RawIdx::from_u32(position as u32)));
-        for (position, &value) in order.iter().enumerate() {
-            ids[raw(value)] = id(position);
-        }
+    /// Numbers what is in no block as it is first used.
+    fn renumber_args(&mut self, numbering: &mut Numbering) {
         let mut next = 0;
-        while let Some(&user) = order.get(next) {
-            if self[user].op == Op::Metadata {
-                self.resolve_args(user);
+        while let Some(&user) = numbering.order.get(next) {
+            let mut args = mem::take(&mut self[user].args);
+            for arg in &mut args {
+                *arg = numbering.ids[*arg].unwrap_or_else(|| numbering.add_operand(self, *arg));
             }
-            for &arg in &self[user].args {
-                if ids[raw(arg)].is_none() {
-                    assert!(!self[arg].op.is_instruction(), "a removed instruction is in use");
-                    ids[raw(arg)] = id(order.len());
-                    order.push(arg);
-                }
-            }
+            self[user].args = args;
             next += 1;
         }
-        (order, ids)
     }
 }
 
-fn raw<T>(id: la_arena::Idx<T>) -> usize {
-    id.into_raw().into_u32() as usize
+impl Numbering {
+    #[inline]
+    fn add(&mut self, value: Value) -> Value {
+        let id = id_at(self.order.len());
+        self.order.push(value);
+        self.ids[value] = Some(id);
+        id
+    }
+
+    fn add_operand(&mut self, body: &Body, operand: Value) -> Value {
+        let mut target = operand;
+        while self.ids[target].is_none() && matches!(body[target].op, Op::Alias) {
+            target = body[target].args[0];
+        }
+        let id = self.ids[target].unwrap_or_else(|| {
+            assert!(!body[target].op.is_instruction(), "a removed instruction is in use");
+            self.add(target)
+        });
+        let mut link = operand;
+        while link != target {
+            self.ids[link] = Some(id);
+            link = body[link].args[0];
+        }
+        id
+    }
 }

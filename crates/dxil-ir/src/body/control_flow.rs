@@ -1,30 +1,33 @@
 //! The control flow graph of a body.
 
-use la_arena::ArenaMap;
-use smallvec::SmallVec;
+use smallvec::{SmallVec, smallvec};
 
-use crate::{Block, Body, Op, Value};
+use crate::{Block, Body, Op, Table, Value};
 
 /// Each block's distinct predecessors, in layout order, as they were when this was computed.
-pub struct Predecessors(ArenaMap<Block, SmallVec<[Block; 4]>>);
+pub struct Predecessors(Table<Block, SmallVec<[Block; 4]>>);
 
 impl Predecessors {
+    #[inline]
     pub fn of(&self, block: Block) -> &[Block] {
         self.0.get(block).map_or(&[], |blocks| blocks)
     }
 }
 
 impl Body {
+    #[inline]
     pub fn entry(&self) -> Block {
         self.layout[0]
     }
 
     /// `None` while the block is being built.
+    #[inline]
     pub fn terminator(&self, block: Block) -> Option<Value> {
         self[block].insts.last().copied().filter(|&inst| self[inst].op.is_terminator())
     }
 
     /// One for each edge, so a block may repeat.
+    #[inline]
     pub fn successors(&self, block: Block) -> &[Block] {
         self.terminator(block).map_or(&[], |inst| &self[inst].blocks)
     }
@@ -35,10 +38,10 @@ impl Body {
     }
 
     pub fn predecessors(&self) -> Predecessors {
-        let mut map = ArenaMap::<_, SmallVec<_>>::with_capacity(self.block_count());
+        let mut map = self.block_table(SmallVec::new());
         for &block in &self.layout {
             for &successor in self.successors(block) {
-                let known = map.entry(successor).or_default();
+                let known = &mut map[successor];
                 if known.last() != Some(&block) {
                     known.push(block);
                 }
@@ -51,11 +54,12 @@ impl Body {
     /// a branch comes before the second.
     pub fn reverse_postorder(&self) -> Vec<Block> {
         let mut order = Vec::with_capacity(self.layout.len());
-        let mut seen = ArenaMap::with_capacity(self.block_count());
-        let mut stack = vec![(self.entry(), self.successors(self.entry()).iter().rev())];
-        seen.insert(self.entry(), ());
+        let mut seen = self.block_table(false);
+        let mut stack: SmallVec<[_; 16]> =
+            smallvec![(self.entry(), self.successors(self.entry()).iter().rev())];
+        seen[self.entry()] = true;
         while let Some((block, successors)) = stack.last_mut() {
-            match successors.find(|&&successor| seen.insert(successor, ()).is_none()) {
+            match successors.find(|&&successor| !std::mem::replace(&mut seen[successor], true)) {
                 Some(&next) => stack.push((next, self.successors(next).iter().rev())),
                 None => {
                     order.push(*block);
@@ -75,10 +79,11 @@ impl Body {
         }
         let order = self.reverse_postorder();
         if order.len() != self.layout.len() {
-            let reachable: ArenaMap<_, _> = order.iter().map(|&block| (block, ())).collect();
+            let mut is_reachable = self.block_table(false);
+            order.iter().for_each(|&block| is_reachable[block] = true);
             let phis: Vec<_> = order.iter().flat_map(|&block| self.phis(block)).collect();
             for phi in phis {
-                self[phi].retain_incoming(|block| reachable.contains_idx(block));
+                self[phi].retain_incoming(|block| is_reachable[block]);
             }
         }
         self.layout = order;

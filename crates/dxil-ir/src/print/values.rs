@@ -106,7 +106,7 @@ impl Display for In<'_, &Constant> {
             ConstKind::Zero if ty.is_ptr() => f.write_str("null"),
             ConstKind::Zero if ty == Type::TOKEN => f.write_str("none"),
             ConstKind::Zero => f.write_str("zeroinitializer"),
-            ConstKind::Int(value) if ty == Type::I1 => write!(f, "{}", *value != 0),
+            ConstKind::Int(_) if ty == Type::I1 => write!(f, "{}", !constant.is_zero()),
             ConstKind::Int(_) => write!(f, "{}", constant.as_signed().unwrap_or_default()),
             ConstKind::Float(bits) => float(f, ty, *bits),
             ConstKind::Bytes(bytes) => write!(f, "c{}", Quoted(bytes)),

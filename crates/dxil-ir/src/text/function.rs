@@ -34,7 +34,9 @@ pub(super) struct FunctionParser<'a> {
 #[derive(Clone, Copy, PartialEq, Eq, Hash)]
 enum LocalName<'a> {
     Number(u32),
-    Name(&'a str),
+    /// The bytes of a name that fits, which spares hashing and comparing a string.
+    Short(u64),
+    Long(&'a str),
 }
 
 #[derive(Clone, Copy)]
@@ -53,9 +55,15 @@ enum Entity {
 impl<'a> LocalName<'a> {
     #[inline]
     fn of(token: Token<'a>) -> LocalName<'a> {
-        match token.is_numbered().then(|| token.spelling().parse()) {
-            Some(Ok(number)) => LocalName::Number(number),
-            _ => LocalName::Name(token.unquoted()),
+        if let Some(Ok(number)) = token.is_numbered().then(|| token.spelling().parse()) {
+            return LocalName::Number(number);
+        }
+        match token.unquoted() {
+            // The leading one keeps the length.
+            name if name.len() < 8 => {
+                LocalName::Short(name.bytes().fold(1, |bits, byte| bits << 8 | u64::from(byte)))
+            }
+            name => LocalName::Long(name),
         }
     }
 }
@@ -70,8 +78,7 @@ impl<'a> FunctionParser<'a> {
     ) -> Result<FunctionParser<'a>> {
         // At most about one instruction or constant for every 32 bytes of text.
         let expected_values = p.text.len() / 32;
-        let mut body = Body::new(signature.function_type().params);
-        body.reserve(expected_values);
+        let body = Body::with_capacity(signature.function_type().params, expected_values);
         let mut parser = FunctionParser {
             block: Block::from_raw(0.into()),
             locals: FxHashMap::with_capacity_and_hasher(expected_values, Default::default()),
@@ -149,6 +156,7 @@ impl<'a> FunctionParser<'a> {
             _ => self.body.add_detached_block(),
         };
         self.body.layout.push(self.block);
+        self.body[self.block].insts.reserve(8);
         self.define(label, Entity::Block(self.block))
     }
 
@@ -238,21 +246,22 @@ impl<'a> FunctionParser<'a> {
     #[inline]
     fn local(&mut self, ty: Type) -> Result<Entity> {
         let token = self.p.bump();
-        let local = self.locals.entry(LocalName::of(token)).or_insert_with(|| {
-            self.undefined += 1;
-            let entity = match ty == Type::LABEL {
-                true => Entity::Block(self.body.add_detached_block()),
-                false => {
-                    Entity::Value(self.body.add_value(ValueData::new(Op::Unreachable, ty, &[])))
-                }
-            };
-            Local { entity, forward_use: Some(token) }
-        });
-        let entity = local.entity;
+        let known = self.locals.get(&LocalName::of(token)).map(|local| local.entity);
+        let entity = known.unwrap_or_else(|| self.forward_reference(token, ty));
         match self.type_of(entity) {
             defined if defined == ty => Ok(entity),
             defined => Err(self.mistyped(token, defined, ty)),
         }
+    }
+
+    fn forward_reference(&mut self, token: Token<'a>, ty: Type) -> Entity {
+        let entity = match ty == Type::LABEL {
+            true => Entity::Block(self.body.add_detached_block()),
+            false => Entity::Value(self.body.add_value(ValueData::new(Op::Unreachable, ty, &[]))),
+        };
+        self.undefined += 1;
+        self.locals.insert(LocalName::of(token), Local { entity, forward_use: Some(token) });
+        entity
     }
 
     pub(super) fn value(&mut self, ty: Type) -> Result<Value> {

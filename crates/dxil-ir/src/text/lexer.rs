@@ -2,6 +2,8 @@
 
 use std::borrow::Cow;
 
+use super::scan::{block_comment_end, line_end, run_length, string_end};
+
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(super) enum Kind {
     /// A keyword or a number.
@@ -40,28 +42,17 @@ pub(super) struct Lexer<'a> {
     position: usize,
 }
 
-/// A table that is true for the given bytes, or after `not` for all others.
-macro_rules! byte_set {
-    (not $pattern:pat) => {
-        byte_set!(false, $pattern)
-    };
-    ($pattern:pat) => {
-        byte_set!(true, $pattern)
-    };
-    ($wanted:literal, $pattern:pat) => {{
-        let mut table = [false; 256];
-        let mut byte = 0;
-        while byte < 256 {
-            table[byte] = matches!(byte as u8, $pattern) == $wanted;
-            byte += 1;
-        }
-        table
-    }};
-}
-pub(super) use byte_set;
-
-static WORD: [bool; 256] =
-    byte_set!(b'a'..=b'z' | b'A'..=b'Z' | b'0'..=b'9' | b'-' | b'+' | b'$' | b'.' | b'_' | b'\\');
+/// Whether a byte may be part of a word.
+static WORD: [bool; 256] = {
+    let mut table = [false; 256];
+    let mut byte = 0;
+    while byte < 256 {
+        table[byte] = (byte as u8).is_ascii_alphanumeric()
+            || matches!(byte as u8, b'-' | b'+' | b'$' | b'.' | b'_' | b'\\');
+        byte += 1;
+    }
+    table
+};
 
 impl<'a> Lexer<'a> {
     pub(super) fn new(text: &'a str, position: usize) -> Lexer<'a> {
@@ -77,14 +68,19 @@ impl<'a> Lexer<'a> {
         std::iter::repeat_with(move || self.next()).take_while(|token| token.kind != Kind::End)
     }
 
-    #[inline]
     pub(super) fn next(&mut self) -> Token<'a> {
         let bytes = self.text.as_bytes();
-        let mut start = self.position + usize::from(bytes.get(self.position) == Some(&b' '));
+        let mut start = self.position;
         let (kind, end) = loop {
             let Some(&byte) = bytes.get(start) else { break (Kind::End, start) };
+            if byte == b' ' {
+                start += 1;
+                continue;
+            } else if WORD[usize::from(byte)] && byte != b'$' {
+                break self.label(Kind::Word, self.word_end(start + 1));
+            }
             match byte {
-                b' ' | b'\n' | b'\t' | b'\r' => start += 1,
+                b'\n' | b'\t' | b'\r' => start += 1,
                 b';' => start = line_end(bytes, start),
                 b'%' => break self.name(Kind::Local, start),
                 b'@' => break self.name(Kind::Global, start),
@@ -96,7 +92,6 @@ impl<'a> Lexer<'a> {
                 b'$' | b'^' => break self.name(Kind::Linker, start),
                 b',' | b'=' | b'(' | b')' | b'[' | b']' | b'{' | b'}' | b'<' | b'>' | b'*'
                 | b'|' => break (Kind::Punct(byte), start + 1),
-                _ if WORD[usize::from(byte)] => break self.label(Kind::Word, self.word_end(start)),
                 b'"' => match string_end(bytes, start) {
                     Ok(end) => break self.label(Kind::String, end),
                     Err(end) => break (Kind::Invalid, end),
@@ -112,8 +107,11 @@ impl<'a> Lexer<'a> {
     }
 
     #[inline]
-    fn word_end(&self, start: usize) -> usize {
-        start + run_length(&self.text.as_bytes()[start..], &WORD)
+    fn word_end(&self, mut end: usize) -> usize {
+        while self.text.as_bytes().get(end).is_some_and(|&byte| WORD[usize::from(byte)]) {
+            end += 1;
+        }
+        end
     }
 
     #[inline]
@@ -135,40 +133,6 @@ impl<'a> Lexer<'a> {
             }
         }
     }
-}
-
-/// How many bytes at the start are in `set`. Eight at a time, as a branch for each would be guessed
-/// wrong once in every word.
-#[inline]
-pub(super) fn run_length(bytes: &[u8], set: &[bool; 256]) -> usize {
-    let (groups, rest) = bytes.as_chunks::<8>();
-    for (index, group) in groups.iter().enumerate() {
-        let members = u64::from_le_bytes(group.map(|byte| set[usize::from(byte)].into()));
-        let others = members ^ 0x0101_0101_0101_0101;
-        if others != 0 {
-            return 8 * index + others.trailing_zeros() as usize / 8;
-        }
-    }
-    8 * groups.len() + rest.iter().take_while(|&&byte| set[usize::from(byte)]).count()
-}
-
-pub(super) fn line_end(bytes: &[u8], start: usize) -> usize {
-    memchr::memchr2(b'\n', b'\r', &bytes[start..]).map_or(bytes.len(), |length| start + length)
-}
-
-/// The end of the string that opens at `start`, or else of its line.
-pub(super) fn string_end(bytes: &[u8], start: usize) -> Result<usize, usize> {
-    let rest = &bytes[start + 1..];
-    match memchr::memchr2(b'"', b'\n', rest) {
-        Some(length) if rest[length] == b'"' => Ok(start + length + 2),
-        length => Err(start + 1 + length.unwrap_or(rest.len())),
-    }
-}
-
-/// The end of a `/* */` comment that opens at `start`. One that never ends takes the whole rest.
-pub(super) fn block_comment_end(bytes: &[u8], start: usize) -> Option<usize> {
-    let rest = bytes[start..].strip_prefix(b"/*")?;
-    Some(memchr::memmem::find(rest, b"*/").map_or(bytes.len(), |length| start + length + 4))
 }
 
 impl<'a> Token<'a> {
@@ -204,7 +168,7 @@ impl<'a> Token<'a> {
     /// What a name or string stands for.
     pub(super) fn bytes(self) -> Cow<'a, [u8]> {
         let mut rest = self.unquoted().as_bytes();
-        if !rest.contains(&b'\\') {
+        if run_length(rest, |byte| byte == b'\\') == rest.len() {
             return rest.into();
         }
         let digit = |byte: u8| char::from(byte).to_digit(16).map(|digit| digit as u8);

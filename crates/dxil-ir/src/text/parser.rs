@@ -40,10 +40,12 @@ impl<'a> Parser<'a> {
     }
 
     /// Where the current token starts.
+    #[inline]
     pub(super) fn position(&self) -> usize {
         self.token.range_in(self.text).start
     }
 
+    #[inline]
     pub(super) fn bump(&mut self) -> Token<'a> {
         std::mem::replace(&mut self.token, self.lexer.next())
     }
@@ -95,6 +97,7 @@ impl<'a> Parser<'a> {
         }
     }
 
+    #[inline]
     pub(super) fn expect_word(&mut self, word: &str) -> Result<()> {
         if self.eat_word(word) { Ok(()) } else { Err(self.expected(&format!("`{word}`"))) }
     }

@@ -4,10 +4,13 @@
 //! own text and on the first two tokens of the next, so an edited file can be split again from the
 //! item before the change until a boundary meets an old one.
 
-use std::{borrow::Cow, ops::Range};
+use std::{borrow::Cow, ops::Range, sync::LazyLock};
 
-use super::lexer::{
-    Kind, Lexer, Token, block_comment_end, byte_set, line_end, run_length, string_end,
+use memchr::memmem::Finder;
+
+use super::{
+    lexer::{Kind, Lexer, Token},
+    scan::{block_comment_end, line_end, run_length, string_end},
 };
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -136,6 +139,9 @@ fn first_item(text: &str) -> (ItemKind, usize) {
         return (ItemKind::Ignored, text.len());
     }
     let kind = opened_by(first, &lexer).unwrap_or(ItemKind::Unknown);
+    if let Some(item) = plain_item(text, kind, lexer.position()) {
+        return item;
+    }
     let (mut depth, mut named) = (0, false);
     loop {
         let end = lexer.position();
@@ -161,6 +167,43 @@ fn first_item(text: &str) -> (ItemKind, usize) {
     }
 }
 
+/// Spares the lexing of an item that is laid out as LLVM prints it: on a line of its own, which for
+/// a function ends with the brace of the body. Its first token ends at `start`.
+fn plain_item(text: &str, kind: ItemKind, start: usize) -> Option<(ItemKind, usize)> {
+    let (bytes, mut at) = (text.as_bytes(), start);
+    let (mut is_named, mut is_assigned) = (false, false);
+    loop {
+        at += run_length(&bytes[at..], |it| {
+            (it < b' ') | (it == b'"') | (it == b'/') | (it == b';') | (it == b'=') | (it == b'@')
+        });
+        match *bytes.get(at)? {
+            b'\n' | b'\r' => break,
+            b'"' => at = string_end(bytes, at).ok()? - 1,
+            b'@' => is_named = true,
+            b'=' if !is_assigned => is_assigned = true,
+            _ => return None,
+        }
+        at += 1;
+    }
+    let line = &text[start..at];
+    let is_whole = match kind {
+        ItemKind::Function => {
+            let head = line.strip_suffix(" {").filter(|_| is_named && !is_assigned)?;
+            // After these, the brace would open the type of a parameter.
+            let opens_body = !head.ends_with([',', 'x', '(']) && !head.contains('{');
+            return opens_body.then(|| body_end(bytes, at));
+        }
+        ItemKind::Declaration => is_named && !is_assigned,
+        ItemKind::Type | ItemKind::Global | ItemKind::MetadataNode => true,
+        _ => false,
+    };
+    // Any other item that started on this line would have a second `=`.
+    let is_alone = !line.contains("declare") && !line.contains("define");
+    let mut lexer = Lexer::new(text, at);
+    let is_followed = opened_by(lexer.next(), &lexer).is_some();
+    (is_whole && is_alone && is_followed).then(|| (kind, start + line.trim_end_matches(' ').len()))
+}
+
 /// The kind of item that starts with `token`, which `lexer` has just passed.
 fn opened_by(token: Token<'_>, lexer: &Lexer<'_>) -> Option<ItemKind> {
     let next = || lexer.clone().next();
@@ -183,22 +226,27 @@ fn opened_by(token: Token<'_>, lexer: &Lexer<'_>) -> Option<ItemKind> {
     }
 }
 
-fn body_end(bytes: &[u8], mut position: usize) -> (ItemKind, usize) {
-    static PLAIN: [bool; 256] = byte_set!(not b'{' | b'}' | b'"' | b';' | b'/' | b'\n');
-    let mut depth = 1;
-    loop {
-        let at = position + run_length(&bytes[position..], &PLAIN);
+fn body_end(bytes: &[u8], start: usize) -> (ItemKind, usize) {
+    let (mut position, mut depth) = (start, 1);
+    let closed = loop {
+        let stops = |it| (it == b'{') | (it == b'}') | (it == b'"') | (it == b';') | (it == b'/');
+        let at = position + run_length(&bytes[position..], stops);
+        // A body that is left open must not swallow the functions below it.
+        if let Some(length) = NEXT_FUNCTION.find(&bytes[position..at]) {
+            return (ItemKind::Unclosed, position + length);
+        }
         let Some(byte) = bytes.get(at) else { return (ItemKind::Unclosed, at) };
         position = at + 1;
         match byte {
             b'{' => depth += 1,
-            b'}' if depth == 1 => return (ItemKind::Function, position),
+            b'}' if depth == 1 => break position,
             b'}' => depth -= 1,
             b'"' => position = string_end(bytes, at).unwrap_or_else(|end| end),
             b';' => position = line_end(bytes, at),
-            b'/' => position = block_comment_end(bytes, at).unwrap_or(position),
-            _ if bytes[position..].starts_with(b"define ") => return (ItemKind::Unclosed, at),
-            _ => {}
+            _ => position = block_comment_end(bytes, at).unwrap_or(position),
         }
-    }
+    };
+    (ItemKind::Function, closed)
 }
+
+static NEXT_FUNCTION: LazyLock<Finder<'_>> = LazyLock::new(|| Finder::new("\ndefine "));

@@ -160,13 +160,21 @@ fn direct_op(op: IrOp) -> Option<Op> {
 
 impl Emitter<'_> {
     fn instruction(&self, b: &mut Builder<'_>, inst: Value) -> Result<Rewrite, String> {
-        if super::as_placeholder(b.body, inst).is_some() {
-            return Ok(Rewrite::Keep);
+        match ops::as_op(b.body, inst) {
+            Some((Op::CreateHandle, _)) if super::as_placeholder(b.body, inst).is_some() => {
+                return Ok(Rewrite::Keep);
+            }
+            // An output that the source never assigns counts as not written.
+            Some((Op::StoreOutput | Op::StorePatchConstant, &[.., value]))
+                if b.body.as_constant(value).is_some_and(Constant::is_undefined) =>
+            {
+                return Ok(Rewrite::Remove);
+            }
+            _ => {}
         }
-        if is_undefined_output(b.body, inst) {
-            return Ok(Rewrite::Remove);
+        if b.body[inst].args.iter().any(|&arg| b.ty(arg).is_ptr()) {
+            self.type_globals(b, inst)?;
         }
-        self.type_globals(b, inst)?;
         match b.body[inst].op {
             IrOp::Llvm(_) | IrOp::Dx(_) => self.op_call(b, inst)?,
             IrOp::Call(callee) => {
@@ -180,6 +188,7 @@ impl Emitter<'_> {
                     return Ok(Rewrite::Replace(constant));
                 }
             }
+            IrOp::Binary(_) | IrOp::ExtractValue(_) => {}
             _ => type_memory_access(b, inst),
         }
         keep_known_flags(b.body, inst);
@@ -230,12 +239,6 @@ impl Emitter<'_> {
     }
 }
 
-/// An output that the source never assigns counts as not written.
-fn is_undefined_output(body: &Body, inst: Value) -> bool {
-    matches!(ops::as_op(body, inst), Some((Op::StoreOutput | Op::StorePatchConstant, &[.., value]))
-        if body.as_constant(value).is_some_and(Constant::is_undefined))
-}
-
 /// The op that an intrinsic is, and the arguments of its call.
 fn as_op_with_opcode(b: &mut Builder<'_>, inst: Value) -> Result<(Op, dxil_ir::Operands), String> {
     if let Some((op, _)) = ops::as_op(b.body, inst) {
@@ -257,8 +260,7 @@ fn as_op_with_opcode(b: &mut Builder<'_>, inst: Value) -> Result<(Op, dxil_ir::O
     };
     let name = intrinsic.intrinsic().map_or("", |it| it.name);
     let op = op.ok_or_else(|| format!("Unsupported intrinsic {name} for DXIL lowering"))?;
-    args.insert(0, b.i32(op.opcode()));
-    Ok((op, args))
+    Ok((op, ops::with_opcode(b.i32(op.opcode()), &args)))
 }
 
 /// Gives a GEP its type, and returns it as a constant if it is one.

@@ -1,9 +1,8 @@
 //! Replacing short branches with straight code that computes both sides.
 
-use dxil_ir::{BinOp, Block, Body, Builder, Constant, Effects, Op, Value};
-use la_arena::ArenaMap;
+use dxil_ir::{BinOp, Block, Body, Builder, Constant, Effects, Op, Table, Value};
 
-use super::{LOOP_HINTS, incoming, make_jump, phis, terminator};
+use super::{LOOP_HINTS, edges_in, incoming, make_jump, phis, terminator};
 use crate::fold::is_lanewise;
 
 /// The scalar operations that may run needlessly in order to save a branch.
@@ -15,15 +14,11 @@ const MAX_JOINED_EDGES: u32 = 128;
 
 struct Flattener<'a> {
     body: &'a mut Body,
-    edges_in: ArenaMap<Block, u32>,
+    edges_in: Table<Block, u32>,
 }
 
 pub(crate) fn flatten(body: &mut Body) -> bool {
-    let mut edges_in = ArenaMap::with_capacity(body.block_count());
-    for &successor in body.layout.iter().flat_map(|&block| body.successors(block)) {
-        *edges_in.entry(successor).or_default() += 1;
-    }
-    let mut flattener = Flattener { body, edges_in };
+    let mut flattener = Flattener { edges_in: edges_in(body), body };
     let mut changed = false;
     for position in (0..flattener.body.layout.len()).rev() {
         let head = flattener.body.layout[position];

@@ -3,20 +3,21 @@
 use std::mem;
 
 use dxil_ir::{Body, Op};
-use la_arena::ArenaMap;
 
-use super::{phis, terminator};
+use super::{edges_in, phis, terminator};
 
 pub(crate) fn merge_blocks(body: &mut Body) -> bool {
-    let mut edges_in = ArenaMap::<_, u32>::with_capacity(body.block_count());
-    for &successor in body.layout.iter().flat_map(|&block| body.successors(block)) {
-        *edges_in.entry(successor).or_default() += 1;
+    let edges_in = edges_in(body);
+    let is_only_way = |&block: &_| matches!(body.successors(block), &[next] if edges_in[next] == 1);
+    if !body.layout.iter().any(is_only_way) {
+        return false;
     }
-    let mut merged_into = ArenaMap::new();
+    let mut merged_into = body.block_table(None);
+    let mut has_replaced = false;
     let mut layout = mem::take(&mut body.layout);
     let before = layout.len();
     layout.retain(|&head| {
-        if merged_into.contains_idx(head) {
+        if merged_into[head].is_some() {
             return false;
         }
         while let &[next] = body.successors(head)
@@ -25,11 +26,12 @@ pub(crate) fn merge_blocks(body: &mut Body) -> bool {
         {
             for phi in phis(body, next) {
                 body.replace(phi, body[phi].args[0]);
+                has_replaced = true;
             }
             let insts = mem::take(&mut body[next].insts);
             body[head].insts.pop();
             body[head].insts.extend(insts);
-            merged_into.insert(next, head);
+            merged_into[next] = Some(head);
         }
         true
     });
@@ -37,11 +39,13 @@ pub(crate) fn merge_blocks(body: &mut Body) -> bool {
     if body.layout.len() == before {
         return false;
     }
-    body.resolve_aliases();
+    if has_replaced {
+        body.resolve_aliases();
+    }
     for position in 0..body.layout.len() {
         for phi in phis(body, body.layout[position]) {
             for block in &mut body[phi].blocks {
-                *block = merged_into.get(*block).copied().unwrap_or(*block);
+                *block = merged_into[*block].unwrap_or(*block);
             }
         }
     }

@@ -9,9 +9,8 @@ mod thread;
 
 pub(crate) use branches::simplify_branches;
 pub(crate) use bypass::bypass_empty_blocks;
-use dxil_ir::{Block, Body, Op, Value};
+use dxil_ir::{Block, Body, Op, Table, Value};
 pub(crate) use flatten::flatten;
-use la_arena::ArenaMap;
 pub(crate) use merge::merge_blocks;
 pub(crate) use reducible::make_reducible;
 pub(crate) use thread::thread_jumps;
@@ -20,12 +19,12 @@ pub(crate) use thread::thread_jumps;
 pub(crate) const LOOP_HINTS: &str = "llvm.loop";
 
 /// Each block's place in reverse postorder, which tells back edges from the others.
-pub(crate) struct Order(ArenaMap<Block, u32>);
+pub(crate) struct Order(Table<Block, u32>);
 
 impl Order {
     pub(crate) fn new(body: &Body) -> Order {
-        let mut positions = ArenaMap::with_capacity(body.block_count());
-        positions.extend(body.layout.iter().copied().zip(0..));
+        let mut positions = body.block_table(u32::MAX);
+        body.layout.iter().zip(0..).for_each(|(&block, position)| positions[block] = position);
         Order(positions)
     }
 
@@ -73,12 +72,19 @@ pub(crate) fn phis(body: &Body, block: Block) -> smallvec::SmallVec<[Value; 8]> 
     body.phis(block).collect()
 }
 
-/// How often each value is an operand.
-pub(crate) fn use_counts(body: &Body) -> ArenaMap<Value, u32> {
-    let mut counts = ArenaMap::with_capacity(body.value_count());
-    for &arg in body.insts().flat_map(|inst| &body[inst].args) {
-        *counts.entry(arg).or_default() += 1;
+/// How many edges lead to each block.
+pub(crate) fn edges_in(body: &Body) -> Table<Block, u32> {
+    let mut counts = body.block_table(0);
+    for &block in &body.layout {
+        body.successors(block).iter().for_each(|&successor| counts[successor] += 1);
     }
+    counts
+}
+
+/// How often each value is an operand.
+pub(crate) fn use_counts(body: &Body) -> Table<Value, u32> {
+    let mut counts = body.value_table(0);
+    body.insts().for_each(|inst| body[inst].args.iter().for_each(|&arg| counts[arg] += 1));
     counts
 }
 

@@ -30,6 +30,10 @@ impl Census {
         let mut census = Census::empty();
         for inst in body.insts() {
             let data = &body[inst];
+            let is_expression = |&arg: &Value| matches!(body.as_constant(arg), Some(it) if matches!(it.kind, ConstKind::Expr(_)));
+            if is_plain_arithmetic(data) && !data.args.iter().any(is_expression) {
+                continue;
+            }
             census |= Census::of_type(data.ty) | Census::of_op(body, data);
             let mut composite = is_composite(data.ty);
             for &arg in &data.args {
@@ -94,6 +98,11 @@ impl Census {
             _ => Census::empty(),
         }
     }
+}
+
+/// Most instructions are this, and no pass has work for them.
+fn is_plain_arithmetic(data: &ValueData) -> bool {
+    data.ty == Type::F32 && matches!(data.op, Op::Binary(op) if op != BinOp::FRem)
 }
 
 fn is_odd_in_memory(ty: Type) -> bool {

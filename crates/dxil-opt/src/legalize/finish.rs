@@ -10,8 +10,9 @@ pub(super) fn finish(function: &mut Function) -> bool {
     if !body.insts().any(|inst| has_work(body, inst)) {
         return false;
     }
-    drop_unreachable_defaults(body);
-    body.sort_blocks();
+    if drop_unreachable_defaults(body) {
+        body.sort_blocks();
+    }
     body.rewrite(|b, inst| {
         if !has_work(b.body, inst) {
             return Rewrite::Keep;
@@ -24,12 +25,21 @@ pub(super) fn finish(function: &mut Function) -> bool {
 
 fn has_work(body: &Body, inst: Value) -> bool {
     let data = &body[inst];
-    matches!(data.op, Op::Freeze | Op::FNeg | Op::Unreachable)
+    let needs_mending = |(index, &arg): (usize, &Value)| match body[arg].op {
+        Op::Const(id) if matches!(body[id].kind, ConstKind::Int(_) | ConstKind::Float(_)) => false,
+        Op::Const(_) => defined_operand(body, inst, index).is_some(),
+        Op::Gep(_) => is_out_of_bounds(body, arg),
+        _ => false,
+    };
+    let has_own = match data.op {
+        Op::Freeze | Op::FNeg | Op::Unreachable => true,
+        Op::Binary(_) => divides_by_zero(body, inst),
+        Op::Gep(_) => is_out_of_bounds(body, inst),
+        _ => false,
+    };
+    has_own
         || data.flags.contains(Flags::VOLATILE)
-        || divides_by_zero(body, inst)
-        || is_out_of_bounds(body, inst)
-        || data.args.iter().any(|&arg| is_out_of_bounds(body, arg))
-        || (0..data.args.len()).any(|index| defined_operand(body, inst, index).is_some())
+        || data.args.iter().enumerate().any(needs_mending)
 }
 
 fn rewrite(b: &mut Builder<'_>, inst: Value, ret: Type) -> Rewrite {
@@ -117,7 +127,8 @@ fn without_poison(constant: &Constant, allows_undef: bool) -> Option<Constant> {
 }
 
 /// A switch that covers every value takes its last case as the default.
-fn drop_unreachable_defaults(body: &mut Body) {
+fn drop_unreachable_defaults(body: &mut Body) -> bool {
+    let mut changed = false;
     for position in 0..body.layout.len() {
         let Some(switch) = body.terminator(body.layout[position]) else { continue };
         let data = &body[switch];
@@ -127,6 +138,8 @@ fn drop_unreachable_defaults(body: &mut Body) {
         {
             body[switch].args.pop();
             body[switch].blocks.swap_remove(0);
+            changed = true;
         }
     }
+    changed
 }

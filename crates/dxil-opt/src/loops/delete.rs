@@ -1,6 +1,6 @@
 //! Removing loops whose work nothing uses.
 
-use dxil_ir::{Block, Body, DataLayout, Effects, Op, Value};
+use dxil_ir::{Block, Body, DataLayout, Effects, Op, Table, Value};
 use la_arena::ArenaMap;
 use rustc_hash::FxHashSet;
 
@@ -50,7 +50,7 @@ fn is_idle(body: &Body, layout: DataLayout, inst: Value) -> bool {
     }
 }
 
-fn has_results(body: &Body, it: &Loop, uses: &ArenaMap<Value, u32>) -> bool {
+fn has_results(body: &Body, it: &Loop, uses: &Table<Value, u32>) -> bool {
     let own: FxHashSet<_> = it.insts(body).collect();
     let inside = it.insts(body).flat_map(|inst| &body[inst].args).filter(|arg| own.contains(arg));
     it.insts(body).filter_map(|inst| uses.get(inst)).sum::<u32>() as usize != inside.count()

@@ -1,6 +1,6 @@
 //! What the walk knows of control flow: which edges can run, and what phis and branches decide.
 
-use dxil_ir::{Block, Body, Constant, Dominators, Op, Predecessors, Value};
+use dxil_ir::{Block, Body, Constant, Dominators, Op, Predecessors, Table, Value};
 use la_arena::ArenaMap;
 use rustc_hash::FxHashMap;
 use smallvec::{SmallVec, smallvec};
@@ -14,12 +14,19 @@ pub(super) struct Flow {
     predecessors: Predecessors,
     /// Removing edges only adds to dominance, so this stays true.
     dominators: Dominators,
-    /// The state of memory at the end of each visited block, or `None` if it cannot run.
-    exits: ArenaMap<Block, Option<Versions>>,
+    exits: Table<Block, Exit>,
     homes: ArenaMap<Value, Block>,
     /// The value that a condition has wherever a block dominates.
     conditions: FxHashMap<Value, (Block, bool)>,
     has_lost_edges: bool,
+}
+
+#[derive(Clone, Copy, PartialEq)]
+enum Exit {
+    Unvisited,
+    CannotRun,
+    /// The state of memory at the end of the block.
+    Left(Versions),
 }
 
 impl Flow {
@@ -28,7 +35,7 @@ impl Flow {
         Flow {
             dominators: Dominators::new(body, &predecessors),
             predecessors,
-            exits: ArenaMap::with_capacity(body.block_count()),
+            exits: body.block_table(Exit::Unvisited),
             homes: ArenaMap::with_capacity(body.value_count()),
             conditions: FxHashMap::default(),
             has_lost_edges: false,
@@ -40,11 +47,11 @@ impl Flow {
     }
 
     fn may_run(&self, body: &Body, from: Block, to: Block) -> bool {
-        match self.exits.get(from) {
-            None => true,
-            Some(None) => false,
+        match self.exits[from] {
+            Exit::Unvisited => true,
+            Exit::CannotRun => false,
             // A branch that was decided has one successor.
-            Some(Some(_)) => !matches!(body.successors(from), &[only] if only != to),
+            Exit::Left(_) => !matches!(body.successors(from), &[only] if only != to),
         }
     }
 
@@ -67,11 +74,14 @@ impl Simplifier<'_> {
             flow.predecessors.of(block).iter().filter(|&&it| flow.may_run(self.body, it, block));
         let live: SmallVec<[Block; 4]> = live.copied().collect();
         if live.iter().all(|&from| flow.dominates(block, from)) {
-            flow.exits.insert(block, None);
+            flow.exits[block] = Exit::CannotRun;
             return false;
         }
         for slot in 0..self.memory.current.len() {
-            let mut versions = live.iter().map(|&from| Some((*flow.exits.get(from)?)?[slot]));
+            let mut versions = live.iter().map(|&from| match flow.exits[from] {
+                Exit::Left(versions) => Some(versions[slot]),
+                _ => None,
+            });
             let first =
                 versions.next().flatten().filter(|&first| versions.all(|it| it == Some(first)));
             self.memory.current[slot] = first.unwrap_or_else(|| self.memory.new_version());
@@ -88,7 +98,7 @@ impl Simplifier<'_> {
 
     pub(super) fn leave_block(&mut self) {
         if let Some(flow) = &mut self.flow {
-            flow.exits.insert(self.block, Some(self.memory.current));
+            flow.exits[self.block] = Exit::Left(self.memory.current);
         }
     }
 
@@ -105,7 +115,7 @@ impl Simplifier<'_> {
         let mut changed = false;
         for position in 0..self.body.layout.len() {
             let block = self.body.layout[position];
-            if flow.exits[block].is_none() {
+            if flow.exits[block] == Exit::CannotRun {
                 continue;
             }
             for phi in crate::flow::phis(self.body, block) {

@@ -103,14 +103,20 @@ impl Simplifier<'_> {
             self.changed = true;
             return None;
         }
-        let has_constants = self.body[inst].args.iter().any(|&arg| self.is_constant(arg));
-        let value = if has_constants { self.fold(inst) } else { None };
+        let value = if self.has_foldable_operands(inst) { self.fold(inst) } else { None };
         let value = value.or_else(|| self.apply_rules(inst)).or_else(|| self.reuse(inst));
         if value.is_none() {
             self.kept.push(inst);
             self.note_definition(inst);
         }
         value
+    }
+
+    /// A defined constant after a variable is where it belongs, and that is the usual case.
+    fn has_foldable_operands(&self, inst: Value) -> bool {
+        let args = &self.body[inst].args;
+        args.first().is_some_and(|&arg| self.is_constant(arg))
+            || args.iter().skip(1).any(|&arg| self.is_undefined(arg))
     }
 
     /// The constant that `inst` yields, if any. Otherwise its constant operands are put in order.

@@ -14,7 +14,7 @@ use super::{
 pub(super) struct Numbering(HashTable<Entry>);
 
 struct Entry {
-    hash: u64,
+    hash: u32,
     inst: Value,
     block: Block,
     version: Version,
@@ -54,7 +54,7 @@ impl Simplifier<'_> {
                 && same(&body[it.inst], &body[inst])
         };
         let new = Entry { hash, inst, block, version };
-        match self.numbering.0.entry(hash, is_equal, |it| it.hash) {
+        match self.numbering.0.entry(widen(hash), is_equal, |it| widen(it.hash)) {
             hash_table::Entry::Vacant(slot) => _ = slot.insert(new),
             hash_table::Entry::Occupied(slot) => {
                 let old = slot.into_mut();
@@ -75,19 +75,28 @@ fn is_commutative(op: Op) -> bool {
 }
 
 /// It leaves out what can tell only a few instructions apart, such as the kind of arithmetic.
-fn hash(data: &ValueData, version: Version, block: Option<Block>) -> u64 {
+fn hash(data: &ValueData, version: Version, block: Option<Block>) -> u32 {
     let mut hasher = FxHasher::default();
-    (version, block).hash(&mut hasher);
+    version.hash(&mut hasher);
+    block.iter().for_each(|block| block.hash(&mut hasher));
     match (data.op, &data.args[..]) {
         (Op::Binary(_), &[lhs, rhs]) => (lhs.min(rhs), lhs.max(rhs)).hash(&mut hasher),
         (op, args) => {
-            if matches!(op, Op::Call(_) | Op::ExtractValue(_) | Op::InsertValue(_) | Op::Gep(_)) {
-                op.hash(&mut hasher);
+            match op {
+                Op::Call(callee) => callee.hash(&mut hasher),
+                Op::ExtractValue(member) | Op::InsertValue(member) => member.hash(&mut hasher),
+                Op::Gep(source) => source.hash(&mut hasher),
+                _ => {}
             }
             args.iter().for_each(|arg| arg.hash(&mut hasher));
         }
     }
-    hasher.finish()
+    hasher.finish() as u32
+}
+
+/// The table takes bits from both ends.
+fn widen(hash: u32) -> u64 {
+    u64::from(hash) << 32 | u64::from(hash)
 }
 
 fn same(old: &ValueData, new: &ValueData) -> bool {
