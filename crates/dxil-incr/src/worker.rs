@@ -58,7 +58,8 @@ type Requests = Box<dyn Iterator<Item = io::Result<WorkRequest>>>;
 /// Serves requests until the input ends. `startup` goes before the arguments of each.
 pub fn serve(startup: &[String]) -> Result<Exit, Failure> {
     let unreadable = |error| Failure::error(format!("cannot read a work request: {error}"));
-    let (encoding, requests) = requests(io::stdin().lock()).map_err(unreadable)?;
+    let (encoding, requests) =
+        requests(crate::files::reserve_standard_input()).map_err(unreadable)?;
     let compilers = Arc::new(Compilers::new(WARM_MEMORY));
     let running: Mutex<FxHashMap<i32, Cancel>> = Mutex::default();
     thread::scope(|scope| {

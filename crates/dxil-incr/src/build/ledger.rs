@@ -15,6 +15,8 @@ use crate::plan::Target;
 #[derive(Default)]
 pub struct Ledger {
     records: FxHashMap<Key, Record>,
+    /// For a target that fails, its last success, whose outputs are still there.
+    successes: FxHashMap<Key, Record>,
     pub stamps: Stamps,
 }
 
@@ -75,8 +77,12 @@ impl Ledger {
         self.records.values().flat_map(|record| &record.inputs).map(|seen| &*seen.path)
     }
 
-    /// Forgets the targets that `entries` don't name. Returns whether anything changed.
-    pub fn update(&mut self, files: Files, entries: impl Iterator<Item = Option<Entry>>) -> bool {
+    /// Returns whether anything changed, and the records of the targets that `entries` don't name.
+    pub fn update(
+        &mut self,
+        files: Files,
+        entries: impl Iterator<Item = Option<Entry>>,
+    ) -> (bool, Vec<Record>) {
         let (stamps, mut changed) = files.into_stamps();
         self.stamps = stamps;
         let mut live = FxHashSet::default();
@@ -89,25 +95,32 @@ impl Ledger {
                     self.records.entry(key).and_modify(|record| record.inputs = inputs);
                 }
                 Entry::Replace(key, record) => {
-                    changed |= !record.has_failures();
+                    let has_failed = record.has_failures();
+                    changed |= !has_failed;
                     live.insert(key);
-                    self.records.insert(key, record);
+                    match self.records.insert(key, record) {
+                        _ if !has_failed => _ = self.successes.remove(&key),
+                        Some(old) if !old.has_failures() => _ = self.successes.insert(key, old),
+                        _ => {}
+                    }
                 }
             }
         }
-        self.records.retain(|key, _| live.contains(key));
-        changed
+        let tables = [&mut self.records, &mut self.successes].into_iter();
+        let dropped = tables.flat_map(|table| table.extract_if(|key, _| !live.contains(key)));
+        let dropped: Vec<_> = dropped.map(|(_, record)| record).collect();
+        (changed || !dropped.is_empty(), dropped)
     }
 
     /// Leaves failures out: the next process tries them again, as their cause may lie elsewhere.
     pub fn encode(&self) -> Vec<u8> {
-        let records: Vec<_> =
-            self.records.iter().filter(|(_, record)| !record.has_failures()).collect();
+        let records = self.records.iter().filter(|(_, record)| !record.has_failures());
+        let records: Vec<_> = records.chain(&self.successes).collect();
         crate::to_bytes(&(records, &self.stamps))
     }
 
     pub fn decode(bytes: &[u8]) -> Option<Ledger> {
         let (records, stamps) = postcard::from_bytes(bytes).ok()?;
-        Some(Ledger { records, stamps })
+        Some(Ledger { records, stamps, ..Ledger::default() })
     }
 }

@@ -1,8 +1,10 @@
 //! Brings the targets of a plan up to date.
 
 mod ledger;
+mod orphans;
 mod report;
 mod round;
+mod trace;
 mod workers;
 mod writing;
 
@@ -13,11 +15,12 @@ use std::time::Instant;
 
 use camino::{Utf8Path, Utf8PathBuf};
 use dxil_cache::{Cache, Key};
-use tracing_subscriber::layer::SubscriberExt;
 
 use self::ledger::Ledger;
+use self::orphans::Orphans;
 pub use self::report::Report;
 use self::round::Round;
+use self::trace::Trace;
 pub use self::workers::join_jobserver;
 use crate::cancel::{self, Cancel};
 use crate::compile::{Compilers, Engine, WARM_MEMORY};
@@ -56,21 +59,29 @@ pub fn run(context: &Context, settings: &Settings, planner: Planner) -> Result<E
     if context.compilers.is_some() && settings.watch {
         return Err(Failure::usage("a worker cannot `--watch`"));
     }
-    let _trace = settings.time_trace.as_deref().map(|path| trace_to(context, path)).transpose()?;
+    let trace = settings.time_trace.as_deref().map(Trace::start).transpose()?;
     let mut session = Session::new(context, settings)?;
     if context.compilers.is_none() && (settings.watch || settings.name.is_some()) {
         cancel::catch_interrupts();
     }
-    if settings.watch {
-        return watch::run(&mut session, planner);
+    let exit = if settings.watch {
+        watch::run(&mut session, planner)?
+    } else {
+        let report = session.build(planner, &context.cancel, Report::new(Instant::now()))?;
+        session.remove_orphans();
+        report.print(context, settings)?;
+        report.exit()
+    };
+    if let Some(trace) = trace {
+        let plan = planner(&Files::new(&context.base, Default::default())).unwrap_or_default();
+        let planned = plan.targets.iter().map(|target| &*target.shaders[0].input);
+        trace.finish(&context.base, planned.chain(session.inputs()))?;
     }
-    let report = session.build(planner, &context.cancel, Report::new(Instant::now()))?;
-    report.print(context, settings)?;
     if context.compilers.is_none() {
         // The process is about to end, which frees the compiler faster than dropping it does.
         std::mem::forget(session);
     }
-    Ok(report.exit())
+    Ok(exit)
 }
 
 /// What lasts from one build to the next.
@@ -79,6 +90,7 @@ pub struct Session<'a> {
     pub settings: &'a Settings,
     engine: Engine,
     ledger: Ledger,
+    orphans: Orphans,
     /// Where the cache keeps the ledger for the next process.
     ledger_key: Option<Key>,
     /// The files and folders that the latest plan came from.
@@ -119,8 +131,8 @@ impl<'a> Session<'a> {
         });
         let stored = engine.cache.as_ref().zip(ledger_key).and_then(|(cache, key)| cache.note(key));
         let ledger = stored.and_then(|bytes| Ledger::decode(&bytes)).unwrap_or_default();
-        let (plan_files, searched) = (Vec::new(), Vec::new());
-        Ok(Session { context, settings, engine, ledger, ledger_key, plan_files, searched })
+        let (orphans, plan_files, searched) = Default::default();
+        Ok(Session { context, settings, engine, ledger, orphans, ledger_key, plan_files, searched })
     }
 
     /// Adds to `report`, which holds what an earlier, cancelled attempt got done.
@@ -144,8 +156,9 @@ impl<'a> Session<'a> {
         };
         let results = round.run(&plan.targets);
         report.begin_attempt(cancel.is_cancelled());
-        let changed =
+        let (changed, dropped) =
             self.ledger.update(files, results.into_iter().map(|result| report.add(result)));
+        self.orphans.add(dropped, &plan);
         self.searched = plan.searched;
 
         if let Some(cache) = &self.engine.cache {
@@ -157,6 +170,10 @@ impl<'a> Session<'a> {
         }
         report.troubles.extend(self.engine.daemon.as_ref().and_then(daemon::Client::take_trouble));
         Ok(report)
+    }
+
+    pub fn remove_orphans(&mut self) {
+        self.orphans.remove(self.context);
     }
 
     pub fn save_ledger(&self) {
@@ -173,15 +190,4 @@ impl<'a> Session<'a> {
     pub fn searched_folders(&self) -> &[Utf8PathBuf] {
         &self.searched
     }
-}
-
-/// The trace is complete when the result is dropped.
-fn trace_to(context: &Context, path: &Utf8Path) -> Result<tracing_chrome::FlushGuard, Failure> {
-    let file = std::fs::File::create(context.base.join(path))
-        .map_err(|error| Failure::error(format!("cannot write {path}: {error}")))?;
-    let builder = tracing_chrome::ChromeLayerBuilder::new().include_args(true);
-    let (layer, guard) = builder.include_locations(false).writer(file).build();
-    tracing::subscriber::set_global_default(tracing_subscriber::registry().with(layer))
-        .map_err(|_| Failure::usage("a process can write only one time trace"))?;
-    Ok(guard)
 }

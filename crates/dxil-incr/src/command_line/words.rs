@@ -1,9 +1,10 @@
 //! Splits text into arguments, for response files and ShaderMake's lines.
 
-use std::fs;
+use std::fs::File;
 use std::path::Path;
 
 use crate::failure::Failure;
+use crate::files::read_bounded;
 
 /// Far more than any build has, and soon reached by a file that names itself.
 const MOST_FILES: usize = 100;
@@ -23,7 +24,8 @@ pub fn expand_files(base: &Path, mut arguments: Vec<String>) -> Result<Vec<Strin
                 "more than {MOST_FILES} response files: does {path} name itself?"
             )));
         }
-        let bytes = fs::read(base.join(path)).map_err(|error| {
+        let read = |file: File| read_bounded(&file, file.metadata()?.len());
+        let bytes = File::open(base.join(path)).and_then(read).map_err(|error| {
             Failure::usage(format!("cannot read the response file {path}: {error}"))
         })?;
         let text = dxil_db::decode(&bytes);

@@ -6,6 +6,7 @@ mod write;
 use std::fs::{self, File};
 use std::io::{self, Read};
 use std::path::{Path, PathBuf};
+use std::sync::atomic::{AtomicBool, Ordering::Relaxed};
 use std::sync::{Arc, OnceLock};
 use std::time::SystemTime;
 
@@ -22,6 +23,8 @@ pub use self::write::{Written, refuse_same, remove_abandoned, write};
 pub const STANDARD_STREAM: &str = "-";
 /// The largest source file.
 pub const LARGEST_SOURCE: u64 = 1 << 30;
+
+static IS_INPUT_RESERVED: AtomicBool = AtomicBool::new(false);
 
 /// A path that was consulted, and the key of what was there.
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
@@ -119,6 +122,9 @@ impl Files {
             return Ok(Arc::new(Content::new(bytes)));
         }
         if path == STANDARD_STREAM {
+            if IS_INPUT_RESERVED.load(Relaxed) {
+                return Err(io::Error::other("a worker's standard input holds its requests"));
+            }
             return Ok(Arc::new(Content::new(read_bounded(io::stdin(), 0)?)));
         }
         let now = SystemTime::now();
@@ -181,7 +187,13 @@ impl Files {
     }
 }
 
-fn read_bounded(source: impl Read, expected: u64) -> io::Result<Vec<u8>> {
+/// From now on, reading [`STANDARD_STREAM`] fails, where it would wait for ever.
+pub fn reserve_standard_input() -> io::StdinLock<'static> {
+    IS_INPUT_RESERVED.store(true, Relaxed);
+    io::stdin().lock()
+}
+
+pub fn read_bounded(source: impl Read, expected: u64) -> io::Result<Vec<u8>> {
     let mut bytes = Vec::new();
     if expected <= LARGEST_SOURCE {
         bytes.try_reserve_exact(expected as usize + 1)?;

@@ -59,10 +59,13 @@ pub fn run(session: &mut Session, planner: Planner) -> Result<Exit, Failure> {
             continue;
         }
         if !watcher.wait(patience) && !is_saved {
+            // Not sooner: an editor or a checkout may delete a file just to create it again.
+            session.remove_orphans();
             session.save_ledger();
             is_saved = true;
         }
     }
+    session.remove_orphans();
     session.save_ledger();
     Ok(Exit::Interrupted)
 }

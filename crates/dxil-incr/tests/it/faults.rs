@@ -2,6 +2,7 @@
 
 use std::fs::{self, File, Permissions};
 use std::os::unix::fs::{PermissionsExt, symlink};
+use std::os::unix::process::CommandExt;
 
 use dxil_testkit::library::Library;
 use rustix::process::Signal;
@@ -22,6 +23,8 @@ fn an_output_never_replaces_a_source() {
         "a.ll -o ./link",
         "-T cs_6_0 a.hlsl -Fh ./b.h",
         "-T cs_6_0 a.hlsl -Fe a.hlsl",
+        "a.ll --time-trace a.ll",
+        "build a.ll -o . --outputExt .ll",
     ] {
         project.run(arguments).fails(1, "same file as the source");
     }
@@ -50,13 +53,43 @@ fn a_missing_or_read_only_folder_is_named() {
     Run::of(project.command("build a.ll -o out").env("DXIL_INCR_CACHE", "a.ll"))
         .fails(0, "cannot write to the cache");
 
-    fs::set_permissions(project.path("locked"), Permissions::from_mode(0o555)).unwrap();
-    // Permissions don't hold for root.
-    if File::create(project.path("locked/probe")).is_err() {
-        project.run("a.ll -o locked/a.dxil").fails(1, "Permission denied");
-        assert_eq!(project.text("locked/a.dxil"), "old");
+    let set_mode =
+        |path, mode| fs::set_permissions(project.path(path), Permissions::from_mode(mode));
+    set_mode("locked", 0o555).unwrap();
+    let mut command = project.tool(PROGRAM);
+    // Permissions don't hold for root, and another user may not reach the checkout.
+    if rustix::process::geteuid().is_root() {
+        const NOBODY: u32 = 65534;
+        Run::of(project.tool("cp").args([PROGRAM, "program"])).succeeds();
+        ["", "program", "a.ll"].into_iter().try_for_each(|path| set_mode(path, 0o755)).unwrap();
+        command = project.tool(project.path("program"));
+        command.uid(NOBODY);
     }
-    fs::set_permissions(project.path("locked"), Permissions::from_mode(0o755)).unwrap();
+    Run::of(command.args(["a.ll", "-o", "locked/a.dxil"]))
+        .fails(1, "cannot write locked/a.dxil: Permission denied");
+    assert_eq!((project.list("locked").len(), project.text("locked/a.dxil")), (1, "old".into()));
+    set_mode("locked", 0o755).unwrap();
+}
+
+#[cfg(target_os = "linux")]
+#[test]
+fn a_full_disk_is_named_for_every_kind_of_output() {
+    let project = Project::with(&[("a.hlsl", &hlsl("", "1"))]);
+    for flag in ["-Fo", "-Fc", "-Fh", "-Fre", "-MF", "-P -Fi", "--time-trace"] {
+        project
+            .run(&format!("-T cs_6_0 a.hlsl {flag} /dev/full"))
+            .fails(1, "cannot write /dev/full: No space left");
+    }
+}
+
+#[test]
+fn a_cache_that_runs_out_of_room_spoils_no_later_build() {
+    let project = Project::with(&[("src/a.ll", &ir(1))]);
+    let script = "trap '' XFSZ; ulimit -f 1; exec \"$0\" build src -o out";
+    Run::of(project.tool("sh").args(["-c", script, PROGRAM]).env("DXIL_INCR_CACHE", "cache"))
+        .fails(1, "cannot write to the cache");
+    assert_eq!(counts(&project.report("build src -o out")), [1, 0, 0, 1]);
+    assert_eq!(project.read("out/a.dxil"), project.plain("src/a.ll"));
 }
 
 #[test]
@@ -85,10 +118,57 @@ fn a_closed_pipe_is_an_error_and_no_panic() {
 }
 
 #[test]
+fn a_worker_never_reads_its_requests_as_a_file() {
+    let project = Project::new();
+    let request = br#"{"arguments": ["dis", "-"]}"#;
+    let run = Run::with_input(&mut project.command("--persistent_worker"), request).succeeds();
+    assert!(run.json()["output"].as_str().unwrap().contains("holds its requests"));
+}
+
+#[test]
+fn the_output_of_a_deleted_source_goes_unless_it_is_wanted_or_edited() {
+    let names = ["kept", "deleted", "broken", "edited", "moved"];
+    let project = Project::new();
+    names.iter().for_each(|name| project.write(&format!("src/{name}.ll"), ir(name.len())));
+    project.run("build src -o out").succeeds();
+    project.write("src/broken.ll", "broken");
+    project.write("src/kept.ll", ir(0));
+    project.run("build src -o out").fails(1, "1 FAILED");
+
+    project.write("out/edited.dxil", "by hand");
+    project.write("src/moved.bc", "broken");
+    for name in &names[1..] {
+        fs::remove_file(project.path(&format!("src/{name}.ll"))).unwrap();
+    }
+    project.run("build src -o out").fails(1, "deleted.ll is gone");
+    assert_eq!(project.list("out"), ["edited.dxil", "kept.dxil", "moved.dxil"]);
+}
+
+#[test]
+fn an_output_stays_when_only_an_option_has_dropped_it() {
+    let project = Project::with(&[("a.hlsl", &hlsl("", "1")), ("b.hlsl", &hlsl("", "2"))]);
+    project.write("a.cfg", "a.hlsl -T cs\n#ifdef EDITOR\nb.hlsl -T cs\n#endif");
+    project.run("build a.cfg -o out -D EDITOR").succeeds();
+    project.run("build a.cfg -o out").succeeds();
+    assert_eq!(project.list("out"), ["a.dxil", "b.dxil"]);
+}
+
+#[test]
+fn a_watcher_removes_the_output_of_a_deleted_source() {
+    let project = Project::with(&[("src/a.ll", &ir(1)), ("src/b.ll", &ir(2))]);
+    let (_watcher, _, lines) = project.start("build src -o out --watch");
+    lines.find("2 built");
+    fs::remove_file(project.path("src/b.ll")).unwrap();
+    lines.find("removed out/b.dxil, as src/b.ll is gone");
+    assert_eq!(project.list("out"), ["a.dxil"]);
+}
+
+#[test]
 fn a_source_past_the_limit_is_refused_unread() {
     let project = Project::new();
     File::create(project.path("a.ll")).unwrap().set_len(4 << 30).unwrap();
     project.run("a.ll").fails(1, "larger than the limit");
+    project.run("@a.ll").fails(2, "larger than the limit");
 }
 
 #[test]

@@ -1,0 +1,54 @@
+//! `--time-trace`. The trace gathers in memory, and is then written as any other output is.
+
+use std::io::{self, Write};
+use std::path::Path;
+use std::sync::{Arc, Mutex};
+
+use camino::Utf8Path;
+use tracing_subscriber::layer::SubscriberExt;
+
+use crate::failure::Failure;
+use crate::files;
+
+pub struct Trace<'a> {
+    path: &'a Utf8Path,
+    text: Buffer,
+    recording: tracing_chrome::FlushGuard,
+}
+
+#[derive(Clone, Default)]
+struct Buffer(Arc<Mutex<Vec<u8>>>);
+
+impl<'a> Trace<'a> {
+    pub fn start(path: &'a Utf8Path) -> Result<Trace<'a>, Failure> {
+        let text = Buffer::default();
+        let builder = tracing_chrome::ChromeLayerBuilder::new().include_args(true);
+        let (layer, recording) = builder.include_locations(false).writer(text.clone()).build();
+        tracing::subscriber::set_global_default(tracing_subscriber::registry().with(layer))
+            .map_err(|_| Failure::usage("a process can write only one time trace"))?;
+        Ok(Trace { path, text, recording })
+    }
+
+    pub fn finish<'s>(
+        self,
+        base: &Path,
+        mut sources: impl Iterator<Item = &'s Utf8Path>,
+    ) -> Result<(), Failure> {
+        let Trace { path, text, recording } = self;
+        drop(recording);
+        let spare_sources =
+            |doomed: &Path| sources.try_for_each(|it| files::refuse_same(doomed, &base.join(it)));
+        let written = files::write(&base.join(path), &text.0.lock().unwrap(), spare_sources);
+        written.map(drop).map_err(|error| Failure::error(format!("cannot write {path}: {error}")))
+    }
+}
+
+impl Write for Buffer {
+    fn write(&mut self, bytes: &[u8]) -> io::Result<usize> {
+        self.0.lock().unwrap().write(bytes)
+    }
+
+    fn flush(&mut self) -> io::Result<()> {
+        Ok(())
+    }
+}
