@@ -28,6 +28,9 @@ pub(crate) struct Locator<'a> {
     offsets: OnceCell<FxHashMap<Item, usize>>,
 }
 
+/// Each message holds a copy of its line, and a file may be one line with an error in every word.
+const LONGEST_SHOWN: usize = 4096;
+
 impl<'a> Lines<'a> {
     pub(crate) fn new(source: Source<'a>) -> Lines<'a> {
         Lines { source, starts: OnceCell::new() }
@@ -42,14 +45,16 @@ impl<'a> Lines<'a> {
                 .collect()
         });
         let line = starts.partition_point(|&start| start <= range.start);
-        let line_text = text[starts[line - 1]..].split(['\n', '\r']).next().unwrap_or_default();
+        let end = starts.get(line).copied().unwrap_or(text.len());
+        let line_text = text[starts[line - 1]..end].trim_end_matches(['\n', '\r']);
         let column = (range.start - starts[line - 1]).min(line_text.len());
+        let shown = if line_text.len() > LONGEST_SHOWN { "" } else { line_text };
         Location {
             path: self.source.path.to_owned(),
             line: line as u32,
             column: column as u32 + 1,
-            len: range.len().min(line_text.len() - column) as u32,
-            line_text: line_text.to_owned(),
+            len: range.len().min(shown.len().saturating_sub(column)) as u32,
+            line_text: shown.to_owned(),
         }
     }
 }

@@ -7,6 +7,9 @@ use super::types::{Types, pointee};
 use super::{Result, error, lookup, unrotate};
 use crate::codes::{block, constant as code};
 
+/// A constant may hold another many times, so a few records can describe any number of them.
+const MAX_NODES: u32 = 1 << 22;
+
 /// The constants of a module or function, which are numbered from `first`. Of the values before
 /// them, they can refer to the module's: `earlier`.
 pub(super) fn read(
@@ -34,15 +37,21 @@ struct Reader<'a> {
     earlier: &'a [Constant],
     first: u64,
     records: Vec<(Type, Record<'a>)>,
-    /// Each with how deeply it nests.
-    done: Vec<Option<(Constant, u32)>>,
+    done: Vec<Option<(Constant, Extent)>>,
+}
+
+/// What lies below a constant.
+#[derive(Clone, Copy, Default)]
+struct Extent {
+    height: u32,
+    nodes: u32,
 }
 
 impl Reader<'_> {
     /// The limit on depth also ends a cycle.
-    fn get(&mut self, id: u64, depth: u32) -> Result<(Constant, u32)> {
+    fn get(&mut self, id: u64, depth: u32) -> Result<(Constant, Extent)> {
         let Some(index) = id.checked_sub(self.first) else {
-            return Ok((lookup(self.earlier, id, "constant")?.clone(), 0));
+            return Ok((lookup(self.earlier, id, "constant")?.clone(), Extent::default()));
         };
         if let Some(done) = lookup(&self.done, index, "constant")? {
             return Ok(done.clone());
@@ -52,13 +61,17 @@ impl Reader<'_> {
             return Err(too_deep());
         }
         let (ty, record) = self.records[index as usize];
-        let mut height = 0;
+        let mut extent = Extent::default();
         let constant = build(ty, record, self.types, |id| {
             let (operand, below) = self.get(id, depth + 1)?;
-            height = height.max(below + 1);
-            if height > Type::MAX_DEPTH { Err(too_deep()) } else { Ok(operand) }
+            extent.height = extent.height.max(below.height + 1);
+            extent.nodes += below.nodes + 1;
+            if extent.nodes > MAX_NODES {
+                return Err(error(format!("a constant has more than {MAX_NODES} members")));
+            }
+            if extent.height > Type::MAX_DEPTH { Err(too_deep()) } else { Ok(operand) }
         })?;
-        Ok(self.done[index as usize].insert((constant, height)).clone())
+        Ok(self.done[index as usize].insert((constant, extent)).clone())
     }
 }
 

@@ -21,6 +21,8 @@ impl Types {
                     let ty = types.define(record, &mut name)?;
                     if ty.depth() > Type::MAX_DEPTH {
                         return Err(error("a type is nested too deeply"));
+                    } else if ty.is_too_long_to_print() {
+                        return Err(error("a type is too long when it is written out"));
                     }
                     types.0.push(ty);
                 }

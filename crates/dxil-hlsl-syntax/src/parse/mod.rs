@@ -10,6 +10,8 @@ mod scope;
 mod stmt;
 mod types;
 
+use rustc_hash::FxHashMap;
+
 pub use self::items::parse;
 use self::scope::Names;
 pub use self::scope::{NameKind, Scope};
@@ -53,6 +55,9 @@ struct Parser<'a> {
     height: u32,
     /// How many more tokens may be read again after looking ahead.
     lookahead_budget: usize,
+    /// Whether the template argument at a token is a type. Looking ahead anew would double the
+    /// work with each level of nesting.
+    is_type_arg: FxHashMap<u32, bool>,
     names: Names<'a>,
     /// The function bodies that were passed over.
     bodies: Vec<Span>,
@@ -70,6 +75,7 @@ impl<'a> Parser<'a> {
             nesting: 0,
             height: 0,
             lookahead_budget: 16 * tokens.len() + 100_000,
+            is_type_arg: FxHashMap::default(),
             names: Names::new(scope),
             bodies: Vec::new(),
             diagnostics: Vec::new(),

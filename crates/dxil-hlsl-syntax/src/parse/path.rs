@@ -160,20 +160,26 @@ impl Parser<'_> {
     }
 
     fn template_arg(&mut self) -> Parsed<TemplateArg> {
-        let is_end = |text: Name| matches!(text, sym::COMMA | sym::GT | sym::SHR);
-        let is_type = self.is_at_type_keyword()
-            || self.is_at_path()
-                && self.look_ahead(|p| {
-                    let path = p.path(PathContext::Expr)?;
-                    Ok(match p.names.classify(&path) {
-                        NameKind::Type | NameKind::TypeTemplate => p.peek() != sym::L_PAREN,
-                        NameKind::Unknown => is_end(p.peek()) || p.peek() == sym::LT,
-                        NameKind::Value | NameKind::FunctionTemplate => false,
-                    })
-                })?;
-        match is_type {
+        match self.is_at_type_keyword() || self.is_at_path() && self.path_is_type_arg()? {
             true => self.abstract_type().map(TemplateArg::Type),
             false => self.conditional().map(TemplateArg::Value),
         }
+    }
+
+    fn path_is_type_arg(&mut self) -> Parsed<bool> {
+        if let Some(&known) = self.is_type_arg.get(&self.at) {
+            return Ok(known);
+        }
+        let is_end = |text: Name| matches!(text, sym::COMMA | sym::GT | sym::SHR);
+        let is_type = self.look_ahead(|p| {
+            let path = p.path(PathContext::Expr)?;
+            Ok(match p.names.classify(&path) {
+                NameKind::Type | NameKind::TypeTemplate => p.peek() != sym::L_PAREN,
+                NameKind::Unknown => is_end(p.peek()) || p.peek() == sym::LT,
+                NameKind::Value | NameKind::FunctionTemplate => false,
+            })
+        })?;
+        self.is_type_arg.insert(self.at, is_type);
+        Ok(is_type)
     }
 }

@@ -11,6 +11,8 @@ use crate::{Diagnostic, SourceFile, TokenKind};
 const MAX_DEPTH: usize = 200;
 /// Stops a file that includes itself twice, which the limit on depth alone would take ages to.
 const MAX_INCLUSIONS: usize = 100_000;
+/// No file is read again once there are so many: that is how a few small files become huge.
+const MAX_TOKENS: usize = 1 << 24;
 
 /// The files that `#include` can reach. Paths come with `/` as their separator.
 pub trait Files {
@@ -79,6 +81,7 @@ struct HeaderName {
 impl Preprocessor<'_> {
     pub(super) fn include(&mut self, keyword: Piece, operands: &[Piece]) {
         let Some(header) = self.header_name(keyword, operands) else { return };
+        let known_files = self.out.opened.len();
         let Some(include) = self.find(&header) else {
             let dirs = self.search_dirs(&header);
             let dirs: Vec<_> =
@@ -96,6 +99,8 @@ impl Preprocessor<'_> {
             self.fatal(header.origin, format!("`#include` nests over {MAX_DEPTH} deep"));
         } else if self.out.origins.inclusions.len() >= MAX_INCLUSIONS {
             self.fatal(header.origin, format!("more than {MAX_INCLUSIONS} files are included"));
+        } else if self.out.tokens.len() > MAX_TOKENS && self.out.opened.len() == known_files {
+            self.fatal(header.origin, format!("includes expand to more than {MAX_TOKENS} tokens"));
         } else if !self.includes.is_once(&include) {
             self.enter(include.path, include.file, Some(header.origin));
         }

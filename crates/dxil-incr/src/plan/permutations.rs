@@ -4,6 +4,8 @@ use crate::command_line::split_words;
 
 /// The most permutations in one configuration.
 pub const MOST_PERMUTATIONS: usize = 1_000_000;
+/// The most that its lines may add up to, each counted once for each of its permutations.
+const MOST_BYTES: usize = 1 << 30;
 
 /// A line of the configuration with one choice made in each `{a,b}` group.
 #[derive(Debug, PartialEq, Eq)]
@@ -20,7 +22,8 @@ pub struct LineError {
 
 /// `defines` are those of the command line, as they were written, for `#ifdef`.
 pub fn read(text: &str, defines: &[String]) -> Result<Vec<Permutation>, LineError> {
-    let mut permutations = Vec::new();
+    // Nothing is expanded until all is known to be within the limits.
+    let (mut patterns, mut count, mut bytes) = (Vec::new(), 0_usize, 0_usize);
     // The line of each open condition, and whether its present arm is taken.
     let mut conditions: Vec<(usize, bool)> = Vec::new();
     for (line, text) in (1..).zip(text.lines().map(str::trim)) {
@@ -35,31 +38,63 @@ pub fn read(text: &str, defines: &[String]) -> Result<Vec<Permutation>, LineErro
                 _ => return Err(fail("expected `#ifdef NAME`, `#if 0|1`, `#else` or `#endif`")),
             }
         } else if !text.is_empty() && !text.starts_with("//") && conditions.iter().all(|c| c.1) {
-            let choices = expand(text, MOST_PERMUTATIONS - permutations.len()).map_err(fail)?;
-            let words = choices.iter().map(|text| split_words(text));
-            permutations.extend(words.map(|words| Permutation { line, words }));
+            let pattern = Pattern::parse(text).ok_or(fail("a `{` has no `}`"))?;
+            count = count.saturating_add(pattern.count());
+            bytes = bytes.saturating_add(pattern.count().saturating_mul(text.len()));
+            if count > MOST_PERMUTATIONS {
+                return Err(fail(
+                    "the configuration has more than the limit of 1,000,000 permutations",
+                ));
+            } else if bytes > MOST_BYTES {
+                return Err(fail("the configuration expands to more than the limit of 1 GiB"));
+            }
+            patterns.push((line, pattern));
         }
     }
-    match conditions.pop() {
-        Some((line, _)) => Err(LineError { line, message: "this `#if` has no `#endif`".into() }),
-        None => Ok(permutations),
+    if let Some((line, _)) = conditions.pop() {
+        return Err(LineError { line, message: "this `#if` has no `#endif`".into() });
     }
+    let mut permutations = Vec::with_capacity(count);
+    for &(line, ref pattern) in &patterns {
+        permutations
+            .extend(pattern.lines().map(|text| Permutation { line, words: split_words(&text) }));
+    }
+    Ok(permutations)
 }
 
-/// Every way to choose from the groups of `line`, the leftmost changing slowest.
-fn expand(line: &str, limit: usize) -> Result<Vec<String>, &'static str> {
-    let mut pieces = line.split('{');
-    let start = pieces.next().unwrap_or_default();
-    let groups = pieces.map(|piece| piece.split_once('}').ok_or("a `{` has no `}`"));
-    let groups: Vec<_> = groups.collect::<Result<_, _>>()?;
-    let sizes = groups.iter().map(|(choices, _)| choices.split(',').count());
-    if sizes.fold(1, usize::saturating_mul) > limit {
-        return Err("the configuration has more than the limit of 1,000,000 permutations");
+/// A line, cut at its `{a,b}` groups.
+struct Pattern<'a> {
+    start: &'a str,
+    /// The choices of each group, and the text up to the next.
+    groups: Vec<(Vec<&'a str>, &'a str)>,
+}
+
+impl<'a> Pattern<'a> {
+    /// `None` if a group is not closed.
+    fn parse(line: &'a str) -> Option<Pattern<'a>> {
+        let mut pieces = line.split('{');
+        let start = pieces.next()?;
+        let group = |piece: &'a str| {
+            piece.split_once('}').map(|(choices, after)| (choices.split(',').collect(), after))
+        };
+        Some(Pattern { start, groups: pieces.map(group).collect::<Option<_>>()? })
     }
-    Ok(groups.iter().fold(vec![start.to_owned()], |lines, &(choices, after)| {
-        let choose = |line| choices.split(',').map(move |choice| format!("{line}{choice}{after}"));
-        lines.iter().flat_map(choose).collect()
-    }))
+
+    fn count(&self) -> usize {
+        self.groups.iter().map(|(choices, _)| choices.len()).fold(1, usize::saturating_mul)
+    }
+
+    /// Every way to choose, the leftmost group changing slowest.
+    fn lines(&self) -> impl Iterator<Item = String> {
+        let count = self.count();
+        (0..count).map(move |index| {
+            let mut period = count;
+            self.groups.iter().fold(self.start.to_owned(), |line, (choices, after)| {
+                period /= choices.len();
+                line + choices[index / period % choices.len()] + after
+            })
+        })
+    }
 }
 
 #[cfg(test)]

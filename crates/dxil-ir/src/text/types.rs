@@ -1,5 +1,7 @@
 //! The grammar of types.
 
+use std::fmt;
+
 use rustc_hash::FxHashMap;
 use smallvec::SmallVec;
 
@@ -64,7 +66,11 @@ impl<'a> Parser<'a> {
         } else if self.token.is(b'{') || self.token.is(b'<') && self.peek().is(b'{') {
             self.struct_type(Some(label), within)?
         } else {
-            self.ty_within(within)?
+            let alias = self.ty_within(within)?;
+            if alias.is_too_long_to_print() {
+                return Err(self.error(name, "this type is too long when it is written out"));
+            }
+            alias
         };
         self.expect_end().map(|()| ty)
     }
@@ -218,6 +224,20 @@ impl<'a> Parser<'a> {
     fn within_depth(&self, start: Token<'_>, kind: TypeKind<'_>) -> Result<Type> {
         let ty = Type::new(kind);
         if ty.depth() > Type::MAX_DEPTH { Err(self.too_deep(start)) } else { Ok(ty) }
+    }
+}
+
+impl Type {
+    /// Only a named struct prints as its name, so a few types that each hold the last one twice
+    /// have a text without end. Readers refuse such a type.
+    pub fn is_too_long_to_print(self) -> bool {
+        struct Room(usize);
+        impl fmt::Write for Room {
+            fn write_str(&mut self, text: &str) -> fmt::Result {
+                self.0.checked_sub(text.len()).map(|left| self.0 = left).ok_or(fmt::Error)
+            }
+        }
+        fmt::write(&mut Room(1 << 16), format_args!("{self}")).is_err()
     }
 }
 
