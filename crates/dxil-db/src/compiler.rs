@@ -78,6 +78,7 @@ impl Compiler {
         includes: &mut dyn Includes,
     ) -> Output {
         if let Some(output) = crate::hlsl::root_signature::compile(source, options, includes) {
+            self.hlsl.forget();
             return output;
         }
         let mut output = Output::default();

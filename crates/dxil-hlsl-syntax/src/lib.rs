@@ -23,7 +23,7 @@ mod token;
 mod unit;
 
 pub use crate::diagnostic::{Diagnostic, Excerpt, Location, Note, Severity};
-pub use crate::footprint::Footprint;
+pub use crate::footprint::{Bodies, Essence, Footprint};
 pub use crate::name::Name;
 pub use crate::parse::{NameKind, Scope, parse};
 pub use crate::preprocess::{Files, Include, Options, Preprocessed, preprocess};

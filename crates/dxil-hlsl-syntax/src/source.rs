@@ -4,10 +4,10 @@ use std::fmt;
 use std::ops::Range;
 use std::sync::OnceLock;
 
-use crate::TokenKind;
 use crate::footprint::Outline;
 use crate::lexer::{self, Lexeme};
 use crate::name::sym;
+use crate::{Name, TokenKind};
 
 /// The text of a file, with its tokens. It doesn't know its path, and compares by text.
 pub struct SourceFile {
@@ -53,6 +53,18 @@ impl SourceFile {
 
     pub fn text(&self) -> &str {
         &self.text
+    }
+
+    /// Whatever a `#define` names, in any arm.
+    pub(crate) fn defined_macros(&self) -> impl Iterator<Item = Name> {
+        self.directives.iter().filter_map(|directive| match self.line(directive) {
+            [_, Lexeme { text: sym::DEFINE, .. }, name, ..] => Some(name.text),
+            _ => None,
+        })
+    }
+
+    pub(crate) fn line(&self, directive: &Directive) -> &[Lexeme] {
+        &self.lexemes[directive.lexemes.start as usize..directive.lexemes.end as usize]
     }
 
     pub(crate) fn outline(&self) -> &Outline {

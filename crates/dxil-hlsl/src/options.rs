@@ -73,7 +73,7 @@ impl Default for Options {
 }
 
 impl Options {
-    pub(crate) fn is_library(&self) -> bool {
+    pub fn is_library(&self) -> bool {
         self.stage == "library"
     }
 }

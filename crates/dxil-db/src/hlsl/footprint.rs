@@ -3,12 +3,16 @@
 use serde::{Deserialize, Serialize};
 
 use super::files::{LexedFiles, lexed};
-use crate::{Compiler, Diagnostic, Includes, Source};
+use crate::{Compiler, Diagnostic, Includes, Reach, Source};
 
 /// What a compile of HLSL used of its files. It is small, and can be stored by one build of this
 /// crate for later runs of the same build.
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
-pub struct Footprint(pub(super) dxil_hlsl_syntax::Footprint);
+pub struct Footprint {
+    pub(super) files: dxil_hlsl_syntax::Footprint,
+    /// The key and the reach of a compile without messages.
+    pub(super) twin: Option<([u8; 32], Reach)>,
+}
 
 impl Footprint {
     /// Why compiling with the same path and options may now give other bytes or messages.
@@ -17,7 +21,13 @@ impl Footprint {
     /// and the bodies of functions that the shader doesn't reach. Then `includes` was asked for
     /// every path that a compile would ask for.
     pub fn change(&self, source: &Source<'_>, includes: &mut dyn Includes) -> Option<String> {
-        self.0.change(lexed(source.path, source.text), &mut LexedFiles(includes))
+        self.files.change(lexed(source.path, source.text), &mut LexedFiles(includes))
+    }
+
+    /// The reach of the compile, if it had no messages and `key` is its [`Compiler::token_key`]. Its
+    /// output then still holds, even if [`Footprint::change`] couldn't tell.
+    pub fn reach_of_twin(&self, key: [u8; 32]) -> Option<&Reach> {
+        self.twin.as_ref().filter(|twin| twin.0 == key).map(|twin| &twin.1)
     }
 }
 
@@ -35,11 +45,16 @@ impl Compiler {
             diagnostics.iter().map(|it| &it.location).chain(notes().map(|it| &it.location));
         let quoted: Vec<_> = places.flatten().map(|location| location.path.as_str()).collect();
         // After a `#line` there is no telling which file a message is about.
-        let is_unsure =
-            quoted.iter().any(|path| last.unit.source.opened.iter().all(|it| *it.path != **path));
+        let is_unsure = quoted
+            .iter()
+            .any(|path| last.parsed.unit.source.opened.iter().all(|it| *it.path != **path));
         let is_quoted = |path: &str| {
             is_unsure || quoted.contains(&path) || notes().any(|it| it.message.contains(path))
         };
-        last.unit.footprint(&last.parsed_bodies, is_quoted).map(Footprint)
+        let files = last.parsed.unit.footprint(&last.parsed_bodies, is_quoted)?;
+        Some(Footprint {
+            files,
+            twin: diagnostics.is_empty().then(|| self.last_as_twin()).flatten(),
+        })
     }
 }

@@ -17,6 +17,7 @@ use self::files::LexedFiles;
 pub use self::footprint::Footprint;
 use self::library::Libraries;
 use self::settings::Settings;
+use self::twins::Parsed;
 pub use self::twins::Reach;
 use crate::database::Database;
 use crate::debug_info::{Position, Positions};
@@ -37,7 +38,7 @@ pub(crate) struct Hlsl {
 
 /// What a module was made from.
 struct Lowered {
-    unit: Arc<Unit>,
+    parsed: Parsed,
     places: Places,
     parsed_bodies: Vec<syntax::Place>,
 }
@@ -78,38 +79,54 @@ impl Hlsl {
         compile: impl FnOnce(&mut Libraries, &Arc<Unit>, &dxil_hlsl::Options) -> Output<M> + Send,
     ) -> (Option<M>, Vec<Diagnostic>) {
         self.has_debug_info = options.debug_info.is_some();
-        let earlier = self.last.take().map(|last| last.unit);
-        let prepared = match self.kept.take().filter(|it| it.is_of(source, options, includes)) {
-            Some(kept) => Settings::new(options).map(|settings| (kept.preprocessed, settings)),
-            None => run_preprocessor(source, options, includes),
+        let parsed = match self.kept.take().filter(|it| it.is_of(source, options, includes)) {
+            Some(kept) => Ok(kept.parsed),
+            None => self.parse(source, options, includes),
         };
-        let compiled = prepared.and_then(|(preprocessed, mut settings)| {
-            settings.checker.root_signature = preprocessed.root_signature.clone();
-            on_large_stack(self.has_large_stack, || {
-                let unit = Arc::new(match earlier {
-                    Some(earlier) => earlier.reparse(Arc::new(preprocessed)),
-                    None => syntax::parse(Arc::new(preprocessed)),
-                });
-                (compile(&mut self.libraries, &unit, &settings.checker), unit)
-            })
+        self.last = None;
+        let compiled = parsed.and_then(|parsed| {
+            let compile = || compile(&mut self.libraries, &parsed.unit, &parsed.settings.checker);
+            Ok((on_large_stack(self.has_large_stack, compile)?, parsed))
         });
-        let (output, unit) = match compiled {
+        let (output, parsed) = match compiled {
             Ok(it) => it,
             Err(message) => return (None, vec![Diagnostic::error(None, message)]),
         };
+        let unit = &parsed.unit;
         let found = output.diagnostics.into_iter().filter_map(|it| unit.resolve(it));
         let diagnostics: Vec<_> =
             unit.diagnostics.iter().cloned().chain(found).map(convert).collect();
         // A pragma may have turned a warning into an error.
         let module = output.module.filter(|_| !diagnostics.iter().any(Diagnostic::is_error));
         self.last =
-            Some(Lowered { unit, places: output.places, parsed_bodies: output.parsed_bodies });
+            Some(Lowered { parsed, places: output.places, parsed_bodies: output.parsed_bodies });
         (module, diagnostics)
+    }
+
+    fn parse(
+        &self,
+        source: &Source<'_>,
+        options: &Options,
+        includes: &mut dyn Includes,
+    ) -> Result<Parsed, String> {
+        let (preprocessed, mut settings) = run_preprocessor(source, options, includes)?;
+        settings.checker.root_signature = preprocessed.root_signature.clone();
+        let (preprocessed, earlier) = (Arc::new(preprocessed), &self.last);
+        let unit = on_large_stack(self.has_large_stack, || match earlier {
+            Some(earlier) => earlier.parsed.unit.reparse(preprocessed),
+            None => syntax::parse(preprocessed),
+        })?;
+        Ok(Parsed { unit: Arc::new(unit), settings, essence: None })
+    }
+
+    /// After a compile that made no module, there is nothing to tell of the last.
+    pub fn forget(&mut self) {
+        self.last = None;
     }
 
     /// The source of a place in the last module.
     pub fn locate(&self, place: &dxil_ir::Place) -> Option<Location> {
-        let Lowered { unit, places, .. } = self.last.as_ref()?;
+        let Lowered { parsed: Parsed { unit, .. }, places, .. } = self.last.as_ref()?;
         Some(location(unit.locate(places.find(place)?).excerpt))
     }
 
@@ -120,7 +137,7 @@ impl Hlsl {
         options: &Options,
         includes: &mut dyn Includes,
     ) -> (Option<String>, Vec<Diagnostic>) {
-        self.last = None;
+        self.forget();
         match run_preprocessor(source, options, includes) {
             Ok((preprocessed, _)) => {
                 let text = (!preprocessed.has_errors()).then(|| preprocessed.to_text());
@@ -133,13 +150,13 @@ impl Hlsl {
 
 impl Positions for Hlsl {
     fn position(&self, place: &dxil_ir::Place) -> Option<Position> {
-        let Lowered { unit, places, .. } = self.last.as_ref()?;
+        let Lowered { parsed: Parsed { unit, .. }, places, .. } = self.last.as_ref()?;
         let (path, line, column) = unit.position(places.find(place)?);
         Some(Position { path: path.clone(), line, column })
     }
 
     fn sources(&self) -> Vec<(String, String)> {
-        let opened = self.last.iter().flat_map(|last| &last.unit.source.opened);
+        let opened = self.last.iter().flat_map(|last| &last.parsed.unit.source.opened);
         opened.map(|it| (it.path.to_string(), it.file.text().to_owned())).collect()
     }
 }

@@ -1,19 +1,31 @@
-//! Finding the permutations that preprocess to the same tokens, so that one compile serves them all.
+//! Finding the sources that are the same program, so that one compile serves them all: other
+//! permutations, and other versions of the files.
 
 use std::sync::Arc;
 
-use dxil_hlsl_syntax::{Place, Preprocessed};
+use dxil_hlsl_syntax::ast::DeclKind;
+use dxil_hlsl_syntax::{Bodies, Essence, Preprocessed, Unit};
+use serde::{Deserialize, Serialize};
 
-use super::{Footprint, on_large_stack, run_preprocessor};
+use super::Footprint;
+use super::settings::Settings;
 use crate::{Compiler, Includes, Options, Source};
 
 /// The function bodies that a compile needed, which are the same for all its twins.
-#[derive(Clone, Debug)]
-pub struct Reach(Arc<[Place]>);
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+pub struct Reach(Bodies);
 
-/// The preprocessor's work for a key, which the compile that follows can use.
+/// A source with all but its bodies parsed.
+pub(super) struct Parsed {
+    pub unit: Arc<Unit>,
+    pub settings: Settings,
+    /// Once its key was asked for.
+    pub essence: Option<Essence>,
+}
+
+/// The work for a key, which the compile that follows can use.
 pub(super) struct Kept {
-    pub preprocessed: Preprocessed,
+    pub parsed: Parsed,
     options: Options,
 }
 
@@ -24,7 +36,7 @@ impl Kept {
         options: &Options,
         includes: &mut dyn Includes,
     ) -> bool {
-        let Preprocessed { opened, missing, .. } = &self.preprocessed;
+        let Preprocessed { opened, missing, .. } = &*self.parsed.unit.source;
         self.options == *options
             && (&*opened[0].path, opened[0].file.text()) == (source.path, source.text)
             && opened[1..]
@@ -34,35 +46,60 @@ impl Kept {
     }
 }
 
+impl Parsed {
+    pub fn find_essence(&self) -> Essence {
+        let options = &self.settings.checker;
+        // Before 2021 a template is an error, used or not.
+        let has_templates = || {
+            let mut decls = self.unit.items.iter().map(|item| &item.decl);
+            decls.any(|it| matches!(it.kind, DeclKind::Function(_)) && !it.templates.is_empty())
+        };
+        let counts_all = options.is_library()
+            || options.check_all
+            || options.hlsl_version < 2021 && has_templates();
+        self.unit.essence((!counts_all).then_some(&options.entry))
+    }
+}
+
 impl Compiler {
     /// Preprocesses HLSL, and gives a key unless that has messages or debug info is wanted. The next
-    /// compile reuses the work.
+    /// compile reuses the work. The key covers the tokens, but for functions that nothing mentions.
     ///
-    /// Within one process, sources with equal keys are twins: they give the same bytes under options
-    /// that differ only in macros and include folders. Their messages may point at different lines.
+    /// Sources with equal keys are twins: one build of this crate gives them the same bytes under
+    /// options that differ only in macros and include folders. Their messages may point at different
+    /// lines.
     pub fn token_key(
         &mut self,
         source: &Source<'_>,
         options: &Options,
         includes: &mut dyn Includes,
     ) -> Option<[u8; 32]> {
-        let (preprocessed, _) = run_preprocessor(source, options, includes).ok()?;
-        let has_twins = preprocessed.diagnostics.is_empty() && options.debug_info.is_none();
-        let key = has_twins.then(|| preprocessed.key());
-        self.hlsl.kept = Some(Kept { preprocessed, options: options.clone() });
+        let mut parsed = self.hlsl.parse(source, options, includes).ok()?;
+        let has_twins = parsed.unit.diagnostics.is_empty() && options.debug_info.is_none();
+        parsed.essence = has_twins.then(|| parsed.find_essence());
+        let key = parsed.essence.as_ref().map(|essence| essence.digest);
+        self.hlsl.kept = Some(Kept { parsed, options: options.clone() });
         key
     }
 
     /// What the last compile of HLSL reached, for [`Compiler::twin_footprint`].
     pub fn reach(&self) -> Option<Reach> {
-        Some(Reach(self.hlsl.last.as_ref()?.parsed_bodies.as_slice().into()))
+        self.last_as_twin().map(|(_, reach)| reach)
     }
 
     /// The footprint of the source that [`Compiler::token_key`] last saw, given the reach of a twin
     /// that compiled without messages.
     pub fn twin_footprint(&mut self, reach: &Reach) -> Option<Footprint> {
-        let preprocessed = Arc::new(self.hlsl.kept.take()?.preprocessed);
-        let footprint = || dxil_hlsl_syntax::parse(preprocessed).footprint(&reach.0, |_| false);
-        on_large_stack(self.hlsl.has_large_stack, footprint).ok()?.map(Footprint)
+        let Parsed { unit, essence, .. } = self.hlsl.kept.take()?.parsed;
+        let essence = essence?;
+        let files = unit.footprint(&essence.find(&reach.0)?, |_| false)?;
+        Some(Footprint { files, twin: Some((essence.digest, reach.clone())) })
+    }
+
+    /// The key and the reach of the last compile.
+    pub(super) fn last_as_twin(&self) -> Option<([u8; 32], Reach)> {
+        let last = self.hlsl.last.as_ref()?;
+        let essence = last.parsed.essence.clone().unwrap_or_else(|| last.parsed.find_essence());
+        Some((essence.digest, Reach(essence.describe(&last.parsed_bodies)?)))
     }
 }

@@ -51,6 +51,28 @@ fn a_warning_that_would_move_counts() {
 }
 
 #[test]
+fn a_key_covers_the_functions_that_are_mentioned() {
+    let key = |text: &str| {
+        Compiler::new().token_key(&Source::hlsl("a.hlsl", MAIN), &options(0), &mut header(text))
+    };
+    for (old, new, is_twin) in [
+        ("uint two()", "float two(int x)", true),
+        ("uint one()", "template <typename T> T three() { return 3; } uint one()", true),
+        ("uint two()", "uint one(int x)", false),
+        ("return 1", "return 3", false),
+        ("uint two()", "static uint unused; uint two()", false),
+        ("uint two()", "#pragma pack_matrix(row_major)\nuint two()", false),
+        ("uint two()", "#pragma dxc diagnostic error \"-Wconversion\"\nuint two()", false),
+    ] {
+        assert_eq!(
+            key(&HEADER.replace(old, new)).unwrap() == key(HEADER).unwrap(),
+            is_twin,
+            "{new}"
+        );
+    }
+}
+
+#[test]
 fn twins_share_a_key_and_get_footprints() {
     let source = Source::hlsl("a.hlsl", MAIN);
     let mut compilers = [0, 1, 2].map(|_| Compiler::new());

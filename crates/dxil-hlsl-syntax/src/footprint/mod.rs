@@ -1,5 +1,6 @@
 //! What a compile used of its files, so that an edit to the rest costs no more work.
 
+mod essence;
 mod outline;
 
 use std::ops::Range;
@@ -8,10 +9,12 @@ use std::sync::Arc;
 use rustc_hash::FxHashSet;
 use serde::{Deserialize, Serialize};
 
+pub use self::essence::{Bodies, Essence};
 pub(crate) use self::outline::Outline;
 use self::outline::{Digest, Segment, digest, spell};
 use crate::lexer::Lexeme;
 use crate::name::sym;
+use crate::preprocess::STANDARD_MACROS;
 use crate::{Files, Name, Place, SourceFile, Unit};
 
 /// It stays true of a unit's files through edits to comments, to spacing, to `#if` arms that aren't
@@ -22,8 +25,8 @@ pub struct Footprint {
     /// The main file comes first.
     files: Vec<FilePrint>,
     missing: Vec<String>,
-    /// The macros that no file defines.
-    predefined: Vec<String>,
+    /// The macros that `-D` names, each followed by a space.
+    given_macros: String,
 }
 
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
@@ -31,13 +34,16 @@ struct FilePrint {
     path: String,
     /// Of the tokens or, with no `uses`, of the very text.
     whole: Digest,
-    /// For each segment, its [`Use`] and then a byte of its digest, to point at an edit.
-    uses: Vec<u16>,
+    /// One for each segment of the outline's [walk](Outline::walk).
+    uses: Vec<Mark>,
     /// Of what matters in the segments, given their uses.
     used: Digest,
 }
 
-#[derive(Clone, Copy, PartialEq, PartialOrd, Eq, Ord)]
+/// The use of a segment, and a byte of its digest to point at an edit.
+type Mark = (Use, u8);
+
+#[derive(Clone, Copy, Debug, PartialEq, PartialOrd, Eq, Ord, Serialize, Deserialize)]
 enum Use {
     /// In an arm that isn't taken.
     Skipped,
@@ -60,9 +66,9 @@ impl Unit {
         }
         let parsed: FxHashSet<_> = parsed.iter().map(|&place| self.absolute(place)).collect();
         let readings = source.readings(self.bodies().filter(|it| !parsed.contains(it)));
-        let predefined: Vec<_> =
-            source.predefined_macros().map(|it| it.as_str().to_owned()).collect();
-        let macros = MacroNames::new(&predefined, source.opened.iter().map(|it| &it.file));
+        let given_macros: String =
+            source.given_macros().flat_map(|it| [it.as_str(), " "]).collect();
+        let macros = MacroNames::new(&given_macros, source.opened.iter().map(|it| &it.file));
         let print = |opened: &crate::Include| {
             let (path, file) = (opened.path.to_string(), &*opened.file);
             if is_quoted(&path) {
@@ -78,9 +84,9 @@ impl Unit {
                     .iter()
                     .filter(|it| it.path == opened.path)
                     .map(|it| it.use_of(segment));
-                (uses.max().unwrap_or(Use::Skipped) as u16) << 8 | u16::from(segment.digest[0])
+                Some((uses.max().unwrap_or(Use::Skipped), segment.digest[0]))
             };
-            let uses: Vec<_> = file.outline().segments.iter().map(use_of).collect();
+            let uses: Vec<_> = file.outline().walk(use_of).filter_map(|(_, mark)| mark).collect();
             FilePrint {
                 path,
                 whole: file.outline().tokens,
@@ -89,7 +95,7 @@ impl Unit {
             }
         };
         let missing = source.missing.iter().map(|path| path.to_string()).collect();
-        Some(Footprint { files: source.opened.iter().map(print).collect(), missing, predefined })
+        Some(Footprint { files: source.opened.iter().map(print).collect(), missing, given_macros })
     }
 }
 
@@ -107,15 +113,14 @@ impl Footprint {
         if let Some(path) = self.missing.iter().find(|path| files.open(path).is_some()) {
             return Some(format!("{path} is new"));
         }
-        let macros = std::cell::LazyCell::new(|| MacroNames::new(&self.predefined, current.iter()));
+        let macros =
+            std::cell::LazyCell::new(|| MacroNames::new(&self.given_macros, current.iter()));
         self.files.iter().zip(&current).find_map(|(print, file)| {
             let is_same = match print.uses.len() {
                 0 => print.whole == digest(file.text().as_bytes()),
-                len => {
-                    let outline = file.outline();
-                    print.whole == outline.tokens
-                        || len == outline.segments.len()
-                            && print.used == used_digest(file, &print.uses, &macros)
+                _ => {
+                    print.whole == file.outline().tokens
+                        || print.used == used_digest(file, &print.uses, &macros)
                 }
             };
             (!is_same).then(|| print.describe_edit(file))
@@ -125,11 +130,11 @@ impl Footprint {
 
 impl FilePrint {
     fn describe_edit(&self, file: &SourceFile) -> String {
-        let differs = |(segment, known): &(&Segment, &u16)| {
-            **known >> 8 == Use::Full as u16 && **known as u8 != segment.digest[0]
+        let differs = |(segment, mark): &(&Segment, Option<Mark>)| {
+            mark.is_some_and(|(used, byte)| used == Use::Full && byte != segment.digest[0])
         };
-        let Some((segment, _)) = file.outline().segments.iter().zip(&self.uses).find(differs)
-        else {
+        let mut uses = self.uses.iter().copied();
+        let Some((segment, _)) = file.outline().walk(|_| uses.next()).find(differs) else {
             return format!("{} changed", self.path);
         };
         let Range { start, end } = segment.lexemes;
@@ -162,14 +167,15 @@ impl Reading {
     }
 }
 
-fn used_digest(file: &SourceFile, uses: &[u16], macros: &MacroNames) -> Digest {
+fn used_digest(file: &SourceFile, uses: &[Mark], macros: &MacroNames) -> Digest {
     let mut bytes = Vec::with_capacity(uses.len() * 20);
-    for (segment, known) in file.outline().segments.iter().zip(uses) {
+    let mut uses = uses.iter().copied();
+    for (segment, mark) in file.outline().walk(|_| uses.next()) {
         bytes.extend(segment.condition.map_or("", Name::as_str).bytes());
         let start = bytes.len();
-        let is_complete = match known >> 8 {
-            it if it == Use::Skipped as u16 => true,
-            it if it == Use::Unparsed as u16 && !segment.has_directive => {
+        let is_complete = match mark {
+            Some((Use::Skipped, _)) => true,
+            Some((Use::Unparsed, _)) if !segment.has_directive => {
                 let Range { start, end } = segment.lexemes;
                 spell_skeleton(&mut bytes, &file.lexemes[start as usize..end as usize], macros)
             }
@@ -213,9 +219,10 @@ fn spell_skeleton(bytes: &mut Vec<u8>, lexemes: &[Lexeme], macros: &MacroNames) 
 struct MacroNames(FxHashSet<Name>);
 
 impl MacroNames {
-    fn new<'a>(predefined: &[String], files: impl Iterator<Item = &'a Arc<SourceFile>>) -> Self {
+    fn new<'a>(given: &str, files: impl Iterator<Item = &'a Arc<SourceFile>>) -> Self {
         let defined = files.flat_map(|file| file.outline().macros.iter().copied());
-        MacroNames(predefined.iter().map(|name| Name::new(name)).chain(defined).collect())
+        let given = given.split_terminator(' ').map(Name::new);
+        MacroNames(STANDARD_MACROS.iter().copied().chain(given).chain(defined).collect())
     }
 
     fn contains(&self, name: Name) -> bool {

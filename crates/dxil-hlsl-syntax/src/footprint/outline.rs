@@ -2,6 +2,7 @@
 
 use std::ops::Range;
 
+use super::{Mark, Use};
 use crate::lexer::Lexeme;
 use crate::name::sym;
 use crate::{Name, SourceFile, TokenKind};
@@ -22,6 +23,8 @@ pub(super) struct Segment {
     pub lexemes: Range<u32>,
     /// The keyword of a line that belongs to an `#if`.
     pub condition: Option<Name>,
+    /// For the first segment of an arm, the line that closes the arm.
+    pub arm_end: Option<usize>,
     pub has_directive: bool,
     pub digest: Digest,
 }
@@ -39,22 +42,39 @@ pub(super) fn spell(bytes: &mut Vec<u8>, lexeme: &Lexeme) {
 impl Outline {
     pub fn new(file: &SourceFile) -> Outline {
         let mut cutter = Cutter::default();
-        let mut macros = Vec::new();
-        let mut at = 0;
+        let (mut at, mut last_segments) = (0, Vec::with_capacity(file.directives.len()));
         for directive in &file.directives {
             cutter.code(file, at..directive.lexemes.start);
-            let line =
-                &file.lexemes[directive.lexemes.start as usize..directive.lexemes.end as usize];
-            if let [_, Lexeme { text: sym::DEFINE, .. }, name, ..] = line {
-                macros.push(name.text);
-            }
-            cutter.directive(line, directive.lexemes.clone());
+            cutter.directive(file.line(directive), directive.lexemes.clone());
+            last_segments.push(cutter.segments.len().saturating_sub(1));
             at = directive.lexemes.end;
         }
         cutter.code(file, at..file.lexemes.len() as u32);
         cutter.cut(file.lexemes.len() as u32, None);
-        let digests: Vec<_> = cutter.segments.iter().flat_map(|segment| segment.digest).collect();
-        Outline { segments: cutter.segments, tokens: digest(&digests), macros }
+        let mut segments = cutter.segments;
+        for (directive, &line) in file.directives.iter().zip(&last_segments) {
+            if let Some(end) = directive.arm_end {
+                segments[line + 1].arm_end = Some(last_segments[end as usize]);
+            }
+        }
+        let digests: Vec<_> = segments.iter().flat_map(|segment| segment.digest).collect();
+        Outline { segments, tokens: digest(&digests), macros: file.defined_macros().collect() }
+    }
+
+    /// The segments in order, with what `use_of` says of each. The first of an arm that it calls
+    /// skipped stands for the whole arm, whatever that holds.
+    pub(super) fn walk(
+        &self,
+        mut use_of: impl FnMut(&Segment) -> Option<Mark>,
+    ) -> impl Iterator<Item = (&Segment, Option<Mark>)> {
+        let mut next = 0;
+        std::iter::from_fn(move || {
+            let segment = self.segments.get(next)?;
+            let mark = use_of(segment);
+            let is_skipped = mark.is_some_and(|mark| mark.0 == Use::Skipped);
+            next = segment.arm_end.filter(|_| is_skipped).unwrap_or(next + 1);
+            Some((segment, mark))
+        })
     }
 }
 
@@ -119,6 +139,7 @@ impl Cutter {
         self.segments.push(Segment {
             lexemes: start..end,
             condition,
+            arm_end: None,
             has_directive,
             digest: digest(&self.bytes),
         });

@@ -10,7 +10,7 @@ mod origin;
 mod pragma;
 mod print;
 
-use std::sync::Arc;
+use std::sync::{Arc, LazyLock};
 
 pub use self::include::{Files, Include};
 use self::macros::Macros;
@@ -24,6 +24,13 @@ use crate::{Diagnostic, Location, Name, SourceFile, Span, Token, TokenKind};
 
 /// More errors than this say nothing new.
 pub(crate) const MAX_ERRORS: usize = 50;
+
+/// The macros that may be there with no `-D` and no `#define`.
+pub(crate) static STANDARD_MACROS: LazyLock<Vec<Name>> = LazyLock::new(|| {
+    let predefined = Options { native_16bit: true, ..Options::default() }.as_source();
+    let builtins = macros::BUILTINS.iter().map(|(name, _)| Name::new(name));
+    builtins.chain(predefined.defined_macros()).collect()
+});
 
 /// A file with its includes read and its macros expanded.
 #[derive(Debug)]
@@ -70,16 +77,9 @@ impl Preprocessed {
         &self.tokens
     }
 
-    /// A hash of all that the program's meaning depends on. It holds within this process only.
-    pub fn key(&self) -> [u8; 32] {
-        let mut bytes = Vec::with_capacity(4 * self.tokens.len() + 256);
-        bytes.extend(self.tokens.len().to_le_bytes());
-        for token in &self.tokens {
-            let packing = token.pack_matrix.map_or(0, |it| it as u32 + 1);
-            bytes.extend(((token.text.index() as u32) << 2 | packing).to_le_bytes());
-        }
-        bytes.extend(format!("{:?}", (&self.root_signature, &self.pragmas)).bytes());
-        blake3::hash(&bytes).into()
+    /// The text of each pragma, with the index of the token that follows it.
+    pub(crate) fn pragmas(&self) -> &[(u32, String)] {
+        &self.pragmas.written
     }
 
     pub fn has_errors(&self) -> bool {
@@ -119,10 +119,10 @@ impl Preprocessed {
         readings
     }
 
-    /// The macros that are built in, or come from the options.
-    pub(crate) fn predefined_macros(&self) -> impl Iterator<Item = Name> {
-        let builtins = macros::BUILTINS.iter().map(|(name, _)| Name::new(name));
-        builtins.chain(self.origins.inclusions[0].file.outline().macros.iter().copied())
+    /// The macros that `-D` names.
+    pub(crate) fn given_macros(&self) -> impl Iterator<Item = Name> {
+        let names = self.origins.inclusions[0].file.defined_macros();
+        names.filter(|name| !STANDARD_MACROS.contains(name))
     }
 
     /// Gives `diagnostic` the severity that pragmas ask for, and its places in files.

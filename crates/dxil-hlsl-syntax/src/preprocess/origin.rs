@@ -92,6 +92,8 @@ impl Origins {
 
     /// From `first` to `last`, as far as that is on one line.
     fn excerpt(&self, first: Origin, last: Origin) -> Excerpt {
+        /// Each message holds a copy of its line, and one line may earn thousands.
+        const LONGEST_SHOWN: usize = 4096;
         let (path, line, column) = self.position(Origin { expansion: 0, ..first });
         let file = &self.inclusions[first.inclusion as usize].file;
         let (_, range) = file.line_of(first.lexeme);
@@ -100,6 +102,8 @@ impl Origins {
         let end = (last.offset as usize + last.text.as_str().len()).min(range.end);
         let end = file.text().floor_char_boundary(end);
         let len = ((end - range.start) as u32).saturating_sub(column - 1);
-        Excerpt { path: path.clone(), line, column, len, line_text: file.text()[range].to_owned() }
+        let (len, shown) =
+            if range.len() > LONGEST_SHOWN { (0, "") } else { (len, &file.text()[range]) };
+        Excerpt { path: path.clone(), line, column, len, line_text: shown.to_owned() }
     }
 }

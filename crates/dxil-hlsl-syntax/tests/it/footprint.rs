@@ -55,6 +55,7 @@ fn only_edits_to_what_was_used_count() {
     for (old, new, expected) in [
         ("int used()", "// a comment\n int  used( )", None),
         ("skipped = 1;", "other = 7; #", None),
+        ("skipped = 1;", "a;\n#ifdef B\nint f() { }\n#else\n#endif", None),
         ("return 4;", "for (;;) { a++; } return 7;", None),
         ("return 6;", "return 7;", None),
         ("return 3;", "return 7;", Some("inc/h.h changed within lines 9 to 9")),
@@ -112,6 +113,7 @@ fn a_footprint_that_holds_means_the_same_program() {
         "//",
         "\n#if 0\n",
         "\n#else\n",
+        "\n#if 1\n7\n#endif\n",
         "\n#endif\n",
         "\n#define a {\n",
         "WRAP(int w() { 1; })",

@@ -46,6 +46,8 @@ use crate::types::{Qualifiers, Type, Types};
 
 /// How many declarations and expressions may wait on one another, template instances included.
 const MAX_DEPTH: u32 = 4096;
+/// How many one declaration may lead to. Default arguments that call one another multiply them.
+const MAX_STEPS: u32 = 1 << 18;
 const MAX_ERRORS: usize = 50;
 
 pub(crate) fn check(unit: &Unit, options: &Options) -> (Program, Vec<Diagnostic<Place>>) {
@@ -90,6 +92,8 @@ struct Checker<'a> {
     env: Env,
     frame: Frame,
     depth: u32,
+    /// The calls of [`within`](Self::within) since the outermost began.
+    steps: u32,
     /// How many [`attempt`](Self::attempt)s are under way.
     attempts: u32,
 }
@@ -163,6 +167,7 @@ impl<'a> Checker<'a> {
             env,
             frame: Frame::default(),
             depth: 0,
+            steps: 0,
             attempts: 0,
         }
     }
@@ -178,10 +183,14 @@ impl<'a> Checker<'a> {
 
     /// Examines code that stands elsewhere, outside any body.
     fn within<T>(&mut self, env: Env, run: impl FnOnce(&mut Self) -> Checked<T>) -> Checked<T> {
-        if self.depth >= MAX_DEPTH {
-            let message = format!(
-                "declarations and templates depend on one another more than {MAX_DEPTH} deep"
-            );
+        self.steps = if self.depth == 0 { 0 } else { self.steps + 1 };
+        if self.depth >= MAX_DEPTH || self.steps > MAX_STEPS {
+            let excess = match self.steps > MAX_STEPS {
+                true => format!("{MAX_STEPS} times"),
+                false => format!("{MAX_DEPTH} deep"),
+            };
+            let message =
+                format!("declarations and templates depend on one another more than {excess}");
             let at = Place { item: env.item, span: self.unit.items[env.item.0 as usize].decl.span };
             return Err(self.error(at, message));
         }

@@ -173,7 +173,8 @@ impl Round<'_> {
         {
             return Compiled { index, source: Some(source.clone()), outcome };
         }
-        let mut compiled = self.compile(&slot.target.shaders[index], index, company);
+        let earlier = finding.map(|&(receipt, _)| receipt);
+        let mut compiled = self.compile(&slot.target.shaders[index], index, company, earlier);
         if let Some((_, Err(edit))) = finding {
             compiled.outcome.explanation.insert(0, edit.clone());
         }
@@ -201,7 +202,13 @@ impl Round<'_> {
         Some(ProgressBar::new(shaders as u64).with_style(is_wanted.then(style)??))
     }
 
-    fn compile(&self, shader: &Shader, index: usize, company: Company) -> Compiled {
+    fn compile(
+        &self,
+        shader: &Shader,
+        index: usize,
+        company: Company,
+        earlier: Option<&Receipt>,
+    ) -> Compiled {
         let _span = tracing::info_span!("shader", input = %shader.input).entered();
         let source = match shader.language() {
             Language::Hlsl => self.files.read_shared(&shader.input),
@@ -222,6 +229,7 @@ impl Round<'_> {
                     // A warm compiler serves a large source better.
                     wants_footprint: self.ledger.is_some() && !is_large,
                     twins: company.twins,
+                    earlier: earlier.zip(self.engine.cache.as_ref()),
                     ..Job::new(shader, &source.bytes, self.files, self.cancel)
                 };
                 self.engine.produce(job, || source.key())

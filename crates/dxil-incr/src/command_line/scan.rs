@@ -1,6 +1,7 @@
 //! Tells the flags of a command line from its inputs, and pairs each flag with its values.
 
 use std::path::Path;
+use std::sync::LazyLock;
 
 use super::table::{Flag, GROUPS, Syntax};
 use crate::failure::Failure;
@@ -81,11 +82,14 @@ fn read_flag<'a>(
 
 /// The flag, its name, and the value that is joined to it. `text` lacks the first `-` or `/`.
 fn longest_match(text: &str) -> Option<(&'static Flag, &'static str, Option<&str>)> {
-    let flags = GROUPS.iter().flat_map(|group| group.flags);
-    let spellings = flags.flat_map(|flag| flag.names.iter().map(move |&name| (flag, name)));
+    static SPELLINGS: LazyLock<Vec<(Option<u8>, &Flag, &str)>> = LazyLock::new(|| {
+        let flags = GROUPS.iter().flat_map(|group| group.flags);
+        let first = |name: &str| name.as_bytes().get(1).copied();
+        flags.flat_map(|flag| flag.names.iter().map(move |&it| (first(it), flag, it))).collect()
+    });
     // A configuration brings thousands of command lines, and one byte rules out most names.
-    let alike = spellings.filter(|(_, name)| name.as_bytes().get(1) == text.as_bytes().first());
-    let matches = alike.filter_map(|(flag, name)| {
+    let first = text.bytes().next();
+    let matches = SPELLINGS.iter().filter(|it| it.0 == first).filter_map(|&(_, flag, name)| {
         let joined = match (flag.syntax, text.strip_prefix(&name[1..])?) {
             (Syntax::Joined(_), value) => Some(value),
             (_, "") => None,

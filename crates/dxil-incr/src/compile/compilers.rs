@@ -8,6 +8,7 @@ use dxil_db::Compiler;
 use rustc_hash::FxHashMap;
 
 use super::{Job, Outcome, Verdict, crash, local};
+use crate::plan::Language;
 
 /// The budget of a process that lives long, unless it is told another.
 pub const WARM_MEMORY: u64 = 2 << 30;
@@ -18,6 +19,8 @@ const MEMORY_PER_COMPILER: u64 = 512 << 10;
 pub struct Compilers {
     budget: u64,
     warm: Mutex<FxHashMap<Vec<u8>, Warm>>,
+    /// Those that no shader keeps. To one of them, the next permutation is a small edit.
+    spare: Mutex<Vec<Compiler>>,
 }
 
 struct Warm {
@@ -28,25 +31,30 @@ struct Warm {
 
 impl Compilers {
     pub fn new(budget: u64) -> Compilers {
-        Compilers { budget, warm: Mutex::default() }
+        Compilers { budget, warm: Mutex::default(), spare: Mutex::default() }
     }
 
     /// `scope` tells apart shaders that are spelled alike. Sharing a compiler is slow, not wrong.
     pub fn compile(&self, scope: &str, job: Job) -> Outcome {
         let shader = job.shader;
         let name = crate::to_bytes(&(scope, &shader.input, &shader.flags, &shader.include_folders));
-        let shared = self.get(&name, job.keep_warm);
-        let mut compiler = shared.lock().unwrap();
-        let handle = compiler.canceller();
-        let attempt = || catch_unwind(AssertUnwindSafe(|| local::compile(&mut compiler, job)));
-        let (outcome, bytes_read) =
-            job.cancel.during(move || handle.cancel(), attempt).unwrap_or_else(|panic| {
-                *compiler = new_compiler();
-                (crash::report(job, &*panic), 0)
-            });
-        drop(compiler);
-        if outcome.verdict != Verdict::Cancelled {
-            self.charge(&name, MEMORY_PER_COMPILER + bytes_read as u64 * MEMORY_PER_SOURCE_BYTE);
+        if let Some(warm) = self.get(&name, job.keep_warm) {
+            let (outcome, bytes_read) = compile_with(&mut warm.lock().unwrap(), job);
+            if outcome.verdict != Verdict::Cancelled {
+                self.charge(
+                    &name,
+                    MEMORY_PER_COMPILER + bytes_read as u64 * MEMORY_PER_SOURCE_BYTE,
+                );
+            }
+            return outcome;
+        }
+        // An explanation would tell how one shader differs from another.
+        let is_shared = shader.language() == Language::Hlsl && !job.explain;
+        let spare = is_shared.then(|| self.spare.lock().unwrap().pop()).flatten();
+        let mut compiler = spare.unwrap_or_else(new_compiler);
+        let (outcome, _) = compile_with(&mut compiler, job);
+        if is_shared {
+            self.spare.lock().unwrap().push(compiler);
         }
         outcome
     }
@@ -57,16 +65,13 @@ impl Compilers {
         (warm.len(), warm.values().map(|warm| warm.memory).sum())
     }
 
-    fn get(&self, name: &[u8], keep: bool) -> Arc<Mutex<Compiler>> {
+    fn get(&self, name: &[u8], keep: bool) -> Option<Arc<Mutex<Compiler>>> {
         if let Some(warm) = self.warm.lock().unwrap().get(name) {
-            return warm.compiler.clone();
+            return Some(warm.compiler.clone());
         }
-        let compiler = Arc::new(Mutex::new(new_compiler()));
-        if !keep || self.budget == 0 {
-            return compiler;
-        }
+        let compiler = (keep && self.budget > 0).then(|| Arc::new(Mutex::new(new_compiler())))?;
         let new = Warm { compiler, memory: MEMORY_PER_COMPILER, used: Instant::now() };
-        self.warm.lock().unwrap().entry(name.to_vec()).or_insert(new).compiler.clone()
+        Some(self.warm.lock().unwrap().entry(name.to_vec()).or_insert(new).compiler.clone())
     }
 
     /// Notes a compiler's use, and drops those unused for longest until the rest fit.
@@ -85,6 +90,16 @@ impl Compilers {
         // Freeing a large compiler takes a while, which others need not wait for.
         drop(warm);
     }
+}
+
+/// Also returns how many bytes of source the compiler has read.
+fn compile_with(compiler: &mut Compiler, job: Job) -> (Outcome, usize) {
+    let handle = compiler.canceller();
+    let attempt = || catch_unwind(AssertUnwindSafe(|| local::compile(compiler, job)));
+    job.cancel.during(move || handle.cancel(), attempt).unwrap_or_else(|panic| {
+        *compiler = new_compiler();
+        (crash::report(job, &*panic), 0)
+    })
 }
 
 fn new_compiler() -> Compiler {

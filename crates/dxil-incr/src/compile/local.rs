@@ -67,18 +67,20 @@ struct Run<'a> {
 
 impl Run<'_> {
     fn make_or_share(&mut self) -> Option<()> {
-        let Job { shader, twins, .. } = self.job;
-        let twins = twins.filter(|_| self.depends_on_tokens_alone());
+        let Job { shader, twins, earlier, .. } = self.job;
+        let may_share = (twins.is_some() || earlier.is_some()) && self.depends_on_tokens_alone();
         let tokens =
             || self.compiler.token_key(&self.source, &self.tuning.options, &mut self.includes);
-        let Some((twins, tokens)) = twins.zip(twins.is_some().then(tokens).flatten()) else {
-            return self.make_products();
+        let Some(tokens) = may_share.then(tokens).flatten() else { return self.make_products() };
+        let (products, reach) = match (earlier.and_then(|it| it.0.as_twin(it.1, tokens)), twins) {
+            (Some(unchanged), _) => unchanged,
+            (None, None) => return self.make_products(),
+            (None, Some(twins)) => twins.share(shader, tokens, || {
+                self.make_products()
+                    .filter(|()| !self.has_messages && self.outcome.diagnostics.is_empty())?;
+                Some((crate::to_bytes(&self.outcome.products), self.compiler.reach()?))
+            })?,
         };
-        let (products, reach) = twins.share(shader, tokens, || {
-            self.make_products()
-                .filter(|()| !self.has_messages && self.outcome.diagnostics.is_empty())?;
-            Some((crate::to_bytes(&self.outcome.products), self.compiler.reach()?))
-        })?;
         let footprint =
             self.job.wants_footprint.then(|| self.compiler.twin_footprint(&reach)).flatten();
         self.outcome = Outcome { origin: Origin::Cache, products, footprint, ..Outcome::default() };
@@ -93,6 +95,13 @@ impl Run<'_> {
         let mut container = None;
         for &form in &self.job.shader.forms {
             let product = match emit_for(form) {
+                // Spares a large library a copy.
+                Emit::Object
+                    if self.job.shader.forms == [Form::Container]
+                        && self.tuning.stripped.is_empty() =>
+                {
+                    Some(self.emit(Emit::Object)?)
+                }
                 Emit::Object => {
                     let whole = container.take().or_else(|| self.emit(Emit::Object))?;
                     let product = self.cut_from(&whole, form);

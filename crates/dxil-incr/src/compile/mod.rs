@@ -105,6 +105,8 @@ pub struct Job<'a> {
     pub keep_warm: bool,
     pub wants_footprint: bool,
     pub twins: Option<&'a Twins>,
+    /// The shader's last compile, and the cache that has its products.
+    pub earlier: Option<(&'a Receipt, &'a Cache)>,
     /// Whether a form that the shader lacks, such as a root signature, is left out with no warning.
     pub skips_absent_parts: bool,
 }
@@ -123,6 +125,7 @@ impl<'a> Job<'a> {
             keep_warm,
             wants_footprint,
             twins: None,
+            earlier: None,
             skips_absent_parts: false,
         }
     }

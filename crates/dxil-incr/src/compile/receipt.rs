@@ -1,11 +1,11 @@
 //! What a compile of HLSL leaves for the next build, to tell that an edit doesn't reach it.
 
 use dxil_cache::{Cache, Key};
-use dxil_db::{Diagnostic, Footprint, Source};
+use dxil_db::{Diagnostic, Footprint, Reach, Source};
 use serde::{Deserialize, Serialize};
 
 use super::includes::RecordingIncludes;
-use super::{Origin, Outcome, Stored};
+use super::{Origin, Outcome, Products, Stored};
 use crate::files::{Files, Sighting};
 use crate::plan::Shader;
 
@@ -42,11 +42,21 @@ impl Receipt {
         }
     }
 
+    /// The earlier products, if the shader's tokens are still the same program.
+    pub(super) fn as_twin(&self, cache: &Cache, tokens: [u8; 32]) -> Option<(Products, Reach)> {
+        let reach = self.footprint.reach_of_twin(tokens).filter(|_| self.warnings.is_empty())?;
+        Some((self.products(cache)?, reach.clone()))
+    }
+
+    fn products(&self, cache: &Cache) -> Option<Products> {
+        Some(Stored::decode(&cache.get(self.entry?)?)?.products)
+    }
+
     /// The earlier outcome, unless the cache has dropped it.
     pub fn redeem(&self, cache: &Cache, reads: &[Sighting]) -> Option<Outcome> {
         Some(Outcome {
             origin: Origin::Cache,
-            products: Stored::decode(&cache.get(self.entry?)?)?.products,
+            products: self.products(cache)?,
             diagnostics: self.warnings.clone(),
             reads: reads.to_vec(),
             footprint: Some(self.footprint.clone()),
