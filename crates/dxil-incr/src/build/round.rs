@@ -230,6 +230,7 @@ impl Round<'_> {
                     wants_footprint: self.ledger.is_some() && !is_large,
                     twins: company.twins,
                     earlier: earlier.zip(self.engine.cache.as_ref()),
+                    is_inquiry: false,
                     ..Job::new(shader, &source.bytes, self.files, self.cancel)
                 };
                 self.engine.produce(job, || source.key())

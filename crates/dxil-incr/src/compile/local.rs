@@ -92,6 +92,7 @@ impl Run<'_> {
     }
 
     fn make_products(&mut self) -> Option<()> {
+        (!self.job.is_inquiry).then_some(())?;
         let mut container = None;
         for &form in &self.job.shader.forms {
             let product = match emit_for(form) {

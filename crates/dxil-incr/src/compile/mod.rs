@@ -107,6 +107,8 @@ pub struct Job<'a> {
     pub twins: Option<&'a Twins>,
     /// The shader's last compile, and the cache that has its products.
     pub earlier: Option<(&'a Receipt, &'a Cache)>,
+    /// Only finds out whether the products of `earlier` still hold.
+    pub is_inquiry: bool,
     /// Whether a form that the shader lacks, such as a root signature, is left out with no warning.
     pub skips_absent_parts: bool,
 }
@@ -126,6 +128,7 @@ impl<'a> Job<'a> {
             wants_footprint,
             twins: None,
             earlier: None,
+            is_inquiry: false,
             skips_absent_parts: false,
         }
     }
@@ -160,7 +163,12 @@ impl Engine {
             Err(message) => return Outcome::error(message),
         };
         let job = Job { source: &text, ..job };
-        let served = self.daemon.as_ref().and_then(|daemon| daemon.compile(job));
+        let unchanged = || {
+            let inquiry = Job { is_inquiry: true, twins: None, keep_warm: false, ..job };
+            let outcome = job.earlier.map(|_| self.compilers.compile("", inquiry));
+            outcome.filter(|outcome| outcome.origin == Origin::Cache)
+        };
+        let served = self.daemon.as_ref().and_then(|it| unchanged().or_else(|| it.compile(job)));
         served.unwrap_or_else(|| self.compilers.compile("", job))
     }
 }

@@ -109,8 +109,7 @@ fn an_edit_compiles_only_the_permutations_that_it_reaches() {
         run.fails(0, "6 shaders: not reached by the edits to b.h");
         let more =
             "#ifdef NEVER\nuint f0();\n#endif\n#define UNUSED\nuint f2(uint x) { return x; }";
-        let expected = if output.ends_with("--daemon") { [6, 0, 0, 0] } else { [0, 6, 0, 0] };
-        assert_eq!(counts(&build(header("", [1, 2]) + more).json()), expected);
+        assert_eq!(counts(&build(header("", [1, 2]) + more).json()), [0, 6, 0, 0]);
         let run = build(header("", [1, 20]));
         assert_eq!(compiled(&run), 3);
         run.fails(0, "b.h changed within line");
