@@ -56,8 +56,8 @@ struct Parser<'a> {
     /// How many more tokens may be read again after looking ahead.
     lookahead_budget: usize,
     /// Whether the template argument at a token is a type. Looking ahead anew would double the
-    /// work with each level of nesting.
-    is_type_arg: FxHashMap<u32, bool>,
+    /// work with each level of nesting. Tokens count from the end, as `at` restarts in each item.
+    is_type_arg: FxHashMap<usize, bool>,
     names: Names<'a>,
     /// The function bodies that were passed over.
     bodies: Vec<Span>,

@@ -167,7 +167,8 @@ impl Parser<'_> {
     }
 
     fn path_is_type_arg(&mut self) -> Parsed<bool> {
-        if let Some(&known) = self.is_type_arg.get(&self.at) {
+        let key = self.tokens.len() - self.at as usize;
+        if let Some(&known) = self.is_type_arg.get(&key) {
             return Ok(known);
         }
         let is_end = |text: Name| matches!(text, sym::COMMA | sym::GT | sym::SHR);
@@ -179,7 +180,7 @@ impl Parser<'_> {
                 NameKind::Value | NameKind::FunctionTemplate => false,
             })
         })?;
-        self.is_type_arg.insert(self.at, is_type);
+        self.is_type_arg.insert(key, is_type);
         Ok(is_type)
     }
 }

@@ -26,7 +26,7 @@ pub fn read(text: &str, defines: &[String]) -> Result<Vec<Permutation>, LineErro
     let (mut patterns, mut count, mut bytes) = (Vec::new(), 0_usize, 0_usize);
     // The line of each open condition, and whether its present arm is taken.
     let mut conditions: Vec<(usize, bool)> = Vec::new();
-    for (line, text) in (1..).zip(text.lines().map(str::trim)) {
+    for (line, text) in (1..).zip(text.lines().flat_map(|line| line.split('\r')).map(str::trim)) {
         let fail = |message: &str| LineError { line, message: message.to_owned() };
         if let Some(directive) = text.strip_prefix('#') {
             let directive = directive.split("//").next().unwrap_or_default();
@@ -110,6 +110,11 @@ mod tests {
     fn groups_multiply() {
         let expected = ["a b|-D|X=0", "a b|-D|X=0|-O|0", "a b|-D|X=1", "a b|-D|X=1|-O|0"];
         assert_eq!(lines("// x\r\n\t\"a b\" -D X={0,1} {,-O 0}\r\n").unwrap(), expected);
+    }
+
+    #[test]
+    fn a_carriage_return_ends_a_line() {
+        assert_eq!(lines("// x\ra\rb").unwrap(), ["a", "b"]);
     }
 
     #[test]
