@@ -3,13 +3,14 @@
 //! [`write`] has one function for each part, so that parts are computed and cached apart, and
 //! [`assemble`] joins them. [`read`] takes apart containers from any compiler.
 
+mod assemble;
 mod digest;
 pub mod read;
 pub mod write;
 
 use std::fmt;
 
-use write::Bytes;
+pub use assemble::{assemble, sign_beside_hash};
 
 const MAGIC: &[u8; 4] = b"DXBC";
 const DIGEST: std::ops::Range<usize> = 4..20;
@@ -80,28 +81,4 @@ pub enum Signing {
     Signed,
     /// The digest is zeros, as `llc` and `dxc -Vd` leave it.
     Unsigned,
-}
-
-/// Joins parts, given in any order, into a container.
-pub fn assemble<'a>(parts: impl IntoIterator<Item = &'a Part>, signing: Signing) -> Vec<u8> {
-    let mut parts: Vec<&Part> = parts.into_iter().collect();
-    parts.sort_by_key(|part| PartName::ORDER.iter().position(|&name| name == part.name));
-    let mut offset = HEADER_SIZE + 4 * parts.len();
-    let size = offset + parts.iter().map(|part| PART_HEADER_SIZE + part.data.len()).sum::<usize>();
-
-    let mut out = Bytes::with_capacity(size);
-    out.raw(MAGIC).raw(&[0; 16]).u16(1).u16(0).size(size).size(parts.len());
-    for part in &parts {
-        out.size(offset);
-        offset += PART_HEADER_SIZE + part.data.len();
-    }
-    for part in &parts {
-        out.raw(&part.name.0).size(part.data.len()).raw(&part.data);
-    }
-    let mut container = out.finish();
-    if signing == Signing::Signed {
-        let digest = digest::of(&container[DIGEST.end..]);
-        container[DIGEST].copy_from_slice(&digest);
-    }
-    container
 }

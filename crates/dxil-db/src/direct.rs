@@ -192,7 +192,9 @@ impl<'a> Input<'a> {
             stage_validity::check(&root, |name| by_name.get(name).map(|it| &it.summary.uses))
         });
         let callees = |name: &Name| self.callees(name).unwrap_or_default();
-        violations.flat_map(|it| it.diagnostics(&by_name[&it.function].function, callees)).collect()
+        violations
+            .flat_map(|it| it.diagnostics(&by_name[&it.function].function.open(), callees))
+            .collect()
     }
 
     fn add_root_signature(

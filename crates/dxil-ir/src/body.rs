@@ -3,6 +3,7 @@
 mod builder;
 mod compact;
 mod control_flow;
+mod pack;
 mod pools;
 
 use std::{
@@ -14,6 +15,7 @@ use std::{
 pub use builder::{Builder, Rewrite};
 pub use control_flow::Predecessors;
 use la_arena::{Arena, Idx, RawIdx};
+pub(crate) use pack::PackedBody;
 use pools::{Lookup, PooledConstant};
 use rustc_hash::FxHashMap;
 use smallvec::SmallVec;
@@ -119,16 +121,16 @@ impl Hash for Callee {
 impl Clone for Body {
     /// A body is copied in order to be changed, so the copy has room to grow.
     fn clone(&self) -> Body {
-        fn with_room<T: Clone>(arena: &Arena<T>) -> Arena<T> {
-            let mut items = Vec::with_capacity(arena.len() + arena.len() / 2 + 4);
+        fn copy<T: Clone>(arena: &Arena<T>) -> Arena<T> {
+            let mut items = Vec::with_capacity(with_room(arena.len()));
             items.extend(arena.values().cloned());
             items.into_iter().collect()
         }
         Body {
-            values: with_room(&self.values),
+            values: copy(&self.values),
             blocks: self.blocks.clone(),
             layout: self.layout.clone(),
-            constants: with_room(&self.constants),
+            constants: copy(&self.constants),
             callees: self.callees.clone(),
             inlined: self.inlined.clone(),
             attachments: self.attachments.clone(),
@@ -136,6 +138,11 @@ impl Clone for Body {
             index: Lookup::default(),
         }
     }
+}
+
+/// The capacity for a copy of this many items that is about to be changed.
+fn with_room(count: usize) -> usize {
+    count + count / 2 + 4
 }
 
 impl Clone for ValueData {

@@ -24,6 +24,7 @@ mod module;
 mod name;
 mod op;
 mod print;
+mod stored;
 mod table;
 mod tables;
 pub mod text;
@@ -47,6 +48,7 @@ pub use op::{
     AtomicOp, BinOp, CastOp, DebugRecord, Flags, FloatPredicate, IntPredicate, Op, Ordering,
 };
 pub use print::{Dialect, print_function, print_module};
+pub use stored::StoredFunction;
 pub use table::Table;
 pub use tables::{MdTable, TypeTable};
 pub use text::{FunctionText, parse_module, read_module};

@@ -22,6 +22,11 @@ impl Body {
     pub fn block_table<V: Clone>(&self, initial: V) -> Table<Block, V> {
         Table(vec![initial; self.block_count()].into(), PhantomData)
     }
+
+    /// For a value that is costly to clone even when it is empty.
+    pub fn default_block_table<V: Default>(&self) -> Table<Block, V> {
+        Table((0..self.block_count()).map(|_| V::default()).collect(), PhantomData)
+    }
 }
 
 impl<T, V> Table<Idx<T>, V> {

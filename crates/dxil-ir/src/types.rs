@@ -69,8 +69,6 @@ struct TypeData {
     hash: u64,
     depth: u32,
     extents: Extents,
-    /// The vectors of 2, 3 and 4 of this, which are asked for too often to be looked up.
-    vectors: [OnceLock<Type>; 3],
 }
 
 macro_rules! primitives {
@@ -80,7 +78,6 @@ macro_rules! primitives {
             hash: $hash,
             depth: 0,
             extents: Extents::of_scalar($bytes),
-            vectors: [const { OnceLock::new() }; 3],
         };)*
 
         impl Type {
@@ -138,8 +135,7 @@ impl Type {
         find(&bucket).unwrap_or_else(|| {
             let kind = kind.leak();
             let depth = kind.children().map(|child| child.depth() + 1).max().unwrap_or(0);
-            let (extents, vectors) = (Extents::of(kind), Default::default());
-            let data = TypeData { kind, hash, depth, extents, vectors };
+            let data = TypeData { kind, hash, depth, extents: Extents::of(kind) };
             let ty = Type(Box::leak(Box::new(data)));
             bucket.push(ty);
             ty
@@ -162,12 +158,15 @@ impl Type {
 
     #[inline]
     pub fn vector(element: Type, lanes: u32) -> Type {
+        /// Of each primitive, by its hash. They are asked for too often to be looked up.
+        static SHORT: [[OnceLock<Type>; 5]; 14] = [const { [const { OnceLock::new() }; 5] }; 14];
         let intern = || Type::new(TypeKind::Vector(element, lanes));
-        element
-            .0
-            .vectors
-            .get(lanes.wrapping_sub(2) as usize)
-            .map_or_else(intern, |it| *it.get_or_init(intern))
+        match Type::primitive(element.kind()) {
+            Some(_) if lanes < 5 => {
+                *SHORT[element.0.hash as usize][lanes as usize].get_or_init(intern)
+            }
+            _ => intern(),
+        }
     }
 
     pub fn array(element: Type, len: u64) -> Type {

@@ -24,22 +24,23 @@ pub fn bind(lowered: &Lowered, bindings: &Bindings, config: &Config) -> Function
     Function { signature: lowered.final_signature(), body }
 }
 
-/// The body of [`bind`], not compacted, and borrowed if it has no handles.
+/// The body of [`bind`], not compacted.
 pub fn bind_handles<'a>(
     lowered: &'a Lowered,
     bindings: &Bindings,
     config: &Config,
 ) -> Cow<'a, Body> {
     if bindings.0.is_empty() {
-        return Cow::Borrowed(&lowered.function.body);
+        return lowered.function.body();
     }
-    let mut body = lowered.function.body.clone();
-    for &block in &lowered.function.body.layout {
+    let mut body = lowered.function.body().into_owned();
+    for position in 0..body.layout.len() {
+        let block = body.layout[position];
         let is_placeholder = |&inst: &Value| matches!(body[inst].op, IrOp::Dx(_));
         let Some(first) = body[block].insts.iter().position(is_placeholder) else { continue };
-        body[block].insts.truncate(first);
+        let rest = body[block].insts.split_off(first);
         let b = &mut Builder::new(&mut body, block);
-        for &inst in &lowered.function.body[block].insts[first..] {
+        for inst in rest {
             if let Some((slot, index, non_uniform)) = as_placeholder(b.body, inst) {
                 b.origin = b.body[inst].origin;
                 let handle = Binder { b, config }.handle(&bindings.0[slot], index, non_uniform);

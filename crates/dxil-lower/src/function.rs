@@ -9,7 +9,9 @@ mod merged_handles;
 mod pointers;
 mod summarize;
 
-use dxil_ir::{Attribute, Diagnostic, Function, Global, Linkage, Op, Place, Signature, Type};
+use dxil_ir::{
+    Attribute, Diagnostic, Function, Global, Linkage, Op, Place, Signature, StoredFunction, Type,
+};
 use dxil_opt::{Level, Runner, legalize};
 
 pub(crate) use self::{
@@ -28,7 +30,7 @@ use crate::{
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub struct Lowered {
     /// It has the name that it had in the input, so its places are right.
-    pub function: Function,
+    pub function: StoredFunction,
     /// What the body's placeholders for handles stand for.
     pub(crate) handles: Vec<(Declaration, Accesses)>,
     /// The function's signature in the input, if it is an entry.
@@ -40,7 +42,7 @@ pub struct Lowered {
 impl Lowered {
     /// Its signature in the output.
     pub fn final_signature(&self) -> Signature {
-        Signature { name: self.summary.symbol.clone(), ..self.function.signature.clone() }
+        Signature { name: self.summary.symbol.clone(), ..self.function.signature().clone() }
     }
 }
 
@@ -67,6 +69,11 @@ pub fn lower_function(
     function.signature = legal_signature(&function, role);
     filter_attachments(&mut function.body);
     function.body.compact();
+    // A library has exports by the thousand.
+    let function = match role {
+        Role::Export => StoredFunction::packed(function),
+        _ => StoredFunction::shared(function.into()),
+    };
     Ok(Lowered { function, handles, entry, summary, warnings })
 }
 

@@ -24,3 +24,14 @@ fn the_reader_tells_valid_from_missing_and_wrong() {
     *signed.last_mut().unwrap() ^= 1;
     assert_eq!(state(&signed), DigestState::Wrong);
 }
+
+#[test]
+fn signing_beside_the_hash_gives_the_same_container() {
+    use dxil_container::{sign_beside_hash, write};
+    for size in (0..16).flat_map(|words| [4 * words, (128 << 10) + 4 * words]) {
+        let program = Part { name: PartName::PROGRAM, data: vec![7; size] };
+        let hash = write::hash(write::ShaderHash::of(&program.data, true));
+        let expected = assemble([&program, &hash], Signing::Signed);
+        assert!(sign_beside_hash(&[&program], || &hash) == expected, "{size} bytes");
+    }
+}

@@ -1,12 +1,12 @@
 //! From parsed functions to lowered ones.
 
-use std::{borrow::Cow, sync::Arc};
+use std::sync::Arc;
 
-use dxil_ir::{Diagnostic, Function, Name, text::ItemKind};
+use dxil_ir::{Diagnostic, Function, Name, Place, StoredFunction, text::ItemKind};
 use dxil_lower::{Lowered, Role, Summary, Usage, stage_validity};
 use dxil_opt::Runner;
 use dxil_spec::Stage;
-use rustc_hash::FxHashSet;
+use rustc_hash::FxHashMap;
 
 use super::{
     Fallible, Problems,
@@ -15,29 +15,41 @@ use super::{
 };
 use crate::database::{Chunk, Db, Item};
 
+/// Each link of a chain of calls is kept with all below it inlined, which is quadratic in memory.
+const MAX_CHAIN_WEIGHT: usize = 4_000_000;
+
 /// Prepares callees before their callers, so that a deep call chain is no deep stack, and finds
 /// recursion before it could become a cycle of queries.
 pub(crate) struct CallWalk<'db> {
     db: &'db dyn Db,
-    done: FxHashSet<Item>,
+    /// For each prepared function, the instructions in the heaviest chain of calls from it.
+    done: FxHashMap<Name, usize>,
 }
 
 impl<'db> CallWalk<'db> {
     pub(crate) fn new(db: &'db dyn Db) -> CallWalk<'db> {
-        CallWalk { db, done: FxHashSet::default() }
+        CallWalk { db, done: FxHashMap::default() }
     }
 
     /// After this, `root` may be prepared or lowered.
     pub(crate) fn prepare_callees(&mut self, root: Item) -> Fallible<()> {
         let (db, called) = (self.db, callees(self.db, root));
-        if called.is_empty() {
+        if called.iter().all(|name| self.done.contains_key(name)) {
             return Ok(());
         }
-        let pending = |name: &Name| definition(db, name).filter(|item| !self.done.contains(item));
-        let order = dxil_lower::callees_first(called, |it| Some(callees(db, pending(it)?)))?;
-        for item in order.iter().filter_map(|name| definition(db, name)) {
-            prepared(db, item).as_ref()?;
-            self.done.insert(item);
+        let pending = |name: &Name| definition(db, name).filter(|_| !self.done.contains_key(name));
+        for name in dxil_lower::callees_first(called, |it| Some(callees(db, pending(it)?)))? {
+            let item = definition(db, &name).expect("only definitions are listed");
+            let size = prepared(db, item).as_ref()?.as_ref().map_or(0, |it| it.body.value_count());
+            let below = parse_function(db, item).as_ref()?.callees();
+            let weight = size + below.filter_map(|it| self.done.get(&it.name)).max().unwrap_or(&0);
+            if weight > MAX_CHAIN_WEIGHT {
+                let message = format!(
+                    "inlining this chain of calls copies more than {MAX_CHAIN_WEIGHT} instructions"
+                );
+                return Err(Diagnostic::error(Place::Symbol(name), message).into());
+            }
+            self.done.insert(name, weight);
         }
         Ok(())
     }
@@ -45,8 +57,10 @@ impl<'db> CallWalk<'db> {
 
 /// What a function calls as it was written. Nothing if it has errors.
 fn callees(db: &dyn Db, function: Item) -> Vec<Name> {
-    let body = parse_function(db, function).iter().flat_map(|parsed| parsed.body.callees());
-    body.map(|(_, callee)| callee.name.clone()).collect()
+    match parse_function(db, function) {
+        Ok(parsed) => parsed.callees().map(|callee| callee.name.clone()).collect(),
+        Err(_) => Vec::new(),
+    }
 }
 
 /// A function ready to be inlined, or `None` if calls to it stay calls.
@@ -54,31 +68,31 @@ fn callees(db: &dyn Db, function: Item) -> Vec<Name> {
 pub(crate) fn prepared(db: &dyn Db, item: Item) -> Fallible<Option<Arc<Function>>> {
     let surroundings = Surroundings::new(db);
     let parsed = parse_function(db, item).as_ref()?;
-    if dxil_lower::keeps_calls(&parsed.signature, surroundings.config()) {
+    if dxil_lower::keeps_calls(parsed.signature(), surroundings.config()) {
         return Ok(None);
     }
-    let _span = tracing::info_span!("prepared", name = %parsed.name()).entered();
-    Ok(Some(match with_callees_inlined(db, parsed, surroundings)? {
-        Cow::Borrowed(_) => parsed.clone(),
-        Cow::Owned(mut function) => {
-            function.body.compact();
-            Arc::new(function)
-        }
-    }))
+    if let Some(function) = parsed.as_shared().filter(|it| !dxil_opt::needs_preparing(it)) {
+        return Ok(Some(function.clone()));
+    }
+    let _span = tracing::info_span!("prepared", name = %parsed.signature().name).entered();
+    let (mut function, has_changed) = with_callees_inlined(db, parsed, surroundings)?;
+    if has_changed {
+        function.body.compact();
+    }
+    Ok(Some(Arc::new(function)))
 }
 
-fn with_callees_inlined<'a>(
+/// Also returns whether that changed it.
+fn with_callees_inlined(
     db: &dyn Db,
-    function: &'a Function,
+    function: &StoredFunction,
     surroundings: Surroundings<'_>,
-) -> Fallible<Cow<'a, Function>> {
+) -> Fallible<(Function, bool)> {
     db.stop_if_cancelled();
-    let mut function = Cow::Borrowed(function);
-    if dxil_opt::needs_preparing(&function) {
-        let callee = |name: &Name| prepared(db, definition(db, name)?).clone().ok()?;
-        dxil_opt::prepare(function.to_mut(), &callee, &mut Runner::new(&surroundings))?;
-    }
-    Ok(function)
+    let mut function = function.open().into_owned();
+    let callee = |name: &Name| prepared(db, definition(db, name)?).clone().ok()?;
+    let has_changed = dxil_opt::prepare(&mut function, &callee, &mut Runner::new(&surroundings))?;
+    Ok((function, has_changed))
 }
 
 /// `None` for a function that is not emitted.
@@ -89,7 +103,7 @@ pub(crate) fn lower_function(db: &dyn Db, item: Item) -> Option<Fallible<Arc<Low
     let _span = tracing::info_span!("lower_function", name = %item.label(db).name).entered();
     let lower = || {
         let parsed = parse_function(db, item).as_ref()?;
-        let function = with_callees_inlined(db, parsed, surroundings)?.into_owned();
+        let (function, _) = with_callees_inlined(db, parsed, surroundings)?;
         let config = surroundings.config();
         Ok(Arc::new(dxil_lower::lower_function(function, role, config, &surroundings)?))
     };
@@ -140,7 +154,7 @@ pub(crate) fn lower_chunk(db: &dyn Db, chunk: Chunk) -> LoweredChunk {
 /// An export has no stage, and whatever it still calls is an export too, so it is checked alone.
 fn export_violations(db: &dyn Db, function: &Lowered, surroundings: Surroundings<'_>) -> Problems {
     let Summary { name, role, uses, .. } = &function.summary;
-    if !matches!(role, Role::Export | Role::Constructor) {
+    if uses.ops.is_empty() || !matches!(role, Role::Export | Role::Constructor) {
         return Problems::default();
     }
     let model = surroundings.config().target.model;
@@ -155,7 +169,7 @@ pub(crate) fn explain_violation(
     function: &Lowered,
 ) -> Vec<Diagnostic> {
     let callees = |name: &Name| definition(db, name).map(|it| callees(db, it)).unwrap_or_default();
-    violation.diagnostics(&function.function, callees)
+    violation.diagnostics(&function.function.open(), callees)
 }
 
 /// What the module needs to know of a chunk's functions. Most edits to a body leave it equal.

@@ -3,12 +3,16 @@
 use std::sync::Arc;
 
 use dxil_ir::{
-    Attributes, Function, FunctionText, Global, Name, NamedMetadata, Signature, Type,
+    Attributes, Function, FunctionText, Global, Name, NamedMetadata, Signature, StoredFunction,
+    Type,
     text::{self, ItemKind, Keep, Namespace, Scope, Symbol},
 };
 
 use super::{Fallible, Problems};
 use crate::database::{Chunk, Content, Db, Item};
+
+/// More say nothing new, and each may take long to find.
+pub(crate) const MAX_ITEM_ERRORS: usize = 50;
 
 /// Lets the parser of one item see the others, each of which becomes a dependency.
 pub(crate) struct Items<'db>(pub(crate) &'db dyn Db);
@@ -74,19 +78,19 @@ pub(crate) fn function_text(db: &dyn Db, item: Item) -> Option<text::Result<Func
 
 /// A function's verified body.
 #[salsa::tracked]
-pub(crate) fn parse_function(db: &dyn Db, item: Item) -> Fallible<Arc<Function>> {
+pub(crate) fn parse_function(db: &dyn Db, item: Item) -> Fallible<StoredFunction> {
     db.stop_if_cancelled();
     let _span = tracing::info_span!("parse_function", name = %item.label(db).name).entered();
-    let function = match function_text(db, item) {
-        None => built_function(db, item).clone(),
-        Some(text) => {
-            let parsed = text.as_ref().map_err(Clone::clone).and_then(|it| it.parse(&Items(db)));
-            // An error has a position, which even a comment can move.
-            Arc::new(parsed.inspect_err(|_| _ = item.content(db))?)
-        }
+    let Some(text) = function_text(db, item) else {
+        let function = built_function(db, item);
+        dxil_ir::verify(function)?;
+        return Ok(StoredFunction::shared(function.clone()));
     };
+    let parsed = text.as_ref().map_err(Clone::clone).and_then(|it| it.parse(&Items(db)));
+    // An error has a position, which even a comment can move.
+    let function = parsed.inspect_err(|_| _ = item.content(db))?;
     dxil_ir::verify(&function)?;
-    Ok(function)
+    Ok(StoredFunction::packed(function))
 }
 
 fn built_function(db: &dyn Db, item: Item) -> &Arc<Function> {
@@ -180,6 +184,7 @@ pub(crate) fn check_items(db: &dyn Db, chunk: Chunk) -> CheckedChunk {
             _ => text::check_metadata_node(text, scope),
         }?)
     };
-    let problems = chunk.items(db).iter().filter_map(|&item| check(item).err()).collect();
+    let errors = chunk.items(db).iter().filter_map(|&item| check(item).err());
+    let problems = errors.take(MAX_ITEM_ERRORS).collect();
     CheckedChunk { problems, entries }
 }

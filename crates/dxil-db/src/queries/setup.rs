@@ -10,7 +10,7 @@ use rustc_hash::FxHashMap;
 use super::{
     Fallible, Problems,
     functions::{CallWalk, prepared},
-    items::{check_items, definition, global, named_metadata, setting, signature},
+    items::{MAX_ITEM_ERRORS, check_items, definition, global, named_metadata, setting, signature},
 };
 use crate::database::{Chunk, Db, Item, Root};
 
@@ -87,7 +87,8 @@ impl Context for Surroundings<'_> {
 /// The errors in the module's items, used or not.
 #[salsa::tracked]
 pub(crate) fn item_problems(db: &dyn Db, root: Root) -> Problems {
-    root.chunks(db).iter().map(|&chunk| &check_items(db, chunk).problems).collect()
+    let all = root.chunks(db).iter().flat_map(|&chunk| &check_items(db, chunk).problems.0);
+    Problems(all.take(MAX_ITEM_ERRORS).cloned().collect())
 }
 
 /// The entry points, in module order.

@@ -19,8 +19,8 @@ struct Numbering {
 
 impl Body {
     /// Resolves aliases, drops whatever the layout doesn't use, and numbers the rest in order:
-    /// parameters, instructions, then constants by first use. Equal code is `==` afterwards, and
-    /// holds no spare memory. Ids from before mean nothing.
+    /// parameters, instructions, then constants by first use. Equal code is `==` afterwards.
+    /// Ids from before mean nothing.
     pub fn compact(&mut self) {
         let mut numbering =
             Numbering { order: Vec::with_capacity(self.values.len()), ids: self.value_table(None) };
@@ -34,11 +34,9 @@ impl Body {
                 let stays = !matches!(self.values[*inst].op, Op::Alias);
                 stays.then(|| *inst = numbering.add(*inst)).is_some()
             });
-            insts.shrink_to_fit();
             let id = self.blocks.alloc(BlockData { insts });
             blocks[mem::replace(block, id)] = Some(id);
         }
-        self.layout.shrink_to_fit();
         let inside = numbering.order.len();
         self.renumber_args(&mut numbering);
 
@@ -70,15 +68,6 @@ impl Body {
             ValueData { op, ..old.take() }
         });
         self.values = moved.collect();
-        self.callees.shrink_to_fit();
-        self.index = Lookup::default();
-    }
-
-    /// Gives back spare memory, for a body that has no aliases and nothing unused.
-    pub(crate) fn trim(&mut self) {
-        self.values = self.values.values_mut().map(ValueData::take).collect();
-        self.callees.shrink_to_fit();
-        self.blocks.shrink_to_fit();
         self.index = Lookup::default();
     }
 

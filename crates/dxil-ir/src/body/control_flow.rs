@@ -38,7 +38,7 @@ impl Body {
     }
 
     pub fn predecessors(&self) -> Predecessors {
-        let mut map = self.block_table(SmallVec::new());
+        let mut map = self.default_block_table::<SmallVec<_>>();
         for &block in &self.layout {
             for &successor in self.successors(block) {
                 let known = &mut map[successor];

@@ -55,15 +55,21 @@ enum Entity {
 impl<'a> LocalName<'a> {
     #[inline]
     fn of(token: Token<'a>) -> LocalName<'a> {
-        if let Some(Ok(number)) = token.is_numbered().then(|| token.spelling().parse()) {
-            return LocalName::Number(number);
-        }
-        match token.unquoted() {
-            // The leading one keeps the length.
-            name if name.len() < 8 => {
-                LocalName::Short(name.bytes().fold(1, |bits, byte| bits << 8 | u64::from(byte)))
+        // The leading one keeps the length.
+        let short = |name: &[u8]| name.iter().fold(1, |bits, &byte| bits << 8 | u64::from(byte));
+        match (token.kind, token.text.as_bytes()) {
+            (Kind::Local, [_, name @ ..]) | (Kind::Label, [name @ .., _])
+                if name.len() < 8 && name.first() > Some(&b'9') =>
+            {
+                LocalName::Short(short(name))
             }
-            name => LocalName::Long(name),
+            _ if let Some(Ok(number)) = token.is_numbered().then(|| token.spelling().parse()) => {
+                LocalName::Number(number)
+            }
+            _ => match token.unquoted() {
+                name if name.len() < 8 => LocalName::Short(short(name.as_bytes())),
+                name => LocalName::Long(name),
+            },
         }
     }
 }
@@ -107,9 +113,7 @@ impl<'a> FunctionParser<'a> {
         self.p.expect_end()?;
         // Only a printed module must number its values as the text that it came from did.
         if self.p.keeps_everything() {
-            self.body.compact()
-        } else {
-            self.body.trim()
+            self.body.compact();
         }
         Ok(Function { signature: self.signature, body: self.body })
     }

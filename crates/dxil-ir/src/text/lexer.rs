@@ -42,13 +42,34 @@ pub(super) struct Lexer<'a> {
     position: usize,
 }
 
-/// Whether a byte may be part of a word.
-static WORD: [bool; 256] = {
-    let mut table = [false; 256];
+/// What a byte means where a token may start.
+#[derive(Clone, Copy, PartialEq, Eq)]
+enum Class {
+    Word,
+    /// `$`, which continues a word but starts a name.
+    Dollar,
+    Space,
+    Percent,
+    Punct,
+    Rare,
+}
+
+static CLASSES: [Class; 256] = {
+    let mut table = [Class::Rare; 256];
     let mut byte = 0;
     while byte < 256 {
-        table[byte] = (byte as u8).is_ascii_alphanumeric()
-            || matches!(byte as u8, b'-' | b'+' | b'$' | b'.' | b'_' | b'\\');
+        table[byte] = match byte as u8 {
+            b'a'..=b'z' | b'A'..=b'Z' | b'0'..=b'9' | b'-' | b'+' | b'.' | b'_' | b'\\' => {
+                Class::Word
+            }
+            b'$' => Class::Dollar,
+            b' ' | b'\n' | b'\t' | b'\r' => Class::Space,
+            b'%' => Class::Percent,
+            b',' | b'=' | b'(' | b')' | b'[' | b']' | b'{' | b'}' | b'<' | b'>' | b'*' | b'|' => {
+                Class::Punct
+            }
+            _ => Class::Rare,
+        };
         byte += 1;
     }
     table
@@ -69,18 +90,42 @@ impl<'a> Lexer<'a> {
     }
 
     pub(super) fn next(&mut self) -> Token<'a> {
-        let bytes = self.text.as_bytes();
-        let mut start = self.position;
+        match self.next_usual() {
+            Some(token) => token,
+            None => self.next_rare(),
+        }
+    }
+
+    /// Passes spaces, and then takes a word, a plain local name or punctuation. It calls nothing.
+    #[inline(always)]
+    fn next_usual(&mut self) -> Option<Token<'a>> {
+        let (bytes, mut start) = (self.text.as_bytes(), self.position);
+        let (kind, end) = loop {
+            let &byte = bytes.get(start)?;
+            match CLASSES[usize::from(byte)] {
+                Class::Space => start += 1,
+                Class::Word => break self.label(Kind::Word, self.word_end(start + 1)),
+                Class::Punct => break (Kind::Punct(byte), start + 1),
+                Class::Percent => {
+                    break (
+                        Kind::Local,
+                        Some(self.word_end(start + 1)).filter(|&it| it > start + 1)?,
+                    );
+                }
+                _ => return None,
+            }
+        };
+        let text = self.text.get(start..end)?;
+        self.position = end;
+        Some(Token { kind, text })
+    }
+
+    #[inline(never)]
+    fn next_rare(&mut self) -> Token<'a> {
+        let (bytes, mut start) = (self.text.as_bytes(), self.position);
         let (kind, end) = loop {
             let Some(&byte) = bytes.get(start) else { break (Kind::End, start) };
-            if byte == b' ' {
-                start += 1;
-                continue;
-            } else if WORD[usize::from(byte)] && byte != b'$' {
-                break self.label(Kind::Word, self.word_end(start + 1));
-            }
             match byte {
-                b'\n' | b'\t' | b'\r' => start += 1,
                 b';' => start = line_end(bytes, start),
                 b'%' => break self.name(Kind::Local, start),
                 b'@' => break self.name(Kind::Global, start),
@@ -90,15 +135,16 @@ impl<'a> Lexer<'a> {
                 b'!' => break (Kind::Meta, self.word_end(start + 1)),
                 b'#' => break self.name(Kind::Hash, start),
                 b'$' | b'^' => break self.name(Kind::Linker, start),
-                b',' | b'=' | b'(' | b')' | b'[' | b']' | b'{' | b'}' | b'<' | b'>' | b'*'
-                | b'|' => break (Kind::Punct(byte), start + 1),
                 b'"' => match string_end(bytes, start) {
                     Ok(end) => break self.label(Kind::String, end),
                     Err(end) => break (Kind::Invalid, end),
                 },
-                _ => match block_comment_end(bytes, start) {
-                    Some(end) => start = end,
-                    None => break (Kind::Invalid, self.text.ceil_char_boundary(start + 1)),
+                _ => match (CLASSES[usize::from(byte)], block_comment_end(bytes, start)) {
+                    (Class::Space, _) => start += 1,
+                    (Class::Word, _) => break self.label(Kind::Word, self.word_end(start)),
+                    (Class::Punct, _) => break (Kind::Punct(byte), start + 1),
+                    (_, Some(end)) => start = end,
+                    (_, None) => break (Kind::Invalid, self.text.ceil_char_boundary(start + 1)),
                 },
             }
         };
@@ -108,7 +154,9 @@ impl<'a> Lexer<'a> {
 
     #[inline]
     fn word_end(&self, mut end: usize) -> usize {
-        while self.text.as_bytes().get(end).is_some_and(|&byte| WORD[usize::from(byte)]) {
+        let continues =
+            |&byte: &u8| matches!(CLASSES[usize::from(byte)], Class::Word | Class::Dollar);
+        while self.text.as_bytes().get(end).is_some_and(continues) {
             end += 1;
         }
         end

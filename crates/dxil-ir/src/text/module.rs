@@ -8,7 +8,7 @@ use super::{
     Error, Item, ItemKind, Keep, Namespace, Result, Scope, Symbol, check_metadata_node,
     function::FunctionParser, items::named_metadata_nodes, metadata::GraphReader,
     parse_attribute_group, parse_declaration, parse_global, parse_named_type, parse_string_item,
-    parser::Parser, shape::body_nodes, split,
+    parser::Parser, shape::read_nodes, split,
 };
 use crate::{Attributes, Function, FunctionText, MdId, Module, NamedMetadata, Type};
 
@@ -123,7 +123,9 @@ impl<'a> File<'a> {
                 ItemKind::Function => {
                     let mut parser = Parser::new(text, self);
                     parser.signature()?;
-                    bodies.push((text, body_nodes(parser, text.len(), &mut reader)?));
+                    let mut nodes = Vec::new();
+                    read_nodes(&mut parser, text.len(), &mut reader, &mut nodes)?;
+                    bodies.push((text, nodes));
                 }
                 ItemKind::NamedMetadata => {
                     named.push(named_metadata_nodes(text, self, &mut reader)?)

@@ -103,42 +103,52 @@ pub(super) fn is_kept(kind: Token<'_>) -> bool {
 }
 
 fn kept_nodes(text: &str, start: usize, scope: &dyn Scope) -> Result<Box<[MdNode]>> {
-    // A search is much faster than lexing, so lexing covers only the lines that mention one.
+    // A search is much faster than lexing, so lexing covers only what mentions one.
     let is_kept =
         |&at: &usize| KEPT_ATTACHMENTS.iter().any(|kind| text[at + 1..].starts_with(kind));
-    let mut mentions = memchr::memchr_iter(b'!', text.as_bytes()).filter(is_kept);
-    let Some(first) = mentions.find(|&at| at >= start) else { return Ok(Box::default()) };
-    let last = mentions.next_back().unwrap_or(first);
-    let line = text[..first].rfind('\n').filter(|_| !text[..first].contains("/*"));
-    let start = line.map_or(start, |line| line.max(start));
-    let mut reader = GraphReader::default();
-    let ids = body_nodes(Parser::at(text, start, scope), last, &mut reader)?;
+    let mentions = memchr::memchr_iter(b'!', &text.as_bytes()[start..]).map(|at| start + at);
+    let mut mentions = mentions.filter(is_kept).peekable();
+    if mentions.peek().is_none() {
+        return Ok(Box::default());
+    }
+    let has_block_comment = text.contains("/*");
+    let (mut reader, mut ids) = (GraphReader::default(), Vec::new());
+    let mut parser = Parser::at(text, start, scope);
+    for at in mentions {
+        let passed = text.as_bytes().get(parser.position()..at).unwrap_or(b";");
+        let last = memchr::memrchr3(b'\n', b'"', b';', passed).map(|it| passed[it]);
+        // Then the mention is in no string or comment.
+        if !has_block_comment && matches!(last, None | Some(b'\n')) {
+            parser = Parser::at(text, at, scope);
+        }
+        read_nodes(&mut parser, at, &mut reader, &mut ids)?;
+    }
     Ok(ids.into_iter().map(reader.finish(scope)?).collect())
 }
 
 /// The nodes in a body that the scope keeps, in the order in which the body's parser takes them.
 /// None starts after the position `last`.
-pub(super) fn body_nodes<'a>(
-    mut parser: Parser<'a>,
+pub(super) fn read_nodes<'a>(
+    parser: &mut Parser<'a>,
     last: usize,
     reader: &mut GraphReader<'a>,
-) -> Result<Vec<MdId>> {
+    ids: &mut Vec<MdId>,
+) -> Result<()> {
     let keeps_everything = parser.keeps_everything();
-    let mut ids = Vec::new();
     while parser.token.kind != Kind::End && parser.position() <= last {
         if parser.token.kind != Kind::Meta || parser.token.text == "!DIArgList" {
             parser.bump();
         } else if parser.at_attachment() {
             if is_kept(parser.bump()) && !keeps_everything {
-                ids.push(reader.node(&mut parser)?);
+                ids.push(reader.node(parser)?);
             }
         } else if keeps_everything {
-            ids.push(reader.node(&mut parser)?);
+            ids.push(reader.node(parser)?);
         } else {
             parser.skip_node()?;
         }
     }
-    Ok(ids)
+    Ok(())
 }
 
 impl Parser<'_> {

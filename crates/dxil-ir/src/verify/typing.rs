@@ -19,7 +19,8 @@ pub(super) fn instruction(function: &Function, inst: Value) -> Checked {
     let body = &function.body;
     let data = &body[inst];
     let ty = data.ty;
-    let types: SmallVec<[Type; 8]> = data.call_args().iter().map(|&arg| body.ty(arg)).collect();
+    let mut types = SmallVec::<[Type; 8]>::new();
+    data.call_args().iter().for_each(|&arg| types.push(body.ty(arg)));
     let successors = match data.op {
         Op::Br => 1,
         Op::CondBr => 2,

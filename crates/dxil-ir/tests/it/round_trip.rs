@@ -1,4 +1,4 @@
-use dxil_ir::{Dialect, Module, parse_module, print_module, read_module, verify};
+use dxil_ir::{Dialect, Module, StoredFunction, parse_module, print_module, read_module, verify};
 use dxil_testkit::{Tool, checkout, files, process};
 use expect_test::expect;
 
@@ -28,6 +28,22 @@ fn printed_text_parses_to_the_same_module() {
         for line_end in ["\r\n", "\r"] {
             assert_eq!(reprint(&text.replace('\n', line_end)), printed);
         }
+    }
+}
+
+#[test]
+fn a_packed_function_opens_equal() {
+    let arguments = vec!["i32 7"; 300].join(", ");
+    let long_call = format!(
+        "declare void @g(...)\ndefine void @f() {{\n  call void (...) @g({arguments})\n  ret void\n}}"
+    );
+    let modules = samples().chain([long_call]).map(|text| parse_module(&text).unwrap());
+    for function in modules.flat_map(|module| module.functions) {
+        assert!(
+            *StoredFunction::packed(function.clone()).open() == function,
+            "{}",
+            function.name()
+        );
     }
 }
 

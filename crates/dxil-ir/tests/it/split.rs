@@ -15,6 +15,10 @@ fn items_tile_the_text() {
         (Unclosed, "\ndefine void @open() {\n  ret void"),
         (Function, "\ndefine void @closed() {\n  ret void\n}"),
         (Unknown, "\nnonsense here"),
+        (Global, "\n@one = global i32 1"),
+        (Declaration, " declare void @beside()"),
+        (Function, "\ndefine void @wrapped(i32 %a, {\n i32 } %b) {\n  ret void\n}"),
+        (Declaration, "\ndeclare void @continued()\n  nounwind"),
         (MetadataNode, "\n!1 = !{}"),
         (Ignored, " ; the end\n"),
     ];

@@ -71,6 +71,7 @@ impl Access {
 /// `functions` are the entry, and then its patch constant function.
 pub(super) fn record(functions: &[&Lowered], entry: &mut Entry) -> Result<(), Diagnostic> {
     for Lowered { function, summary, .. } in functions {
+        let function = &*function.open();
         let body = &function.body;
         for inst in body.insts() {
             let Some((op, operands)) = ops::as_final_op(body, inst) else { continue };

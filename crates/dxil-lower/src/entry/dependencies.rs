@@ -50,7 +50,7 @@ pub(super) fn view_id_state(functions: &[&Lowered], entry: &Entry, config: &Conf
         return Vec::new();
     }
     let mut written = [[Sources::default(); COMPONENTS]; 5];
-    functions.iter().for_each(|it| trace(&it.function.body, entry, &mut written));
+    functions.iter().for_each(|it| trace(&it.function.body(), entry, &mut written));
 
     let uses_view_id =
         functions.iter().any(|it| it.summary.usage.flags.contains(ShaderFlags::VIEW_ID));

@@ -39,6 +39,9 @@ pub(super) fn is_reserved(name: &str) -> bool {
 
 /// Why a value of this type cannot pass between functions.
 fn passing_problem(ty: Type) -> Option<String> {
+    if is_number(ty) {
+        return None;
+    }
     let pointee = match ty.kind() {
         TypeKind::TypedPtr(pointee, _) => pointee,
         _ => ty,
@@ -100,6 +103,9 @@ pub(super) fn code(function: &Function, config: &Config) -> Result<(), Diagnosti
 
 fn instruction(body: &Body, inst: Value, config: &Config) -> Result<(), String> {
     let data = &body[inst];
+    if matches!(data.op, Op::Binary(_)) && is_number(data.ty) {
+        return defined_operands(body, inst);
+    }
     let mut types = data.args.iter().map(|&it| body.ty(it)).chain([data.ty]);
     let pointee = |pointer: Value| match body.ty(pointer).kind() {
         TypeKind::TypedPtr(pointee, _) => pointee,
