@@ -125,6 +125,8 @@ macro_rules! intrinsics {
         }
 
         impl $name {
+            pub(crate) const ALL: &[$name] = &[$($name::$variant),*];
+
             #[inline]
             pub fn info(self) -> &'static $crate::IntrinsicInfo {
                 use $crate::{Effects, IntrinsicInfo, Shape, intrinsic::property};

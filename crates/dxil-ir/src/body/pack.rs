@@ -1,99 +1,75 @@
 //! A body in a third of the memory, for the thousands that a library keeps between edits.
 
-use la_arena::{Arena, Idx};
+use la_arena::Idx;
 use thin_vec::ThinVec;
 
 use super::{
-    Attachment, BlockData, Body, Callee, Operands, Origin, ValueData,
+    Attachment, BlockData, Body, Callee, Operands, Origin, Value, ValueData,
     pools::{PooledConstant, id_at},
+    with_room,
 };
-use crate::{Flags, Name, Op, Type};
+use crate::{BinOp, CastOp, Dx, Flags, FloatPredicate, IntPredicate, Llvm, Name, Op, Type};
 
 /// Two are equal exactly if their bodies are.
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub(crate) struct PackedBody {
-    /// For each value a [`Head`], its origin and its operands; then the blocks and the layout.
+    values: Box<[PackedValue]>,
+    /// The operands of each value, then the instructions of each block, then the layout.
     words: Box<[u32]>,
-    ops: Box<[Op]>,
     types: Box<[Type]>,
     constants: Box<[PooledConstant]>,
     callees: Box<[Callee]>,
-    /// Those of the values in order, and then the body's own.
+    /// The values that don't fit a [`PackedValue`], in order.
+    unusual: ThinVec<ValueData>,
     attachments: ThinVec<Attachment>,
     inlined: ThinVec<Name>,
-    value_count: u32,
     param_count: u32,
 }
 
-/// A word that describes a value. Its op and type are each the next in their table, or one of the
-/// [`RECENT`] before that.
-struct Head {
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+struct PackedValue {
+    /// See [`op_code`]. 0 stands for the next unusual value.
+    op: u8,
+    ty: u8,
+    payload: u16,
     flags: Flags,
-    op_age: u32,
-    type_age: u32,
-    /// [`LONG`] if four more words follow, for what the usual value lacks.
-    arg_count: u32,
-}
-
-const RECENT: usize = 7;
-const LONG: u32 = 0xFF;
-
-impl Head {
-    fn to_word(&self) -> u32 {
-        u32::from(self.flags.bits()) << 16 | self.op_age << 12 | self.type_age << 8 | self.arg_count
-    }
-
-    fn from_word(word: u32) -> Head {
-        let flags = Flags::from_bits_retain((word >> 16) as u16);
-        Head { flags, op_age: word >> 12 & 0xF, type_age: word >> 8 & 0xF, arg_count: word & LONG }
-    }
+    arg_count: u8,
+    block_count: u8,
+    origin: Origin,
 }
 
 impl PackedBody {
     pub(crate) fn new(mut body: Body) -> PackedBody {
-        let value_count = body.values.len();
-        let mut words = Vec::with_capacity(6 * value_count);
-        let (mut ops, mut types) = (Vec::with_capacity(value_count), Vec::with_capacity(8));
-        let mut attachments = ThinVec::new();
-        for data in body.values.values_mut() {
-            let (Origin { position, function }, args) = (data.origin, &data.args[..]);
-            let is_usual = args.len() < LONG as usize
-                && function == 0
-                && data.blocks.is_empty()
-                && data.attachments.is_empty();
-            let head = Head {
-                flags: data.flags,
-                op_age: age(&mut ops, data.op),
-                type_age: age(&mut types, data.ty),
-                arg_count: if is_usual { args.len() as u32 } else { LONG },
-            };
-            words.extend([head.to_word(), position]);
-            if !is_usual {
-                let counts =
-                    [args.len(), data.blocks.len(), data.attachments.len(), function.into()];
-                words.extend(counts.map(|count| count as u32));
-                words.extend(data.blocks.iter().map(raw));
-                attachments.append(&mut data.attachments);
+        let (mut words, mut types) = (Vec::with_capacity(4 * body.values.len()), Vec::new());
+        let mut unusual = ThinVec::new();
+        let values = body.values.values_mut().map(|data| {
+            let packed = PackedValue::new(data, &mut types);
+            match packed {
+                Some(_) => {
+                    data.args.iter().for_each(|&arg| words.push(raw(arg)));
+                    data.blocks.iter().for_each(|&block| words.push(raw(block)));
+                }
+                None => unusual.push(data.take()),
             }
-            args.iter().for_each(|arg| words.push(raw(arg)));
-        }
-        attachments.append(&mut body.attachments);
+            packed.unwrap_or_default()
+        });
+        let values = values.collect();
         words.push(body.blocks.len() as u32);
         for BlockData { insts } in body.blocks.values() {
             words.push(insts.len() as u32);
-            words.extend(insts.iter().map(raw));
+            words.extend(insts.iter().copied().map(raw));
         }
-        words.extend(body.layout.iter().map(raw));
+        words.extend(body.layout.iter().copied().map(raw));
         // Copies have no spare room, which shrinking in place may leave.
         PackedBody {
+            values,
             words: words[..].into(),
-            ops: ops[..].into(),
-            types: types[..].into(),
+            types: types.into(),
             constants: body.constants.values().cloned().collect(),
-            callees: body.callees.into_iter().map(|(_, callee)| callee).collect(),
-            attachments,
+            callees: body.callees.values().cloned().collect(),
+            unusual: unusual[..].into(),
+            attachments: body.attachments,
             inlined: body.inlined,
-            value_count: value_count as u32,
             param_count: body.param_count,
         }
     }
@@ -104,68 +80,118 @@ impl PackedBody {
 
     /// The body has room to grow.
     pub(crate) fn unpack(&self) -> Body {
-        let (mut words, mut attachments) = (&self.words[..], &self.attachments[..]);
-        let mut take = |count: u32| words.split_off(..count as usize).expect("packed so");
-        let (mut op_count, mut type_count) = (0, 0);
-        let mut values = Vec::with_capacity(super::with_room(self.value_count as usize));
-        values.extend((0..self.value_count).map(|_| {
-            let &[head, position] = take(2) else { unreachable!() };
-            let Head { flags, op_age, type_age, mut arg_count } = Head::from_word(head);
-            let op = recall(&self.ops, &mut op_count, op_age);
-            let ty = recall(&self.types, &mut type_count, type_age);
-            let origin = Origin { position, function: 0 };
-            let mut data = ValueData { flags, origin, ..ValueData::new(op, ty, &[]) };
-            if arg_count == LONG {
-                let &[args, blocks, attached, function] = take(4) else { unreachable!() };
-                (arg_count, data.origin.function) = (args, function as u16);
-                data.blocks.extend(take(blocks).iter().map(id));
-                let own = attachments.split_off(..attached as usize).expect("packed so");
-                data.attachments.extend_from_slice(own);
-            }
-            data.args = match *take(arg_count) {
-                [] => Operands::new(),
-                [a] => super::operands(&[a].each_ref().map(id)),
-                [a, b] => super::operands(&[a, b].each_ref().map(id)),
-                [a, b, c] => super::operands(&[a, b, c].each_ref().map(id)),
-                ref args => Operands::from_vec(args.iter().map(id).collect()),
+        let (mut words, mut unusual) = (&self.words[..], self.unusual.iter());
+        let mut take = |count: usize| words.split_off(..count).expect("it was packed");
+        let mut values = Vec::with_capacity(with_room(self.values.len()));
+        values.extend(self.values.iter().map(|&packed| {
+            let Some(op) = op_of(packed.op, packed.payload) else {
+                return unusual.next().expect("it was packed").clone();
             };
-            data
+            let args = operands(take(packed.arg_count.into()));
+            let blocks = match packed.block_count {
+                0 => ThinVec::new(),
+                count => take(count.into()).iter().map(id).collect(),
+            };
+            let PackedValue { flags, origin, .. } = packed;
+            let ty = self.types[usize::from(packed.ty)];
+            ValueData { op, ty, args, blocks, attachments: ThinVec::new(), flags, origin }
         }));
         let blocks = (0..take(1)[0]).map(|_| {
             let count = take(1)[0];
-            BlockData { insts: take(count).iter().map(id).collect() }
+            BlockData { insts: take(count as usize).iter().map(id).collect() }
         });
-        let mut constants = Arena::with_capacity(super::with_room(self.constants.len()));
-        constants.extend(self.constants.iter().cloned());
+        let mut constants = Vec::with_capacity(with_room(self.constants.len()));
+        constants.extend_from_slice(&self.constants);
         Body {
             values: values.into_iter().collect(),
             blocks: blocks.collect(),
             layout: words.iter().map(id).collect(),
-            constants,
+            constants: constants.into_iter().collect(),
             callees: self.callees.iter().cloned().collect(),
             inlined: self.inlined.clone(),
-            attachments: attachments.into(),
+            attachments: self.attachments.clone(),
             param_count: self.param_count,
             index: Default::default(),
         }
     }
 }
 
-/// How far from the end of `table` the item is, or 0 if it had to be added.
-#[inline]
-fn age<T: PartialEq>(table: &mut Vec<T>, item: T) -> u32 {
-    let found = table.iter().rev().take(RECENT).position(|it| *it == item);
-    found.map_or_else(|| (table.push(item), 0).1, |position| position as u32 + 1)
+impl PackedValue {
+    #[inline]
+    fn new(data: &ValueData, types: &mut Vec<Type>) -> Option<PackedValue> {
+        let (op, payload) = op_code(data.op).filter(|_| data.attachments.is_empty())?;
+        let ty = types.iter().position(|&it| it == data.ty).unwrap_or(types.len());
+        let ty = u8::try_from(ty).ok()?;
+        if usize::from(ty) == types.len() {
+            types.push(data.ty);
+        }
+        Some(PackedValue {
+            op,
+            ty,
+            payload: payload.try_into().ok()?,
+            flags: data.flags,
+            arg_count: data.args.len().try_into().ok()?,
+            block_count: data.blocks.len().try_into().ok()?,
+            origin: data.origin,
+        })
+    }
 }
 
-/// The inverse of [`age`], where `count` items of `table` have been met.
-#[inline]
-fn recall<T: Copy>(table: &[T], count: &mut usize, age: u32) -> T {
-    *count += usize::from(age == 0);
-    table[*count - age.max(1) as usize]
+/// Defines [`op_code`] and its inverse from rows `code op => number, number => op`.
+macro_rules! op_codes {
+    ($($code:literal $op:pat => $number:expr, $name:pat => $back:expr;)*) => {
+        /// A number for the kind of a common op, and one for what it holds.
+        #[inline]
+        fn op_code(op: Op) -> Option<(u8, u32)> {
+            match op {
+                $($op => Some(($code, $number)),)*
+                _ => None,
+            }
+        }
+
+        #[inline]
+        fn op_of(code: u8, payload: u16) -> Option<Op> {
+            match (code, usize::from(payload)) {
+                $(($code, $name) => Some($back),)*
+                _ => None,
+            }
+        }
+    };
 }
 
-fn raw<T>(id: &Idx<T>) -> u32 {
+op_codes! {
+    1 Op::Param(it) => it, it => Op::Param(it as u32);
+    2 Op::Const(it) => raw(it), it => Op::Const(id_at(it));
+    3 Op::Call(it) => raw(it), it => Op::Call(id_at(it));
+    4 Op::Binary(it) => it as u32, it => Op::Binary(BinOp::ALL[it]);
+    5 Op::Cast(it) => it as u32, it => Op::Cast(CastOp::ALL[it]);
+    6 Op::ICmp(it) => it as u32, it => Op::ICmp(IntPredicate::ALL[it]);
+    7 Op::FCmp(it) => it as u32, it => Op::FCmp(FloatPredicate::ALL[it]);
+    8 Op::Llvm(it) => it as u32, it => Op::Llvm(Llvm::ALL[it]);
+    9 Op::Dx(it) => it as u32, it => Op::Dx(Dx::ALL[it]);
+    10 Op::ExtractValue(it) => it, it => Op::ExtractValue(it as u32);
+    11 Op::Load { align } => align, it => Op::Load { align: it as u32 };
+    12 Op::Store { align } => align, it => Op::Store { align: it as u32 };
+    13 Op::ExtractElement => 0, _ => Op::ExtractElement;
+    14 Op::InsertElement => 0, _ => Op::InsertElement;
+    15 Op::ShuffleVector => 0, _ => Op::ShuffleVector;
+    16 Op::Select => 0, _ => Op::Select;
+    17 Op::Phi => 0, _ => Op::Phi;
+    18 Op::Br => 0, _ => Op::Br;
+    19 Op::CondBr => 0, _ => Op::CondBr;
+    20 Op::Ret => 0, _ => Op::Ret;
+}
+
+#[inline]
+fn operands(words: &[u32]) -> Operands {
+    let word = |index: usize| -> Value { id(words.get(index).unwrap_or(&0)) };
+    match words.len() {
+        count @ ..=4 => Operands::from_buf_and_len([0, 1, 2, 3].map(word), count),
+        _ => Operands::from_vec(words.iter().map(id).collect()),
+    }
+}
+
+fn raw<T>(id: Idx<T>) -> u32 {
     id.into_raw().into_u32()
 }
 
