@@ -1,8 +1,11 @@
 //! The salsa database and its inputs.
 
-use std::sync::{
-    Arc,
-    atomic::{AtomicBool, Ordering},
+use std::{
+    cell::Cell,
+    sync::{
+        Arc,
+        atomic::{AtomicBool, Ordering},
+    },
 };
 
 use dxil_ir::{
@@ -90,6 +93,9 @@ pub(crate) trait Db: salsa::Database {
 
     /// Unwinds with [`Cancelled`] if the compile should stop.
     fn stop_if_cancelled(&self);
+
+    /// Whether plain work may go to another thread. No result may depend on it.
+    fn has_spare_thread(&self) -> bool;
 }
 
 /// The payload that unwinds a cancelled compile.
@@ -103,6 +109,8 @@ pub(crate) struct Database {
     pub(crate) names: Arc<Names>,
     pub(crate) events: Arc<EventLog>,
     pub(crate) cancelled: Arc<AtomicBool>,
+    /// How many the current compile may use.
+    pub(crate) threads: Cell<usize>,
 }
 
 impl Default for Database {
@@ -110,8 +118,8 @@ impl Default for Database {
         let events = Arc::new(EventLog::default());
         let log = events.clone();
         let storage = salsa::Storage::new(Some(Box::new(move |event| log.record(&event))));
-        let (names, cancelled) = Default::default();
-        let mut db = Database { storage, root: None, names, events, cancelled };
+        let (names, cancelled, threads) = Default::default();
+        let mut db = Database { storage, root: None, names, events, cancelled, threads };
         let settings = Settings::new(Language::Ir, &Options::default());
         db.root = Some(Root::new(&db, Vec::new(), 0, settings));
         db
@@ -134,6 +142,10 @@ impl Db for Database {
             None => _ = self.root().names_version(self),
         }
         item
+    }
+
+    fn has_spare_thread(&self) -> bool {
+        self.threads.get() > 1
     }
 
     fn stop_if_cancelled(&self) {

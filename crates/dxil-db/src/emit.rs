@@ -23,8 +23,9 @@ use crate::{
 
 /// The output and its warnings. For [`Emit::Ir`] it only checks, and the output is empty.
 pub(crate) fn emit(db: &Database, emit: Emit, threads: usize) -> Fallible<(Vec<u8>, Problems)> {
+    db.threads.set(threads);
     let root = db.root();
-    for_each_chunk(db, threads, |db, chunk| _ = check_items(db, chunk));
+    for_each_chunk(db, |db, chunk| _ = check_items(db, chunk));
     item_problems(db, root).clone().stop_on_error()?;
     match emit {
         Emit::Ir | Emit::Preprocessed => return Ok(Default::default()),
@@ -44,7 +45,7 @@ pub(crate) fn emit(db: &Database, emit: Emit, threads: usize) -> Fallible<(Vec<u
     }
 
     ready_to_lower(db)?;
-    for_each_chunk(db, threads, |db, chunk| _ = summarize_chunk(db, chunk));
+    for_each_chunk(db, |db, chunk| _ = summarize_chunk(db, chunk));
     let warnings = checked(db)?;
     if emit == Emit::Assembly {
         let (program, shader) = (program(db), program(db).shader());
@@ -53,9 +54,9 @@ pub(crate) fn emit(db: &Database, emit: Emit, threads: usize) -> Fallible<(Vec<u
         return Ok((assembly::listing(&printable_module(db), tables).into(), warnings));
     }
 
-    for_each_chunk(db, threads, |db, chunk| _ = outline_chunk(db, chunk));
+    for_each_chunk(db, |db, chunk| _ = outline_chunk(db, chunk));
     layout(db, root);
-    for_each_chunk(db, threads, |db, chunk| _ = function_blocks(db, chunk));
+    for_each_chunk(db, |db, chunk| _ = function_blocks(db, chunk));
     let bytes = match emit {
         Emit::Bitcode => bitcode(db).to_vec(),
         Emit::Embedded => {

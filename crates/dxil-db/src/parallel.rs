@@ -30,9 +30,9 @@ pub(crate) fn thread_count(db: &Database, changes: &Changes, wanted: usize) -> u
     }
 }
 
-pub(crate) fn for_each_chunk(db: &Database, threads: usize, query: fn(&dyn Db, Chunk)) {
+pub(crate) fn for_each_chunk(db: &Database, query: fn(&dyn Db, Chunk)) {
     let chunks = db.root().chunks(db);
-    let threads = threads.min(chunks.len());
+    let threads = db.threads.get().min(chunks.len());
     if threads < 2 {
         return;
     }

@@ -75,8 +75,8 @@ pub(crate) fn function_blocks(db: &dyn Db, chunk: Chunk) -> Box<[u8]> {
 }
 
 pub(crate) fn bitcode(db: &dyn Db) -> &[u8] {
-    let part = part_bytes(db, PartKey::new(db, PartName::PROGRAM)).as_ref();
-    &part.expect("every container has a program").data[write::PROGRAM_HEADER_SIZE..]
+    &part(db, PartName::PROGRAM).expect("every container has a program").data
+        [write::PROGRAM_HEADER_SIZE..]
 }
 
 #[salsa::interned]
@@ -129,6 +129,14 @@ fn part_bytes<'db>(db: &'db dyn Db, key: PartKey<'db>) -> Option<Part> {
 }
 
 pub(crate) fn parts(db: &dyn Db) -> impl Iterator<Item = &Part> {
+    part_names(db).filter_map(|name| part(db, name))
+}
+
+fn part(db: &dyn Db, name: PartName) -> Option<&Part> {
+    part_bytes(db, PartKey::new(db, name)).as_ref()
+}
+
+fn part_names(db: &dyn Db) -> impl Iterator<Item = PartName> {
     use PartName as P;
     let config = Surroundings::new(db).config();
     let own: &[PartName] = match config.target.is_library() {
@@ -143,15 +151,19 @@ pub(crate) fn parts(db: &dyn Db) -> impl Iterator<Item = &Part> {
             P::REFLECTION,
         ],
     };
-    let names = [P::PROGRAM, P::FEATURES, P::HASH].iter().chain(own);
-    names.filter_map(move |&name| part_bytes(db, PartKey::new(db, name)).as_ref())
+    [P::PROGRAM, P::FEATURES, P::HASH].iter().chain(own).copied()
 }
 
 #[salsa::tracked(returns(deref), no_eq)]
 pub(crate) fn container(db: &dyn Db, root: Root) -> Vec<u8> {
-    let parts: Vec<_> = parts(db).collect();
     let _span = tracing::info_span!("container").entered();
     let is_validated = Surroundings::new(db).config().validator.at_least(1, 0);
     let may_sign = is_validated && root_signature(db, root).as_ref().is_none_or(|it| it.may_sign);
-    dxil_container::assemble(parts, if may_sign { Signing::Signed } else { Signing::Unsigned })
+    if may_sign && db.has_spare_thread() {
+        let others = part_names(db).filter(|&name| name != PartName::HASH);
+        let others: Vec<_> = others.filter_map(|name| part(db, name)).collect();
+        let hash = || part(db, PartName::HASH).expect("every container has a hash");
+        return dxil_container::sign_beside_hash(&others, hash);
+    }
+    dxil_container::assemble(parts(db), if may_sign { Signing::Signed } else { Signing::Unsigned })
 }
