@@ -19,6 +19,11 @@ pub fn disassemble(container: &[u8]) -> Result<String> {
     memo(Tool::Dxc, &[container], compute).map(text)
 }
 
+pub fn reflect(container: &[u8]) -> Result<String> {
+    let compute = || dxc::reflect(container).map(String::into_bytes);
+    memo(Tool::Dxc, &[container, b"reflect"], compute).map(text)
+}
+
 /// `source` includes no file.
 pub fn dxc(source: &str, flags: &[String]) -> Result<Vec<u8>> {
     let key = [source.as_bytes(), &flags.join("\0").into_bytes()];

@@ -4,7 +4,8 @@ use crate::memo;
 
 /// The instructions in our containers over those in DXC's.
 pub fn ratio(ours: &[impl AsRef<[u8]>], control: &[impl AsRef<[u8]>]) -> Option<f64> {
-    Some(instructions(ours)? as f64 / instructions(control)? as f64)
+    let control = instructions(control).filter(|&count| count > 0)?;
+    Some(instructions(ours)?.max(1) as f64 / control as f64)
 }
 
 /// The geometric mean of the ratios, and the names with the highest.

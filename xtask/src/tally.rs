@@ -22,10 +22,18 @@ pub enum Step {
     /// dxil-spirv or lavapipe gave up.
     Execute,
     WrongAnswer,
-    /// These three are not as in DXC's container. Bindings include the sizes of cbuffers.
+    /// The compiler accepted what DXC refuses.
+    Accept,
+    /// DXC's own container gives nothing to compare with.
+    Reflection,
+    /// These are not as in DXC's container. Bindings include the sizes of buffers.
     Bindings,
     Signatures,
     Layouts,
+    /// The stage's attributes, and the features that the shader needs.
+    Properties,
+    /// Which members of constant buffers are used.
+    Usage,
 }
 
 #[derive(Clone, Debug)]

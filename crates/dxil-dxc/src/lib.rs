@@ -1,5 +1,10 @@
 //! What `dxc` and `dxv` share: finding DXC's library, and reading and writing their files.
 
+mod com;
+pub mod link;
+pub mod pdb;
+pub mod reflection;
+
 use std::env::consts::{DLL_PREFIX, DLL_SUFFIX};
 use std::io::{Read, Write};
 use std::path::PathBuf;

@@ -40,6 +40,22 @@ pub fn disassemble(container: &[u8]) -> Result<String> {
     process::text(Tool::Dxc.command().args(["-dumpbin", "-"]), container)
 }
 
+/// What Direct3D's reflection, in DXC's library, says of a container: a fact to a line.
+pub fn reflect(container: &[u8]) -> Result<String> {
+    process::text(Tool::Dxc.command().args(["-reflect", "-"]), container)
+}
+
+/// What `IDxcPdbUtils2` reads from debug data: a fact to a line.
+pub fn describe_pdb(pdb: &[u8]) -> Result<String> {
+    process::text(Tool::Dxc.command().args(["-pdb", "-"]), pdb)
+}
+
+/// Links two libraries into a shader whose entry is `main`.
+pub fn link(profile: &str, library: &[u8], other: &Path) -> Result<Vec<u8>> {
+    let mut dxc = Tool::Dxc.command();
+    process::bytes(dxc.args(["-T", profile, "-link"]).arg(other).arg("-"), library)
+}
+
 fn compile_input(file: &Path, stdin: &str, flags: &[impl AsRef<str>]) -> Result<Vec<u8>> {
     let mut dxc = Tool::Dxc.command();
     dxc.args(flags.iter().map(AsRef::as_ref)).args(["-Fo", "-"]).arg(file);

@@ -1,4 +1,4 @@
-//! Finds the ways to compile a folder's shaders. DXC decides which of the candidates count.
+//! Finds the ways to compile a folder's shaders. DXC decides which of the guesses count.
 
 use std::collections::BTreeSet;
 use std::fs;
@@ -16,8 +16,8 @@ pub struct Compilation {
     pub file: PathBuf,
     pub stage: String,
     pub flags: Vec<String>,
-    /// DXC's container.
-    pub control: Vec<u8>,
+    /// DXC's container, or its errors.
+    pub control: Result<Vec<u8>, String>,
 }
 
 type Flags = Vec<String>;
@@ -42,14 +42,21 @@ pub fn compilations(
         let candidates =
             if wanted(&name) { candidates(&file, &configured, &includes) } else { vec![] };
         let compile = |(number, alternatives): (usize, Vec<Flags>)| {
-            let (flags, control) = alternatives.into_iter().find_map(|flags| {
-                stages.contains(&stage(&flags)?).then_some(())?;
+            let is_written = alternatives.len() == 1;
+            alternatives.into_iter().find_map(|flags| {
+                let stage = stage(&flags).filter(|stage| stages.contains(stage))?.to_owned();
                 let flags = [flags, includes.clone()].concat();
-                let control = memo::dxc_file(&file, &preprocess(&file, &flags)?, &flags).ok()?;
-                Some((flags, control))
-            })?;
-            let (name, stage) = (format!("{name}.{number}"), stage(&flags)?.to_owned());
-            Some(Compilation { name, file: file.clone(), stage, flags, control })
+                let control = memo::dxc_file(&file, &whole_text(&file, &flags)?, &flags);
+                let (name, control) = (format!("{name}.{number}"), control.map_err(|it| it.0));
+                // DXC's refusal of a guess says nothing.
+                (control.is_ok() || is_written).then(|| Compilation {
+                    name,
+                    file: file.clone(),
+                    stage,
+                    flags,
+                    control,
+                })
+            })
         };
         candidates.into_iter().enumerate().filter_map(compile).collect::<Vec<_>>()
     };
@@ -121,6 +128,12 @@ fn with_targets(flags: &[String]) -> Vec<Flags> {
     TARGETS.map(with).into()
 }
 
+/// Text that changes if the file or anything that it includes does.
+fn whole_text(file: &Path, flags: &[String]) -> Option<String> {
+    let source = fs::read_to_string(file).ok().filter(|source| !source.contains("include"));
+    source.or_else(|| preprocess(file, flags))
+}
+
 fn preprocess(file: &Path, flags: &[String]) -> Option<String> {
     let is_for_preprocessor = |flag: &&String| flag.starts_with("-D") || flag.starts_with("-I");
     let mut dxc = Tool::Dxc.command();
@@ -138,6 +151,8 @@ fn configured(root: &Path) -> Result<Vec<(PathBuf, Flags)>> {
             }
         }
     }
+    // Other tools have `.cfg` files too.
+    lines.retain(|(file, _)| file.is_file() && file.extension().is_some_and(|it| it == "hlsl"));
     Ok(lines)
 }
 
@@ -147,17 +162,29 @@ fn permutations(line: &str) -> Vec<String> {
     values.split(',').flat_map(|value| permutations(&format!("{head}{value}{tail}"))).collect()
 }
 
-/// The flags of the first `RUN: %dxc` line, less those that stop before a container is made.
+/// The flags of the first `RUN:` line that calls `%dxc`, less those that keep it from making and
+/// validating a container.
 fn run_line(source: &str) -> Option<Flags> {
-    let (_, command) = source.lines().find_map(|line| line.split_once("RUN: %dxc "))?;
-    let command = command.split(['|', '>']).next()?.replace("-D ", "-D").replace(" 2>", " ");
-    let command =
-        command.replace("-Tps_", "-T ps_").replace("-Tvs_", "-T vs_").replace("-Tcs_", "-T cs_");
-    let mut flags = words(&command);
-    flags.retain(|flag| !["%s", "-fcgl", "-ast-dump", "-verify"].contains(&flag.as_str()));
-    let is_plain =
-        |flag: &String| !flag.contains('%') && !["-spirv", "-Vd", "/Vd"].contains(&flag.as_str());
-    flags.iter().all(is_plain).then_some(flags)
+    let runs = source.lines().filter(|line| line.contains("RUN:"));
+    let (_, command) = runs.into_iter().find_map(|line| line.split_once("%dxc "))?;
+    let command = command.replace(" 2>", ">").replace("-D ", "-D");
+    let command = command.replace("-validator-version 0.0", "");
+    let mut written = command.split(['|', '>']).next()?.split_whitespace();
+    let mut flags = Flags::new();
+    while let Some(word) = written.next() {
+        match word.strip_prefix(['-', '/']).unwrap_or(word) {
+            "%s" | "fcgl" | "ast-dump" | "ast-dump-implicit" | "verify" | "spirv" | "Vd" => {}
+            "Fo" | "Fc" | "Fd" | "Fre" | "Frs" => _ = written.next(),
+            // What follows may be their values, or more of their kind.
+            name if name.starts_with("fvk-") || name.starts_with("fspv-") => break,
+            name if name.contains('%') => return None,
+            name if name.starts_with('T') && name.contains("_6_") => {
+                flags.extend(["-T".into(), name[1..].into()]);
+            }
+            _ => flags.push(word.into()),
+        }
+    }
+    Some(flags)
 }
 
 /// The functions that nothing calls and that look like entry points, with the stages to try.
@@ -231,6 +258,13 @@ mod tests {
             entries(source, ""),
             [("blur".into(), vec!["cs"]), ("VSMain".into(), vec!["vs"])]
         );
+    }
+
+    #[test]
+    fn a_run_line_is_made_to_give_a_container() {
+        let line =
+            "// RUN: %dxilver 1.6 | %dxc -Tps_6_0 -E f -fcgl %s -spirv -fvk-t-shift 1 0 2>&1 | x";
+        assert_eq!(run_line(line), Some(words("-T ps_6_0 -E f")));
     }
 
     #[test]

@@ -1,84 +1,56 @@
-//! What an engine sees of a shader, read from the tables that open DXC's listing.
+//! What an engine sees of a shader through Direct3D's reflection, against what it sees of DXC's.
 
 use std::collections::BTreeSet;
 
 use crate::memo;
 use crate::tally::{Failure, Step};
 
-type Facts = BTreeSet<String>;
+/// The kinds of fact, by the word that starts their lines.
+const KINDS: [(&str, Step, &str); 7] = [
+    ("binding ", Step::Bindings, "bindings"),
+    ("buffer ", Step::Bindings, "buffer sizes"),
+    ("signature ", Step::Signatures, "signatures"),
+    ("interpolation ", Step::Signatures, "interpolation modes"),
+    ("member ", Step::Layouts, "buffer layouts"),
+    ("shader ", Step::Properties, "properties"),
+    ("used ", Step::Usage, "members in use"),
+];
 
-/// Fails at the first of bindings, signatures and layouts where our container is not as DXC's.
+/// Fails at the first kind of fact where our container is not as DXC's.
 pub fn compare(ours: &[u8], control: &[u8]) -> Result<(), Failure> {
-    let ours = memo::disassemble(ours).map_err(Step::Validate.blame())?;
-    let control = memo::disassemble(control).map_err(Step::Harness.blame())?;
-    let check = |step: Step, what: &str, read: fn(&str) -> Facts| {
-        let (ours, control) = (read(&ours), read(&control));
-        let only =
-            |a: &Facts, b: &Facts| a.difference(b).map(|f| format!("\n  {f}")).collect::<String>();
-        if ours == control {
-            return Ok(());
+    // DXC's library cannot reflect some of its own containers, such as with an array of tbuffers.
+    let control = facts(control).map_err(Step::Reflection.blame())?;
+    let ours = facts(ours).map_err(Step::Validate.blame())?;
+    KINDS.into_iter().try_for_each(|(word, step, what)| {
+        let only = |one: &BTreeSet<String>, other| -> String {
+            let of_kind = one.difference(other).filter(|fact| fact.starts_with(word));
+            of_kind.map(|fact| format!("\n  {fact}")).collect()
+        };
+        match (only(&ours, &control), only(&control, &ours)) {
+            (ours, control) if ours.is_empty() && control.is_empty() => Ok(()),
+            (ours, control) => {
+                Err(step.blame()(format!("the {what} differ\nours:{ours}\nDXC's:{control}")))
+            }
         }
-        let (ours, control) = (only(&ours, &control), only(&control, &ours));
-        Err(step.blame()(format!("the {what} differ\nours:{ours}\nDXC's:{control}")))
-    };
-    check(Step::Bindings, "bindings", bindings)?;
-    check(Step::Bindings, "cbuffer sizes", cbuffer_sizes)?;
-    check(Step::Signatures, "signatures", signatures)?;
-    check(Step::Layouts, "cbuffer layouts", cbuffer_members)
-}
-
-/// The words of each row of the first table under `title`.
-fn table<'a>(listing: &'a str, title: &str) -> impl Iterator<Item = Vec<&'a str>> {
-    let rest = listing.split_once(title).map_or("", |(_, rest)| rest);
-    let rows = rest.lines().skip_while(|line| !line.starts_with("; ---")).skip(1);
-    let rows = rows.take_while(|line| line.len() > 2 && !line.contains(": "));
-    rows.map(|line| line[1..].split_whitespace().collect())
-}
-
-fn bindings(listing: &str) -> Facts {
-    // The ID, which follows the name, type, format and dimension, is the compiler's own business.
-    let rows = table(listing, "; Resource Bindings:");
-    rows.map(|row| {
-        row.iter().take(4).chain(row.iter().skip(5)).copied().collect::<Vec<_>>().join(" ")
-    })
-    .collect()
-}
-
-fn signatures(listing: &str) -> Facts {
-    let titles = ["; Input signature:", "; Output signature:", "; Patch Constant signature:"];
-    // What follows the format is the mask of components in use, which optimisation changes.
-    let element =
-        |title: &str, row: Vec<&str>| format!("{title} {}", row[..row.len().min(6)].join(" "));
-    titles.iter().flat_map(|title| table(listing, title).map(|row| element(title, row))).collect()
-}
-
-/// Each cbuffer's name, and the lines that define it.
-fn cbuffers(listing: &str) -> impl Iterator<Item = (&str, Vec<&str>)> {
-    listing.split("\n; cbuffer ").skip(1).filter_map(|definition| {
-        let mut lines = definition.lines();
-        Some((lines.next()?, lines.take_while(|line| *line != "; }").collect()))
     })
 }
 
-fn cbuffer_sizes(listing: &str) -> Facts {
-    // Without reflection data the listing has `[32 x i8]` in place of `Size: 32`.
-    let size = |line: &str| {
-        let (_, rest) = line.rsplit_once("Size:").or_else(|| line.split_once('['))?;
-        rest.split_whitespace().next()?.parse::<u32>().ok()
-    };
-    let sized = |(name, lines): (&str, Vec<&str>)| {
-        format!("{name} {:?}", lines.into_iter().rev().find_map(size))
-    };
-    cbuffers(listing).map(sized).collect()
+fn facts(container: &[u8]) -> dxil_testkit::Result<BTreeSet<String>> {
+    let (reflected, listing) = (memo::reflect(container)?, memo::disassemble(container)?);
+    Ok(reflected.lines().map(String::from).chain(interpolation_modes(&listing)).collect())
 }
 
-fn cbuffer_members(listing: &str) -> Facts {
-    let members = |(name, lines): (&str, Vec<&str>)| {
-        let members = lines.into_iter().filter(|line| line.contains("Offset:"));
-        let words = |line: &str| line[1..].split_whitespace().collect::<Vec<_>>().join(" ");
-        members.map(|line| format!("{name}: {}", words(line))).collect::<Vec<_>>()
-    };
-    cbuffers(listing).flat_map(members).collect()
+/// Reflection doesn't show them. The listing has a table for each signature.
+fn interpolation_modes(listing: &str) -> impl Iterator<Item = String> {
+    listing.split("InterpMode DynIdx").skip(1).enumerate().flat_map(|(table, rest)| {
+        let rows = rest.lines().skip(2).take_while(|line| line.len() > 2);
+        rows.map(move |row| {
+            // The last column says which components are indexed, which optimisation changes.
+            let is_kept = |word: &&str| !word.chars().all(|it| "xyzw".contains(it));
+            let words = Vec::from_iter(row.split_whitespace().skip(1).filter(is_kept));
+            format!("interpolation {table} {}", words.join(" "))
+        })
+    })
 }
 
 #[cfg(test)]
@@ -99,7 +71,10 @@ mod tests {
         };
         assert_eq!(step("a + x", "a * 2"), None);
         assert_eq!(step("b1", "b2"), Some(Step::Bindings));
-        assert_eq!(step("int b", "int2 b"), Some(Step::Bindings));
+        assert_eq!(step("int b", "int4 b"), Some(Step::Bindings));
+        assert_eq!(step("float x", "centroid float x"), Some(Step::Signatures));
+        assert_eq!(step("a + x", "WaveActiveSum(a)"), Some(Step::Properties));
+        assert_eq!(step("a + x", "a + b"), Some(Step::Usage));
         assert_eq!(step(": X", ": Y"), Some(Step::Signatures));
         assert_eq!(step("float a; int b;", "int b; float a;"), Some(Step::Layouts));
     }

@@ -37,20 +37,38 @@ pub fn generate(mut rng: Rng, dialect: Dialect, register: u32) -> String {
         false => ("RWByteAddressBuffer", "target.Store(16, copy)"),
     };
     _ = writeln!(text, "{declaration}\n{target} target : register(u{register});\nvoid run() {{");
-    _ = writeln!(text, "  Outer copy = {value};");
+    let (is_cbuffer, mut parts) = (value == "source", outer.parts(value));
+    // In a cbuffer DXC reads some matrices from other offsets than it reports, and garbles arrays
+    // of them when it copies a struct. Those still move their neighbours.
+    if is_cbuffer && parts.iter().any(|part| matches!(part.1.shape, Shape::Matrix(..))) {
+        parts.retain(|&(_, numeric)| !is_misread_in_cbuffer(numeric));
+        _ = writeln!(text, "  Outer copy = (Outer)0;");
+        for (part, _) in &parts {
+            _ = writeln!(text, "  {} = {part};", part.replacen(value, "copy", 1));
+        }
+    } else {
+        _ = writeln!(text, "  Outer copy = {value};");
+    }
     // A true `bool` that is merely copied may keep its bits, or become 1.
     for (part, _) in outer.parts("copy").iter().filter(|part| part.1.scalar == Scalar::Bool) {
         _ = writeln!(text, "  {part} = true;");
     }
     _ = writeln!(text, "  if (thread == 0) {store};");
-    let parts = outer.parts(value);
-    for _ in 0..8 {
+    // Elsewhere it misreads single elements of a 16-bit matrix, though not the whole.
+    parts.retain(|&(_, Numeric { scalar, shape })| {
+        is_cbuffer || scalar.width() != 16 || !matches!(shape, Shape::Matrix(..))
+    });
+    for _ in 0..if parts.is_empty() { 0 } else { 8 } {
         let (part, Numeric { scalar, shape }) = pick(rng, &parts);
         // Every array has at least two elements.
         let part = if rng.bool() { part.replacen("[1]", "[thread / 2]", 1) } else { part };
         _ = writeln!(text, "  put({});", bits(&(part + &pick(rng, &shape.suffixes())), scalar));
     }
     text + "}\n"
+}
+
+fn is_misread_in_cbuffer(Numeric { scalar, shape }: Numeric) -> bool {
+    matches!(shape, Shape::Matrix(rows, columns) if rows == 1 || columns == 1 || scalar.width() == 64)
 }
 
 fn numeric(rng: &mut Rng, dialect: Dialect) -> Numeric {
@@ -62,10 +80,6 @@ fn numeric(rng: &mut Rng, dialect: Dialect) -> Numeric {
     match (dialect.scalar(rng), shape) {
         // How many bits of a `min16float` survive is the driver's choice.
         (Scalar::Min16Float, _) => FLOAT.of(shape),
-        // In a cbuffer, DXC reads these at other offsets than it reports.
-        (scalar, Shape::Matrix(rows, columns)) if scalar.width() == 64 && rows.max(columns) > 2 => {
-            FLOAT.of(shape)
-        }
         (scalar, _) => scalar.of(shape),
     }
 }

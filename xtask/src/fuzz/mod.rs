@@ -11,12 +11,12 @@ use std::fs;
 use std::path::PathBuf;
 
 use anyhow::{Result, ensure};
-use dxil_testkit::dxc;
 use pico_args::Arguments;
 use rayon::prelude::*;
 
 use self::shader::{PROGRAMS_PER_SHADER, Shader};
 use crate::compiler::{Compiler, target_dir};
+use crate::memo;
 
 pub const USAGE: &str = "[--programs N] [--first SEED] [--reduce] [--compiler PATH]
     Runs N random HLSL programs (100) as we and DXC compile them, and compares the buffers.
@@ -158,10 +158,9 @@ impl Judge {
 
     fn try_compare(&self, shader: &Shader) -> Result<Verdict, Verdict> {
         let no_reference = |why: &dyn ToString| Verdict::NoReference(why.to_string());
-        let reference =
-            dxc::compile(&shader.source, &shader.flags).map_err(|it| no_reference(&it))?;
+        let reference = memo::dxc(&shader.source, &shader.flags).map_err(|it| no_reference(&it))?;
         let ours = self.compile(shader).map_err(|it| Verdict::Refused(format!("{it:#}")))?;
-        dxc::validate(&ours).map_err(|it| Verdict::Invalid(it.to_string()))?;
+        memo::validate(&ours).map_err(|it| Verdict::Invalid(it.to_string()))?;
         let expected = shader.run(&reference).map_err(|it| no_reference(&it))?;
         let actual = shader.run(&ours).map_err(|error| match error {
             dxil_testkit::RunError::Convert(_) => Verdict::NotRunnable,

@@ -1,5 +1,7 @@
 //! `dxc -T PROFILE [-E ENTRY] [-Fo FILE] [-Fc FILE] [FLAGS] FILE`, `dxc -P FILE` and
 //! `dxc -dumpbin FILE`: DXC's compiler, preprocessor and disassembler. `-` is a standard stream.
+//! `dxc -reflect FILE` and `dxc -pdb FILE` print what its library reads from a container or a PDB.
+//! `dxc -T PROFILE -link OTHER -Fo FILE LIBRARY` links two libraries into a shader.
 //!
 //! Containers are signed, as a release of DXC signs them. Included files are found as Windows
 //! finds them, because that is where the shaders under test were written.
@@ -8,8 +10,10 @@ use std::path::{Path, PathBuf};
 use std::process::ExitCode;
 
 use anyhow::{Context, Result, anyhow};
-use dxil_dxc::{finish, library, messages, read, text, write};
+use dxil_dxc::{finish, library, link, messages, pdb, read, reflection, text, write};
 use hassle_rs::{Dxc, DxcIncludeHandler, fake_sign_dxil_in_place};
+
+type Describe = fn(&[u8]) -> Result<Vec<String>>;
 
 #[derive(Default)]
 struct Options {
@@ -20,6 +24,9 @@ struct Options {
     listing: Option<String>,
     disassemble: bool,
     preprocess: bool,
+    describe: Option<Describe>,
+    /// The library to link the input with.
+    link: Option<String>,
     /// The flags that the library reads itself.
     flags: Vec<String>,
 }
@@ -42,6 +49,9 @@ fn parse(mut args: impl Iterator<Item = String>) -> Result<Options> {
         };
         match flag {
             "dumpbin" => options.disassemble = true,
+            "reflect" => options.describe = Some(reflection::describe),
+            "pdb" => options.describe = Some(pdb::describe),
+            "link" => options.link = Some(value("link")?),
             "P" => options.preprocess = true,
             _ if flag.starts_with('T') => options.profile = value("T")?,
             _ if flag.starts_with('E') => options.entry = Some(value("E")?),
@@ -56,6 +66,15 @@ fn parse(mut args: impl Iterator<Item = String>) -> Result<Options> {
 fn run(options: &Options) -> Result<()> {
     let name = options.input.as_deref().context("error: no input file, or it does not exist")?;
     let input = read(name)?;
+    if let Some(describe) = options.describe {
+        return write("-", (describe(&input)?.join("\n") + "\n").as_bytes());
+    }
+    if let Some(other) = &options.link {
+        let entry = options.entry.as_deref().unwrap_or("main");
+        let mut container = link::link(&[input, read(other)?], entry, &options.profile)?;
+        fake_sign_dxil_in_place(&mut container);
+        return write(options.object.as_deref().unwrap_or("-"), &container);
+    }
     let dxc = Dxc::new(Some(library("dxcompiler")?))?;
     let (compiler, blobs) = (dxc.create_compiler()?, dxc.create_library()?);
     let list = |container: &[u8]| {
