@@ -14,7 +14,7 @@ pub struct Diagnostic {
     pub message: String,
     pub location: Option<Location>,
     pub notes: Vec<Note>,
-    /// A warning's name, as in `-Wno-NAME`.
+    /// A warning's name, as in `-Wno-NAME`; `unsupported` for an error that blames this compiler.
     pub name: Option<String>,
 }
 
@@ -78,10 +78,8 @@ impl Diagnostic {
     }
 
     /// Whether it is an error that blames this compiler, so that another may accept the source.
-    /// Each such message says "not supported" or "unsupported".
     pub fn is_unsupported(&self) -> bool {
-        self.is_error()
-            && ["not supported", "unsupported"].iter().any(|it| self.message.contains(it))
+        self.name.as_deref() == Some(dxil_hlsl_syntax::Diagnostic::<()>::UNSUPPORTED)
     }
 
     /// The message with its place and source line, then the notes, without a last line end.
@@ -90,7 +88,8 @@ impl Diagnostic {
             Severity::Error => (Level::ERROR, paint("error:", "1;31", style)),
             Severity::Warning => (Level::WARNING, paint("warning:", "1;33", style)),
         };
-        let name = self.name.as_ref().map(|name| format!(" [-W{name}]")).unwrap_or_default();
+        let name = self.name.as_ref().filter(|_| !self.is_unsupported());
+        let name = name.map(|name| format!(" [-W{name}]")).unwrap_or_default();
         let message = format!("{heading} {}{name}", printable(&self.message));
         let mut lines = vec![match &self.location {
             Some(location) => location.render(&message, level, style),

@@ -9,7 +9,8 @@ use crate::Name;
 #[derive(Clone, Debug, PartialEq, Eq, Hash)]
 pub struct Diagnostic<P> {
     pub severity: Severity,
-    /// The warning's name in `-Wname`, `-Wno-name` and `#pragma dxc diagnostic`.
+    /// The warning's name in `-Wname`, `-Wno-name` and `#pragma dxc diagnostic`, or for an error
+    /// [`Diagnostic::UNSUPPORTED`].
     pub flag: Option<&'static str>,
     pub message: String,
     pub place: Option<P>,
@@ -53,6 +54,13 @@ pub struct Excerpt {
 }
 
 impl<P> Diagnostic<P> {
+    pub const UNSUPPORTED: &'static str = "unsupported";
+
+    /// An error about what DXC accepts and this compiler lacks.
+    pub fn unsupported(place: P, message: impl Into<String>) -> Self {
+        Diagnostic { flag: Some(Self::UNSUPPORTED), ..Self::error(place, message) }
+    }
+
     pub fn error(place: P, message: impl Into<String>) -> Self {
         Diagnostic { place: Some(place), ..Self::unplaced(message) }
     }

@@ -30,6 +30,8 @@ pub(crate) struct Program {
     pub exports: Vec<FunctionId>,
     /// In a library, the functions that give statics their first values, in the order to run.
     pub initializers: Vec<FunctionId>,
+    /// The static that each `discard` and `clip` must set, if something reads it.
+    pub discarded: Option<GlobalId>,
 }
 
 pub(crate) struct Entry {
@@ -313,6 +315,31 @@ impl Expr {
     pub fn is_variable(&self) -> bool {
         use ExprKind::*;
         matches!(self.kind, Local(_) | Global(_) | Record(..) | Texel { .. } | Contents(_))
+    }
+
+    /// As in C++, `++x` and `x = y` stand for `x`. Where finding `x` has effects, they stay values.
+    pub fn into_target(self) -> Expr {
+        let (ExprKind::Assign(target, _) | ExprKind::Update { target, yields_old: false, .. }) =
+            &self.kind
+        else {
+            return self;
+        };
+        let Some(target) = target.fixed_place().cloned() else { return self };
+        let (ty, at) = (self.ty, self.at);
+        Expr::new(ExprKind::Comma(Box::new(self), Box::new(target)), ty, at)
+    }
+
+    /// The part of a variable that this names, if it is the same one each time.
+    fn fixed_place(&self) -> Option<&Expr> {
+        match &self.kind {
+            ExprKind::Local(_) | ExprKind::Global(_) => Some(self),
+            ExprKind::Comma(_, last) => last.fixed_place(),
+            ExprKind::Element(_, index) if !matches!(index.kind, ExprKind::Constant(_)) => None,
+            _ => self
+                .whole()
+                .filter(|&whole| whole.fixed_place().is_some_and(|it| std::ptr::eq(it, whole)))
+                .map(|_| self),
+        }
     }
 
     /// The expression that this one is a part of, if it is a part.

@@ -107,10 +107,11 @@ pub fn link(fragments: &[&Fragment], options: &Options) -> Option<Output<SharedM
     places.functions.extend(pieces.iter().map(name_places));
     let entries = pieces.iter().map_while(|piece| piece.entry.clone());
     let has_min_precision = pieces.iter().any(|piece| piece.has_min_precision);
+    let layouts = pieces.iter().flat_map(|piece| &piece.layouts);
     let module = SharedModule {
         globals: globals().filter_map(|global| unlisted.remove(&global.name).cloned()).collect(),
         functions: pieces.iter().map(|piece| piece.function.clone()).collect(),
-        rest: emit::bare_module(options, entries, has_min_precision, &mut places),
+        rest: emit::bare_module(options, entries, layouts, has_min_precision, &mut places),
     };
     let output = Output {
         module: Some(module),

@@ -13,6 +13,8 @@ pub struct Config {
     pub resources_may_alias: bool,
     /// Signature elements take as few rows as they can, and not the first place that fits.
     pub pack_optimized: bool,
+    /// A library's resources get their registers now, and not from the linker.
+    pub binds_libraries: bool,
     /// The shader flags that the module asks for, whatever its code does.
     pub flags: ShaderFlags,
 }
@@ -66,6 +68,7 @@ impl Config {
             optimize: true,
             resources_may_alias: is_set("dx.resmayalias"),
             pack_optimized: is_set("dx.packoptimized"),
+            binds_libraries: is_set("dx.autobinding"),
             flags,
         })
     }

@@ -189,7 +189,9 @@ impl Registers {
         let Declaration { register, count: size, ty, name } = declaration;
         let binding = match *register {
             Register::Explicit { space, lower } => Binding { space, lower, size: *size },
-            Register::Implicit { space, .. } if config.target.is_library() => {
+            Register::Implicit { space, .. }
+                if config.target.is_library() && !config.binds_libraries =>
+            {
                 // The input cannot tell space 0 from none. DXC gives a space only to loose constants.
                 let space = if space == 0 && *name != "$Globals" { UNASSIGNED } else { space };
                 return Ok(Binding { space, lower: UNASSIGNED, size: *size });

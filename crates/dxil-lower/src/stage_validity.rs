@@ -16,6 +16,8 @@ use rustc_hash::{FxHashMap, FxHashSet};
 pub struct Uses {
     pub ops: Vec<OpUse>,
     pub callees: Vec<Name>,
+    /// For reflection: each constant buffer, and where it is read.
+    pub constants: Vec<(Name, crate::reflection::Reads)>,
 }
 
 /// A function that is checked with all that it reaches.

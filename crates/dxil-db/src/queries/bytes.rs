@@ -91,6 +91,9 @@ fn part_bytes<'db>(db: &'db dyn Db, key: PartKey<'db>) -> Option<Part> {
     let (name, root) = (key.name(db), db.root());
     let _span = tracing::info_span!("part_bytes", %name).entered();
     let shader = || program(db).shader();
+    let summaries = || -> Vec<_> {
+        root.chunks(db).iter().flat_map(|&it| summarize_chunk(db, it).functions()).collect()
+    };
     Some(match name {
         PartName::PROGRAM => {
             let layout = layout(db, root);
@@ -113,17 +116,12 @@ fn part_bytes<'db>(db: &'db dyn Db, key: PartKey<'db>) -> Option<Part> {
         }
         PartName::REFLECTION => {
             let layouts = named_metadata(db, reflection::METADATA)?;
-            let module =
-                reflection::module(program(db), &filter_metadata(db, root).named, layouts)?;
+            let kept = &filter_metadata(db, root).named;
+            let module = reflection::module(program(db), &summaries(), kept, layouts);
             write::reflection(Surroundings::new(db).config().target, &write_module(&module))
         }
         PartName::COMPILER_VERSION => write::compiler_version(),
-        PartName::RUNTIME_DATA => {
-            let chunks = root.chunks(db).iter();
-            let functions: Vec<_> =
-                chunks.flat_map(|&it| summarize_chunk(db, it).functions()).collect();
-            program(db).with_library(&functions, write::runtime_data)
-        }
+        PartName::RUNTIME_DATA => program(db).with_library(&summaries(), write::runtime_data),
         _ => return None,
     })
 }
@@ -148,10 +146,9 @@ fn part_names(db: &dyn Db) -> impl Iterator<Item = PartName> {
             P::PATCH_CONSTANT_SIGNATURE,
             P::ROOT_SIGNATURE,
             P::PIPELINE_STATE,
-            P::REFLECTION,
         ],
     };
-    [P::PROGRAM, P::FEATURES, P::HASH].iter().chain(own).copied()
+    [P::PROGRAM, P::FEATURES, P::HASH, P::REFLECTION].iter().chain(own).copied()
 }
 
 #[salsa::tracked(returns(deref), no_eq)]

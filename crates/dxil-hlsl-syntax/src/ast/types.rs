@@ -78,5 +78,8 @@ bitflags::bitflags! {
         const VERTICES = 1 << 32;
         const PRIMITIVES = 1 << 33;
         const PAYLOAD = 1 << 34;
+
+        /// `struct S`, which may name a struct that is defined further down.
+        const ELABORATED = 1 << 35;
     }
 }

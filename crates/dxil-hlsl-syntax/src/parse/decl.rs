@@ -44,9 +44,18 @@ impl Parser<'_> {
         ident.into_iter().for_each(|ident| self.names.declare_member(ident.name, kind));
     }
 
+    pub(super) fn unsupported<T>(&mut self, what: &str) -> Parsed<T> {
+        let known = self.diagnostics.len();
+        let failure = self.fail(format!("{what} is not supported"));
+        for error in &mut self.diagnostics[known..] {
+            error.flag = Some(crate::Diagnostic::<()>::UNSUPPORTED);
+        }
+        failure
+    }
+
     fn template_param(&mut self) -> Parsed<TemplateParam> {
         if self.peek() == sym::TEMPLATE {
-            return self.fail("a template as a template parameter is not supported");
+            return self.unsupported("a template as a template parameter");
         }
         let is_type = self.peek() == sym::CLASS
             || self.peek() == sym::TYPENAME && !matches!(self.nth(2).text, sym::COLON2 | sym::LT);

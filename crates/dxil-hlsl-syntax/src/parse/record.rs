@@ -64,6 +64,8 @@ impl Parser<'_> {
                 let start = p.at;
                 if p.eat_access() {
                     p.expect(sym::COLON)?;
+                } else if p.peek() == sym::NAMESPACE {
+                    return p.unsupported("a namespace within a buffer or a struct");
                 } else if !p.eat(sym::SEMI) {
                     members.extend(p.nested(Self::decl).inspect_err(|_| p.recover(start)).ok());
                 }

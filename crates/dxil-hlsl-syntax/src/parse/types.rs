@@ -31,7 +31,9 @@ impl Parser<'_> {
     pub(super) fn ty(&mut self) -> Parsed<Type> {
         let (start, pack_matrix) = (self.at, self.nth(0).pack_matrix);
         let mut modifiers = self.modifiers();
+        let has_keyword = matches!(self.peek(), sym::STRUCT | sym::CLASS);
         let kind = self.type_kind(modifiers)?;
+        modifiers.set(Modifiers::ELABORATED, has_keyword && matches!(kind, TypeKind::Named(_)));
         // In `float line;` the keyword was meant as a name, and the error should say so.
         if self.peek() == sym::CONST || self.nth(1).kind == TokenKind::Word {
             modifiers |= self.modifiers();

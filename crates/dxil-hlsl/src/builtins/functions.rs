@@ -162,7 +162,7 @@ pub(super) const ROWS: &[Row] = table! {
     GetAttributeAtVertex Number "T*(T* input, uint vertex)" Whole(|c| c.evaluate(Dxil::AttributeAtVertex));
     GetRenderTargetSampleCount Plain "uint()" Whole(|c| c.forward(Dxil::RenderTargetGetSampleCount));
     GetRenderTargetSamplePosition Plain "float<2>(int sample)" Whole(|c| c.forward(Dxil::RenderTargetGetSamplePosition));
-    IsHelperLane Plain "bool()" Whole(|c| c.forward(Dxil::IsHelperLane));
+    IsHelperLane Plain "bool()" Whole(wave::is_helper_lane);
 
     ProcessIsolineTessFactors Plain ISOLINE Whole(tessellation::isoline);
     Process2DQuadTessFactorsAvg Plain QUAD_2D Whole(|c| tessellation::patch(c, Blend::Average));

@@ -68,6 +68,8 @@ pub(crate) struct Request<'a> {
 pub(crate) struct Mismatch {
     pub message: String,
     pub notes: Vec<String>,
+    /// DXC would take the call.
+    pub is_unsupported: bool,
 }
 
 /// One form of an intrinsic or a method. Of the rows of one name, the first that fits is taken.

@@ -8,7 +8,7 @@ use crate::types::{Numeric, Object, Scalar, Shape, Type};
 pub(crate) fn resolve(request: &Request) -> Result<Signature, Mismatch> {
     let name = request.name;
     let candidates = || rows(request.object, name.as_str());
-    let refuse = |message: String| Err(Mismatch { message, notes: Vec::new() });
+    let refuse = |message| Err(Mismatch { message, notes: Vec::new(), is_unsupported: true });
     if let Some(Row { how: How::Refused(feature), .. }) = candidates().next() {
         return refuse(format!("`{name}` is not supported yet: it belongs to {feature}"));
     }
@@ -21,7 +21,7 @@ pub(crate) fn resolve(request: &Request) -> Result<Signature, Mismatch> {
     });
     match found {
         Some(signature) => match methods::objection(request, &signature) {
-            Some(message) => refuse(message),
+            Some(message) => Err(Mismatch { message, notes: Vec::new(), is_unsupported: false }),
             None => Ok(signature),
         },
         None => {
@@ -30,6 +30,7 @@ pub(crate) fn resolve(request: &Request) -> Result<Signature, Mismatch> {
             Err(Mismatch {
                 message,
                 notes: candidates().map(|row| describe(request, row)).collect(),
+                is_unsupported: false,
             })
         }
     }

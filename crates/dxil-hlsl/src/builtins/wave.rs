@@ -52,3 +52,17 @@ pub(super) fn quad_vote(call: &mut Call, op: BinOp) -> Lanes {
     let (tally, zero) = (others.into_iter().fold(own, |x, y| b.binary(op, x, y)), b.i32(0));
     smallvec![b.icmp(IntPredicate::Ne, tally, zero)]
 }
+
+/// Before Shader Model 6.6, a helper is a pixel that covers no sample. The checker adds the discarded.
+pub(super) fn is_helper_lane(call: &mut Call) -> Lanes {
+    let options = call.b.options;
+    if options.shader_model >= (6, 6) || options.is_library() {
+        return call.forward(dxil_spec::Op::IsHelperLane);
+    }
+    let b = call.ir();
+    if options.stage != "pixel" {
+        return smallvec::smallvec![b.zero(Type::I1)];
+    }
+    let (coverage, none) = (b.dxil(dxil_spec::Op::Coverage, Type::I32, &[]), b.i32(0));
+    smallvec::smallvec![b.icmp(dxil_ir::IntPredicate::Eq, coverage, none)]
+}

@@ -41,8 +41,7 @@ enum Rank {
 impl Rank {
     fn slot(self, order: u32, field: usize) -> Slot {
         const LAST: u32 = (1 << 19) - 1;
-        let order =
-            if self == Rank::InBuffer { LAST.saturating_sub(order) } else { order.min(LAST) };
+        let order = order.min(LAST);
         Slot::Implicit((self as u32 * (LAST + 1) + order) * MAX_RESOURCE_FIELDS + field as u32)
     }
 }
@@ -63,11 +62,16 @@ impl<'a> Checker<'a> {
         let Qualified { ty, qualifiers } = self.uniform_type(variable)?;
         let symbol = self.qualified_name(self.env.scope, declarator.ident.name.as_str());
         let contents = self.program.types.contents(ty);
-        if contents.object_fields > MAX_RESOURCE_FIELDS {
+        // Within a struct or a `cbuffer` block, DXC binds each element of an array apart.
+        let is_range = matches!(self.program.types.innermost(ty), Type::Object(_))
+            && (uniform.buffer == 0 || self.is_unsized(ty));
+        if !is_range && contents.object_fields > MAX_RESOURCE_FIELDS {
             let message = format!("a variable has at most {MAX_RESOURCE_FIELDS} resource fields");
-            return self.fail(declarator.ident.span, message);
+            return Err(
+                self.report(Diagnostic::unsupported(self.at(declarator.ident.span), message))
+            );
         }
-        if self.is_unsized(ty) && self.program.types.splits_into_elements(ty) {
+        if !is_range && self.is_unsized(ty) {
             return self.fail(declarator.ident.span, "an array of structs needs a length");
         }
         let numbers = match contents.has_number {
@@ -80,14 +84,19 @@ impl<'a> Checker<'a> {
             ObjectKind::ConstantBuffer,
             qualifiers,
         );
-        self.resource_fields(ty, whole, &mut fields);
-        let rank = match (uniform.buffer, self.program.types.innermost(ty)) {
-            (0, Type::Struct(_)) => Rank::InStruct,
-            (0, _) => Rank::Alone,
-            _ => Rank::InBuffer,
+        let types = &self.program.types;
+        let (element, count) = match is_range {
+            true => (types.innermost(ty), types.lengths(ty).fold(1, u32::saturating_mul)),
+            false => (ty, 1),
         };
-        let resources =
-            self.bind_fields(fields, &declarator.annotations.registers, (rank, uniform.order))?;
+        self.resource_fields(element, ResourceField { count, ..whole }, &mut fields);
+        let buffer = &self.decls.buffers[uniform.buffer];
+        let rank = match (uniform.buffer, self.program.types.innermost(ty)) {
+            (0, Type::Struct(_)) => (Rank::InStruct, uniform.order),
+            (0, _) => (Rank::Alone, uniform.order),
+            _ => (Rank::InBuffer, buffer.order + (buffer.members.len() - uniform.member) as u32),
+        };
+        let resources = self.bind_fields(fields, &declarator.annotations.registers, rank)?;
         let kind = GlobalKind::Uniform { numbers, resources };
         Ok(self.program.globals.alloc(Global { symbol, ty, qualifiers, kind }))
     }
@@ -105,16 +114,12 @@ impl<'a> Checker<'a> {
         match ty {
             _ if types.contents(ty).object_fields == 0 => {}
             Type::Object(id) => fields.push(ResourceField { object: types[id], ..outer }),
-            Type::Array(id) if types.splits_into_elements(ty) => {
+            Type::Array(id) => {
                 for index in 0..types[id].len {
                     let element =
                         ResourceField { name: format!("{}.{index}", outer.name), ..outer };
                     self.resource_fields(types[id].element, element, fields);
                 }
-            }
-            Type::Array(id) => {
-                let count = outer.count.saturating_mul(types[id].len);
-                self.resource_fields(types[id].element, ResourceField { count, ..outer }, fields);
             }
             Type::Struct(id) => {
                 for field in &types[id].fields {
@@ -142,6 +147,11 @@ impl<'a> Checker<'a> {
         {
             let class = object.register_class();
             let (slot, space) = self.register(registers, class, is_lone)?;
+            // `-auto-binding-space` is only for what stands alone. `$Globals` has order 0.
+            let is_automatic = slot.is_none() && rank == Rank::Alone && order > 0;
+            // DXC drops a space that is written within a `cbuffer` block.
+            let space = space.filter(|_| rank != Rank::InBuffer);
+            let space = space.or(self.options.default_space.filter(|_| is_automatic)).unwrap_or(0);
             let taken = &mut taken["tubs".find(class).unwrap_or(0)];
             let slot = match slot {
                 Some(first) => Slot::Register(first.saturating_add(*taken)),
@@ -156,13 +166,13 @@ impl<'a> Checker<'a> {
         Ok(bindings)
     }
 
-    /// The register of `class` that is written, if one is, and the space.
+    /// The register of `class` that is written, and its space.
     fn register(
         &mut self,
         registers: &[ast::Register],
         class: char,
         must_match: bool,
-    ) -> Checked<(Option<u32>, u32)> {
+    ) -> Checked<(Option<u32>, Option<u32>)> {
         let stage = match self.options.stage.as_str() {
             "library" => "lib".to_owned(),
             stage => format!("{}s", stage.chars().next().unwrap_or_default()),
@@ -183,8 +193,7 @@ impl<'a> Checker<'a> {
             return self.fail(wrong.span, format!("this resource takes a `{class}` register"));
         }
         let slot = chosen.and_then(|register| register.slot).map(|(_, number)| number);
-        let default_space = self.options.default_space.filter(|_| slot.is_none());
-        Ok((slot, chosen.and_then(|register| register.space).or(default_space).unwrap_or(0)))
+        Ok((slot, chosen.and_then(|register| register.space)))
     }
 
     fn member_offset(
@@ -221,10 +230,12 @@ impl<'a> Checker<'a> {
             let annotations = &variable.declarator.annotations;
             let offset = match syntax {
                 Some(_) => annotations.pack_offset.map(|offset| offset.bytes),
-                None => annotations.registers.iter().find_map(|register| match register.slot {
-                    Some(('c', row)) => Some(row.saturating_mul(16)),
-                    _ => None,
-                }),
+                None if matches!(self.program.types.innermost(declared.ty), Type::Object(_)) => {
+                    None
+                }
+                // DXC takes any letter for a `c`, even the `t` that a struct has for its textures.
+                None => (annotations.registers.iter().rev())
+                    .find_map(|register| Some(register.slot?.1.saturating_mul(16))),
             };
             let at = variable.env.at(variable.declarator.ident.span);
             let field = Field {

@@ -82,6 +82,9 @@ impl<'a> Checker<'a> {
         }
         // An intrinsic that fits wins even over a function that fits better.
         match is_builtin.then(|| self.resolve_builtin(None, &site)) {
+            Some(Ok(signature)) if name.as_str() == "IsHelperLane" => {
+                self.call_builtin(signature, site).map(|call| self.or_discarded(call))
+            }
             Some(Ok(signature)) => self.call_builtin(signature, site),
             Some(Err(mismatch)) if candidates.is_empty() => Err(self.mismatch(mismatch, at)),
             None if candidates.is_empty() => {
@@ -89,6 +92,26 @@ impl<'a> Checker<'a> {
             }
             _ => self.call_best(&candidates, site),
         }
+    }
+
+    /// A call of an intrinsic that the source doesn't spell out.
+    pub(super) fn intrinsic(&mut self, name: &str, args: Vec<Expr>, at: Place) -> Checked<Expr> {
+        let site = Site { name: Name::new(name), explicit: None, object: None, args, at };
+        let signature = self.resolve_builtin(None, &site).map_err(|it| self.mismatch(it, at))?;
+        self.call_builtin(signature, site)
+    }
+
+    /// Before Shader Model 6.6 no op says that a pixel was discarded, so a static remembers it.
+    fn or_discarded(&mut self, is_helper: Expr) -> Expr {
+        if self.options.stage != "pixel" || self.options.shader_model >= (6, 6) {
+            return is_helper;
+        }
+        let known = self.program.discarded;
+        let flag =
+            known.unwrap_or_else(|| self.add_static("discarded".into(), Type::BOOL.into(), None).0);
+        self.program.discarded = Some(flag);
+        let (at, flag) = (is_helper.at, ExprKind::Global(flag));
+        self.operation(ast::BinaryOp::Or, is_helper, Expr::new(flag, Type::BOOL, at), at)
     }
 
     /// Adds the functions that stand beside the structs and enums among the arguments. A template
@@ -236,15 +259,20 @@ impl<'a> Checker<'a> {
     }
 
     fn mismatch(&mut self, mismatch: Mismatch, at: Place) -> Reported {
-        let error = Diagnostic::error(at, mismatch.message);
+        let error = match mismatch.is_unsupported {
+            true => Diagnostic::unsupported(at, mismatch.message),
+            false => Diagnostic::error(at, mismatch.message),
+        };
         self.report(
             mismatch.notes.into_iter().fold(error, |error, note| error.with_note(None, note)),
         )
     }
 
     fn call_builtin(&mut self, signature: Signature, site: Site) -> Checked<Expr> {
+        self.require_expandable(signature.result, site.at)?;
         let mut args = Vec::with_capacity(site.args.len());
         for (arg, &param) in site.args.into_iter().zip(&signature.params) {
+            self.require_expandable(param.ty, arg.at)?;
             if param.passing == Passing::Reference {
                 self.require_shared(&arg)?;
             }
@@ -289,6 +317,7 @@ impl<'a> Checker<'a> {
                 self.coerce(arg, param.ty)
             };
         }
+        let arg = arg.into_target();
         self.write_to(&arg)?;
         match (arg.ty, param.ty) {
             (Type::Struct(derived), Type::Struct(base))

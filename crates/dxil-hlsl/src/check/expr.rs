@@ -175,7 +175,8 @@ impl<'a> Checker<'a> {
             }
             Type::Object(id) => match types[id].kind {
                 ObjectKind::Unsupported(it) => {
-                    format!("`{}`: {} is not supported", it.name, it.feature)
+                    let message = format!("`{}`: {} is not supported", it.name, it.feature);
+                    return Err(self.report(Diagnostic::unsupported(at, message)));
                 }
                 ObjectKind::HeapResource | ObjectKind::HeapSampler => {
                     "an element of a descriptor heap must be given a resource's type".to_owned()
@@ -206,6 +207,7 @@ impl<'a> Checker<'a> {
 
     fn assign(&mut self, target: &'a ast::Expr, value: &'a ast::Expr, at: Place) -> Checked<Expr> {
         let (target, value) = self.pair(target, value)?;
+        let target = target.into_target();
         self.write_to(&target)?;
         let (ty, qualifiers) = (target.ty, self.qualifiers(&target));
         let value = self.coerce_declared(value, super::Qualified { ty, qualifiers })?;
@@ -227,12 +229,21 @@ impl<'a> Checker<'a> {
 
     /// Checks that `target` can be changed, and notes that it is.
     pub(super) fn write_to(&mut self, target: &Expr) -> Checked<()> {
+        if let ExprKind::Convert(whole) = &target.root().kind
+            && whole.ty.is_aggregate()
+            && self.why_read_only(whole).is_none()
+        {
+            let message = "writing through a cast of an array or a struct is not supported";
+            return Err(self.report(Diagnostic::unsupported(target.at, message)));
+        }
         if let Some(reason) = self.why_read_only(target) {
             let error = Diagnostic::error(target.at, "this cannot be changed");
             return Err(self.report(error.with_note(None, reason)));
         }
-        if let ExprKind::Local(local) = target.root().kind {
-            self.frame.body.writes.push(local);
+        match &target.root().kind {
+            &ExprKind::Local(local) => self.frame.body.writes.push(local),
+            ExprKind::Comma(_, last) => self.write_to(last)?,
+            _ => {}
         }
         Ok(())
     }
@@ -248,6 +259,11 @@ impl<'a> Checker<'a> {
                 Some("the swizzle names a component twice")
             }
             _ if let Some(whole) = target.whole() => self.why_read_only(whole),
+            ExprKind::Comma(first, last)
+                if matches!(first.kind, ExprKind::Assign(..) | ExprKind::Update { .. }) =>
+            {
+                self.why_read_only(last)
+            }
             &ExprKind::Local(local) => {
                 self.frame.body.locals[local].qualifiers.is_const.then_some("it is `const`")
             }

@@ -189,7 +189,7 @@ impl<'a> Checker<'a> {
             _ if leaves.iter().any(|(_, bits)| bits.is_some()) => {
                 let message =
                     "filling a bit field from a part of a vector or struct is not supported";
-                return Err(self.error(part.at, message));
+                return Err(self.report(Diagnostic::unsupported(part.at, message)));
             }
             _ => {
                 for (from, &(to, _)) in self.program.types.leaves(part.ty).into_iter().zip(leaves) {

@@ -32,6 +32,7 @@ impl Checker<'_> {
         mangler.text.push_str(match function.result {
             _ if syntax.result.modifiers.contains(Modifiers::CONST) => "?B",
             Type::Void | Type::Numeric(Numeric { shape: Shape::Scalar, .. }) => "",
+            Type::Array(_) => "?A$$B",
             _ => "?A",
         });
         mangler.ty(function.result, "");
@@ -40,8 +41,8 @@ impl Checker<'_> {
             let is_in = param.passing == Passing::In;
             let (prefix, elements) = match param.ty {
                 _ if written.ty.modifiers.contains(Modifiers::CONST) => ("", "$$CB"),
-                Type::Array(_) if !is_in => ("", "$$CA"),
-                _ if is_in || param.ty.is_aggregate() => ("", ""),
+                _ if is_in => ("", ""),
+                _ if param.ty.is_aggregate() => ("", "$$CA"),
                 _ => ("AIA", ""),
             };
             mangler.param((prefix, param.ty, elements), &mut seen);

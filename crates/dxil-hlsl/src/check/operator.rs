@@ -78,6 +78,7 @@ impl<'a> Checker<'a> {
                 return self.update(step, value, one, matches!(op, PostInc | PostDec), at);
             }
         };
+        let own = Some(value.ty).filter(|_| scalar != Scalar::Bool);
         let value = self.with_scalar(value, scalar);
         let fold =
             |bits: &[u64]| bits.iter().map(|&bits| constant::unary(op, bits, scalar)).collect();
@@ -85,7 +86,7 @@ impl<'a> Checker<'a> {
             Some(constant) => ExprKind::Constant(constant),
             None => ExprKind::Unary(op, Box::new(value)),
         };
-        Ok(Expr::new(kind, numeric.with_scalar(scalar).into(), at))
+        Ok(self.as_enum(Expr::new(kind, numeric.with_scalar(scalar).into(), at), own))
     }
 
     pub(super) fn binary(
@@ -122,12 +123,22 @@ impl<'a> Checker<'a> {
         if is_logical(op) && self.is_at_least(2021) {
             return self.short_circuit(op, left, right, at);
         }
+        let shared = Some(left.ty).filter(|&ty| ty == right.ty);
         let scalar = self.operating_scalar(op, first, second, at)?;
         let common = Numeric::new(scalar, self.common_shape(first, second, at)?);
         self.warn_of_truncation(first, common, left.at);
         self.warn_of_truncation(second, common, right.at);
         let (left, right) = (self.convert(left, common.into()), self.convert(right, common.into()));
-        Ok(self.operation(op, left, right, at))
+        let result = self.operation(op, left, right, at);
+        Ok(self.as_enum(result, shared.filter(|_| !is_comparison(op) && !is_logical(op))))
+    }
+
+    /// Arithmetic on one enum yields that enum, so flags combine without a cast.
+    fn as_enum(&self, result: Expr, operands: Option<Type>) -> Expr {
+        match operands {
+            Some(ty @ Type::Enum(_)) => self.convert(result, ty),
+            _ => result,
+        }
     }
 
     fn common_shape(&mut self, first: Numeric, second: Numeric, at: Place) -> Checked<Shape> {
@@ -264,7 +275,7 @@ impl<'a> Checker<'a> {
         yields_old: bool,
         at: Place,
     ) -> Checked<Expr> {
-        let spelling = op.spelling();
+        let (spelling, target) = (op.spelling(), target.into_target());
         let (stored, given) = (self.operand(&target, spelling)?, self.operand(&value, spelling)?);
         if stored.scalar == Scalar::Bool && (is_shift(op) || !is_bitwise(op)) {
             return Err(self.error(at, format!("a `bool` cannot be changed with `{spelling}`")));

@@ -1,6 +1,6 @@
 //! Entries, and the attributes that each stage takes.
 
-use dxil_hlsl_syntax::{Name, Place, ast};
+use dxil_hlsl_syntax::{Diagnostic, Name, Place, ast};
 use dxil_spec::{OutputPrimitive, Partitioning, SemanticKind, Signatures, TessellatorDomain};
 
 use super::attribute::find;
@@ -33,6 +33,10 @@ impl<'a> Checker<'a> {
             let at = this.at(ident.span);
             let role = this.role(stage, at)?;
             this.warn_of_unknown_attributes(written);
+            let mut wrappers = this.wrappers.iter().map(|&id| &this.program.functions[id]);
+            if let Some(first) = wrappers.find(|it| it.symbol == ident.name.as_str()) {
+                return Err(this.redefinition(ident, first.at));
+            }
             let mut interface = Interface::default();
             let function = this.wrap(id, role, &mut interface)?;
             let wrapper = &mut this.program.functions[function];
@@ -75,7 +79,7 @@ impl<'a> Checker<'a> {
             "node" => "node shaders: work graphs are not supported".to_owned(),
             _ => return Err(self.error(at, format!("unknown shader stage `{stage}`"))),
         };
-        Err(self.error(at, message))
+        Err(self.report(Diagnostic::unsupported(at, message)))
     }
 
     /// Returns a hull shader's patch constant function.
@@ -96,10 +100,6 @@ impl<'a> Checker<'a> {
                 if let Some(size) = find(written, "wavesize") {
                     properties.add("hlsl.wavesize", self.three_numbers(size, 1)?);
                 }
-            }
-            Role::Vertex if let Some(planes) = find(written, "clipplanes") => {
-                return self
-                    .fail(planes.span, "`clipplanes` is not supported: write `SV_ClipDistance`");
             }
             Role::Pixel if find(written, "earlydepthstencil").is_some() => {
                 properties.add("hlsl.earlydepthstencil", "");
@@ -165,11 +165,14 @@ impl<'a> Checker<'a> {
     ) -> Checked<()> {
         match (interface.primitive, interface.input_points) {
             (Some(primitive), _) => properties.add("hlsl.inputprimitive", primitive),
-            (None, Some(points)) => properties.add("hlsl.inputprimitive", format!("patch{points}")),
+            (None, Some(_)) => {
+                let message = "a patch as a geometry shader's input is not supported";
+                return Err(self.report(Diagnostic::unsupported(properties.at, message)));
+            }
             (None, None) => {
                 let message =
                     "a geometry shader takes an array of vertices: `triangle V vertices[3]`";
-                return Err(self.error(properties.at, message));
+                return Err(self.report(Diagnostic::unsupported(properties.at, message)));
             }
         }
         let count = self.required(properties, "maxvertexcount")?;
@@ -276,7 +279,8 @@ impl<'a> Checker<'a> {
     ) -> Checked<()> {
         let domain = self.one_of(properties, "domain", TessellatorDomain::ALL)?;
         properties.add("hlsl.domain", domain);
-        properties.add("hlsl.inputcontrolpoints", interface.input_points.unwrap_or(0));
+        let without_patch = u32::from(properties.stage == "hull");
+        properties.add("hlsl.inputcontrolpoints", interface.input_points.unwrap_or(without_patch));
         let expected = match domain {
             TessellatorDomain::Isoline => [2, 0],
             TessellatorDomain::Triangle => [3, 1],

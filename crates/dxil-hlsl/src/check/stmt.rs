@@ -1,7 +1,7 @@
 //! Statements and local variables.
 
 use dxil_hlsl_syntax::ast::{self, BinaryOp, DeclKind, Modifiers, StmtKind};
-use dxil_hlsl_syntax::{Name, Place, Span};
+use dxil_hlsl_syntax::{Diagnostic, Name, Place, Span};
 use rustc_hash::FxHashSet;
 
 use super::scope::ScopeKind;
@@ -115,7 +115,10 @@ impl<'a> Checker<'a> {
             }
             StmtKind::Continue => return self.fail(stmt.span, "`continue` is outside any loop"),
             StmtKind::Case(_) | StmtKind::Default => {
-                return self.fail(stmt.span, "a label must stand directly in its `switch`");
+                let message = "a label must stand directly in its `switch`";
+                let error =
+                    if self.frame.can_break { Diagnostic::unsupported } else { Diagnostic::error };
+                return Err(self.report(error(self.at(stmt.span), message)));
             }
             StmtKind::Discard => Stmt::Discard(self.at(stmt.span)),
             StmtKind::Return(value) => self.return_stmt(value.as_ref(), stmt.span)?,
@@ -261,7 +264,14 @@ impl<'a> Checker<'a> {
             DeclKind::Buffer(_) => {
                 return self.fail(decl.span, "a constant buffer cannot be local");
             }
-            DeclKind::Function(_) => return self.fail(decl.span, "a function cannot be local"),
+            DeclKind::Function(function) => {
+                let error = if function.body.is_some() {
+                    Diagnostic::error
+                } else {
+                    Diagnostic::unsupported
+                };
+                return Err(self.report(error(self.at(decl.span), "a function cannot be local")));
+            }
             _ => {
                 self.env.scope = self.new_scope(self.env.scope, ScopeKind::Plain);
                 self.declare(decl, 0);

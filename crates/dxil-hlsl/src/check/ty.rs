@@ -1,9 +1,9 @@
 //! From types as written to types.
 
-use dxil_hlsl_syntax::Span;
 use dxil_hlsl_syntax::ast::{self, Modifiers, Orientation};
+use dxil_hlsl_syntax::{Diagnostic, ItemId, Span};
 
-use super::scope::{Symbol, Wanted};
+use super::scope::{Symbol, Symbols, Wanted};
 use super::template::TemplateArg;
 use super::{Checked, Checker, Qualified};
 use crate::types::{
@@ -17,7 +17,10 @@ const MAX_NESTING: u32 = 64;
 impl<'a> Checker<'a> {
     pub(super) fn ty(&mut self, syntax: &'a ast::Type) -> Checked<Qualified> {
         let base = match &syntax.kind {
-            ast::TypeKind::Named(path) => self.type_at(path)?,
+            ast::TypeKind::Named(path) => match self.later_struct(syntax, path) {
+                Some(symbols) => self.named_type(&symbols, &path.last)?,
+                None => self.type_at(path)?,
+            },
             ast::TypeKind::Decltype(value) => self.expr(value)?.ty.into(),
             ast::TypeKind::Auto => return self.fail(syntax.span, "`auto` needs an initializer"),
             ast::TypeKind::Struct(_) | ast::TypeKind::Enum(_) => match self.inline_type(syntax) {
@@ -28,6 +31,16 @@ impl<'a> Checker<'a> {
         };
         let modified = self.apply_modifiers(base, syntax)?;
         self.with_dimensions(modified, &syntax.dims, syntax.span)
+    }
+
+    /// What `struct S` names where no `S` is declared yet.
+    fn later_struct(&self, syntax: &ast::Type, path: &ast::Path) -> Option<Symbols> {
+        let name =
+            path.as_ident().filter(|_| syntax.modifiers.contains(Modifiers::ELABORATED))?.name;
+        self.lookup(name, Wanted::Type).is_empty().then_some(())?;
+        self.ancestors(self.env.scope)
+            .map(|scope| self.lookup_in(scope, name, Wanted::Type, ItemId(u32::MAX)))
+            .find(|found| !found.is_empty())
     }
 
     /// The type of one variable, field or parameter.
@@ -262,7 +275,8 @@ impl<'a> Checker<'a> {
             let (element, numbers) = self.builtin_args(segment)?;
             object.element =
                 self.object_element(object, element.map(|e| e.ty), segment.ident.span)?;
-            object.count = numbers.first().map_or(0, |&count| count as u32);
+            object.count = numbers.first().map_or(0, |&count| count.max(0) as u32);
+            self.require_expandable(object.element, self.at(segment.ident.span))?;
             qualifiers.norm = element.and_then(|element| element.qualifiers.norm);
         }
         Ok(Qualified { ty: self.program.types.object(object), qualifiers })
@@ -284,6 +298,10 @@ impl<'a> Checker<'a> {
             Some(Type::Void | Type::String) => "needs an element that holds numbers",
             Some(ty) if types.contents(ty).object_fields > 0 => "cannot hold resources",
             Some(ty) if kind.is_constants() && !matches!(ty, Type::Struct(_)) => "holds a struct",
+            Some(Type::Struct(_)) if kind.is_typed() => {
+                let message = format!("a struct in a `{}` is not supported", object.name());
+                return Err(self.report(Diagnostic::unsupported(self.at(span), message)));
+            }
             Some(ty) if kind.is_typed() && !self.is_texel(ty) => {
                 "holds a scalar or a vector of at most 16 bytes"
             }

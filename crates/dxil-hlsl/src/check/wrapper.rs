@@ -1,16 +1,18 @@
 //! The function around an entry: it reads the inputs, calls the entry, and writes the outputs.
 
-use dxil_hlsl_syntax::Place;
 use dxil_hlsl_syntax::ast::{self, Modifiers};
-use dxil_spec::{InputPrimitive, Op, SignaturePoint, Signatures, Topology};
+use dxil_hlsl_syntax::{Name, Place};
+use dxil_spec::{InputPrimitive, Op, SemanticKind, SignaturePoint, Signatures, Topology};
 
+use super::attribute::find;
 use super::function::FunctionDeclId;
 use super::signature::Declared;
 use super::{Checked, Checker, Qualified};
-use crate::hir::{Expr, ExprKind, FunctionId, Passing, Port, PortId, Stmt, Stream};
-use crate::types::{ObjectKind, Patch, Type};
+use crate::hir::{Expr, ExprKind, FunctionId, Passing, Port, PortId, Source, Stmt, Stream};
+use crate::types::{ObjectKind, Patch, Scalar, Type};
 
 const MAX_STREAMS: usize = 4;
+const MAX_CLIP_PLANES: usize = 6;
 
 /// The kinds of function that the pipeline calls.
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -55,7 +57,11 @@ impl<'a> Checker<'a> {
             let (function, ident) = (this.plain_function(id)?, decl.syntax.path.last.ident);
             let at = this.at(ident.span);
             this.reach(function, at);
-            let stmts = this.wrapper_body(function, decl.syntax, role, interface)?;
+            let mut stmts = this.wrapper_body(function, decl.syntax, role, interface)?;
+            if let (Role::Vertex, Some(planes)) = (role, find(&decl.decl.attributes, "clipplanes"))
+            {
+                this.clip_by_planes(planes, &mut stmts, interface)?;
+            }
             let wrapper = this.add_procedure(ident.name.to_string(), stmts, at);
             this.wrappers.push(wrapper);
             Ok(wrapper)
@@ -101,6 +107,60 @@ impl<'a> Checker<'a> {
         outcome.map(|()| stmts)
     }
 
+    /// Adds an `SV_ClipDistance` for each plane: its dot product with the position that goes out.
+    fn clip_by_planes(
+        &mut self,
+        planes: &'a ast::Attribute,
+        stmts: &mut Vec<Stmt>,
+        interface: &mut Interface,
+    ) -> Checked<()> {
+        let position = self.keep_position(stmts, &interface.signatures);
+        let (Some(position), ..=MAX_CLIP_PLANES) = (position, planes.args.len()) else {
+            let message = format!(
+                "`clipplanes` takes at most {MAX_CLIP_PLANES} planes, and needs an `SV_Position`"
+            );
+            return self.fail(planes.span, message);
+        };
+        for (index, plane) in planes.args.iter().enumerate() {
+            let (at, name) = (self.at(plane.span), Name::new(&format!("SV_ClipDistance{index}")));
+            let semantic = Some(ast::Ident { name, span: plane.span });
+            let plane = self.expr(plane).and_then(|plane| self.coerce(plane, position.ty))?;
+            let distance = self.intrinsic("dot", vec![position.clone(), plane], at)?;
+            let declared =
+                Declared { ty: Type::FLOAT.into(), modifiers: Modifiers::empty(), semantic, at };
+            stmts.push(output(self.output_port(declared, Role::Vertex, interface)?, distance));
+        }
+        Ok(())
+    }
+
+    /// Puts the output that holds `SV_Position` in a local, and returns the position in it.
+    fn keep_position(&mut self, stmts: &mut Vec<Stmt>, signatures: &Signatures) -> Option<Expr> {
+        let position =
+            signatures.outputs.iter().position(|it| it.kind == SemanticKind::Position)?;
+        let is_position =
+            |source| matches!(source, Source::Element { id, .. } if id as usize == position);
+        let (index, first, value) = stmts.iter_mut().enumerate().find_map(|(index, stmt)| {
+            let Stmt::Expr(Expr { kind: ExprKind::Output(port, value), .. }) = stmt else {
+                return None;
+            };
+            let wires = &self.program.ports[*port].wires;
+            Some((index, wires.iter().position(|wire| is_position(wire.source))?, value))
+        })?;
+        let (ty, at) = (value.ty, value.at);
+        let local = self.add_local(ty.into());
+        let kept = Expr::new(ExprKind::Local(local), ty, at);
+        let value = std::mem::replace(&mut **value, kept.clone());
+        stmts.insert(index, Stmt::Declare(local, Some(value)));
+        let floats = self.program.types.array(Type::FLOAT, first as u32 + 4);
+        let floats = Box::new(Expr::new(ExprKind::Convert(Box::new(kept)), floats, at));
+        let lane = |leaf: usize| {
+            let index = Box::new(Expr::constant(leaf as u64, Type::UINT, at));
+            Expr::new(ExprKind::Element(floats.clone(), index), Type::FLOAT, at)
+        };
+        let lanes = ExprKind::Compose((first..first + 4).map(lane).collect());
+        Some(Expr::new(lanes, Type::vector(Scalar::F32, 4), at))
+    }
+
     /// The argument for a parameter, and the port that it goes out through afterwards.
     fn entry_argument(
         &mut self,
@@ -113,8 +173,8 @@ impl<'a> Checker<'a> {
         let (ty, at) = (self.declared_type(&param.ty, &param.declarator)?, self.at(param.span));
         let (modifiers, semantic) = (param.ty.modifiers, param.declarator.annotations.semantic);
         let declared = Declared { ty, modifiers, semantic, at };
-        if modifiers.intersects(Modifiers::UNIFORM | Modifiers::GROUPSHARED) {
-            return Err(self.error(at, "an entry's parameter cannot be `uniform` or `groupshared`"));
+        if modifiers.intersects(Modifiers::GROUPSHARED) {
+            return Err(self.error(at, "an entry's parameter cannot be `groupshared`"));
         }
         let is_stream =
             self.program.types.as_object(ty.ty).is_some_and(|object| object.kind.is_stream());

@@ -291,6 +291,7 @@ impl Emitter<'_> {
         let first_new = self.b.body.value_count();
         let result = builtins::emit(&mut self.b, signature, object, &mut arguments);
         self.note_convergent(first_new);
+        self.note_discards(first_new);
         for (index, place) in outputs.into_iter().rev() {
             let Argument::Value(lanes) = &mut arguments[index] else { continue };
             let lanes = self.b.convert_lanes(

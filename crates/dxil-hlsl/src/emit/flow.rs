@@ -9,6 +9,7 @@ use super::Emitter;
 use super::place::Place;
 use crate::builtins;
 use crate::hir::{BranchHint, Case, Expr, LocalId, Loop, LoopHint, Stmt};
+use crate::types::Type;
 
 /// A block that is not entered yet, and the edges that lead to it so far.
 pub(super) struct Join {
@@ -142,7 +143,9 @@ impl Emitter<'_> {
             }
             &Stmt::Discard(at) => {
                 self.mark(at);
+                let first_new = self.b.body.value_count();
                 builtins::discard(&mut self.b);
+                self.note_discards(first_new);
             }
             Stmt::Return(value) => self.leave(value.as_ref()),
         }
@@ -347,6 +350,20 @@ impl Emitter<'_> {
             );
         }
         back
+    }
+
+    /// Sets [`Program::discarded`](crate::hir::Program) after the discards from `first_new` on.
+    pub(super) fn note_discards(&mut self, first_new: usize) {
+        let Some(flag) = self.program.discarded else { return };
+        for raw in first_new..self.b.body.value_count() {
+            let inst = &self.b.body[Value::from_raw((raw as u32).into())];
+            if let (Op::Dx(ir::Dx::Discard), Some(&condition)) = (inst.op, inst.args.first()) {
+                let flag = self.global(flag);
+                let before = self.load(flag.clone(), Type::BOOL)[0];
+                let after = self.b.binary(ir::BinOp::Or, before, condition);
+                self.store(&flag, Type::BOOL, &[after]);
+            }
+        }
     }
 
     /// Notes the calls and wave operations among the values from `first_new` on.

@@ -6,39 +6,59 @@
 use dxil_ir::{Md, MdNode};
 use dxil_spec::ElementType;
 use la_arena::Idx;
-use rustc_hash::FxHashMap;
+use rustc_hash::{FxHashMap, FxHashSet};
 
-use crate::Options;
-use crate::hir::{GlobalKind, Program};
-use crate::types::{Field, Numeric, Packing, Qualifiers, Scalar, Shape, Struct, Type, Types};
+use super::builder::Builder;
+use super::place::Fixed;
+use crate::hir::{Binding, CBuffer};
+use crate::types::{
+    Field, Numeric, Object, Packing, Qualifiers, Scalar, Shape, Struct, Type, Types,
+};
 
-struct Describer<'a> {
-    types: &'a Types,
+/// The nodes of the buffers that have been bound so far, in that order.
+#[derive(Default)]
+pub(super) struct Layouts {
+    pub nodes: Vec<MdNode>,
+    described: FxHashSet<Fixed>,
     structs: FxHashMap<(Idx<Struct>, Packing), Md>,
 }
 
-pub(super) fn layouts(program: &Program, options: &Options) -> Vec<MdNode> {
-    let mut describer = Describer { types: &program.types, structs: FxHashMap::default() };
-    let mut nodes = Vec::new();
-    for cbuffer in program.cbuffers.values() {
-        let members = describer.members(cbuffer.members.iter().copied(), Packing::Rows);
-        nodes.push(MdNode::tuple([Md::string(&cbuffer.binding.name), members]));
+struct Describer<'a> {
+    types: &'a Types,
+    structs: &'a mut FxHashMap<(Idx<Struct>, Packing), Md>,
+}
+
+impl Builder<'_> {
+    pub(super) fn describe_cbuffer(&mut self, key: Fixed, cbuffer: &CBuffer) {
+        let members = cbuffer.members.iter().copied();
+        self.describe(key, &cbuffer.binding, |it| it.members(members, Packing::Rows));
     }
-    for global in program.globals.values() {
-        let GlobalKind::Uniform { resources, .. } = &global.kind else { continue };
-        for (object, binding) in resources {
-            let (name, packing) = match object.kind {
-                kind if kind.is_constants() => (binding.name.as_str(), Packing::Rows),
-                kind if kind.is_structured() => ("$Element", Packing::Natural),
-                _ => continue,
-            };
-            let qualifiers =
-                Qualifiers { row_major: Some(options.row_major), ..Qualifiers::default() };
-            let only = describer.member(name, 0, object.element, qualifiers, packing);
-            nodes.push(MdNode::tuple([Md::string(&binding.name), Md::tuple(only)]));
+
+    pub(super) fn describe_resource(&mut self, key: Fixed, object: Object, binding: &Binding) {
+        let (name, packing) = match object.kind {
+            kind if kind.is_constants() => (binding.name.as_str(), Packing::Rows),
+            kind if kind.is_structured() => ("$Element", Packing::Natural),
+            _ => return,
+        };
+        let qualifiers =
+            Qualifiers { row_major: Some(self.options.row_major), ..Qualifiers::default() };
+        self.describe(key, binding, |it| {
+            Md::tuple(it.member(name, 0, object.element, qualifiers, packing))
+        });
+    }
+
+    fn describe(
+        &mut self,
+        key: Fixed,
+        binding: &Binding,
+        members: impl FnOnce(&mut Describer) -> Md,
+    ) {
+        let Layouts { nodes, described, structs } = &mut self.shared.layouts;
+        if described.insert(key) {
+            let members = members(&mut Describer { types: self.types, structs });
+            nodes.push(MdNode::tuple([Md::string(&binding.name), members]));
         }
     }
-    nodes
 }
 
 impl Describer<'_> {
@@ -60,6 +80,10 @@ impl Describer<'_> {
     ) -> Option<Md> {
         let element = match self.types.innermost(ty) {
             Type::Struct(id) if self.types[id].contents.has_number => self.record(id, packing),
+            // DXC's reflection shows an enum as unsigned, whatever lies under it.
+            Type::Enum(id) if self.types[id].underlying == Scalar::I32 => {
+                numeric(Numeric::new(Scalar::U32, Shape::Scalar), qualifiers)
+            }
             element => numeric(self.types.numeric(element)?, qualifiers),
         };
         let lengths = Md::tuple(self.types.lengths(ty).map(Md::i32));

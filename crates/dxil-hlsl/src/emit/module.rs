@@ -6,7 +6,6 @@ use dxil_spec::{Partitioning, SignatureElement, Signatures};
 use rustc_hash::FxHashSet;
 
 use super::call::Instance;
-use super::layouts::layouts;
 use super::shared::Shared;
 use super::{DATA_LAYOUT, emit_function, signature};
 use crate::hir::{Entry, Program};
@@ -50,11 +49,9 @@ pub(crate) fn emit(
     // The entries are the first functions.
     let entries = (program.entries.iter().zip(&mut functions))
         .map(|(entry, function)| describe_entry(entry, options, function, diagnostics));
-    let bare = bare_module(options, entries, shared.has_min_precision, &mut places);
+    let bare =
+        bare_module(options, entries, &shared.layouts.nodes, shared.has_min_precision, &mut places);
     let mut module = ir::Module { functions, declarations, globals: shared.globals, ..bare };
-    if !options.is_library() {
-        module.named_metadata.extend(named([("dx.ext.layouts", layouts(program, options))]));
-    }
     module.globals.extend(constructors(program));
     (module, places)
 }
@@ -87,9 +84,10 @@ pub(super) fn describe_entry(
 }
 
 /// A module with no function and no global.
-pub(crate) fn bare_module(
+pub(crate) fn bare_module<'a>(
     options: &Options,
     entries: impl IntoIterator<Item = EntryNodes>,
+    layouts: impl IntoIterator<Item = &'a MdNode>,
     has_min_precision: bool,
     places: &mut Places,
 ) -> ir::Module {
@@ -101,7 +99,13 @@ pub(crate) fn bare_module(
             places.root_signatures.push(at);
         }
     }
-    let lists = [("dx.rootsignatures", root_signatures), ("dx.semantic.signatures", signatures)];
+    let mut seen = FxHashSet::default();
+    let layouts = layouts.into_iter().filter(|&it| seen.insert(it)).cloned().collect();
+    let lists = [
+        ("dx.rootsignatures", root_signatures),
+        ("dx.semantic.signatures", signatures),
+        ("dx.ext.layouts", layouts),
+    ];
     let (major, minor) = options.shader_model;
     let triple = format!("dxilv1.{minor}-unknown-shadermodel{major}.{minor}-{}", options.stage);
     ir::Module {
@@ -154,6 +158,7 @@ fn settings(options: &Options, has_min_precision: bool) -> impl Iterator<Item = 
         ("dx.nativelowprec", options.native_16bit),
         ("dx.minprecision", has_min_precision),
         ("dx.disable_optimizations", options.disable_optimizations),
+        ("dx.autobinding", options.is_library() && options.default_space.is_some()),
         ("dx.resmayalias", options.resources_may_alias),
         ("dx.packoptimized", options.pack_optimized),
         ("dx.allresourcesbound", options.all_resources_bound),

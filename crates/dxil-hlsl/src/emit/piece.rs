@@ -21,6 +21,7 @@ pub(crate) struct Piece {
     /// Those that are inlined, in the order of the calls.
     pub callees: Vec<ir::Name>,
     pub globals: Vec<Arc<ir::Global>>,
+    pub layouts: Vec<ir::MdNode>,
     pub has_min_precision: bool,
     pub entry: Option<EntryNodes>,
 }
@@ -77,6 +78,7 @@ fn emit(
         places: emitted.places.into(),
         callees: emitted.callees.iter().map(|callee| callee.symbol(program).into()).collect(),
         globals: shared.globals.into_iter().map(Arc::new).collect(),
+        layouts: shared.layouts.nodes,
         has_min_precision: shared.has_min_precision,
         entry,
     };

@@ -129,7 +129,7 @@ impl Emitter<'_> {
         }
     }
 
-    fn global(&mut self, id: GlobalId) -> Place {
+    pub(super) fn global(&mut self, id: GlobalId) -> Place {
         let global = &self.program.globals[id];
         let (storage, value) = match &global.kind {
             GlobalKind::Constant(bits) if !self.b.types.contents(global.ty).has_array => {
@@ -190,6 +190,7 @@ impl Emitter<'_> {
                 self.bind(global, resource, index)
             }
             Fixed::CBuffer(id) => {
+                self.b.describe_cbuffer(key, &self.program.cbuffers[id]);
                 let handle = builtins::bind_cbuffer(&mut self.b, &self.program.cbuffers[id]);
                 self.base_pointer(handle)
             }
@@ -204,6 +205,7 @@ impl Emitter<'_> {
             unreachable!("only uniforms are bound");
         };
         let (object, binding) = &resources[resource as usize];
+        self.b.describe_resource(Fixed::Resource { global, resource, index: 0 }, *object, binding);
         builtins::bind(&mut self.b, *object, binding, index)
     }
 
@@ -253,7 +255,8 @@ impl Emitter<'_> {
 
     fn element(&mut self, whole: Place, ty: Type, index: Index) -> Place {
         let Type::Array(id) = ty else { return self.lane_element(whole, ty, index) };
-        let (array, is_split) = (self.b.types[id], self.b.types.splits_into_elements(ty));
+        let array = self.b.types[id];
+        let is_split = matches!(&whole, Place::Bound(bound) if !self.is_range(bound.global));
         match (whole, index) {
             (Place::Memory(memory), _) => {
                 Place::Memory(self.b.element_memory(&memory, array.element, index))
@@ -287,6 +290,13 @@ impl Emitter<'_> {
                 self.element(Place::Memory(memory), ty, index)
             }
         }
+    }
+
+    /// Whether the global is one range of registers, and not a resource for each element or field.
+    fn is_range(&self, global: GlobalId) -> bool {
+        let global = &self.program.globals[global];
+        matches!(&global.kind, GlobalKind::Uniform { resources, .. } if resources.len() == 1)
+            && matches!(self.b.types.innermost(global.ty), Type::Object(_))
     }
 
     fn flat_index(&mut self, outer: Index, len: u32, inner: Index) -> Index {

@@ -6,6 +6,7 @@ use la_arena::Idx;
 use rustc_hash::FxHashMap;
 
 use super::builder::Builder;
+use super::layouts::Layouts;
 use crate::builtins;
 use crate::types::{Numeric, Packing, Scalar, Shape, Struct, Type};
 
@@ -14,6 +15,7 @@ pub(super) struct Shared {
     /// In the order of their first use.
     pub globals: Vec<ir::Global>,
     pub has_min_precision: bool,
+    pub layouts: Layouts,
     /// Of the hull shaders, if they agree.
     pub partitioning: Option<Partitioning>,
     addresses: FxHashMap<ir::Name, ir::Constant>,
@@ -168,6 +170,8 @@ impl Builder<'_> {
     pub(super) fn initializer(&mut self, ty: Type, leaves: &mut &[u64]) -> ir::Constant {
         let (types, whole) = (self.types, self.variable_type(ty));
         let members = match ty {
+            // Empty structs, of which there may be any number.
+            _ if types.leaf_count(ty) == 0 => return ir::Constant::zero(whole),
             Type::Array(id) => {
                 (0..types[id].len).map(|_| self.initializer(types[id].element, leaves)).collect()
             }

@@ -164,7 +164,17 @@ impl<'a> Packer<'a> {
         }
         let starts_row = self.packing == Packing::Rows
             && (self.changes_precision(ty) || overflows || ty.is_aggregate());
-        let offset = round_up(self.end, if starts_row { ROW } else { self.types.alignment(ty) });
+        let alignment = match ty {
+            _ if starts_row => ROW,
+            // DXC doesn't align a matrix that is a cbuffer's own member.
+            Type::Numeric(Numeric { shape: Shape::Matrix(..), .. })
+                if self.min_precision_row.is_some() =>
+            {
+                1
+            }
+            _ => self.types.alignment(ty),
+        };
+        let offset = round_up(self.end, alignment);
         self.end = offset.saturating_add(size);
         offset
     }

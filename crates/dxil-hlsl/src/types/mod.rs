@@ -100,7 +100,7 @@ pub(crate) struct Contents {
     pub has_number: bool,
     /// Whether a field at any depth is `precise`.
     pub has_precise: bool,
-    /// How many fields are objects or arrays of them, at any depth.
+    /// How many of the leaves are objects, where an array without a length has one element.
     pub object_fields: u32,
 }
 
@@ -218,8 +218,7 @@ impl Types {
             Type::Array(id) => {
                 let element = self.contents(self[id].element);
                 let leaves = element.leaves.saturating_mul(self[id].len as usize);
-                let copies = if self.splits_into_elements(ty) { self[id].len.max(1) } else { 1 };
-                let object_fields = element.object_fields.saturating_mul(copies);
+                let object_fields = element.object_fields.saturating_mul(self[id].len.max(1));
                 Contents {
                     leaves,
                     object_fields,
@@ -229,11 +228,6 @@ impl Types {
                 }
             }
         }
-    }
-
-    /// Whether the resources in an array are bound one element after the other, and not as a range.
-    pub fn splits_into_elements(&self, array: Type) -> bool {
-        matches!(self.innermost(array), Type::Struct(_))
     }
 
     pub fn leaf_count(&self, ty: Type) -> usize {

@@ -65,4 +65,4 @@ macro_rules! shaders {
     )*};
 }
 
-shaders!(bindless buffers calls cbuffers flow literals matrix_packing min_precision rounding shapes structs templates textures wrappers);
+shaders!(bindless buffers calls cbuffers flow handles literals matrix_packing min_precision rounding shapes structs targets templates textures wrappers);

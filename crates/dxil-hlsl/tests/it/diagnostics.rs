@@ -301,3 +301,15 @@ fn an_error_met_while_choosing_a_template_is_not_lost() {
         "#]],
     );
 }
+
+#[test]
+fn a_library_has_one_entry_of_a_name() {
+    check(
+        "-T lib_6_3",
+        "[shader(\"pixel\")] void f() {}\nnamespace n { [shader(\"vertex\")] void f() {} }",
+        expect![[r#"
+            error: `f` is defined twice [2: f]
+              note: the first definition is here [1: f]
+        "#]],
+    );
+}

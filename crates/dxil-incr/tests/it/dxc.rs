@@ -127,6 +127,27 @@ fn debug_data_goes_where_the_flags_say() {
     assert_eq!(describe(&project.read("a.pdb")), (true, "a.pdb".into()));
 }
 
+#[dxil_testkit::test(Dxc)]
+fn a_debugger_reads_the_file_of_debug_data() {
+    let source = hlsl("#include \"b.h\"", "B");
+    let project = Project::with(&[("a.hlsl", &source), ("b.h", "#define B A")]);
+    let container = project.plain("-T cs_6_0 a.hlsl -D A=1 -Zi -Fd a.pdb");
+    let hash = Container::parse(&container).unwrap().part(PartName::HASH).unwrap();
+    let read = dxc::describe_pdb(&project.read("a.pdb")).unwrap();
+    for fact in [
+        "profile cs_6_0",
+        "entry main",
+        "main ./a.hlsl",
+        "name a.pdb",
+        "define A=1",
+        &format!("hash {hash:02x?}"),
+        &format!("source ./a.hlsl {source:?}"),
+        "source ./b.h \"#define B A\"",
+    ] {
+        assert!(read.lines().any(|line| line == fact), "no `{fact}` in\n{read}");
+    }
+}
+
 #[test]
 fn preprocessing_and_dependencies_need_no_valid_program() {
     let project =
@@ -192,7 +213,7 @@ fn only_what_is_unsupported_goes_to_dxc() {
     let project = Project::with(&[
         ("mesh.hlsl", mesh),
         ("good.hlsl", &hlsl("", "1")),
-        ("bad.hlsl", &hlsl("", "x")),
+        ("bad.hlsl", &hlsl("#error this platform is not supported", "1")),
     ]);
     project.write("a.cfg", "mesh.hlsl -T ms\ngood.hlsl -T cs\nbad.hlsl -T cs\n");
     assert_eq!(counts(&project.report("build a.cfg -o out")), [1, 0, 2, 1]);
@@ -207,4 +228,43 @@ fn only_what_is_unsupported_goes_to_dxc() {
     let mut command = project.command("-T cs_6_0 good.hlsl -flegacy-resource-reservation -Fh h");
     Run::of(command.env("DXIL_INCR_FALLBACK_DXC", Tool::Dxc.path())).fails(0, "went to DXC");
     assert!(project.text("h").contains("dxc"));
+}
+
+#[test]
+fn harmless_flags_take_their_own_values_and_no_more() {
+    let project = Project::with(&[("a.hlsl", &hlsl("", "1"))]);
+    let with_flags = project.plain("-select-validator internal -ftime-trace -T cs_6_0 a.hlsl");
+    assert_eq!(with_flags, project.plain("-T cs_6_0 a.hlsl"));
+}
+
+#[dxil_testkit::test(Dxc, Dxv, Runner)]
+fn libraries_link_with_one_another_and_with_dxcs() {
+    let header =
+        "struct S { float3 a; uint b[2]; bool c; }; S f(S s, inout int2 v[2], out bool odd)";
+    let callee = format!(
+        "{header}; export S f(S s, inout int2 v[2], out bool odd) {{ odd = v[1].y++ & 1; s.b[1] += s.a.z; return s; }}"
+    );
+    let caller = format!(
+        "{header}; RWStructuredBuffer<uint> Out : register(u0);
+        [shader(\"compute\")] [numthreads(1, 1, 1)] void main() {{
+            int2 v[2] = {{ 1, 2, 4, 7 }}; bool odd;
+            Out[0] = f((S)3, v, odd).b[1]; Out[1] = v[1].y; Out[2] = odd;
+        }}"
+    );
+    // From validator 1.8 on a library names its compiler, and the linker takes only one.
+    let flags = "-T lib_6_3 -validator-version 1.7";
+    let project = Project::with(&[("callee.hlsl", &callee), ("caller.hlsl", &caller)]);
+    let both = |name: &str, source| {
+        let theirs = dxc::compile(source, &Vec::from_iter(flags.split(' '))).unwrap();
+        [project.plain(&format!("{flags} {name}")), theirs]
+    };
+    let folder = tempfile::tempdir().unwrap();
+    let (path, callers) = (folder.path().join("callee.dxil"), both("caller.hlsl", &caller));
+    for callee in both("callee.hlsl", &callee) {
+        std::fs::write(&path, callee).unwrap();
+        for caller in &callers {
+            let linked = dxc::link("cs_6_3", caller, &path).unwrap();
+            assert_eq!(run_words(&linked, [1; 3], &[0], 3).unwrap(), [6, 8, 1]);
+        }
+    }
 }

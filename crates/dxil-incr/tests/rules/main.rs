@@ -23,6 +23,7 @@ fn main() {
     let mut trials = vec![
         Trial::test("dump agrees with DXC", inspect::dump_agrees_with_dxc),
         Trial::test("reflection agrees with DXC", reflection::agrees_with_dxc),
+        Trial::test("interfaces agree with DXC", reflection::interfaces_agree_with_dxc),
     ];
     for (extension, run) in [("ll", script::run as fn(&Path) -> Outcome), ("cases", cases::run)] {
         trials.extend(files(&root, extension).into_iter().map(|file| {

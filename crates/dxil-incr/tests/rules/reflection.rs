@@ -1,10 +1,15 @@
-//! The STAT part of the shaders under `testdata/rules/reflection`, against DXC's for the same HLSL.
+//! What engines read from our containers, against DXC's for the same HLSL.
 
+use std::collections::BTreeSet;
+
+use dxil_container::PartName;
+use dxil_container::read::Container;
 use dxil_testkit::{checkout, dxc, files, process};
 use serde_json::Value;
 
 use crate::{Outcome, dxil_incr};
 
+/// The listing and `dump --json` of the shaders under `testdata/rules/reflection`.
 pub fn agrees_with_dxc() -> Outcome {
     let folder = tempfile::tempdir()?;
     let path = folder.path().join("shader.dxil");
@@ -38,4 +43,33 @@ fn members(listing: &str) -> Vec<String> {
     let mut members: Vec<_> = lines.map(|it| words(it).join(" ")).collect();
     members.sort();
     members
+}
+
+/// Each shader under `testdata/interfaces`, with each of its `Flags`, looks to an engine as DXC's does.
+pub fn interfaces_agree_with_dxc() -> Outcome {
+    let folder = tempfile::tempdir()?;
+    let path = folder.path().join("shader.dxil");
+    for shader in files(&checkout().join("testdata/interfaces"), "hlsl") {
+        let source = std::fs::read_to_string(&shader)?;
+        let variants = source.lines().filter_map(|line| line.strip_prefix("// Flags:"));
+        let variants = Vec::from_iter(variants.map(|it| Vec::from_iter(it.split_whitespace())));
+        assert!(!variants.is_empty(), "{} has no flags", shader.display());
+        for flags in variants {
+            process::bytes(dxil_incr().args(&flags).arg(&shader).arg("-Fo").arg(&path), &[])?;
+            let (ours, theirs) = (std::fs::read(&path)?, dxc::compile_file(&shader, &flags)?);
+            dxc::validate(&ours)?;
+            let (ours, theirs) = (interface(&ours)?, interface(&theirs)?);
+            let differences = Vec::from_iter(ours.symmetric_difference(&theirs));
+            assert!(differences.is_empty(), "{} {flags:?}: {differences:#?}", shader.display());
+        }
+    }
+    Ok(())
+}
+
+/// What Direct3D's reflection says, and the root signature.
+fn interface(container: &[u8]) -> Result<BTreeSet<String>, libtest_mimic::Failed> {
+    let root_signature = Container::parse(container)?.part(PartName::ROOT_SIGNATURE);
+    let mut facts: BTreeSet<_> = dxc::reflect(container)?.lines().map(String::from).collect();
+    facts.insert(format!("root signature {root_signature:?}"));
+    Ok(facts)
 }

@@ -92,8 +92,14 @@ impl Expander<'_, '_> {
 
     fn is_texture_buffer(&self, handle: Value) -> bool {
         let data = &self.b.body[handle];
-        matches!(data.op, IrOp::Dx(Dx::HandleFromBinding | Dx::HandleFromImplicitBinding))
-            && creation_flags(self.b.body, &data.call_args()[4..]).contains(HandleFlags::TBUFFER)
+        let optional = match data.op {
+            IrOp::Dx(Dx::HandleFromBinding | Dx::HandleFromImplicitBinding) => {
+                &data.call_args()[4..]
+            }
+            IrOp::Dx(Dx::HandleFromHeap) => &data.call_args()[1..],
+            _ => return false,
+        };
+        creation_flags(self.b.body, optional).contains(HandleFlags::TBUFFER)
     }
 
     pub(super) fn load_row(&mut self, handle: Value, row: Value, ty: Type) -> Result<Value> {

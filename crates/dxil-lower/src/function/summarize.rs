@@ -16,7 +16,9 @@ use smallvec::SmallVec;
 
 use super::{as_placeholder, check, handles::Slots};
 use crate::{
-    Config, Context, Role, Summary, Usage, operands, ops, roots,
+    Config, Context, Role, Summary, Usage, operands, ops,
+    reflection::Reads,
+    roots,
     stage_validity::Uses,
     summary::{Accesses, Declaration, Register},
 };
@@ -31,6 +33,8 @@ struct Walk<'a> {
     /// Each slot's place in `handles`, once it is seen to be used.
     places: Vec<Option<usize>>,
     handles: Handles,
+    /// By place in `handles`.
+    reads: BTreeMap<usize, Reads>,
     uses: Uses,
     usage: Usage,
 }
@@ -51,6 +55,7 @@ pub(super) fn run(
         slots,
         places: vec![None; slots.declarations.len()],
         handles: Vec::new(),
+        reads: BTreeMap::new(),
         uses: Uses::default(),
         usage: Usage { flags: config.flags, globals, ..Usage::default() },
     };
@@ -62,7 +67,9 @@ pub(super) fn run(
     }
     unfinished.into_iter().for_each(|inst| walk.finish(&mut function.body, inst));
 
-    let Walk { handles, mut uses, mut usage, .. } = walk;
+    let Walk { handles, reads, mut uses, mut usage, .. } = walk;
+    uses.constants.extend(reads.into_iter().map(|(place, it)| (handles[place].0.name.clone(), it)));
+    uses.constants.sort_unstable();
     uses.callees.extend(roots::patch_constant_function(&function.signature).cloned());
     uses.callees.sort_unstable();
     uses.callees.dedup();
@@ -182,15 +189,41 @@ impl Walk<'_> {
         Ok(())
     }
 
-    fn member(&self, body: &Body, result: Value, member: u32) -> Result<(), String> {
-        let Some((Op::GetDimensions, operands)) = ops::as_final_op(body, result) else {
-            return Ok(());
+    fn member(&mut self, body: &Body, result: Value, member: u32) -> Result<(), String> {
+        let operands = match ops::as_final_op(body, result) {
+            Some((Op::GetDimensions, operands)) => operands,
+            Some((Op::CBufferLoadLegacy | Op::BufferLoad, &[handle, row, ..])) => {
+                self.read_constant(body, result, handle, row, member);
+                return Ok(());
+            }
+            _ => return Ok(()),
         };
         let kind = crate::handle_type::kind(body.ty(operands[0]))?;
         match operands::has_dimension(kind, member) {
             true => Ok(()),
             false => Err(format!("a {kind} has no dimension number {member}")),
         }
+    }
+
+    fn read_constant(
+        &mut self,
+        body: &Body,
+        result: Value,
+        handle: Value,
+        row: Value,
+        member: u32,
+    ) {
+        let place = as_placeholder(body, handle).and_then(|(slot, ..)| self.places[slot]);
+        let is_constants = |&place: &usize| {
+            matches!(self.handles[place].0.ty.contents, Contents::Constants { .. })
+        };
+        let Some(place) = place.filter(is_constants) else { return };
+        let size = match body.ty(result).member(0).and_then(|it| it.bits()) {
+            Some(64) => 8,
+            Some(16) if self.config.has_native_low_precision() => 2,
+            _ => 4,
+        };
+        self.reads.entry(place).or_default().add(body.as_u32(row), member * size, size);
     }
 
     fn set(&mut self, flags: F, is_set: bool) {

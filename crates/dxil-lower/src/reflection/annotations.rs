@@ -1,9 +1,13 @@
 //! From the front end's layouts to struct types and their entries in `!dx.typeAnnotations`.
 
+use std::collections::BTreeSet;
+
 use dxil_ir::{Constant, Md, MdNode, NamedMetadata, Type};
 use dxil_spec::annotation as tag;
 use dxil_spec::{Contents, ElementType, Resource};
 use rustc_hash::{FxHashMap, FxHashSet};
+
+use super::Reads;
 
 /// Leaves room below [`Type::MAX_DEPTH`] for a member's dimensions and the resource's pointer.
 const MAX_DEPTH: u32 = Type::MAX_DEPTH / 2;
@@ -34,17 +38,40 @@ impl Annotations {
         is_needed.then(|| NamedMetadata { name: tag::METADATA.into(), nodes: vec![node] })
     }
 
-    pub(super) fn buffer(&mut self, resource: &Resource, members: &MdNode) -> Option<Type> {
+    pub(super) fn buffer(
+        &mut self,
+        resource: &Resource,
+        members: &MdNode,
+        reads: Option<&Reads>,
+    ) -> Option<Type> {
         match resource.ty.contents {
             Contents::Constants { size } | Contents::Structured { stride: size, .. } => {
-                self.define(&resource.name, size, members, 0)
+                self.define(&resource.name, size, members, 0, reads)
             }
             _ => None,
         }
     }
 
-    fn define(&mut self, name: &str, size: u32, members: &MdNode, depth: u32) -> Option<Type> {
-        let members = members.operands().map(|it| self.member(it.as_node()?, depth));
+    fn define(
+        &mut self,
+        name: &str,
+        size: u32,
+        members: &MdNode,
+        depth: u32,
+        reads: Option<&Reads>,
+    ) -> Option<Type> {
+        let offset = |member: &Md| member.as_node()?.operand(1)?.as_u32();
+        let starts: BTreeSet<u32> = members.operands().filter_map(|it| offset(&it)).collect();
+        let members = members.operands().map(|member| {
+            let (ty, mut tags) = self.member(member.as_node()?, depth)?;
+            if let Some(reads) = reads {
+                let start = offset(&member)?;
+                let end = starts.range(start..).nth(1).copied().unwrap_or(u32::MAX);
+                let is_used = reads.touch(start, end, ty.is_aggregate());
+                tags.extend([Md::i32(tag::IS_USED), Md::Value(Constant::bool(is_used))]);
+            }
+            Some((ty, Md::tuple(tags)))
+        });
         let (fields, annotations): (Vec<_>, Vec<_>) = members.collect::<Option<_>>()?;
         let ty = Some(Type::named_struct(name, &fields)).filter(|_| !fields.is_empty())?;
         if self.annotated.insert(ty) {
@@ -54,7 +81,7 @@ impl Annotations {
         Some(ty)
     }
 
-    fn member(&mut self, member: &MdNode, depth: u32) -> Option<(Type, Md)> {
+    fn member(&mut self, member: &MdNode, depth: u32) -> Option<(Type, Vec<Md>)> {
         let [name @ Md::String(_), offset, Md::Node(dimensions), Md::Node(ty)] =
             &member.operands().collect::<Vec<_>>()[..]
         else {
@@ -62,10 +89,6 @@ impl Annotations {
         };
         let mut tags = vec![Md::i32(tag::NAME), name.clone()];
         tags.extend([tag::OFFSET, offset.as_u32()?].map(Md::i32));
-        if depth == 0 {
-            // A member that is reported as used by mistake only costs its upload.
-            tags.extend([Md::i32(tag::IS_USED), Md::Value(Constant::bool(true))]);
-        }
         let element = match ty.operand(0)?.as_str() {
             Some(name) => self.nested_struct(name, ty, depth + 1)?,
             None => self.numeric(ty, &mut tags)?,
@@ -73,7 +96,7 @@ impl Annotations {
         let ty = dimensions.operands().rev().try_fold(element, |element, length| {
             Some(Type::array(element, length.as_u32()?.into())).filter(|it| it.depth() <= MAX_DEPTH)
         })?;
-        Some((ty, Md::tuple(tags)))
+        Some((ty, tags))
     }
 
     fn nested_struct(&mut self, name: &str, node: &MdNode, depth: u32) -> Option<Type> {
@@ -82,7 +105,8 @@ impl Annotations {
         }
         let (size, members) = (node.operand(1)?.as_u32()?, node.operand(2)?);
         let members = members.as_node().filter(|_| depth <= MAX_DEPTH)?;
-        let ty = self.define(&format!("struct.{name}"), size, members, depth);
+        // Without the first prefix, reflection takes a `struct.BufferInfo` for a `Buffer`.
+        let ty = self.define(&format!("hostlayout.struct.{name}"), size, members, depth, None);
         *self.structs.entry(node.clone()).or_insert(ty.filter(|it| it.depth() <= MAX_DEPTH))
     }
 

@@ -4,13 +4,15 @@
 //! [`METADATA`] gets a struct of its real members as its type, and `!dx.typeAnnotations` names them.
 
 mod annotations;
+mod reads;
 
 use annotations::Annotations;
 use dxil_ir::{Builder, Constant, Function, Md, MdNode, Module, NamedMetadata, Signature, Type};
-use dxil_spec::{Binding, ResourceKind, ShaderFlags, StageProperties};
+use dxil_spec::{Binding, ResourceKind, ShaderFlags};
+pub use reads::Reads;
 use rustc_hash::FxHashMap;
 
-use crate::Program;
+use crate::{Program, Summary};
 
 /// An extension of LLVM's IR. Offsets count from the enclosing struct, in that buffer's packing.
 ///
@@ -27,22 +29,23 @@ const RESOURCE_TYPE: usize = 1;
 const RESOURCE_NAME: usize = 2;
 const ENTRY_RESOURCES: usize = 3;
 
-/// `None` for a library. A buffer whose layout is missing or malformed shows no members.
+/// `functions` are the program's definitions. A buffer whose layout is missing or malformed shows no members.
 pub fn module(
     program: &Program,
+    functions: &[&Summary],
     kept: &[NamedMetadata],
     layouts: &NamedMetadata,
-) -> Option<Module> {
-    let entry = program.shader()?.entry;
-    let mut module = Module { globals: Vec::new(), ..program.module(kept) };
-    module.functions.push(empty_function(&entry.name));
-    if let StageProperties::Hull { patch_constant_function, .. } = &entry.properties {
-        module.functions.push(empty_function(patch_constant_function));
-    }
+) -> Module {
+    let mut module = Module {
+        globals: Vec::new(),
+        declarations: Vec::new(),
+        functions: functions.iter().map(|it| empty_function(&it.symbol)).collect(),
+        ..program.module(kept)
+    };
 
     let mut annotations =
         Annotations::new(program.flags().contains(ShaderFlags::NATIVE_LOW_PRECISION));
-    let types = buffer_types(program, layouts, &mut annotations);
+    let types = buffer_types(program, functions, layouts, &mut annotations);
     let resources = module.named_metadata("dx.resources").map(|it| retyped(&it.nodes[0], &types));
     for NamedMetadata { name, nodes } in &mut module.named_metadata {
         match (name.as_str(), &resources) {
@@ -56,7 +59,7 @@ pub fn module(
         }
     }
     module.named_metadata.extend(annotations.finish());
-    Some(module)
+    module
 }
 
 fn empty_function(name: &str) -> Function {
@@ -70,17 +73,23 @@ fn empty_function(name: &str) -> Function {
 /// What each described resource's metadata points to, by the resource's name.
 fn buffer_types<'a>(
     program: &'a Program,
+    functions: &[&Summary],
     layouts: &NamedMetadata,
     annotations: &mut Annotations,
 ) -> FxHashMap<&'a str, Type> {
     let by_name =
         |layout: &MdNode| Some((layout.operand(0)?, layout.operand(1)?.as_node()?.clone()));
     let layouts: FxHashMap<Md, MdNode> = layouts.nodes.iter().filter_map(by_name).collect();
+    let mut reads = FxHashMap::<&str, Reads>::default();
+    for (name, own) in functions.iter().flat_map(|it| &it.uses.constants) {
+        reads.entry(name).or_default().merge(own);
+    }
     // A struct has one annotation, and only constant buffers take their offsets from it.
     let mut resources: Vec<_> = program.resources().iter().collect();
     resources.sort_by_key(|it| it.ty.kind == ResourceKind::StructuredBuffer);
     let typed = resources.into_iter().filter_map(|resource| {
-        let buffer = annotations.buffer(resource, layouts.get(&Md::string(&resource.name))?)?;
+        let members = layouts.get(&Md::string(&resource.name))?;
+        let buffer = annotations.buffer(resource, members, reads.get(resource.name.as_str()))?;
         let ty = match resource.binding.size {
             1 => buffer,
             Binding::UNBOUNDED => Type::array(buffer, 0),
@@ -93,8 +102,11 @@ fn buffer_types<'a>(
 
 fn retyped(lists: &MdNode, types: &FxHashMap<&str, Type>) -> MdNode {
     let retype = |resource: &MdNode| {
-        let ty = *types.get(resource.operand(RESOURCE_NAME)?.as_str()?)?;
-        let pointer = Md::Value(Constant::undef(Type::typed_ptr(ty, 0)));
+        // A library's resources point to globals, which this module leaves out.
+        let Md::Value(pointer) = resource.operand(RESOURCE_TYPE)? else { return None };
+        let described = types.get(resource.operand(RESOURCE_NAME)?.as_str()?);
+        let ty = described.map_or(pointer.ty, |&ty| Type::typed_ptr(ty, 0));
+        let pointer = Md::Value(Constant::undef(ty));
         Some(Md::Node(with_operand(resource, RESOURCE_TYPE, pointer)))
     };
     MdNode::tuple(lists.operands().map(|list| match list.as_node() {
