@@ -64,10 +64,13 @@ pub fn run(mut args: Arguments) -> Result<()> {
     tally.ensure_no_faults()
 }
 
-/// Our container, which DXC's validator has accepted.
+/// Our container, which DXC's validator has accepted. It stays in `folder`, beside DXC's.
 fn build(compiler: &Compiler, job: &Compilation, folder: &Path) -> Result<Vec<u8>, Failure> {
     let output = folder.join(format!("{}.dxil", job.name));
     fs::create_dir_all(output.parent().unwrap_or(folder)).map_err(Step::Harness.blame())?;
+    if let Ok(control) = &job.control {
+        fs::write(output.with_extension("dxc.dxil"), control).map_err(Step::Harness.blame())?;
+    }
     let mut flags = job.flags.clone();
     flags.extend(job.control.is_err().then(|| "--check-all".into()));
     let container = compiler.compile(&job.file, &flags, &output)?;
