@@ -161,8 +161,15 @@ pub fn position(arguments: &[String]) -> Option<usize> {
     NAMES.contains(&arguments[position].as_str()).then_some(position)
 }
 
-pub fn run(context: &Context, arguments: Vec<String>) -> Result<Exit, Failure> {
+pub fn run(context: &Context, mut arguments: Vec<String>) -> Result<Exit, Failure> {
     let console = &context.console;
+    // To ShaderMake `-h` means headers. Help in their place would pass for a build that succeeded.
+    if arguments[0] == "build" && arguments.len() > 2 {
+        arguments
+            .iter_mut()
+            .filter(|word| *word == "-h")
+            .for_each(|word| *word = "--header".into());
+    }
     let subcommand =
         match Subcommand::try_parse_from(["dxil-incr".to_owned()].into_iter().chain(arguments)) {
             Ok(subcommand) => subcommand,

@@ -149,3 +149,11 @@ fn the_cache_keeps_to_its_size() {
     assert!((1..=20_000).contains(&bytes), "{bytes}");
     Run::of(project.command(BUILD).env("DXIL_INCR_CACHE_SIZE", "much")).fails(2, "not a size");
 }
+
+#[test]
+fn among_shadermakes_options_h_asks_for_headers() {
+    let project = Project::with(&[("a.cfg", "a.hlsl -T cs"), ("a.hlsl", &crate::hlsl("", "1"))]);
+    project.run("build -p DXIL -h -c a.cfg -o out").succeeds();
+    assert_eq!(project.list("out"), ["a.dxil.h"]);
+    assert!(project.run("build -h").succeeds().text().contains("Usage:"));
+}
