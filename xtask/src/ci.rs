@@ -1,16 +1,20 @@
 //! `cargo xtask test` and `cargo xtask ci`.
 
+use std::process::Command;
+
 use anyhow::Result;
+use dxil_testkit::{checkout, tools_dir};
 use pico_args::Arguments;
 
 use crate::compiler::target_dir;
-use crate::{cargo, execute, fuzz, no_more, setup};
+use crate::{cargo, cross, execute, fuzz, no_more, setup};
 
 pub const TEST_USAGE: &str = "[ARGUMENTS OF cargo test]
     Installs the tools that are missing, then runs every test, skipping none.";
 
 pub const USAGE: &str = "
-    Checks formatting and lints, does what `test` does, then compares 100 random programs with DXC.";
+    Checks formatting and lints, does what `cross` and `test` do, then compares 100 random programs
+    with DXC.";
 
 const LINT: [&str; 4] = ["--all-targets", "--", "-D", "warnings"];
 
@@ -28,10 +32,23 @@ pub fn run(args: Arguments) -> Result<()> {
         execute(cargo().args(["fmt", "--check", "--manifest-path"]).arg(judge.manifest()))?;
         execute(judge.cargo("clippy")?.args(LINT))?;
     }
-    execute(cargo().args(["clippy", "--workspace"]).args(LINT))?;
+    execute(cargo().args(["clippy", "--workspace", "--all-features"]).args(LINT))?;
+    lint_cpp()?;
+    cross::check()?;
     test(Arguments::from_vec(Vec::new()))?;
     // The tests have built the program. Built alone, it would have other features, and build again.
     let program = target_dir().join("debug/dxil-incr");
     let args = ["--programs".into(), "100".into(), "--compiler".into(), program.into()];
     fuzz::run(Arguments::from_vec(args.into()))
+}
+
+fn lint_cpp() -> Result<()> {
+    let tool = |name| Command::new(tools_dir().join("tidy/bin").join(name));
+    let sources = dxil_testkit::files(&checkout().join("crates/dxil-incr/tests"), "cpp");
+    execute(tool("clang-format").args(["--dry-run", "--Werror"]).args(&sources))?;
+    let mut tidy = tool("clang-tidy");
+    tidy.arg("--quiet").args(&sources).args(["--", "-std=c++17", "-fms-extensions"]);
+    // The system's headers, as the packaged clang comes without any.
+    tidy.args(["--target=x86_64-linux-gnu", "--sysroot=/", "--gcc-toolchain=/usr"]);
+    execute(tidy.arg("-isystem").arg(tools_dir().join("dxc-sdk")))
 }

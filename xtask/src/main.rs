@@ -4,7 +4,9 @@ mod bench;
 mod ci;
 mod compiler;
 mod corpus;
+mod cross;
 mod difftest;
+mod dist;
 mod fuzz;
 mod gen_library;
 mod gen_project;
@@ -31,6 +33,8 @@ const TASKS: &[Task] = &[
     Task { name: "setup", usage: setup::USAGE, run: setup::run },
     Task { name: "test", usage: ci::TEST_USAGE, run: ci::test },
     Task { name: "ci", usage: ci::USAGE, run: ci::run },
+    Task { name: "cross", usage: cross::USAGE, run: cross::run },
+    Task { name: "dist", usage: dist::USAGE, run: dist::run },
     Task { name: "regen-ir", usage: regen_ir::USAGE, run: regen_ir::run },
     Task { name: "suite", usage: suite::USAGE, run: suite::run },
     Task { name: "difftest", usage: difftest::USAGE, run: difftest::run },
@@ -78,8 +82,12 @@ fn no_more(args: Arguments) -> Result<()> {
 /// Cargo, at the root of the checkout.
 fn cargo() -> Command {
     let mut cargo = Command::new(std::env::var_os("CARGO").unwrap_or_else(|| "cargo".into()));
-    cargo.current_dir(dxil_testkit::checkout());
-    // `cargo run` set these for us. Build scripts that watch them would take that for a change.
+    without_our_package(&mut cargo).current_dir(dxil_testkit::checkout());
+    cargo
+}
+
+/// `cargo run` set variables for us. Build scripts that watch them would take that for a change.
+fn without_our_package(cargo: &mut Command) -> &mut Command {
     for (name, _) in std::env::vars_os() {
         if ["CARGO_PKG_", "CARGO_MANIFEST_"]
             .iter()
