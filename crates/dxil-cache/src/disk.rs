@@ -166,5 +166,8 @@ fn write_by_rename(path: &Path, bytes: &[u8]) -> io::Result<()> {
     let create = || tempfile::Builder::new().make_in(shard, |path| File::create_new(path));
     let mut file = create().or_else(|_| fs::create_dir_all(shard).and_then(|()| create()))?;
     file.write_all(bytes)?;
-    file.persist(path).map(drop).map_err(|failure| failure.error)
+    // Unlike `persist`, this replaces an entry that another process is reading on Windows.
+    fs::rename(file.path(), path)?;
+    file.disable_cleanup(true);
+    Ok(())
 }

@@ -28,8 +28,11 @@ impl Console {
             .map_err(|error| Failure::error(format!("cannot write to standard output: {error}")))
     }
 
+    /// Whether messages go to a terminal that takes escape codes. Windows' must be told to.
     pub fn is_terminal(&self) -> bool {
-        matches!(self, Console::Streams) && io::stderr().is_terminal()
+        matches!(self, Console::Streams)
+            && io::stderr().is_terminal()
+            && anstyle_query::windows::enable_ansi_colors() != Some(false)
     }
 
     pub fn captured(&self) -> String {

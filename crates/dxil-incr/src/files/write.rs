@@ -2,7 +2,7 @@
 
 use std::fs::{self, File};
 use std::io::{self, Write};
-use std::path::Path;
+use std::path::{self, Path};
 use std::thread;
 use std::time::Duration;
 
@@ -25,11 +25,12 @@ pub fn write(
     bytes: &[u8],
     may_replace: impl FnOnce(&Path) -> io::Result<()>,
 ) -> io::Result<Written> {
-    let Ok(old) = fs::metadata(path) else { return replace(path, bytes) };
-    if !old.is_file() {
+    let old = match fs::metadata(path) {
+        Ok(old) if old.is_file() => old,
+        Err(_) if !is_windows_device(path) => return replace(path, bytes),
         // A device or a pipe, such as /dev/null, must stay what it is.
-        return fs::write(path, bytes).map(|()| Written { changed: true, stamp: None });
-    }
+        _ => return fs::write(path, bytes).map(|()| Written { changed: true, stamp: None }),
+    };
     if old.len() == bytes.len() as u64 && fs::read(path).is_ok_and(|old| old == bytes) {
         return Ok(Written { changed: false, stamp: Stamp::of(&old) });
     }
@@ -64,7 +65,7 @@ pub fn remove_abandoned(folder: &Path) {
 fn replace(path: &Path, bytes: &[u8]) -> io::Result<Written> {
     let mut attempt = 1;
     let file = loop {
-        match temporary_beside(path, bytes)?.persist(path).map_err(|failure| failure.error) {
+        match rename(temporary_beside(path, bytes)?, path) {
             Err(error) if attempt < RENAME_ATTEMPTS && may_pass(&error) => attempt += 1,
             result => break result?,
         }
@@ -79,14 +80,32 @@ fn temporary_beside(path: &Path, bytes: &[u8]) -> io::Result<NamedTempFile> {
     let create = |path: &Path| File::create_new(path);
     let mut file = tempfile::Builder::new().prefix(TEMPORARY_PREFIX).make_in(folder, create)?;
     // The lock tells `remove_abandoned` that the writer lives. Not every file system has locks.
-    _ = file.as_file().try_lock_shared();
+    // On Windows a shared one would keep its own holder from writing.
+    _ = file.as_file().try_lock();
     file.as_file_mut().write_all(bytes)?;
     Ok(file)
 }
 
-/// Another build may sweep a temporary file away before it is locked. On Windows a virus scanner
-/// or the running game may hold the old output open for a moment.
+/// Unlike `persist`, this takes Windows' long paths, and replaces a file there that is being read.
+fn rename(temporary: NamedTempFile, path: &Path) -> io::Result<File> {
+    let (file, mut name) = temporary.into_parts();
+    // On Windows the lock would keep readers out of the new output.
+    _ = file.unlock();
+    fs::rename(&name, path)?;
+    name.disable_cleanup(true);
+    Ok(file)
+}
+
+/// `NUL`, `CON` or a named pipe, which have no metadata.
+fn is_windows_device(path: &Path) -> bool {
+    cfg!(windows) && path::absolute(path).is_ok_and(|it| it.to_string_lossy().starts_with(r"\\.\"))
+}
+
+/// Another build may sweep a temporary file away while it is not locked. On Windows a virus
+/// scanner or the running game may hold either file open for a moment.
 fn may_pass(error: &io::Error) -> bool {
-    error.kind() == io::ErrorKind::NotFound
-        || cfg!(windows) && error.kind() == io::ErrorKind::PermissionDenied
+    const SHARING_VIOLATION: i32 = 32;
+    let is_held = error.kind() == io::ErrorKind::PermissionDenied
+        || error.raw_os_error() == Some(SHARING_VIOLATION);
+    error.kind() == io::ErrorKind::NotFound || cfg!(windows) && is_held
 }

@@ -5,6 +5,9 @@ pub mod permutations;
 pub mod shadermake;
 pub mod single;
 
+use std::borrow::Cow;
+use std::path::MAIN_SEPARATOR;
+
 use camino::{Utf8Path, Utf8PathBuf};
 use rustc_hash::FxHashMap;
 use serde::{Deserialize, Serialize};
@@ -114,8 +117,9 @@ impl Plan {
         for target in &self.targets {
             let input = &target.shaders[0].input;
             for Output { path, .. } in &target.outputs {
-                let is_file = !matches!(path.as_str(), STANDARD_STREAM | "/dev/null" | "NUL");
-                if let Some(other) = sources.insert(path.as_str(), input).filter(|_| is_file) {
+                let is_file =
+                    !matches!(path.as_str(), STANDARD_STREAM | "/dev/null" | "NUL" | "nul");
+                if let Some(other) = sources.insert(identity(path), input).filter(|_| is_file) {
                     let whence = if other == input {
                         String::new()
                     } else {
@@ -127,6 +131,15 @@ impl Plan {
             }
         }
         Ok(())
+    }
+}
+
+/// What spellings of one file have in common. Windows and macOS ignore letter case by default.
+fn identity(path: &Utf8Path) -> Cow<'_, str> {
+    if cfg!(any(windows, target_os = "macos")) {
+        path.as_str().replace(MAIN_SEPARATOR, "/").to_lowercase().into()
+    } else {
+        path.as_str().into()
     }
 }
 

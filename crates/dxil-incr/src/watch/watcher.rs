@@ -2,7 +2,7 @@
 //!
 //! Folders are watched, not files: editors save by rename, and an absent file has no watch.
 
-use std::ffi::OsString;
+use std::ffi::{OsStr, OsString};
 use std::path::{Path, PathBuf};
 use std::sync::mpsc::{self, Receiver, Sender};
 use std::sync::{Arc, Mutex};
@@ -44,6 +44,7 @@ struct Shared {
 
 #[derive(Default)]
 struct Interest {
+    /// In lower case: on Windows and macOS an event may spell a name as no `#include` does.
     names: FxHashSet<OsString>,
     /// New IR files and folders matter too.
     is_searched: bool,
@@ -141,7 +142,7 @@ impl Shared {
         let is_source = || Utf8Path::from_path(path).and_then(Language::of_ir_file).is_some();
         self.folders.contains_key(path)
             || self.folders.get(folder).is_some_and(|interest| {
-                interest.names.contains(name)
+                interest.names.contains(&name.to_ascii_lowercase())
                     || interest.is_searched && (is_source() || path.is_dir())
             })
     }
@@ -174,7 +175,7 @@ impl Interests {
     fn add_name(&mut self, path: &Path) {
         for (inner, folder) in path.ancestors().zip(path.ancestors().skip(1)) {
             if let Some(interest) = self.interest(folder) {
-                interest.names.extend(inner.file_name().map(OsString::from));
+                interest.names.extend(inner.file_name().map(OsStr::to_ascii_lowercase));
                 return;
             }
         }
@@ -184,5 +185,20 @@ impl Interests {
         let canonical =
             self.canonical.entry(folder.into()).or_insert_with(|| folder.canonicalize().ok());
         Some(self.folders.entry(canonical.clone()?).or_default())
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn an_event_may_spell_a_name_in_another_case() {
+        let folder = tempfile::tempdir().unwrap();
+        let mut watcher = Watcher::new(folder.path());
+        watcher.follow([Utf8Path::new("Common.h")].into_iter(), &[]);
+        let folder = folder.path().canonicalize().unwrap();
+        let matters = |name| watcher.shared.lock().unwrap().matters(&folder.join(name));
+        assert_eq!(["Common.h", "common.H", "other.h"].map(matters), [true, true, false]);
     }
 }

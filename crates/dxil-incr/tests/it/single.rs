@@ -204,3 +204,21 @@ fn the_page_of_flags_is_up_to_date() {
     let page = Project::new().run("--help-hidden").succeeds().text();
     expect_test::expect_file![dxil_testkit::checkout().join("docs/flags.md")].assert_eq(&page);
 }
+
+#[test]
+fn the_null_device_takes_any_number_of_outputs() {
+    let project = Project::with(&[("a.hlsl", &hlsl("", "1"))]);
+    let null = if cfg!(windows) { "NUL" } else { "/dev/null" };
+    project.run(&format!("a.hlsl -T cs_6_0 -Fo {null} -Fc {null}")).succeeds();
+    assert_eq!(project.list(""), ["a.hlsl"]);
+}
+
+#[test]
+fn an_output_with_a_long_path_is_replaced_while_it_is_being_read() {
+    let output = format!("{}a.dxil", "a_folder_with_a_long_name/".repeat(12));
+    let project = Project::with(&[("a.ll", &ir(7)), (&output, "earlier")]);
+    let reader = std::fs::File::open(project.path(&output)).unwrap();
+    project.run(&format!("a.ll -o {output}")).succeeds();
+    assert_eq!(project.read(&output), project.plain("a.ll"));
+    assert_eq!(std::io::read_to_string(reader).unwrap(), "earlier");
+}
