@@ -5,6 +5,10 @@ use std::{error::Error, fs, hint::black_box, time::Instant};
 use dxil_spec::Target;
 use md5::{Digest, Md5};
 
+/// The program's, so that the two differ only in the queries.
+#[global_allocator]
+static ALLOCATOR: mimalloc::MiMalloc = mimalloc::MiMalloc;
+
 type Result<T = ()> = std::result::Result<T, Box<dyn Error>>;
 
 fn main() -> Result {

@@ -20,11 +20,14 @@ use tempfile::TempDir;
 use crate::compiler::target_dir;
 use crate::{cargo, execute};
 
-pub const USAGE: &str = "[--only GROUP]... [--large SHADER.hlsl] [--programs DIR] [--chart]
+pub const USAGE: &str = "[--only GROUP]... [--large SHADER.hlsl] [--shipped | --programs DIR] [--chart]
     Prints our speed and memory as ratios to llvm-as, DXC, the floor and, if `LLC` names one, llc.
-    `--large` adds a compute shader of your own. `--programs` has ready builds of `dxil-incr` and
-    `dxil-baseline`. `--chart` writes docs/speed.svg. `SAMPLES` and `DONUT` name checkouts of
+    `--large` adds a compute shader of your own. `--shipped` builds the program as `dist` does, and
+    `--programs` has ready builds of `dxil-incr` and `dxil-baseline`.
+    `--chart` writes docs/speed.svg. `SAMPLES` and `DONUT` name checkouts of
     DirectX-Graphics-Samples and of Donut, for the rows on real shaders.";
+
+const PACKAGES: [&str; 2] = ["dxil-incr", "dxil-benches"];
 
 type Group = fn(&Bench) -> Result<Vec<Row>>;
 
@@ -52,6 +55,7 @@ pub fn run(mut args: Arguments) -> Result<()> {
     let large_shader = args.opt_value_from_str("--large")?;
     let programs: Option<PathBuf> = args.opt_value_from_str("--programs")?;
     let writes_chart = args.contains("--chart");
+    let is_shipped = args.contains("--shipped");
     crate::no_more(args)?;
     let names: Vec<_> = GROUPS.iter().map(|(name, _)| *name).collect();
     ensure!(
@@ -60,7 +64,11 @@ pub fn run(mut args: Arguments) -> Result<()> {
         names.join(", ")
     );
 
-    let programs = programs.map_or_else(build_programs, |it| Ok(std::path::absolute(it)?))?;
+    let programs = match programs {
+        Some(folder) => std::path::absolute(folder)?,
+        None if is_shipped => crate::release::build(&PACKAGES)?,
+        None => build_plainly()?,
+    };
     let bench = Bench { programs, scratch: TempDir::new()?, large_shader };
     let mut rows = Vec::new();
     println!("{}", table::HEADER);
@@ -77,15 +85,10 @@ pub fn run(mut args: Arguments) -> Result<()> {
     Ok(())
 }
 
-fn build_programs() -> Result<PathBuf> {
-    execute(cargo().args([
-        "build",
-        "--release",
-        "--package",
-        "dxil-incr",
-        "--package",
-        "dxil-benches",
-    ]))?;
+/// As `cargo install` builds them.
+fn build_plainly() -> Result<PathBuf> {
+    let packages = PACKAGES.iter().flat_map(|package| ["--package", package]);
+    execute(cargo().args(["build", "--release"]).args(packages))?;
     Ok(target_dir().join("release"))
 }
 

@@ -274,6 +274,13 @@ impl Body {
         self.layout.iter().flat_map(|&block| self[block].insts.iter().copied())
     }
 
+    /// Makes room for this many more values.
+    pub fn reserve(&mut self, additional: usize) {
+        let mut values = Vec::with_capacity(self.values.len() + additional);
+        values.extend(self.values.values_mut().map(ValueData::take));
+        self.values = values.into_iter().collect();
+    }
+
     /// Creates a value that is in no block yet.
     #[inline]
     pub fn add_value(&mut self, data: ValueData) -> Value {

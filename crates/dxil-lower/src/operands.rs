@@ -61,7 +61,8 @@ pub(crate) fn stored_values(op: Op) -> Option<Range<usize>> {
 /// Makes `undef` the operands that the resource has no use for, and zero the needed ones that are
 /// undefined. Any value will do for those, but the validator wants one.
 pub(crate) fn normalize(body: &mut Body, op: Op, operands: &mut [Value]) {
-    let Some(handle) = operands.first().map(|&it| body.ty(it)) else { return };
+    let first = operands.first().map(|&it| body.ty(it));
+    let Some(handle) = first.filter(|it| it.as_target().is_some()) else { return };
     let Ok(kind) = handle_type::kind(handle) else { return };
     let (size, is_writable) = (dimensions(kind), handle_type::is_writable(handle));
     let mask = stored_values(op).and_then(|values| body.as_u32(operands[values.end]));

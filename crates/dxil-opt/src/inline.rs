@@ -23,6 +23,14 @@ pub(crate) fn inline_calls(
     if known.values().next().is_none() {
         return Ok(false);
     }
+    let size = |inst| match body[inst].op {
+        Op::Call(id) => known.get(id).map_or(0, |it| it.body.value_count()),
+        _ => 0,
+    };
+    let added = body.insts().map(size).fold(0, usize::saturating_add).min(MAX_FUNCTION_SIZE);
+    if added > body.value_count() / 2 {
+        body.reserve(added + added / 2);
+    }
     let mut allocas = Vec::new();
     let result = body.try_rewrite(|b, call| {
         let Op::Call(id) = b.body[call].op else { return Ok(Rewrite::Keep) };

@@ -15,6 +15,8 @@ pub(super) struct Parser<'a> {
     pub(super) token: Token<'a>,
     lexer: Lexer<'a>,
     depth: u32,
+    /// Long spellings of types that were met last. A function repeats a few of them.
+    pub(super) recent_types: [Option<(&'a str, Type)>; 4],
 }
 
 impl<'a> Parser<'a> {
@@ -24,7 +26,7 @@ impl<'a> Parser<'a> {
 
     pub(super) fn at(text: &'a str, position: usize, scope: &'a dyn Scope) -> Parser<'a> {
         let mut lexer = Lexer::new(text, position);
-        Parser { text, scope, token: lexer.next(), lexer, depth: 0 }
+        Parser { text, scope, token: lexer.next(), lexer, depth: 0, recent_types: [None; 4] }
     }
 
     /// A parser after the `name =` that the splitter has checked, and that name.
@@ -65,7 +67,7 @@ impl<'a> Parser<'a> {
         self.token.is_word(word).then(|| self.bump()).is_some()
     }
 
-    /// Takes several words at once, if they are spelled just so, up to a final space.
+    /// Takes several tokens at once, if they are spelled just so, up to a final space or bracket.
     #[inline]
     pub(super) fn eat_phrase(&mut self, phrase: &str) -> bool {
         let start = self.position();

@@ -80,7 +80,7 @@ impl<'a> Parser<'a> {
         let ty = match self.eat_keyword(simple_type) {
             Some(ty) => ty,
             None if self.eat_word("ptr") => return Ok(Type::ptr(self.address_space()?)),
-            None => self.nested(|parser| parser.compound_type(within))?,
+            None => self.recent_or_compound_type(within)?,
         };
         match self.token.kind {
             Kind::Punct(b'*' | b'(') => self.type_suffixes(ty, within),
@@ -115,6 +115,22 @@ impl<'a> Parser<'a> {
                 return Ok(ty);
             }
         }
+    }
+
+    fn recent_or_compound_type(&mut self, within: &mut Option<Definitions<'a>>) -> Result<Type> {
+        let mut recent = self.recent_types.into_iter().flatten();
+        if let Some((_, ty)) = recent.find(|(spelling, _)| self.eat_phrase(spelling)) {
+            return Ok(ty);
+        }
+        let start = self.position();
+        let ty = self.nested(|parser| parser.compound_type(within))?;
+        let spelling = self.text[start..self.position()].trim_ascii_end();
+        // A comment after the type would be taken for part of it.
+        if spelling.ends_with([')', '>']) && memchr::memchr(b';', spelling.as_bytes()).is_none() {
+            self.recent_types.rotate_right(1);
+            self.recent_types[0] = Some((spelling, ty));
+        }
+        Ok(ty)
     }
 
     fn compound_type(&mut self, within: &mut Option<Definitions<'a>>) -> Result<Type> {

@@ -179,6 +179,12 @@ impl Emitter<'_> {
             IrOp::Llvm(_) | IrOp::Dx(_) => self.op_call(b, inst)?,
             IrOp::Call(callee) => {
                 let (name, data) = (b.body[callee].name.clone(), &b.body[inst]);
+                // It would pass for a finished op, whose operands nothing has checked.
+                if name.starts_with("dx.op.") {
+                    return Err(format!(
+                        "Unsupported intrinsic {name} for DXIL lowering: `dx.ext.op.*` calls an op"
+                    ));
+                }
                 let params: Vec<_> = data.args.iter().map(|&it| b.ty(it)).collect();
                 let callee = Callee::new(name, Type::function(data.ty, &params), Attributes::NONE);
                 b.body[inst].op = IrOp::Call(b.body.add_callee(&callee));

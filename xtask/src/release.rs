@@ -1,0 +1,78 @@
+//! The program as releases ship it: statically linked, and optimised from a profile.
+//!
+//! Most compiles last a few milliseconds, so loading libraries and paging in scattered code are much
+//! of their time.
+
+use std::env::consts::EXE_SUFFIX;
+use std::fs;
+use std::path::{Path, PathBuf};
+use std::process::{Command, Stdio};
+
+use anyhow::{Context, Result};
+use dxil_testkit::library::Library;
+use dxil_testkit::{Case, Tool, checkout, files, process};
+
+use crate::compiler::target_dir;
+use crate::{cargo, execute, gen_project};
+
+/// The benchmarks use other seeds.
+const TRAINING_SEED: usize = 1 << 20;
+
+/// Builds these packages, and returns the folder that holds their programs.
+pub fn build(packages: &[&str]) -> Result<PathBuf> {
+    let merger = Tool::LlvmAs.path().with_file_name(format!("llvm-profdata{EXE_SUFFIX}"));
+    if !merger.exists() {
+        eprintln!("building without a profile, which needs the tools of `cargo xtask setup`");
+        return cargo_build(packages, "shipped", None);
+    }
+    let counts = tempfile::tempdir()?;
+    let flag = format!("-Cprofile-generate={}", target_dir().join("instrumented").display());
+    let instrumented = cargo_build(packages, "instrumented", Some(flag))?;
+    train(&instrumented.join(format!("dxil-incr{EXE_SUFFIX}")), counts.path())?;
+
+    let merged = counts.path().join("merged.profdata");
+    execute(Command::new(merger).args(["merge", "-o"]).arg(&merged).args(files(counts.path(), "profraw")))?;
+    cargo_build(packages, "shipped", Some(format!("-Cprofile-use={}", merged.display())))
+}
+
+fn cargo_build(packages: &[&str], name: &str, profile_flag: Option<String>) -> Result<PathBuf> {
+    // Naming the target keeps the flags from macros and build scripts, which cannot be static.
+    let host = process::text(Command::new("rustc").args(["--print", "host-tuple"]), b"")?;
+    let mut flags = Vec::from_iter(profile_flag);
+    flags.extend((!cfg!(target_os = "macos")).then(|| "-Ctarget-feature=+crt-static".into()));
+    flags.extend(cfg!(target_os = "linux").then(|| "-Crelocation-model=static".into()));
+    let folder = target_dir().join(name);
+    let mut build = cargo();
+    build.args(["build", "--release", "--target", host.trim(), "--target-dir"]).arg(&folder);
+    build.args(packages.iter().flat_map(|package| ["--package", package]));
+    execute(build.env("CARGO_ENCODED_RUSTFLAGS", flags.join("\x1f")))?;
+    Ok(folder.join(host.trim()).join("release"))
+}
+
+/// Compiles the project's test shaders and some generated ones, leaving profiles in `scratch`.
+fn train(program: &Path, scratch: &Path) -> Result<()> {
+    let run = |input: &Path, flags: &[&str]| {
+        let mut command = Command::new(program);
+        command.env("LLVM_PROFILE_FILE", scratch.join("%m.profraw")).env("DXIL_INCR_CACHE", "off");
+        command.args(flags).arg(input).arg("-Fo").arg(scratch.join("out.dxil"));
+        execute(command.stderr(Stdio::null())).with_context(|| input.display().to_string())
+    };
+    let testdata = checkout().join("testdata");
+    for source in ["cases", "hlsl", "pipelines"].iter().flat_map(|it| files(&testdata.join(it), "hlsl")) {
+        let text = fs::read_to_string(&source)?;
+        let header = |key| Case::comments(&text).filter_map(move |line| line.trim().strip_prefix(key));
+        for flags in header("Flags:") {
+            run(&source, &flags.split_whitespace().collect::<Vec<_>>())?;
+        }
+        for stage in header("Stages:").flat_map(str::split_whitespace) {
+            run(&source, &["-T", &format!("{stage}_6_6"), "-E", stage])?;
+        }
+    }
+    files(&testdata.join("cases"), "ll").iter().try_for_each(|source| run(source, &[]))?;
+
+    let write = |name, text: String| fs::write(scratch.join(name), text).map(|()| scratch.join(name));
+    let library = Library::new(500, TRAINING_SEED as u64);
+    run(&write("library.ll", library.to_ir())?, &[])?;
+    run(&write("library.hlsl", library.to_hlsl())?, &["-T", "lib_6_6"])?;
+    (0..30).try_for_each(|n| run(&write("shader.ll", gen_project::shader(TRAINING_SEED + n))?, &[]))
+}
