@@ -23,7 +23,7 @@ pub(crate) fn inline_calls(
     if known.values().next().is_none() {
         return Ok(false);
     }
-    let size = |inst| match body[inst].op {
+    let size = |inst: Value| match body[inst].op {
         Op::Call(id) => known.get(id).map_or(0, |it| it.body.value_count()),
         _ => 0,
     };
