@@ -20,7 +20,8 @@ use tempfile::TempDir;
 use crate::compiler::target_dir;
 use crate::{cargo, execute};
 
-pub const USAGE: &str = "[--only GROUP]... [--large SHADER.hlsl] [--shipped | --programs DIR] [--chart]
+pub const USAGE: &str =
+    "[--only GROUP]... [--large SHADER.hlsl] [--shipped | --programs DIR] [--chart]
     Prints our speed and memory as ratios to llvm-as, DXC, the floor and, if `LLC` names one, llc.
     `--large` adds a compute shader of your own. `--shipped` builds the program as `dist` does, and
     `--programs` has ready builds of `dxil-incr` and `dxil-baseline`.

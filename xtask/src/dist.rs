@@ -12,7 +12,7 @@ use pico_args::Arguments;
 use serde_json::Value;
 
 use crate::compiler::target_dir;
-use crate::{cargo, execute, no_more};
+use crate::{cargo, execute, no_more, release};
 
 pub const USAGE: &str = "[--from DIR]
     Makes an archive for this system in target/dist: the program, the shared library, completions,
@@ -42,7 +42,7 @@ pub fn run(mut args: Arguments) -> Result<()> {
     no_more(args)?;
     let (program_folder, library_folder) = match from {
         Some(folder) => (folder.clone(), folder),
-        None => (build("dxil-incr")?, build("dxil-dxcompiler")?),
+        None => (release::build(&["dxil-incr"])?, build_library()?),
     };
 
     let name = format!("dxil-incr-{}-{ARCH}-{OS}", env!("CARGO_PKG_VERSION"));
@@ -77,8 +77,8 @@ pub fn run(mut args: Arguments) -> Result<()> {
 }
 
 /// Returns the folder that holds the result.
-fn build(package: &str) -> Result<PathBuf> {
-    execute(cargo().args(["build", "--release", "--locked", "--package", package]))?;
+fn build_library() -> Result<PathBuf> {
+    execute(cargo().args(["build", "--release", "--locked", "--package", "dxil-dxcompiler"]))?;
     Ok(target_dir().join("release"))
 }
 

@@ -12,6 +12,7 @@ mod gen_library;
 mod gen_project;
 mod memo;
 mod regen_ir;
+mod release;
 mod setup;
 mod size;
 mod suite;

@@ -21,21 +21,29 @@ const TRAINING_SEED: usize = 1 << 20;
 /// Builds these packages, and returns the folder that holds their programs.
 pub fn build(packages: &[&str]) -> Result<PathBuf> {
     let merger = Tool::LlvmAs.path().with_file_name(format!("llvm-profdata{EXE_SUFFIX}"));
+    let selection: Vec<_> = packages.iter().flat_map(|package| ["--package", package]).collect();
     if !merger.exists() {
         eprintln!("building without a profile, which needs the tools of `cargo xtask setup`");
-        return cargo_build(packages, "shipped", None);
+        return cargo_build(&selection, "shipped", None);
     }
     let counts = tempfile::tempdir()?;
     let flag = format!("-Cprofile-generate={}", target_dir().join("instrumented").display());
-    let instrumented = cargo_build(packages, "instrumented", Some(flag))?;
+    // Other packages would change the crates' features, and so the names that a profile goes by.
+    let only_program = [&selection[..], &["--bin", "dxil-incr"]].concat();
+    let instrumented = cargo_build(&only_program, "instrumented", Some(flag))?;
     train(&instrumented.join(format!("dxil-incr{EXE_SUFFIX}")), counts.path())?;
 
     let merged = counts.path().join("merged.profdata");
-    execute(Command::new(merger).args(["merge", "-o"]).arg(&merged).args(files(counts.path(), "profraw")))?;
-    cargo_build(packages, "shipped", Some(format!("-Cprofile-use={}", merged.display())))
+    execute(
+        Command::new(merger)
+            .args(["merge", "-o"])
+            .arg(&merged)
+            .args(files(counts.path(), "profraw")),
+    )?;
+    cargo_build(&selection, "shipped", Some(format!("-Cprofile-use={}", merged.display())))
 }
 
-fn cargo_build(packages: &[&str], name: &str, profile_flag: Option<String>) -> Result<PathBuf> {
+fn cargo_build(selection: &[&str], name: &str, profile_flag: Option<String>) -> Result<PathBuf> {
     // Naming the target keeps the flags from macros and build scripts, which cannot be static.
     let host = process::text(Command::new("rustc").args(["--print", "host-tuple"]), b"")?;
     let mut flags = Vec::from_iter(profile_flag);
@@ -44,7 +52,7 @@ fn cargo_build(packages: &[&str], name: &str, profile_flag: Option<String>) -> R
     let folder = target_dir().join(name);
     let mut build = cargo();
     build.args(["build", "--release", "--target", host.trim(), "--target-dir"]).arg(&folder);
-    build.args(packages.iter().flat_map(|package| ["--package", package]));
+    build.args(selection);
     execute(build.env("CARGO_ENCODED_RUSTFLAGS", flags.join("\x1f")))?;
     Ok(folder.join(host.trim()).join("release"))
 }
@@ -58,9 +66,12 @@ fn train(program: &Path, scratch: &Path) -> Result<()> {
         execute(command.stderr(Stdio::null())).with_context(|| input.display().to_string())
     };
     let testdata = checkout().join("testdata");
-    for source in ["cases", "hlsl", "pipelines"].iter().flat_map(|it| files(&testdata.join(it), "hlsl")) {
+    for source in
+        ["cases", "hlsl", "pipelines"].iter().flat_map(|it| files(&testdata.join(it), "hlsl"))
+    {
         let text = fs::read_to_string(&source)?;
-        let header = |key| Case::comments(&text).filter_map(move |line| line.trim().strip_prefix(key));
+        let header =
+            |key| Case::comments(&text).filter_map(move |line| line.trim().strip_prefix(key));
         for flags in header("Flags:") {
             run(&source, &flags.split_whitespace().collect::<Vec<_>>())?;
         }
@@ -70,7 +81,8 @@ fn train(program: &Path, scratch: &Path) -> Result<()> {
     }
     files(&testdata.join("cases"), "ll").iter().try_for_each(|source| run(source, &[]))?;
 
-    let write = |name, text: String| fs::write(scratch.join(name), text).map(|()| scratch.join(name));
+    let write =
+        |name, text: String| fs::write(scratch.join(name), text).map(|()| scratch.join(name));
     let library = Library::new(500, TRAINING_SEED as u64);
     run(&write("library.ll", library.to_ir())?, &[])?;
     run(&write("library.hlsl", library.to_hlsl())?, &["-T", "lib_6_6"])?;
