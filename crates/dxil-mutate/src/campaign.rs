@@ -7,6 +7,8 @@ use std::time::{Duration, Instant};
 
 use anyhow::{Result, ensure};
 use dxil_cache::Key;
+use dxil_container::{PartName, read::Container};
+use dxil_spec::root_signature::Version;
 use dxil_testkit::{Tool, dxc};
 use fastrand::Rng;
 
@@ -15,7 +17,7 @@ use crate::reduce::reduce;
 use crate::seeds::Seeds;
 use crate::targets::Target;
 
-const USAGE: &str = "usage: dxil-mutate ir|hlsl|bitcode|container|configuration|messages \
+const USAGE: &str = "usage: dxil-mutate ir|ops|hlsl|bitcode|container|configuration|messages \
     --program DXIL_INCR [--seed N] [--count N] [--minutes N] [--out DIR] [FOLDER]...";
 /// Mutants of one input in a row look like edits to the warm compiler.
 const MUTANTS_PER_SEED: usize = 24;
@@ -121,7 +123,7 @@ impl Campaign {
         let answer = self.program.feed(input)?;
         let Answer::Compiled(container) = &answer else { return Ok(answer) };
         let key = Key::of(container);
-        if self.tally.valid.contains(&key) {
+        if self.tally.valid.contains(&key) || is_beyond_the_validator(container) {
             return Ok(answer);
         }
         if let Err(error) = dxc::validate(container) {
@@ -161,6 +163,17 @@ impl Tally {
             self.faults.len()
         );
     }
+}
+
+/// Whether it is unsigned, a root signature alone, or of a version that DXC 1.8 doesn't know.
+fn is_beyond_the_validator(container: &[u8]) -> bool {
+    Container::parse(container).is_ok_and(|it| {
+        it.digest().iter().all(|&byte| byte == 0)
+            || matches!(it.root_signature(), Ok(Some(it)) if it.version == Version::V1_2)
+            || it
+                .program(PartName::PROGRAM)
+                .is_ok_and(|it| it.is_none_or(|it| it.shader_model > (6, 8)))
+    })
 }
 
 /// The first line of a report. The validator's loses the names and numbers of its shader.

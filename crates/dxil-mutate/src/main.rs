@@ -8,6 +8,8 @@ mod campaign;
 #[cfg(unix)]
 mod mutate;
 #[cfg(unix)]
+mod ops;
+#[cfg(unix)]
 mod program;
 #[cfg(unix)]
 mod reduce;

@@ -7,13 +7,14 @@ use dxil_testkit::dxc;
 use fastrand::Rng;
 use serde_json::json;
 
-use crate::mutate;
 use crate::program::{Door, Input, OUTPUT, Program, SHADER, SHADER_FILE};
 use crate::seeds::{Seeds, Shader};
+use crate::{mutate, ops};
 
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub enum Target {
     Ir,
+    Ops,
     /// With its preprocessor and its root signatures.
     Hlsl,
     Bitcode,
@@ -82,6 +83,7 @@ impl FromStr for Target {
     fn from_str(name: &str) -> Result<Target> {
         Ok(match name {
             "ir" => Target::Ir,
+            "ops" => Target::Ops,
             "hlsl" => Target::Hlsl,
             "bitcode" => Target::Bitcode,
             "container" => Target::Container,
@@ -102,6 +104,9 @@ impl Target {
     ) -> Result<Option<Input>> {
         match self {
             Target::Ir => ir(seeds, program, rng),
+            Target::Ops => {
+                Ok(Some(source("op.ir", Shader { text: ops::random_call(rng), flags: Vec::new() })))
+            }
             Target::Hlsl => hlsl(seeds, rng).map(Some),
             Target::Bitcode | Target::Container => {
                 let Some(container) = container(seeds, program, rng)? else { return Ok(None) };
@@ -121,6 +126,7 @@ impl Target {
     pub fn mutate(self, parent: &Input, donor: &[u8], rng: &mut Rng) -> Input {
         let bytes = match (self, parent.door) {
             (Target::Bitcode, _) | (_, Door::Cache) => mutate::binary(&parent.bytes, rng),
+            (Target::Ops, _) => ops::random_call(rng).into(),
             (Target::Container, _) => {
                 // The small parts come first, and would be missed among the bitcode.
                 let (head, tail) = parent.bytes.split_at(rng.usize(..=parent.bytes.len()));
