@@ -73,9 +73,45 @@ fn sizes() {
 }
 
 #[test]
+fn a_huge_value() {
+    const TOO_LARGE: &str = "has over 262144 scalars";
+    let huge = "struct S { int a[16000000]; }; RWByteAddressBuffer Raw;";
+    is_refused(compile(huge, "S s = (S)x;"), TOO_LARGE);
+    is_refused(compile(huge, "x = Raw.Load<S>(0).a[x];"), TOO_LARGE);
+    is_refused(compile(huge, "S s; Raw.Store(0, s);"), TOO_LARGE);
+    is_refused(
+        compile(&format!("{huge} RWStructuredBuffer<S> All;"), "All[0] = All[1];"),
+        TOO_LARGE,
+    );
+}
+
+#[test]
+fn billions_of_empty_structs() {
+    let empty = "struct E {}; struct S { E e[2000000000]; }; struct T { S s[2000000000]; };";
+    is_accepted(compile(empty, "T t = (T)0; T u = t; T v = {};"));
+}
+
+#[test]
 fn function_templates() {
     let template = "template <int N> int f() { return f<N * 2>() + f<N * 2 + 1>(); }";
     is_refused(compile(template, "x = f<1>();"), "more than 10000 template instances");
+}
+
+#[test]
+fn struct_templates() {
+    let tree = "template <int D, int N> struct S { static const int v = S<D - 1, N * 2>::v + S<D - 1, N * 2 + 1>::v; };
+        template <int N> struct S<0, N> { static const int v = 1; };";
+    is_refused(compile(tree, "x = S<30, 0>::v;"), "more than 262144 times");
+    let endless = "template <class T> struct S { S<S<T> > s; };";
+    is_refused(compile(endless, "S<int> s;"), "nested too deeply");
+}
+
+#[test]
+fn default_arguments() {
+    let functions =
+        chain(40, |n, next| format!("int f{next}(int a = f{n}() + f{n}()) {{ return a; }}"));
+    let functions = format!("int f0() {{ return 1; }}\n{functions}");
+    is_refused(compile(&functions, "x = f40();"), "more than 262144 times");
 }
 
 #[test]
@@ -87,4 +123,9 @@ fn unrolling() {
         let (status, messages) = compile("", &format!("{loops} x = x * x + Out[x];"));
         assert!(status == Some(0) && messages.contains("could not unroll"), "{messages}");
     }
+}
+
+#[test]
+fn a_long_line_of_warnings() {
+    is_accepted(compile("", &format!("int2 a; {}", "a = int3(1, 2, 3);".repeat(20_000))));
 }

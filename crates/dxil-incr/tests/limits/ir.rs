@@ -57,6 +57,19 @@ fn nesting() {
 }
 
 #[test]
+fn named_types() {
+    let types = |count, link: fn(usize) -> String| {
+        chain(count, |n, next| format!("%t{n} = type {}", link(next)))
+            + &format!("%t{count} = type {{i32}}")
+    };
+    is_refused(local(&types(MANY, |n| format!("{{%t{n}}}")), "%t0"), "more than 128 levels");
+    is_refused(local(&types(60, |n| format!("{{%t{n}, %t{n}}}")), "%t0"), "at most 67108864 bytes");
+    let aliases = types(40, |n| format!("target(\"a\", %t{n}, %t{n})"));
+    is_refused(compile(&aliases, "%y = add %t0 %x, 1"), "too long when it is written out");
+    is_refused(local("%t = type {%u}\n%u = type {%t}", "%t"), "`%t` contains itself");
+}
+
+#[test]
 fn sizes() {
     const VARIABLE: &str = "a variable may have at most 67108864 bytes";
     is_refused(local("", HUGE), VARIABLE);
@@ -129,4 +142,10 @@ fn a_loop_with_several_entries_again_and_again() {
         )
     });
     is_refused(compile("", &format!("br label %b0\n{loops}b300: %y = add i32 %x, 1")), "loops");
+}
+
+#[test]
+fn inlining_along_a_chain() {
+    let longer = |n| format!("%z = call i32 @f{n}(i32 %x)\n%y = mul i32 %z, %x");
+    is_refused(calls(10_000, longer), "copies more than 4000000 instructions");
 }

@@ -16,7 +16,7 @@ const MANY: usize = 100_000;
 
 /// The exit status and the messages. `file` is named last.
 fn run(arguments: &str, file: &str, bytes: impl AsRef<[u8]>) -> (Option<i32>, String) {
-    const CAPS: &str = "ulimit -c 0; ulimit -d 1572864; ulimit -t 100; exec \"$0\" \"$@\"";
+    const CAPS: &str = "ulimit -c 0; ulimit -d 3145728; ulimit -t 100; exec \"$0\" \"$@\"";
     let folder = tempfile::tempdir().unwrap();
     fs::write(folder.path().join(file), bytes).unwrap();
     let mut command = Command::new("/bin/sh");
