@@ -78,7 +78,7 @@ impl Expander<'_, '_> {
                 })
             });
         let operands = converted.collect::<Result<Scalars>>()?;
-        if op == Op::CheckAccessFullyMapped && given == 1 {
+        if op == Op::CheckAccessFullyMapped && given == 1 && overload.is_int() {
             let zero = self.b.zero(overload);
             let is_mapped = self.b.icmp(IntPredicate::Ne, operands[0], zero);
             return Ok(self.convert(is_mapped, ty).unwrap_or(is_mapped));

@@ -38,7 +38,7 @@ impl OpUse {
         if self.needs_group { stages.intersection(grouped) } else { stages }
     }
 
-    /// [`Stage::Library`] stands for an export, which may end up in a shader of any stage.
+    /// [`Stage::Library`] stands for an export, which the validator treats as a stage of its own.
     pub fn check(self, stage: Stage, model: ShaderModel) -> Result<(), Unavailable> {
         if model < self.op.first_model() {
             Err(Unavailable::TooOld)
@@ -46,7 +46,7 @@ impl OpUse {
             Err(Unavailable::Overload)
         } else if self.op.stages(model).is_empty() {
             Err(Unavailable::Removed)
-        } else if stage != Stage::Library && !self.stages(model).contains(stage) {
+        } else if !self.stages(model).contains(stage) {
             Err(Unavailable::Stage)
         } else {
             Ok(())

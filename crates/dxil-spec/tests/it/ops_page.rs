@@ -15,7 +15,7 @@ Every operation through Shader Model 6.9. Missing opcodes are reserved. This pag
 
 A cell that changes with the version lists each change, and the newest one that is not above the
 target applies. Shader Model 6.N is DXIL 1.N. An entry is checked by its own stage, also in a
-library. Other exports have no stage, so only versions and overloads count for them. A `Barrier`
+library. Other exports have the stage `library`, which lacks thread ids and signatures. A `Barrier`
 that involves the thread group (every mode but 2) needs a stage that has one.
 
 | Lowered from | means |

@@ -113,6 +113,9 @@ fn constant_operands(body: &Body, op: Op, operands: &[Value]) -> Result {
     for (index, _) in op.row().params.iter().enumerate().filter(|&(_, &ty)| ty == Ty::I8) {
         at_most(index, 255, "8-bit operand")?;
     }
+    if matches!(op, Op::RawBufferLoad | Op::RawBufferStore) {
+        at_most(operands.len() - 1, u32::MAX, "alignment")?;
+    }
     match op {
         Op::ThreadId | Op::GroupId | Op::ThreadIdInGroup => at_most(0, 2, "component"),
         Op::AtomicBinOp => at_most(1, 8, "operation"),
