@@ -2,8 +2,6 @@
 
 use std::borrow::Cow;
 
-use rustc_hash::FxHashMap;
-
 use crate::name::sym;
 use crate::{Name, TokenKind};
 
@@ -20,8 +18,8 @@ pub(crate) struct Lexeme {
 /// The lexemes of `text`. The last is an `End`, spelled `/*` if a comment is left open there.
 pub(crate) fn lex(text: &str) -> Vec<Lexeme> {
     let (joined, splices) = join_lines(text);
-    let mut lexemes = Vec::with_capacity(joined.len() / 6 + 1);
-    let mut lexer = Lexer { text: &joined, at: 0, names: FxHashMap::default() };
+    let mut lexemes = Vec::with_capacity(joined.len() / 4 + 1);
+    let mut lexer = Lexer { text: &joined, at: 0, recent: [("", sym::EMPTY); RECENT] };
     let mut starts_line = true;
     loop {
         let lexeme = lexer.lexeme(std::mem::take(&mut starts_line));
@@ -108,6 +106,9 @@ fn join_lines(text: &str) -> (Cow<'_, str>, Vec<Splice>) {
 }
 
 fn restore_offsets(lexemes: &mut [Lexeme], splices: &[Splice]) {
+    if splices.is_empty() {
+        return;
+    }
     let mut splices = splices.iter().peekable();
     let mut removed = 0;
     for lexeme in lexemes {
@@ -121,11 +122,23 @@ fn restore_offsets(lexemes: &mut [Lexeme], splices: &[Splice]) {
 struct Lexer<'a> {
     text: &'a str,
     at: usize,
-    /// Spares the shared interner's locks for all but a spelling's first use.
-    names: FxHashMap<&'a str, Name>,
+    /// By hash, the spellings last seen, which need no lock of the shared interner.
+    recent: [(&'a str, Name); RECENT],
 }
 
-impl Lexer<'_> {
+const RECENT: usize = 256;
+
+/// For each byte, whether it is ASCII that may stand in a word.
+static IS_IN_WORD: [bool; 256] = {
+    let (mut table, mut byte) = ([false; 256], 0u8);
+    while byte < 128 {
+        table[byte as usize] = byte.is_ascii_alphanumeric() || byte == b'_' || byte == b'$';
+        byte += 1;
+    }
+    table
+};
+
+impl<'a> Lexer<'a> {
     fn lexeme(&mut self, mut starts_line: bool) -> Lexeme {
         let previous_end = self.at;
         let is_comment_open = self.skip_blanks(&mut starts_line);
@@ -136,21 +149,26 @@ impl Lexer<'_> {
             return Lexeme { text, kind: TokenKind::End, starts_line: true, follows_space, offset };
         };
         self.at += len;
-        let spelling = &rest[..len];
-        let text = match rest.as_bytes()[0] {
-            b'(' => sym::L_PAREN,
-            b')' => sym::R_PAREN,
-            b',' => sym::COMMA,
-            b';' => sym::SEMI,
-            _ => *self.names.entry(spelling).or_insert_with(|| Name::new(spelling)),
-        };
+        let known = if len == 1 { Name::of_byte(rest.as_bytes()[0]) } else { None };
+        let text = known.unwrap_or_else(|| self.name(&rest[..len]));
         Lexeme { text, kind, starts_line, follows_space, offset }
+    }
+
+    fn name(&mut self, spelling: &'a str) -> Name {
+        let (bytes, len) = (spelling.as_bytes(), spelling.len());
+        let sample = u32::from_le_bytes([bytes[0], bytes[len / 2], bytes[len - 1], len as u8]);
+        let recent = &mut self.recent[(sample.wrapping_mul(0x9e37_79b1) >> 24) as usize];
+        if recent.0 != spelling {
+            *recent = (spelling, Name::new(spelling));
+        }
+        recent.1
     }
 
     /// Passes white space and comments. Returns true at a comment that never ends.
     fn skip_blanks(&mut self, starts_line: &mut bool) -> bool {
         loop {
             self.at += match &self.text.as_bytes()[self.at..] {
+                [b'0'..=b'z' | b'!'..=b'.', ..] => return false,
                 [b'\n' | b'\r', ..] => {
                     *starts_line = true;
                     1
@@ -176,12 +194,14 @@ impl Lexer<'_> {
 }
 
 /// The kind and length of the token that `text` starts with.
+#[inline(always)]
 fn measure(text: &str) -> Option<(TokenKind, usize)> {
     use TokenKind::*;
     let bytes = text.as_bytes();
     Some(match bytes {
         [] => return None,
         [b'a'..=b'z' | b'A'..=b'Z' | b'_' | b'$', ..] => (Word, word_len(text)),
+        [b'(' | b')' | b',' | b';', ..] => (Punct, 1),
         [b'0'..=b'9', ..] | [b'.', b'0'..=b'9', ..] => (Number, number_len(bytes)),
         [b'"', ..] => quoted_len(bytes).map_or((Unknown, 1), |len| (String, len)),
         [b'\'', ..] => quoted_len(bytes).map_or((Unknown, 1), |len| (Char, len)),
@@ -201,9 +221,9 @@ fn measure(text: &str) -> Option<(TokenKind, usize)> {
     })
 }
 
+#[inline]
 fn word_len(text: &str) -> usize {
-    let is_plain = |byte: u8| byte.is_ascii_alphanumeric() || byte == b'_' || byte == b'$';
-    let len = text.bytes().position(|byte| !is_plain(byte)).unwrap_or(text.len());
+    let len = text.bytes().position(|byte| !IS_IN_WORD[usize::from(byte)]).unwrap_or(text.len());
     if text.as_bytes().get(len).is_none_or(u8::is_ascii) {
         return len;
     }

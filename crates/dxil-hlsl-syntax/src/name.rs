@@ -20,7 +20,7 @@ struct Interner {
 
 static INTERNER: LazyLock<Interner> = LazyLock::new(|| {
     // A fixed shard count spares each process a look at the machine's CPU limits.
-    let names = DashMap::with_capacity_and_hasher_and_shard_amount(2048, FxBuildHasher, 16);
+    let names = DashMap::with_capacity_and_hasher_and_shard_amount(896, FxBuildHasher, 8);
     for (index, &spelling) in KNOWN.iter().enumerate() {
         names.insert(spelling, Name(index as u32));
     }
@@ -40,6 +40,23 @@ impl Name {
             .or_insert_with(|| Name((KNOWN.len() + interner.spellings.push(spelling)) as u32))
     }
 
+    /// The name of one character, if the grammar mentions it.
+    pub(crate) fn of_byte(byte: u8) -> Option<Name> {
+        static NAMES: [u8; 256] = {
+            let (mut table, mut index) = ([0; 256], 0);
+            while index < KNOWN.len() {
+                if let [byte] = KNOWN[index].as_bytes() {
+                    table[*byte as usize] = index as u8;
+                }
+                index += 1;
+            }
+            assert!(index <= 256);
+            table
+        };
+        Some(Name(NAMES[usize::from(byte)].into())).filter(|&name| name != sym::EMPTY)
+    }
+
+    #[inline]
     pub fn as_str(self) -> &'static str {
         let index = self.0 as usize;
         KNOWN.get(index).copied().unwrap_or_else(|| INTERNER.spellings[index - KNOWN.len()])

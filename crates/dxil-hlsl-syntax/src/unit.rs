@@ -99,6 +99,12 @@ impl Item {
         crate::parse::parse_body(self, body, scope)
     }
 
+    /// How many of the tokens before `end` lie in no body.
+    pub fn tokens_outside_bodies(&self, end: u32) -> u32 {
+        let passed = self.bodies.iter().take_while(|body| body.end <= end);
+        end - passed.map(|body| body.end - body.start).sum::<u32>()
+    }
+
     fn around_bodies(&self) -> impl Iterator<Item = &[Token]> {
         let starts = [0].into_iter().chain(self.bodies.iter().map(|body| body.end as usize));
         let ends = self.bodies.iter().map(|body| body.start as usize).chain([self.tokens.len()]);

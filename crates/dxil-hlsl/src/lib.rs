@@ -1,15 +1,17 @@
 //! HLSL to IR: a parsed [`Unit`] is checked, and what its entry or its exports reach becomes a module.
 //!
 //! The crate reads no file and keeps nothing between calls. The IR holds no position, so an edit to
-//! one function leaves the others equal; [`Places`] leads back from it to the source.
+//! one function leaves the others equal; [`Places`] leads back from it to the source. A [`Walk`]
+//! makes the same module one function at a time.
 
 mod builtins;
 mod check;
 mod constant;
 mod emit;
 mod hir;
-mod library;
+mod link;
 mod options;
+mod piecewise;
 mod types;
 
 use std::sync::Arc;
@@ -17,8 +19,9 @@ use std::sync::Arc;
 use dxil_hlsl_syntax::{Diagnostic, Place, Unit};
 use rustc_hash::FxHashMap;
 
-pub use crate::library::{Fragment, Library, SharedModule, link};
+pub use crate::link::SharedModule;
 pub use crate::options::Options;
+pub use crate::piecewise::{Fragment, Key, Walk};
 
 /// The stack that [`compile`] needs for the tallest trees and the deepest templates that it accepts.
 pub const STACK_SIZE: usize = if cfg!(debug_assertions) { 64 << 20 } else { 16 << 20 };

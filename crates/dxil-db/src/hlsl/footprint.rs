@@ -11,7 +11,7 @@ use crate::{Compiler, Diagnostic, Includes, Reach, Source};
 pub struct Footprint {
     pub(super) files: dxil_hlsl_syntax::Footprint,
     /// The key and the reach of a compile without messages.
-    pub(super) twin: Option<([u8; 32], Reach)>,
+    pub(super) twin: Option<Box<([u8; 32], Reach)>>,
 }
 
 impl Footprint {
@@ -54,7 +54,7 @@ impl Compiler {
         let files = last.parsed.unit.footprint(&last.parsed_bodies, is_quoted)?;
         Some(Footprint {
             files,
-            twin: diagnostics.is_empty().then(|| self.last_as_twin()).flatten(),
+            twin: diagnostics.is_empty().then(|| self.last_as_twin().map(Box::new)).flatten(),
         })
     }
 }

@@ -2,7 +2,7 @@
 
 mod files;
 mod footprint;
-mod library;
+mod functions;
 pub(crate) mod root_signature;
 mod settings;
 mod twins;
@@ -15,7 +15,7 @@ use dxil_ir::{Dialect, print_module};
 
 use self::files::LexedFiles;
 pub use self::footprint::Footprint;
-use self::library::Libraries;
+use self::functions::Functions;
 use self::settings::Settings;
 use self::twins::Parsed;
 pub use self::twins::Reach;
@@ -29,7 +29,7 @@ const MAX_TRAIL: usize = 8;
 #[derive(Default)]
 pub(crate) struct Hlsl {
     last: Option<Lowered>,
-    libraries: Libraries,
+    functions: Functions,
     kept: Option<twins::Kept>,
     has_large_stack: bool,
     /// The last output holds positions and sources, so any edit changes it.
@@ -52,9 +52,8 @@ impl Hlsl {
         options: &Options,
         includes: &mut dyn Includes,
     ) -> (Option<SharedModule>, Vec<Diagnostic>) {
-        self.lower_by(source, options, includes, |libraries, unit, options| {
-            let linked = libraries.compile(db, unit, options);
-            linked.unwrap_or_else(|| dxil_hlsl::compile(unit, options).into())
+        self.lower_by(source, options, includes, |functions, unit, options| {
+            functions.compile(db, unit, options)
         })
     }
 
@@ -76,7 +75,7 @@ impl Hlsl {
         source: &Source<'_>,
         options: &Options,
         includes: &mut dyn Includes,
-        compile: impl FnOnce(&mut Libraries, &Arc<Unit>, &dxil_hlsl::Options) -> Output<M> + Send,
+        compile: impl FnOnce(&mut Functions, &Arc<Unit>, &dxil_hlsl::Options) -> Output<M> + Send,
     ) -> (Option<M>, Vec<Diagnostic>) {
         self.has_debug_info = options.debug_info.is_some();
         let parsed = match self.kept.take().filter(|it| it.is_of(source, options, includes)) {
@@ -85,7 +84,7 @@ impl Hlsl {
         };
         self.last = None;
         let compiled = parsed.and_then(|parsed| {
-            let compile = || compile(&mut self.libraries, &parsed.unit, &parsed.settings.checker);
+            let compile = || compile(&mut self.functions, &parsed.unit, &parsed.settings.checker);
             Ok((on_large_stack(self.has_large_stack, compile)?, parsed))
         });
         let (output, parsed) = match compiled {

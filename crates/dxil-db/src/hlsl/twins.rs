@@ -93,7 +93,7 @@ impl Compiler {
         let Parsed { unit, essence, .. } = self.hlsl.kept.take()?.parsed;
         let essence = essence?;
         let files = unit.footprint(&essence.find(&reach.0)?, |_| false)?;
-        Some(Footprint { files, twin: Some((essence.digest, reach.clone())) })
+        Some(Footprint { files, twin: Some(Box::new((essence.digest, reach.clone()))) })
     }
 
     /// The key and the reach of the last compile.

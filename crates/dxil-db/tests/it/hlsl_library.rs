@@ -1,4 +1,4 @@
-//! For each kind of edit to an HLSL library: how many roots are checked, and how many lowered.
+//! For each kind of edit to an HLSL library: how many functions are checked, and how many lowered.
 
 use dxil_db::{Compiler, NoIncludes, Options, Output, Source};
 use expect_test::{Expect, expect};
@@ -32,7 +32,7 @@ fn compile(compiler: &mut Compiler, text: &str) -> Output {
 /// Compiles each version in turn, and shows what each edit cost.
 fn check(edits: &[(&str, &str)], expected: Expect) {
     let (mut compiler, mut text) = (Compiler::new(), LIBRARY.to_owned());
-    assert_eq!(compile(&mut compiler, &text).executed.count("check_root"), 7);
+    assert_eq!(compile(&mut compiler, &text).executed.count("check_function"), 13);
     let mut lines = String::new();
     for (old, new) in edits {
         assert!(text.contains(old), "{old}");
@@ -41,7 +41,8 @@ fn check(edits: &[(&str, &str)], expected: Expect) {
         assert!(kept.bytes == clean.bytes, "{new}");
         assert_eq!(kept.diagnostics, clean.diagnostics);
         let count = |query| kept.executed.count(query);
-        lines += &format!("checked {}, lowered {}", count("check_root"), count("lower_function"));
+        lines +=
+            &format!("checked {}, lowered {}", count("check_function"), count("lower_function"));
         let changes = kept.explanation.iter().filter(|line| line.starts_with("changed"));
         for note in changes.chain(kept.diagnostics.iter().map(|it| &it.message)) {
             lines += &format!("; {note}");
@@ -52,7 +53,7 @@ fn check(edits: &[(&str, &str)], expected: Expect) {
 }
 
 #[test]
-fn an_edit_costs_the_roots_that_inline_it() {
+fn an_edit_checks_its_function_and_lowers_what_inlines_it() {
     check(
         &[
             ("+ 9", "+ 19"),
@@ -64,11 +65,11 @@ fn an_edit_costs_the_roots_that_inline_it() {
         ],
         expect![[r#"
             checked 1, lowered 2; changed: @?second@@YAMM@Z
-            checked 1, lowered 1; changed: @blur(uint)
-            checked 2, lowered 3; changed: @helper(float)
-            checked 2, lowered 3; changed: @scaled<float>(float)
-            checked 1, lowered 1; changed: @Ramp::at(float)
-            checked 1, lowered 2; changed: @?second@@YAMM@Z
+            checked 2, lowered 1; changed: @blur(uint)
+            checked 1, lowered 3; changed: @helper(float)
+            checked 1, lowered 3; changed: @scaled<float>(float)
+            checked 2, lowered 1; changed: @Ramp::at(float)
+            checked 2, lowered 2; changed: @?second@@YAMM@Z
         "#]],
     );
 }
@@ -85,14 +86,14 @@ fn an_edit_that_nothing_reaches_costs_nothing() {
 }
 
 #[test]
-fn a_new_declaration_checks_every_root_and_lowers_what_it_changes() {
+fn a_new_declaration_checks_every_function_and_lowers_what_it_changes() {
     check(
         &[("{ 4, 5 }", "{ 5, 4 }"), ("by = 3", "by = 13"), ("+ 9", "+ 19")],
         expect![[r#"
-        checked 7, lowered 0
-        checked 7, lowered 1; changed: @?ramp@@YAMM@Z
-        checked 1, lowered 2; changed: @?second@@YAMM@Z
-    "#]],
+            checked 13, lowered 0
+            checked 13, lowered 1; changed: @?ramp@@YAMM@Z
+            checked 1, lowered 2; changed: @?second@@YAMM@Z
+        "#]],
     );
 }
 
@@ -108,12 +109,12 @@ fn messages_come_and_go_with_their_functions() {
             ("+ float2(8, 8)", "+ 8"),
         ],
         expect![[r#"
-            checked 2, lowered 0; changed: @helper(float); implicit truncation of `float2` to `float`
+            checked 1, lowered 0; changed: @helper(float); implicit truncation of `float2` to `float`
             checked 2, lowered 2; changed: @?ahead@@YAMM@Z; implicit truncation of `float2` to `float`
             checked 2, lowered 0; implicit truncation of `float2` to `float`; `ahead` calls itself through this, and HLSL has no recursion
             checked 1, lowered 0; implicit truncation of `float2` to `float`; unknown name `nothing`
             checked 2, lowered 2; changed: @?ahead@@YAMM@Z; implicit truncation of `float2` to `float`
-            checked 2, lowered 0; changed: @helper(float)
+            checked 1, lowered 0; changed: @helper(float)
         "#]],
     );
 }

@@ -78,7 +78,7 @@ impl<'a> Checker<'a> {
         self.check_pending();
     }
 
-    fn find_entry(&mut self) -> Checked<FunctionDeclId> {
+    pub(super) fn find_entry(&mut self) -> Checked<FunctionDeclId> {
         let name = Name::new(&self.options.entry);
         let defined = self.scopes[self.root].all(name).filter_map(|symbol| match symbol {
             Symbol::Function(id) if self.decls.function(id).syntax.body.is_some() => Some(id),

@@ -39,7 +39,7 @@ use self::function::Instances;
 pub(crate) use self::function::MAX_TEMPLATE_INSTANCES;
 use self::record::Records;
 use self::scope::{Scope, ScopeId};
-pub(crate) use self::separate::{CheckedBody, RootChecker};
+pub(crate) use self::separate::{CheckedBody, SeparateChecker};
 use crate::Options;
 use crate::hir::{Body, FunctionId, LocalId, Program};
 use crate::types::{Qualifiers, Type, Types};

@@ -1,15 +1,15 @@
-//! Checking a library one root at a time: an entry or an export, with all that it inlines.
+//! Checking one function at a time, in any order.
 //!
-//! The checker works out each fact once, for whichever root asks first. A root's result must not
-//! show which that was, so this gives up wherever it could: at any effect outside a function's body,
-//! and at any name that was made unique by counting.
+//! The checker works out each fact once, for whichever function asks first. A result must not show
+//! which that was, so this gives up wherever it could: at any effect outside a function's body, and
+//! at any name that may have to be made unique by counting.
 
 use std::sync::Arc;
 
 use dxil_hlsl_syntax::{Diagnostic, ItemId, Place, Unit};
 use dxil_ir::Name;
-use la_arena::ArenaMap;
-use rustc_hash::{FxHashMap, FxHashSet};
+use la_arena::{ArenaMap, Idx};
+use rustc_hash::FxHashMap;
 
 use super::function::FunctionDeclId;
 use super::scope::{ScopeId, ScopeKind};
@@ -17,7 +17,7 @@ use super::{Bodies, Checker};
 use crate::Options;
 use crate::hir::{FunctionId, Program};
 
-/// What checking one function's body has to say to the library.
+/// What checking one function's body has to say to the module.
 #[derive(Debug, PartialEq, Eq)]
 pub(crate) struct CheckedBody {
     pub symbol: Name,
@@ -27,92 +27,92 @@ pub(crate) struct CheckedBody {
     pub warnings: Vec<Diagnostic<Place>>,
 }
 
-#[derive(Default)]
-pub(crate) struct CheckedRoot {
-    /// `None` for a declaration that exports nothing after all.
-    pub function: Option<FunctionId>,
-    /// Its index among [`Program::entries`].
-    pub entry: Option<usize>,
-    pub bodies: Vec<Arc<CheckedBody>>,
+#[derive(Clone, Default)]
+pub(crate) struct CheckedFunction {
+    /// `None` for a function that is left to the linker, and for the one around an entry.
+    pub body: Option<Arc<CheckedBody>>,
+    /// Without the exports, which are roots.
+    pub callees: Vec<FunctionId>,
 }
 
-pub(crate) struct RootChecker<'a> {
+/// After any `None`, it must not be asked again.
+pub(crate) struct SeparateChecker<'a> {
     checker: Checker<'a>,
     roots: FxHashMap<ItemId, FunctionDeclId>,
-    checked: ArenaMap<FunctionId, Visited>,
+    checked: ArenaMap<FunctionId, CheckedFunction>,
+    /// How many structs are known to have names of their own.
+    vetted_structs: u32,
 }
 
-struct Visited {
-    /// `None` for a function that is left to the linker.
-    body: Option<Arc<CheckedBody>>,
-    /// Without the exports, which are roots themselves.
-    inlined: Vec<FunctionId>,
-}
-
-impl<'a> RootChecker<'a> {
+impl<'a> SeparateChecker<'a> {
     pub fn new(unit: &'a Unit, options: &'a Options, bodies: &'a Bodies) -> Option<Self> {
         let mut checker = Checker::new(unit, options, bodies);
         checker.declare_items();
         checker.reach_statics_with_effects();
-        let mut roots = FxHashMap::default();
-        for id in checker.free_functions().into_iter().filter(|&id| checker.may_be_root(id)) {
-            // Only a `cbuffer` holds several.
-            roots.insert(checker.decls.function(id).env.item, id).is_none().then_some(())?;
-        }
-        let this = RootChecker { checker, roots, checked: ArenaMap::new() };
-        this.has_no_effects().then_some(this)
+        let ids = match options.is_library() {
+            true => {
+                checker.free_functions().into_iter().filter(|&it| checker.may_be_root(it)).collect()
+            }
+            false => vec![checker.find_entry().ok()?],
+        };
+        let roots: FxHashMap<_, _> =
+            ids.iter().map(|&id| (checker.decls.function(id).env.item, id)).collect();
+        // Only a `cbuffer` holds several.
+        (roots.len() == ids.len()).then_some(())?;
+        let mut this =
+            SeparateChecker { checker, roots, checked: ArenaMap::new(), vetted_structs: 0 };
+        this.require_no_effects().map(|()| this)
     }
 
     pub fn program(&self) -> &Program {
         &self.checker.program
     }
 
-    /// In the order of the source.
+    /// The items of the entries, and then those of the exports.
     pub fn roots(&self) -> Vec<ItemId> {
-        let mut items: Vec<_> = self.roots.keys().copied().collect();
+        let order = |(&item, &id)| (!self.checker.is_library_entry(id), item);
+        let mut items: Vec<_> = self.roots.iter().map(order).collect();
         items.sort_unstable();
-        items
+        items.into_iter().map(|(_, item)| item).collect()
     }
 
-    /// After `None`, no other root may be checked.
-    pub fn check(&mut self, item: ItemId) -> Option<CheckedRoot> {
+    /// The function that a root stands for, unless it exports nothing after all.
+    pub fn root(&mut self, item: ItemId) -> Option<Option<FunctionId>> {
         let (id, entries) = (self.roots[&item], self.program().entries.len());
-        let structs = self.program().types.structs.len();
-        self.checker.library_root(id).ok()?;
-        let defined = self.checker.plain_function(id).ok()?;
-        self.has_no_effects().then_some(())?;
-        let mut root = match self.program().entries.get(entries) {
-            // Every function sees the hull shaders' partitioning, and all the streams.
-            Some(it) if it.patch_constants.is_some() || !self.program().streams.is_empty() => {
-                return None;
-            }
-            Some(entry) => CheckedRoot {
-                function: Some(entry.function),
-                entry: Some(entries),
-                bodies: Vec::new(),
-            },
-            None if self.is_exported(defined) => {
-                CheckedRoot { function: Some(defined), ..CheckedRoot::default() }
-            }
-            None => CheckedRoot::default(),
-        };
-        let mut stack = Vec::from_iter(root.function.map(|_| defined));
-        let mut seen = FxHashSet::from_iter([defined]);
-        while let Some(function) = stack.pop() {
-            if !self.checked.contains_idx(function) {
-                let visited = self.check_body(function)?;
-                self.checked.insert(function, visited);
-            }
-            let Visited { body, inlined } = &self.checked[function];
-            root.bodies.extend(body.clone());
-            stack.extend(inlined.iter().filter(|&&callee| seen.insert(callee)));
+        let options = self.checker.options;
+        match options.is_library() {
+            true => self.checker.library_root(id).ok()?,
+            false => self.checker.entry(id, &options.stage).ok()?,
         }
-        self.have_own_names(structs).then_some(root)
+        let defined = self.checker.plain_function(id).ok()?;
+        self.require_no_effects()?;
+        let Some(entry) = self.program().entries.get(entries) else {
+            return Some(self.is_exported(defined).then_some(defined));
+        };
+        // Every function sees the hull shaders' partitioning, and all the streams.
+        (entry.patch_constants.is_none() && self.program().streams.is_empty()).then_some(())?;
+        let wrapper = entry.function;
+        let callees = self.without_exports(vec![defined])?;
+        self.checked.insert(wrapper, CheckedFunction { body: None, callees });
+        Some(Some(wrapper))
     }
 
-    fn check_body(&mut self, function: FunctionId) -> Option<Visited> {
-        // An entry's own function may be exported by its prototype.
-        self.export_if_asked(function)?;
+    pub fn function(&mut self, id: FunctionId) -> Option<CheckedFunction> {
+        if !self.checked.contains_idx(id) {
+            let checked = self.check_body(id)?;
+            self.checked.insert(id, checked);
+        }
+        Some(self.checked[id].clone())
+    }
+
+    /// What tells a function from others with its symbol. No edit to a body changes it.
+    pub fn declaration(&self, id: FunctionId) -> (ItemId, u32) {
+        let decl = self.checker.instances.info[id].decl;
+        let item = &self.checker.unit.items[decl.env.item.0 as usize];
+        (decl.env.item, item.tokens_outside_bodies(decl.syntax.path.span.start))
+    }
+
+    fn check_body(&mut self, function: FunctionId) -> Option<CheckedFunction> {
         let checker = &mut self.checker;
         checker.check_body(function);
         checker.pending.clear();
@@ -128,37 +128,43 @@ impl<'a> RootChecker<'a> {
             && calls.iter().all(|&(caller, ..)| caller == Some(function));
         are_own.then_some(())?;
 
-        let mut callees: Vec<_> = calls.into_iter().map(|(_, callee, _)| callee).collect();
-        callees.sort_unstable();
-        callees.dedup();
-        callees.iter().try_for_each(|&callee| self.export_if_asked(callee))?;
-        self.has_no_effects().then_some(())?;
-
+        let called: Vec<_> = calls.into_iter().map(|(_, callee, _)| callee).collect();
+        let callees = self.without_exports(called.clone())?;
         let symbol = |&id: &FunctionId| Name::from(self.program().functions[id].symbol.as_str());
         let scope = self.checker.instances.info[function].env.scope;
         let body = place.map(|place| CheckedBody {
             symbol: symbol(&function),
             place,
             is_template_instance: self.lies_in(scope, ScopeKind::Template),
-            callees: callees.iter().map(symbol).collect(),
+            callees: called.iter().map(symbol).collect(),
             warnings,
         });
-        callees.retain(|&callee| !self.is_exported(callee));
-        Some(Visited { body: body.map(Arc::new), inlined: callees })
+        Some(CheckedFunction { body: body.map(Arc::new), callees })
     }
 
-    /// A caller must know that its callee is exported, though the callee's turn may never come.
-    fn export_if_asked(&mut self, function: FunctionId) -> Option<()> {
-        if self.is_exported(function) {
-            return Some(());
-        }
-        for id in self.checker.overloads(self.checker.instances.info[function].decl) {
-            let is_root = self.roots.get(&self.checker.decls.function(id).env.item) == Some(&id);
-            if is_root && !self.checker.is_library_entry(id) {
-                self.checker.library_root(id).ok()?;
+    /// Also settles the linkage of each, which a caller must know though the callee's turn may
+    /// never come.
+    fn without_exports(&mut self, mut callees: Vec<FunctionId>) -> Option<Vec<FunctionId>> {
+        callees.sort_unstable();
+        callees.dedup();
+        let is_library = self.checker.options.is_library();
+        for &callee in callees.iter().filter(|_| is_library) {
+            let checker = &mut self.checker;
+            let instance = &checker.instances.info[callee];
+            let env = instance.env;
+            for id in checker.overloads(instance.decl) {
+                let is_root = self.roots.get(&checker.decls.function(id).env.item) == Some(&id);
+                if is_root && !checker.is_library_entry(id) {
+                    checker.library_root(id).ok()?;
+                }
+            }
+            if checker.within(env, |this| this.definition(callee)).ok()?.is_none() {
+                checker.check_body(callee);
+                self.checked.insert(callee, CheckedFunction::default());
             }
         }
-        self.has_no_effects().then_some(())
+        callees.retain(|&callee| !self.program().functions[callee].is_external);
+        self.require_no_effects().map(|()| callees)
     }
 
     fn is_exported(&self, function: FunctionId) -> bool {
@@ -166,23 +172,16 @@ impl<'a> RootChecker<'a> {
         self.program().functions[function].is_external && !is_left_to_linker
     }
 
-    fn has_no_effects(&self) -> bool {
-        let Checker { diagnostics, calls, initializers, has_numbered_symbol, .. } = &self.checker;
-        diagnostics.is_empty()
-            && calls.is_empty()
-            && initializers.is_empty()
-            && !has_numbered_symbol
-    }
-
-    /// Whether no struct from `first` on can share its name with one that another root sees.
-    fn have_own_names(&self, first: usize) -> bool {
-        (first..self.program().types.structs.len()).all(|index| {
-            let info =
-                self.checker.records.structs.get(la_arena::Idx::from_raw((index as u32).into()));
-            info.is_none_or(|it| {
-                it.name.as_str() != "anonymous" && !self.lies_in(it.scope, ScopeKind::Plain)
-            })
-        })
+    fn require_no_effects(&mut self) -> Option<()> {
+        let count = self.program().types.structs.len() as u32;
+        let new_structs = std::mem::replace(&mut self.vetted_structs, count)..count;
+        let Checker { diagnostics, calls, initializers, has_numbered_symbol, records, .. } =
+            &self.checker;
+        let mut infos = new_structs.filter_map(|it| records.structs.get(Idx::from_raw(it.into())));
+        let may_share_name = infos
+            .any(|it| it.name.as_str() == "anonymous" || self.lies_in(it.scope, ScopeKind::Plain));
+        let has_effects = !(diagnostics.is_empty() && calls.is_empty() && initializers.is_empty());
+        (!has_effects && !has_numbered_symbol && !may_share_name).then_some(())
     }
 
     fn lies_in(&self, scope: ScopeId, kind: ScopeKind) -> bool {

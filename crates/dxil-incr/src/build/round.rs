@@ -3,6 +3,7 @@
 use std::cmp::Reverse;
 use std::fs;
 use std::sync::{Mutex, OnceLock};
+use std::thread;
 
 use camino::Utf8PathBuf;
 use dxil_cache::Key;
@@ -141,12 +142,17 @@ impl Round<'_> {
 
     fn check<'a>(&self, ledger: &'a Ledger, slot: &Slot<'a>) {
         let key = *slot.key.get_or_init(|| Ledger::key(slot.target));
-        let Some(record) = ledger.get(key) else { return };
+        let is_whole = |record: &&Record| record.receipts.len() == slot.target.shaders.len();
+        let Some(record) = ledger.get(key).filter(is_whole) else { return };
         let unchanged = |edit| {
             let (shaders, remarks) = (slot.target.shaders.len(), record.remarks.clone());
             _ = slot.result.set(TargetResult::Unchanged { key, shaders, remarks, edit });
         };
-        let Some(path) = record.changed(self.files).map(ToOwned::to_owned) else {
+        // A warm compiler finds what changed in a large source sooner than a hash tells whether.
+        let mut sources = slot.target.shaders.iter().map(|shader| &*shader.input);
+        let saved =
+            sources.find(|it| self.settings.watch && self.files.was_saved(it, LARGE_SOURCE));
+        let Some(path) = saved.or_else(|| record.changed(self.files)).map(ToOwned::to_owned) else {
             return unchanged(None);
         };
         let examine = |(receipt, shader): (&'a Option<Receipt>, _)| {
@@ -166,7 +172,7 @@ impl Round<'_> {
     }
 
     fn produce(&self, slot: &Slot, index: usize, company: Company) -> Compiled {
-        let finding = slot.findings.get().and_then(|findings| findings[index].as_ref());
+        let finding = slot.findings.get().and_then(|findings| findings.get(index)?.as_ref());
         if let Some((receipt, Ok(Unaffected { source, reads }))) = finding
             && let Some(outcome) =
                 self.engine.cache.as_ref().and_then(|cache| receipt.redeem(cache, reads))
@@ -214,8 +220,7 @@ impl Round<'_> {
             Language::Hlsl => self.files.read_shared(&shader.input),
             Language::Ir | Language::Bitcode => self.files.read(&shader.input),
         };
-        let sighting = self.ledger.map(|_| self.files.sight(&shader.input, source.as_deref().ok()));
-        let outcome = match source {
+        let outcome = match &source {
             Err(error) => Outcome::error(format!("cannot read {}: {error}", shader.input)),
             Ok(source) => {
                 let is_large = source.bytes.len() >= LARGE_SOURCE;
@@ -233,10 +238,33 @@ impl Round<'_> {
                     is_inquiry: false,
                     ..Job::new(shader, &source.bytes, self.files, self.cancel)
                 };
-                self.engine.produce(job, || source.key())
+                self.while_hashing(
+                    source.bytes.len(),
+                    || _ = source.key(),
+                    || self.engine.produce(job, || source.key()),
+                )
             }
         };
+        let sighting = self.ledger.map(|_| self.files.sight(&shader.input, source.as_deref().ok()));
         Compiled { index, source: sighting, outcome }
+    }
+
+    /// Someone waits for a watcher's `work`, so it leaves hashing `len` bytes to another thread,
+    /// if they are many. Otherwise `hash` is not called.
+    pub(super) fn while_hashing<T>(
+        &self,
+        len: usize,
+        hash: impl FnOnce() + Send,
+        work: impl FnOnce() -> T,
+    ) -> T {
+        /// Hashing this much takes far longer than starting a thread.
+        const LEAST: usize = 1 << 20;
+        thread::scope(|scope| {
+            if self.settings.watch && len >= LEAST {
+                _ = thread::Builder::new().spawn_scoped(scope, hash);
+            }
+            work()
+        })
     }
 
     /// Whoever brings a target's last shader writes its outputs.

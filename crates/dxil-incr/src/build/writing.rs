@@ -1,17 +1,20 @@
 //! Puts the outputs of one target in place.
 
+use std::borrow::Cow;
 use std::fs::File;
 use std::io;
 use std::path::Path;
+use std::sync::LazyLock;
 use std::time::SystemTime;
 
 use camino::Utf8Path;
+use dxil_cache::Key;
 
 use super::round::{Made, Round};
 use crate::compile::Outcome;
 use crate::files::{self, STANDARD_STREAM};
 use crate::output;
-use crate::plan::Target;
+use crate::plan::{Recipe, Target};
 
 impl Round<'_> {
     /// An error is a message for the user.
@@ -22,7 +25,12 @@ impl Round<'_> {
         made: &mut Made,
     ) -> Result<(), String> {
         for output in &target.outputs {
-            let Some(bytes) = output::render(&output.recipe, target, outcomes) else { continue };
+            let bytes = match &output.recipe {
+                // Spares a large library a copy.
+                &Recipe::Product(form) => outcomes[0].product(form).map(Cow::Borrowed),
+                recipe => output::render(recipe, target, outcomes).map(Cow::Owned),
+            };
+            let Some(bytes) = bytes else { continue };
             let path = &output::path(output, &bytes);
             if path == STANDARD_STREAM {
                 self.context.console.print(&bytes).map_err(|failure| failure.message)?;
@@ -30,16 +38,23 @@ impl Round<'_> {
             }
             let resolved = self.files.resolve(path);
             let spare_sources = |doomed: &Path| self.refuse_source(doomed, target, outcomes);
-            let written = files::write(&resolved, &bytes, spare_sources).and_then(|written| {
-                if self.settings.touch && !written.changed {
-                    File::options().write(true).open(&resolved)?.set_modified(SystemTime::now())?;
-                }
-                Ok(written)
-            });
+            let key = LazyLock::new(|| Key::of(&bytes));
+            let write = || files::write(&resolved, &bytes, spare_sources);
+            let written = self
+                .while_hashing(bytes.len(), || _ = LazyLock::force(&key), write)
+                .and_then(|written| {
+                    if self.settings.touch && !written.changed {
+                        File::options()
+                            .write(true)
+                            .open(&resolved)?
+                            .set_modified(SystemTime::now())?;
+                    }
+                    Ok(written)
+                });
             let written = written.map_err(|error| format!("cannot write {path}: {error}"))?;
             made.written += usize::from(written.changed);
-            if self.ledger.is_some() && resolved.is_file() {
-                made.record.outputs.push(self.files.sight_output(path, &bytes, &written));
+            if self.ledger.is_some() && written.is_file() {
+                made.record.outputs.push(self.files.sight_output(path, *key, &written));
             }
         }
         Ok(())

@@ -85,11 +85,15 @@ fn longest_match(text: &str) -> Option<(&'static Flag, &'static str, Option<&str
     static SPELLINGS: LazyLock<Vec<(Option<u8>, &Flag, &str)>> = LazyLock::new(|| {
         let flags = GROUPS.iter().flat_map(|group| group.flags);
         let first = |name: &str| name.as_bytes().get(1).copied();
-        flags.flat_map(|flag| flag.names.iter().map(move |&it| (first(it), flag, it))).collect()
+        let all = flags.flat_map(|flag| flag.names.iter().map(move |&it| (first(it), flag, it)));
+        let mut spellings: Vec<_> = all.collect();
+        spellings.sort_by_key(|it| it.0);
+        spellings
     });
     // A configuration brings thousands of command lines, and one byte rules out most names.
     let first = text.bytes().next();
-    let matches = SPELLINGS.iter().filter(|it| it.0 == first).filter_map(|&(_, flag, name)| {
+    let alike = &SPELLINGS[SPELLINGS.partition_point(|it| it.0 < first)..];
+    let matches = alike.iter().take_while(|it| it.0 == first).filter_map(|&(_, flag, name)| {
         let joined = match (flag.syntax, text.strip_prefix(&name[1..])?) {
             (Syntax::Joined(_), value) => Some(value),
             (_, "") => None,

@@ -33,7 +33,7 @@ pub struct Sighting {
     pub content: Option<Key>,
 }
 
-/// For files that were seen before, the stamp that vouches for their content.
+/// For files that were seen before, their stamp and content then.
 pub type Stamps = FxHashMap<String, (Stamp, Key)>;
 
 /// The bytes of a file.
@@ -41,7 +41,6 @@ pub struct Content {
     pub bytes: Vec<u8>,
     key: OnceLock<Key>,
     text: OnceLock<Arc<str>>,
-    /// Absent if the file could have changed again without changing its stamp.
     stamp: Option<Stamp>,
 }
 
@@ -115,6 +114,12 @@ impl Files {
         self.seen.entry(path.as_str().to_owned()).or_insert(seen).content
     }
 
+    /// Whether a file of at least `size` bytes was saved since the last build, changed or not.
+    pub fn was_saved(&self, path: &Utf8Path, size: usize) -> bool {
+        let earlier = self.earlier.get(path.as_str()).filter(|it| it.0.size >= size as u64);
+        earlier.is_some_and(|it| self.stamp(path).is_some_and(|today| today.differs_from(it.0)))
+    }
+
     /// Reads a file that no other shader is likely to read.
     pub fn read(&self, path: &Utf8Path) -> io::Result<Arc<Content>> {
         if let Some(supplier) = &self.supplier {
@@ -130,7 +135,7 @@ impl Files {
         let now = SystemTime::now();
         let file = File::open(self.resolve(path))?;
         let metadata = file.metadata()?;
-        let stamp = Stamp::of(&metadata).filter(|stamp| stamp.is_settled(now));
+        let stamp = Stamp::of(&metadata).map(|stamp| stamp.read_at(now));
         Ok(Arc::new(Content { stamp, ..Content::new(read_bounded(file, metadata.len())?) }))
     }
 
@@ -156,8 +161,8 @@ impl Files {
     }
 
     /// The same for a file that this build has just written.
-    pub fn sight_output(&self, path: &Utf8Path, bytes: &[u8], written: &Written) -> Sighting {
-        self.note(path, Seen { content: Some(Key::of(bytes)), stamp: written.stamp })
+    pub fn sight_output(&self, path: &Utf8Path, key: Key, written: &Written) -> Sighting {
+        self.note(path, Seen { content: Some(key), stamp: written.stamp })
     }
 
     /// The paths whose keys were asked for or noted so far.
@@ -182,8 +187,18 @@ impl Files {
 
     fn vouched_for(&self, path: &Utf8Path) -> Option<Seen> {
         let &(stamp, key) = self.earlier.get(path.as_str())?;
-        let today = Stamp::of(&fs::metadata(self.resolve(path)).ok()?)?;
-        (today == stamp).then_some(Seen { content: Some(key), stamp: Some(stamp) })
+        (self.stamp(path)? == stamp).then_some(Seen { content: Some(key), stamp: Some(stamp) })
+    }
+
+    fn stamp(&self, path: &Utf8Path) -> Option<Stamp> {
+        Stamp::of(&fs::metadata(self.resolve(path)).ok()?)
+    }
+}
+
+impl Written {
+    /// As opposed to a device or a pipe.
+    pub fn is_file(&self) -> bool {
+        self.stamp.is_some()
     }
 }
 

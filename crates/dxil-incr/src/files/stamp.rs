@@ -12,11 +12,13 @@ const COARSE_TICK: Duration = Duration::from_millis(2100);
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
 pub struct Stamp {
-    size: u64,
+    pub size: u64,
     modified: Duration,
     /// Unlike `modified`, no program can set this back, where the system has it.
     changed: Duration,
     inode: u64,
+    /// The file could have changed again without changing the rest, so this vouches for nothing.
+    is_fresh: bool,
 }
 
 impl Stamp {
@@ -24,11 +26,21 @@ impl Stamp {
     pub fn of(metadata: &Metadata) -> Option<Stamp> {
         let modified = metadata.modified().ok()?.duration_since(UNIX_EPOCH).ok()?;
         let (changed, inode) = change_time_and_inode(metadata)?;
-        metadata.is_file().then_some(Stamp { size: metadata.len(), modified, changed, inode })
+        let size = metadata.len();
+        metadata.is_file().then_some(Stamp { size, modified, changed, inode, is_fresh: false })
+    }
+
+    /// The stamp of a file that was read from `now` on.
+    pub fn read_at(self, now: SystemTime) -> Stamp {
+        Stamp { is_fresh: !self.is_settled(now), ..self }
+    }
+
+    pub fn differs_from(self, other: Stamp) -> bool {
+        self != Stamp { is_fresh: self.is_fresh, ..other }
     }
 
     /// Whether any edit after `now` gives another stamp. One within the same clock tick may not.
-    pub fn is_settled(&self, now: SystemTime) -> bool {
+    fn is_settled(&self, now: SystemTime) -> bool {
         let latest = self.modified.max(self.changed);
         let tick =
             if latest.subsec_nanos().is_multiple_of(10_000_000) { COARSE_TICK } else { FINE_TICK };
@@ -56,7 +68,8 @@ mod tests {
     #[test]
     fn a_stamp_settles_one_tick_after_the_last_change() {
         let settled = |changed: Duration, later: u64| {
-            let stamp = Stamp { size: 0, modified: Duration::ZERO, changed, inode: 0 };
+            let stamp =
+                Stamp { size: 0, modified: Duration::ZERO, changed, inode: 0, is_fresh: false };
             stamp.is_settled(UNIX_EPOCH + changed + Duration::from_millis(later))
         };
         let (fine, coarse) = (Duration::new(100, 123_456), Duration::from_secs(100));

@@ -118,20 +118,26 @@ impl Template<'_> {
         let root = config.parent().filter(|_| !self.options.ignore_config_dir).unwrap_or("".into());
         let mut grammar = Line::command();
         let mut families = BTreeMap::<String, Family>::new();
+        let mut last = None::<(Vec<String>, Line)>;
         for permutation in permutations::read(text, self.defines)? {
             let fail = |message| LineError { line: permutation.line, message };
-            let line = grammar.try_get_matches_from_mut(permutation.words);
-            let mut line = line
-                .and_then(|line| Line::from_arg_matches(&line))
-                .map_err(|error| fail(gist(&error)))?;
+            let words = &permutation.words;
+            let mut line = match last.take().and_then(|(old, line)| line.redefined(&old, words)) {
+                Some(line) => line,
+                None => (grammar.try_get_matches_from_mut(words))
+                    .and_then(|line| Line::from_arg_matches(&line))
+                    .map_err(|error| fail(gist(&error)))?,
+            };
             line.source = line.source.replace('\\', "/");
             let shader = self.shader(root, &line).map_err(|failure| fail(failure.message))?;
             let name = self.name(&line);
-            line.define.sort();
+            let mut defines: Vec<_> = line.define.iter().map(String::as_str).collect();
+            defines.sort_unstable();
             let family = families.entry(name.clone()).or_default();
             family
-                .add(line.define.join(" "), shader, self.wants_blob())
+                .add(defines.join(" "), shader, self.wants_blob())
                 .map_err(|why| fail(format!("{name} {why}")))?;
+            last = Some((permutation.words, line));
         }
         Ok(families)
     }
@@ -243,6 +249,24 @@ impl Template<'_> {
             .into_iter()
             .chain(header)
             .collect()
+    }
+}
+
+impl Line {
+    /// What `words` say, if they differ from this line's `old` ones only in what follows a `-D`.
+    /// That is how most permutations differ, and it spares them the parser.
+    fn redefined(mut self, old: &[String], words: &[String]) -> Option<Line> {
+        let is_value = |word: &String| !word.is_empty() && !word.starts_with('-');
+        let mut defines = self.define.iter_mut();
+        for (at, (before, word)) in old.iter().zip(words).enumerate() {
+            match &old[..at] {
+                [.., value, flag] if flag == "-D" && is_value(value) && is_value(word) => {
+                    defines.next().filter(|define| *define == before)?.clone_from(word);
+                }
+                _ => (before == word).then_some(())?,
+            }
+        }
+        (old.len() == words.len() && defines.next().is_none()).then_some(self)
     }
 }
 

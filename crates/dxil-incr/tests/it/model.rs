@@ -21,12 +21,22 @@ struct Header {
     padding: bool,
     has_warning: bool,
     is_broken: bool,
+    filler: &'static str,
 }
+
+/// What no shader uses, or only some do.
+const FILLERS: [&str; 5] = [
+    "",
+    "uint unused(uint x) { return x; }",
+    "#define UNUSED 1",
+    "#ifdef NEVER\n#if 1\n#error never\n#endif\n#endif",
+    "#if PICK == 1\nuint f1(int x) { return 88; }\n#endif",
+];
 
 impl Header {
     fn edit(&mut self, random: &mut Rng) {
         self.is_broken = false;
-        match random.u32(..12) {
+        match random.u32(..14) {
             0..2 => self.comment_lines = random.usize(..4),
             2..6 => self.bodies[random.usize(..FUNCTIONS)] = random.u32(..1000),
             6 => self.has_overload ^= true,
@@ -34,12 +44,13 @@ impl Header {
             8 => self.untaken = random.u32(..1000),
             9 => self.padding ^= true,
             10 => self.has_warning ^= true,
+            11..13 => self.filler = FILLERS[random.usize(..FILLERS.len())],
             _ => self.is_broken = true,
         }
     }
 
     fn text(&self) -> String {
-        let Header { bodies: [a, b, c, d], scale, untaken, .. } = self;
+        let Header { bodies: [a, b, c, d], scale, untaken, filler, .. } = self;
         let when = |is_on: bool, text: &'static str| if is_on { text } else { "" };
         let comments = "// A comment.\n".repeat(self.comment_lines);
         let padding = when(self.padding, "uint padding;");
@@ -49,7 +60,7 @@ impl Header {
         format!(
             "{comments}#pragma once\n#define SCALE {scale}\n#if PICK > 2\n#define EXTRA {untaken}\n#else\n\
              #define EXTRA 0\n#endif\nstruct Item {{ {padding} uint value; }};\n\
-             uint f0(float x) {{ return x + {a}; }}\n{overload}\n\
+             uint f0(float x) {{ return x + {a}; }}\n{overload}\n{filler}\n\
              uint f1(uint x) {{ {warning} return x * SCALE + {b}; }}\n\
              uint f2(uint x) {{ return f1(x) + {c} {fault}; }}\n\
              uint f3(uint x) {{ return __LINE__ + {d}; }}\n"
