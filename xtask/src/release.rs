@@ -48,7 +48,11 @@ fn cargo_build(selection: &[&str], name: &str, profile_flag: Option<String>) -> 
     let host = process::text(Command::new("rustc").args(["--print", "host-tuple"]), b"")?;
     let mut flags = Vec::from_iter(profile_flag);
     flags.extend((!cfg!(target_os = "macos")).then(|| "-Ctarget-feature=+crt-static".into()));
-    flags.extend(cfg!(target_os = "linux").then(|| "-Crelocation-model=static".into()));
+    if cfg!(target_os = "linux") {
+        // The second keeps code that the profile never reached off the pages of the rest.
+        let linux = ["-Crelocation-model=static", "-Clink-arg=-Wl,-z,keep-text-section-prefix"];
+        flags.extend(linux.map(String::from));
+    }
     let folder = target_dir().join(name);
     let mut build = cargo();
     build.args(["build", "--release", "--target", host.trim(), "--target-dir"]).arg(&folder);

@@ -50,7 +50,7 @@ impl Resources {
         let mut registers = Registers::default();
         let mut found = Vec::with_capacity(usage.resources.len());
         // Explicit registers sort first, and implicit ones by their order.
-        for (declaration, &accesses) in &usage.resources {
+        for &(ref declaration, accesses) in &usage.resources {
             let described = final_type(declaration, accesses, config).and_then(|ty| {
                 let binding = registers.bind(declaration, config)?;
                 let (name, used_by_atomic64) =
@@ -100,7 +100,7 @@ impl Resources {
 
     /// The positions in [`list`](Self::list) of what a function uses.
     pub(crate) fn positions(&self, usage: &Usage) -> Vec<u32> {
-        usage.resources.keys().map(|it| self.positions[it]).collect()
+        usage.resources.iter().map(|(it, _)| self.positions[it]).collect()
     }
 
     /// `lowered` must be among the functions whose usage these resources were made from.

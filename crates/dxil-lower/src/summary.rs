@@ -30,35 +30,38 @@ impl Summary {
 #[derive(Clone, Debug, Default, PartialEq, Eq, Hash)]
 pub struct Usage {
     pub(crate) flags: ShaderFlags,
-    pub(crate) resources: BTreeMap<Declaration, Accesses>,
+    /// In order. As a map, even one would take several times the memory of a small function's code.
+    pub(crate) resources: Vec<(Declaration, Accesses)>,
     pub(crate) globals: BTreeMap<Name, Arc<Global>>,
     /// By symbol and type, since two callers can disagree about a pointer's type.
     pub(crate) imports: BTreeMap<(Name, String), Signature>,
     pub(crate) constructors: std::collections::BTreeSet<Name>,
 }
 
-impl Usage {
-    /// Neither order nor grouping matters, so summaries can be merged through buckets.
-    pub fn merge(&mut self, other: &Usage) {
-        self.flags |= other.flags;
-        for (declaration, &accesses) in &other.resources {
-            match self.resources.get_mut(declaration) {
-                Some(known) => *known |= accesses,
-                None => _ = self.resources.insert(declaration.clone(), accesses),
-            }
+/// Neither order nor grouping matters, so summaries can be merged through buckets.
+impl<'a> FromIterator<&'a Usage> for Usage {
+    fn from_iter<I: IntoIterator<Item = &'a Usage>>(parts: I) -> Usage {
+        let (mut all, mut resources) = (Usage::default(), Vec::new());
+        for part in parts {
+            all.flags |= part.flags;
+            resources.extend(&part.resources);
+            all.globals.extend(part.globals.iter().map(|(name, it)| (name.clone(), it.clone())));
+            all.imports.extend(part.imports.iter().map(|(key, it)| (key.clone(), it.clone())));
+            all.constructors.extend(part.constructors.iter().cloned());
         }
-        self.globals.extend(other.globals.iter().map(|(name, it)| (name.clone(), it.clone())));
-        self.imports.extend(other.imports.iter().map(|(key, it)| (key.clone(), it.clone())));
-        self.constructors.extend(other.constructors.iter().cloned());
+        Usage { resources: merge_accesses(resources), ..all }
     }
 }
 
-impl<'a> FromIterator<&'a Usage> for Usage {
-    fn from_iter<I: IntoIterator<Item = &'a Usage>>(parts: I) -> Usage {
-        let mut all = Usage::default();
-        parts.into_iter().for_each(|part| all.merge(part));
-        all
-    }
+/// Each resource once and in order, with all of its accesses.
+pub(crate) fn merge_accesses<'a>(
+    uses: impl IntoIterator<Item = &'a (Declaration, Accesses)>,
+) -> Vec<(Declaration, Accesses)> {
+    let mut merged = BTreeMap::<_, Accesses>::new();
+    uses.into_iter().for_each(|(it, accesses)| *merged.entry(it).or_default() |= *accesses);
+    let mut list = Vec::with_capacity(merged.len());
+    list.extend(merged.into_iter().map(|(it, accesses)| (it.clone(), accesses)));
+    list
 }
 
 /// A resource as the calls that create its handles describe it.

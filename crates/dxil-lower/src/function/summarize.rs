@@ -20,7 +20,7 @@ use crate::{
     reflection::Reads,
     roots,
     stage_validity::Uses,
-    summary::{Accesses, Declaration, Register},
+    summary::{Accesses, Declaration, Register, merge_accesses},
 };
 
 type Handles = Vec<(Declaration, Accesses)>;
@@ -67,22 +67,20 @@ pub(super) fn run(
     }
     unfinished.into_iter().for_each(|inst| walk.finish(&mut function.body, inst));
 
-    let Walk { handles, reads, mut uses, mut usage, .. } = walk;
+    let Walk { mut handles, reads, mut uses, mut usage, .. } = walk;
     uses.constants.extend(reads.into_iter().map(|(place, it)| (handles[place].0.name.clone(), it)));
     uses.constants.sort_unstable();
     uses.callees.extend(roots::patch_constant_function(&function.signature).cloned());
     uses.callees.sort_unstable();
     uses.callees.dedup();
     uses.ops.sort_unstable();
-    for (declaration, accesses) in &handles {
-        match declaration.register {
-            Register::Heap(_) => {
-                _ = crate::resources::final_type(declaration, *accesses, config)
-                    .map_err(|it| super::error_at_symbol(&function.signature, it))?
-            }
-            _ => *usage.resources.entry(declaration.clone()).or_default() |= *accesses,
-        }
+    let is_from_heap = |it: &&(Declaration, _)| matches!(it.0.register, Register::Heap(_));
+    for (declaration, accesses) in handles.iter().filter(is_from_heap) {
+        crate::resources::final_type(declaration, *accesses, config)
+            .map_err(|it| super::error_at_symbol(&function.signature, it))?;
     }
+    usage.resources = merge_accesses(handles.iter().filter(|it| !is_from_heap(it)));
+    handles.shrink_to_fit();
     let is_empty = function.body.insts().nth(1).is_none();
     let (name, symbol) = (function.name().clone(), super::symbol(function, role));
     usage.constructors.extend((role == Role::Constructor && !is_empty).then(|| name.clone()));
