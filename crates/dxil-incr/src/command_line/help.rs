@@ -94,7 +94,7 @@ pub fn long_flags() -> impl Iterator<Item = clap::Arg> {
         let name = flag
             .names
             .iter()
-            .find_map(|name| name.strip_prefix("--"))
+            .find_map(|name| name.trim_end_matches('=').strip_prefix("--"))
             .filter(|&name| name != "help")?;
         let action = if matches!(flag.syntax, Syntax::Switch) {
             clap::ArgAction::SetTrue

@@ -5,6 +5,7 @@ use std::path::PathBuf;
 
 use camino::Utf8PathBuf;
 use clap::{CommandFactory, Parser};
+use clap_complete::Shell;
 
 use super::{help, look_inside, shader_with, split_words};
 use crate::build::{self, Settings};
@@ -51,7 +52,7 @@ enum Subcommand {
     /// Show a container's program as text
     Dis { container: Utf8PathBuf },
     /// Print a shell's completion script
-    Completions { shell: clap_complete::Shell },
+    Completions { shell: Shell },
 }
 
 #[derive(clap::Args)]
@@ -190,15 +191,18 @@ pub fn run(context: &Context, mut arguments: Vec<String>) -> Result<Exit, Failur
         Subcommand::Dis { container } => {
             console.print(look_inside(context, &container, inspect::disassemble)?)?
         }
-        Subcommand::Completions { shell } => {
-            let mut script = Vec::new();
-            let mut grammar =
-                Subcommand::command().args(help::long_flags()).subcommand_required(false);
-            clap_complete::generate(shell, &mut grammar, "dxil-incr", &mut script);
-            console.print(script)?;
-        }
+        Subcommand::Completions { shell } => console.print(completions(shell))?,
     }
     Ok(Exit::Success)
+}
+
+fn completions(shell: Shell) -> String {
+    let mut script = Vec::new();
+    let mut grammar = Subcommand::command().args(help::long_flags()).subcommand_required(false);
+    // clap's script for bash loses the subcommands of a program with a hyphen in its name.
+    let name = if shell == Shell::Bash { "dxil_incr" } else { "dxil-incr" };
+    clap_complete::generate(shell, &mut grammar, name, &mut script);
+    String::from_utf8_lossy(&script).replace(" dxil_incr\n", " dxil-incr\n")
 }
 
 impl Build {

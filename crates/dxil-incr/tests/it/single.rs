@@ -222,3 +222,18 @@ fn an_output_with_a_long_path_is_replaced_while_it_is_being_read() {
     assert_eq!(project.read(&output), project.plain("a.ll"));
     assert_eq!(std::io::read_to_string(reader).unwrap(), "earlier");
 }
+
+#[cfg(unix)]
+#[test]
+fn bash_completes_the_flags_of_a_subcommand() {
+    let project = Project::new();
+    let script = project.run("completions bash").succeeds().text()
+        + r#"
+        COMP_WORDS=(dxil-incr build --binaryB) COMP_CWORD=2
+        $(complete -p dxil-incr | grep -o '_dxil[a-z_]*') dxil-incr --binaryB build
+        echo "${COMPREPLY[@]}""#;
+    assert_eq!(
+        Run::with_input(&mut project.tool("bash"), script.as_bytes()).text(),
+        "--binaryBlob\n"
+    );
+}
