@@ -98,11 +98,16 @@ impl Default for Session {
 impl Session {
     /// Needs the stack of a [`thread()`].
     pub fn compile(&self, call: &Call, includes: Supplier) -> Reply {
-        let (request, target) = match plan(call) {
-            Ok(planned) => planned,
-            Err(failure) => return Reply::failure(Status::WrongArguments, failure.message),
-        };
-        let shader = &target.shaders[0];
+        match plan(call) {
+            Ok((request, target)) => {
+                let outcome = self.run(&request, &target.shaders[0], call.source, includes);
+                reply(&request, &target, outcome)
+            }
+            Err(failure) => Reply::failure(Status::WrongArguments, failure.message),
+        }
+    }
+
+    fn run(&self, request: &Request, shader: &Shader, source: &str, includes: Supplier) -> Outcome {
         let (files, cancel) = (Files::supplied_by(includes), Cancel::default());
         let (lane, twins) = self.enter(shader);
         let job = Job {
@@ -110,11 +115,11 @@ impl Session {
             keep_warm: true,
             twins: Some(&twins),
             skips_absent_parts: true,
-            ..Job::new(shader, call.source.as_bytes(), &files, &cancel)
+            ..Job::new(shader, source.as_bytes(), &files, &cancel)
         };
         let outcome = self.compilers.compile(&lane.to_string(), job);
         self.state.lock().unwrap().running.retain(|it| (&it.0, it.1) != (shader, lane));
-        reply(&request, &target, outcome)
+        outcome
     }
 
     fn enter(&self, shader: &Shader) -> (usize, Arc<Twins>) {
@@ -215,4 +220,28 @@ fn reply(request: &Request, target: &Target, mut outcome: Outcome) -> Reply {
         Verdict::Errors | Verdict::Crashed | Verdict::Cancelled => Status::Errors,
     };
     Reply { status, primary, outputs }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_call_lowers_only_what_no_earlier_call_did() {
+        let session = Session::default();
+        let lowered = |define: &str, factor: u32| {
+            let arguments = &["-Tlib_6_3".to_owned(), format!("-D{define}")];
+            let source = &format!(
+                "export int a(int x) {{ return x * {factor}; }} export int b(int x) {{ return -x; }}"
+            );
+            let (request, target) =
+                plan(&Call { arguments, source, takes_debug_data: true }).unwrap();
+            let outcome = session.run(&request, &target.shaders[0], source, Box::new(|_| None));
+            assert!(outcome.succeeded(), "{:?}", outcome.diagnostics);
+            outcome.executed.get("lower_function").copied().unwrap_or(0)
+        };
+        let calls = || [lowered("A", 3), lowered("A", 5), lowered("UNUSED", 5), lowered("x=y", 5)];
+        let counts = std::thread::scope(|it| thread().spawn_scoped(it, calls).unwrap().join());
+        assert_eq!(counts.unwrap(), [2, 1, 0, 2]);
+    }
 }
