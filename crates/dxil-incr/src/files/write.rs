@@ -1,7 +1,7 @@
 //! Replaces an output so that a reader, or a crash, meets the old file or the new one.
 
 use std::fs::{self, File};
-use std::io::{self, Write};
+use std::io::{self, Read, Write};
 use std::path::{self, Path};
 use std::thread;
 use std::time::Duration;
@@ -31,7 +31,7 @@ pub fn write(
         // A device or a pipe, such as /dev/null, must stay what it is.
         _ => return fs::write(path, bytes).map(|()| Written { changed: true, stamp: None }),
     };
-    if old.len() == bytes.len() as u64 && fs::read(path).is_ok_and(|old| old == bytes) {
+    if old.len() == bytes.len() as u64 && holds(path, bytes).unwrap_or(false) {
         return Ok(Written { changed: false, stamp: Stamp::of(&old) });
     }
     let path = if path.is_symlink() { &path.canonicalize()? } else { path };
@@ -60,6 +60,19 @@ pub fn remove_abandoned(folder: &Path) {
             _ = fs::remove_file(entry.path());
         }
     }
+}
+
+/// Stops at the first difference, which in a container is its digest.
+fn holds(path: &Path, bytes: &[u8]) -> io::Result<bool> {
+    const CHUNK: usize = 64 << 10;
+    let (mut file, mut buffer) = (File::open(path)?, vec![0; bytes.len().min(CHUNK)]);
+    for chunk in bytes.chunks(CHUNK) {
+        file.read_exact(&mut buffer[..chunk.len()])?;
+        if buffer[..chunk.len()] != *chunk {
+            return Ok(false);
+        }
+    }
+    Ok(true)
 }
 
 fn replace(path: &Path, bytes: &[u8]) -> io::Result<Written> {
