@@ -12,7 +12,8 @@ struct BufferInfo { float2x2 turn; Mode mode; };
 
 float exposure, forgotten;
 cbuffer Frame { float before; double1x1 unaligned; float after; float4 spare; float4 table[4]; half low, high; }
-cbuffer Draw { float4 dead; BufferInfo info; float2 pair; }
+struct Narrow { half first; min16float second; min16float2 third; half fourth; min16float2 last; };
+shared cbuffer Draw { float4 dead; BufferInfo info; float2 pair; Narrow narrow; float one; bool1x1 bit; }
 tbuffer Far : register(t3) { float first, second; }
 StructuredBuffer<BufferInfo> infos;
 

@@ -7,6 +7,7 @@ use dxil_hlsl_syntax::Place;
 use dxil_hlsl_syntax::ast::BinaryOp;
 use dxil_spec::{SemanticKind, Signatures};
 use la_arena::{Arena, Idx};
+use rustc_hash::FxHashMap;
 
 use crate::builtins::Signature;
 use crate::constant::Constant;
@@ -32,6 +33,21 @@ pub(crate) struct Program {
     pub initializers: Vec<FunctionId>,
     /// The static that each `discard` and `clip` must set, if something reads it.
     pub discarded: Option<GlobalId>,
+    /// The statics that only give a name or a shape to what the application binds, and that nothing
+    /// changes. They are read from there, and not copied.
+    pub views: FxHashMap<GlobalId, Expr>,
+}
+
+impl Program {
+    /// If `whole` is a view that lists a struct's fields one by one, those.
+    pub fn viewed_fields(&self, whole: &Expr) -> Option<&[Expr]> {
+        let (ExprKind::Global(global), Type::Struct(id)) = (&whole.kind, whole.ty) else {
+            return None;
+        };
+        let ExprKind::Compose(parts) = &self.views.get(global)?.kind else { return None };
+        let fields = self.types[id].fields.iter().map(|field| field.ty);
+        fields.eq(parts.iter().map(|part| part.ty)).then_some(parts)
+    }
 }
 
 pub(crate) struct Entry {

@@ -87,6 +87,11 @@ impl Parser<'_> {
     fn decl_kind(&mut self) -> Parsed<DeclKind> {
         match self.peek() {
             sym::CBUFFER | sym::TBUFFER => Ok(DeclKind::Buffer(Box::new(self.buffer()?))),
+            // Effects shared buffers between passes.
+            sym::SHARED if matches!(self.nth(1).text, sym::CBUFFER | sym::TBUFFER) => {
+ self.bump();
+ self.decl_kind()
+}
             sym::USING => self.using(),
             sym::STATIC_ASSERT | sym::C_STATIC_ASSERT if self.nth(1).text == sym::L_PAREN => {
                 self.static_assertion()

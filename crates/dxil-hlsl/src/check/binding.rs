@@ -279,7 +279,7 @@ impl<'a> Checker<'a> {
             }
             end = end.max(packer.end);
         }
-        let mut packer = Packer::for_cbuffer(types, end);
+        let mut packer = Packer::for_cbuffer(types, end, self.options.native_16bit);
         let place = |member: &Placement| {
             let Field { ty, qualifiers, .. } = member.field;
             member.offset.unwrap_or_else(|| packer.place(ty, qualifiers.is_row_major()))

@@ -242,6 +242,7 @@ impl<'a> Checker<'a> {
         }
         match &target.root().kind {
             &ExprKind::Local(local) => self.frame.body.writes.push(local),
+            ExprKind::Global(global) => _ = self.program.views.remove(global),
             ExprKind::Comma(_, last) => self.write_to(last)?,
             _ => {}
         }

@@ -8,7 +8,7 @@ use super::declare::VariableDecl;
 use super::scope::ScopeKind;
 use super::{Checked, Checker, Env, Qualified};
 use crate::hir::{Body, Expr, ExprKind, Function, FunctionId, Global, GlobalId, GlobalKind, Stmt};
-use crate::types::Type;
+use crate::types::{Shape, Type};
 
 impl<'a> Checker<'a> {
     pub(super) fn global(&mut self, id: Idx<VariableDecl<'static>>) -> Checked<GlobalId> {
@@ -66,12 +66,49 @@ impl<'a> Checker<'a> {
     ) -> GlobalId {
         let (global, assignment) = self.add_static(name, declared, value);
         if let Some(assignment) = assignment {
+            // Each root of a library is checked apart, and so sees no other's writes.
+            if let ExprKind::Assign(_, value) = &assignment.kind
+                && (declared.qualifiers.is_const || !self.options.is_library())
+                && !declared.qualifiers.precise
+                && self.is_view(value)
+            {
+                self.program.views.insert(global, Expr::clone(value));
+            }
             let name = format!("{}.init", self.program.globals[global].symbol);
             let at = assignment.at;
             let function = self.add_procedure(name, vec![Stmt::Expr(assignment)], at);
             self.initializers.push((order, function));
         }
         global
+    }
+
+    /// Whether reading a part of `value` costs no more than reading that part of a copy.
+    fn is_view(&self, value: &Expr) -> bool {
+        match &value.kind {
+            ExprKind::Compose(parts) => {
+                let Type::Struct(id) = value.ty else { return false };
+                let fields = self.program.types[id].fields.iter().map(|field| field.ty);
+                fields.eq(parts.iter().map(|part| part.ty))
+                    && parts.iter().all(|part| self.is_uniform(part))
+            }
+            ExprKind::Convert(array) => {
+                let Type::Array(id) = array.ty else { return false };
+                let element = self.program.types[id].element.as_numeric();
+                element.is_some_and(|it| !matches!(it.shape, Shape::Matrix(..)))
+                    && self.is_uniform(array)
+            }
+            _ => self.is_uniform(value),
+        }
+    }
+
+    fn is_uniform(&self, value: &Expr) -> bool {
+        match &value.kind {
+            &ExprKind::Global(id) => {
+                matches!(self.program.globals[id].kind, GlobalKind::Uniform { .. })
+            }
+            ExprKind::Field(whole, _) | ExprKind::Contents(whole) => self.is_uniform(whole),
+            _ => false,
+        }
     }
 
     /// The `const int S::count = 2;` that gives a static member its value.

@@ -32,7 +32,7 @@ impl Checker<'_> {
         mangler.text.push_str(match function.result {
             _ if syntax.result.modifiers.contains(Modifiers::CONST) => "?B",
             Type::Void | Type::Numeric(Numeric { shape: Shape::Scalar, .. }) => "",
-            Type::Array(_) => "?A$$B",
+            Type::Array(_) => "$$B",
             _ => "?A",
         });
         mangler.ty(function.result, "");

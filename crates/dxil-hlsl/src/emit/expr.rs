@@ -29,6 +29,10 @@ impl Emitter<'_> {
     /// Evaluates what the expression does, and not what it yields.
     pub(super) fn effect(&mut self, expr: &Expr) {
         match &expr.kind {
+            // Its initializer, which is all that assigns to it.
+            ExprKind::Assign(target, _)
+                if let ExprKind::Global(global) = &target.kind
+                    && self.program.views.contains_key(global) => {}
             ExprKind::Assign(target, value)
                 if self.b.types.contents(expr.ty).has_array && !self.is_precise(target) =>
             {

@@ -1,9 +1,12 @@
 //! Where the value of an expression is, so that a part of it can be read or written.
 
+mod reshaped;
+
 use dxil_hlsl_syntax::ast::BinaryOp;
 use dxil_ir::{self as ir, BinOp, Dx, Linkage, Op, Value};
 use la_arena::Idx;
 
+use self::reshaped::Reshaped;
 use super::Emitter;
 use super::builder::{Argument, Lanes};
 use super::memory::{Index, Lane, LaneList, Memory, Storage};
@@ -22,6 +25,7 @@ pub(super) enum Place {
     /// What the application binds, if it holds resources.
     Bound(Bound),
     Input(Input),
+    Reshaped(Reshaped),
     Texel {
         object: Object,
         handle: Value,
@@ -63,7 +67,7 @@ impl Place {
     pub fn is_immutable(&self) -> bool {
         match self {
             Place::Memory(memory) => memory.storage.is_read_only(),
-            Place::Bound(_) | Place::Input(_) => true,
+            Place::Bound(_) | Place::Input(_) | Place::Reshaped(_) => true,
             _ => false,
         }
     }
@@ -73,7 +77,29 @@ impl Emitter<'_> {
     pub(super) fn place(&mut self, expr: &Expr) -> Place {
         match &expr.kind {
             &ExprKind::Local(local) => self.local(local),
+            ExprKind::Global(global) if let Some(view) = self.program.views.get(global) => {
+                self.place(view)
+            }
             &ExprKind::Global(global) => self.global(global),
+            ExprKind::Field(whole, index)
+                if let Some(fields) = self.program.viewed_fields(whole) =>
+            {
+                self.place(&fields[*index])
+            }
+            ExprKind::Convert(array)
+                if expr.ty.is_aggregate()
+                    && let Some(element) = Reshaped::element_of(array.ty, self.b.types) =>
+            {
+                match self.place(array) {
+                    Place::Memory(memory) if memory.storage == Storage::CBuffer => {
+                        Place::Reshaped(Reshaped::new(memory, element))
+                    }
+                    place => {
+                        let lanes = self.load(place, array.ty);
+                        Place::Value(self.b.convert_lanes(lanes, array.ty, expr.ty))
+                    }
+                }
+            }
             &ExprKind::Input(port) => Place::Input(Input { port, vertex: None, first_leaf: 0 }),
             ExprKind::Constant(bits) if self.b.types.contents(expr.ty).has_array => {
                 self.tables += 1;
@@ -234,6 +260,9 @@ impl Emitter<'_> {
                 ..input
             }),
             Place::Slots(first) => Place::Slots(first + types.first_leaf(id, index)),
+            Place::Reshaped(run) => {
+                Place::Reshaped(run.skip(Index::Known(1), types.first_leaf(id, index)))
+            }
             Place::Memory(memory) => Place::Memory(self.b.field_memory(&memory, ty, index)),
             Place::Bound(mut bound) => {
                 bound.numbers = bound.numbers.map(|memory| self.b.field_memory(&memory, ty, index));
@@ -272,6 +301,9 @@ impl Emitter<'_> {
                     bound.numbers.map(|it| self.b.element_memory(&it, array.element, index));
                 bound.index = self.flat_index(bound.index, array.len, index);
                 self.bound(bound, array.element)
+            }
+            (Place::Reshaped(run), _) => {
+                Place::Reshaped(run.skip(index, self.b.types.leaf_count(array.element)))
             }
             (Place::Input(input), _) if self.awaits_vertex(input) => {
                 Place::Input(Input { vertex: Some(index), ..input })
@@ -373,6 +405,7 @@ impl Emitter<'_> {
             Place::Slots(first) => self.slots[first..][..types.leaf_count(ty)].into(),
             Place::Memory(memory) => self.b.read(&memory, ty),
             Place::Input(input) => self.load_input(input, ty),
+            Place::Reshaped(run) => run.load(&mut self.b, ty),
             Place::Bound(_) => self.load_bound(&place, ty),
             Place::Texel { object, handle, coordinates, level } => {
                 builtins::load_texel(&mut self.b, object, handle, &coordinates, level)
@@ -444,7 +477,7 @@ impl Emitter<'_> {
 
     pub(super) fn store(&mut self, place: &Place, ty: Type, values: &[Value]) {
         match place {
-            Place::Value(_) | Place::Bound(_) | Place::Input(_) => {}
+            Place::Value(_) | Place::Bound(_) | Place::Input(_) | Place::Reshaped(_) => {}
             &Place::Slots(first) => self.slots[first..][..values.len()].copy_from_slice(values),
             Place::Memory(memory) => self.b.write(memory, ty, values),
             &Place::Texel { object, handle, ref coordinates, level } => {

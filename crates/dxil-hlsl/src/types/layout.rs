@@ -21,6 +21,7 @@ pub(crate) struct Packer<'a> {
     pub end: u32,
     /// Among a cbuffer's own members, whether the current row holds minimum precision.
     min_precision_row: Option<bool>,
+    native_16bit: bool,
 }
 
 impl Scalar {
@@ -135,12 +136,18 @@ impl super::Qualifiers {
 
 impl<'a> Packer<'a> {
     pub fn new(types: &'a Types, packing: Packing) -> Packer<'a> {
-        Packer { types, packing, end: 0, min_precision_row: None }
+        Packer { types, packing, end: 0, min_precision_row: None, native_16bit: false }
     }
 
     /// For a cbuffer's own members, from `start` on.
-    pub fn for_cbuffer(types: &'a Types, start: u32) -> Packer<'a> {
-        Packer { types, packing: Packing::Rows, end: start, min_precision_row: Some(false) }
+    pub fn for_cbuffer(types: &'a Types, start: u32, native_16bit: bool) -> Packer<'a> {
+        Packer {
+            types,
+            packing: Packing::Rows,
+            end: start,
+            min_precision_row: Some(false),
+            native_16bit,
+        }
     }
 
     /// Returns the offset of a cbuffer's own member.
@@ -154,7 +161,8 @@ impl<'a> Packer<'a> {
     fn place_field(&mut self, field: &Field) -> u32 {
         let size = self.types.size(field.ty, field.qualifiers.is_row_major(), self.packing);
         let assumed = field.ty.as_numeric().map_or(size, Numeric::packed_size);
-        let overflows = overflows(field.ty, self.types.default_row_major, assumed, self.end);
+        let aligned = round_up(self.end, self.alignment(field.ty));
+        let overflows = overflows(field.ty, self.types.default_row_major, assumed, aligned);
         self.advance(field.ty, size, overflows)
     }
 
@@ -164,19 +172,21 @@ impl<'a> Packer<'a> {
         }
         let starts_row = self.packing == Packing::Rows
             && (self.changes_precision(ty) || overflows || ty.is_aggregate());
-        let alignment = match ty {
-            _ if starts_row => ROW,
-            // DXC doesn't align a matrix that is a cbuffer's own member.
-            Type::Numeric(Numeric { shape: Shape::Matrix(..), .. })
-                if self.min_precision_row.is_some() =>
-            {
-                1
-            }
-            _ => self.types.alignment(ty),
-        };
-        let offset = round_up(self.end, alignment);
+        let offset = round_up(self.end, if starts_row { ROW } else { self.alignment(ty) });
         self.end = offset.saturating_add(size);
         offset
+    }
+
+    fn alignment(&self, ty: Type) -> u32 {
+        let is_own_member = self.min_precision_row.is_some();
+        match ty.as_numeric() {
+            _ if self.packing == Packing::Natural => self.types.alignment(ty),
+            // DXC doesn't align a matrix that is a cbuffer's own member.
+            Some(Numeric { shape: Shape::Matrix(..), .. }) if is_own_member => 1,
+            // Within a struct it knows the size of only the scalars that say theirs.
+            it if !is_own_member && it.is_none_or(|it| it.scalar.is_spelt_minimum()) => 4,
+            _ => self.types.alignment(ty),
+        }
     }
 
     fn changes_precision(&mut self, ty: Type) -> bool {
@@ -186,7 +196,11 @@ impl<'a> Packer<'a> {
             Type::Array(_) => false,
             Type::Struct(_) => std::mem::replace(row, false),
             _ => {
-                let is_minimum = ty.as_numeric().is_some_and(|n| n.scalar.is_min_precision());
+                // It also takes the one bit of a matrix's `bool` for a low precision.
+                let is_minimum = ty.as_numeric().is_some_and(|n| match (n.scalar, n.shape) {
+                    (Scalar::Bool, Shape::Matrix(..)) => !self.native_16bit,
+                    (scalar, _) => scalar.is_min_precision(),
+                });
                 std::mem::replace(row, is_minimum) != is_minimum
             }
         }

@@ -56,6 +56,16 @@ fn check(name: &str) {
     }
 }
 
+#[dxil_testkit::test(Dxc, Dxv)]
+fn a_view_of_constants_is_not_copied() {
+    let source = std::fs::read_to_string(crate::shaders().join("views.hlsl")).unwrap();
+    let arrays = |source: &str| {
+        let listing = dxc::disassemble(&crate::container(source, "-T cs_6_0")).unwrap();
+        listing.matches(" alloca ").count()
+    };
+    assert_eq!((arrays(&source), arrays(&source.replace("change(one);", ""))), (1, 0));
+}
+
 macro_rules! shaders {
     ($($name:ident)*) => {$(
         #[dxil_testkit::test(Dxc, Dxv, Runner)]
@@ -65,4 +75,4 @@ macro_rules! shaders {
     )*};
 }
 
-shaders!(bindless buffers calls cbuffers flow handles literals matrix_packing min_precision rounding shapes structs targets templates textures wrappers);
+shaders!(bindless buffers calls cbuffers flow handles literals matrix_packing min_precision rounding shapes structs targets templates textures views wrappers);
