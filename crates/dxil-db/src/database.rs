@@ -15,7 +15,7 @@ use dxil_ir::{
 use dxil_lower::root_signature::Rules;
 use rustc_hash::FxHashMap;
 
-use crate::{Emit, Language, Options, events::EventLog};
+use crate::{Emit, Language, Options, events::EventLog, queries::recall::Recall};
 
 /// One function, global, type, attribute group or metadata node, known by its name.
 #[salsa::input(debug)]
@@ -94,6 +94,8 @@ pub(crate) trait Db: salsa::Database {
     /// Unwinds with [`Cancelled`] if the compile should stop.
     fn stop_if_cancelled(&self);
 
+    fn recall(&self) -> &Recall;
+
     /// Whether plain work may go to another thread. No result may depend on it.
     fn has_spare_thread(&self) -> bool;
 }
@@ -107,6 +109,7 @@ pub(crate) struct Database {
     storage: salsa::Storage<Database>,
     root: Option<Root>,
     pub(crate) names: Arc<Names>,
+    recall: Arc<Recall>,
     pub(crate) events: Arc<EventLog>,
     pub(crate) cancelled: Arc<AtomicBool>,
     /// How many the current compile may use.
@@ -118,8 +121,8 @@ impl Default for Database {
         let events = Arc::new(EventLog::default());
         let log = events.clone();
         let storage = salsa::Storage::new(Some(Box::new(move |event| log.record(&event))));
-        let (names, cancelled, threads) = Default::default();
-        let mut db = Database { storage, root: None, names, events, cancelled, threads };
+        let (names, recall, cancelled, threads) = Default::default();
+        let mut db = Database { storage, root: None, names, recall, events, cancelled, threads };
         let settings = Settings::new(Language::Ir, &Options::default());
         db.root = Some(Root::new(&db, Vec::new(), 0, settings));
         db
@@ -138,10 +141,17 @@ impl Db for Database {
     fn item(&self, namespace: Namespace, name: &str) -> Option<Item> {
         let item = self.names[namespace as usize].get(name).copied();
         match item {
-            Some(item) => _ = item.label(self),
+            Some(item) if item.label(self).kind == ItemKind::Function => {
+                self.recall.note_lookup(item)
+            }
+            Some(_) => {}
             None => _ = self.root().names_version(self),
         }
         item
+    }
+
+    fn recall(&self) -> &Recall {
+        &self.recall
     }
 
     fn has_spare_thread(&self) -> bool {
@@ -171,6 +181,17 @@ impl Content {
         match self {
             &Content::Text(kind, ref text) => Some(dxil_ir::text::Item { kind, text }),
             _ => None,
+        }
+    }
+
+    /// Whether both are functions, and alike up to their bodies.
+    pub(crate) fn differs_only_in_body(&self, other: &Content) -> bool {
+        match (self, other) {
+            (Content::Function(old), Content::Function(new)) => old.signature == new.signature,
+            _ => {
+                let [old, new] = [self, other].map(|it| it.as_text()?.header());
+                old.is_some() && old == new
+            }
         }
     }
 

@@ -12,11 +12,11 @@ use crate::{
         Fallible, Problems,
         bytes::{bitcode, container, function_blocks, layout, outline_chunk, parts, whole_module},
         functions::summarize_chunk,
-        items::check_items,
         module::{
             checked, lone_root_signature, program, read_root_signatures, ready_to_lower,
             root_signature_problems,
         },
+        recall::recall_checked,
         setup::{item_problems, triple},
     },
 };
@@ -25,7 +25,8 @@ use crate::{
 pub(crate) fn emit(db: &Database, emit: Emit, threads: usize) -> Fallible<(Vec<u8>, Problems)> {
     db.threads.set(threads);
     let root = db.root();
-    for_each_chunk(db, |db, chunk| _ = check_items(db, chunk));
+    db.recall().note_settings(root.settings(db));
+    for_each_chunk(db, |db, chunk| _ = recall_checked(db, chunk));
     item_problems(db, root).clone().stop_on_error()?;
     match emit {
         Emit::Ir | Emit::Preprocessed => return Ok(Default::default()),

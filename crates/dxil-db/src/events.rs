@@ -5,6 +5,8 @@ use std::sync::{Mutex, PoisonError};
 use rustc_hash::FxHashMap;
 use salsa::{Database, DatabaseKeyIndex, Event, EventKind};
 
+use crate::queries::recall;
+
 #[derive(Default)]
 pub(crate) struct EventLog(Mutex<Vec<DatabaseKeyIndex>>);
 
@@ -45,7 +47,8 @@ impl Executed {
         runs.iter().for_each(|run| *counts.entry(run.ingredient_index()).or_default() += 1);
         let named =
             counts.into_iter().map(|(query, n)| (db.ingredient_debug_name(query).into(), n));
-        let mut counts: Vec<_> = named.collect();
+        let mut counts: Vec<(String, _)> = named.collect();
+        counts.retain(|(name, _)| !name.starts_with(recall::QUERY_PREFIX));
         counts.sort();
         Executed(counts)
     }

@@ -8,6 +8,7 @@ pub(crate) mod functions;
 pub(crate) mod items;
 pub(crate) mod module;
 mod problem;
+pub(crate) mod recall;
 pub(crate) mod setup;
 
 pub(crate) use problem::{Fallible, Problem, Problems};

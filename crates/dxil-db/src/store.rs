@@ -120,6 +120,9 @@ impl Store {
         if must_rechunk {
             let named = self.order.iter().map(|&id| &self.slots[id]).filter(|it| it.key.is_some());
             self.chunks.update(db, named.map(|slot| (slot.input, slot.ends_chunk)));
+            db.recall().forget_all();
+        } else {
+            db.recall().note_changes(db, &changes.changed);
         }
         changes
     }

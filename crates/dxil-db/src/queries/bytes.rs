@@ -8,9 +8,10 @@ use dxil_ir::{Body, Module, Signature};
 use dxil_lower::{Resources, reflection};
 
 use super::{
-    functions::{lower_chunk, summarize_chunk},
+    functions::summarize_chunk,
     items::named_metadata,
     module::{filter_metadata, program, resources, root_signature},
+    recall::recall_lowered,
     setup::Surroundings,
 };
 use crate::database::{Chunk, Db, Root};
@@ -18,7 +19,7 @@ use crate::database::{Chunk, Db, Root};
 /// A chunk's bodies as they are written out. Binding is cheap, so it is not memoized.
 fn bound(db: &dyn Db, chunk: Chunk) -> impl Iterator<Item = Cow<'_, Body>> {
     let (config, resources) = (Surroundings::new(db).config(), final_resources(db));
-    let functions = lower_chunk(db, chunk).functions.iter();
+    let functions = recall_lowered(db, chunk).functions.iter();
     functions.map(move |it| dxil_lower::bind_handles(it, &resources.bindings(it, config), config))
 }
 
@@ -29,7 +30,8 @@ fn final_resources(db: &dyn Db) -> &Resources {
 /// The lowered module, for printing.
 pub(crate) fn whole_module(db: &dyn Db) -> Module {
     let (config, resources) = (Surroundings::new(db).config(), final_resources(db));
-    let lowered = db.root().chunks(db).iter().flat_map(|&chunk| &lower_chunk(db, chunk).functions);
+    let lowered =
+        db.root().chunks(db).iter().flat_map(|&chunk| &recall_lowered(db, chunk).functions);
     let functions = lowered.map(|it| dxil_lower::bind(it, &resources.bindings(it, config), config));
     Module {
         functions: functions.collect(),
@@ -46,7 +48,7 @@ pub(crate) struct ChunkOutline {
 /// What a chunk adds to the module's tables. Most edits to a body leave it equal.
 #[salsa::tracked]
 pub(crate) fn outline_chunk(db: &dyn Db, chunk: Chunk) -> ChunkOutline {
-    let functions = lower_chunk(db, chunk).functions.iter();
+    let functions = recall_lowered(db, chunk).functions.iter();
     let definitions = functions.map(|it| it.final_signature()).collect();
     ChunkOutline { definitions, needs: Needs::of(bound(db, chunk)) }
 }

@@ -11,6 +11,7 @@ use rustc_hash::FxHashMap;
 use super::{
     Fallible, Problems,
     items::{definition, parse_function},
+    recall::recall_lowered,
     setup::Surroundings,
 };
 use crate::database::{Chunk, Db, Item};
@@ -129,7 +130,7 @@ pub(crate) struct LoweredChunk {
 }
 
 #[salsa::tracked]
-pub(crate) fn lower_chunk(db: &dyn Db, chunk: Chunk) -> LoweredChunk {
+pub(crate) fn lower_chunk(db: &dyn Db, chunk: Chunk) -> Arc<LoweredChunk> {
     let surroundings = Surroundings::new(db);
     let mut walk = CallWalk::new(db);
     let mut result = LoweredChunk::default();
@@ -148,7 +149,7 @@ pub(crate) fn lower_chunk(db: &dyn Db, chunk: Chunk) -> LoweredChunk {
             None => {}
         }
     }
-    result
+    Arc::new(result)
 }
 
 /// An export has no stage, and whatever it still calls is an export too, so it is checked alone.
@@ -199,7 +200,7 @@ impl ChunkSummary {
 
 #[salsa::tracked]
 pub(crate) fn summarize_chunk(db: &dyn Db, chunk: Chunk) -> ChunkSummary {
-    let LoweredChunk { functions, problems } = lower_chunk(db, chunk);
+    let LoweredChunk { functions, problems } = recall_lowered(db, chunk);
     ChunkSummary {
         usage: functions.iter().map(|function| &function.summary.usage).collect(),
         functions: functions.iter().cloned().map(Summarized).collect(),

@@ -158,7 +158,7 @@ pub(crate) struct CheckedChunk {
 
 /// Reads every item of a chunk, used or not. Bodies count only if the options ask for that.
 #[salsa::tracked]
-pub(crate) fn check_items(db: &dyn Db, chunk: Chunk) -> CheckedChunk {
+pub(crate) fn check_items(db: &dyn Db, chunk: Chunk) -> Arc<CheckedChunk> {
     db.stop_if_cancelled();
     let _span = tracing::info_span!("check_items").entered();
     let checks_bodies = db.root().settings(db).check_all;
@@ -186,5 +186,5 @@ pub(crate) fn check_items(db: &dyn Db, chunk: Chunk) -> CheckedChunk {
     };
     let errors = chunk.items(db).iter().filter_map(|&item| check(item).err());
     let problems = errors.take(MAX_ITEM_ERRORS).collect();
-    CheckedChunk { problems, entries }
+    Arc::new(CheckedChunk { problems, entries })
 }

@@ -10,7 +10,8 @@ use rustc_hash::FxHashMap;
 use super::{
     Fallible, Problems,
     functions::{CallWalk, prepared},
-    items::{MAX_ITEM_ERRORS, check_items, definition, global, named_metadata, setting, signature},
+    items::{MAX_ITEM_ERRORS, definition, global, named_metadata, setting, signature},
+    recall::recall_checked,
 };
 use crate::database::{Chunk, Db, Item, Root};
 
@@ -87,7 +88,7 @@ impl Context for Surroundings<'_> {
 /// The errors in the module's items, used or not.
 #[salsa::tracked]
 pub(crate) fn item_problems(db: &dyn Db, root: Root) -> Problems {
-    let all = root.chunks(db).iter().flat_map(|&chunk| &check_items(db, chunk).problems.0);
+    let all = root.chunks(db).iter().flat_map(|&chunk| &recall_checked(db, chunk).problems.0);
     Problems(all.take(MAX_ITEM_ERRORS).cloned().collect())
 }
 
@@ -96,7 +97,7 @@ pub(crate) fn item_problems(db: &dyn Db, root: Root) -> Problems {
 pub(crate) fn entries(db: &dyn Db, root: Root) -> Vec<Item> {
     root.chunks(db)
         .iter()
-        .flat_map(|&chunk: &Chunk| &check_items(db, chunk).entries)
+        .flat_map(|&chunk: &Chunk| &recall_checked(db, chunk).entries)
         .copied()
         .collect()
 }

@@ -414,3 +414,24 @@ fn a_generated_library_is_valid_and_equals_the_direct_one() {
     let direct = dxil_db::direct::compile(&dxil_ir::read_module(&text).unwrap(), target, true);
     assert!(direct.unwrap().container == container);
 }
+
+/// The first edit may leave other chunks unvisited, and the second makes one of them depend on it.
+#[test]
+fn an_export_that_gains_a_distant_caller_reaches_it() {
+    let mut library = library();
+    let mut compiler = Compiler::new();
+    let call = |text: String, is_made: bool| {
+        let made = "%result = call float @_Z5plainffj(float %v2, float %b, i32 %i) ;";
+        let at = text.rfind("%result = fmul").unwrap();
+        if is_made { [&text[..at], made, &text[at..]].concat() } else { text }
+    };
+    compile(&mut compiler, &library.to_ir());
+    for (constant, is_called, lowered) in [(4, false, 1), (4, true, 1), (5, true, 2), (6, false, 2)]
+    {
+        library.exports[0].constant = constant;
+        let text = call(library.to_ir(), is_called);
+        let output = compile(&mut compiler, &text);
+        assert_eq!(output.executed.count("lower_function"), lowered, "{constant} {is_called}");
+        assert!(output.bytes == compile(&mut Compiler::new(), &text).bytes);
+    }
+}

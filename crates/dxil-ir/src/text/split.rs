@@ -94,6 +94,21 @@ impl<'a> Item<'a> {
         Lexer::new(self.text, 0).tokens().eq(Lexer::new(other.text, 0).tokens())
     }
 
+    /// A function's text before the brace of its body.
+    pub fn header(self) -> Option<&'a str> {
+        let (mut depth, mut is_named) = (0, false);
+        let brace = Lexer::new(self.text, 0).tokens().find(|&token| {
+            let is_it = is_named && depth == 0 && opens_body(token, self.text);
+            is_named |= token.kind == Kind::Global;
+            depth += token.nesting();
+            is_it
+        });
+        Some(
+            &self.text
+                [..brace.filter(|_| self.kind == ItemKind::Function)?.range_in(self.text).start],
+        )
+    }
+
     /// What is wrong with an item that cannot be parsed at all.
     pub fn fault(self) -> Option<String> {
         let head = || &self.text[self.head()];
@@ -155,16 +170,17 @@ fn first_item(text: &str) -> (ItemKind, usize) {
                 _ => (kind, end),
             };
         }
-        // The brace of a body, unlike those of a type or of `!{}`, follows the name and a space.
-        if kind == ItemKind::Function && named && depth == 0 && token.is(b'{') {
-            let is_metadata = text[..token.range_in(text).start].ends_with('!');
-            if !is_metadata {
-                return body_end(text.as_bytes(), lexer.position());
-            }
+        if kind == ItemKind::Function && named && depth == 0 && opens_body(token, text) {
+            return body_end(text.as_bytes(), lexer.position());
         }
         named |= token.kind == Kind::Global;
         depth += token.nesting();
     }
+}
+
+/// After a function's name and outside brackets, the only other brace is that of `!{}`.
+fn opens_body(token: Token<'_>, text: &str) -> bool {
+    token.is(b'{') && !text[..token.range_in(text).start].ends_with('!')
 }
 
 /// Spares the lexing of an item that is laid out as LLVM prints it: on a line of its own, which for
@@ -190,8 +206,8 @@ fn plain_item(text: &str, kind: ItemKind, start: usize) -> Option<(ItemKind, usi
         ItemKind::Function => {
             let head = line.strip_suffix(" {").filter(|_| is_named && !is_assigned)?;
             // After these, the brace would open the type of a parameter.
-            let opens_body = !head.ends_with([',', 'x', '(']) && !head.contains('{');
-            return opens_body.then(|| body_end(bytes, at));
+            let is_body = !head.ends_with([',', 'x', '(']) && !head.contains('{');
+            return is_body.then(|| body_end(bytes, at));
         }
         ItemKind::Declaration => is_named && !is_assigned,
         ItemKind::Type | ItemKind::Global | ItemKind::MetadataNode => true,
