@@ -10,7 +10,7 @@ pub mod write;
 
 use std::fmt;
 
-pub use assemble::{assemble, sign_beside_hash};
+pub use assemble::{assemble, digest, digest_beside_hash, join};
 
 const MAGIC: &[u8; 4] = b"DXBC";
 const DIGEST: std::ops::Range<usize> = 4..20;

@@ -70,7 +70,7 @@ pub(crate) fn emit(db: &Database, emit: Emit, threads: usize) -> Fallible<(Vec<u
             let parts = names.iter().map(String::as_str).zip(data);
             assembly::embedded(printable_module(db), parts).into()
         }
-        _ => container(db, root).to_vec(),
+        _ => container(db),
     };
     Ok((bytes, warnings))
 }

@@ -21,6 +21,9 @@ impl StoredFunction {
 
     /// Takes about as long as a clone, and so does each reading.
     pub fn packed(Function { signature, body }: Function) -> StoredFunction {
+        if !PackedBody::can_hold(&body) {
+            return StoredFunction::shared(Arc::new(Function { signature, body }));
+        }
         StoredFunction(Form::Packed(Box::new((signature, PackedBody::new(body)))))
     }
 

@@ -27,11 +27,12 @@ fn the_reader_tells_valid_from_missing_and_wrong() {
 
 #[test]
 fn signing_beside_the_hash_gives_the_same_container() {
-    use dxil_container::{sign_beside_hash, write};
+    use dxil_container::{digest_beside_hash, join, write};
     for size in (0..16).flat_map(|words| [4 * words, (128 << 10) + 4 * words]) {
         let program = Part { name: PartName::PROGRAM, data: vec![7; size] };
         let hash = write::hash(write::ShaderHash::of(&program.data, true));
-        let expected = assemble([&program, &hash], Signing::Signed);
-        assert!(sign_beside_hash(&[&program], || &hash) == expected, "{size} bytes");
+        let signed = join(&[&program, &hash], digest_beside_hash(&[&program], || &hash));
+        assert!(signed == assemble([&program, &hash], Signing::Signed), "{size} bytes");
+        assert_eq!(Container::parse(&signed).unwrap().digest_state(), DigestState::Valid);
     }
 }

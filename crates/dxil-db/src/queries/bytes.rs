@@ -3,7 +3,7 @@
 use std::borrow::Cow;
 
 use dxil_bitcode::{Layout, Needs, Outline, write_module};
-use dxil_container::{Part, PartName, Signing, write};
+use dxil_container::{Part, PartName, write};
 use dxil_ir::{Body, Module, Signature};
 use dxil_lower::{Resources, reflection};
 
@@ -153,16 +153,24 @@ fn part_names(db: &dyn Db) -> impl Iterator<Item = PartName> {
     [P::PROGRAM, P::FEATURES, P::HASH, P::REFLECTION].iter().chain(own).copied()
 }
 
-#[salsa::tracked(returns(deref), no_eq)]
-pub(crate) fn container(db: &dyn Db, root: Root) -> Vec<u8> {
-    let _span = tracing::info_span!("container").entered();
+/// Joining is one copy, and so is handing out a memo.
+pub(crate) fn container(db: &dyn Db) -> Vec<u8> {
+    dxil_container::join(&Vec::from_iter(parts(db)), digest(db, db.root()))
+}
+
+/// Zeros if the container may not be signed.
+#[salsa::tracked(returns(copy))]
+fn digest(db: &dyn Db, root: Root) -> [u8; 16] {
+    let _span = tracing::info_span!("digest").entered();
     let is_validated = Surroundings::new(db).config().validator.at_least(1, 0);
-    let may_sign = is_validated && root_signature(db, root).as_ref().is_none_or(|it| it.may_sign);
-    if may_sign && db.has_spare_thread() {
-        let others = part_names(db).filter(|&name| name != PartName::HASH);
-        let others: Vec<_> = others.filter_map(|name| part(db, name)).collect();
-        let hash = || part(db, PartName::HASH).expect("every container has a hash");
-        return dxil_container::sign_beside_hash(&others, hash);
+    if !is_validated || root_signature(db, root).as_ref().is_some_and(|it| !it.may_sign) {
+        return [0; 16];
     }
-    dxil_container::assemble(parts(db), if may_sign { Signing::Signed } else { Signing::Unsigned })
+    if !db.has_spare_thread() {
+        return dxil_container::digest(&Vec::from_iter(parts(db)));
+    }
+    let others = part_names(db).filter(|&name| name != PartName::HASH);
+    let others: Vec<_> = others.filter_map(|name| part(db, name)).collect();
+    let hash = || part(db, PartName::HASH).expect("every container has a hash");
+    dxil_container::digest_beside_hash(&others, hash)
 }

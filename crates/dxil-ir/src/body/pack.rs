@@ -15,7 +15,7 @@ use crate::{BinOp, CastOp, Dx, Flags, FloatPredicate, IntPredicate, Llvm, Name, 
 pub(crate) struct PackedBody {
     values: Box<[PackedValue]>,
     /// The operands of each value, then the instructions of each block, then the layout.
-    words: Box<[u32]>,
+    words: Box<[u16]>,
     types: Box<[Type]>,
     constants: Box<[PooledConstant]>,
     callees: Box<[Callee]>,
@@ -39,6 +39,11 @@ struct PackedValue {
 }
 
 impl PackedBody {
+    /// Whether every id and count fits a word.
+    pub(crate) fn can_hold(body: &Body) -> bool {
+        body.values.len().max(body.blocks.len()) <= usize::from(u16::MAX)
+    }
+
     pub(crate) fn new(mut body: Body) -> PackedBody {
         let (mut words, mut types) = (Vec::with_capacity(4 * body.values.len()), Vec::new());
         let mut unusual = ThinVec::new();
@@ -46,20 +51,20 @@ impl PackedBody {
             let packed = PackedValue::new(data, &mut types);
             match packed {
                 Some(_) => {
-                    data.args.iter().for_each(|&arg| words.push(raw(arg)));
-                    data.blocks.iter().for_each(|&block| words.push(raw(block)));
+                    data.args.iter().for_each(|&arg| words.push(word(arg)));
+                    data.blocks.iter().for_each(|&block| words.push(word(block)));
                 }
                 None => unusual.push(data.take()),
             }
             packed.unwrap_or_default()
         });
         let values = values.collect();
-        words.push(body.blocks.len() as u32);
+        words.push(body.blocks.len() as u16);
         for BlockData { insts } in body.blocks.values() {
-            words.push(insts.len() as u32);
-            words.extend(insts.iter().copied().map(raw));
+            words.push(insts.len() as u16);
+            words.extend(insts.iter().copied().map(word));
         }
-        words.extend(body.layout.iter().copied().map(raw));
+        words.extend(body.layout.iter().copied().map(word));
         // Copies have no spare room, which shrinking in place may leave.
         PackedBody {
             values,
@@ -98,7 +103,7 @@ impl PackedBody {
         }));
         let blocks = (0..take(1)[0]).map(|_| {
             let count = take(1)[0];
-            BlockData { insts: take(count as usize).iter().map(id).collect() }
+            BlockData { insts: take(count.into()).iter().map(id).collect() }
         });
         let mut constants = Vec::with_capacity(with_room(self.constants.len()));
         constants.extend_from_slice(&self.constants);
@@ -183,10 +188,10 @@ op_codes! {
 }
 
 #[inline]
-fn operands(words: &[u32]) -> Operands {
-    let word = |index: usize| -> Value { id(words.get(index).unwrap_or(&0)) };
+fn operands(words: &[u16]) -> Operands {
+    let arg = |index: usize| -> Value { id(words.get(index).unwrap_or(&0)) };
     match words.len() {
-        count @ ..=4 => Operands::from_buf_and_len([0, 1, 2, 3].map(word), count),
+        count @ ..=4 => Operands::from_buf_and_len([0, 1, 2, 3].map(arg), count),
         _ => Operands::from_vec(words.iter().map(id).collect()),
     }
 }
@@ -195,6 +200,10 @@ fn raw<T>(id: Idx<T>) -> u32 {
     id.into_raw().into_u32()
 }
 
-fn id<T>(&raw: &u32) -> Idx<T> {
-    id_at(raw as usize)
+fn word<T>(id: Idx<T>) -> u16 {
+    raw(id) as u16
+}
+
+fn id<T>(&word: &u16) -> Idx<T> {
+    id_at(word.into())
 }
