@@ -33,8 +33,17 @@ int search(int limit, out float2 last) {
   return -1;
 }
 
+// An inner loop's exit is the outer one's way back, and the next loop's way in.
+void nests() {
+  uint i = 0, sum = 0;
+  [loop] while (i++ < In[2]) { [loop] for (uint j = In[3]; j > 0; --j) sum += i * j; }
+  if (In[1] > 1) { [loop] for (uint k = In[2]; k > 0; --k) put(k); }
+  [loop] while (i-- > In[1]) put(sum + i);
+}
+
 [numthreads(1, 1, 1)]
 void main() {
+  nests();
   bool yes = In[1], no = In[0];
   put(mark(1, no) && mark(2, yes));
   put(mark(3, yes) || mark(4, no));

@@ -89,8 +89,8 @@ pub fn run(
 }
 
 /// Removes what only an optimiser has use for: `freeze`, `fneg`, `poison`, `unreachable`, and the
-/// undefined operations that the validator refuses, and gives each loop one back edge. It
-/// comes after the last folding, and expects blocks in reverse postorder.
+/// undefined operations that the validator refuses, and gives each loop one way in and one
+/// back edge. It comes after the last folding, and expects blocks in reverse postorder.
 pub fn finish(function: &mut Function, runner: &mut Runner<'_>) -> bool {
     runner.run("finish", function, finish::finish)
         | runner.run("merge-latches", function, |function| latches::merge(&mut function.body))
