@@ -23,22 +23,39 @@ const EDITS: [(&str, Edit); 14] = [
     ("all numbers", |it| it.first_number += 1),
 ];
 
+/// Those that show in HLSL too.
+const HLSL_EDITS: usize = 6;
+
 fn edits(criterion: &mut Criterion) {
+    measure(criterion, "edit", &EDITS, Library::to_ir, |text| Source::ir("library.ll", text));
+    measure(criterion, "edit to HLSL", &EDITS[..HLSL_EDITS], Library::to_hlsl, |text| {
+        Source::hlsl("library.hlsl", text)
+    });
+}
+
+fn measure(
+    criterion: &mut Criterion,
+    group: &str,
+    edits: &[(&str, Edit)],
+    spell: fn(&Library) -> String,
+    source: fn(&str) -> Source<'_>,
+) {
     let original = Library::new(1000, 0);
     let mut options = Options::default();
     options.threads = 1;
-    let mut group = criterion.benchmark_group("edit");
-    for (name, edit) in EDITS {
+    options.hlsl.profile = "lib_6_6".into();
+    let mut group = criterion.benchmark_group(group);
+    for (name, edit) in edits {
         let mut edited = original.clone();
         edit(&mut edited);
-        let texts = [original.to_ir(), edited.to_ir()];
+        let texts = [spell(&original), spell(&edited)];
         let (mut compiler, mut versions) = (Compiler::new(), texts.iter().cycle());
         let mut compile_next = || {
-            let source = Source::ir("library.ll", versions.next().unwrap());
+            let source = source(versions.next().unwrap());
             compiler.compile(&source, &options, &mut NoIncludes).bytes.unwrap()
         };
         compile_next();
-        group.bench_function(name, |it| it.iter(&mut compile_next));
+        group.bench_function(*name, |it| it.iter(&mut compile_next));
     }
 }
 

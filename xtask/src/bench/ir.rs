@@ -149,6 +149,7 @@ pub fn edits(bench: &Bench) -> Result<Vec<Row>> {
             _ => steps.truncate(steps.len() - 2),
         }
     })?;
+    let memory = watch.peak_memory()?;
     drop(watch);
 
     let incremental = fs::read(bench.output())?;
@@ -165,6 +166,12 @@ pub fn edits(bench: &Bench) -> Result<Vec<Row>> {
         Row::new(&work, constant, LLVM_AS, llvm).goal(Goal::Faster(25.0)).headline(headline),
         Row::new("the same", constant, "the floor", floor).goal(Goal::Within(2.0)),
         Row::new("the same with a new op and a new type", new_op, LLVM_AS, llvm),
+        Row::new(
+            "peak memory after those edits, two threads",
+            memory,
+            "its input",
+            fs::metadata(&ir)?.len(),
+        ),
     ])
 }
 
