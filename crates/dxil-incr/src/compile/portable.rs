@@ -17,7 +17,10 @@ pub fn name(folder: &Utf8Path, path: &Utf8Path) -> String {
 pub fn path(folder: &Utf8Path, name: &str) -> Utf8PathBuf {
     let (dropped, rest) = name.split_once(':').unwrap_or_default();
     let kept = folder.iter().count().saturating_sub(dropped.parse().unwrap_or(0));
-    folder.iter().take(kept).chain([rest]).filter(|part| !part.is_empty()).collect()
+    let path: Utf8PathBuf =
+        folder.iter().take(kept).chain([rest]).filter(|part| !part.is_empty()).collect();
+    // As the preprocessor spells it.
+    if cfg!(windows) { path.as_str().replace('\\', "/").into() } else { path }
 }
 
 #[cfg(test)]

@@ -25,12 +25,12 @@ pub fn write(
     bytes: &[u8],
     may_replace: impl FnOnce(&Path) -> io::Result<()>,
 ) -> io::Result<Written> {
-    let old = match fs::metadata(path) {
-        Ok(old) if old.is_file() => old,
-        Err(_) if !is_windows_device(path) => return replace(path, bytes),
+    let old = fs::metadata(path);
+    if is_windows_device(path) || old.as_ref().is_ok_and(|old| !old.is_file()) {
         // A device or a pipe, such as /dev/null, must stay what it is.
-        _ => return fs::write(path, bytes).map(|()| Written { changed: true, stamp: None }),
-    };
+        return fs::write(path, bytes).map(|()| Written { changed: true, stamp: None });
+    }
+    let Ok(old) = old else { return replace(path, bytes) };
     if old.len() == bytes.len() as u64 && holds(path, bytes).unwrap_or(false) {
         return Ok(Written { changed: false, stamp: Stamp::of(&old) });
     }
@@ -109,7 +109,7 @@ fn rename(temporary: NamedTempFile, path: &Path) -> io::Result<File> {
     Ok(file)
 }
 
-/// `NUL`, `CON` or a named pipe, which have no metadata.
+/// `NUL`, `CON` or a named pipe, whose metadata is missing or is a file's.
 fn is_windows_device(path: &Path) -> bool {
     cfg!(windows) && path::absolute(path).is_ok_and(|it| it.to_string_lossy().starts_with(r"\\.\"))
 }
