@@ -216,11 +216,16 @@ impl Cache {
         if !inputs.is_empty() {
             entries.push((job, self.input_lists_with(job, inputs)));
         }
+        let was_known = self.memory.get(job).is_some();
         let mut written = Vec::new();
         for (key, entry) in entries {
             if self.disk.is_some() || self.remote.is_some() {
                 let sealed = entry.seal(key);
-                self.disk.iter().for_each(|disk| disk.put(key, &sealed));
+                // Most edits leave a job's lists as they are, and replacing a file is dear.
+                let is_there = |disk: &&Disk| {
+                    was_known && key == job && disk.get(key).is_some_and(|old| old == sealed)
+                };
+                self.disk.iter().filter(|it| !is_there(it)).for_each(|it| it.put(key, &sealed));
                 written.push((key, sealed));
             }
             self.memory.put(key, entry);

@@ -33,7 +33,7 @@ impl Footprint {
 
 impl Compiler {
     /// The footprint of the last compile, which must have been of HLSL and given `diagnostics`.
-    /// There is none after errors, or if the output depends on positions or on the time.
+    /// There is none after errors, or if the output holds debug info or the time.
     pub fn footprint(&self, diagnostics: &[Diagnostic]) -> Option<Footprint> {
         if self.hlsl.has_debug_info {
             return None;

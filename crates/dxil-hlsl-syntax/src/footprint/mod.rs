@@ -54,14 +54,15 @@ enum Use {
 
 impl Unit {
     /// `parsed` holds the bodies that were parsed. A file whose path `is_quoted` in a message must
-    /// stay exactly as it is. There is no footprint if positions or the time show in the tokens.
+    /// stay exactly as it is, as must all if positions show in the tokens. If the time does, there
+    /// is no footprint.
     pub fn footprint(
         &self,
         parsed: &[Place],
         is_quoted: impl Fn(&str) -> bool,
     ) -> Option<Footprint> {
         let source = &self.source;
-        if source.reads_clock || source.reads_position || self.has_errors() {
+        if source.reads_clock || self.has_errors() {
             return None;
         }
         let parsed: FxHashSet<_> = parsed.iter().map(|&place| self.absolute(place)).collect();
@@ -71,7 +72,7 @@ impl Unit {
         let macros = MacroNames::new(&given_macros, source.opened.iter().map(|it| &it.file));
         let print = |opened: &crate::Include| {
             let (path, file) = (opened.path.to_string(), &*opened.file);
-            if is_quoted(&path) {
+            if source.reads_position || is_quoted(&path) {
                 return FilePrint {
                     path,
                     whole: digest(file.text().as_bytes()),

@@ -78,7 +78,9 @@ fn only_edits_to_what_was_used_count() {
 
 #[test]
 fn positions_that_show_are_kept() {
-    assert_eq!(footprint(&unit("int line = __LINE__;")), None);
+    assert_eq!(footprint(&unit("string time = __TIME__;")), None);
+    let lined = footprint(&unit("int at = __LINE__;")).unwrap();
+    assert!(change(&lined, &[("inc/h.h", "\nint at = __LINE__;")]).is_some());
     let quoted = unit(HEADER).footprint(&[], |path| path == "inc/h.h").unwrap();
     assert_eq!(change(&quoted, &[("inc/h.h", HEADER)]), None);
     assert!(change(&quoted, &[("inc/h.h", &format!("\n{HEADER}"))]).is_some());

@@ -232,7 +232,7 @@ impl Round<'_> {
                     explain: self.settings.explain,
                     keep_warm: is_large || company.is_few,
                     // A warm compiler serves a large source better.
-                    wants_footprint: self.ledger.is_some() && !is_large,
+                    wants_footprint: self.ledger.is_some() && !(is_large && self.settings.watch),
                     twins: company.twins,
                     earlier: earlier.zip(self.engine.cache.as_ref()),
                     is_inquiry: false,

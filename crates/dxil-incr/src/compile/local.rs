@@ -170,6 +170,10 @@ impl Run<'_> {
         let container = Container::parse(whole).expect("the compiler writes whole containers");
         let (name, what) = match form {
             Form::RootSignature => (PartName::ROOT_SIGNATURE, "root signature"),
+            // Without that part, the program says all there is to reflect.
+            Form::Reflection if container.part(PartName::REFLECTION).is_none() => {
+                (PartName::PROGRAM, "reflection")
+            }
             Form::Reflection => (PartName::REFLECTION, "reflection"),
             Form::DebugData => (PartName::DEBUG_PROGRAM, "debug data"),
             Form::Hash => (PartName::HASH, "hash"),
@@ -192,6 +196,9 @@ impl Run<'_> {
         };
         Some(match form {
             Form::Hash => data.to_vec(),
+            Form::Reflection => {
+                with_parts(&container, |it| [name, PartName::RUNTIME_DATA].contains(&it))
+            }
             // A debugger pairs the file with its shader by these.
             Form::DebugData => with_parts(&container, |it| {
                 [name, PartName::DEBUG_NAME, PartName::HASH].contains(&it)
