@@ -287,10 +287,9 @@ impl Walk<'_> {
         };
         if operands::is_sample(op) || op == TextureLoad {
             let offsets = operands::addressing(op).map_or(&[][..], |it| &operands[it.offsets]);
-            self.set(
-                F::ADVANCED_TEXTURE_OPS,
-                offsets.iter().any(|&it| body.as_constant(it).is_none()),
-            );
+            // The validator overlooks a load's second offset, and the flags must equal its own.
+            let mut seen = offsets.iter().step_by(if op == TextureLoad { 2 } else { 1 });
+            self.set(F::ADVANCED_TEXTURE_OPS, seen.any(|&it| body.as_constant(it).is_none()));
         }
         if let (
             Sample | SampleBias | SampleGrad | SampleCmp | SampleCmpBias | SampleCmpGrad,
