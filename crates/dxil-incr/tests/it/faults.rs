@@ -1,7 +1,9 @@
 //! Faults around the compiler. Each gives a message and loses nothing.
 
 use std::fs::{self, File, Permissions};
+use std::io::Write;
 use std::os::unix::fs::{PermissionsExt, symlink};
+use std::os::unix::net::UnixStream;
 use std::os::unix::process::CommandExt;
 
 use dxil_testkit::library::Library;
@@ -123,6 +125,21 @@ fn a_worker_never_reads_its_requests_as_a_file() {
     let request = br#"{"arguments": ["dis", "-"]}"#;
     let run = Run::with_input(&mut project.command("--persistent_worker"), request).succeeds();
     assert!(run.json()["output"].as_str().unwrap().contains("holds its requests"));
+}
+
+#[test]
+fn the_daemon_outlives_requests_past_its_limits() {
+    let project = Project::new();
+    project.run("daemon start").succeeds();
+    let ask = |request: &[u8]| {
+        let mut stream = UnixStream::connect(project.path("socket")).unwrap();
+        stream.write_all(request).unwrap();
+        std::io::read_to_string(stream).unwrap()
+    };
+    assert!(ask(&vec![b' '; 64 << 20]).starts_with(r#"{"refused":"#));
+    let huge = r#"{"compile":{"identity":"","folder":"/","shader":{},"source_size":4000000000}}"#;
+    assert_eq!(ask(format!("{huge}\n").as_bytes()), "");
+    project.run("daemon status").succeeds();
 }
 
 #[test]

@@ -93,6 +93,10 @@ fn types_in_bitcode() {
     is_refused(arrays, "a type is nested too deeply");
     let pairs = Bits::module().types(60, |last| (LITERAL_STRUCT, [0, last, last])).disassemble();
     is_refused(pairs, "a type is too long");
+    let (integer, vector) = (7, 12);
+    is_refused(Bits::module().types(1, |_| (integer, [65, 0, 0])).disassemble(), "no `i65`");
+    let lanes = Bits::module().types(1, |_| (vector, [1 << 16, 0, 0])).disassemble();
+    is_refused(lanes, "a vector type is malformed");
 }
 
 #[test]

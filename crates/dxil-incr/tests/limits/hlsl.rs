@@ -129,3 +129,11 @@ fn unrolling() {
 fn a_long_line_of_warnings() {
     is_accepted(compile("", &format!("int2 a; {}", "a = int3(1, 2, 3);".repeat(20_000))));
 }
+
+#[test]
+fn errors() {
+    for fault in ["#error\n", "int a = ;\n"] {
+        let (status, messages) = compile(&fault.repeat(MANY), "");
+        assert_eq!((status, messages.matches(": error:").count()), (Some(1), 50), "{messages}");
+    }
+}

@@ -149,3 +149,10 @@ fn inlining_along_a_chain() {
     let longer = |n| format!("%z = call i32 @f{n}(i32 %x)\n%y = mul i32 %z, %x");
     is_refused(calls(10_000, longer), "copies more than 4000000 instructions");
 }
+
+#[test]
+fn errors_on_one_long_line() {
+    let (status, messages) =
+        run("", "a.ll", chain(MANY, |n, _| format!("!{n} = x")).replace('\n', " "));
+    assert_eq!((status, messages.lines().count()), (Some(1), 50), "{messages}");
+}

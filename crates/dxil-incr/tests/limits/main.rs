@@ -24,7 +24,7 @@ fn run(arguments: &str, file: &str, bytes: impl AsRef<[u8]>) -> (Option<i32>, St
     command.args(arguments.split_whitespace()).arg(file).current_dir(&folder);
     let output = command.env_clear().env("DXIL_INCR_CACHE", "off").output().unwrap();
     let mut messages = String::from_utf8_lossy(&output.stderr).into_owned();
-    messages.truncate(messages.floor_char_boundary(2000));
+    messages.truncate(messages.floor_char_boundary(10_000));
     (output.status.code(), messages)
 }
 
