@@ -50,6 +50,8 @@ pub(super) struct Functions {
     indices: FxHashMap<Key, usize>,
     /// With these declarations, a unit without errors had to be compiled whole.
     is_inseparable: bool,
+    /// The output for the last unit, if it was compiled whole from the start.
+    whole: Option<Output<SharedModule>>,
 }
 
 /// Checks and emits the walk's current function. `None` if that has errors, or can't be compiled
@@ -88,9 +90,13 @@ impl Functions {
             self.indices.clear();
             self.is_inseparable = false;
         }
+        // As for a shader's second kind of output.
+        let is_same = last.as_ref().is_some_and(|last| last.0.items == unit.items);
+        self.whole.take_if(|_| !is_same);
         // Most shaders are compiled once, and for them the queries would be pure cost.
-        if !options.is_library() && (last.is_none() || self.is_inseparable) {
-            return whole();
+        if self.whole.is_some() || !options.is_library() && (last.is_none() || self.is_inseparable)
+        {
+            return self.whole.get_or_insert_with(whole).clone();
         }
         let declarations = self.update(db, unit, last.as_ref().map(|last| &*last.0));
         let Some(output) = self.walk(db, declarations, unit, options) else {

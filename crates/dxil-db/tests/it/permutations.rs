@@ -73,6 +73,20 @@ fn a_key_covers_the_functions_that_are_mentioned() {
 }
 
 #[test]
+fn the_next_permutation_checks_only_the_functions_that_differ() {
+    let (source, mut compiler) = (Source::hlsl("a.hlsl", MAIN), Compiler::new());
+    let text = HEADER.replace("return 2", "return MODE");
+    let checked = [2, 2, 3, 4].map(|mode| {
+        let [kept, clean] = [&mut compiler, &mut Compiler::new()]
+            .map(|compiler| compiler.compile(&source, &options(mode), &mut header(&text)));
+        assert_eq!(kept.bytes.unwrap(), clean.bytes.unwrap());
+        kept.executed.count("check_function")
+    });
+    // The first is compiled whole. The four are `main`, its wrapper, `pick` and `two`.
+    assert_eq!(checked, [0, 0, 4, 1]);
+}
+
+#[test]
 fn twins_share_a_key_and_get_footprints() {
     let source = Source::hlsl("a.hlsl", MAIN);
     let mut compilers = [0, 1, 2].map(|_| Compiler::new());
