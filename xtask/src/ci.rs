@@ -13,8 +13,8 @@ pub const TEST_USAGE: &str = "[ARGUMENTS OF cargo test]
     Installs the tools that are missing, then runs every test, skipping none.";
 
 pub const USAGE: &str = "
-    Checks formatting and lints, does what `cross` and `test` do, then compares 100 random programs
-    with DXC.";
+    Checks formatting, lints and packaging, does what `cross` and `test` do, then compares 100 random
+    programs with DXC.";
 
 const LINT: [&str; 4] = ["--all-targets", "--", "-D", "warnings"];
 
@@ -35,6 +35,7 @@ pub fn run(args: Arguments) -> Result<()> {
     execute(cargo().args(["clippy", "--workspace", "--all-features"]).args(LINT))?;
     lint_cpp()?;
     cross::check()?;
+    package()?;
     test(Arguments::from_vec(Vec::new()))?;
     // The tests have built the program. Built alone, it would have other features, and build again.
     let program = target_dir().join("debug/dxil-incr");
@@ -51,4 +52,12 @@ fn lint_cpp() -> Result<()> {
     // The system's headers, as the packaged clang comes without any.
     tidy.args(["--target=x86_64-linux-gnu", "--sysroot=/", "--gcc-toolchain=/usr"]);
     execute(tidy.arg("-isystem").arg(tools_dir().join("dxc-sdk")))
+}
+
+/// Finds what would keep the crates from being published, such as a cycle through tests.
+fn package() -> Result<()> {
+    let unpublished = ["xtask", "dxil-benches", "dxil-testkit*", "dxil-difftest", "dxil-mutate"];
+    let mut package = cargo();
+    package.args(["package", "--quiet", "--workspace", "--no-verify", "--allow-dirty"]);
+    execute(package.args(unpublished.map(|name| format!("--exclude={name}"))))
 }

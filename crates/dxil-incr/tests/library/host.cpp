@@ -377,17 +377,24 @@ void only_ours() {
     CHECK(allocated->CreateReflection(&nothing, IID_PPV_ARGS(&reflection)) == E_NOTIMPL);
 }
 
+void reflect(IDxcResult *result, REFIID kind) {
+    const std::string data = output(result, DXC_OUT_REFLECTION);
+    const DxcBuffer reflected = buffer(data);
+    CComPtr<IUnknown> reflection;
+    OK(utils()->CreateReflection(&reflected, kind, reinterpret_cast<void **>(&reflection)));
+}
+
 void with_fallback() {
     Headers headers;
     save("mesh.dxil", product(compile(buffer(load("mesh.hlsl")), {L"-T", L"ms_6_5"}, &headers)));
 
     const auto ours = compile_scale({L"-DOFFSET=1"});
     save("plain.dxil", product(ours));
-    const std::string data = output(ours, DXC_OUT_REFLECTION);
-    const DxcBuffer reflected = buffer(data);
-    CComPtr<IUnknown> reflection;
-    OK(utils()->CreateReflection(&reflected, __uuidof(ID3D12ShaderReflection),
-                                 reinterpret_cast<void **>(&reflection)));
+    reflect(ours, __uuidof(ID3D12ShaderReflection));
+    reflect(compile(buffer("void main() {}"), {L"-T", L"vs_6_0"}),
+            __uuidof(ID3D12ShaderReflection));
+    reflect(compile(buffer("export void f() {}"), {L"-T", L"lib_6_3"}),
+            __uuidof(ID3D12LibraryReflection));
 
     CComPtr<IDxcBlob> container;
     CComPtr<IStream> stream;
