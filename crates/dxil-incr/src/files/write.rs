@@ -28,7 +28,8 @@ pub fn write(
     let old = fs::metadata(path);
     if is_windows_device(path) || old.as_ref().is_ok_and(|old| !old.is_file()) {
         // A device or a pipe, such as /dev/null, must stay what it is.
-        return fs::write(path, bytes).map(|()| Written { changed: true, stamp: None });
+        File::options().write(true).open(path)?.write_all(bytes)?;
+        return Ok(Written { changed: true, stamp: None });
     }
     let Ok(old) = old else { return replace(path, bytes) };
     if old.len() == bytes.len() as u64 && holds(path, bytes).unwrap_or(false) {
