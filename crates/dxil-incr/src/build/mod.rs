@@ -41,6 +41,8 @@ pub struct Settings {
     pub touch: bool,
     /// Takes nothing from a cache or an earlier build.
     pub force: bool,
+    /// Removes the outputs of deleted sources.
+    pub prune: bool,
     pub jobs: Option<NonZero<usize>>,
     pub fallback: Option<PathBuf>,
     pub time_trace: Option<Utf8PathBuf>,
@@ -158,7 +160,9 @@ impl<'a> Session<'a> {
         report.begin_attempt(cancel.is_cancelled());
         let (changed, dropped) =
             self.ledger.update(files, results.into_iter().map(|result| report.add(result)));
-        self.orphans.add(dropped, &plan);
+        if self.settings.prune {
+            self.orphans.add(dropped, &plan);
+        }
         self.searched = plan.searched;
 
         if let Some(cache) = &self.engine.cache {

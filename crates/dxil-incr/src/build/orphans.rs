@@ -1,5 +1,5 @@
-//! Removes the outputs of deleted sources, so that no game goes on loading a shader that a clean
-//! build would not make.
+//! `--prune` removes the outputs of deleted sources, so that no game goes on loading a shader that
+//! a clean build would not make.
 
 use std::fs;
 

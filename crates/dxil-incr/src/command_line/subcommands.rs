@@ -87,6 +87,9 @@ struct Build {
     /// Compile everything, without the cache
     #[arg(short, long)]
     force: bool,
+    /// Remove the outputs of the sources that were deleted since the last build
+    #[arg(long, conflicts_with = "force")]
+    prune: bool,
     /// Hand the shaders that are not supported to this dxc
     #[arg(long, value_name = "PATH")]
     fallback_dxc: Option<PathBuf>,
@@ -214,6 +217,7 @@ impl Build {
             daemon: self.daemon,
             touch: false,
             force: self.force,
+            prune: self.prune,
             jobs: if self.habits.serial { NonZero::new(1) } else { self.jobs },
             fallback: self.fallback_dxc.clone(),
             time_trace: self.time_trace.clone(),

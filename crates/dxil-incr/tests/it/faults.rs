@@ -143,7 +143,16 @@ fn the_daemon_outlives_requests_past_its_limits() {
 }
 
 #[test]
-fn the_output_of_a_deleted_source_goes_unless_it_is_wanted_or_edited() {
+fn the_output_of_a_deleted_source_stays() {
+    let project = Project::with(&[("src/a.ll", &ir(1)), ("src/b.ll", &ir(2))]);
+    project.run("build src -o out").succeeds();
+    fs::remove_file(project.path("src/b.ll")).unwrap();
+    project.run("build src -o out").succeeds();
+    assert_eq!(project.list("out"), ["a.dxil", "b.dxil"]);
+}
+
+#[test]
+fn pruning_removes_it_unless_it_is_wanted_or_edited() {
     let names = ["kept", "deleted", "broken", "edited", "moved"];
     let project = Project::new();
     names.iter().for_each(|name| project.write(&format!("src/{name}.ll"), ir(name.len())));
@@ -157,23 +166,23 @@ fn the_output_of_a_deleted_source_goes_unless_it_is_wanted_or_edited() {
     for name in &names[1..] {
         fs::remove_file(project.path(&format!("src/{name}.ll"))).unwrap();
     }
-    project.run("build src -o out").fails(1, "deleted.ll is gone");
+    project.run("build src -o out --prune").fails(1, "deleted.ll is gone");
     assert_eq!(project.list("out"), ["edited.dxil", "kept.dxil", "moved.dxil"]);
 }
 
 #[test]
-fn an_output_stays_when_only_an_option_has_dropped_it() {
+fn pruning_spares_an_output_that_only_an_option_has_dropped() {
     let project = Project::with(&[("a.hlsl", &hlsl("", "1")), ("b.hlsl", &hlsl("", "2"))]);
     project.write("a.cfg", "a.hlsl -T cs\n#ifdef EDITOR\nb.hlsl -T cs\n#endif");
     project.run("build a.cfg -o out -D EDITOR").succeeds();
-    project.run("build a.cfg -o out").succeeds();
+    project.run("build a.cfg -o out --prune").succeeds();
     assert_eq!(project.list("out"), ["a.dxil", "b.dxil"]);
 }
 
 #[test]
-fn a_watcher_removes_the_output_of_a_deleted_source() {
+fn a_watcher_prunes_the_output_of_a_deleted_source() {
     let project = Project::with(&[("src/a.ll", &ir(1)), ("src/b.ll", &ir(2))]);
-    let (_watcher, _, lines) = project.start("build src -o out --watch");
+    let (_watcher, _, lines) = project.start("build src -o out --watch --prune");
     lines.find("2 built");
     fs::remove_file(project.path("src/b.ll")).unwrap();
     lines.find("removed out/b.dxil, as src/b.ll is gone");
