@@ -22,6 +22,13 @@ pub(in crate::function) fn operation(
     config: &Config,
 ) -> Result {
     constant_operands(body, op, operands)?;
+    // The validator gives only such a barrier another least Shader Model in the runtime data.
+    if op == Op::BarrierByMemoryType && config.target.is_library() {
+        let flags = [0, 1].map(|index| body.as_u32(operands[index]).unwrap_or(0));
+        require(!matches!(flags, [0, 0 | 2 | 4 | 6] | [1, 0]), || {
+            "a barrier that neither fences nor syncs is not supported in a library".into()
+        })?;
+    }
     let Some(resource) = resources.first() else { return Ok(()) };
     require(suits(op, resource), || {
         format!("the {op} op cannot use a {} that is a {}", resource.class, resource.kind)
