@@ -63,32 +63,38 @@ fn cargo_build(selection: &[&str], name: &str, profile_flag: Option<String>) -> 
 
 /// Compiles the project's test shaders and some generated ones, leaving profiles in `scratch`.
 fn train(program: &Path, scratch: &Path) -> Result<()> {
-    let run = |input: &Path, flags: &[&str]| {
+    let run = |flags: &[&str], input: &Path, output: &str| {
         let mut command = Command::new(program);
-        command.env("LLVM_PROFILE_FILE", scratch.join("%m.profraw")).env("DXIL_INCR_CACHE", "off");
-        command.args(flags).arg(input).arg("-Fo").arg(scratch.join("out.dxil"));
+        let cache = if flags.first() == Some(&"build") { "cache" } else { "off" };
+        command.env("LLVM_PROFILE_FILE", scratch.join("%m.profraw")).env("DXIL_INCR_CACHE", cache);
+        command.current_dir(scratch).args(flags).arg(input).args(["-o", output]);
         execute(command.stderr(Stdio::null())).with_context(|| input.display().to_string())
     };
-    let testdata = checkout().join("testdata");
-    for source in
-        ["cases", "hlsl", "pipelines"].iter().flat_map(|it| files(&testdata.join(it), "hlsl"))
-    {
+    let compile = |flags: &[&str], input: &Path| run(flags, input, "out.dxil");
+    let write = |name: &str, text| fs::write(scratch.join(name), text).map(|()| scratch.join(name));
+
+    let (testdata, mut configuration) = (checkout().join("testdata"), String::new());
+    let folders = ["cases", "hlsl", "pipelines"].map(|folder| testdata.join(folder));
+    for source in folders.iter().flat_map(|folder| files(folder, "hlsl")) {
         let text = fs::read_to_string(&source)?;
-        let header =
-            |key| Case::comments(&text).filter_map(move |line| line.trim().strip_prefix(key));
+        let header = |key| Case::comments(&text).filter_map(move |it| it.trim().strip_prefix(key));
         for flags in header("Flags:") {
-            run(&source, &flags.split_whitespace().collect::<Vec<_>>())?;
+            compile(&flags.split_whitespace().collect::<Vec<_>>(), &source)?;
         }
         for stage in header("Stages:").flat_map(str::split_whitespace) {
-            run(&source, &["-T", &format!("{stage}_6_6"), "-E", stage])?;
+            compile(&["-T", &format!("{stage}_6_6"), "-E", stage], &source)?;
+            let path = source.display();
+            configuration += &format!("\"{path}\" -T {stage} -E {stage} -o all -D COPY={{0,1}}\n");
         }
     }
-    files(&testdata.join("cases"), "ll").iter().try_for_each(|source| run(source, &[]))?;
+    run(&["build"], &write("shaders.cfg", configuration)?, "built")?;
+    files(&testdata.join("cases"), "ll").iter().try_for_each(|source| compile(&[], source))?;
 
-    let write =
-        |name, text: String| fs::write(scratch.join(name), text).map(|()| scratch.join(name));
     let library = Library::new(500, TRAINING_SEED as u64);
-    run(&write("library.ll", library.to_ir())?, &[])?;
-    run(&write("library.hlsl", library.to_hlsl())?, &["-T", "lib_6_6"])?;
-    (0..30).try_for_each(|n| run(&write("shader.ll", gen_project::shader(TRAINING_SEED + n))?, &[]))
+    compile(&[], &write("library.ll", library.to_ir())?)?;
+    compile(&["-T", "lib_6_6"], &write("library.hlsl", library.to_hlsl())?)?;
+    for index in 0..30 {
+        write(&format!("shader{index}.ll"), gen_project::shader(TRAINING_SEED + index))?;
+    }
+    run(&["build"], scratch, "built")
 }
