@@ -15,6 +15,9 @@ pub(super) const GROUP_SHARED_SPACE: u32 = 3;
 pub(super) const UNASSIGNED_RESOURCE: &str =
     "this uses a resource variable that nothing has assigned";
 
+pub(super) const PASSED_RESOURCE: &str =
+    "a resource cannot be passed to or from a function that is exported or imported";
+
 pub(super) fn signature(signature: &Signature, role: Role) -> Result<(), Diagnostic> {
     let ty = signature.function_type();
     let message = if role != Role::Export && (ty.ret != Type::VOID || !ty.params.is_empty()) {
@@ -47,9 +50,7 @@ fn passing_problem(ty: Type) -> Option<String> {
         _ => ty,
     };
     if facts::holds_handle(pointee) {
-        Some(
-            "a resource cannot be passed to or from a function that is exported or imported".into(),
-        )
+        Some(PASSED_RESOURCE.into())
     } else if ty.is_aggregate() {
         Some(format!("DXIL passes `{ty}` only through a pointer"))
     } else if ty == Type::VOID || ty == Type::PTR || is_storable(pointee) {

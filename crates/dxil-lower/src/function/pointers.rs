@@ -8,8 +8,8 @@ use dxil_ir::{
 };
 use rustc_hash::FxHashMap;
 
-use super::error_at_symbol;
-use crate::offset::Offset;
+use super::{check::PASSED_RESOURCE, error_at_symbol};
+use crate::{facts, offset::Offset};
 
 /// What each shared pointer points to.
 pub(super) type Pointees = FxHashMap<Value, Type>;
@@ -100,8 +100,11 @@ fn pointees(function: &Function, layout: DataLayout) -> Result<Pointees, Diagnos
         pointees.insert(param, pointee);
     }
     let calls = body.insts().filter(|&inst| matches!(body[inst].op, Op::Call(_)));
-    for &arg in calls.flat_map(|call| &body[call].args) {
+    for (call, &arg) in calls.flat_map(|call| body[call].args.iter().map(move |arg| (call, arg))) {
         if let Op::Alloca { ty, .. } = body[arg].op {
+            if facts::holds_handle(ty) {
+                return Err(Diagnostic::error(function.place(call), PASSED_RESOURCE));
+            }
             pointees.insert(arg, ty);
         }
     }

@@ -153,6 +153,9 @@ fn what_cannot_cross_a_library_boundary() {
         &library("6.6", "define void @f($out %b) {\nret void\n}"),
         "a resource cannot be passed",
     );
+    let in_local = "declare void @g(ptr)
+        define void @f() {\n%local = alloca { $out }\ncall void @g(ptr %local)\nret void\n}";
+    refused(&library("6.6", in_local), "a resource cannot be passed");
     refused(&library("6.6", "define void @f({i32} %s) {\nret void\n}"), "only through a pointer");
     refused(&library("6.6", "define void @f(i7 %n) {\nret void\n}"), "no type `i7`");
     let view = "define i32 @f() {\n%v = call i32 @dx.ext.op.pure(i32 138)\nret i32 %v\n}";
