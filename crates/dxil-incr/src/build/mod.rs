@@ -49,6 +49,8 @@ pub struct Settings {
     pub format: LocationFormat,
     /// `None` is on a terminal.
     pub colour: Option<bool>,
+    /// Those that the command line came from, which no output may replace.
+    pub response_files: Vec<Utf8PathBuf>,
     /// For `build`, what tells it from other builds in this folder. A single compile has none: it
     /// makes no folders, prints no summary, and uses a cache only where one is named.
     pub name: Option<String>,
@@ -77,7 +79,10 @@ pub fn run(context: &Context, settings: &Settings, planner: Planner) -> Result<E
     if let Some(trace) = trace {
         let plan = planner(&Files::new(&context.base, Default::default())).unwrap_or_default();
         let planned = plan.targets.iter().map(|target| &*target.shaders[0].input);
-        trace.finish(&context.base, planned.chain(session.inputs()))?;
+        trace.finish(
+            &context.base,
+            planned.chain(session.inputs()).chain(settings.response_files.iter().map(|it| &**it)),
+        )?;
     }
     if context.compilers.is_none() {
         // The process is about to end, which frees the compiler faster than dropping it does.
@@ -153,6 +158,7 @@ impl<'a> Session<'a> {
             settings: self.settings,
             engine: &self.engine,
             files: &files,
+            plan_files: &self.plan_files,
             cancel,
             ledger: (self.settings.watch || self.ledger_key.is_some()).then_some(&self.ledger),
         };

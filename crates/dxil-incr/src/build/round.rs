@@ -29,6 +29,8 @@ pub struct Round<'a> {
     pub settings: &'a Settings,
     pub engine: &'a Engine,
     pub files: &'a Files,
+    /// What the targets were planned from.
+    pub plan_files: &'a [Utf8PathBuf],
     pub cancel: &'a Cancel,
     /// Absent if nothing is recorded for another build.
     pub ledger: Option<&'a Ledger>,

@@ -70,7 +70,9 @@ impl Round<'_> {
             path.file_name().zip(doomed.file_name()).is_some_and(|(a, b)| b.eq_ignore_ascii_case(a))
         };
         let headers = outcomes.iter().flat_map(|outcome| &outcome.reads).map(|read| &*read.path);
-        let mut sources = headers.filter(is_namesake).chain([&*target.shaders[0].input]);
+        let commands = self.plan_files.iter().chain(&self.settings.response_files).map(|it| &**it);
+        let others = headers.chain(commands).filter(is_namesake);
+        let mut sources = others.chain([&*target.shaders[0].input]);
         sources.try_for_each(|source| files::refuse_same(doomed, &self.files.resolve(source)))
     }
 }

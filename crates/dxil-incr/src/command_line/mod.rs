@@ -26,12 +26,13 @@ pub fn run(context: &Context, mut arguments: Vec<String>) -> Result<Exit, Failur
         arguments.retain(|argument| argument != WORKER_FLAG);
         return worker::serve(&arguments);
     }
-    let mut arguments = words::expand_files(&context.base, arguments)?;
+    let response_files = words::expand_files(&context.base, &mut arguments)?;
     if let Some(position) = subcommands::position(&arguments) {
         arguments[..=position].rotate_right(1);
-        return subcommands::run(context, arguments);
+        return subcommands::run(context, arguments, response_files);
     }
-    let request = Request::parse(&context.base, &arguments)?;
+    let mut request = Request::parse(&context.base, &arguments)?;
+    request.settings.response_files = response_files;
     if context.compilers.is_some() && request.shader.input == STANDARD_STREAM {
         return Err(Failure::usage("a worker's standard input holds its requests, not a shader"));
     }

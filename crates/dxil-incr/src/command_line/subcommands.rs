@@ -165,7 +165,11 @@ pub fn position(arguments: &[String]) -> Option<usize> {
     NAMES.contains(&arguments[position].as_str()).then_some(position)
 }
 
-pub fn run(context: &Context, mut arguments: Vec<String>) -> Result<Exit, Failure> {
+pub fn run(
+    context: &Context,
+    mut arguments: Vec<String>,
+    response_files: Vec<Utf8PathBuf>,
+) -> Result<Exit, Failure> {
     let console = &context.console;
     // To ShaderMake `-h` means headers. Help in their place would pass for a build that succeeded.
     if arguments[0] == "build" && arguments.len() > 2 {
@@ -185,7 +189,7 @@ pub fn run(context: &Context, mut arguments: Vec<String>) -> Result<Exit, Failur
             Err(help) => return console.print(help.to_string()).map(|()| Exit::Success),
         };
     match subcommand {
-        Subcommand::Build(build) => return build.run(context),
+        Subcommand::Build(build) => return build.run(context, response_files),
         Subcommand::Daemon(action) => return daemon::command(console, action),
         Subcommand::Cache { action, json } => return cache_command::run(context, action, json),
         Subcommand::Dump { container, json } => {
@@ -209,7 +213,7 @@ fn completions(shell: Shell) -> String {
 }
 
 impl Build {
-    fn run(&self, context: &Context) -> Result<Exit, Failure> {
+    fn run(&self, context: &Context, response_files: Vec<Utf8PathBuf>) -> Result<Exit, Failure> {
         let settings = Settings {
             watch: self.watch,
             json: self.json,
@@ -223,6 +227,7 @@ impl Build {
             time_trace: self.time_trace.clone(),
             format: self.diagnostics_format,
             colour: None,
+            response_files,
             name: Some(format!("{:?}", (&self.inputs, &self.config, &self.out))),
         };
         let CompilerOptions { define, include, optimization, .. } = &self.compiler;

@@ -3,23 +3,25 @@
 use std::fs::File;
 use std::path::Path;
 
+use camino::Utf8PathBuf;
+
 use crate::failure::Failure;
 use crate::files::read_bounded;
 
 /// Far more than any build has, and soon reached by a file that names itself.
 const MOST_FILES: usize = 100;
 
-/// Replaces each `@FILE` and `--flagfile=FILE` by the arguments in the file.
-pub fn expand_files(base: &Path, mut arguments: Vec<String>) -> Result<Vec<String>, Failure> {
-    let (mut index, mut files) = (0, 0);
+/// Replaces each `@FILE` and `--flagfile=FILE` by the arguments in the file, and returns the files.
+pub fn expand_files(base: &Path, arguments: &mut Vec<String>) -> Result<Vec<Utf8PathBuf>, Failure> {
+    let (mut index, mut files) = (0, Vec::new());
     while let Some(argument) = arguments.get(index) {
         let by_line = argument.strip_prefix("--flagfile=");
         let Some(path) = by_line.or(argument.strip_prefix('@')) else {
             index += 1;
             continue;
         };
-        files += 1;
-        if files > MOST_FILES {
+        files.push(path.into());
+        if files.len() > MOST_FILES {
             return Err(Failure::usage(format!(
                 "more than {MOST_FILES} response files: does {path} name itself?"
             )));
@@ -35,7 +37,7 @@ pub fn expand_files(base: &Path, mut arguments: Vec<String>) -> Result<Vec<Strin
         };
         arguments.splice(index..=index, words);
     }
-    Ok(arguments)
+    Ok(files)
 }
 
 /// Splits at white space. Double quotes group and vanish. Backslashes stay, as they are in paths,

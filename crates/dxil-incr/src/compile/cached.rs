@@ -66,6 +66,9 @@ fn job_key(shader: &Shader, source: Key) -> Key {
             &[input].into_iter().chain(include_folders).map(name).collect::<Vec<_>>(),
         ));
     }
+    if shader.language() == Language::Bitcode {
+        key.add("bitcode");
+    }
     if shader.shows_positions() {
         key.add("paths").add(crate::to_bytes(&(input, include_folders)));
     }

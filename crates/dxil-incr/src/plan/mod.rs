@@ -5,10 +5,7 @@ pub mod permutations;
 pub mod shadermake;
 pub mod single;
 
-use std::borrow::Cow;
-use std::path::MAIN_SEPARATOR;
-
-use camino::{Utf8Path, Utf8PathBuf};
+use camino::{Utf8Component, Utf8Path, Utf8PathBuf};
 use rustc_hash::FxHashMap;
 use serde::{Deserialize, Serialize};
 
@@ -135,12 +132,10 @@ impl Plan {
 }
 
 /// What spellings of one file have in common. Windows and macOS ignore letter case by default.
-fn identity(path: &Utf8Path) -> Cow<'_, str> {
-    if cfg!(any(windows, target_os = "macos")) {
-        path.as_str().replace(MAIN_SEPARATOR, "/").to_lowercase().into()
-    } else {
-        path.as_str().into()
-    }
+fn identity(path: &Utf8Path) -> String {
+    let parts = path.components().filter(|part| *part != Utf8Component::CurDir);
+    let path = String::from(parts.collect::<Utf8PathBuf>());
+    if cfg!(any(windows, target_os = "macos")) { path.to_lowercase() } else { path }
 }
 
 impl Language {

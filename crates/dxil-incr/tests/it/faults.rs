@@ -18,6 +18,8 @@ fn an_output_never_replaces_a_source() {
         ("a.ll", &ir(1)),
         ("a.hlsl", &hlsl("#include \"b.h\"", "1")),
         ("b.h", "// b"),
+        ("flags", "a.ll -o flags"),
+        ("a.cfg", "a.hlsl -T cs"),
     ]);
     symlink("a.ll", project.path("link")).unwrap();
     for arguments in [
@@ -27,10 +29,14 @@ fn an_output_never_replaces_a_source() {
         "-T cs_6_0 a.hlsl -Fe a.hlsl",
         "a.ll --time-trace a.ll",
         "build a.ll -o . --outputExt .ll",
+        "@flags",
+        "build a.cfg -o . --outputExt .cfg",
     ] {
         project.run(arguments).fails(1, "same file as the source");
     }
     assert_eq!((project.text("a.ll"), project.text("b.h")), (ir(1), "// b".into()));
+    assert_eq!([project.text("flags"), project.text("a.cfg")], ["a.ll -o flags", "a.hlsl -T cs"]);
+    project.run("a.ll -Fo x -Fc ./x").fails(2, "would be written twice");
     project.run("a.ll").succeeds();
     project.run("a.dxil").fails(1, "is a compiled container");
     project.run("-dumpbin a.dxil -Fc a.dxil").fails(1, "same file as the source");
