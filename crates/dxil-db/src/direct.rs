@@ -151,11 +151,13 @@ impl<'a> Input<'a> {
         let mut prepared = FxHashMap::<Name, Arc<Function>>::default();
         for name in dxil_lower::callees_first(names, |it| self.callees(it)).map_err(one)? {
             let mut function = self.functions[&name].clone();
+            let wrapped = dxil_lower::wrapped_function(&self.functions[&name].body)
+                .filter(|_| dxil_lower::role(&function.signature, config) == Some(Role::Entry));
             let inlined = |name: &Name| {
-                prepared
-                    .get(name)
-                    .filter(|it| !dxil_lower::keeps_calls(&it.signature, config))
-                    .cloned()
+                let ready = prepared.get(name);
+                let ready = ready.filter(|it| !dxil_lower::keeps_calls(&it.signature, config))?;
+                let unprepared = || Arc::new(self.functions[name].clone());
+                Some(if wrapped == Some(name) { unprepared() } else { ready.clone() })
             };
             dxil_opt::prepare(&mut function, &inlined, &mut Runner::new(self)).map_err(one)?;
             prepared.insert(name, Arc::new(function));

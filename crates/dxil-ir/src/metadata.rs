@@ -60,6 +60,12 @@ struct Graph {
     nodes: Arena<NodeData>,
 }
 
+impl Graph {
+    fn new(nodes: Arena<NodeData>) -> Arc<Graph> {
+        Arc::new(Graph { hash: FxBuildHasher.hash_one(&nodes), nodes })
+    }
+}
+
 /// Builds nodes that may refer to each other in any order.
 #[derive(Default)]
 pub struct MdGraphBuilder {
@@ -85,8 +91,7 @@ impl MdGraphBuilder {
     /// Ends building, and returns the way to get each node.
     pub fn finish(mut self) -> impl Fn(MdId) -> MdNode {
         self.nodes.shrink_to_fit();
-        let graph =
-            Arc::new(Graph { hash: FxBuildHasher.hash_one(&self.nodes), nodes: self.nodes });
+        let graph = Graph::new(self.nodes);
         move |id| MdNode { graph: graph.clone(), id }
     }
 }
@@ -94,10 +99,10 @@ impl MdGraphBuilder {
 impl MdNode {
     /// `!{operands}`.
     pub fn tuple(operands: impl IntoIterator<Item = Md>) -> MdNode {
-        let mut graph = MdGraphBuilder::default();
-        let id = graph.reserve();
-        graph.define(id, false, operands.into_iter().map(MdSlot::Md).collect());
-        graph.finish()(id)
+        let slots = operands.into_iter().map(MdSlot::Md).collect();
+        let mut nodes = Arena::with_capacity(1);
+        let id = nodes.alloc(NodeData { distinct: false, specialized: None, slots });
+        MdNode { graph: Graph::new(nodes), id }
     }
 
     /// `distinct !{self, operands}`, the form of loop and control flow hints.

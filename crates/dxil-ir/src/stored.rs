@@ -58,6 +58,10 @@ impl StoredFunction {
         }
     }
 
+    pub fn to_shared(&self) -> Arc<Function> {
+        self.as_shared().cloned().unwrap_or_else(|| Arc::new(self.open().into_owned()))
+    }
+
     /// The function, unless it is packed.
     pub fn as_shared(&self) -> Option<&Arc<Function>> {
         match &self.0 {

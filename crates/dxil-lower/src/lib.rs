@@ -44,5 +44,6 @@ pub use program::Program;
 pub use resources::{Bindings, Resources};
 pub use roots::{
     CONSTRUCTORS, Role, callees_first, constructors, keeps_calls, patch_constant_function, role,
+    wrapped_function,
 };
 pub use summary::{Summary, Usage};

@@ -1,6 +1,6 @@
 //! Which functions a container holds, and under what names.
 
-use dxil_ir::{Diagnostic, Global, Linkage, Name, Place, Signature, Type, Visibility};
+use dxil_ir::{Body, Diagnostic, Global, Linkage, Name, Op, Place, Signature, Type, Visibility};
 use rustc_hash::FxHashMap;
 
 use crate::Config;
@@ -50,6 +50,15 @@ pub fn keeps_calls(callee: &Signature, config: &Config) -> bool {
     role(callee, config) == Some(Role::Export)
         && callee.attributes.has("noinline")
         && ty.params.iter().copied().chain([ty.ret]).all(is_value)
+}
+
+/// What an entry calls, if it has just one call. Front ends put a shader's whole code there.
+pub fn wrapped_function(entry: &Body) -> Option<&Name> {
+    let mut callees = entry.insts().filter_map(|inst| match entry[inst].op {
+        Op::Call(callee) => Some(&entry[callee].name),
+        _ => None,
+    });
+    callees.next().filter(|_| callees.next().is_none())
 }
 
 /// The symbol of an export or import.

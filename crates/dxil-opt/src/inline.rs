@@ -11,30 +11,30 @@ use crate::Callees;
 /// Inlining and unrolling multiply code, so a small input could ask for any amount.
 pub(crate) const MAX_FUNCTION_SIZE: usize = 1_000_000;
 
-/// Callees have no calls left to inline, so one pass does it all.
+/// The calls that a callee brings along stay calls.
 pub(crate) fn inline_calls(
     function: &mut Function,
     callees: Callees<'_>,
     layout: DataLayout,
 ) -> Result<bool, Diagnostic> {
     let body = &mut function.body;
-    let known: ArenaMap<_, _> =
-        body.callees().filter_map(|(id, it)| Some((id, callees(&it.name)?))).collect();
-    if known.values().next().is_none() {
+    let (mut found, mut added) = (ArenaMap::new(), 0);
+    for inst in body.insts() {
+        let Op::Call(id) = body[inst].op else { continue };
+        let callee = found.entry(id).or_insert_with(|| callees(&body[id].name));
+        let size = callee.as_ref().map_or(0, |it| it.body.value_count());
+        added = MAX_FUNCTION_SIZE.min(added + size);
+    }
+    if found.values().all(Option::is_none) {
         return Ok(false);
     }
-    let size = |inst: Value| match body[inst].op {
-        Op::Call(id) => known.get(id).map_or(0, |it| it.body.value_count()),
-        _ => 0,
-    };
-    let added = body.insts().map(size).fold(0, usize::saturating_add).min(MAX_FUNCTION_SIZE);
     if added > body.value_count() / 2 {
         body.reserve(added + added / 2);
     }
     let mut allocas = Vec::new();
     let result = body.try_rewrite(|b, call| {
         let Op::Call(id) = b.body[call].op else { return Ok(Rewrite::Keep) };
-        let Some(callee) = known.get(id) else { return Ok(Rewrite::Keep) };
+        let Some(Some(callee)) = found.get(id) else { return Ok(Rewrite::Keep) };
         let name = callee.name();
         if b.body[id].ty != callee.signature.ty {
             return Err((call, format!("this call does not match the type of `{name}`")));

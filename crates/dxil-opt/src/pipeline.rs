@@ -2,7 +2,7 @@
 
 use std::sync::Arc;
 
-use dxil_ir::{Body, DataLayout, Diagnostic, Function, Global, Name};
+use dxil_ir::{Body, DataLayout, Diagnostic, Function, Global, Name, Op};
 
 use crate::{
     Runner,
@@ -20,6 +20,9 @@ const MAX_PROMOTIONS: usize = 16;
 const MAX_TIDYINGS: usize = 8;
 
 /// Finds a prepared function by name. `None` leaves the call in place.
+///
+/// What the function itself calls may come unprepared. For a function that is inlined only once,
+/// that spares copying all that it calls twice.
 pub type Callees<'a> = &'a dyn Fn(&Name) -> Option<Arc<Function>>;
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
@@ -57,9 +60,14 @@ pub fn prepare(
     }
     let mut passes = Passes::new(function, runner);
     let layout = passes.layout;
-    let inline = |function: &mut _| inline::inline_calls(function, callees, layout);
-    passes.changed |= passes.runner.try_run("inline", passes.function, inline)?;
-    let census = Census::of(&passes.function.body);
+    let mut census = Census::CALLS;
+    for _ in 0..2 {
+        if census.contains(Census::CALLS) {
+            let inline = |function: &mut _| inline::inline_calls(function, callees, layout);
+            passes.changed |= passes.runner.try_run("inline", passes.function, inline)?;
+            census = Census::of(&passes.function.body);
+        }
+    }
     if census.contains(Census::MARKERS) {
         passes.run("markers", remove_markers);
     }
@@ -164,6 +172,11 @@ impl<'a, 'b> Passes<'a, 'b> {
         self.function.body.layout.len() > 1
     }
 
+    fn has_allocas(&self) -> bool {
+        let body = &self.function.body;
+        body.insts().any(|inst| matches!(body[inst].op, Op::Alloca { .. }))
+    }
+
     fn has_loops(&self) -> bool {
         let body = &self.function.body;
         self.has_branches() && flow::Order::new(body).back_edges(body).next().is_some()
@@ -186,7 +199,10 @@ impl<'a, 'b> Passes<'a, 'b> {
         let mut changed = false;
         for _ in 0..MAX_PROMOTIONS {
             let promoted = self.run("promote", memory::promote);
-            if !(self.run("split", |body| memory::split_allocas(body, layout)) || promoted) {
+            changed |= promoted;
+            if !self.has_allocas()
+                || !(self.run("split", |body| memory::split_allocas(body, layout)) || promoted)
+            {
                 break;
             }
             changed = true;
@@ -202,17 +218,18 @@ impl<'a, 'b> Passes<'a, 'b> {
         promoted | (localized && self.promote_memory())
     }
 
+    /// Returns whether that may give [`simplify`] work, which merging blocks alone hardly does.
     fn tidy_flow(&mut self, level: Level) -> bool {
         let mut changed = false;
         for _ in 0..MAX_TIDYINGS {
-            let again = self.run("branches", flow::simplify_branches)
-                | self.run("merge-blocks", flow::merge_blocks)
-                | (level == Level::Full && self.run("flatten", flow::flatten)
-                    || self.run("bypass", flow::bypass_empty_blocks));
-            if !again {
+            let branched = self.run("branches", flow::simplify_branches);
+            let merged = self.run("merge-blocks", flow::merge_blocks);
+            let removed = level == Level::Full && self.run("flatten", flow::flatten)
+                || self.run("bypass", flow::bypass_empty_blocks);
+            changed |= branched | removed;
+            if !(branched | merged | removed) {
                 break;
             }
-            changed = true;
         }
         changed
     }

@@ -1,9 +1,10 @@
 //! What function bodies need from the module's tables.
 
-use std::{borrow::Borrow, hash::Hash};
+use std::{borrow::Borrow, hash::Hash, mem};
 
 use dxil_ir::{Attachment, Body, Callee, ConstExpr, ConstKind, Constant, Op, Type};
 use rustc_hash::FxHashSet;
+use smallvec::SmallVec;
 
 /// The types, callees and metadata that some bodies use, each once, in order of first use.
 ///
@@ -23,17 +24,27 @@ impl Needs {
         for body in bodies {
             let body = body.borrow();
             body.params().for_each(|param| types.insert(&body.ty(param)));
+            let (mut is_seen, mut last_type) = (body.value_table(false), None);
+            let mut is_called = SmallVec::<[bool; 32]>::from_elem(false, body.callees().len());
             for inst in body.insts() {
                 let data = &body[inst];
-                types.insert(&data.ty);
+                if last_type.replace(data.ty) != Some(data.ty) {
+                    types.insert(&data.ty);
+                }
                 if let Op::Alloca { ty, .. } | Op::Gep(ty) = data.op {
                     types.insert(&ty);
                 }
-                for constant in data.args.iter().filter_map(|&arg| body.as_constant(arg)) {
-                    insert_constant(&mut types, constant);
+                is_seen[inst] = true;
+                for &arg in data.args.iter().filter(|&&arg| !mem::replace(&mut is_seen[arg], true))
+                {
+                    body.as_constant(arg)
+                        .into_iter()
+                        .for_each(|it| insert_constant(&mut types, it));
                 }
                 data.attachments.iter().for_each(|attachment| attachments.insert(attachment));
-                if let Op::Call(callee) = data.op {
+                if let Op::Call(callee) = data.op
+                    && !mem::replace(&mut is_called[callee.into_raw().into_u32() as usize], true)
+                {
                     callees.insert(&body[callee]);
                 }
             }

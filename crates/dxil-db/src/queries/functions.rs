@@ -39,8 +39,13 @@ impl<'db> CallWalk<'db> {
             return Ok(());
         }
         let pending = |name: &Name| definition(db, name).filter(|_| !self.done.contains_key(name));
-        for name in dxil_lower::callees_first(called, |it| Some(callees(db, pending(it)?)))? {
+        let order = dxil_lower::callees_first(called, |it| Some(callees(db, pending(it)?)))?;
+        let wrapped = wrapped(db, root);
+        for name in order {
             let item = definition(db, &name).expect("only definitions are listed");
+            if Some(item) == wrapped {
+                continue;
+            }
             let size = prepared(db, item).as_ref()?.as_ref().map_or(0, |it| it.body.value_count());
             let below = parse_function(db, item).as_ref()?.callees();
             let weight = size + below.filter_map(|it| self.done.get(&it.name)).max().unwrap_or(&0);
@@ -64,6 +69,16 @@ fn callees(db: &dyn Db, function: Item) -> Vec<Name> {
     }
 }
 
+/// The function that `root` inlines unprepared, because it is an entry that only wraps it.
+fn wrapped(db: &dyn Db, root: Item) -> Option<Item> {
+    let surroundings = Surroundings::new(db);
+    surroundings.role(root).filter(|&role| role == Role::Entry)?;
+    let entry = parse_function(db, root).as_ref().ok()?.body();
+    let item = definition(db, dxil_lower::wrapped_function(&entry)?)?;
+    let signature = parse_function(db, item).as_ref().ok()?.signature();
+    (!dxil_lower::keeps_calls(signature, surroundings.config())).then_some(item)
+}
+
 /// A function ready to be inlined, or `None` if calls to it stay calls.
 #[salsa::tracked]
 pub(crate) fn prepared(db: &dyn Db, item: Item) -> Fallible<Option<Arc<Function>>> {
@@ -76,7 +91,7 @@ pub(crate) fn prepared(db: &dyn Db, item: Item) -> Fallible<Option<Arc<Function>
         return Ok(Some(function.clone()));
     }
     let _span = tracing::info_span!("prepared", name = %parsed.signature().name).entered();
-    let (mut function, has_changed) = with_callees_inlined(db, parsed, surroundings)?;
+    let (mut function, has_changed) = with_callees_inlined(db, parsed, None, surroundings)?;
     if has_changed {
         function.body.compact();
     }
@@ -87,11 +102,15 @@ pub(crate) fn prepared(db: &dyn Db, item: Item) -> Fallible<Option<Arc<Function>
 fn with_callees_inlined(
     db: &dyn Db,
     function: &StoredFunction,
+    wrapped: Option<Item>,
     surroundings: Surroundings<'_>,
 ) -> Fallible<(Function, bool)> {
     db.stop_if_cancelled();
     let mut function = function.open().into_owned();
-    let callee = |name: &Name| prepared(db, definition(db, name)?).clone().ok()?;
+    let callee = |name: &Name| match definition(db, name)? {
+        item if Some(item) == wrapped => Some(parse_function(db, item).as_ref().ok()?.to_shared()),
+        item => prepared(db, item).clone().ok()?,
+    };
     let has_changed = dxil_opt::prepare(&mut function, &callee, &mut Runner::new(&surroundings))?;
     Ok((function, has_changed))
 }
@@ -104,7 +123,7 @@ pub(crate) fn lower_function(db: &dyn Db, item: Item) -> Option<Fallible<Arc<Low
     let _span = tracing::info_span!("lower_function", name = %item.label(db).name).entered();
     let lower = || {
         let parsed = parse_function(db, item).as_ref()?;
-        let (function, _) = with_callees_inlined(db, parsed, surroundings)?;
+        let (function, _) = with_callees_inlined(db, parsed, wrapped(db, item), surroundings)?;
         let config = surroundings.config();
         Ok(Arc::new(dxil_lower::lower_function(function, role, config, &surroundings)?))
     };

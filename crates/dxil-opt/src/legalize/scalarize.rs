@@ -4,8 +4,8 @@ mod bitcast;
 mod vector;
 
 use dxil_ir::{
-    Body, Builder, CastOp, Constant, DataLayout, Flags, Llvm, Op, Rewrite, Symbols, Type, TypeKind,
-    Value, ValueData,
+    Body, Builder, CastOp, ConstKind, Constant, DataLayout, Dx, Flags, Llvm, Op, Rewrite, Symbols,
+    Type, TypeKind, Value, ValueData,
 };
 use rustc_hash::{FxHashMap, FxHashSet};
 use smallvec::{SmallVec, smallvec};
@@ -49,17 +49,48 @@ pub(super) fn split(body: &mut Body, symbols: &dyn Symbols) -> Fallible<bool> {
 
 /// Whether an instruction that touches a vector or aggregate is still to be split.
 pub(super) fn has_work(body: &Body, data: &ValueData) -> bool {
-    let is_extracted = |value: Value| matches!(body[value].op, Op::ExtractValue(_));
-    let is_source =
-        |value: Value| matches!(body[value].op, Op::Param(_)) || stays_whole(body, &body[value]);
-    match data.op {
-        Op::ExtractValue(_) | Op::ExtractElement => {
-            !(is_source(data.args[0]) || is_extracted(data.args[0]))
-                || data.args[1..].iter().any(|&index| body.ty(index) != Type::I32)
-                || data.args[1..].iter().any(|&index| body.as_int(index).is_none())
+    let op = |value: Value| body[value].op;
+    let is_lane = |index: &Value| body.ty(*index) == Type::I32 && body.as_int(*index).is_some();
+    let is_source = |value: Value| {
+        matches!(op(value), Op::Param(_) | Op::ExtractValue(_) | Op::Load { .. })
+            || stays_whole(body, &body[value])
+    };
+    // Later passes change narrower and wider lanes, and expect to find them as this pass leaves them.
+    let has_plain_lanes =
+        |ty: Type| ty.is_vector() && [Type::F32, Type::I32].contains(&ty.scalar());
+    match (data.op, &data.args[..]) {
+        (Op::ExtractValue(_) | Op::ExtractElement, [whole, indices @ ..]) => {
+            !is_source(*whole) || !indices.iter().all(is_lane)
         }
+        (Op::InsertElement, &[whole, _, index]) => {
+            let is_begun = op(whole) == Op::InsertElement || is_plain_constant(body, whole);
+            let is_inside = is_lane(&index) && body.as_u32(index) < Some(data.ty.lanes());
+            !(has_plain_lanes(data.ty) && is_begun && is_inside)
+        }
+        (Op::Load { .. }, &[pointer]) => {
+            !has_plain_lanes(data.ty) || !is_in_resource(body, pointer)
+        }
+        (Op::Store { .. }, &[value, pointer]) => {
+            !has_plain_lanes(body.ty(value))
+                || op(value) != Op::InsertElement
+                || !is_in_resource(body, pointer)
+        }
+        (Op::Call(_) | Op::Ret, args) => args.iter().any(|&arg| op(arg) == Op::InsertElement),
         _ => !stays_whole(body, data),
     }
+}
+
+fn is_plain_constant(body: &Body, value: Value) -> bool {
+    let is_expression = |it: &Constant| matches!(it.kind, ConstKind::Expr(_));
+    body.as_constant(value)
+        .is_some_and(|it| !is_expression(it) && !it.children().any(is_expression))
+}
+
+/// It gives up on a long chain of steps, which would cost time for each access.
+fn is_in_resource(body: &Body, pointer: Value) -> bool {
+    let base = |&it: &Value| matches!(body[it].op, Op::Gep(_)).then(|| body[it].args[0]);
+    let mut chain = std::iter::successors(Some(pointer), base).take(8);
+    chain.any(|it| matches!(body[it].op, Op::Dx(Dx::GetPointer | Dx::GetBasePointer)))
 }
 
 fn stays_whole(body: &Body, data: &ValueData) -> bool {

@@ -2,7 +2,6 @@
 
 use dxil_ir::{Block, Body, DataLayout, Effects, Op, Table, Value};
 use la_arena::ArenaMap;
-use rustc_hash::FxHashSet;
 
 use super::Loop;
 use crate::{
@@ -16,12 +15,12 @@ pub(crate) fn delete_idle_loops(body: &mut Body, layout: DataLayout, loops: &[Lo
     if loops.is_empty() {
         return false;
     }
-    let uses = use_counts(body);
+    let mut uses = use_counts(body);
     let mut regions = ArenaMap::new();
     let mut changed = false;
     for it in loops.iter().rev() {
         if it.is_unclaimed(&regions)
-            && !has_results(body, it, &uses)
+            && !has_results(body, it, &mut uses)
             && let Some(exit) = only_exit(body, it)
         {
             it.claim(&mut regions);
@@ -50,10 +49,13 @@ fn is_idle(body: &Body, layout: DataLayout, inst: Value) -> bool {
     }
 }
 
-fn has_results(body: &Body, it: &Loop, uses: &Table<Value, u32>) -> bool {
-    let own: FxHashSet<_> = it.insts(body).collect();
-    let inside = it.insts(body).flat_map(|inst| &body[inst].args).filter(|arg| own.contains(arg));
-    it.insts(body).filter_map(|inst| uses.get(inst)).sum::<u32>() as usize != inside.count()
+/// Leaves `uses` as it was.
+fn has_results(body: &Body, it: &Loop, uses: &mut Table<Value, u32>) -> bool {
+    let args = || it.insts(body).flat_map(|inst| &body[inst].args);
+    args().for_each(|&arg| uses[arg] -= 1);
+    let is_used_outside = it.insts(body).any(|inst| uses[inst] > 0);
+    args().for_each(|&arg| uses[arg] += 1);
+    is_used_outside
 }
 
 /// The block that the loop leaves to, if it makes no difference which edge it takes.
