@@ -1,7 +1,7 @@
 //! A parsed translation unit: its items, and the way from them back to the source.
 
 use std::hash::{Hash, Hasher};
-use std::sync::Arc;
+use std::sync::{Arc, OnceLock};
 
 use rustc_hash::FxHashMap;
 
@@ -34,6 +34,17 @@ pub struct Item {
     pub tokens: Box<[Token]>,
     /// Those of its functions and methods, in order.
     pub(crate) bodies: Box<[Span]>,
+    pub(crate) digest: Digest,
+}
+
+/// Of an item's spelling, once it was asked for. It is no part of equality.
+#[derive(Clone, Debug, Default, Eq)]
+pub(crate) struct Digest(pub(crate) OnceLock<[u8; 32]>);
+
+impl PartialEq for Digest {
+    fn eq(&self, _: &Digest) -> bool {
+        true
+    }
 }
 
 /// An index into [`Unit::items`].

@@ -1,6 +1,7 @@
 //! Numbering types and metadata nodes for writing them out. The order is that of insertion.
 
 use rustc_hash::{FxHashMap, FxHashSet};
+use smallvec::{SmallVec, smallvec};
 
 use crate::{ConstExpr, ConstKind, Constant, Function, Md, MdNode, Name, Op, Type};
 
@@ -84,7 +85,7 @@ impl MdTable {
             return;
         }
         self.numbers.insert(root.clone(), None);
-        let mut stack = vec![(root.clone(), 0..root.len())];
+        let mut stack: SmallVec<[_; 8]> = smallvec![(root.clone(), 0..root.len())];
         while let Some((node, unvisited)) = stack.last_mut() {
             let next = unvisited.find_map(|index| match node.operand(index) {
                 Some(Md::Node(operand)) if !self.numbers.contains_key(&operand) => Some(operand),
@@ -118,7 +119,9 @@ impl MdTable {
             Md::Node(node) => self.number(&node).map(Ok),
             other => Some(Err(other)),
         };
-        node.operands().map(operand).collect()
+        let mut content = Vec::with_capacity(node.len());
+        node.operands().try_for_each(|md| operand(md).map(|it| content.push(it)))?;
+        Some(content)
     }
 
     pub fn nodes(&self) -> &[MdNode] {

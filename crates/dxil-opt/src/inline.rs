@@ -95,6 +95,7 @@ impl Inliner<'_, '_> {
         let mut returns = Vec::new();
         for &block in &source.layout {
             self.b.block = self.blocks[block];
+            self.b.body[self.b.block].insts.reserve(source[block].insts.len());
             for &inst in &source[block].insts {
                 match source[inst].op {
                     Op::Ret => returns.push((self.b.block, source[inst].args.first().copied())),

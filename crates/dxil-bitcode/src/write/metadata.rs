@@ -50,6 +50,7 @@ impl MetadataTable {
             table.nodes.insert(node);
             table.kinds.extend((!table.kinds.contains(kind)).then(|| kind.clone()));
         }
+        table.leaf_numbers.reserve(table.nodes.nodes().len());
         for operand in table.nodes.nodes().iter().flat_map(MdNode::operands) {
             if matches!(operand, Md::String(_) | Md::Value(_)) {
                 table.leaf_numbers.entry(operand).or_insert_with_key(|leaf| {
@@ -81,6 +82,7 @@ impl MetadataTable {
         constants: &ConstantPool<'_>,
         layout: &Layout,
     ) {
+        let mut operands = Vec::new();
         stream.block(&BLOCK, |stream| {
             for leaf in &self.leaves {
                 match leaf {
@@ -105,7 +107,8 @@ impl MetadataTable {
                     );
                     continue;
                 }
-                let operands: Vec<_> = node.operands().map(|it| self.operand(&it)).collect();
+                operands.clear();
+                operands.extend(node.operands().map(|it| self.operand(&it)));
                 stream.record(
                     if node.is_distinct() { code::DISTINCT_NODE } else { code::NODE },
                     &operands,

@@ -1,6 +1,9 @@
 //! From a checked program to bitcode, parts and the container.
 
-use std::borrow::Cow;
+use std::{
+    borrow::Cow,
+    hash::{Hash, Hasher},
+};
 
 use dxil_bitcode::{Layout, Needs, Outline, write_module};
 use dxil_container::{Part, PartName, write};
@@ -120,12 +123,40 @@ fn part_bytes<'db>(db: &'db dyn Db, key: PartKey<'db>) -> Option<Part> {
             let layouts = named_metadata(db, reflection::METADATA)?;
             let kept = &filter_metadata(db, root).named;
             let module = reflection::module(program(db), &summaries(), kept, layouts);
-            write::reflection(Surroundings::new(db).config().target, &write_module(&module))
+            let target = Surroundings::new(db).config().target;
+            if target.is_library() {
+                write::reflection(target, &write_module(&module))
+            } else {
+                write::reflection(
+                    target,
+                    encode_reflection(db, Reflection::new(db, Reflected(module))),
+                )
+            }
         }
         PartName::COMPILER_VERSION => write::compiler_version(),
         PartName::RUNTIME_DATA => program(db).with_library(&summaries(), write::runtime_data),
         _ => return None,
     })
+}
+
+/// Permutations take turns on one database, and most reflect what an earlier one did.
+#[salsa::interned(revisions = 32)]
+struct Reflection<'db> {
+    module: Reflected,
+}
+
+#[derive(Clone, PartialEq, Eq)]
+struct Reflected(Module);
+
+impl Hash for Reflected {
+    fn hash<H: Hasher>(&self, state: &mut H) {
+        self.0.named_metadata.hash(state);
+    }
+}
+
+#[salsa::tracked(returns(deref))]
+fn encode_reflection<'db>(db: &'db dyn Db, reflection: Reflection<'db>) -> Vec<u8> {
+    write_module(&reflection.module(db).0)
 }
 
 pub(crate) fn parts(db: &dyn Db) -> impl Iterator<Item = &Part> {

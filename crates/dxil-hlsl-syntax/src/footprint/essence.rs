@@ -23,25 +23,19 @@ impl Unit {
     pub fn essence(&self, entry: Option<&str>) -> Essence {
         let all = || (0..self.items.len() as u32).map(ItemId).collect();
         let items = entry.and_then(|entry| self.mentioned(Name::new(entry))).unwrap_or_else(all);
-        let mut bytes = Vec::with_capacity(16 << 10);
-        let mut spell = |text: &str, end: u8| {
-            bytes.extend_from_slice(text.as_bytes());
-            bytes.push(end);
-        };
+        let mut bytes = Vec::with_capacity(33 * items.len());
         let mut pragmas = self.source.pragmas().iter().peekable();
         for id in &items {
             let (item, start) = (&self.items[id.0 as usize], self.starts[id.0 as usize]);
             let end = start + item.tokens.len() as u32;
             while let Some((at, text)) = pragmas.next_if(|(at, _)| *at < end) {
-                spell(&format!("{} {text}", at.saturating_sub(start)), 0xf8);
+                bytes.push(0xf8);
+                spell(&mut bytes, &format!("{} {text}", at.saturating_sub(start)), 0xf8);
             }
-            item.namespace.iter().for_each(|name| spell(name.as_str(), 0xf9));
-            for token in &item.tokens {
-                spell(token.text.as_str(), token.pack_matrix.map_or(0xff, |it| 0xfd + it as u8));
-            }
-            spell("", 0xfa);
+            bytes.push(0xfa);
+            bytes.extend_from_slice(item.digest.0.get_or_init(|| digest(item)));
         }
-        self.source.root_signature.iter().for_each(|text| spell(text, 0xfb));
+        self.source.root_signature.iter().for_each(|text| spell(&mut bytes, text, 0xfb));
         Essence { items, digest: blake3::hash(&bytes).into() }
     }
 
@@ -68,6 +62,26 @@ impl Unit {
         items.sort_unstable();
         Some(items)
     }
+}
+
+/// `end` is a byte that no text holds.
+fn spell(bytes: &mut Vec<u8>, text: &str, end: u8) {
+    bytes.extend_from_slice(text.as_bytes());
+    bytes.push(end);
+}
+
+/// Most items of a permutation are those of the one before, so each keeps its own.
+fn digest(item: &Item) -> [u8; 32] {
+    let mut bytes = Vec::with_capacity(8 * item.tokens.len());
+    item.namespace.iter().for_each(|name| spell(&mut bytes, name.as_str(), 0xf9));
+    for token in &item.tokens {
+        spell(
+            &mut bytes,
+            token.text.as_str(),
+            token.pack_matrix.map_or(0xff, |it| 0xfd + it as u8),
+        );
+    }
+    blake3::hash(&bytes).into()
 }
 
 /// The name of the item, if it is a function that only this name leads to.

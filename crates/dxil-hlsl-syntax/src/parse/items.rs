@@ -21,7 +21,13 @@ pub fn parse(source: Arc<Preprocessed>) -> Unit {
             Ok(Some(decl)) => {
                 let tokens = parser.tokens[..parser.at as usize].into();
                 let (namespace, bodies) = (namespaces.path.clone(), parser.bodies[..].into());
-                items.push(Arc::new(Item { namespace, decl, tokens, bodies }));
+                items.push(Arc::new(Item {
+                    namespace,
+                    decl,
+                    tokens,
+                    bodies,
+                    digest: Default::default(),
+                }));
                 starts.push(start);
             }
             Ok(None) => {}
@@ -88,7 +94,7 @@ fn with_new_body(item: &Item, tokens: &[Token]) -> Option<Item> {
     let body = parser.skip_braces().ok()?;
     (function.body, decl.span.end) = (Some(body), body.end);
     let (namespace, tokens) = (item.namespace.clone(), tokens[..body.end as usize].into());
-    Some(Item { namespace, decl, tokens, bodies: [body].into() })
+    Some(Item { namespace, decl, tokens, bodies: [body].into(), digest: Default::default() })
 }
 
 #[derive(Default)]
