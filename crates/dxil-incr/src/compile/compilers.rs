@@ -8,7 +8,6 @@ use dxil_db::Compiler;
 use rustc_hash::FxHashMap;
 
 use super::{Job, Outcome, Verdict, crash, local};
-use crate::plan::Language;
 
 /// The budget of a process that lives long, unless it is told another.
 pub const WARM_MEMORY: u64 = 2 << 30;
@@ -19,7 +18,7 @@ const MEMORY_PER_COMPILER: u64 = 512 << 10;
 pub struct Compilers {
     budget: u64,
     warm: Mutex<FxHashMap<Vec<u8>, Warm>>,
-    /// Those that no shader keeps. To one of them, the next permutation is a small edit.
+    /// Those that no shader keeps. To one of them, the next shader is an edit of the last.
     spare: Mutex<Vec<Compiler>>,
 }
 
@@ -49,7 +48,7 @@ impl Compilers {
             return outcome;
         }
         // An explanation would tell how one shader differs from another.
-        let is_shared = shader.language() == Language::Hlsl && !job.explain;
+        let is_shared = !job.explain;
         let spare = is_shared.then(|| self.spare.lock().unwrap().pop()).flatten();
         let mut compiler = spare.unwrap_or_else(new_compiler);
         let (outcome, _) = compile_with(&mut compiler, job);
