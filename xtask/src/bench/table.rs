@@ -24,7 +24,7 @@ pub enum Amount {
 
 #[derive(Clone, Copy)]
 pub enum Goal {
-    /// The ratio is how many times as fast we are, and has no target.
+    /// The ratio has no target.
     None,
     /// At least this many times as fast.
     Faster(f64),
@@ -94,6 +94,7 @@ impl fmt::Display for Row {
         let (speedup, cost) = (self.speedup(), self.speedup().recip());
         let verdict = |is_met| if is_met { "met" } else { "**missed**" };
         match *goal {
+            Goal::None if matches!(ours, Amount::Bytes(_)) => write!(f, "{cost:.2}× | |"),
             Goal::None => write!(f, "{speedup:.1}× as fast | |"),
             Goal::Faster(least) => {
                 write!(
