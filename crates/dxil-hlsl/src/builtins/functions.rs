@@ -116,10 +116,10 @@ pub(super) const ROWS: &[Row] = table! {
     firstbithigh Int "uint*(T*)" Lanewise(math::first_bit_high);
     firstbitlow Int "uint*(T*)" dx(Dx::FirstBitLow);
     msad4 Plain "uint<4>(uint reference, uint<2> source, uint<4> sum)" Whole(math::msad4);
-    pack_clamp_s8 OnlySigned16Or32 "uint(T<4>)" Whole(|c| math::pack(c, 2));
-    pack_clamp_u8 OnlySigned16Or32 "uint(T<4>)" Whole(|c| math::pack(c, 1));
-    pack_s8 Int16Or32 "uint(T<4>)" Whole(|c| math::pack(c, 0));
-    pack_u8 Int16Or32 "uint(T<4>)" Whole(|c| math::pack(c, 0));
+    pack_clamp_s8 OnlySigned16Or32 "int8_t4_packed(T<4>)" Whole(|c| math::pack(c, 2));
+    pack_clamp_u8 OnlySigned16Or32 "uint8_t4_packed(T<4>)" Whole(|c| math::pack(c, 1));
+    pack_s8 Int16Or32 "int8_t4_packed(T<4>)" Whole(|c| math::pack(c, 0));
+    pack_u8 Int16Or32 "uint8_t4_packed(T<4>)" Whole(|c| math::pack(c, 0));
     reversebits Int "T*(T*)" llvm(Llvm::BitReverse);
     unpack_s8s16 Plain "int16_t<4>(uint)" Whole(math::unpack);
     unpack_s8s32 Plain "int<4>(uint)" Whole(math::unpack);

@@ -101,6 +101,7 @@ impl Class {
     /// The type in which arguments of type `scalar` are passed, if they can be.
     pub fn admit(self, scalar: Scalar) -> Option<Scalar> {
         use Scalar::*;
+        let scalar = if scalar.is_packed() { U32 } else { scalar };
         let is_int = scalar.is_int() && !scalar.is_min_precision();
         let (is_member, substitute) = match self {
             Class::Plain | Class::Any => (true, None),
@@ -108,7 +109,7 @@ impl Class {
             Class::Real => (scalar.is_float(), Some(F32)),
             Class::Float => (scalar.is_float() && scalar != F64, Some(F32)),
             Class::Float32 => (matches!(scalar, F32 | WideHalf), Some(F32)),
-            Class::Int => (is_int, Some(I32)),
+            Class::Int => (is_int && !scalar.is_spelt_minimum(), Some(I32)),
             Class::Int32 => (matches!(scalar, I32 | U32 | LitInt), Some(I32)),
             Class::Int64 => (matches!(scalar, I64 | U64 | LitInt), Some(I64)),
             Class::Int16Or32 => (matches!(scalar, I16 | U16 | I32 | U32), Some(I32)),
@@ -193,6 +194,8 @@ impl Base {
             "bool" => Base::Fixed(Scalar::Bool),
             "int" => Base::Fixed(Scalar::I32),
             "uint" => Base::Fixed(Scalar::U32),
+            "int8_t4_packed" => Base::Fixed(Scalar::PackedI8),
+            "uint8_t4_packed" => Base::Fixed(Scalar::PackedU8),
             "float" => Base::Fixed(Scalar::F32),
             "double" => Base::Fixed(Scalar::F64),
             "int16_t" => Base::Fixed(Scalar::I16),

@@ -168,9 +168,8 @@ impl<'a> Checker<'a> {
             (BinaryOp::Rem, Scalar::F64) => {
                 Err(self.error(at, "`%` cannot be applied to `double`"))
             }
-            (BinaryOp::Div | BinaryOp::Rem, Scalar::Min16Int) => {
-                Err(self.error(at, "a `min16int` cannot be divided: cast it to `int`"))
-            }
+            (BinaryOp::Div | BinaryOp::Rem, Scalar::Min12Int | Scalar::Min16Int) => Err(self
+                .error(at, format!("a `{}` cannot be divided: cast it to `int`", scalar.name()))),
             _ => Ok(scalar),
         }
     }

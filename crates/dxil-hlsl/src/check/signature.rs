@@ -315,7 +315,7 @@ fn misfit(
         }
         TessFactor | InsideTessFactor => (scalar.is_float() && columns == 1, "an array of `float`"),
         IsFrontFace => (scalar.is_int() && scalar.bits() == 32 && columns == 1, "a `bool`"),
-        Coverage => (scalar == Scalar::U32 && columns == 1, "a `uint`"),
+        Coverage => (scalar.plain() == Scalar::U32 && columns == 1, "a `uint`"),
         _ => (scalar.is_unsigned() && columns == 1, "a `uint`"),
     };
     (!fits).then_some(expected)

@@ -93,11 +93,13 @@ impl Types {
         let (source, target) = (source.scalar, target.scalar);
         let common = target.combine(source);
         let step = |from: Scalar, to: Scalar, rank: u32| match () {
+            _ if from != to && (from.is_packed() || to.is_packed()) => class(rank + 4, true),
             _ if is_promotion(from, to) => class(rank, true),
             _ if from == to || takes_literal(from, to) => 0,
-            _ if from.is_int() && to.is_int() && from.bits() == to.bits() => {
-                class(if from.is_spelt_minimum() { rank + 4 } else { rank + 2 }, true)
-            }
+            _ if from.is_int() && to.is_int() && from.bits() == to.bits() => class(
+                if from.is_spelt_minimum() || to.is_spelt_minimum() { rank + 4 } else { rank + 2 },
+                true,
+            ),
             _ => class(rank + 4, true),
         };
         let from_enum = class(4, matches!(from, Type::Enum(_)));
@@ -109,8 +111,9 @@ fn is_promotion(from: Scalar, to: Scalar) -> bool {
     let same_class = if from.is_float() { to.is_float() } else { from.is_int() && to.is_int() };
     let keeps_sign = !from.is_spelt_minimum() || from.is_unsigned() == to.is_unsigned();
     let widens = from.bits() < to.bits()
+        || from != to && from.plain() == to
         || matches!(
-            (from, to),
+            (from.plain(), to),
             (Scalar::WideHalf, Scalar::F32) | (Scalar::ExactMin16Float, Scalar::F16)
         );
     same_class && keeps_sign && widens && !to.is_literal()

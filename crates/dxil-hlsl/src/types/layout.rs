@@ -27,7 +27,7 @@ pub(crate) struct Packer<'a> {
 impl Scalar {
     /// The type that stands for it in a buffer.
     pub fn in_buffer(self) -> Scalar {
-        match self {
+        match self.plain() {
             Scalar::Bool | Scalar::Min16Uint => Scalar::U32,
             Scalar::Min16Int => Scalar::I32,
             Scalar::Min16Float => Scalar::F32,

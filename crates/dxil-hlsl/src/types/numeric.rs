@@ -11,20 +11,28 @@ pub(crate) enum Scalar {
     Bool,
     /// A number without a suffix, before HLSL 202x: 64 bits until it meets a typed operand.
     LitInt,
+    /// A `min16int` in all but overloading, as `min10float` is a `min16float`.
+    Min12Int,
     Min16Int,
     Min16Uint,
     /// `min16int` with 16-bit types: an `int16_t` in all but overloading, as are the others so named.
     ExactMin16Int,
+    ExactMin12Int,
     ExactMin16Uint,
     I16,
     U16,
     I32,
     U32,
+    /// `int8_t4_packed`: a `uint` in all but overloading, as is the next.
+    PackedI8,
+    PackedU8,
     I64,
     U64,
     /// Like `LitInt`, with the precision of a `double`.
     LitFloat,
+    Min10Float,
     Min16Float,
+    ExactMin10Float,
     ExactMin16Float,
     F16,
     /// `half` without 16-bit types: a `float` in all but overloading.
@@ -48,9 +56,22 @@ pub(crate) struct Numeric {
 }
 
 impl Scalar {
+    /// The common type that a rare one stands for, or else itself.
+    pub fn plain(self) -> Scalar {
+        use Scalar::*;
+        match self {
+            Min12Int => Min16Int,
+            ExactMin12Int => ExactMin16Int,
+            Min10Float => Min16Float,
+            ExactMin10Float => ExactMin16Float,
+            PackedI8 | PackedU8 => U32,
+            other => other,
+        }
+    }
+
     pub fn is_float(self) -> bool {
         use Scalar::*;
-        matches!(self, LitFloat | Min16Float | ExactMin16Float | F16 | WideHalf | F32 | F64)
+        matches!(self.plain(), LitFloat | Min16Float | ExactMin16Float | F16 | WideHalf | F32 | F64)
     }
 
     /// `bool` is neither an integer nor a float.
@@ -60,11 +81,15 @@ impl Scalar {
 
     pub fn is_unsigned(self) -> bool {
         use Scalar::*;
-        matches!(self, Min16Uint | ExactMin16Uint | U16 | U32 | U64)
+        matches!(self.plain(), Min16Uint | ExactMin16Uint | U16 | U32 | U64)
     }
 
     pub fn is_signed_int(self) -> bool {
         self.is_int() && !self.is_unsigned()
+    }
+
+    pub fn is_packed(self) -> bool {
+        matches!(self, Scalar::PackedI8 | Scalar::PackedU8)
     }
 
     pub fn is_literal(self) -> bool {
@@ -72,13 +97,14 @@ impl Scalar {
     }
 
     pub fn is_min_precision(self) -> bool {
-        matches!(self, Scalar::Min16Int | Scalar::Min16Uint | Scalar::Min16Float)
+        matches!(self.plain(), Scalar::Min16Int | Scalar::Min16Uint | Scalar::Min16Float)
     }
 
-    /// Whether it is written `min16...`, whatever that means under the options.
+    /// Whether it is written `min...`, whatever that means under the options.
     pub fn is_spelt_minimum(self) -> bool {
         use Scalar::*;
-        self.is_min_precision() || matches!(self, ExactMin16Int | ExactMin16Uint | ExactMin16Float)
+        self.is_min_precision()
+            || matches!(self.plain(), ExactMin16Int | ExactMin16Uint | ExactMin16Float)
     }
 
     /// The width of a value. Memory may give it more room.
@@ -88,7 +114,8 @@ impl Scalar {
             Bool => 1,
             Min16Int | Min16Uint | I16 | U16 | Min16Float | F16 => 16,
             ExactMin16Int | ExactMin16Uint | ExactMin16Float => 16,
-            I32 | U32 | WideHalf | F32 => 32,
+            Min12Int | ExactMin12Int | Min10Float | ExactMin10Float => 16,
+            I32 | U32 | PackedI8 | PackedU8 | WideHalf | F32 => 32,
             LitInt | I64 | U64 | LitFloat | F64 => 64,
         }
     }
@@ -108,12 +135,19 @@ impl Scalar {
         let adapts = |scalar: Scalar| scalar.is_literal() || scalar == Bool;
         match (self, other) {
             _ if self == other => self,
+            (PackedI8 | PackedU8, rest) | (rest, PackedI8 | PackedU8) => U32.combine(rest),
             (LitInt, LitFloat) | (LitFloat, LitInt) => LitFloat,
             (LitFloat, typed) | (typed, LitFloat) if !typed.is_float() => F32,
             (LitInt, Bool) | (Bool, LitInt) => I32,
             _ if adapts(self) => other,
             _ if adapts(other) => self,
             (ExactMin16Int, ExactMin16Uint) | (ExactMin16Uint, ExactMin16Int) => ExactMin16Uint,
+            (ExactMin10Float, ExactMin16Float) | (ExactMin16Float, ExactMin10Float) => {
+                ExactMin16Float
+            }
+            (Min10Float, Min16Float) | (Min16Float, Min10Float) => Min16Float,
+            (Min12Int | ExactMin12Int, _) if other.is_int() => self.plain().combine(other),
+            (_, Min12Int | ExactMin12Int) if self.is_int() => self.combine(other.plain()),
             (WideHalf, rest) | (rest, WideHalf) if rest != F64 => F32,
             _ if self.is_float() != other.is_float() => {
                 if self.is_float() {
@@ -158,15 +192,19 @@ impl Scalar {
         match self {
             Scalar::Bool => "bool",
             Scalar::LitInt => "literal int",
+            Scalar::Min12Int | Scalar::ExactMin12Int => "min12int",
             Scalar::Min16Int | Scalar::ExactMin16Int => "min16int",
             Scalar::Min16Uint | Scalar::ExactMin16Uint => "min16uint",
             Scalar::I16 => "int16_t",
             Scalar::U16 => "uint16_t",
             Scalar::I32 => "int",
             Scalar::U32 => "uint",
+            Scalar::PackedI8 => "int8_t4_packed",
+            Scalar::PackedU8 => "uint8_t4_packed",
             Scalar::I64 => "int64_t",
             Scalar::U64 => "uint64_t",
             Scalar::LitFloat => "literal float",
+            Scalar::Min10Float | Scalar::ExactMin10Float => "min10float",
             Scalar::Min16Float | Scalar::ExactMin16Float => "min16float",
             Scalar::F16 | Scalar::WideHalf => "half",
             Scalar::F32 => "float",
@@ -179,15 +217,19 @@ impl Scalar {
         let narrow = |native, minimum| Some(if native_16bit { native } else { minimum });
         match name {
             "float" | "float32_t" => Some(F32),
-            "uint" | "dword" | "uint32_t" | "int8_t4_packed" | "uint8_t4_packed" => Some(U32),
+            "uint" | "dword" | "uint32_t" => Some(U32),
+            "int8_t4_packed" => Some(PackedI8),
+            "uint8_t4_packed" => Some(PackedU8),
             "int" | "int32_t" => Some(I32),
             "bool" => Some(Bool),
             "double" | "float64_t" => Some(F64),
             "int64_t" => Some(I64),
             "uint64_t" => Some(U64),
             "half" => narrow(F16, WideHalf),
-            "min16float" | "min10float" => narrow(ExactMin16Float, Min16Float),
-            "min16int" | "min12int" => narrow(ExactMin16Int, Min16Int),
+            "min10float" => narrow(ExactMin10Float, Min10Float),
+            "min16float" => narrow(ExactMin16Float, Min16Float),
+            "min12int" => narrow(ExactMin12Int, Min12Int),
+            "min16int" => narrow(ExactMin16Int, Min16Int),
             "min16uint" => narrow(ExactMin16Uint, Min16Uint),
             "float16_t" if native_16bit => Some(F16),
             "int16_t" if native_16bit => Some(I16),

@@ -37,7 +37,8 @@ libraries! {
         export const float halve(const half x, half y) { return x / y; }"
     minimum_precision "-T lib_6_3" "
         export min16float mix(min16float a, min16int b, min16uint c) { return a * b + c; }
-        export min16float3 tint(min16float3 a, min16float b) { return a * b; }"
+        export min16float3 tint(min16float3 a, min16float b) { return a * b; }
+        export min10float rare(min12int a, int8_t4_packed b, uint8_t4_packed c) { return a + b + c; }"
     native_16bit "-T lib_6_6 -enable-16bit-types" "
         export half mix(float16_t a, int16_t b, uint16_t c) { return a * b + c; }
         export min16float rough(min16uint x) { return x; }
