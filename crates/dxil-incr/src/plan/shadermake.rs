@@ -118,26 +118,31 @@ impl Template<'_> {
         let root = config.parent().filter(|_| !self.options.ignore_config_dir).unwrap_or("".into());
         let mut grammar = Line::command();
         let mut families = BTreeMap::<String, Family>::new();
-        let mut last = None::<(Vec<String>, Line)>;
+        let mut last = None::<(Vec<String>, Line, Shader)>;
         for permutation in permutations::read(text, self.defines)? {
             let fail = |message| LineError { line: permutation.line, message };
             let words = &permutation.words;
-            let mut line = match last.take().and_then(|(old, line)| line.redefined(&old, words)) {
-                Some(line) => line,
-                None => (grammar.try_get_matches_from_mut(words))
-                    .and_then(|line| Line::from_arg_matches(&line))
-                    .map_err(|error| fail(gist(&error)))?,
+            let next = last.take().and_then(|(old, line, shader)| {
+                line.redefined(&old, words).map(|line| (line.redefine(shader), line))
+            });
+            let (shader, line) = match next {
+                Some(next) => next,
+                None => {
+                    let mut line = (grammar.try_get_matches_from_mut(words))
+                        .and_then(|line| Line::from_arg_matches(&line))
+                        .map_err(|error| fail(gist(&error)))?;
+                    line.source = line.source.replace('\\', "/");
+                    (self.shader(root, &line).map_err(|failure| fail(failure.message))?, line)
+                }
             };
-            line.source = line.source.replace('\\', "/");
-            let shader = self.shader(root, &line).map_err(|failure| fail(failure.message))?;
             let name = self.name(&line);
             let mut defines: Vec<_> = line.define.iter().map(String::as_str).collect();
             defines.sort_unstable();
             let family = families.entry(name.clone()).or_default();
             family
-                .add(defines.join(" "), shader, self.wants_blob())
+                .add(defines.join(" "), shader.clone(), self.wants_blob())
                 .map_err(|why| fail(format!("{name} {why}")))?;
-            last = Some((permutation.words, line));
+            last = Some((permutation.words, line, shader));
         }
         Ok(families)
     }
@@ -254,9 +259,9 @@ impl Template<'_> {
 
 impl Line {
     /// What `words` say, if they differ from this line's `old` ones only in what follows a `-D`.
-    /// That is how most permutations differ, and it spares them the parser.
+    /// That is how most permutations differ, and it spares them the parsers.
     fn redefined(mut self, old: &[String], words: &[String]) -> Option<Line> {
-        let is_value = |word: &String| !word.is_empty() && !word.starts_with('-');
+        let is_value = |word: &String| !word.is_empty() && !word.starts_with(['-', '=']);
         let mut defines = self.define.iter_mut();
         for (at, (before, word)) in old.iter().zip(words).enumerate() {
             match &old[..at] {
@@ -267,6 +272,14 @@ impl Line {
             }
         }
         (old.len() == words.len() && defines.next().is_none()).then_some(self)
+    }
+
+    /// Gives the shader of a line that was [`redefined`](Line::redefined) its new defines.
+    fn redefine(&self, mut shader: Shader) -> Shader {
+        // They follow `-T`, `-E` and the values of those.
+        let values = shader.flags.iter_mut().skip(5).step_by(2);
+        values.zip(&self.define).for_each(|(value, define)| value.clone_from(define));
+        shader
     }
 }
 
