@@ -4,7 +4,7 @@ use std::sync::atomic::{AtomicBool, Ordering::SeqCst};
 use std::sync::{Arc, LazyLock, Mutex};
 
 use signal_hook::consts::{SIGINT, SIGTERM};
-use signal_hook::flag;
+use signal_hook::{flag, low_level};
 
 use crate::failure::Exit;
 
@@ -22,6 +22,22 @@ pub fn catch_interrupts() {
         );
         _ = flag::register(signal, INTERRUPTED.clone());
     }
+}
+
+/// Makes Ctrl-C say so before it ends the process. A single compile has nothing to record.
+#[expect(unsafe_code)]
+pub fn announce_interrupts() {
+    const MESSAGE: &str = "dxil-incr: interrupted\n";
+    let announce = || {
+        // Unix stops a thread that may hold the stream's lock. Windows starts one of its own.
+        #[cfg(unix)]
+        let _ = rustix::io::write(std::io::stderr(), MESSAGE.as_bytes());
+        #[cfg(not(unix))]
+        let _ = std::io::Write::write_all(&mut std::io::stderr(), MESSAGE.as_bytes());
+        _ = low_level::emulate_default_handler(SIGINT);
+    };
+    // SAFETY: on Unix the handler makes only system calls that a handler may make.
+    _ = unsafe { low_level::register(SIGINT, announce) };
 }
 
 pub fn is_interrupted() -> bool {

@@ -69,8 +69,9 @@ impl Ledger {
         Key::of(&crate::to_bytes(target))
     }
 
-    pub fn get(&self, key: Key) -> Option<&Record> {
-        self.records.get(&key)
+    /// A record that is not of this many `shaders` comes from a damaged cache.
+    pub fn get(&self, key: Key, shaders: usize) -> Option<&Record> {
+        self.records.get(&key).filter(|record| record.receipts.len() == shaders)
     }
 
     pub fn inputs(&self) -> impl Iterator<Item = &Utf8Path> {
@@ -122,5 +123,21 @@ impl Ledger {
     pub fn decode(bytes: &[u8]) -> Option<Ledger> {
         let (records, stamps) = postcard::from_bytes(bytes).ok()?;
         Some(Ledger { records, stamps, ..Ledger::default() })
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_record_of_another_number_of_shaders_is_ignored() {
+        let (key, mut ledger) = (Key::of(b"target"), Ledger::default());
+        ledger.records.insert(key, Record { receipts: vec![None, None], ..Record::default() });
+        let ledger = Ledger::decode(&ledger.encode()).unwrap();
+        assert_eq!(
+            [1, 2, 3].map(|shaders| ledger.get(key, shaders).is_some()),
+            [false, true, false]
+        );
     }
 }

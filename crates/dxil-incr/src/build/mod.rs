@@ -65,8 +65,10 @@ pub fn run(context: &Context, settings: &Settings, planner: Planner) -> Result<E
     }
     let trace = settings.time_trace.as_deref().map(Trace::start).transpose()?;
     let mut session = Session::new(context, settings)?;
-    if context.compilers.is_none() && (settings.watch || settings.name.is_some()) {
-        cancel::catch_interrupts();
+    match context.compilers {
+        None if settings.watch || settings.name.is_some() => cancel::catch_interrupts(),
+        None => cancel::announce_interrupts(),
+        Some(_) => {}
     }
     let exit = if settings.watch {
         watch::run(&mut session, planner)?
@@ -153,6 +155,9 @@ impl<'a> Session<'a> {
         let plan = planner(&files);
         self.plan_files = files.examined();
         let plan = plan?;
+        // A trace must spare the headers, which only the ledger lists.
+        let keeps_ledger =
+            self.settings.watch || self.ledger_key.is_some() || self.settings.time_trace.is_some();
         let round = Round {
             context: self.context,
             settings: self.settings,
@@ -160,7 +165,7 @@ impl<'a> Session<'a> {
             files: &files,
             plan_files: &self.plan_files,
             cancel,
-            ledger: (self.settings.watch || self.ledger_key.is_some()).then_some(&self.ledger),
+            ledger: keeps_ledger.then_some(&self.ledger),
         };
         let results = round.run(&plan.targets);
         report.begin_attempt(cancel.is_cancelled());

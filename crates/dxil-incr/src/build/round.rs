@@ -144,8 +144,7 @@ impl Round<'_> {
 
     fn check<'a>(&self, ledger: &'a Ledger, slot: &Slot<'a>) {
         let key = *slot.key.get_or_init(|| Ledger::key(slot.target));
-        let is_whole = |record: &&Record| record.receipts.len() == slot.target.shaders.len();
-        let Some(record) = ledger.get(key).filter(is_whole) else { return };
+        let Some(record) = ledger.get(key, slot.target.shaders.len()) else { return };
         let unchanged = |edit| {
             let (shaders, remarks) = (slot.target.shaders.len(), record.remarks.clone());
             _ = slot.result.set(TargetResult::Unchanged { key, shaders, remarks, edit });

@@ -4,7 +4,7 @@ use std::fs::{self, File, Permissions};
 use std::io::Write;
 use std::os::unix::fs::{PermissionsExt, symlink};
 use std::os::unix::net::UnixStream;
-use std::os::unix::process::CommandExt;
+use std::os::unix::process::{CommandExt, ExitStatusExt};
 
 use dxil_testkit::library::Library;
 use rustix::process::Signal;
@@ -28,6 +28,7 @@ fn an_output_never_replaces_a_source() {
         "-T cs_6_0 a.hlsl -Fh ./b.h",
         "-T cs_6_0 a.hlsl -Fe a.hlsl",
         "a.ll --time-trace a.ll",
+        "-T cs_6_0 a.hlsl -Fo traced --time-trace b.h",
         "build a.ll -o . --outputExt .ll",
         "@flags",
         "build a.cfg -o . --outputExt .cfg",
@@ -216,6 +217,20 @@ fn ctrl_c_keeps_what_was_built() {
     assert_eq!(build.0.wait().unwrap().code(), Some(130));
     assert!(project.list("out").len() < SHADERS as usize);
     assert_eq!(counts(&project.report("build src/0.ll -o out")), [0, 1, 0, 0]);
+}
+
+#[test]
+fn ctrl_c_ends_a_single_compile_with_a_message() {
+    let project = Project::with(&[("a.dxil", "old")]);
+    let fifo = project.path("a.ll");
+    assert!(std::process::Command::new("mkfifo").arg(&fifo).status().unwrap().success());
+    let (mut compile, _, lines) = project.start("a.ll");
+    // This returns once the program waits for its source.
+    let _writer = File::options().write(true).open(fifo).unwrap();
+    signal(compile.0.id(), Signal::INT);
+    assert_eq!(lines.next(), "dxil-incr: interrupted");
+    assert_eq!(compile.0.wait().unwrap().signal(), Some(Signal::INT.as_raw()));
+    assert_eq!(project.text("a.dxil"), "old");
 }
 
 #[test]
