@@ -8,11 +8,10 @@ use std::time::{Duration, Instant};
 use anyhow::{Context, Result, ensure};
 use dxil_testkit::library::Library;
 use dxil_testkit::{Tool, checkout, dxc, files, process};
-use rayon::prelude::*;
 
 use super::Bench;
 use super::table::{Goal, Row};
-use super::timing::{Watch, median, time};
+use super::timing::{Watch, median, race_build, time};
 use crate::corpus::discover::{self, Compilation};
 
 const DXC: &str = "DXC";
@@ -37,14 +36,18 @@ fn with_job(mut command: Command, file: &Path, flags: &[String], output: PathBuf
     command
 }
 
-/// A process for each job, on all cores.
-fn dxc_on_all(bench: &Bench, jobs: &[(PathBuf, Vec<String>)]) -> Result<Duration> {
-    let start = Instant::now();
-    jobs.par_iter().enumerate().try_for_each(|(index, (file, flags))| {
+/// The time of our build, and of DXC on its `jobs`.
+fn race_dxc(
+    bench: &Bench,
+    jobs: &[(PathBuf, Vec<String>)],
+    ours: impl FnMut(usize) -> Result<Duration>,
+) -> Result<[Duration; 2]> {
+    race_build(RUNS, ours, jobs, |index, (file, flags)| {
         let output = bench.path(&format!("dxc{index}.dxil"));
-        time(with_job(Tool::Dxc.command(), file, flags, output).arg("-no-warnings")).map(drop)
-    })?;
-    Ok(start.elapsed())
+        let mut command = with_job(Tool::Dxc.command(), file, flags, output);
+        command.arg("-no-warnings");
+        command
+    })
 }
 
 /// The time of a build, whose report must hold each of `expected`.
@@ -105,7 +108,7 @@ pub fn donut(bench: &Bench) -> Result<Vec<Row>> {
         .map(|job| (job.file, [job.flags, vec!["-DTARGET_D3D12".into()]].concat()))
         .collect();
     let all_served = r#""failed":0"#;
-    let ours = median_of(|run| {
+    let [ours, theirs] = race_dxc(bench, &jobs, |run| {
         let mut command = bench.ours();
         command
             .arg("build")
@@ -118,7 +121,7 @@ pub fn donut(bench: &Bench) -> Result<Vec<Row>> {
         )
     })?;
     let work = format!("Donut's {} permutations by `build`, clean", jobs.len());
-    Ok(vec![Row::new(&work, ours, DXC, dxc_on_all(bench, &jobs)?)])
+    Ok(vec![Row::new(&work, ours, DXC, theirs)])
 }
 
 /// Writes the passes and their configuration, and returns what DXC is run with for each.
@@ -161,14 +164,13 @@ pub fn permutations(bench: &Bench) -> Result<Vec<Row>> {
             .arg(bench.path("passes.cfg"));
         timed_build(command.arg("-o").arg(bench.path(&format!("passes{run}"))), expected)
     };
-    let clean = median_of(|run| build(run, &[r#""built":1000,"#]))?;
-    let dxc_clean = dxc_on_all(bench, &jobs)?;
+    let [clean, dxc_clean] = race_dxc(bench, &jobs, |run| build(run, &[r#""built":1000,"#]))?;
 
     let edited = header.replace("strength = 0.0625", "strength = 0.125");
     bench.write("common.hlsli", &edited)?;
-    let edit = median_of(|run| build(run, &[r#""built":100,"#, r#""written":100,"#]))?;
-    // Each permutation's depfile names the header.
-    let dxc_edit = dxc_on_all(bench, &jobs)?;
+    // Each permutation's depfile names the header, so DXC compiles them all.
+    let [edit, dxc_edit] =
+        race_dxc(bench, &jobs, |run| build(run, &[r#""built":100,"#, r#""written":100,"#]))?;
     bench.write("common.hlsli", &format!("// A new comment.\n{edited}"))?;
     let comment = median_of(|run| build(run, &[r#""built":0,"#, r#""written":0,"#]))?;
 

@@ -1,18 +1,17 @@
 //! The workloads whose input is IR.
 
 use std::fs;
-use std::path::Path;
+use std::path::{Path, PathBuf};
 use std::process::Command;
-use std::time::{Duration, Instant};
+use std::time::Duration;
 
 use anyhow::{Context, Result, ensure};
 use dxil_testkit::library::{Library, Step};
 use dxil_testkit::{Tool, checkout, clang, dxc, files, process};
-use rayon::prelude::*;
 
 use super::Bench;
 use super::table::{Goal, Row};
-use super::timing::{Watch, median, race, time};
+use super::timing::{Watch, median, race, race_build, time};
 
 const LLVM_AS: &str = "llvm-as";
 const DXC_ON_HLSL: &str = "DXC, from the HLSL (more work)";
@@ -191,7 +190,12 @@ pub fn project(bench: &Bench) -> Result<Vec<Row>> {
                 .arg(outputs.join(round.to_string())),
         )
     };
-    let ours = median((0..3).map(build).collect::<Result<_>>()?);
+    let assemble = |_, input: &PathBuf| {
+        let mut command = Tool::LlvmAs.command();
+        command.arg(input).arg("-o").arg(input.with_extension("out"));
+        command
+    };
+    let [ours, theirs] = race_build(5, build, &files(&sources, "ll"), assemble)?;
     let built = files(&outputs.join("0"), "dxil");
     ensure!(built.len() == PROJECT_SHADERS, "only {} shaders were built", built.len());
     for container in built.iter().step_by(100) {
@@ -200,12 +204,9 @@ pub fn project(bench: &Bench) -> Result<Vec<Row>> {
 
     let unchanged = unchanged_project(bench, &sources)?;
 
-    let start = Instant::now();
-    let assemble = |input: &std::path::PathBuf| time(Tool::LlvmAs.command().arg(input)).map(drop);
-    files(&sources, "ll").par_iter().try_for_each(assemble)?;
     let work =
         format!("{PROJECT_SHADERS} shaders by `build`, against a process each, on all cores");
-    let row = Row::new(&work, ours, LLVM_AS, start.elapsed());
+    let row = Row::new(&work, ours, LLVM_AS, theirs);
     Ok(vec![row.goal(Goal::Faster(30.0)).headline("IR: a project of 5,000 shaders"), unchanged])
 }
 

@@ -7,6 +7,7 @@ use std::process::{Child, ChildStdout, Command, Stdio};
 use std::time::{Duration, Instant};
 
 use anyhow::{Context, Result, ensure};
+use rayon::prelude::*;
 
 const LEAST_RUNS: usize = 3;
 const MOST_RUNS: usize = 101;
@@ -36,6 +37,25 @@ pub fn race<const N: usize>(
         }
     }
     Ok(times.map(median))
+}
+
+/// The median of `runs` of our builds, and the time of a peer that takes far longer for its `jobs`,
+/// a process each on all cores. It does a share of them after each of our runs, for the same reason.
+pub fn race_build<T: Sync>(
+    runs: usize,
+    mut ours: impl FnMut(usize) -> Result<Duration>,
+    jobs: &[T],
+    peer: impl Fn(usize, &T) -> Command + Sync,
+) -> Result<[Duration; 2]> {
+    let (mut times, mut theirs) = (Vec::new(), Duration::ZERO);
+    for run in 0..runs {
+        times.push(ours(run)?);
+        let start = Instant::now();
+        let share = jobs.iter().enumerate().skip(run).step_by(runs);
+        share.par_bridge().try_for_each(|(index, job)| time(&mut peer(index, job)).map(drop))?;
+        theirs += start.elapsed();
+    }
+    Ok([median(times), theirs])
 }
 
 pub fn median(mut times: Vec<Duration>) -> Duration {
