@@ -175,6 +175,8 @@ fn run_line(source: &str) -> Option<Flags> {
         match word.strip_prefix(['-', '/']).unwrap_or(word) {
             "%s" | "fcgl" | "ast-dump" | "ast-dump-implicit" | "verify" | "spirv" | "Vd" => {}
             "Fo" | "Fc" | "Fd" | "Fre" | "Frs" => _ = written.next(),
+            // It makes no container.
+            "P" => return None,
             // What follows may be their values, or more of their kind.
             name if name.starts_with("fvk-") || name.starts_with("fspv-") => break,
             name if name.contains('%') => return None,
@@ -265,6 +267,7 @@ mod tests {
         let line =
             "// RUN: %dxilver 1.6 | %dxc -Tps_6_0 -E f -fcgl %s -spirv -fvk-t-shift 1 0 2>&1 | x";
         assert_eq!(run_line(line), Some(words("-T ps_6_0 -E f")));
+        assert_eq!(run_line("// RUN: %dxc -T vs_6_0 -P %s"), None);
     }
 
     #[test]
