@@ -1,4 +1,4 @@
-// Deduction, defaults, and explicit and partial specialisation.
+// Deduction, defaults, and explicit and partial specialisation, of functions, structs and variables.
 // Flags: -T cs_6_0
 #include "check.hlsli"
 
@@ -28,6 +28,16 @@ template <typename T, uint N = 2> struct List {
 template <typename T, uint N> T List<T, N>::last() { return items[N - 1]; }
 template <typename T> using Triple = List<T, 3>;
 
+static const uint N = 77;
+template <uint N> static const uint fibonacci = fibonacci<N - 1> + fibonacci<N - 2>;
+template <> static const uint fibonacci<0> = 0;
+template <> static const uint fibonacci<1> = 1;
+template <typename T, typename U> static const bool is_same = false;
+template <typename T> static const bool is_same<T, T> = true;
+template <typename T, int N = 2> static const vector<T, N> quarters = T(3.25);
+template <int N> static const int multiples[2] = { N, 2 * N };
+namespace math { struct Scale { template <int N> static const int doubled = 2 * N; }; }
+
 [numthreads(1, 1, 1)]
 void main() {
   put(twice(i32(4)));
@@ -47,4 +57,8 @@ void main() {
   put(list.sum<int>());
   List<List<uint> > nested = { 1, 2, 3, u32(4) };
   put(nested.last().last());
+  float sized[fibonacci<5>];
+  put4(uint4(fibonacci<40>, sizeof(sized), is_same<int, uint>, is_same<float2, float2>));
+  putf4(float4(quarters<float>, quarters<int>));
+  put(multiples<3>[i32(1)] + math::Scale::doubled<fibonacci<4> >);
 }

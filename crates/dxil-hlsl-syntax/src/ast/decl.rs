@@ -46,6 +46,8 @@ pub struct Declarator {
     pub owner: Option<Box<Path>>,
     /// Empty for a parameter or a bit field without a name.
     pub ident: Ident,
+    /// In a specialisation of a variable template.
+    pub args: Option<Box<[super::TemplateArg]>>,
     /// Outermost first; `None` is `[]`.
     pub dims: Vec<Option<Expr>>,
     pub annotations: Annotations,

@@ -20,7 +20,11 @@ impl Parser<'_> {
                 templates.push(self.angle_list(Self::template_param)?);
             }
             attributes.extend(self.attributes()?);
-            self.decl_kind()
+            self.decl_kind(if templates.is_empty() {
+                NameKind::Value
+            } else {
+                NameKind::ValueTemplate
+            })
         };
         let kind = parse_rest();
         if !templates.is_empty() {
@@ -32,12 +36,16 @@ impl Parser<'_> {
 
     fn declare_template(&mut self, kind: &DeclKind) {
         let (ident, kind) = match kind {
-            DeclKind::Function(it) => (Some(it.path.last.ident), NameKind::FunctionTemplate),
+            DeclKind::Function(it) => (Some(it.path.last.ident), NameKind::ValueTemplate),
             DeclKind::Struct(it) => {
                 (it.path.as_ref().map(|it| it.last.ident), NameKind::TypeTemplate)
             }
             DeclKind::Typedef(it) => {
                 (it.declarators.first().map(|it| it.ident), NameKind::TypeTemplate)
+            }
+            DeclKind::Variables(it) => {
+                let own = it.declarators.first().filter(|it| it.owner.is_none());
+                (own.map(|it| it.ident), NameKind::ValueTemplate)
             }
             _ => return,
         };
@@ -84,14 +92,15 @@ impl Parser<'_> {
         Ok(param)
     }
 
-    fn decl_kind(&mut self) -> Parsed<DeclKind> {
+    /// A variable's name is of the kind `variable`.
+    fn decl_kind(&mut self, variable: NameKind) -> Parsed<DeclKind> {
         match self.peek() {
             sym::CBUFFER | sym::TBUFFER => Ok(DeclKind::Buffer(Box::new(self.buffer()?))),
             // Effects shared buffers between passes.
             sym::SHARED if matches!(self.nth(1).text, sym::CBUFFER | sym::TBUFFER) => {
- self.bump();
- self.decl_kind()
-}
+                self.bump();
+                self.decl_kind(variable)
+            }
             sym::USING => self.using(),
             sym::STATIC_ASSERT | sym::C_STATIC_ASSERT if self.nth(1).text == sym::L_PAREN => {
                 self.static_assertion()
@@ -104,12 +113,12 @@ impl Parser<'_> {
                     self.peek()
                 ))
             }
-            _ => self.typed_decl(),
+            _ => self.typed_decl(variable),
         }
     }
 
     /// A declaration that starts with a type.
-    fn typed_decl(&mut self) -> Parsed<DeclKind> {
+    fn typed_decl(&mut self, variable: NameKind) -> Parsed<DeclKind> {
         let start = self.at;
         let has_typedef = self.peek().is_reserved()
             && self.look_ahead(|p| {
@@ -145,7 +154,7 @@ impl Parser<'_> {
                 let path = self.declared_name()?;
                 return match self.peek() {
                     sym::L_PAREN => self.function(ty, path),
-                    _ => self.declarators(ty, path, NameKind::Value).map(DeclKind::Variables),
+                    _ => self.declarators(ty, path, variable).map(DeclKind::Variables),
                 };
             }
         };
@@ -161,7 +170,9 @@ impl Parser<'_> {
         let mut path = first;
         loop {
             match kind {
-                NameKind::Value => self.names.declare(path.last.ident.name, kind),
+                NameKind::Value | NameKind::ValueTemplate => {
+                    self.names.declare(path.last.ident.name, kind)
+                }
                 _ => self.names.declare_member(path.last.ident.name, kind),
             }
             declarators.push(self.declarator(path)?);
@@ -190,7 +201,7 @@ impl Parser<'_> {
         self.attributes()?;
         let has_init = !self.skip_state_block()? && self.eat(sym::EQ);
         let init = has_init.then(|| self.initializer()).transpose()?;
-        Ok(Declarator { owner, ident: last.ident, dims, annotations, init })
+        Ok(Declarator { owner, ident: last.ident, args: last.args, dims, annotations, init })
     }
 
     fn function(&mut self, mut result: Type, path: Path) -> Parsed<DeclKind> {
@@ -260,6 +271,7 @@ impl Parser<'_> {
             let alias = Declarator {
                 owner: None,
                 ident,
+                args: None,
                 dims,
                 annotations: Default::default(),
                 init: None,

@@ -123,7 +123,7 @@ impl Parser<'_> {
                     matches!(p.peek(), sym::R_PAREN | sym::STAR | sym::AMP)
                 }
                 NameKind::Unknown => p.eat(sym::R_PAREN) && p.can_only_start_operand(),
-                NameKind::Value | NameKind::FunctionTemplate => false,
+                NameKind::Value | NameKind::ValueTemplate => false,
             })
         })
     }

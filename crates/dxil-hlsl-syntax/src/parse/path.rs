@@ -67,10 +67,13 @@ impl Parser<'_> {
         let next_after_args = || self.scan_angles().map(|len| self.nth(len));
         match context {
             PathContext::Type => true,
-            PathContext::Declarator => next_after_args()
-                .is_some_and(|next| matches!(next.text, sym::L_PAREN | sym::COLON2)),
+            PathContext::Declarator => next_after_args().is_some_and(|next| match next.text {
+                sym::L_PAREN | sym::COLON2 => true,
+                sym::EQ | sym::L_BRACKET => self.names.classify(path) == NameKind::ValueTemplate,
+                _ => false,
+            }),
             PathContext::Expr => match self.names.classify(path) {
-                NameKind::TypeTemplate | NameKind::FunctionTemplate => true,
+                NameKind::TypeTemplate | NameKind::ValueTemplate => true,
                 NameKind::Type | NameKind::Value => false,
                 NameKind::Unknown => self.looks_like_args(),
             },
@@ -81,7 +84,7 @@ impl Parser<'_> {
     pub(super) fn opens_method_args(&self, member: Ident) -> bool {
         let is_swizzle = member.name.as_str().bytes().all(|byte| b"xyzwrgba".contains(&byte));
         match self.names.classify(&Path::from(member)) {
-            NameKind::FunctionTemplate => {
+            NameKind::ValueTemplate => {
                 self.scan_angles().is_some_and(|len| self.nth(len).text == sym::L_PAREN)
             }
             _ => !is_swizzle && self.looks_like_args(),
@@ -177,7 +180,7 @@ impl Parser<'_> {
             Ok(match p.names.classify(&path) {
                 NameKind::Type | NameKind::TypeTemplate => p.peek() != sym::L_PAREN,
                 NameKind::Unknown => is_end(p.peek()) || p.peek() == sym::LT,
-                NameKind::Value | NameKind::FunctionTemplate => false,
+                NameKind::Value | NameKind::ValueTemplate => false,
             })
         })?;
         self.is_type_arg.insert(key, is_type);

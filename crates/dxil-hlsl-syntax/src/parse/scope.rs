@@ -9,7 +9,8 @@ use crate::{Name, Span};
 pub enum NameKind {
     Type,
     TypeTemplate,
-    FunctionTemplate,
+    /// Of functions or of variables.
+    ValueTemplate,
     /// A variable, an enumerator or a plain function.
     Value,
     /// The parser falls back on the built-in types, and then on the look of the code.

@@ -57,6 +57,7 @@ pub(super) struct AliasDecl<'a> {
 pub(super) struct VariableDecl<'a> {
     pub syntax: &'a ast::Type,
     pub declarator: &'a ast::Declarator,
+    pub params: Option<&'a [ast::TemplateParam]>,
     pub env: Env,
     pub uniform: Option<UniformDecl>,
     pub global: Lazy<GlobalId>,
@@ -178,7 +179,7 @@ impl<'a> Checker<'a> {
             DeclKind::Variables(variables) => {
                 self.inline_type(&variables.ty);
                 for declarator in &variables.declarators {
-                    self.declare_variable(&variables.ty, declarator, buffer);
+                    self.declare_variable(&variables.ty, declarator, params, buffer);
                 }
             }
             DeclKind::Typedef(ast::Declarators { ty: syntax, declarators }) => {
@@ -271,6 +272,7 @@ impl<'a> Checker<'a> {
         &mut self,
         syntax: &'a ast::Type,
         declarator: &'a ast::Declarator,
+        params: Option<&'a [ast::TemplateParam]>,
         buffer: usize,
     ) {
         let (env, ident) = (self.env, declarator.ident);
@@ -282,14 +284,18 @@ impl<'a> Checker<'a> {
                 .or_default()
                 .push((declarator, env));
         }
-        self.check_not_redefined(ident);
-        let is_uniform = !syntax.modifiers.intersects(Modifiers::STATIC | Modifiers::GROUPSHARED);
+        if declarator.args.is_none() {
+            self.check_not_redefined(ident);
+        }
+        let is_uniform = params.is_none()
+            && !syntax.modifiers.intersects(Modifiers::STATIC | Modifiers::GROUPSHARED);
         let uniform = is_uniform.then(|| UniformDecl {
             buffer,
             member: self.decls.buffers[buffer].members.len(),
             order: self.decls.next_order(),
         });
-        let variable = VariableDecl { syntax, declarator, env, uniform, global: Lazy::Unknown };
+        let variable =
+            VariableDecl { syntax, declarator, params, env, uniform, global: Lazy::Unknown };
         let id = self.decls.add_variable(variable);
         if is_uniform {
             self.decls.buffers[buffer].members.push(id);

@@ -123,6 +123,9 @@ impl<'a> Checker<'a> {
                 let this = self.this(path.span)?;
                 self.field_of(this, field, at)
             }
+            Some(&Symbol::Variable(id)) if let Some(args) = &path.last.args => {
+                self.variable_instance(id, args, at).and_then(|global| self.global_expr(global, at))
+            }
             Some(&symbol) => self.symbol_expr(symbol, ident, at),
             None if !symbols.is_empty() => {
                 self.fail(path.span, format!("`{}` is not a value", ident.name))
@@ -146,6 +149,9 @@ impl<'a> Checker<'a> {
     ) -> Checked<Expr> {
         match symbol {
             Symbol::Value(bits, ty) => Ok(Expr::constant(bits, ty, at)),
+            Symbol::Variable(id) if self.decls.variable(id).params.is_some() => {
+                Err(self.error(at, format!("`{}` is a template: give it arguments", ident.name)))
+            }
             Symbol::Variable(id) => self.global(id).and_then(|global| self.global_expr(global, at)),
             Symbol::Variant(id) => {
                 let Type::Enum(id) = self.enum_type(id)? else { return Err(Reported) };

@@ -147,6 +147,11 @@ impl<'a> Checker<'a> {
         let this = owner.map(|id| Param { ty: Type::Struct(id), passing: Passing::Reference });
         let written = syntax.params.iter().map(|param| {
             let ty = self.declared_type(&param.ty, &param.declarator)?.ty;
+            if self.is_unsized(ty) && self.program.types.contents(ty).has_number {
+                let message =
+                    "a parameter that is an array of numbers without a length is not supported";
+                return Err(self.report(Diagnostic::unsupported(self.at(param.span), message)));
+            }
             let passing = match param.ty.modifiers {
                 modifiers if modifiers.contains(Modifiers::GROUPSHARED) => Passing::Reference,
                 modifiers if modifiers.contains(Modifiers::INOUT) => Passing::InOut,

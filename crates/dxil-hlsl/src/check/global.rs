@@ -22,14 +22,18 @@ impl<'a> Checker<'a> {
                     let global = this.define_uniform(variable, uniform)?;
                     Ok(this.writable_copy(global, origin.0.at(origin.1.span)))
                 }
-                None => this.define_static(variable),
+                None => this.define_static(variable, origin.1.name.as_str()),
             },
         )
     }
 
-    fn define_static(&mut self, variable: VariableDecl<'a>) -> Checked<GlobalId> {
+    pub(super) fn define_static(
+        &mut self,
+        variable: VariableDecl<'a>,
+        name: &str,
+    ) -> Checked<GlobalId> {
         let VariableDecl { syntax, mut declarator, .. } = variable;
-        let name = self.qualified_name(self.env.scope, declarator.ident.name.as_str());
+        let name = self.qualified_name(self.env.scope, name);
         let (declared, value) = match self.distant_value(variable) {
             Some((distant, env)) => {
                 let declared = self.declared_type(syntax, declarator)?;
@@ -196,6 +200,7 @@ impl<'a> Checker<'a> {
                 let modifiers = variable.syntax.modifiers;
                 modifiers.contains(Modifiers::STATIC)
                     && !modifiers.contains(Modifiers::CONST)
+                    && variable.params.is_none()
                     && variable.declarator.init.as_ref().is_some_and(may_write)
             })
             .map(|(id, _)| Idx::from_raw(id.into_raw()))

@@ -26,13 +26,14 @@ mod stage;
 mod stmt;
 mod template;
 mod ty;
+mod variable_template;
 mod wrapper;
 
 use std::collections::VecDeque;
 
 use dxil_hlsl_syntax::{Diagnostic, ItemId, Name, Place, Span, Unit, ast};
 use la_arena::Arena;
-use rustc_hash::FxHashSet;
+use rustc_hash::{FxHashMap, FxHashSet};
 
 use self::declare::Declarations;
 use self::function::Instances;
@@ -40,8 +41,10 @@ pub(crate) use self::function::MAX_TEMPLATE_INSTANCES;
 use self::record::Records;
 use self::scope::{Scope, ScopeId};
 pub(crate) use self::separate::{CheckedBody, SeparateChecker};
+use self::template::TemplateArg;
+use self::variable_template::VariableId;
 use crate::Options;
-use crate::hir::{Body, FunctionId, LocalId, Program};
+use crate::hir::{Body, FunctionId, GlobalId, LocalId, Program};
 use crate::types::{Qualifiers, Type, Types};
 
 /// How many declarations and expressions may wait on one another, template instances included.
@@ -77,6 +80,7 @@ struct Checker<'a> {
     root: ScopeId,
     decls: Declarations<'a>,
     records: Records<'a>,
+    variable_instances: FxHashMap<(VariableId, Vec<TemplateArg>), Checked<GlobalId>>,
     instances: Instances<'a>,
     /// Functions that are reached, and whose bodies are yet to be checked.
     pending: VecDeque<FunctionId>,
@@ -157,6 +161,7 @@ impl<'a> Checker<'a> {
             root,
             decls: Declarations::new(env),
             records: Records::default(),
+            variable_instances: FxHashMap::default(),
             instances: Instances::default(),
             pending: VecDeque::new(),
             initializers: Vec::new(),

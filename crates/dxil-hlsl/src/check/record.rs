@@ -7,16 +7,13 @@ use rustc_hash::FxHashMap;
 
 use super::declare::{EnumDecl, RecordDecl};
 use super::scope::{ScopeId, ScopeKind, Symbol};
-use super::template::{Deduction, TemplateArg};
+use super::template::{TemplateArg, specificity};
 use super::{Checked, Checker, Env, Lazy, Qualified};
 use crate::constant;
 use crate::hir::Bits;
 use crate::types::{Enum, Field, Scalar, Struct, Type};
 
 type RecordId = Idx<RecordDecl<'static>>;
-
-/// Bounds the work on structs that hold one another, and the names of templates nested in templates.
-const MAX_NAME_LEN: usize = 4096;
 
 #[derive(Default)]
 pub(super) struct Records<'a> {
@@ -85,10 +82,7 @@ impl<'a> Checker<'a> {
         }
         let (syntax, env) = self.record_definition(&family, &key.1, at)?;
         let name = syntax.path.as_ref().map_or(Name::new("anonymous"), |path| path.last.ident.name);
-        let full_name = format!("{name}{}", self.display_args(&key.1));
-        if full_name.len() > MAX_NAME_LEN {
-            return self.fail(span, "this template's arguments are nested too deeply");
-        }
+        let full_name = self.instance_name(name, &key.1, at)?;
         let template = primary.params.map(|_| family[0]);
         let id = self.new_struct(name, &full_name, env.scope, template, key.1.clone());
         self.records.instances.insert(key.clone(), Ok(id));
@@ -141,8 +135,10 @@ impl<'a> Checker<'a> {
             match (last.and_then(|last| last.args.as_deref()), general) {
                 _ if record.syntax.members.is_none() => {}
                 (Some(patterns), _) => {
-                    let env = self.attempt(|this| this.specialise(record, patterns, args, at));
-                    special.extend(env.map(|env| (specificity(record, patterns), record, env)));
+                    let params = record.params.unwrap_or_default();
+                    let env = self
+                        .attempt(|this| this.specialise(record.env, params, patterns, args, at));
+                    special.extend(env.map(|env| (specificity(params, patterns), record, env)));
                 }
                 (None, Some(first)) if let Some(last) = last => {
                     let first = first.env.at(first.syntax.span);
@@ -164,22 +160,6 @@ impl<'a> Checker<'a> {
         let Some(params) = record.params else { return Ok((record.syntax, record.env)) };
         let given = args.iter().copied().map(Some).collect();
         Ok((record.syntax, self.bind_template(record.env, params, given, at)?.0))
-    }
-
-    /// Fails if the specialisation isn't one for `args`.
-    fn specialise(
-        &mut self,
-        record: RecordDecl<'a>,
-        patterns: &'a [ast::TemplateArg],
-        args: &[TemplateArg],
-        at: Place,
-    ) -> Checked<Env> {
-        let params = record.params.unwrap_or_default();
-        let mut deduction = Deduction::new(params, &[]);
-        self.deduce_args(&mut deduction, patterns, args);
-        let (env, _) = self.bind_template(record.env, params, deduction.args, at)?;
-        let written = self.within(env, |this| this.template_args(patterns))?;
-        if args.starts_with(&written) { Ok(env) } else { Err(super::Reported) }
     }
 
     fn define_members(&mut self, id: Idx<Struct>, syntax: &'a ast::Struct) -> Checked<()> {
@@ -357,17 +337,4 @@ impl<'a> Checker<'a> {
         }
         Ok(Type::Enum(id))
     }
-}
-
-/// Ranks specialisations that all fit: fewer arguments left wholly open, then fewer parameters.
-fn specificity(record: RecordDecl, patterns: &[ast::TemplateArg]) -> impl Ord + Copy + use<> {
-    let params = record.params.unwrap_or_default();
-    let is_open = |pattern: &&ast::TemplateArg| match pattern {
-        ast::TemplateArg::Type(ty) => super::template::is_parameter(params, ty),
-        ast::TemplateArg::Value(ast::Expr { kind: ast::ExprKind::Path(path), .. }) => {
-            params.iter().any(|param| param.ident.name == path.last.ident.name)
-        }
-        _ => false,
-    };
-    std::cmp::Reverse((patterns.iter().filter(is_open).count(), params.len()))
 }

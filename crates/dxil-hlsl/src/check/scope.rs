@@ -264,7 +264,10 @@ impl dxil_hlsl_syntax::Scope for Checker<'_> {
                         NameKind::TypeTemplate
                     }
                     Symbol::Function(id) if !self.decls.function(id).decl.templates.is_empty() => {
-                        NameKind::FunctionTemplate
+                        NameKind::ValueTemplate
+                    }
+                    Symbol::Variable(id) if self.decls.variable(id).params.is_some() => {
+                        NameKind::ValueTemplate
                     }
                     Symbol::Namespace(_) => NameKind::Unknown,
                     _ if symbol.is_type() => NameKind::Type,
@@ -272,7 +275,7 @@ impl dxil_hlsl_syntax::Scope for Checker<'_> {
                 },
             );
         let rank = |kind: &NameKind| match kind {
-            NameKind::FunctionTemplate => 4,
+            NameKind::ValueTemplate => 4,
             NameKind::Value => 3,
             NameKind::TypeTemplate => 2,
             NameKind::Type => 1,

@@ -8,6 +8,9 @@ use super::{Checked, Checker, Env};
 use crate::constant;
 use crate::types::{Shape, Type};
 
+/// Bounds the work on structs that hold one another, and the names of templates nested in templates.
+const MAX_NAME_LEN: usize = 4096;
+
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub(super) enum TemplateArg {
     Type(Type),
@@ -51,6 +54,21 @@ impl<'a> Deduction<'a> {
 pub(super) fn is_parameter(params: &[ast::TemplateParam], ty: &ast::Type) -> bool {
     let ast::TypeKind::Named(path) = &ty.kind else { return false };
     ty.dims.is_empty() && params.iter().any(|param| Some(param.ident.name) == name_of(path))
+}
+
+/// Ranks specialisations that all fit: fewer arguments left wholly open, then fewer parameters.
+pub(super) fn specificity(
+    params: &[ast::TemplateParam],
+    patterns: &[ast::TemplateArg],
+) -> impl Ord + Copy + use<> {
+    let is_open = |pattern: &&ast::TemplateArg| match pattern {
+        ast::TemplateArg::Type(ty) => is_parameter(params, ty),
+        ast::TemplateArg::Value(ast::Expr { kind: ast::ExprKind::Path(path), .. }) => {
+            params.iter().any(|param| param.ident.name == path.last.ident.name)
+        }
+        _ => false,
+    };
+    std::cmp::Reverse((patterns.iter().filter(is_open).count(), params.len()))
 }
 
 fn name_of(path: &ast::Path) -> Option<Name> {
@@ -110,6 +128,35 @@ impl<'a> Checker<'a> {
             params.iter().zip(given).map(|(param, arg)| this.bind_param(param, arg, at)).collect()
         })?;
         Ok((env, args))
+    }
+
+    /// Fails if the specialisation isn't one for `args`.
+    pub(super) fn specialise(
+        &mut self,
+        env: Env,
+        params: &'a [ast::TemplateParam],
+        patterns: &'a [ast::TemplateArg],
+        args: &[TemplateArg],
+        at: Place,
+    ) -> Checked<Env> {
+        let mut deduction = Deduction::new(params, &[]);
+        self.deduce_args(&mut deduction, patterns, args);
+        let (env, _) = self.bind_template(env, params, deduction.args, at)?;
+        let written = self.within(env, |this| this.template_args(patterns))?;
+        if args.starts_with(&written) { Ok(env) } else { Err(super::Reported) }
+    }
+
+    pub(super) fn instance_name(
+        &mut self,
+        name: Name,
+        args: &[TemplateArg],
+        at: Place,
+    ) -> Checked<String> {
+        let name = format!("{name}{}", self.display_args(args));
+        if name.len() > MAX_NAME_LEN {
+            return Err(self.error(at, "this template's arguments are nested too deeply"));
+        }
+        Ok(name)
     }
 
     fn bind_param(
