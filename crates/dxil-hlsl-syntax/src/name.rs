@@ -124,7 +124,7 @@ known! {
     TYPEDEF "typedef" TYPENAME "typename" UNIFORM "uniform" UNION "union" UNORM "unorm"
     UNSIGNED "unsigned" USING "using" VOLATILE "volatile" WHILE "while"
 
-    CENTER "center" CONSTEXPR "constexpr" DECLTYPE "decltype" GLOBALLYCOHERENT "globallycoherent"
+    CENTER "center" CONSTEXPR "constexpr" DECLTYPE "decltype" DXC_DECLTYPE "__decltype" GLOBALLYCOHERENT "globallycoherent"
     INDICES "indices" INT "int" PAYLOAD "payload" PRECISE "precise" PRIMITIVES "primitives"
     REORDERCOHERENT "reordercoherent" SAMPLE "sample" STATIC_ASSERT "static_assert"
     C_STATIC_ASSERT "_Static_assert" VERTICES "vertices"

@@ -69,7 +69,10 @@ impl Parser<'_> {
             PathContext::Type => true,
             PathContext::Declarator => next_after_args().is_some_and(|next| match next.text {
                 sym::L_PAREN | sym::COLON2 => true,
-                sym::EQ | sym::L_BRACKET => self.names.classify(path) == NameKind::ValueTemplate,
+                sym::EQ | sym::L_BRACKET => {
+                    !path.qualifiers.is_empty()
+                        || self.names.classify(path) == NameKind::ValueTemplate
+                }
                 _ => false,
             }),
             PathContext::Expr => match self.names.classify(path) {

@@ -14,7 +14,7 @@ impl Parser<'_> {
         match self.peek() {
             sym::STRUCT | sym::CLASS | sym::INTERFACE | sym::UNION | sym::ENUM => true,
             sym::TYPENAME | sym::AUTO => true,
-            sym::DECLTYPE => self.nth(1).text == sym::L_PAREN,
+            sym::DECLTYPE | sym::DXC_DECLTYPE => self.nth(1).text == sym::L_PAREN,
             sym::CONSTEXPR => self.nth(1).kind == TokenKind::Word,
             _ => self.modifier().is_some(),
         }
@@ -70,7 +70,7 @@ impl Parser<'_> {
             sym::CONSTEXPR if self.nth(1).kind == TokenKind::Word => {
                 self.fail("HLSL has no `constexpr`; use `static const`")
             }
-            sym::DECLTYPE if self.nth(1).text == sym::L_PAREN => {
+            sym::DECLTYPE | sym::DXC_DECLTYPE if self.nth(1).text == sym::L_PAREN => {
                 self.at += 2;
                 Ok(TypeKind::Decltype(Box::new(self.enclosed(sym::R_PAREN, Self::expr)?)))
             }

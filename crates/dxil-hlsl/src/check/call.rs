@@ -5,7 +5,6 @@ use dxil_hlsl_syntax::{Diagnostic, Name, Place, ast};
 use super::function::FunctionDeclId;
 use super::overload::Site;
 use super::scope::{ScopeId, ScopeKind, Symbol, Wanted, most_similar};
-use super::template::TemplateArg;
 use super::{Checked, Checker, Reported};
 use crate::builtins::{self, Mismatch, Request, Signature};
 use crate::hir::{Expr, ExprKind, GlobalKind, Param, Passing};
@@ -239,9 +238,8 @@ impl<'a> Checker<'a> {
 
     fn resolve_builtin(&self, object: Option<Object>, site: &Site) -> Result<Signature, Mismatch> {
         let types = &self.program.types;
-        let as_type =
-            |arg: &TemplateArg| if let &TemplateArg::Type(ty) = arg { Some(ty) } else { None };
-        let template_args: Vec<_> = site.explicit.iter().flatten().filter_map(as_type).collect();
+        let template_args: Vec<_> =
+            site.explicit.iter().flatten().filter_map(|arg| arg.as_type()).collect();
         let arg_type = |arg: &Expr| match arg.ty {
             Type::Enum(id) if !types[id].is_scoped => Type::scalar(types[id].underlying),
             ty => ty,

@@ -6,6 +6,7 @@ use la_arena::{Arena, Idx};
 use rustc_hash::FxHashMap;
 
 use super::scope::{ScopeId, ScopeKind, Symbol, Wanted};
+use super::template::Head;
 use super::{Checked, Checker, Env, Lazy, Qualified};
 use crate::hir::{CBuffer, FunctionId, GlobalId};
 use crate::types::Type;
@@ -35,6 +36,12 @@ pub(super) struct RecordDecl<'a> {
     /// For a template; empty in an explicit specialisation.
     pub params: Option<&'a [ast::TemplateParam]>,
     pub env: Env,
+}
+
+impl<'a> RecordDecl<'a> {
+    pub fn head(self) -> Head<'a> {
+        Head { params: self.params.unwrap_or_default(), env: self.env }
+    }
 }
 
 #[derive(Clone, Copy)]
@@ -191,6 +198,9 @@ impl<'a> Checker<'a> {
                 }
             }
             DeclKind::Function(syntax) => self.declare_function(decl, syntax),
+            DeclKind::Struct(syntax) if let Some(path) = &syntax.path => {
+                _ = self.at_home(path, decl, |this| _ = this.declare_record(syntax, params));
+            }
             DeclKind::Struct(syntax) => _ = self.declare_record(syntax, params),
             DeclKind::Enum(syntax) => _ = self.declare_enum(syntax),
             DeclKind::Buffer(syntax) => {
@@ -229,6 +239,24 @@ impl<'a> Checker<'a> {
         };
         self.decls.inline_types.insert(key, symbol);
         Some(symbol)
+    }
+
+    /// Runs `declare` in the scope that `path` leads to, as for `template <> struct n::S<int>`.
+    fn at_home(
+        &mut self,
+        path: &'a ast::Path,
+        decl: &ast::Decl,
+        declare: impl FnOnce(&mut Self),
+    ) -> Checked<()> {
+        if path.qualifiers.iter().any(|it| it.args.is_some()) && !decl.templates.is_empty() {
+            let message = "defining a struct outside the template that holds it is not supported";
+            return Err(self.report(Diagnostic::unsupported(self.at(path.span), message)));
+        }
+        let home = self.qualifier_scope(path)?.unwrap_or(self.env.scope);
+        let outer = std::mem::replace(&mut self.env.scope, home);
+        declare(self);
+        self.env.scope = outer;
+        Ok(())
     }
 
     fn declare_record(
@@ -276,7 +304,19 @@ impl<'a> Checker<'a> {
         buffer: usize,
     ) {
         let (env, ident) = (self.env, declarator.ident);
-        if declarator.owner.is_some() {
+        if let Some(owner) = declarator.owner.as_deref() {
+            if declarator.args.is_some() {
+                let outer = env.scope;
+                let Ok(home) = self.path_scope(owner) else { return };
+                let (env, global) = (env.in_scope(home), Lazy::Unknown);
+                let variable =
+                    VariableDecl { syntax, declarator, params, env, uniform: None, global };
+                let id = self.decls.add_variable(variable);
+                self.env = env;
+                self.define(ident.name, Symbol::Variable(id));
+                self.env.scope = outer;
+                return;
+            }
             return self
                 .decls
                 .distant_values

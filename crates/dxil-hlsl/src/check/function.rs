@@ -287,7 +287,7 @@ impl<'a> Checker<'a> {
         let mut around = candidate.env;
         if let Some(params) = outer_lists.last().filter(|params| !params.is_empty()) {
             let ScopeKind::Struct(id) = self.scopes[home].kind else { return Err(Reported) };
-            let given: Vec<_> = self.records.structs[id].args.iter().copied().map(Some).collect();
+            let given: Vec<_> = self.records.structs[id].bound.iter().copied().map(Some).collect();
             around = self.bind_template(around, params, given.clone(), at)?.0;
             env = self.bind_template(env, params, given, at)?.0;
         }

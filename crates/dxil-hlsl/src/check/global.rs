@@ -120,15 +120,18 @@ impl<'a> Checker<'a> {
         let scope = variable.env.scope;
         let ScopeKind::Struct(id) = self.scopes[scope].kind else { return None };
         let candidates = self.decls.distant_values.get(&variable.declarator.ident.name)?.clone();
-        candidates.into_iter().filter(|(declarator, _)| declarator.init.is_some()).find(
-            |&(declarator, env)| {
-                let Some(owner) = declarator.owner.as_deref() else { return false };
-                let info = &self.records.structs[id];
-                let is_general = info.template.is_some() && info.name == owner.last.ident.name;
-                let named = self.attempt(|this| this.within(env, |this| this.path_scope(owner)));
-                named.map_or(is_general, |named| named == scope)
-            },
-        )
+        let mut general = None;
+        for (declarator, env) in candidates.into_iter().filter(|(it, _)| it.init.is_some()) {
+            let owner = declarator.owner.as_deref()?;
+            let info = &self.records.structs[id];
+            let is_template = info.template.is_some() && info.name == owner.last.ident.name;
+            match self.attempt(|this| this.within(env, |this| this.path_scope(owner))) {
+                Some(named) if named == scope => return Some((declarator, env)),
+                None if is_template => general = general.or(Some((declarator, env))),
+                _ => {}
+            }
+        }
+        general
     }
 
     fn define_groupshared(

@@ -147,6 +147,14 @@ impl Mangler<'_, '_> {
                     inner.text.push_str(if matches!(ty, Type::Array(_)) { "$$B" } else { "" });
                     inner.ty(ty, "");
                 }
+                TemplateArg::Const(ty) if matches!(ty, Type::Array(_)) => {
+                    inner.text.push_str("$$B");
+                    inner.ty(ty, "$$CB");
+                }
+                TemplateArg::Const(ty) => {
+                    inner.text.push_str("$$CB");
+                    inner.ty(ty, "");
+                }
                 TemplateArg::Value(value) => {
                     inner.text.push_str("$0");
                     inner.number(value);

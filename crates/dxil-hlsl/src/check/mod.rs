@@ -22,6 +22,7 @@ mod record;
 mod scope;
 mod separate;
 mod signature;
+mod specialisation;
 mod stage;
 mod stmt;
 mod template;

@@ -3,7 +3,7 @@
 use dxil_hlsl_syntax::{Diagnostic, Name, Place};
 
 use super::function::FunctionDeclId;
-use super::template::{Deduction, TemplateArg};
+use super::template::{Deduction, Head, TemplateArg};
 use super::{Checked, Checker, Reported};
 use crate::hir::{Expr, ExprKind, FunctionId, Param, Passing};
 use crate::types::Type;
@@ -93,7 +93,10 @@ impl<'a> Checker<'a> {
     fn deduce_function(&mut self, id: FunctionDeclId, site: &Site) -> Checked<(FunctionId, usize)> {
         let decl = self.decls.function(id);
         let template = decl.decl.templates.last().ok_or(Reported)?;
-        let mut deduction = Deduction::new(template, site.explicit.as_deref().unwrap_or_default());
+        let mut deduction = Deduction::new(
+            Head { params: template, env: decl.env },
+            site.explicit.as_deref().unwrap_or_default(),
+        );
         for (param, arg) in decl.syntax.params.iter().zip(&site.args) {
             let concrete = arg.ty.as_numeric().map(|n| n.with_scalar(n.scalar.concrete()).into());
             self.deduce(

@@ -7,7 +7,8 @@ use rustc_hash::FxHashMap;
 
 use super::declare::{EnumDecl, RecordDecl};
 use super::scope::{ScopeId, ScopeKind, Symbol};
-use super::template::{TemplateArg, specificity};
+use super::specialisation::Specialisation;
+use super::template::TemplateArg;
 use super::{Checked, Checker, Env, Lazy, Qualified};
 use crate::constant;
 use crate::hir::Bits;
@@ -29,6 +30,8 @@ pub(super) struct StructInfo<'a> {
     pub scope: ScopeId,
     pub template: Option<RecordId>,
     pub args: Vec<TemplateArg>,
+    /// The values of its definition's parameters, which in a specialisation are not `args`.
+    pub bound: Vec<TemplateArg>,
     /// The fields as written, without the base's.
     pub members: Vec<Member<'a>>,
 }
@@ -67,7 +70,7 @@ impl<'a> Checker<'a> {
     ) -> Checked<Type> {
         let at = self.at(span);
         let family = self.record_family(id);
-        let primary = self.decls.record(family[0]);
+        let primary = self.primary(&family);
         let args = match (primary.params, args) {
             (None, None) => Vec::new(),
             (None, Some(_)) => return self.fail(span, "this struct is not a template"),
@@ -80,11 +83,12 @@ impl<'a> Checker<'a> {
         if let Some(&known) = self.records.instances.get(&key) {
             return known.map(Type::Struct);
         }
-        let (syntax, env) = self.record_definition(&family, &key.1, at)?;
+        let (syntax, env, bound) = self.record_definition(&family, &key.1, at)?;
         let name = syntax.path.as_ref().map_or(Name::new("anonymous"), |path| path.last.ident.name);
         let full_name = self.instance_name(name, &key.1, at)?;
         let template = primary.params.map(|_| family[0]);
         let id = self.new_struct(name, &full_name, env.scope, template, key.1.clone());
+        self.records.structs[id].bound = bound;
         self.records.instances.insert(key.clone(), Ok(id));
         let env = env.in_scope(self.records.structs[id].scope);
         let result = self.within(env, |this| this.define_members(id, syntax)).map(|()| id);
@@ -107,7 +111,8 @@ impl<'a> Checker<'a> {
         let id = self.program.types.structs.alloc(Struct { name: qualified, ..Struct::default() });
         let scope = self.new_scope(outer, ScopeKind::Struct(id));
         self.scopes[scope].replace(name, Symbol::Type(Type::Struct(id).into()));
-        let info = StructInfo { name, scope, template, args, members: Vec::new() };
+        let info =
+            StructInfo { name, scope, template, args, bound: Vec::new(), members: Vec::new() };
         self.records.structs.insert(id, info);
         id
     }
@@ -120,13 +125,24 @@ impl<'a> Checker<'a> {
         symbols.filter_map(|s| if let Symbol::Record(id) = s { Some(id) } else { None }).collect()
     }
 
+    /// The declaration that gives the parameters their defaults, or else the first.
+    fn primary(&self, family: &[RecordId]) -> RecordDecl<'a> {
+        use ast::TemplateParamKind::{Type, Value};
+        let has_default = |param: &ast::TemplateParam| {
+            matches!(param.kind, Type { default: Some(_) } | Value { default: Some(_), .. })
+        };
+        let mut all = family.iter().map(|&id| self.decls.record(id));
+        let with_defaults = all.find(|record| record.head().params.iter().any(has_default));
+        with_defaults.unwrap_or(self.decls.record(family[0]))
+    }
+
     /// The definition that serves for `args`: the most specific one that fits.
     fn record_definition(
         &mut self,
         family: &[RecordId],
         args: &[TemplateArg],
         at: Place,
-    ) -> Checked<(&'a ast::Struct, Env)> {
+    ) -> Checked<(&'a ast::Struct, Env, Vec<TemplateArg>)> {
         let mut general: Option<RecordDecl> = None;
         let mut special = Vec::new();
         for &id in family {
@@ -135,10 +151,11 @@ impl<'a> Checker<'a> {
             match (last.and_then(|last| last.args.as_deref()), general) {
                 _ if record.syntax.members.is_none() => {}
                 (Some(patterns), _) => {
-                    let params = record.params.unwrap_or_default();
-                    let env = self
-                        .attempt(|this| this.specialise(record.env, params, patterns, args, at));
-                    special.extend(env.map(|env| (specificity(params, patterns), record, env)));
+                    special.push(Specialisation {
+                        head: record.head(),
+                        patterns,
+                        decl: record.syntax,
+                    });
                 }
                 (None, Some(first)) if let Some(last) = last => {
                     let first = first.env.at(first.syntax.span);
@@ -148,8 +165,9 @@ impl<'a> Checker<'a> {
                 (None, _) => general = Some(record),
             }
         }
-        if let Some((_, record, env)) = special.into_iter().max_by_key(|&(rank, ..)| rank) {
-            return Ok((record.syntax, env));
+        let primary = self.primary(family).head();
+        if let Some(best) = self.best_specialisation(primary, special, args, at) {
+            return Ok(best);
         }
         let Some(record) = general else {
             let first = self.decls.record(family[0]);
@@ -157,9 +175,12 @@ impl<'a> Checker<'a> {
             let declared = Some(first.env.at(first.syntax.span));
             return Err(self.report(error.with_note(declared, "it is declared here")));
         };
-        let Some(params) = record.params else { return Ok((record.syntax, record.env)) };
+        let Some(params) = record.params else {
+            return Ok((record.syntax, record.env, Vec::new()));
+        };
         let given = args.iter().copied().map(Some).collect();
-        Ok((record.syntax, self.bind_template(record.env, params, given, at)?.0))
+        let (env, bound) = self.bind_template(record.env, params, given, at)?;
+        Ok((record.syntax, env, bound))
     }
 
     fn define_members(&mut self, id: Idx<Struct>, syntax: &'a ast::Struct) -> Checked<()> {
@@ -206,8 +227,20 @@ impl<'a> Checker<'a> {
         }
         let StructInfo { name, scope, .. } = self.records.structs[base];
         fields.stored.push(Field { name, ty, qualifiers });
-        self.scopes[self.records.structs[id].scope].includes.push(scope);
+        let is_dependent = self.mentions_template_parameter(syntax.span);
+        let own = &mut self.scopes[self.records.structs[id].scope];
+        own.includes.push(scope);
+        own.has_dependent_base = is_dependent;
         Ok(())
+    }
+
+    fn mentions_template_parameter(&self, span: Span) -> bool {
+        let tokens = &self.unit.items[self.env.item.0 as usize].tokens;
+        let scopes = self.ancestors(self.env.scope).map(|scope| &self.scopes[scope]);
+        scopes.filter(|scope| scope.kind == ScopeKind::Template).any(|scope| {
+            let mut written = tokens[span.start as usize..span.end as usize].iter();
+            written.any(|token| scope.all(token.text).next().is_some())
+        })
     }
 
     fn require_complete(&mut self, ty: Type, span: Span) -> Checked<()> {

@@ -18,6 +18,8 @@ pub(super) struct Scope {
     pub kind: ScopeKind,
     /// A struct's base, or the namespaces of `using namespace`.
     pub includes: Vec<ScopeId>,
+    /// The base depends on a template's parameter, so a bare name is not looked for there.
+    pub has_dependent_base: bool,
     /// Each symbol with the first item that can see it.
     names: FxHashMap<Name, SmallVec<[(ItemId, Symbol); 1]>>,
 }
@@ -64,7 +66,13 @@ impl Scope {
     }
 
     fn new(parent: Option<ScopeId>, kind: ScopeKind) -> Scope {
-        Scope { parent, kind, includes: Vec::new(), names: FxHashMap::default() }
+        Scope {
+            parent,
+            kind,
+            includes: Vec::new(),
+            has_dependent_base: false,
+            names: FxHashMap::default(),
+        }
     }
 
     /// All that the scope itself declares under `name`, seen or not.
@@ -131,7 +139,10 @@ impl<'a> Checker<'a> {
     }
 
     pub(super) fn lookup(&self, name: Name, wanted: Wanted) -> Symbols {
+        let is_searched =
+            |scope: &Scope| !scope.has_dependent_base || scope.names.contains_key(&name);
         self.ancestors(self.env.scope)
+            .filter(|&scope| is_searched(&self.scopes[scope]))
             .map(|scope| self.lookup_in(scope, name, wanted, self.env.item))
             .find(|found| !found.is_empty())
             .unwrap_or_default()
@@ -214,6 +225,12 @@ impl<'a> Checker<'a> {
         let mut diagnostic =
             Diagnostic::error(self.at(ident.span), format!("unknown {what} `{}`", ident.name));
         for scope in scopes {
+            if self.scopes[scope].has_dependent_base
+                && !self.lookup_in(scope, ident.name, Wanted::Anything, self.env.item).is_empty()
+            {
+                let note = "the base depends on the template: name it, or write `this.` in front";
+                return self.report(diagnostic.with_note(None, note));
+            }
             for &scope in self.scopes[scope].includes.clone().iter().chain([&scope]) {
                 let names = &self.scopes[scope].names;
                 if names.get(&ident.name).is_some_and(|found| found[0].0.0 > self.env.item.0) {

@@ -4,9 +4,9 @@ use dxil_hlsl_syntax::ast::{self, TemplateParamKind};
 use dxil_hlsl_syntax::{Name, Place};
 
 use super::scope::{ScopeKind, Symbol, Wanted};
-use super::{Checked, Checker, Env};
+use super::{Checked, Checker, Env, Qualified, Reported};
 use crate::constant;
-use crate::types::{Shape, Type};
+use crate::types::{Qualifiers, Shape, Type};
 
 /// Bounds the work on structs that hold one another, and the names of templates nested in templates.
 const MAX_NAME_LEN: usize = 4096;
@@ -14,12 +14,30 @@ const MAX_NAME_LEN: usize = 4096;
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub(super) enum TemplateArg {
     Type(Type),
+    /// `const T`, which makes another instance than `T` does.
+    Const(Type),
     Value(i128),
+}
+
+impl TemplateArg {
+    pub fn as_type(self) -> Option<Type> {
+        match self {
+            TemplateArg::Type(ty) | TemplateArg::Const(ty) => Some(ty),
+            TemplateArg::Value(_) => None,
+        }
+    }
+}
+
+/// A template's parameters, and where it is declared.
+#[derive(Clone, Copy)]
+pub(super) struct Head<'a> {
+    pub params: &'a [ast::TemplateParam],
+    pub env: Env,
 }
 
 /// What is known so far of a template's arguments.
 pub(super) struct Deduction<'a> {
-    params: &'a [ast::TemplateParam],
+    head: Head<'a>,
     /// How many are written out, and so take no part.
     explicit: usize,
     pub args: Vec<Option<TemplateArg>>,
@@ -27,16 +45,16 @@ pub(super) struct Deduction<'a> {
 }
 
 impl<'a> Deduction<'a> {
-    pub fn new(params: &'a [ast::TemplateParam], explicit: &[TemplateArg]) -> Deduction<'a> {
+    pub fn new(head: Head<'a>, explicit: &[TemplateArg]) -> Deduction<'a> {
         let mut args: Vec<_> = explicit.iter().copied().map(Some).collect();
-        args.resize(args.len().max(params.len()), None);
-        Deduction { params, explicit: explicit.len(), args, has_conflict: false }
+        args.resize(args.len().max(head.params.len()), None);
+        Deduction { head, explicit: explicit.len(), args, has_conflict: false }
     }
 
     /// Returns whether `path` names one of the parameters.
     fn learn(&mut self, path: &ast::Path, arg: TemplateArg) -> bool {
         let is_named = |param: &ast::TemplateParam| Some(param.ident.name) == name_of(path);
-        let Some(index) = self.params.iter().position(is_named) else { return false };
+        let Some(index) = self.head.params.iter().position(is_named) else { return false };
         if index >= self.explicit {
             self.has_conflict |= *self.args[index].get_or_insert(arg) != arg;
         }
@@ -54,21 +72,6 @@ impl<'a> Deduction<'a> {
 pub(super) fn is_parameter(params: &[ast::TemplateParam], ty: &ast::Type) -> bool {
     let ast::TypeKind::Named(path) = &ty.kind else { return false };
     ty.dims.is_empty() && params.iter().any(|param| Some(param.ident.name) == name_of(path))
-}
-
-/// Ranks specialisations that all fit: fewer arguments left wholly open, then fewer parameters.
-pub(super) fn specificity(
-    params: &[ast::TemplateParam],
-    patterns: &[ast::TemplateArg],
-) -> impl Ord + Copy + use<> {
-    let is_open = |pattern: &&ast::TemplateArg| match pattern {
-        ast::TemplateArg::Type(ty) => is_parameter(params, ty),
-        ast::TemplateArg::Value(ast::Expr { kind: ast::ExprKind::Path(path), .. }) => {
-            params.iter().any(|param| param.ident.name == path.last.ident.name)
-        }
-        _ => false,
-    };
-    std::cmp::Reverse((patterns.iter().filter(is_open).count(), params.len()))
 }
 
 fn name_of(path: &ast::Path) -> Option<Name> {
@@ -96,7 +99,12 @@ impl<'a> Checker<'a> {
             let value = self.path_expr(path)?;
             return self.as_constant_int(&value).map(TemplateArg::Value);
         }
-        Ok(TemplateArg::Type(self.ty(syntax)?.ty))
+        self.type_arg(syntax)
+    }
+
+    fn type_arg(&mut self, syntax: &'a ast::Type) -> Checked<TemplateArg> {
+        let Qualified { ty, qualifiers } = self.ty(syntax)?;
+        Ok(if qualifiers.is_const { TemplateArg::Const(ty) } else { TemplateArg::Type(ty) })
     }
 
     fn names_value(&mut self, path: &'a ast::Path) -> Checked<bool> {
@@ -130,22 +138,6 @@ impl<'a> Checker<'a> {
         Ok((env, args))
     }
 
-    /// Fails if the specialisation isn't one for `args`.
-    pub(super) fn specialise(
-        &mut self,
-        env: Env,
-        params: &'a [ast::TemplateParam],
-        patterns: &'a [ast::TemplateArg],
-        args: &[TemplateArg],
-        at: Place,
-    ) -> Checked<Env> {
-        let mut deduction = Deduction::new(params, &[]);
-        self.deduce_args(&mut deduction, patterns, args);
-        let (env, _) = self.bind_template(env, params, deduction.args, at)?;
-        let written = self.within(env, |this| this.template_args(patterns))?;
-        if args.starts_with(&written) { Ok(env) } else { Err(super::Reported) }
-    }
-
     pub(super) fn instance_name(
         &mut self,
         name: Name,
@@ -168,9 +160,7 @@ impl<'a> Checker<'a> {
         let name = param.ident.name;
         let arg = match (given, &param.kind) {
             (Some(arg), _) => arg,
-            (None, TemplateParamKind::Type { default: Some(ty) }) => {
-                TemplateArg::Type(self.ty(ty)?.ty)
-            }
+            (None, TemplateParamKind::Type { default: Some(ty) }) => self.type_arg(ty)?,
             (None, TemplateParamKind::Value { default: Some(value), .. }) => {
                 TemplateArg::Value(self.constant_int(value)?)
             }
@@ -179,8 +169,10 @@ impl<'a> Checker<'a> {
             }
         };
         match (arg, &param.kind) {
-            (TemplateArg::Type(ty), TemplateParamKind::Type { .. }) => {
-                self.define(name, Symbol::Type(ty.into()));
+            (TemplateArg::Type(ty) | TemplateArg::Const(ty), TemplateParamKind::Type { .. }) => {
+                let qualifiers =
+                    Qualifiers { is_const: arg == TemplateArg::Const(ty), ..Qualifiers::default() };
+                self.define(name, Symbol::Type(Qualified { ty, qualifiers }));
                 Ok(arg)
             }
             (TemplateArg::Value(value), TemplateParamKind::Value { ty: syntax, .. }) => {
@@ -192,17 +184,17 @@ impl<'a> Checker<'a> {
                 self.define(name, Symbol::Value(bits, ty));
                 Ok(TemplateArg::Value(constant::wide(bits, scalar)))
             }
-            (TemplateArg::Type(_), _) => Err(self.error(at, format!("`{name}` must be a number"))),
             (TemplateArg::Value(_), _) => Err(self.error(at, format!("`{name}` must be a type"))),
+            _ => Err(self.error(at, format!("`{name}` must be a number"))),
         }
     }
 
     /// Learns what it can from `pattern`, with `dims` after it, standing for `actual`.
     /// Whether they really match is for the caller to see, once the arguments are in.
     pub(super) fn deduce(
-        &self,
+        &mut self,
         deduction: &mut Deduction,
-        pattern: &ast::Type,
+        pattern: &'a ast::Type,
         dims: &[Option<ast::Expr>],
         mut actual: Type,
     ) {
@@ -218,14 +210,33 @@ impl<'a> Checker<'a> {
         if !deduction.learn(path, TemplateArg::Type(actual))
             && let Some(patterns) = &path.last.args
         {
-            self.deduce_args(deduction, patterns, &self.args_of(actual, path.last.ident.name));
+            let mut args = self.args_of(actual, path.last.ident.name);
+            if args.is_empty() {
+                let env = deduction.head.env;
+                let aliased =
+                    |this: &mut Self| this.within(env, |this| this.alias_args(path, actual));
+                args = self.attempt(aliased).unwrap_or_default();
+            }
+            self.deduce_args(deduction, patterns, &args);
         }
     }
 
+    /// The arguments that make `ty` out of the alias template at `path`.
+    fn alias_args(&mut self, path: &'a ast::Path, ty: Type) -> Checked<Vec<TemplateArg>> {
+        let Some(&Symbol::Alias(id)) = self.lookup_path(path, Wanted::Type)?.first() else {
+            return Err(Reported);
+        };
+        let alias = self.decls.alias(id);
+        let head = Head { params: alias.params.ok_or(Reported)?, env: alias.env };
+        let mut deduction = Deduction::new(head, &[]);
+        self.deduce(&mut deduction, alias.syntax, &alias.declarator.dims, ty);
+        Ok(deduction.args.into_iter().map_while(|arg| arg).collect())
+    }
+
     pub(super) fn deduce_args(
-        &self,
+        &mut self,
         deduction: &mut Deduction,
-        patterns: &[ast::TemplateArg],
+        patterns: &'a [ast::TemplateArg],
         actual: &[TemplateArg],
     ) {
         for (pattern, &arg) in patterns.iter().zip(actual) {
@@ -234,7 +245,13 @@ impl<'a> Checker<'a> {
                 (ast::TemplateArg::Type(pattern), TemplateArg::Type(ty)) => {
                     self.deduce(deduction, pattern, &[], ty);
                 }
-                (ast::TemplateArg::Type(pattern), TemplateArg::Value(_)) => {
+                (ast::TemplateArg::Type(pattern), TemplateArg::Const(ty))
+                    if pattern.modifiers.contains(ast::Modifiers::CONST)
+                        || !pattern.dims.is_empty() =>
+                {
+                    self.deduce(deduction, pattern, &[], ty);
+                }
+                (ast::TemplateArg::Type(pattern), _) => {
                     if let ast::TypeKind::Named(path) = &pattern.kind {
                         deduction.learn(path, arg);
                     }
@@ -279,6 +296,7 @@ impl<'a> Checker<'a> {
     pub(super) fn display_args(&self, args: &[TemplateArg]) -> String {
         let text = |arg: &TemplateArg| match *arg {
             TemplateArg::Type(ty) => self.display(ty),
+            TemplateArg::Const(ty) => format!("const {}", self.display(ty)),
             TemplateArg::Value(value) => value.to_string(),
         };
         match args {

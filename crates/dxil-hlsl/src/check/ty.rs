@@ -6,6 +6,7 @@ use dxil_hlsl_syntax::{Diagnostic, ItemId, Span};
 use super::scope::{Symbol, Symbols, Wanted};
 use super::template::TemplateArg;
 use super::{Checked, Checker, Qualified};
+use crate::hir::ExprKind;
 use crate::types::{
     Access, Norm, Numeric, Object, ObjectKind, Patch, Qualifiers, Scalar, Shape, Type,
 };
@@ -21,7 +22,7 @@ impl<'a> Checker<'a> {
                 Some(symbols) => self.named_type(&symbols, &path.last)?,
                 None => self.type_at(path)?,
             },
-            ast::TypeKind::Decltype(value) => self.expr(value)?.ty.into(),
+            ast::TypeKind::Decltype(value) => self.type_of(value)?,
             ast::TypeKind::Auto => return self.fail(syntax.span, "`auto` needs an initializer"),
             ast::TypeKind::Struct(_) | ast::TypeKind::Enum(_) => match self.inline_type(syntax) {
                 Some(Symbol::Record(id)) => self.record_type(id, None, syntax.span)?.into(),
@@ -31,6 +32,16 @@ impl<'a> Checker<'a> {
         };
         let modified = self.apply_modifiers(base, syntax)?;
         self.with_dimensions(modified, &syntax.dims, syntax.span)
+    }
+
+    fn type_of(&mut self, value: &'a ast::Expr) -> Checked<Qualified> {
+        let value = self.expr(value)?;
+        let is_const = match value.kind {
+            ExprKind::Local(local) => self.frame.body.locals[local].qualifiers.is_const,
+            ExprKind::Global(global) => self.program.globals[global].qualifiers.is_const,
+            _ => false,
+        };
+        Ok(Qualified { ty: value.ty, qualifiers: Qualifiers { is_const, ..Qualifiers::default() } })
     }
 
     /// What `struct S` names where no `S` is declared yet.
@@ -223,7 +234,7 @@ impl<'a> Checker<'a> {
         }
         let numbers = self.template_args(args)?.into_iter().map(|arg| match arg {
             TemplateArg::Value(value) => Ok(value),
-            TemplateArg::Type(_) => self.fail(segment.ident.span, "expected a number, not a type"),
+            _ => self.fail(segment.ident.span, "expected a number, not a type"),
         });
         Ok((element, numbers.collect::<Checked<_>>()?))
     }

@@ -6,8 +6,9 @@ use la_arena::Idx;
 
 use super::declare::VariableDecl;
 use super::scope::Symbol;
-use super::template::{TemplateArg, specificity};
-use super::{Checked, Checker, Env, Lazy};
+use super::specialisation::Specialisation;
+use super::template::Head;
+use super::{Checked, Checker, Lazy};
 use crate::hir::GlobalId;
 
 pub(super) type VariableId = Idx<VariableDecl<'static>>;
@@ -34,7 +35,14 @@ impl<'a> Checker<'a> {
         if let Some(&known) = self.variable_instances.get(&key) {
             return known;
         }
-        let (variable, env) = self.specialisation(&family, &key.1, at).unwrap_or((primary, env));
+        let special = family.iter().map(|&id| self.decls.variable(id)).filter_map(|decl| {
+            let head = Head { params: decl.params?, env: decl.env };
+            Some(Specialisation { head, patterns: decl.declarator.args.as_deref()?, decl })
+        });
+        let (head, special) = (Head { params, env: primary.env }, special.collect());
+        let (variable, env) = self
+            .best_specialisation(head, special, &key.1, at)
+            .map_or((primary, env), |(decl, env, _)| (decl, env));
         if !variable.syntax.modifiers.contains(Modifiers::STATIC) {
             let message = "a variable template that is not `static` is not supported";
             return Err(self.report(Diagnostic::unsupported(at, message)));
@@ -45,22 +53,5 @@ impl<'a> Checker<'a> {
             self.variable_instances.insert(key, known);
         }
         global
-    }
-
-    /// The most specific one that fits `args`.
-    fn specialisation(
-        &mut self,
-        family: &[VariableId],
-        args: &[TemplateArg],
-        at: Place,
-    ) -> Option<(VariableDecl<'a>, Env)> {
-        let fitting = family.iter().filter_map(|&id| {
-            let variable = self.decls.variable(id);
-            let (params, patterns) = (variable.params?, variable.declarator.args.as_deref()?);
-            let env =
-                self.attempt(|this| this.specialise(variable.env, params, patterns, args, at))?;
-            Some((specificity(params, patterns), variable, env))
-        });
-        fitting.max_by_key(|&(rank, ..)| rank).map(|(_, variable, env)| (variable, env))
     }
 }

@@ -75,4 +75,4 @@ macro_rules! shaders {
     )*};
 }
 
-shaders!(bindless buffers calls cbuffers flow handles literals matrix_packing min_precision rare_scalars rounding shapes structs targets templates textures views wrappers);
+shaders!(bindless buffers calls cbuffers flow handles literals matrix_packing min_precision rare_scalars rounding shapes specialisations structs targets templates textures views wrappers);

@@ -322,6 +322,19 @@ fn a_variable_template_is_static_and_takes_arguments() {
 }
 
 #[test]
+fn a_member_of_a_dependent_base_needs_this() {
+    check_body(
+        "template <typename T> struct A { int x; }; template <typename T> struct B : A<T> { int f() { return x; } };",
+        "B<int> b; b.f();",
+        expect![[r#"
+            error: unknown name `x` [1: x]
+              note: the base depends on the template: name it, or write `this.` in front
+              note: in `B<int>::f`, used here [1: b.f()]
+        "#]],
+    );
+}
+
+#[test]
 fn a_parameter_of_numbers_needs_a_length() {
     check_body(
         "void f(int all[]) {}",

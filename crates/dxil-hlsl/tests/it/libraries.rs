@@ -47,6 +47,9 @@ libraries! {
         export float3 turn(float3x3 m, float3 v, float3 w) { return mul(m, v) + w; }
         export float2x3 flip(float3x2 m) { return transpose(m); }
         export bool2 odd(uint2 v, float1 limit) { return v % 2 > limit; }"
+    constant_arguments "-T lib_6_6" "
+        template <typename T> struct Tag { int id; };
+        export int sum(Tag<const int> a, Tag<const float2> b, Tag<const int[2]> c) { return a.id + b.id + c.id; }"
     outputs "-T lib_6_6" "
         export void split(float x, out float whole, inout float part, out int2 both) { part += modf(x, whole); both = x; }
         export void flag(inout bool b, inout float2x2 m) { b = !b; m._m01 = b; }"
