@@ -13,6 +13,20 @@ uint mixed(float a, float b) { return 7; }
 uint wide(double x) { return 8; }
 uint wide(int x) { return 9; }
 
+uint written_to(inout int x) { return 10; }
+uint written_to(float x) { return 11; }
+
+namespace far { static const uint nearest = 12; }
+namespace outer {
+static const uint nearest = 13;
+namespace inner { using namespace far; uint get() { return nearest; } }
+}
+
+namespace exact { uint early(int x) { return 14; } }
+uint early(float x) { return 15; }
+uint before_using() { return early(1); }
+using namespace exact;
+
 uint later(uint a, uint b = 5);
 float sin(float x) { return 77; }
 
@@ -77,6 +91,8 @@ void main() {
   int local = i32(3);
   put(peek(local, local++));
   put(counter * 100 + local);
+  put4(uint4(written_to(local), written_to(local + 1), outer::inner::get(), 0));
+  put(before_using() * 100 + early(1));
 }
 
 uint later(uint a, uint b) { return a * 10 + b; }

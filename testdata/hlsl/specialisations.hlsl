@@ -35,11 +35,16 @@ template <typename T> struct Distant<vector<T, 2> > { uint get(); };
 template <typename T> uint Distant<T>::get() { return 15; }
 template <typename T> uint Distant<vector<T, 2> >::get() { return 16 + sizeof(T); }
 
+template <typename T, int N = 3> uint count() { return N; }
+template <> uint count<int>() { return 21; }
+
 uint own() { return 17; }
 template <typename T> struct Base { uint own() { return 18; } float length(float2 v) { return 19; } };
 template <typename T> struct Derived : Base<T> {
   uint4 get() { return uint4(own(), this.own(), Base<T>::own(), length(float2(3, 4))); }
 };
+
+struct Chain { uint value; Chain operator,(Chain next) { Chain sum = { value + next.value }; return sum; } };
 
 [numthreads(1, 1, 1)]
 void main() {
@@ -53,4 +58,7 @@ void main() {
   put4(uint4(traits::Later::get(), Defaulted<>::value, general.get(), special.get()));
   Derived<int> derived;
   put4(derived.get());
+  put(count<int>() * 100 + count<int, 4>());
+  Chain chain = { u32(20) };
+  put((chain, chain).value);
 }

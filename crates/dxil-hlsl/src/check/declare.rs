@@ -170,7 +170,7 @@ impl<'a> Checker<'a> {
         let scope = self.new_scope(outer, ScopeKind::Namespace((!is_anonymous).then_some(name)));
         self.define(name, Symbol::Namespace(scope));
         if is_anonymous {
-            self.scopes[outer].includes.push(scope);
+            self.scopes[outer].include(scope, self.env.item);
         }
         scope
     }
@@ -214,7 +214,7 @@ impl<'a> Checker<'a> {
             DeclKind::Using(path) => _ = self.declare_using(path),
             DeclKind::UsingNamespace(path) => {
                 if let Ok(scope) = self.path_scope(path) {
-                    self.scopes[env.scope].includes.push(scope);
+                    self.scopes[env.scope].include(scope, self.env.item);
                 }
             }
             DeclKind::StaticAssert { condition, message } => {

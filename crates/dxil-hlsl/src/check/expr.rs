@@ -1,7 +1,7 @@
 //! Expressions: literals, names, assignment, and which expressions can be written to.
 
 use dxil_hlsl_syntax::ast::{self, FloatSuffix, IntSuffix, Literal};
-use dxil_hlsl_syntax::{Diagnostic, Place, Span};
+use dxil_hlsl_syntax::{Diagnostic, Name, Place, Span};
 
 use super::scope::{Symbol, Wanted};
 use super::stmt::Variable;
@@ -58,6 +58,14 @@ impl<'a> Checker<'a> {
     fn comma(&mut self, first: &'a ast::Expr, last: &'a ast::Expr, at: Place) -> Checked<Expr> {
         let (first, last) = self.pair(first, last)?;
         let ty = last.ty;
+        if let Type::Struct(id) = first.ty
+            && let scope = self.records.structs[id].scope
+            && !self
+                .lookup_in(scope, Name::new("operator,"), Wanted::Anything, self.env.item)
+                .is_empty()
+        {
+            return self.overloaded_operator(",", first, vec![last], at);
+        }
         if self.evaluate(&first).is_some() {
             return Ok(last);
         }

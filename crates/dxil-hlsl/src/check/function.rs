@@ -299,8 +299,12 @@ impl<'a> Checker<'a> {
             env = self.bind_template(env, params, args.iter().copied().map(Some).collect(), at)?.0;
         }
         self.within(env, |this| {
-            let written =
+            let mut written =
                 this.template_args(syntax.path.last.args.as_deref().unwrap_or_default())?;
+            if own_list.is_some_and(Vec::is_empty) {
+                let types: Vec<_> = this.written_params(id).iter().map(|param| param.ty).collect();
+                written = this.deduce_args_of(decl, &written, &types, at)?.1;
+            }
             let (params, result) = (this.params(syntax, owner)?, this.ty(&syntax.result)?.ty);
             let function = &this.program.functions[id];
             let is_same = params == function.params && result == function.result;

@@ -3,7 +3,7 @@
 use dxil_hlsl_syntax::{Diagnostic, Name, Place};
 
 use super::function::FunctionDeclId;
-use super::template::{Deduction, Head, TemplateArg};
+use super::template::TemplateArg;
 use super::{Checked, Checker, Reported};
 use crate::hir::{Expr, ExprKind, FunctionId, Param, Passing};
 use crate::types::Type;
@@ -22,8 +22,9 @@ pub(super) struct Site {
 struct Candidate {
     decl: FunctionDeclId,
     function: FunctionId,
-    /// The lowest wins: the conversions, then `const` against the object's, then how general it is.
-    rank: (u64, bool, usize),
+    /// The lowest wins: an output that cannot be written, the conversions, `const` against the
+    /// object's, and then how general it is.
+    rank: (bool, u64, bool, usize),
 }
 
 /// Why a function is no candidate. Words are found for it only if none is.
@@ -70,7 +71,7 @@ impl<'a> Checker<'a> {
                 None => return Ok(Err(Unfit::Deduction)),
             },
         };
-        let mut cost = 0u64;
+        let (mut cost, mut writes_read_only) = (0u64, false);
         for (index, (arg, &param)) in
             site.args.iter().zip(self.written_params(function)).enumerate()
         {
@@ -78,13 +79,15 @@ impl<'a> Checker<'a> {
                 Some(more) => cost = cost.saturating_add(more),
                 None => return Ok(Err(Unfit::Argument { index, param })),
             }
+            writes_read_only |= matches!(param.passing, Passing::Out | Passing::InOut)
+                && self.why_read_only(arg).is_some();
         }
         let is_const =
             site.object.as_ref().is_some_and(|object| self.why_read_only(object).is_some());
         Ok(Ok(Candidate {
             decl: id,
             function,
-            rank: (cost, decl.syntax.is_const != is_const, generality),
+            rank: (writes_read_only, cost, decl.syntax.is_const != is_const, generality),
         }))
     }
 
@@ -93,26 +96,15 @@ impl<'a> Checker<'a> {
     fn deduce_function(&mut self, id: FunctionDeclId, site: &Site) -> Checked<(FunctionId, usize)> {
         let decl = self.decls.function(id);
         let template = decl.decl.templates.last().ok_or(Reported)?;
-        let mut deduction = Deduction::new(
-            Head { params: template, env: decl.env },
-            site.explicit.as_deref().unwrap_or_default(),
-        );
-        for (param, arg) in decl.syntax.params.iter().zip(&site.args) {
-            let concrete = arg.ty.as_numeric().map(|n| n.with_scalar(n.scalar.concrete()).into());
-            self.deduce(
-                &mut deduction,
-                &param.ty,
-                &param.declarator.dims,
-                concrete.unwrap_or(arg.ty),
-            );
-        }
-        if deduction.has_conflict {
-            return Err(Reported);
-        }
+        let concrete = |arg: &Expr| {
+            arg.ty.as_numeric().map_or(arg.ty, |n| n.with_scalar(n.scalar.concrete()).into())
+        };
+        let types: Vec<_> = site.args.iter().map(concrete).collect();
+        let explicit = site.explicit.as_deref().unwrap_or_default();
+        let (env, args) = self.deduce_args_of(decl, explicit, &types, site.at)?;
         let open = decl.syntax.params.iter().filter(|param| {
             param.declarator.dims.is_empty() && super::template::is_parameter(template, &param.ty)
         });
-        let (env, args) = self.bind_template(decl.env, template, deduction.args, site.at)?;
         Ok((self.within(env, |this| this.instantiate(id, args))?, 1 + open.count()))
     }
 

@@ -229,7 +229,7 @@ impl<'a> Checker<'a> {
         fields.stored.push(Field { name, ty, qualifiers });
         let is_dependent = self.mentions_template_parameter(syntax.span);
         let own = &mut self.scopes[self.records.structs[id].scope];
-        own.includes.push(scope);
+        own.include(scope, self.env.item);
         own.has_dependent_base = is_dependent;
         Ok(())
     }

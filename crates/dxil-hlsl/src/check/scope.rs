@@ -16,8 +16,8 @@ pub(super) type Symbols = SmallVec<[Symbol; 2]>;
 pub(super) struct Scope {
     pub parent: Option<ScopeId>,
     pub kind: ScopeKind,
-    /// A struct's base, or the namespaces of `using namespace`.
-    pub includes: Vec<ScopeId>,
+    /// A struct's base, or the namespaces of `using namespace`, each with the first item that sees it.
+    includes: Vec<(ItemId, ScopeId)>,
     /// The base depends on a template's parameter, so a bare name is not looked for there.
     pub has_dependent_base: bool,
     /// Each symbol with the first item that can see it.
@@ -80,6 +80,21 @@ impl Scope {
         self.names.get(&name).into_iter().flatten().map(|&(_, symbol)| symbol)
     }
 
+    fn visible(&self, name: Name, wanted: Wanted, item: ItemId) -> impl Iterator<Item = Symbol> {
+        let entries = self.names.get(&name).into_iter().flatten();
+        let visible = entries.filter(move |(from, _)| from.0 <= item.0).map(|&(_, symbol)| symbol);
+        visible.filter(move |symbol| wanted == Wanted::Anything || symbol.is_type())
+    }
+
+    fn included(&self, item: ItemId) -> impl Iterator<Item = ScopeId> {
+        self.includes.iter().filter(move |(from, _)| from.0 <= item.0).map(|&(_, scope)| scope)
+    }
+
+    pub fn include(&mut self, other: ScopeId, from: ItemId) {
+        let is_ordered = matches!(self.kind, ScopeKind::Namespace(_));
+        self.includes.push((if is_ordered { from } else { ItemId(0) }, other));
+    }
+
     pub fn replace(&mut self, name: Name, symbol: Symbol) {
         self.names.insert(name, smallvec::smallvec![(ItemId(0), symbol)]);
     }
@@ -122,15 +137,13 @@ impl<'a> Checker<'a> {
         let mut next = 0;
         while let Some(&scope) = searched.get(next) {
             let scope = &self.scopes[scope];
-            let entries = scope.names.get(&name).into_iter().flatten();
-            let visible = entries.filter(|(from, _)| from.0 <= item.0).map(|&(_, symbol)| symbol);
-            found.extend(visible.filter(|symbol| wanted == Wanted::Anything || symbol.is_type()));
+            found.extend(scope.visible(name, wanted, item));
             if !found.is_empty() && matches!(scope.kind, ScopeKind::Struct(_)) {
                 break;
             }
-            for included in &scope.includes {
-                if !searched.contains(included) {
-                    searched.push(*included);
+            for included in scope.included(item) {
+                if !searched.contains(&included) {
+                    searched.push(included);
                 }
             }
             next += 1;
@@ -139,13 +152,25 @@ impl<'a> Checker<'a> {
     }
 
     pub(super) fn lookup(&self, name: Name, wanted: Wanted) -> Symbols {
-        let is_searched =
-            |scope: &Scope| !scope.has_dependent_base || scope.names.contains_key(&name);
-        self.ancestors(self.env.scope)
-            .filter(|&scope| is_searched(&self.scopes[scope]))
-            .map(|scope| self.lookup_in(scope, name, wanted, self.env.item))
-            .find(|found| !found.is_empty())
-            .unwrap_or_default()
+        let item = self.env.item;
+        // The names of a `using namespace` count from the scope around both it and that namespace.
+        let mut used = SmallVec::<[ScopeId; 4]>::new();
+        for id in self.ancestors(self.env.scope) {
+            let scope = &self.scopes[id];
+            let mut found: Symbols = scope.visible(name, wanted, item).collect();
+            if !matches!(scope.kind, ScopeKind::Struct(_)) {
+                used.extend(scope.included(item));
+                for &namespace in used.iter().filter(|&&it| self.ancestors(it).any(|it| it == id)) {
+                    found.extend(self.lookup_in(namespace, name, wanted, item));
+                }
+            } else if found.is_empty() && !scope.has_dependent_base {
+                found = self.lookup_in(id, name, wanted, item);
+            }
+            if !found.is_empty() {
+                return found;
+            }
+        }
+        Symbols::new()
     }
 
     /// What the path's last name may mean. Finding nothing there is the caller's to report.
@@ -231,7 +256,7 @@ impl<'a> Checker<'a> {
                 let note = "the base depends on the template: name it, or write `this.` in front";
                 return self.report(diagnostic.with_note(None, note));
             }
-            for &scope in self.scopes[scope].includes.clone().iter().chain([&scope]) {
+            for scope in Vec::from_iter(self.scopes[scope].included(self.env.item).chain([scope])) {
                 let names = &self.scopes[scope].names;
                 if names.get(&ident.name).is_some_and(|found| found[0].0.0 > self.env.item.0) {
                     let note = "it is declared further down, and must be declared before its use";

@@ -3,6 +3,7 @@
 use dxil_hlsl_syntax::ast::{self, TemplateParamKind};
 use dxil_hlsl_syntax::{Name, Place};
 
+use super::declare::FunctionDecl;
 use super::scope::{ScopeKind, Symbol, Wanted};
 use super::{Checked, Checker, Env, Qualified, Reported};
 use crate::constant;
@@ -41,7 +42,7 @@ pub(super) struct Deduction<'a> {
     /// How many are written out, and so take no part.
     explicit: usize,
     pub args: Vec<Option<TemplateArg>>,
-    pub has_conflict: bool,
+    has_conflict: bool,
 }
 
 impl<'a> Deduction<'a> {
@@ -189,9 +190,28 @@ impl<'a> Checker<'a> {
         }
     }
 
+    /// Binds a function template's parameters for arguments of these `types`.
+    pub(super) fn deduce_args_of(
+        &mut self,
+        decl: FunctionDecl<'a>,
+        explicit: &[TemplateArg],
+        types: &[Type],
+        at: Place,
+    ) -> Checked<(Env, Vec<TemplateArg>)> {
+        let params = decl.decl.templates.last().ok_or(Reported)?;
+        let mut deduction = Deduction::new(Head { params, env: decl.env }, explicit);
+        for (param, &ty) in decl.syntax.params.iter().zip(types) {
+            self.deduce(&mut deduction, &param.ty, &param.declarator.dims, ty);
+        }
+        if deduction.has_conflict {
+            return Err(Reported);
+        }
+        self.bind_template(decl.env, params, deduction.args, at)
+    }
+
     /// Learns what it can from `pattern`, with `dims` after it, standing for `actual`.
     /// Whether they really match is for the caller to see, once the arguments are in.
-    pub(super) fn deduce(
+    fn deduce(
         &mut self,
         deduction: &mut Deduction,
         pattern: &'a ast::Type,
