@@ -6,6 +6,8 @@
 
 [numthreads(1, 1, 1)]
 void main() {
+  putf4(float4(__FLT_MAX__, __FLT_MIN__, __FLT_EPSILON__, __DBL_EPSILON__));
+  put4(uint4(__GNUC__, __BYTE_ORDER__ == __ORDER_LITTLE_ENDIAN__, __FLT_MANT_DIG__, -__DBL_MIN_EXP__));
   put((1 << 31) >> 31);
   putf((16777216.0 + 1.0) - 16777216.0);
   put(i32(-1) < 0x80000000);
