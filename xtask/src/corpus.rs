@@ -46,7 +46,9 @@ pub fn run(mut args: Arguments) -> Result<()> {
     };
     let stages: Vec<&str> = stages.as_deref().unwrap_or("cs,vs,ps,gs,hs,ds").split(',').collect();
     let mut compilations = discover::compilations(&root, &includes, &stages, wanted)?;
-    compilations.retain(|job| job.control.is_err() == refused);
+    // That DXC knows no Shader Model 6.9 says nothing of a shader.
+    let is_judged = |flags: &[String]| !flags.iter().any(|flag| flag.ends_with("_6_9"));
+    compilations.retain(|job| job.control.is_err() == refused && is_judged(&job.flags));
     compilations.retain(|job| failed.as_ref().is_none_or(|names| names.contains(&job.name)));
     ensure!(!compilations.is_empty(), "there is no such shader under {}", root.display());
 
