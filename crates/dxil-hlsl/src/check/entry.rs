@@ -13,6 +13,7 @@ use crate::types::Type;
 impl<'a> Checker<'a> {
     pub(super) fn check_roots(&mut self) {
         if self.options.is_library() {
+            self.refuse_subobjects();
             self.free_functions().into_iter().for_each(|id| _ = self.library_root(id));
         } else {
             _ = self.find_entry().and_then(|id| self.entry(id, &self.options.stage));

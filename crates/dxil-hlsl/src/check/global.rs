@@ -196,6 +196,22 @@ impl<'a> Checker<'a> {
         self.program.functions.alloc(function)
     }
 
+    /// A library carries its ray-tracing subobjects, though no code names them.
+    pub(super) fn refuse_subobjects(&mut self) {
+        let has_list = |variable: &&VariableDecl| {
+            let init = variable.declarator.init.as_ref();
+            variable.params.is_none()
+                && init.is_some_and(|it| matches!(it.kind, ast::ExprKind::InitList(_)))
+        };
+        let listed: Vec<_> = self.decls.variables.values().filter(has_list).copied().collect();
+        for VariableDecl { syntax, env, .. } in listed {
+            let ty = self.attempt(|this| this.within(env, |this| this.ty(syntax)));
+            if let Some(Qualified { ty: ty @ Type::Object(_), .. }) = ty {
+                _ = self.require_supported(ty, env.at(syntax.span));
+            }
+        }
+    }
+
     /// A static's initializer runs even if nothing reads the variable, and a call in it may write.
     pub(super) fn reach_statics_with_effects(&mut self) {
         let ids: Vec<_> = (self.decls.variables.iter())

@@ -51,6 +51,7 @@ impl<'a> SeparateChecker<'a> {
         checker.reach_statics_with_effects();
         let ids = match options.is_library() {
             true => {
+                checker.refuse_subobjects();
                 checker.free_functions().into_iter().filter(|&it| checker.may_be_root(it)).collect()
             }
             false => vec![checker.find_entry().ok()?],
