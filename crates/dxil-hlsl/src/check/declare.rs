@@ -303,30 +303,20 @@ impl<'a> Checker<'a> {
         params: Option<&'a [ast::TemplateParam]>,
         buffer: usize,
     ) {
-        let (env, ident) = (self.env, declarator.ident);
-        if let Some(owner) = declarator.owner.as_deref() {
-            if declarator.args.is_some() {
-                let outer = env.scope;
-                let Ok(home) = self.path_scope(owner) else { return };
-                let (env, global) = (env.in_scope(home), Lazy::Unknown);
-                let variable =
-                    VariableDecl { syntax, declarator, params, env, uniform: None, global };
-                let id = self.decls.add_variable(variable);
-                self.env = env;
-                self.define(ident.name, Symbol::Variable(id));
-                self.env.scope = outer;
-                return;
+        let (outer, ident) = (self.env, declarator.ident);
+        match (declarator.owner.as_deref(), &declarator.args) {
+            (None, None) => self.check_not_redefined(ident),
+            (None, Some(_)) => {}
+            (Some(_), None) => {
+                let distant = self.decls.distant_values.entry(ident.name).or_default();
+                return distant.push((declarator, outer));
             }
-            return self
-                .decls
-                .distant_values
-                .entry(ident.name)
-                .or_default()
-                .push((declarator, env));
+            (Some(owner), Some(_)) => {
+                let Ok(home) = self.path_scope(owner) else { return };
+                self.env.scope = home;
+            }
         }
-        if declarator.args.is_none() {
-            self.check_not_redefined(ident);
-        }
+        let env = self.env;
         let is_uniform = params.is_none()
             && !syntax.modifiers.intersects(Modifiers::STATIC | Modifiers::GROUPSHARED);
         let uniform = is_uniform.then(|| UniformDecl {
@@ -341,6 +331,7 @@ impl<'a> Checker<'a> {
             self.decls.buffers[buffer].members.push(id);
         }
         self.define(ident.name, Symbol::Variable(id));
+        self.env = outer;
     }
 
     fn check_not_redefined(&mut self, ident: ast::Ident) {

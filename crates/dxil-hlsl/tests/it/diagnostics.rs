@@ -338,9 +338,13 @@ fn a_member_of_a_dependent_base_needs_this() {
 fn a_subobject_is_refused_in_a_library_alone() {
     let header = "typedef RaytracingShaderConfig Config; Config sizes = { 16, 8 };";
     check_body(header, "", expect![""]);
-    check("-T lib_6_3", header, expect![[r#"
+    check(
+        "-T lib_6_3",
+        header,
+        expect![[r#"
         error: `RaytracingShaderConfig`: ray tracing is not supported [1: Config]
-    "#]]);
+    "#]],
+    );
 }
 
 #[test]
