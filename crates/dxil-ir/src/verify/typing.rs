@@ -130,6 +130,7 @@ pub(crate) fn gep(
         ensure!(index.is_int(), "getelementptr index must be an integer, not '{index}'")?;
         let member = match ty.kind() {
             _ if position == 0 => Some(ty),
+            TypeKind::Struct(_) if index != Type::I32 => None,
             TypeKind::Struct(_) => value.and_then(|value| ty.member(value.try_into().ok()?)),
             _ => ty.member(0),
         };

@@ -98,6 +98,7 @@ fn verifier() {
         "%b = select i32 %a, i32 1, i32 2",
         "%b = shufflevector <2 x i32> poison, <2 x i32> poison, <1 x i32> <i32 4>",
         "%b = getelementptr { i32 }, ptr null, i32 0, i32 %a",
+        "%b = getelementptr { i8, i8 }, ptr null, i32 0, i1 1",
         "%b = call float @llvm.fabs.f32(float %x, float %x)",
         "call void @f()",
         "ret i32 0\nnext:",
@@ -112,22 +113,23 @@ fn verifier() {
     check(
         bodies,
         expect![[r#"
-        invalid operand types for `add`: (float, float) giving float
-        invalid cast opcode for cast from 'i32' to 'i16'
-        invalid operand types for `select`: (i32, i32, i32) giving i32
-        invalid operand types for `shufflevector`: (<2 x i32>, <2 x i32>, <1 x i32>) giving <1 x i32>
-        invalid getelementptr indices into '{ i32 }'
-        intrinsic `llvm.fabs` cannot be called as 'float (float, float)'
-        `@f` has type 'void (i32, float, i1)', but is called as 'void ()'
-        value doesn't match function result type 'void'
-        duplicate case value 1 in switch
-        Instruction does not dominate all uses!
-        Instruction does not dominate all uses!
-        PHI node entries do not match predecessors!
-        PHI nodes not grouped at top of basic block!
-        Entry block to function must not have predecessors!
-        ok
-    "#]],
+            invalid operand types for `add`: (float, float) giving float
+            invalid cast opcode for cast from 'i32' to 'i16'
+            invalid operand types for `select`: (i32, i32, i32) giving i32
+            invalid operand types for `shufflevector`: (<2 x i32>, <2 x i32>, <1 x i32>) giving <1 x i32>
+            invalid getelementptr indices into '{ i32 }'
+            invalid getelementptr indices into '{ i8, i8 }'
+            intrinsic `llvm.fabs` cannot be called as 'float (float, float)'
+            `@f` has type 'void (i32, float, i1)', but is called as 'void ()'
+            value doesn't match function result type 'void'
+            duplicate case value 1 in switch
+            Instruction does not dominate all uses!
+            Instruction does not dominate all uses!
+            PHI node entries do not match predecessors!
+            PHI nodes not grouped at top of basic block!
+            Entry block to function must not have predecessors!
+            ok
+        "#]],
     );
 }
 
