@@ -119,7 +119,9 @@ fn unrolling() {
     let loops = |count, trips| {
         chain(count, |n, _| format!("[unroll] for (uint i{n} = 0; i{n} < {trips}; i{n}++)"))
     };
-    for loops in [loops(1, 4_000_000_000_u32), loops(4, 1000)] {
+    let many_too_long =
+        "[unroll] for (uint a = 0; a < 4000; a++) [unroll] for (uint b = 0; b < 9000; b++)";
+    for loops in [loops(1, 4_000_000_000_u32), loops(4, 1000), many_too_long.to_owned()] {
         let (status, messages) = compile("", &format!("{loops} x = x * x + Out[x];"));
         assert!(status == Some(0) && messages.contains("could not unroll"), "{messages}");
     }

@@ -25,6 +25,8 @@ const DEMANDED: Trips = Trips { count: 4097, cost: MAX_FUNCTION_SIZE / 4 };
 const OVER_ARRAY: Trips = Trips { count: 65, cost: 300 };
 /// Any other loop is left to the driver, unless unrolling makes it no larger.
 const MAX_FREE_TRIPS: usize = 33;
+/// Instructions run to count trips. Unrolling can leave thousands of inner loops that are too long.
+const MAX_COUNTED: usize = 4 * MAX_FUNCTION_SIZE;
 
 #[derive(PartialEq)]
 enum Hint {
@@ -43,6 +45,7 @@ pub(crate) fn unroll_loops(
 ) -> bool {
     let mut regions = ArenaMap::new();
     let mut room = MAX_FUNCTION_SIZE.saturating_sub(body.value_count());
+    let mut fuel = MAX_COUNTED;
     let mut chosen = Vec::new();
     for it in loops {
         if !it.is_unclaimed(&regions) || !starts_from_something_known(body, it) {
@@ -51,7 +54,7 @@ pub(crate) fn unroll_loops(
         let Some(mut limit) = limit(body, symbols.data_layout(), it, level) else { continue };
         let size = it.insts(body).count();
         limit.count = limit.count.min(room / size);
-        if let Some(trips) = trips::count(body, symbols, it, &limit) {
+        if let Some(trips) = trips::count(body, symbols, it, &limit, &mut fuel) {
             room -= trips.count * size;
             it.claim(&mut regions);
             chosen.push((it, trips.count));

@@ -40,8 +40,15 @@ struct Simulator<'a> {
     cost: usize,
 }
 
-/// `None` if the loop may go on for longer than the limits allow.
-pub(super) fn count(body: &Body, symbols: &dyn Symbols, it: &Loop, limit: &Trips) -> Option<Trips> {
+/// `None` if the loop may go on for longer than the limits allow. It runs at most `fuel`
+/// instructions, and takes those from it.
+pub(super) fn count(
+    body: &Body,
+    symbols: &dyn Symbols,
+    it: &Loop,
+    limit: &Trips,
+    fuel: &mut usize,
+) -> Option<Trips> {
     let values = it.insts(body).map(|inst| (inst, None)).collect();
     let (edges, reached, visited) = Default::default();
     let mut simulator = Simulator { body, symbols, values, edges, reached, visited, cost: 0 };
@@ -52,6 +59,7 @@ pub(super) fn count(body: &Body, symbols: &dyn Symbols, it: &Loop, limit: &Trips
     // With none of these known, counting leads nowhere.
     let tests: Vec<_> = it.insts(body).filter_map(|inst| test(body, inst)).collect();
     for count in 1..=limit.count {
+        *fuel = fuel.checked_sub(simulator.values.len())?;
         simulator.values.extend(phis.iter().copied().zip(state.iter().cloned()));
         simulator.run_trip(it);
         if simulator.cost > limit.cost {
