@@ -14,7 +14,7 @@ use dxil_ir::Name;
 use rustc_hash::FxHashMap;
 
 use crate::check::{Bodies, CheckedBody, SeparateChecker};
-use crate::emit::{Piece, Variant};
+use crate::emit::{Common, Piece, Variant};
 use crate::{Options, Output, SharedModule};
 
 /// Names a function in every version of a unit that has the same declarations.
@@ -50,6 +50,7 @@ pub struct Walk {
     /// The callees of the functions that the checker has seen.
     variants: FxHashMap<Key, Variant>,
     fragments: Vec<Arc<Fragment>>,
+    common: Common,
 }
 
 self_cell::self_cell! {
@@ -70,8 +71,8 @@ impl Walk {
         let checker = checker.ok()?;
         let roots = checker.with_dependent(|_, checker| checker.roots());
         let pending = roots.into_iter().map(|item| Key(Role::Root(item))).collect();
-        let (callers, variants, fragments) = Default::default();
-        Some(Walk { checker, pending, callers, variants, fragments })
+        let (callers, variants, fragments, common) = Default::default();
+        Some(Walk { checker, pending, callers, variants, fragments, common })
     }
 
     /// The function whose fragment [`Walk::advance`] needs, until there is none.
@@ -119,7 +120,9 @@ impl Walk {
             };
             let (checked, program) = (checker.function(variant.function())?, checker.program());
             let (piece, emitted) = match is_emitted {
-                true => variant.emit(program, options).map(|it| (Some(it.0), it.1))?,
+                true => {
+                    variant.emit(program, options, &mut self.common).map(|it| (Some(it.0), it.1))?
+                }
                 false => (None, Vec::new()),
             };
             let mut is_dead: FxHashMap<_, _> =

@@ -25,7 +25,7 @@ use self::call::Instance;
 use self::flow::{Join, LoopNest};
 use self::memory::Memory;
 pub(crate) use self::module::{bare_module, emit};
-pub(crate) use self::piece::{Piece, Variant};
+pub(crate) use self::piece::{Common, Piece, Variant};
 use self::place::{Fixed, Place};
 use self::shared::Shared;
 use crate::Options;

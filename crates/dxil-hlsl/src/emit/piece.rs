@@ -1,9 +1,11 @@
 //! Emitting a function apart from its module, so that the result can be kept.
 
+use std::hash::Hash;
 use std::sync::Arc;
 
 use dxil_hlsl_syntax::Place;
 use dxil_ir as ir;
+use rustc_hash::FxHashSet;
 
 use super::call::{Instance, Pass};
 use super::emit_function;
@@ -21,6 +23,20 @@ pub(crate) struct Piece {
     pub layouts: Vec<ir::MdNode>,
     pub has_min_precision: bool,
     pub entry: Option<EntryNodes>,
+}
+
+/// One copy of what many pieces need, so that linking them compares addresses.
+#[derive(Default)]
+pub(crate) struct Common {
+    globals: FxHashSet<Arc<ir::Global>>,
+    layouts: FxHashSet<ir::MdNode>,
+}
+
+fn first_copy<T: Clone + Eq + Hash>(known: &mut FxHashSet<T>, value: T) -> T {
+    known.get(&value).cloned().unwrap_or_else(|| {
+        known.insert(value.clone());
+        value
+    })
 }
 
 /// A function, with one way to pass its arguments.
@@ -42,7 +58,12 @@ impl Variant {
 
     /// Also returns the callees that aren't external, in the order of the calls. `None` if the
     /// function has errors, or isn't the same in every program that has it.
-    pub fn emit(&self, program: &Program, options: &Options) -> Option<(Piece, Vec<Variant>)> {
+    pub fn emit(
+        &self,
+        program: &Program,
+        options: &Options,
+        common: &mut Common,
+    ) -> Option<(Piece, Vec<Variant>)> {
         let instance = &self.0;
         let body = program.functions[instance.function].body.as_ref()?;
         let mut shared = Shared::default();
@@ -58,11 +79,12 @@ impl Variant {
         };
         (emitted.errors.is_empty() && emitted.callees.iter().all(is_separable)).then_some(())?;
         emitted.callees.retain(|callee| !is_external(callee));
+        let (globals, layouts) = (shared.globals.into_iter(), shared.layouts.nodes.into_iter());
         let piece = Piece {
             function: Arc::new(emitted.function),
             places: emitted.places.into(),
-            globals: shared.globals.into_iter().map(Arc::new).collect(),
-            layouts: shared.layouts.nodes,
+            globals: globals.map(|it| first_copy(&mut common.globals, Arc::new(it))).collect(),
+            layouts: layouts.map(|it| first_copy(&mut common.layouts, it)).collect(),
             has_min_precision: shared.has_min_precision,
             entry,
         };
