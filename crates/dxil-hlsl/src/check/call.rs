@@ -221,19 +221,18 @@ impl<'a> Checker<'a> {
         at: Place,
     ) -> Checked<Expr> {
         let name = Name::new(&format!("operator{spelling}"));
-        let candidates = match object.ty {
-            Type::Struct(id) => functions(&self.lookup_in(
-                self.records.structs[id].scope,
-                name,
-                Wanted::Anything,
-                self.env.item,
-            )),
-            _ => Vec::new(),
-        };
+        let candidates = self.methods(object.ty, name);
         if candidates.is_empty() {
             return Err(self.error(at, format!("`{}` has no `{name}`", self.display(object.ty))));
         }
         self.call_best(&candidates, Site { name, explicit: None, object: Some(object), args, at })
+    }
+
+    /// Empty unless `ty` is a struct.
+    pub(super) fn methods(&self, ty: Type, name: Name) -> Vec<FunctionDeclId> {
+        let Type::Struct(id) = ty else { return Vec::new() };
+        let scope = self.records.structs[id].scope;
+        functions(&self.lookup_in(scope, name, Wanted::Anything, self.env.item))
     }
 
     fn resolve_builtin(&self, object: Option<Object>, site: &Site) -> Result<Signature, Mismatch> {

@@ -58,12 +58,7 @@ impl<'a> Checker<'a> {
     fn comma(&mut self, first: &'a ast::Expr, last: &'a ast::Expr, at: Place) -> Checked<Expr> {
         let (first, last) = self.pair(first, last)?;
         let ty = last.ty;
-        if let Type::Struct(id) = first.ty
-            && let scope = self.records.structs[id].scope
-            && !self
-                .lookup_in(scope, Name::new("operator,"), Wanted::Anything, self.env.item)
-                .is_empty()
-        {
+        if !self.methods(first.ty, Name::new("operator,")).is_empty() {
             return self.overloaded_operator(",", first, vec![last], at);
         }
         if self.evaluate(&first).is_some() {

@@ -90,9 +90,13 @@ impl Scope {
         self.includes.iter().filter(move |(from, _)| from.0 <= item.0).map(|&(_, scope)| scope)
     }
 
-    pub fn include(&mut self, other: ScopeId, from: ItemId) {
-        let is_ordered = matches!(self.kind, ScopeKind::Namespace(_));
-        self.includes.push((if is_ordered { from } else { ItemId(0) }, other));
+    pub fn include(&mut self, other: ScopeId, item: ItemId) {
+        self.includes.push((self.first_to_see(item), other));
+    }
+
+    /// Of what `item` adds to the scope. Only in a namespace does the order count.
+    fn first_to_see(&self, item: ItemId) -> ItemId {
+        if matches!(self.kind, ScopeKind::Namespace(_)) { item } else { ItemId(0) }
     }
 
     pub fn replace(&mut self, name: Name, symbol: Symbol) {
@@ -115,8 +119,7 @@ impl<'a> Checker<'a> {
     /// Enters `name` in the current scope.
     pub(super) fn define(&mut self, name: Name, symbol: Symbol) {
         let scope = &mut self.scopes[self.env.scope];
-        let is_ordered = matches!(scope.kind, ScopeKind::Namespace(_));
-        let from = if is_ordered { self.env.item } else { ItemId(0) };
+        let from = scope.first_to_see(self.env.item);
         scope.names.entry(name).or_default().push((from, symbol));
     }
 
