@@ -151,7 +151,7 @@ fn downloaded(folder: &Path, extension: &str) -> Result<PathBuf> {
 
 impl Judge {
     pub fn manifest(&self) -> PathBuf {
-        checkout().join("crates").join(self.name).join("Cargo.toml")
+        checkout().join("dev").join(self.name).join("Cargo.toml")
     }
 
     /// A cargo command for this crate, with what its build needs.

@@ -23,7 +23,7 @@ pub const USAGE: &str = "[--programs N] [--first SEED] [--reduce] [--compiler PA
     Those that differ are left in target/fuzz, cut down to a few lines with --reduce.";
 
 /// Seeds on which DXC or the driver is wrong, with the reason.
-const EXCUSED: &str = include_str!("excused.txt");
+const EXCUSED: &str = include_str!("fuzz/excused.txt");
 
 #[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord)]
 enum Verdict {

@@ -1,7 +1,7 @@
 //! Where the daemon listens, so that only its user can reach it.
 
-#[cfg_attr(unix, path = "unix.rs")]
-#[cfg_attr(windows, path = "windows.rs")]
+#[cfg_attr(unix, path = "socket/unix.rs")]
+#[cfg_attr(windows, path = "socket/windows.rs")]
 mod system;
 
 use std::fs::{self, File};

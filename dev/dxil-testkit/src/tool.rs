@@ -114,7 +114,7 @@ pub fn skip_reason(tools: &[Tool]) -> Option<String> {
 /// The root of the repository.
 pub fn checkout() -> &'static Path {
     let mut folders = Path::new(env!("CARGO_MANIFEST_DIR")).ancestors();
-    folders.find(|folder| folder.join("crates").is_dir()).expect("this crate is under crates/")
+    folders.find(|folder| folder.join("crates").is_dir()).expect("this crate is in the checkout")
 }
 
 pub fn tools_dir() -> PathBuf {
