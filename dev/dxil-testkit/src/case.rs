@@ -1,7 +1,7 @@
 //! The comments that open a test shader, and say how to run it and what it computes.
 
 use crate::job::{Binding, Class, Job, Resource, words};
-use crate::{Error, Result, run};
+use crate::{Error, Result, dxc, run};
 
 /// The header of a `.hlsl` or `.ll` case: comment lines of the form `Key: value`.
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -16,18 +16,43 @@ pub struct Case {
     pub constants: Vec<u32>,
     /// `Out`: what the buffer at `u0`, which starts as that many zeros, holds afterwards.
     pub output: Vec<u32>,
+    /// `Expect`: what becomes of a shader that isn't run.
+    pub expect: Option<Expect>,
+    /// `Message`: texts among the compiler's errors and warnings.
+    pub messages: Vec<String>,
+    /// `Listing has`, `Listing lacks` and `Listing matches`: each pattern, and whether DXC's
+    /// listing of the container matches it.
+    pub listing: Vec<(String, bool)>,
+    /// `DXC`: why DXC's own output doesn't do what the header says.
+    pub dxc_differs: Option<String>,
 }
 
-impl Case {
-    /// Reads the comments at the top of `source`. A repeated key continues its list.
-    pub fn parse(source: &str) -> Result<Case> {
-        let mut case = Case {
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Expect {
+    Valid,
+    Error,
+}
+
+impl Default for Case {
+    fn default() -> Case {
+        Case {
             flags: Vec::new(),
             dispatch: [1; 3],
             input: Vec::new(),
             constants: Vec::new(),
             output: Vec::new(),
-        };
+            expect: None,
+            messages: Vec::new(),
+            listing: Vec::new(),
+            dxc_differs: None,
+        }
+    }
+}
+
+impl Case {
+    /// Reads the comments at the top of `source`. A repeated key continues its list.
+    pub fn parse(source: &str) -> Result<Case> {
+        let mut case = Case::default();
         for (key, value) in Case::comments(source).filter_map(|line| line.split_once(':')) {
             match key.trim() {
                 "Flags" => case.flags.extend(value.split_whitespace().map(Into::into)),
@@ -38,6 +63,18 @@ impl Case {
                 "In" => case.input.extend(parse_words(value)?),
                 "Constants" => case.constants.extend(parse_words(value)?),
                 "Out" => case.output.extend(parse_words(value)?),
+                "Expect" => {
+                    case.expect = Some(match value.trim() {
+                        "valid" => Expect::Valid,
+                        "error" => Expect::Error,
+                        _ => return Err(Error("Expect is `valid` or `error`".into())),
+                    })
+                }
+                "Message" => case.messages.push(value.trim().into()),
+                "Listing has" => case.listing.push((regex_lite::escape(value.trim()), true)),
+                "Listing lacks" => case.listing.push((regex_lite::escape(value.trim()), false)),
+                "Listing matches" => case.listing.push((value.trim().into(), true)),
+                "DXC" => case.dxc_differs = Some(value.trim().into()),
                 _ => {}
             }
         }
@@ -50,8 +87,14 @@ impl Case {
         lines.map_while(|line| line.strip_prefix("//").or_else(|| line.strip_prefix(';')))
     }
 
-    /// Runs the container, and compares the buffer at `u0` with `Out`.
+    /// Checks the container's listing. Then runs it, and compares the buffer at `u0` with `Out`.
     pub fn check(&self, container: &[u8]) -> Result<()> {
+        if !self.listing.is_empty() {
+            self.check_listing(&dxc::disassemble(container)?)?;
+        }
+        if self.expect == Some(Expect::Valid) {
+            return Ok(());
+        }
         if self.output.is_empty() {
             return Err(Error("the case has no `Out`".into()));
         }
@@ -63,6 +106,17 @@ impl Case {
                 actual[index], self.output[index], self.output
             ))),
         }
+    }
+
+    fn check_listing(&self, listing: &str) -> Result<()> {
+        for (pattern, is_wanted) in &self.listing {
+            let regex = regex_lite::Regex::new(pattern).map_err(|it| Error(it.to_string()))?;
+            if regex.is_match(listing) != *is_wanted {
+                let verb = if *is_wanted { "lacks" } else { "has" };
+                return Err(Error(format!("the listing {verb} `{pattern}`\n{listing}")));
+            }
+        }
+        Ok(())
     }
 
     /// Runs the container, and gives the buffer at `u0`.

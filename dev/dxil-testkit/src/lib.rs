@@ -25,7 +25,7 @@ mod tool;
 use std::fmt;
 use std::path::{Path, PathBuf};
 
-pub use case::Case;
+pub use case::{Case, Expect};
 pub use dxil_testkit_macros::test;
 pub use runner::{RunError, run, run_words};
 pub use tool::{TOOLS_VARIABLE, Tool, checkout, skip_reason, stamps_dir, tools_dir};

@@ -59,7 +59,7 @@ pub fn run_words(
     length: usize,
 ) -> Result<Vec<u32>, RunError> {
     let (input, output) = (input.to_vec(), vec![0; length]);
-    Case { flags: vec![], dispatch: groups, input, constants: vec![], output }.run(container)
+    Case { dispatch: groups, input, output, ..Case::default() }.run(container)
 }
 
 struct Server {

@@ -156,7 +156,7 @@ fn expand(text: &str) -> String {
 #[track_caller]
 fn check_run(container: &[u8], input: &[u32], output: &[u32], source: &str) {
     let (input, constants, output) = (input.to_vec(), input.to_vec(), output.to_vec());
-    let case = Case { flags: Vec::new(), dispatch: [1; 3], input, constants, output };
+    let case = Case { input, constants, output, ..Case::default() };
     case.check(container).unwrap_or_else(|error| panic!("{error}\n{source}"));
 }
 

@@ -57,7 +57,7 @@ fn a_wrong_word_fails_a_case() {
     assert!(error.0.starts_with("word 1 is 0x11, not 0x20"), "{error}");
 }
 
-/// DXC as the control: the words in each header are what its output computes.
+/// DXC as the control: each header says what becomes of its output too.
 #[dxil_testkit::test(Dxc, Runner)]
 fn dxc_gives_the_words_of_every_case() {
     let shaders = dxil_testkit::files(&dxil_testkit::checkout().join("testdata/cases"), "hlsl");
@@ -66,6 +66,11 @@ fn dxc_gives_the_words_of_every_case() {
         .iter()
         .filter_map(|path| {
             let case = Case::parse(&std::fs::read_to_string(path).unwrap()).unwrap();
+            case.dxc_differs.is_none().then_some(())?;
+            if case.expect == Some(dxil_testkit::Expect::Error) {
+                let accepted = dxc::compile_file(path, &case.flags).ok();
+                return accepted.map(|_| format!("{}: DXC accepts it", path.display()));
+            }
             let check = |flags: &[String]| case.check(&dxc::compile_file(path, flags)?);
             // DXC's optimiser has faults of its own.
             let unoptimised = [&case.flags[..], &["-Od".into()]].concat();
