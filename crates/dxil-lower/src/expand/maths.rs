@@ -97,6 +97,11 @@ impl Expander<'_, '_> {
             (Dx::IsInf | Dx::IsNan, &[x]) if self.b.ty(x) == Type::F64 => {
                 self.classify(intrinsic, x)
             }
+            // The ops take a `half` only from Shader Model 6.9.
+            (Dx::IsInf | Dx::IsNan, &[x]) if self.b.ty(x) == Type::F16 => {
+                let wide = self.b.cast(CastOp::FpExt, x, Type::F32);
+                self.b.inst(IrOp::Dx(intrinsic), ty, &[wide])
+            }
             (Dx::All, &[x]) => self.reduce_truth(BinOp::And, x),
             (Dx::Any, &[x]) => self.reduce_truth(BinOp::Or, x),
             (Dx::FDot | Dx::SDot | Dx::UDot, &[x, y]) => {

@@ -34,7 +34,9 @@ pub(super) fn expand(
         IsFpClass => {
             let mask = b.body.as_u32(y).unwrap_or(0);
             if !is_double && classify::NATIVE_MASKS.contains(&mask) {
-                return None;
+                // The ops take a `half` only from Shader Model 6.9.
+                let wide = (b.ty(x) == Type::F16).then(|| b.cast(CastOp::FpExt, x, Type::F32))?;
+                return Some(b.inst(Op::Llvm(IsFpClass), ty, &[wide, y]));
             }
             classify::is_class(b, x, mask)
         }
