@@ -28,7 +28,7 @@ pub fn run(args: Arguments) -> Result<()> {
     no_more(args)?;
     execute(cargo().args(["fmt", "--all", "--check"]))?;
     setup::install()?;
-    for judge in &setup::JUDGES {
+    for judge in setup::JUDGES {
         execute(cargo().args(["fmt", "--check", "--manifest-path"]).arg(judge.manifest()))?;
         execute(judge.cargo("clippy")?.args(LINT))?;
     }

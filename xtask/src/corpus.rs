@@ -7,13 +7,14 @@ use std::fs;
 use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result, ensure};
+use dxil_testkit::memo;
 use pico_args::Arguments;
 use rayon::prelude::*;
 
 use self::discover::Compilation;
 use crate::compiler::{Compiler, target_dir};
 use crate::tally::{Failure, Step, Tally, share};
-use crate::{memo, no_more, size};
+use crate::{no_more, size};
 
 pub const USAGE: &str = "DIR [OPTIONS]
     Compiles each shader under DIR that DXC compiles, validates it, and compares its
@@ -46,9 +47,7 @@ pub fn run(mut args: Arguments) -> Result<()> {
     };
     let stages: Vec<&str> = stages.as_deref().unwrap_or("cs,vs,ps,gs,hs,ds").split(',').collect();
     let mut compilations = discover::compilations(&root, &includes, &stages, wanted)?;
-    // That DXC knows no Shader Model 6.9 says nothing of a shader.
-    let is_judged = |flags: &[String]| !flags.iter().any(|flag| flag.ends_with("_6_9"));
-    compilations.retain(|job| job.control.is_err() == refused && is_judged(&job.flags));
+    compilations.retain(|job| job.control.is_err() == refused);
     compilations.retain(|job| failed.as_ref().is_none_or(|names| names.contains(&job.name)));
     ensure!(!compilations.is_empty(), "there is no such shader under {}", root.display());
 

@@ -11,12 +11,12 @@ use std::fs;
 use std::path::PathBuf;
 
 use anyhow::{Result, ensure};
+use dxil_testkit::memo;
 use pico_args::Arguments;
 use rayon::prelude::*;
 
 use self::shader::{PROGRAMS_PER_SHADER, Shader};
 use crate::compiler::{Compiler, target_dir};
-use crate::memo;
 
 pub const USAGE: &str = "[--programs N] [--first SEED] [--reduce] [--compiler PATH]
     Runs N random HLSL programs (100) as we and DXC compile them, and compares the buffers.

@@ -10,7 +10,6 @@ mod dist;
 mod fuzz;
 mod gen_library;
 mod gen_project;
-mod memo;
 mod regen_ir;
 mod release;
 mod setup;

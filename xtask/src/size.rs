@@ -1,6 +1,6 @@
 //! Instruction counts, against DXC's.
 
-use crate::memo;
+use dxil_testkit::memo;
 
 /// The instructions in our containers over those in DXC's.
 pub fn ratio(ours: &[impl AsRef<[u8]>], control: &[impl AsRef<[u8]>]) -> Option<f64> {

@@ -13,13 +13,14 @@ use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result, bail, ensure};
 use dxil_testkit::clang::Form;
+use dxil_testkit::memo;
 use pico_args::Arguments;
 use rayon::prelude::*;
 
 use self::lit::{Shader, Test};
 use crate::compiler::{Compiler, target_dir};
 use crate::tally::{Failure, Step, Tally, share};
-use crate::{memo, no_more, size};
+use crate::{no_more, size};
 
 pub const USAGE: &str = "DIR [OPTIONS]
     Compiles, validates and runs the tests of llvm/offload-test-suite, checked out in DIR.

@@ -223,8 +223,6 @@ pub(crate) struct Loop {
 #[derive(Clone, Copy)]
 pub(crate) enum LoopHint {
     Unroll,
-    /// `[unroll(n)]`
-    Limit(u32),
     Keep,
 }
 

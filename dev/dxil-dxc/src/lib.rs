@@ -4,9 +4,11 @@ mod com;
 pub mod link;
 pub mod pdb;
 pub mod reflection;
+#[cfg(windows)]
+mod wine;
 
 use std::env::consts::{DLL_PREFIX, DLL_SUFFIX};
-use std::io::{Read, Write};
+use std::io::{Read, Write, stdout};
 use std::path::PathBuf;
 use std::process::ExitCode;
 
@@ -40,7 +42,7 @@ pub fn read(path: &str) -> Result<Vec<u8>> {
 /// Writes a file, or standard output for `-`.
 pub fn write(path: &str, bytes: &[u8]) -> Result<()> {
     match path {
-        "-" => std::io::stdout().write_all(bytes),
+        "-" => stdout().write_all(bytes).and_then(|()| stdout().flush()),
         _ => std::fs::write(path, bytes),
     }
     .with_context(|| format!("cannot write {path}"))
@@ -58,9 +60,11 @@ pub fn messages(result: &DxcOperationResult) -> String {
     text(blob)
 }
 
-/// Prints the error, if there is one, and gives the program's exit status.
-pub fn finish(result: Result<()>) -> ExitCode {
-    match result {
+/// Runs a program's body, prints its error if it has one, and gives the exit status.
+pub fn main(run: impl FnOnce() -> Result<()>) -> ExitCode {
+    #[cfg(windows)]
+    wine::announce_boot();
+    match run() {
         Ok(()) => ExitCode::SUCCESS,
         Err(error) => {
             eprintln!("{}", format!("{error:#}").trim_end());

@@ -165,14 +165,14 @@ impl Tally {
     }
 }
 
-/// Whether it is unsigned, a root signature alone, or of a version that DXC 1.8 doesn't know.
+/// Whether it is unsigned, a root signature alone, or of a version that DXC 1.9 doesn't know.
 fn is_beyond_the_validator(container: &[u8]) -> bool {
     Container::parse(container).is_ok_and(|it| {
         it.digest().iter().all(|&byte| byte == 0)
             || matches!(it.root_signature(), Ok(Some(it)) if it.version == Version::V1_2)
             || it
                 .program(PartName::PROGRAM)
-                .is_ok_and(|it| it.is_none_or(|it| it.shader_model > (6, 8)))
+                .is_ok_and(|it| it.is_none_or(|it| it.shader_model > (6, 9)))
     })
 }
 

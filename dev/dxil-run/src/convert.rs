@@ -6,7 +6,8 @@ use std::ptr;
 use anyhow::{Context, Result, bail, ensure};
 use ash::vk;
 use dxil_spirv_sys::*;
-use dxil_testkit::job::{Attribute, Class, HEAP, Job, Work};
+
+use crate::job::{Attribute, Class, HEAP, Job, Work};
 
 pub struct Program {
     pub shaders: Vec<Shader>,

@@ -2,10 +2,10 @@
 
 use anyhow::Result;
 use ash::{Device, vk};
-use dxil_testkit::job::{Binding, Class};
 
 use crate::convert::{Kind, Range};
 use crate::gpu::Frame;
+use crate::job::{Binding, Class};
 use crate::resources::{Descriptor, Resources};
 
 /// Makes and binds the set, and gives the layout for the pipeline.

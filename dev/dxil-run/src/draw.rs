@@ -2,11 +2,11 @@
 
 use anyhow::Result;
 use ash::vk;
-use dxil_testkit::job::{Attribute, Draw, Format, Scalar, Texture, Topology};
 
 use crate::convert::Program;
 use crate::format;
 use crate::gpu::Frame;
+use crate::job::{Attribute, Draw, Format, Scalar, Texture, Topology};
 use crate::resources::{Buffer, Image};
 
 /// Records the draw, and gives its render targets.

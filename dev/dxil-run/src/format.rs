@@ -2,7 +2,8 @@
 
 use anyhow::{Context, Result};
 use ash::vk::Format as F;
-use dxil_testkit::job::{Format, Scalar};
+
+use crate::job::{Format, Scalar};
 
 /// DXIL reads a 64-bit element as two words, unless the shader has 64-bit atomics (`wide`).
 pub fn vulkan(format: Format, wide: bool) -> Result<F> {

@@ -9,34 +9,38 @@ mod descriptors;
 mod draw;
 mod format;
 mod gpu;
+#[allow(dead_code, reason = "shared with dxil-testkit")]
+#[path = "../../dxil-testkit/src/job.rs"]
+mod job;
 mod resources;
 
 use std::io::{stdin, stdout};
 
 use anyhow::{Context, Result, bail};
 use ash::vk;
-use dxil_testkit::job::{Job, Outcome, Reply, Work, receive, send};
+use nanoserde::{DeBin, SerBin};
 
 use crate::convert::Program;
 use crate::gpu::{Frame, Gpu};
+use crate::job::{Job, Outcome, Reply, Work, receive_bytes, send_bytes};
 use crate::resources::{Image, Resources};
 
 fn main() -> Result<()> {
     let loader = std::env::args_os().nth(1).context("usage: dxil-run LIBVULKAN")?;
     let gpu = Gpu::open(&loader)?;
-    while let Ok(job) = receive(&mut stdin()) {
-        let reply = match run(&gpu, &job) {
+    while let Ok(job) = receive_bytes(&mut stdin()) {
+        let reply = match run(&gpu, &Job::deserialize_bin(&job)?) {
             Ok(outcome) => Reply::Done(outcome),
             Err(error) => Reply::Failed(format!("{error:#}")),
         };
-        send(&mut stdout(), &reply)?;
+        send_bytes(&mut stdout(), &reply.serialize_bin())?;
     }
     Ok(())
 }
 
 fn run(gpu: &Gpu, job: &Job) -> Result<Outcome> {
     let program = convert::convert(job)?;
-    send(&mut stdout(), &Reply::Converted)?;
+    send_bytes(&mut stdout(), &Reply::Converted.serialize_bin())?;
 
     let frame = Frame::begin(gpu)?;
     let mut resources = Resources::new(&frame, &job.bindings, program.has_64_bit_images());

@@ -2,11 +2,11 @@
 
 use anyhow::{Result, ensure};
 use ash::{Device, vk};
-use dxil_testkit::job::{self, Address, Binding, Compare, Contents, Resource, Scalar, Texture};
 
 use crate::convert::Kind;
 use crate::format;
 use crate::gpu::Frame;
+use crate::job::{self, Address, Binding, Compare, Contents, Resource, Scalar, Texture};
 
 /// Makes each binding's objects when a shader turns out to use it, as the kind that it declares.
 pub struct Resources<'a> {

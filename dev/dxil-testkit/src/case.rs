@@ -1,5 +1,6 @@
 //! The comments that open a test shader, and say how to run it and what it computes.
 
+use crate::dxc::Release;
 use crate::job::{Binding, Class, Job, Resource, words};
 use crate::{Error, Result, dxc, run};
 
@@ -25,6 +26,8 @@ pub struct Case {
     pub listing: Vec<(String, bool)>,
     /// `DXC`: why DXC's own output doesn't do what the header says.
     pub dxc_differs: Option<String>,
+    /// `Control`: `1.8` or `1.9`, the DXC that checks the header. By default, the older that can.
+    pub control: Release,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -45,6 +48,7 @@ impl Default for Case {
             messages: Vec::new(),
             listing: Vec::new(),
             dxc_differs: None,
+            control: Release::V1_8,
         }
     }
 }
@@ -52,7 +56,7 @@ impl Default for Case {
 impl Case {
     /// Reads the comments at the top of `source`. A repeated key continues its list.
     pub fn parse(source: &str) -> Result<Case> {
-        let mut case = Case::default();
+        let (mut case, mut control) = (Case::default(), None);
         for (key, value) in Case::comments(source).filter_map(|line| line.split_once(':')) {
             match key.trim() {
                 "Flags" => case.flags.extend(value.split_whitespace().map(Into::into)),
@@ -75,9 +79,17 @@ impl Case {
                 "Listing lacks" => case.listing.push((regex_lite::escape(value.trim()), false)),
                 "Listing matches" => case.listing.push((value.trim().into(), true)),
                 "DXC" => case.dxc_differs = Some(value.trim().into()),
+                "Control" => {
+                    control = Some(match value.trim() {
+                        "1.8" => Release::V1_8,
+                        "1.9" => Release::V1_9,
+                        _ => return Err(Error("Control is `1.8` or `1.9`".into())),
+                    })
+                }
                 _ => {}
             }
         }
+        case.control = control.unwrap_or_else(|| Release::for_flags(&case.flags));
         Ok(case)
     }
 

@@ -219,18 +219,17 @@ pub fn words(bytes: &[u8]) -> Vec<u32> {
 }
 
 /// Writes a message, after its length.
-pub fn send(stream: &mut impl Write, message: &impl SerBin) -> io::Result<()> {
-    let bytes = message.serialize_bin();
-    stream.write_all(&(bytes.len() as u64).to_le_bytes())?;
-    stream.write_all(&bytes)?;
+pub fn send_bytes(stream: &mut impl Write, message: &[u8]) -> io::Result<()> {
+    stream.write_all(&(message.len() as u64).to_le_bytes())?;
+    stream.write_all(message)?;
     stream.flush()
 }
 
-/// Reads a message that [`send`] wrote.
-pub fn receive<T: DeBin>(stream: &mut impl Read) -> io::Result<T> {
+/// Reads a message that [`send_bytes`] wrote.
+pub fn receive_bytes(stream: &mut impl Read) -> io::Result<Vec<u8>> {
     let mut length = [0; 8];
     stream.read_exact(&mut length)?;
-    let mut bytes = Vec::new();
-    stream.take(u64::from_le_bytes(length)).read_to_end(&mut bytes)?;
-    T::deserialize_bin(&bytes).map_err(|error| io::Error::other(error.to_string()))
+    let (length, mut bytes) = (u64::from_le_bytes(length), Vec::new());
+    let is_whole = stream.take(length).read_to_end(&mut bytes)? as u64 == length;
+    if is_whole { Ok(bytes) } else { Err(io::ErrorKind::UnexpectedEof.into()) }
 }

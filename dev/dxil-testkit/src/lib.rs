@@ -18,8 +18,10 @@ pub mod dxc;
 pub mod job;
 pub mod library;
 pub mod llvm;
+pub mod memo;
 pub mod process;
 mod runner;
+mod server;
 mod tool;
 
 use std::fmt;

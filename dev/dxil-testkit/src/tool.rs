@@ -9,10 +9,14 @@ pub const TOOLS_VARIABLE: &str = "DXIL_INCR_TOOLS";
 /// A program that `cargo xtask setup` installs.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Tool {
-    /// DXC's compiler and disassembler.
+    /// DXC 1.8's compiler and disassembler.
     Dxc,
-    /// DXC's validator.
+    /// DXC 1.8's validator. A test that needs it needs `Dxv19` too.
     Dxv,
+    /// Microsoft's 1.9 compiler for Windows, under Wine.
+    Dxc19,
+    /// Its validator.
+    Dxv19,
     /// `dxil-run`, which runs containers on lavapipe.
     Runner,
     /// clang 23.
@@ -39,9 +43,11 @@ pub enum Tool {
 }
 
 impl Tool {
-    pub const ALL: [Tool; 19] = [
+    pub const ALL: [Tool; 21] = [
         Tool::Dxc,
         Tool::Dxv,
+        Tool::Dxc19,
+        Tool::Dxv19,
         Tool::Runner,
         Tool::Clang,
         Tool::Lli,
@@ -66,6 +72,8 @@ impl Tool {
         let relative = match self {
             Tool::Dxc => "bin/dxc",
             Tool::Dxv => "bin/dxv",
+            Tool::Dxc19 => "bin/dxc19",
+            Tool::Dxv19 => "bin/dxv19",
             Tool::Runner => "bin/dxil-run",
             Tool::Clang => "clang/bin/clang-23",
             Tool::Lli => "llvm/bin/lli",
@@ -107,7 +115,8 @@ pub fn skip_reason(tools: &[Tool]) -> Option<String> {
     if std::env::var_os("CI").is_some_and(|value| !value.is_empty()) {
         return None;
     }
-    let missing = tools.iter().find(|tool| !tool.is_installed())?;
+    let implied = tools.contains(&Tool::Dxv).then_some(&Tool::Dxv19);
+    let missing = tools.iter().chain(implied).find(|tool| !tool.is_installed())?;
     Some(format!("needs {missing:?}: run `cargo xtask setup`"))
 }
 
@@ -121,7 +130,7 @@ pub fn tools_dir() -> PathBuf {
     checkout().join(std::env::var_os(TOOLS_VARIABLE).unwrap_or_else(|| ".tools".into()))
 }
 
-/// Holds a file for each package that is installed.
+/// Holds a file for each package that is installed. That of a crate of ours has its sources' hash.
 pub fn stamps_dir() -> PathBuf {
     tools_dir().join("installed")
 }

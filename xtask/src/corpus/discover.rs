@@ -5,10 +5,9 @@ use std::fs;
 use std::path::{Path, PathBuf};
 
 use anyhow::Result;
-use dxil_testkit::{Tool, files, process};
+use dxil_testkit::dxc::Release;
+use dxil_testkit::{Tool, files, memo, process};
 use rayon::prelude::*;
-
-use crate::memo;
 
 pub struct Compilation {
     /// The file's path within the folder, then a number.
@@ -46,7 +45,12 @@ pub fn compilations(
             alternatives.into_iter().find_map(|flags| {
                 let stage = stage(&flags).filter(|stage| stages.contains(stage))?.to_owned();
                 let flags = [flags, includes.clone()].concat();
-                let control = memo::dxc_file(&file, &whole_text(&file, &flags)?, &flags);
+                let control = memo::dxc_file(
+                    Release::for_flags(&flags),
+                    &file,
+                    &whole_text(&file, &flags)?,
+                    &flags,
+                );
                 let (name, control) = (format!("{name}.{number}"), control.map_err(|it| it.0));
                 // DXC's refusal of a guess says nothing.
                 (control.is_ok() || is_written).then(|| Compilation {

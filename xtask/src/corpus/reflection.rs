@@ -2,7 +2,8 @@
 
 use std::collections::BTreeSet;
 
-use crate::memo;
+use dxil_testkit::memo;
+
 use crate::tally::{Failure, Step};
 
 /// The kinds of fact, by the word that starts their lines.

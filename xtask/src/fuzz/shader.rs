@@ -88,7 +88,7 @@ impl Shader {
         }
         let is_written: Vec<_> =
             bindings.iter().map(|binding| binding.class == Class::Uav).collect();
-        let outcome = crate::memo::run(&Job::dispatch(container, [1; 3], bindings))?;
+        let outcome = dxil_testkit::memo::run(&Job::dispatch(container, [1; 3], bindings))?;
         let written = outcome.bindings.iter().zip(is_written).filter(|it| it.1);
         Ok(written.flat_map(|(contents, _)| words(&contents.bytes)).collect())
     }

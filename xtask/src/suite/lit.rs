@@ -5,10 +5,9 @@ use std::fs;
 use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result};
-use dxil_testkit::{Tool, llvm, process};
+use dxil_testkit::{Tool, llvm, memo, process};
 
 use super::pipeline::Pipeline;
-use crate::memo;
 use crate::tally::{Failure, Step};
 
 pub struct Test {

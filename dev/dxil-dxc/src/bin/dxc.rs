@@ -10,7 +10,7 @@ use std::path::{Path, PathBuf};
 use std::process::ExitCode;
 
 use anyhow::{Context, Result, anyhow};
-use dxil_dxc::{finish, library, link, messages, pdb, read, reflection, text, write};
+use dxil_dxc::{library, link, messages, pdb, read, reflection, text, write};
 use hassle_rs::{Dxc, DxcIncludeHandler, fake_sign_dxil_in_place};
 
 type Describe = fn(&[u8]) -> Result<Vec<String>>;
@@ -32,7 +32,7 @@ struct Options {
 }
 
 fn main() -> ExitCode {
-    finish(parse(std::env::args().skip(1)).and_then(|options| run(&options)))
+    dxil_dxc::main(|| parse(std::env::args().skip(1)).and_then(|options| run(&options)))
 }
 
 fn parse(mut args: impl Iterator<Item = String>) -> Result<Options> {

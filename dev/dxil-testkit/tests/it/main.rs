@@ -1,6 +1,7 @@
 //! The judges themselves: each accepts DXC's output, and refuses a damaged copy of it.
 
-use dxil_testkit::{Case, dxc, llvm};
+use dxil_testkit::dxc::{self, Release};
+use dxil_testkit::{Case, Tool, llvm, process};
 
 const DOUBLE: &str = "
     // Flags: -T cs_6_0
@@ -40,6 +41,30 @@ fn the_validator_checks_the_parts_and_the_digest() {
     dxc::validate_unsigned(&container).unwrap();
 }
 
+#[dxil_testkit::test(Dxc19, Dxv)]
+fn shader_model_6_9_goes_to_dxc_1_9() {
+    let source = "RWByteAddressBuffer b; typedef vector<float, 9> V;
+        [numthreads(1, 1, 1)] void main() { b.Store<V>(0, b.Load<V>(0) * 2); }";
+    let container = dxc::compile(source, &["-T", "cs_6_9"]).unwrap();
+    dxc::validate(&container).unwrap();
+    assert!(dxc::disassemble(&container).unwrap().contains("fmul fast <9 x float>"));
+    assert!(dxc::validate(&dxc::sign(&damaged(&container, b"SFI0")).unwrap()).is_err());
+}
+
+/// The two sort the rows of a long signature differently.
+#[dxil_testkit::test(Dxc, Dxc19, Dxv)]
+fn windows_wins_where_the_validators_disagree() {
+    let rows: String = (0..16).map(|row| format!("float2 t{row} : TEXCOORD{row};")).collect();
+    let source =
+        format!("struct V {{ float4 p : SV_Position; {rows} }}; V main() {{ return (V)1; }}");
+    let flags = ["-T", "vs_6_0", "-validator-version", "1.8"];
+    let [linux, windows] =
+        [Release::V1_8, Release::V1_9].map(|release| release.compile(&source, &flags).unwrap());
+    assert!(process::bytes(Tool::Dxv.command().arg("-"), &windows).is_err());
+    dxc::validate(&windows).unwrap();
+    assert!(dxc::validate(&linux).is_err());
+}
+
 #[dxil_testkit::test(Dxc, Obj2yaml, Objcopy, Opt, LlvmDis14)]
 fn llvm_reads_the_bitcode() {
     let container = compile(DOUBLE);
@@ -58,7 +83,7 @@ fn a_wrong_word_fails_a_case() {
 }
 
 /// DXC as the control: each header says what becomes of its output too.
-#[dxil_testkit::test(Dxc, Runner)]
+#[dxil_testkit::test(Dxc, Dxc19, Runner)]
 fn dxc_gives_the_words_of_every_case() {
     let shaders = dxil_testkit::files(&dxil_testkit::checkout().join("testdata/cases"), "hlsl");
     assert!(!shaders.is_empty());
@@ -68,10 +93,10 @@ fn dxc_gives_the_words_of_every_case() {
             let case = Case::parse(&std::fs::read_to_string(path).unwrap()).unwrap();
             case.dxc_differs.is_none().then_some(())?;
             if case.expect == Some(dxil_testkit::Expect::Error) {
-                let accepted = dxc::compile_file(path, &case.flags).ok();
+                let accepted = case.control.compile_file(path, &case.flags).ok();
                 return accepted.map(|_| format!("{}: DXC accepts it", path.display()));
             }
-            let check = |flags: &[String]| case.check(&dxc::compile_file(path, flags)?);
+            let check = |flags: &[String]| case.check(&case.control.compile_file(path, flags)?);
             // DXC's optimiser has faults of its own.
             let unoptimised = [&case.flags[..], &["-Od".into()]].concat();
             let error = check(&case.flags).or_else(|_| check(&unoptimised)).err()?;
