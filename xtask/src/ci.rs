@@ -6,15 +6,14 @@ use anyhow::Result;
 use dxil_testkit::{checkout, tools_dir};
 use pico_args::Arguments;
 
-use crate::compiler::target_dir;
 use crate::{cargo, cross, execute, fuzz, no_more, setup};
 
 pub const TEST_USAGE: &str = "[ARGUMENTS OF cargo test]
     Installs the tools that are missing, then runs every test, skipping none.";
 
 pub const USAGE: &str = "
-    Checks formatting, lints and packaging, does what `cross` and `test` do, then compares 100 random
-    programs with DXC.";
+    Checks formatting, lints and packaging, does what `cross` and `test` do, then runs 100 random
+    HLSL programs and 200 random IR functions.";
 
 const LINT: [&str; 4] = ["--all-targets", "--", "-D", "warnings"];
 
@@ -37,10 +36,8 @@ pub fn run(args: Arguments) -> Result<()> {
     cross::check()?;
     package()?;
     test(Arguments::from_vec(Vec::new()))?;
-    // The tests have built the program. Built alone, it would have other features, and build again.
-    let program = target_dir().join("debug/dxil-incr");
-    let args = ["--programs".into(), "100".into(), "--compiler".into(), program.into()];
-    fuzz::run(Arguments::from_vec(args.into()))
+    fuzz::hlsl(Arguments::from_vec(Vec::new()))?;
+    fuzz::ir(Arguments::from_vec(vec!["--count".into(), "200".into()]))
 }
 
 fn lint_cpp() -> Result<()> {
@@ -56,7 +53,7 @@ fn lint_cpp() -> Result<()> {
 
 /// Finds what would keep the crates from being published, such as a cycle through tests.
 fn package() -> Result<()> {
-    let unpublished = ["xtask", "dxil-benches", "dxil-testkit*", "dxil-difftest", "dxil-mutate"];
+    let unpublished = ["xtask", "dxil-benches", "dxil-testkit*", "dxil-fuzz", "dxil-mutate"];
     let mut package = cargo();
     package.args(["package", "--quiet", "--workspace", "--no-verify", "--allow-dirty"]);
     execute(package.args(unpublished.map(|name| format!("--exclude={name}"))))

@@ -7,12 +7,12 @@ use std::fs;
 use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result, ensure};
-use dxil_testkit::memo;
+use dxil_testkit::{Compiler, memo};
 use pico_args::Arguments;
 use rayon::prelude::*;
 
 use self::discover::Compilation;
-use crate::compiler::{Compiler, target_dir};
+use crate::compiler::{self, target_dir};
 use crate::tally::{Failure, Step, Tally, share};
 use crate::{no_more, size};
 
@@ -33,7 +33,7 @@ pub fn run(mut args: Arguments) -> Result<()> {
     let filter: String = args.opt_value_from_str("--filter")?.unwrap_or_default();
     let only_failed = args.contains("--failed");
     let refused = args.contains("--refused");
-    let compiler = Compiler::choice(&mut args)?;
+    let compiler = compiler::choice(&mut args)?;
     let root: PathBuf = args.free_from_str().context("name the shaders' folder")?;
     no_more(args)?;
 
@@ -51,7 +51,7 @@ pub fn run(mut args: Arguments) -> Result<()> {
     compilations.retain(|job| failed.as_ref().is_none_or(|names| names.contains(&job.name)));
     ensure!(!compilations.is_empty(), "there is no such shader under {}", root.display());
 
-    let compiler = Compiler::new(compiler.as_deref())?;
+    let compiler = compiler::find(compiler.as_deref())?;
     let built: Vec<_> = compilations.par_iter().map(|job| build(&compiler, job, &folder)).collect();
     let tally = Tally { results: compilations.par_iter().zip(&built).map(judge).collect() };
     if refused {

@@ -5,7 +5,6 @@ mod ci;
 mod compiler;
 mod corpus;
 mod cross;
-mod difftest;
 mod dist;
 mod fuzz;
 mod gen_library;
@@ -37,12 +36,12 @@ const TASKS: &[Task] = &[
     Task { name: "dist", usage: dist::USAGE, run: dist::run },
     Task { name: "regen-ir", usage: regen_ir::USAGE, run: regen_ir::run },
     Task { name: "suite", usage: suite::USAGE, run: suite::run },
-    Task { name: "difftest", usage: difftest::USAGE, run: difftest::run },
+    Task { name: "difftest", usage: fuzz::IR_USAGE, run: fuzz::ir },
     Task { name: "corpus", usage: corpus::USAGE, run: corpus::run },
     Task { name: "bench", usage: bench::USAGE, run: bench::run },
     Task { name: "gen-library", usage: gen_library::USAGE, run: gen_library::run },
     Task { name: "gen-project", usage: gen_project::USAGE, run: gen_project::run },
-    Task { name: "fuzz", usage: fuzz::USAGE, run: fuzz::run },
+    Task { name: "fuzz", usage: fuzz::HLSL_USAGE, run: fuzz::hlsl },
 ];
 
 fn main() -> ExitCode {

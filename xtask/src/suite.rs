@@ -12,13 +12,14 @@ use std::fs;
 use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result, bail, ensure};
+use dxil_testkit::Compiler;
 use dxil_testkit::clang::Form;
 use dxil_testkit::memo;
 use pico_args::Arguments;
 use rayon::prelude::*;
 
 use self::lit::{Shader, Test};
-use crate::compiler::{Compiler, target_dir};
+use crate::compiler::{self, target_dir};
 use crate::tally::{Failure, Step, Tally, share};
 use crate::{no_more, size};
 
@@ -62,7 +63,7 @@ pub fn run(mut args: Arguments) -> Result<()> {
         failed: args.contains("--failed"),
         execute: !args.contains("--no-run"),
         ir_folder: args.opt_value_from_str("--write-ir")?,
-        compiler: Compiler::choice(&mut args)?,
+        compiler: compiler::choice(&mut args)?,
     };
     let suite: PathBuf = args.free_from_str().context("name the suite's folder")?;
     no_more(args)?;
@@ -102,7 +103,7 @@ fn run_route(name: &str, tests: &[Test], options: &Options) -> Result<Tally> {
     let compiler = match (route, &options.ir_folder) {
         (Route::Dxc, _) | (Route::Clang(_), Some(_)) => None,
         (Route::Hlsl(_), Some(_)) => return Ok(Tally::default()),
-        _ => Some(Compiler::new(options.compiler.as_deref())?),
+        _ => Some(compiler::find(options.compiler.as_deref())?),
     };
     let build = Build { route, compiler, folder };
     // clang's IR has no signatures, which every other stage needs.

@@ -6,6 +6,7 @@ use std::fs;
 use std::path::Path;
 
 use anyhow::{Context, Result, ensure};
+use dxil_testkit::CompileError;
 
 /// Where a test failed, in the order that the steps happen.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
@@ -46,6 +47,15 @@ impl Step {
     /// For `map_err`.
     pub fn blame<E: Display>(self) -> impl Fn(E) -> Failure {
         move |error| Failure { step: self, message: format!("{error:#}") }
+    }
+}
+
+impl From<CompileError> for Failure {
+    fn from(error: CompileError) -> Failure {
+        match error {
+            CompileError::Refused(message) => Failure { step: Step::Compile, message },
+            CompileError::Crashed(message) => Failure { step: Step::Crash, message },
+        }
     }
 }
 

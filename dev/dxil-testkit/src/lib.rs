@@ -14,6 +14,7 @@
 
 mod case;
 pub mod clang;
+mod compiler;
 pub mod dxc;
 pub mod job;
 pub mod library;
@@ -28,6 +29,7 @@ use std::fmt;
 use std::path::{Path, PathBuf};
 
 pub use case::{Case, Expect};
+pub use compiler::{CompileError, Compiler};
 pub use dxil_testkit_macros::test;
 pub use runner::{RunError, run, run_words};
 pub use tool::{TOOLS_VARIABLE, Tool, checkout, skip_reason, stamps_dir, tools_dir};

@@ -1,5 +1,5 @@
 //! The forms that legalization promises, its errors and its limits. What its output computes is
-//! tested by `testdata/cases/legalize` and by `dxil-difftest`.
+//! tested by `testdata/cases/legalize` and by `dxil-fuzz`.
 
 use dxil_ir::{Function, Global, Op, parse_module, print_function, verify};
 use dxil_opt::{Runner, legalize};

@@ -2,9 +2,10 @@
 
 use std::{fmt::Write, ops::Range};
 
+use dxil_testkit::job::{Binding, Class, Job, Resource};
 use fastrand::Rng;
 
-use crate::generate::{self, Dialect, LOOP_HINTS, SCRATCH_WORDS, THREADS};
+use super::generate::{self, Dialect, LOOP_HINTS, SCRATCH_WORDS, THREADS};
 
 /// Consecutive seeds share a module, since starting the judges costs more than a function does.
 pub const SIZE: u64 = 20;
@@ -53,6 +54,12 @@ impl Batch {
 
     pub fn buffer_words(&self) -> usize {
         self.results() * (1 + SCRATCH_WORDS)
+    }
+
+    pub fn job(&self, container: &[u8]) -> Job {
+        let bind = |class, words: &[u32]| Binding::new(class, 0, 0, Resource::words(words));
+        let output = bind(Class::Uav, &vec![0; self.buffer_words()]);
+        Job::dispatch(container, [1; 3], vec![output, bind(Class::Srv, &self.input)])
     }
 
     pub fn functions(&self) -> String {

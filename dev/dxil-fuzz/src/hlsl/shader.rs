@@ -2,12 +2,12 @@
 
 use std::fmt::Write;
 
-use dxil_testkit::RunError;
-use dxil_testkit::job::{Binding, Class, Job, Resource, words};
+use dxil_testkit::job::{Binding, Class, Job, Resource};
 use fastrand::Rng;
 
 use super::types::Dialect;
 use super::{layout, program};
+use crate::campaign::Seeds;
 
 pub const PROGRAMS_PER_SHADER: u64 = 10;
 pub const INPUT_WORDS: usize = 64;
@@ -23,7 +23,7 @@ pub struct Shader {
     pub flags: Vec<String>,
     /// DXC always optimises, as it has more faults when it doesn't.
     pub our_level: &'static str,
-    pub seeds: Vec<u64>,
+    pub seeds: Seeds,
 }
 
 /// One program in five is about the layout of buffers, and has registers of its own.
@@ -33,8 +33,8 @@ fn layout_register(seed: u64) -> Option<u32> {
 
 impl Shader {
     /// The seeds must be of one batch, which decides the flags.
-    pub fn new(seeds: &[u64]) -> Shader {
-        let mut rng = Rng::with_seed(!(seeds[0] / PROGRAMS_PER_SHADER));
+    pub fn new(seeds: Seeds) -> Shader {
+        let mut rng = Rng::with_seed(!(seeds.start / PROGRAMS_PER_SHADER));
         let dialect = Dialect { native_16bit: rng.bool(), is_2021: rng.u8(..4) > 0 };
         let profile = if rng.bool() {
             "cs_6_6"
@@ -50,7 +50,7 @@ impl Shader {
 
         let mut source = format!("// {} {our_level}\n{}", flags.join(" "), prelude(dialect));
         let mut calls = String::new();
-        for (index, &seed) in seeds.iter().enumerate() {
+        for (index, seed) in seeds.clone().enumerate() {
             let rng = Rng::with_seed(seed);
             let program = match layout_register(seed) {
                 Some(register) => layout::generate(rng, dialect, register),
@@ -63,34 +63,24 @@ impl Shader {
             source,
             "[numthreads({THREADS}, 1, 1)] void main(uint id : SV_GroupIndex) {{\nthread = id;\n{calls}}}"
         );
-        Shader {
-            source,
-            flags: flags.into_iter().map(String::from).collect(),
-            our_level,
-            seeds: seeds.to_vec(),
-        }
+        Shader { source, flags: flags.into_iter().map(String::from).collect(), our_level, seeds }
     }
 
-    /// All the words that the shader can write.
-    pub fn run(&self, container: &[u8]) -> Result<Vec<u32>, RunError> {
+    pub fn job(&self, container: &[u8]) -> Job {
         let bind = |class, register, words: &[u32]| {
             Binding::new(class, 0, register, Resource::words(words))
         };
-        let output = vec![0; self.seeds.len() * THREADS * OUTPUT_WORDS];
+        let output = vec![0; self.seeds.clone().count() * THREADS * OUTPUT_WORDS];
         let mut bindings = vec![bind(Class::Uav, 0, &output), bind(Class::Srv, 0, &input())];
         // Each 16 bits tell their place, and any aligned run of them is an ordinary float.
         let marks: Vec<_> = (0..LAYOUT_WORDS as u32)
             .map(|it| (0x3001 + 2 * it) << 16 | (0x3000 + 2 * it))
             .collect();
-        for register in self.seeds.iter().filter_map(|&seed| layout_register(seed)) {
+        for register in self.seeds.clone().filter_map(layout_register) {
             bindings.extend([Class::Cbv, Class::Srv].map(|class| bind(class, register, &marks)));
             bindings.push(bind(Class::Uav, register, &[0; LAYOUT_WORDS]));
         }
-        let is_written: Vec<_> =
-            bindings.iter().map(|binding| binding.class == Class::Uav).collect();
-        let outcome = dxil_testkit::memo::run(&Job::dispatch(container, [1; 3], bindings))?;
-        let written = outcome.bindings.iter().zip(is_written).filter(|it| it.1);
-        Ok(written.flat_map(|(contents, _)| words(&contents.bytes)).collect())
+        Job::dispatch(container, [1; 3], bindings)
     }
 }
 

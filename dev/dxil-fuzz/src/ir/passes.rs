@@ -5,9 +5,10 @@ use std::{collections::BTreeSet, sync::Arc};
 use dxil_ir::{Diagnostic, Dialect, Function, Module, Name, Symbols, print_module, read_module};
 use dxil_opt::{Level, Runner, legalize};
 
+use super::{batch::Batch, host};
 use crate::{
-    batch::Batch,
-    judge::{self, Failure},
+    campaign::{Failure, Step},
+    subject::compare,
 };
 
 /// The DirectX intrinsics that passes emit, for the host.
@@ -54,8 +55,7 @@ pub struct Trace {
 
 impl Trace {
     pub fn new(batch: &Batch) -> Result<Trace, Failure> {
-        let mut module =
-            read_module(&batch.shader()).map_err(|it| Failure::Wrong(it.to_string()))?;
+        let mut module = read_module(&batch.shader()).map_err(Step::Compile.blame())?;
         let (symbols, mut steps, mut globals) = (module.symbols(), Vec::new(), Vec::new());
         for name in batch.names() {
             let mut function =
@@ -82,7 +82,7 @@ impl Trace {
                 legalize::finish(&mut function, runner);
                 Ok(())
             };
-            run(&mut runner).map_err(|error| Failure::Wrong(error.message))?;
+            run(&mut runner).map_err(|error| Step::Compile.blame()(error.message))?;
             steps.push(own);
         }
         globals.retain(|global| symbols.global(&global.name).is_none());
@@ -99,14 +99,14 @@ impl Trace {
 
     /// The first pass after which a batch of one function computes something else on the host.
     pub fn culprit(&self, batch: &Batch) -> Option<(usize, &'static str)> {
-        let expected = judge::on_host(batch, &batch.functions()).ok()?;
+        let expected = host::run(batch, &batch.functions()).ok()?;
         let differs = |&step: &usize| self.check(batch, step, &expected).is_err();
         (0..self.steps[0].len()).find(differs).map(|step| (step + 1, self.steps[0][step].0))
     }
 
     /// Runs each function on the host as it is after `step`, or after its last one.
     pub fn check(&self, batch: &Batch, step: usize, expected: &[u32]) -> Result<(), Failure> {
-        judge::compare(expected, &judge::on_host(batch, &self.host_text(step))?)
+        compare(&host::run(batch, &self.host_text(step))?, expected)
     }
 
     pub fn host_text(&self, step: usize) -> String {
