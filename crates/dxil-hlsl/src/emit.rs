@@ -13,6 +13,7 @@ mod module;
 mod piece;
 mod place;
 mod port;
+mod precise;
 mod shared;
 
 use dxil_hlsl_syntax::{self as syntax, Diagnostic};
@@ -64,11 +65,10 @@ struct Emitter<'a> {
     is_reachable: bool,
     /// Under a `switch`, where a declaration need not run before its uses.
     in_case: bool,
-    /// Where `break` leads, each with its loop, and where `continue` does; innermost last.
-    breaks: Vec<(Join, Option<usize>)>,
+    /// Where `break` leads, each with whether it ends a loop, and where `continue` does; innermost last.
+    breaks: Vec<(Join, bool)>,
     continues: Vec<Join>,
     nests: Vec<LoopNest>,
-    nest: Option<usize>,
     /// Where an aggregate result goes.
     result: Option<Memory>,
     /// The `out` parameters to copy, from and to, on the way out.
@@ -115,7 +115,6 @@ fn emit_function(
         breaks: Vec::new(),
         continues: Vec::new(),
         nests: Vec::new(),
-        nest: None,
         result: None,
         outputs: Vec::new(),
         fixed: FxHashMap::default(),
@@ -145,7 +144,6 @@ impl Emitter<'_> {
             }
             self.leave(None);
         }
-        self.control_convergence();
         self.b.in_prologue(|b| b.br(start));
     }
 

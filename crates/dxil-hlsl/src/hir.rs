@@ -223,6 +223,8 @@ pub(crate) struct Loop {
 #[derive(Clone, Copy)]
 pub(crate) enum LoopHint {
     Unroll,
+    /// `[unroll(n)]`
+    Limit(u32),
     Keep,
 }
 

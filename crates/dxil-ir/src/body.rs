@@ -198,6 +198,18 @@ impl ValueData {
         &self.args[..self.args.len() - usize::from(self.flags.contains(Flags::CONTROLLED))]
     }
 
+    /// A call's convergence token.
+    #[inline]
+    pub fn token(&self) -> Option<Value> {
+        self.args.get(self.call_args().len()).copied()
+    }
+
+    pub fn set_token(&mut self, token: Value) {
+        debug_assert!(self.token().is_none());
+        self.args.push(token);
+        self.flags |= Flags::CONTROLLED;
+    }
+
     /// A phi's predecessors, each with its value.
     pub fn incoming(&self) -> impl Iterator<Item = (Block, Value)> {
         self.blocks.iter().copied().zip(self.args.iter().copied())

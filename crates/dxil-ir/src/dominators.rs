@@ -10,7 +10,8 @@ type Scratch<T> = SmallVec<[T; 16]>;
 pub struct Dominators {
     /// Each reachable block's index into `nodes`.
     numbers: Table<Block, Option<u32>>,
-    /// In depth-first preorder of the control flow graph, so a dominator comes first.
+    /// In depth-first preorder of the control flow graph, so a dominator comes first. The first
+    /// node is no block, and leads to those where the search starts.
     nodes: Vec<Node>,
 }
 
@@ -25,7 +26,27 @@ struct Node {
 
 impl Dominators {
     pub fn new(body: &Body, predecessors: &Predecessors) -> Dominators {
-        let mut tree = Dominators::spanning_tree(body);
+        Dominators::of_graph(
+            body,
+            [body.entry()],
+            |it| body.successors(it),
+            |it| predecessors.of(it),
+        )
+    }
+
+    /// The post-dominators. A block counts as reachable if the function can end after it.
+    pub fn reversed(body: &Body, predecessors: &Predecessors) -> Dominators {
+        let ends = body.layout.iter().copied().filter(|&it| body.successors(it).is_empty());
+        Dominators::of_graph(body, ends, |it| predecessors.of(it), |it| body.successors(it))
+    }
+
+    fn of_graph<'a>(
+        body: &Body,
+        roots: impl IntoIterator<Item = Block>,
+        successors: impl Fn(Block) -> &'a [Block],
+        predecessors: impl Fn(Block) -> &'a [Block],
+    ) -> Dominators {
+        let mut tree = Dominators::spanning_tree(body, roots, successors);
         let semi = tree.semidominators(predecessors);
         let nodes = &mut tree.nodes;
         for node in 1..nodes.len() {
@@ -53,7 +74,7 @@ impl Dominators {
 
     /// `None` for the entry and for unreachable blocks.
     pub fn immediate_dominator(&self, block: Block) -> Option<Block> {
-        let node = self.node(block).filter(|node| node.start != 0)?;
+        let node = self.node(block).filter(|node| node.parent != 0)?;
         Some(self.nodes[node.parent as usize].block)
     }
 
@@ -67,8 +88,8 @@ impl Dominators {
 
     /// The reachable blocks, each followed at once by all that it dominates.
     pub fn preorder(&self) -> Vec<Block> {
-        let mut order = vec![self.nodes[0].block; self.nodes.len()];
-        self.nodes.iter().for_each(|node| order[node.start as usize] = node.block);
+        let mut order = vec![self.nodes[0].block; self.nodes.len() - 1];
+        self.nodes[1..].iter().for_each(|node| order[node.start as usize - 1] = node.block);
         order
     }
 
@@ -76,29 +97,35 @@ impl Dominators {
         Some(&self.nodes[(*self.numbers.get(block)?)? as usize])
     }
 
-    fn spanning_tree(body: &Body) -> Dominators {
+    fn spanning_tree<'a>(
+        body: &Body,
+        roots: impl IntoIterator<Item = Block>,
+        successors: impl Fn(Block) -> &'a [Block],
+    ) -> Dominators {
         let mut numbers = body.block_table(None);
-        let mut nodes = Vec::with_capacity(body.layout.len());
-        let mut stack: Scratch<_> = smallvec![(body.entry(), 0)];
+        let mut nodes = Vec::with_capacity(body.layout.len() + 1);
+        nodes.push(Node { block: body.entry(), parent: 0, start: 0, size: 1 });
+        let mut stack: Scratch<_> = roots.into_iter().map(|root| (root, 0)).collect();
         while let Some((block, parent)) = stack.pop() {
             if numbers[block].is_none() {
                 let number = nodes.len() as u32;
                 numbers[block] = Some(number);
                 nodes.push(Node { block, parent, start: 0, size: 1 });
-                body.successors(block).iter().rev().for_each(|&next| stack.push((next, number)));
+                successors(block).iter().rev().for_each(|&next| stack.push((next, number)));
             }
         }
         Dominators { numbers, nodes }
     }
 
-    fn semidominators(&self, predecessors: &Predecessors) -> Vec<u32> {
+    fn semidominators<'a>(&self, predecessors: impl Fn(Block) -> &'a [Block]) -> Vec<u32> {
         let mut semi: Vec<u32> = (0..self.nodes.len() as u32).collect();
         // The least semidominator on the compressed path from each node up to its `ancestor`.
         let mut least = Scratch::from_slice(&semi);
         let mut ancestor: Vec<usize> = self.nodes.iter().map(|it| it.parent as usize).collect();
         let mut path = Scratch::new();
         for node in (1..self.nodes.len()).rev() {
-            for &predecessor in predecessors.of(self.nodes[node].block) {
+            semi[node] = self.nodes[node].parent;
+            for &predecessor in predecessors(self.nodes[node].block) {
                 let Some(start) = self.numbers[predecessor] else { continue };
                 let mut top = start as usize;
                 while top > node && ancestor[top] > node {

@@ -2,6 +2,7 @@
 
 mod atomics;
 mod check;
+mod constants;
 mod emit;
 mod globals;
 mod handles;
@@ -57,10 +58,13 @@ pub fn lower_function(
 ) -> Result<Lowered, Diagnostic> {
     check::signature(&function.signature, role)?;
     let (mut slots, runner) = (handles::Slots::default(), &mut Runner::new(context));
+    let constant_operands = |body: &_, inst| constants::required(body, inst, config);
+    runner.constant_operands = &constant_operands;
     let mut warnings = optimize_input(&mut function, role, config, context, runner)?;
-    let globals = select_ops(&mut function, &mut slots, &mut warnings, config, context, runner)?;
+    let mut globals =
+        select_ops(&mut function, &mut slots, &mut warnings, config, context, runner)?;
     let pointees = pointers::run(&mut function, context.data_layout())?;
-    legalize::finish(&mut function, runner);
+    globals.extend(legalize::finish(&mut function, runner));
 
     let entry = (role == Role::Entry).then(|| Box::new(function.signature.clone()));
     let globals = emit::run(&mut function, &pointees, globals, config)?;
@@ -86,7 +90,7 @@ fn optimize_input(
     runner: &mut Runner<'_>,
 ) -> Result<Vec<Diagnostic>, Diagnostic> {
     runner.try_run("globals", function, |it| globals::run(it, role, context))?;
-    legalize::strip_convergence(function, runner);
+    dxil_opt::resolve_tokens(function, runner)?;
     runner.try_run("atomics", function, atomics::run)?;
     runner.run("typed copies", function, |it| pointers::copy_by_type(it, context.data_layout()));
     let owns_globals = matches!(role, Role::Entry | Role::PatchConstants) && !has_calls(function);

@@ -1,6 +1,6 @@
 //! One cheap look at a function, to tell which passes have anything to do.
 
-use dxil_ir::{Body, ConstKind, Dx, Flags, Op, Type};
+use dxil_ir::{Body, ConstKind, Dx, Flags, Op};
 
 use crate::dead_code::is_marker;
 
@@ -13,8 +13,7 @@ bitflags::bitflags! {
         /// Addresses of globals that a thread may write.
         const GLOBALS = 1 << 3;
         const PRECISE = 1 << 4;
-        const TOKENS = 1 << 5;
-        const STORES = 1 << 6;
+        const STORES = 1 << 5;
     }
 }
 
@@ -34,7 +33,6 @@ impl Census {
                 Op::Alloca { .. } => Census::ALLOCAS,
                 Op::Dx(Dx::Precise) => Census::PRECISE,
                 op if is_marker(op) => Census::MARKERS,
-                _ if data.ty == Type::TOKEN => Census::TOKENS,
                 Op::Load { .. }
                 | Op::Store { .. }
                 | Op::Gep(_)

@@ -42,6 +42,10 @@ impl Order {
     }
 }
 
+pub(crate) fn has_loops(body: &Body) -> bool {
+    body.layout.len() > 1 && Order::new(body).back_edges(body).next().is_some()
+}
+
 pub(crate) fn terminator(body: &Body, block: Block) -> Value {
     body.terminator(block).expect("a block ends with a terminator")
 }

@@ -1,8 +1,8 @@
 //! Replacing calls with the bodies of their callees.
 
 use dxil_ir::{
-    Block, Body, Builder, Constant, DataLayout, Diagnostic, Flags, Function, Llvm, Op, Origin,
-    Rewrite, Table, Type, Value, ValueData,
+    Block, Body, Builder, Constant, DataLayout, Diagnostic, Function, Llvm, Op, Origin, Rewrite,
+    Table, Type, Value, ValueData,
 };
 use la_arena::ArenaMap;
 
@@ -47,7 +47,9 @@ pub(crate) fn inline_calls(
         let mut inliner =
             Inliner { b, callee: &callee.body, values, blocks, allocas: &mut allocas };
         inliner.bind_arguments(call, callee, layout);
-        Ok(inliner.copy(call, callee).map_or(Rewrite::Remove, Rewrite::Replace))
+        let result = inliner.copy(call, callee);
+        keep_in_loop(b, call);
+        Ok(result.map_or(Rewrite::Remove, Rewrite::Replace))
     });
     if let Err((call, message)) = result {
         return Err(Diagnostic::error(function.place(call), message));
@@ -56,6 +58,16 @@ pub(crate) fn inline_calls(
     body[entry].insts.splice(..0, allocas);
     body.sort_blocks();
     Ok(true)
+}
+
+/// Ties all that took the place of `call` to the loop that the call's token names.
+fn keep_in_loop(b: &mut Builder<'_>, call: Value) {
+    if let Some(token) = b.body[call].token()
+        && b.body[token].op == Op::Llvm(Llvm::ConvergenceLoop)
+    {
+        let end = b.inst(Op::Llvm(Llvm::ConvergenceEnd), Type::VOID, &[]);
+        b.body[end].set_token(token);
+    }
 }
 
 struct Inliner<'a, 'b> {
@@ -116,8 +128,8 @@ impl Inliner<'_, '_> {
         let mut data = ValueData { origin, ..self.callee[inst].clone() };
         let call = &self.b.body[call];
         match data.op {
-            Op::Llvm(Llvm::ConvergenceEntry) if call.flags.contains(Flags::CONTROLLED) => {
-                self.values[inst] = Some(*call.args.last()?);
+            Op::Llvm(Llvm::ConvergenceEntry) if let Some(token) = call.token() => {
+                self.values[inst] = Some(token);
                 return None;
             }
             Op::Llvm(Llvm::ConvergenceEntry) => data.op = Op::Llvm(Llvm::ConvergenceAnchor),

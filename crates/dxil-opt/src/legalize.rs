@@ -6,7 +6,6 @@
 mod address;
 mod census;
 mod constant_expressions;
-mod convergence;
 mod emit;
 mod finish;
 
@@ -23,7 +22,7 @@ mod sweep;
 use census::Census;
 use dxil_ir::{Body, Builder, Diagnostic, Function, Global, Origin, Type};
 
-use crate::Runner;
+use crate::{Runner, convergence};
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
 pub struct Options {
@@ -37,11 +36,6 @@ pub struct Legalized {
     /// The legal form of each global that the function reads or writes. It depends on nothing but
     /// the global and the options, and has a new name if it has a new type.
     pub globals: Vec<Global>,
-}
-
-/// Removes convergence tokens, keeping each wave operation in the loop that its token names.
-pub fn strip_convergence(function: &mut Function, runner: &mut Runner<'_>) -> bool {
-    runner.run("convergence", function, |function| convergence::strip(&mut function.body))
 }
 
 /// Splits operations on vectors and aggregates into operations on scalars.
@@ -72,10 +66,6 @@ pub fn run(
     passes.run("flatten-memory", Census::MEMORY, |body| {
         memory::flatten(body, symbols, options, &mut globals)
     })?;
-    passes.run("break-conditions", Census::BREAKS, |body| {
-        globals.push(convergence::load_break_conditions(body));
-        Ok(true)
-    })?;
     passes.run("expand-intrinsics", Census::INTRINSICS | Census::WIDE_INTEGERS, |body| {
         intrinsics::expand(body, options)
     })?;
@@ -91,9 +81,15 @@ pub fn run(
 /// Removes what only an optimiser has use for: `freeze`, `fneg`, `poison`, `unreachable`, and the
 /// undefined operations that the validator refuses, and gives each loop one way in and one
 /// back edge. It comes after the last folding, and expects blocks in reverse postorder.
-pub fn finish(function: &mut Function, runner: &mut Runner<'_>) -> bool {
-    runner.run("finish", function, finish::finish)
-        | runner.run("merge-latches", function, |function| latches::merge(&mut function.body))
+///
+/// Returns the global that the conditions of false back edges are read from, if any remain.
+pub fn finish(function: &mut Function, runner: &mut Runner<'_>) -> Option<Global> {
+    if runner.run("false-edges", function, |it| convergence::drop_idle_back_edges(&mut it.body)) {
+        runner.run("clean up", function, crate::cleanup);
+    }
+    runner.run("finish", function, finish::finish);
+    runner.run("merge-latches", function, |function| latches::merge(&mut function.body));
+    convergence::load_break_conditions(&mut function.body)
 }
 
 impl Options {

@@ -1,10 +1,11 @@
 //! Passes from IR to IR that know nothing of DXIL's encoding.
 //!
 //! A function goes through [`prepare`] once its callees have, and if it is emitted through
-//! [`optimize`], [`legalize`] and [`optimize`] again. Every pass is close to linear, and none
+//! [`resolve_tokens`], [`optimize`], [`legalize`] and [`optimize`] again. Every pass is close to linear, and none
 //! recurses over control flow.
 
 mod census;
+mod convergence;
 mod dead_code;
 mod flow;
 mod fold;
@@ -16,8 +17,10 @@ mod pipeline;
 mod precise;
 mod runner;
 mod simplify;
+mod slice;
 
+pub use convergence::resolve_tokens;
 pub use pipeline::{
     Callees, Level, Options, cleanup, extract_tables, needs_preparing, optimize, prepare,
 };
-pub use runner::Runner;
+pub use runner::{ConstantOperands, Runner};

@@ -2,17 +2,19 @@
 
 mod delete;
 mod exit_test;
+mod limit;
 mod policy;
 mod trips;
 mod unroll;
 
 pub(crate) use delete::delete_idle_loops;
-use dxil_ir::{Block, Body, Predecessors, Value};
+use dxil_ir::{Block, Body, Op, Predecessors, Value};
 pub(crate) use exit_test::separate_exit_tests;
 use la_arena::ArenaMap;
+pub(crate) use limit::apply_trip_limits;
 pub(crate) use policy::{unroll_loops, warn_of_rolled_loops};
 
-use crate::flow::Order;
+use crate::flow::{Order, terminator};
 
 /// Loops are searched until their sizes add up to this many times the function's.
 const MAX_DEPTH: usize = 32;
@@ -73,6 +75,15 @@ impl Loop {
 
     fn insts(&self, body: &Body) -> impl Iterator<Item = Value> {
         self.blocks.iter().flat_map(|&block| body[block].insts.iter().copied())
+    }
+
+    /// If `block` ends in a choice between staying and leaving, the condition's value that stays.
+    fn exit_test(&self, body: &Body, block: Block) -> Option<bool> {
+        let branch = &body[terminator(body, block)];
+        let (Op::CondBr, &[if_true, if_false]) = (branch.op, &branch.blocks[..]) else {
+            return None;
+        };
+        (self.contains(if_true) != self.contains(if_false)).then(|| self.contains(if_true))
     }
 
     /// The distinct blocks outside the loop that it can go to.

@@ -83,7 +83,7 @@ pub fn prepare(
     Ok(passes.changed)
 }
 
-/// Optimises a prepared function, and returns its warnings.
+/// Optimises a prepared function that has no convergence tokens, and returns its warnings.
 ///
 /// Afterwards control flow is reducible, and blocks are in reverse postorder.
 pub fn optimize(
@@ -93,9 +93,10 @@ pub fn optimize(
 ) -> Result<Vec<Diagnostic>, Diagnostic> {
     let mut passes = Passes::new(function, runner);
     let layout = passes.layout;
-    let had_loops = passes.has_loops();
+    let had_loops = flow::has_loops(&passes.function.body);
     if had_loops {
         passes.runner.try_run("reducible", passes.function, flow::make_reducible)?;
+        passes.run("trip-limits", loops::apply_trip_limits);
     }
     let census = Census::of(&passes.function.body);
     if census.contains(Census::MARKERS) {
@@ -115,8 +116,7 @@ pub fn optimize(
         again |= has_variables && passes.free_memory(localizes);
         again |=
             has_stores && passes.run("dead-stores", |it| memory::remove_dead_stores(it, layout));
-        // A token ties its users to the shape of control flow.
-        if passes.has_branches() && !census.contains(Census::TOKENS) {
+        if passes.has_branches() {
             again |= passes.tidy_flow(options.level);
             again = again || passes.reshape_flow(options.level, had_loops);
         }
@@ -175,11 +175,6 @@ impl<'a, 'b> Passes<'a, 'b> {
     fn has_allocas(&self) -> bool {
         let body = &self.function.body;
         body.insts().any(|inst| matches!(body[inst].op, Op::Alloca { .. }))
-    }
-
-    fn has_loops(&self) -> bool {
-        let body = &self.function.body;
-        self.has_branches() && flow::Order::new(body).back_edges(body).next().is_some()
     }
 
     /// Returns whether it is worth running again.
@@ -245,10 +240,13 @@ impl<'a, 'b> Passes<'a, 'b> {
     }
 
     fn reshape_loops(&mut self, level: Level) -> bool {
-        let (symbols, layout) = (self.runner.symbols, self.layout);
+        let Runner { symbols, constant_operands, .. } = *self.runner;
+        let layout = self.layout;
         let all = loops::Loop::all(&self.function.body);
         self.run("idle-loops", |body| loops::delete_idle_loops(body, layout, &all))
-            || self.run("unroll", |body| loops::unroll_loops(body, symbols, &all, level))
+            || self.run("unroll", |body| {
+                loops::unroll_loops(body, symbols, constant_operands, &all, level)
+            })
             || self.run("exit-tests", |body| loops::separate_exit_tests(body, &all))
     }
 }

@@ -1,66 +1,53 @@
-//! Spreading HLSL's `precise` backwards, to everything that a precise value is computed from.
+//! Spreading HLSL's `precise` backwards, to everything that a precise value depends on: what it is
+//! computed from, and the conditions that decide whether it is computed or which one is chosen.
 
-use dxil_ir::{Body, DataLayout, Dx, Flags, Llvm, Op, Rewrite, Value};
-use la_arena::ArenaMap;
-use rustc_hash::FxHashMap;
+use dxil_ir::{Block, Body, DataLayout, Dominators, Dx, Flags, Op, Rewrite, Table, Value};
+use smallvec::SmallVec;
 
-use crate::memory::address::{Address, Root};
+use crate::{flow::terminator, slice::backward_slice};
 
 pub(crate) fn spread_precise(body: &mut Body, layout: DataLayout) -> bool {
     let is_marker = |body: &Body, inst: Value| body[inst].op == Op::Dx(Dx::Precise);
     let is_seed =
         |&inst: &Value| is_marker(body, inst) || body[inst].flags.contains(Flags::PRECISE);
-    let mut pending: Vec<_> = body.insts().filter(is_seed).collect();
-    let mut writers = writers(body, layout);
-    let mut seen = ArenaMap::with_capacity(body.value_count());
-    let mut changed = false;
-    while let Some(value) = pending.pop() {
-        if seen.insert(value, ()).is_some() || !body[value].op.is_instruction() {
-            continue;
-        }
-        let source = match body[value].op {
-            Op::Load { .. } => Some(body[value].args[0]),
-            Op::Llvm(Llvm::Memcpy | Llvm::Memmove) => Some(body[value].args[1]),
-            _ => None,
-        };
-        match source.map(|pointer| Address::of(body, layout, pointer)) {
-            Some(Address { root: Root::Unknown, base: Some(base), .. })
-                if matches!(body[base].op, Op::Phi | Op::Select) =>
-            {
-                pending.extend(writers.drain().flat_map(|(_, writers)| writers));
-            }
-            Some(Address { root: Root::Unknown, .. }) | None => {}
-            Some(Address { root, .. }) => {
-                pending.extend(
-                    [root, Root::Unknown].iter().filter_map(|it| writers.remove(it)).flatten(),
-                );
-            }
-        }
-        pending.extend_from_slice(&body[value].args);
-        changed |= mark(body, value);
+    let seeds = body.insts().filter(is_seed).collect();
+    let mut homes = body.value_table(body.entry());
+    for &block in &body.layout {
+        body[block].insts.iter().for_each(|&inst| homes[inst] = block);
     }
+    let mut controls = controlling_branches(body);
+    let slice = backward_slice(body, layout, seeds, |inst, pending| {
+        pending.extend(controls[homes[inst]].drain(..));
+        if body[inst].op == Op::Phi {
+            pending.extend(body[inst].blocks.iter().map(|&from| terminator(body, from)));
+        }
+    });
+
+    let mut changed = false;
     body.rewrite(|b, inst| {
-        changed |= is_marker(b.body, inst);
+        changed |= slice[inst] && mark(b.body, inst) || is_marker(b.body, inst);
         if is_marker(b.body, inst) { Rewrite::Replace(b.body[inst].args[0]) } else { Rewrite::Keep }
     });
     changed
 }
 
-/// The instructions that may write each variable.
-fn writers(body: &Body, layout: DataLayout) -> FxHashMap<Root, Vec<Value>> {
-    let mut writers = FxHashMap::<_, Vec<_>>::default();
-    for inst in body.insts() {
-        let pointer = match body[inst].op {
-            Op::Store { .. } => body[inst].args[1],
-            Op::Llvm(Llvm::Memcpy | Llvm::Memmove) => body[inst].args[0],
-            _ => continue,
-        };
-        let address = Address::of(body, layout, pointer);
-        if address.spaces != crate::memory::address::Spaces::DEVICE {
-            writers.entry(address.root).or_default().push(inst);
+/// For each block, the branches that it is control dependent on.
+fn controlling_branches(body: &Body) -> Table<Block, SmallVec<[Value; 2]>> {
+    let mut controls = body.default_block_table::<SmallVec<_>>();
+    let after = Dominators::reversed(body, &body.predecessors());
+    for &fork in body.layout.iter().filter(|&&it| body.successors(it).len() > 1) {
+        let (branch, join) = (terminator(body, fork), after.immediate_dominator(fork));
+        for &successor in body.successors(fork) {
+            let way = std::iter::successors(Some(successor), |&it| after.immediate_dominator(it));
+            for block in way.take_while(|&it| Some(it) != join) {
+                if controls[block].last() == Some(&branch) {
+                    break;
+                }
+                controls[block].push(branch);
+            }
         }
     }
-    writers
+    controls
 }
 
 fn mark(body: &mut Body, inst: Value) -> bool {

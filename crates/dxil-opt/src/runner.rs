@@ -2,24 +2,28 @@
 
 use std::convert::Infallible;
 
-use dxil_ir::{Function, Symbols, print_function, verify};
+use dxil_ir::{Body, Function, Operands, Symbols, Value, print_function, verify};
 
 type Observer<'a> = &'a mut dyn FnMut(&'static str, &Function);
+
+/// Lists the operands of an instruction that the target takes only as constants.
+pub type ConstantOperands<'a> = &'a dyn Fn(&Body, Value) -> Operands;
 
 /// Runs passes. A debug build verifies the function after each pass that changed it.
 pub struct Runner<'a> {
     pub symbols: &'a dyn Symbols,
+    pub constant_operands: ConstantOperands<'a>,
     observer: Option<Observer<'a>>,
 }
 
 impl<'a> Runner<'a> {
     pub fn new(symbols: &'a dyn Symbols) -> Runner<'a> {
-        Runner { symbols, observer: None }
+        Runner { symbols, constant_operands: &|_, _| Operands::new(), observer: None }
     }
 
     /// A runner that tells `observer` the name and result of each pass that changes a function.
     pub fn observed(symbols: &'a dyn Symbols, observer: Observer<'a>) -> Runner<'a> {
-        Runner { symbols, observer: Some(observer) }
+        Runner { observer: Some(observer), ..Runner::new(symbols) }
     }
 
     /// Runs a pass, which returns whether it changed the function.

@@ -1,7 +1,7 @@
 //! Statements and local variables.
 
-use dxil_hlsl_syntax::ast::{self, BinaryOp, DeclKind, Modifiers, StmtKind};
-use dxil_hlsl_syntax::{Diagnostic, Name, Place, Span};
+use dxil_hlsl_syntax::ast::{self, DeclKind, Modifiers, StmtKind};
+use dxil_hlsl_syntax::{Diagnostic, Name, Span};
 use rustc_hash::FxHashSet;
 
 use super::scope::ScopeKind;
@@ -156,15 +156,12 @@ impl<'a> Checker<'a> {
 
     fn loop_stmt(&mut self, stmt: &'a ast::Stmt, parts: LoopSyntax<'a>) -> Checked<Stmt> {
         let at = self.at(Span { end: stmt.span.start + 1, ..stmt.span });
-        let unroll = attribute::find(&stmt.attributes, "unroll");
-        let keep = attribute::find(&stmt.attributes, "loop").map(|_| LoopHint::Keep);
-        let limit =
-            unroll.and_then(|it| it.args.first()).map(|it| self.attribute_number(it)).transpose();
+        let hint = self.loop_hint(stmt);
         let first_write = self.frame.body.writes.len();
         let outer = (self.frame.can_break, self.frame.can_continue);
         (self.frame.can_break, self.frame.can_continue) = (true, true);
         let mut prelude = Vec::new();
-        let (condition, step, mut body) = self.scoped(|this| {
+        let (condition, step, body) = self.scoped(|this| {
             parts.variable.iter().for_each(|decl| _ = this.local_decl(decl, &mut prelude));
             let condition = parts.condition.map(|condition| this.condition(condition));
             (
@@ -174,42 +171,35 @@ impl<'a> Checker<'a> {
             )
         });
         (self.frame.can_break, self.frame.can_continue) = outer;
-        let counter =
-            limit?.filter(|&limit| limit > 0).map(|limit| self.limit_trips(limit, &mut body, at));
-        let stmt = Stmt::Loop(Box::new(Loop {
+        Ok(Stmt::Loop(Box::new(Loop {
             prelude,
             condition: condition?,
             tests_first: parts.tests_first,
             body,
             step: step?,
-            hint: unroll.map(|_| LoopHint::Unroll).or(keep),
+            hint: hint?,
             writes: first_write..self.frame.body.writes.len(),
             at,
-        }));
-        Ok(match counter {
-            Some(counter) => Stmt::Block(vec![counter, stmt]),
-            None => stmt,
-        })
+        })))
     }
 
-    /// `[unroll(n)]` ends a loop after `n` trips. Returns the declaration of their counter.
-    fn limit_trips(&mut self, limit: u32, body: &mut Vec<Stmt>, at: Place) -> Stmt {
-        let number = |value: u32| Expr::constant(value.into(), Type::UINT, at);
-        let counter = self.add_local(Type::UINT.into());
-        self.frame.body.writes.push(counter);
-        let (target, operand) =
-            (Box::new(Expr::new(ExprKind::Local(counter), Type::UINT, at)), Box::new(number(1)));
-        let trips = Expr::new(
-            ExprKind::Update { op: BinaryOp::Add, target, operand, yields_old: true },
-            Type::UINT,
-            at,
-        );
-        let condition = self.operation(BinaryOp::Ge, trips, number(limit), at);
-        body.insert(
-            0,
-            Stmt::If { condition, then: vec![Stmt::Break], otherwise: Vec::new(), hint: None },
-        );
-        Stmt::Declare(counter, Some(number(0)))
+    fn loop_hint(&mut self, stmt: &'a ast::Stmt) -> Checked<Option<LoopHint>> {
+        let Some(unroll) = attribute::find(&stmt.attributes, "unroll") else {
+            return Ok(attribute::find(&stmt.attributes, "loop").map(|_| LoopHint::Keep));
+        };
+        let trips = match unroll.args.first() {
+            Some(ast::Expr {
+                kind: ast::ExprKind::Literal(ast::Literal::Float { bits, .. }),
+                span,
+            }) if f64::from_bits(*bits).fract() != 0.0 => {
+                let message = "this count is not a whole number, and is ignored";
+                self.report(Diagnostic::warning("ignored-attributes", self.at(*span), message));
+                0
+            }
+            Some(count) => self.attribute_number(count)?,
+            None => 0,
+        };
+        Ok(Some(if trips == 0 { LoopHint::Unroll } else { LoopHint::Limit(trips) }))
     }
 
     fn switch(

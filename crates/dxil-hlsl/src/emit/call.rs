@@ -58,6 +58,8 @@ type Passed = (Pass, Lanes);
 struct Loans<'e> {
     /// The variables that the callee has in hand, and so must not get twice.
     lent: Vec<Value>,
+    /// Those of them that are `precise`.
+    precise: Vec<(Place, Type)>,
     copies: Vec<StandIn<'e>>,
 }
 
@@ -177,10 +179,9 @@ impl Emitter<'_> {
         let signature = instance.signature(self.program, &mut self.b);
         self.callees.push(instance);
         self.mark(at);
-        let first_new = self.b.body.value_count();
         let value =
             self.b.call(&Callee::new(signature.name, signature.ty, Attributes::NONE), &values);
-        self.note_convergent(first_new);
+        loans.precise.into_iter().for_each(|(place, ty)| self.keep_contents_precise(place, ty));
         loans.copies.into_iter().for_each(|copy| self.copy_out(copy));
         match result {
             Some(result) => Place::Memory(result),
@@ -266,6 +267,7 @@ impl Emitter<'_> {
             Place::Memory(memory) if is_external && memory.storage != Storage::Private => {}
             Place::Memory(memory) if param.passing == Passing::Reference || is_unshared(memory) => {
                 loans.lent.push(memory.base);
+                loans.precise.extend(self.is_precise(arg).then(|| (place.clone(), arg.ty)));
                 return self.pass_pointer(memory);
             }
             Place::Bound(bound) if bound.numbers.is_none() && !is_external => {
@@ -343,6 +345,9 @@ impl Emitter<'_> {
                 Passing::Out | Passing::InOut => types.contents(ty).has_array,
             };
             if stays {
+                if self.body.locals[local].qualifiers.precise && passing != Passing::Out {
+                    self.keep_contents_precise(given.clone(), ty);
+                }
                 self.locals.insert(local, given);
                 continue;
             }
@@ -357,8 +362,8 @@ impl Emitter<'_> {
     pub(super) fn leave(&mut self, value: Option<&Expr>) {
         let ty = self.function.result;
         let lanes = value.map(|value| {
-            let mut lanes = self.value(value);
-            self.keep_precise(&mut lanes, ty, self.function.precise);
+            let lanes = self.value(value);
+            self.keep_precise(&lanes, ty, self.function.precise);
             lanes
         });
         let lanes = lanes.unwrap_or_else(|| self.undefined(ty));
@@ -369,6 +374,7 @@ impl Emitter<'_> {
             self.b.write(&result, ty, &lanes);
         }
         let value = (ty != Type::Void && !ty.is_aggregate()).then(|| self.b.pack(&lanes));
+        self.end_trip();
         self.b.ret(value);
         self.is_reachable = false;
     }

@@ -1,7 +1,7 @@
 //! The values of expressions.
 
 use dxil_hlsl_syntax::ast::BinaryOp;
-use dxil_ir::{Dx, Op, Value};
+use dxil_ir::Value;
 
 use super::builder::{Argument, Lanes};
 use super::place::Place;
@@ -198,7 +198,7 @@ impl Emitter<'_> {
 
     /// Returns what the target then holds.
     pub(super) fn assign(&mut self, target: &Expr, place: &Place, mut lanes: Lanes) -> Lanes {
-        self.keep_precise(&mut lanes, target.ty, self.is_precise(target));
+        self.keep_precise(&lanes, target.ty, self.is_precise(target));
         self.store(place, target.ty, &lanes);
         if let &Place::Bits { unit, bits, .. } = place {
             let scalar = self.numeric(target.ty).scalar;
@@ -223,44 +223,6 @@ impl Emitter<'_> {
         let result = self.b.convert_lanes(result, operand.ty, target.ty);
         let new = self.assign(target, &place, result);
         if yields_old { old } else { new }
-    }
-
-    fn is_precise(&self, target: &Expr) -> bool {
-        let own = match (&target.kind, target.whole().map(|whole| whole.ty)) {
-            (&ExprKind::Local(local), _) => self.body.locals[local].qualifiers.precise,
-            (&ExprKind::Global(global), _) => self.program.globals[global].qualifiers.precise,
-            (&ExprKind::Field(_, index), Some(Type::Struct(id))) => {
-                self.b.types[id].fields[index].qualifiers.precise
-            }
-            _ => false,
-        };
-        own || target.whole().is_some_and(|whole| self.is_precise(whole))
-    }
-
-    /// Marks the floats that go to a `precise` variable, or to the `precise` fields of another.
-    pub(super) fn keep_precise(&mut self, mut lanes: &mut [Value], ty: Type, is_precise: bool) {
-        let types = self.b.types;
-        match ty {
-            _ if is_precise => {
-                for lane in lanes {
-                    let ty = self.b.ty(*lane);
-                    if ty.is_float() && self.b.body.as_constant(*lane).is_none() {
-                        *lane = self.b.inst(Op::Dx(Dx::Precise), ty, &[*lane]);
-                    }
-                }
-            }
-            Type::Struct(id) if types[id].contents.has_precise => {
-                for field in &types[id].fields {
-                    let own = lanes.split_off_mut(..types.leaf_count(field.ty)).unwrap_or_default();
-                    self.keep_precise(own, field.ty, field.qualifiers.precise);
-                }
-            }
-            Type::Array(id) if types.contents(ty).has_precise => {
-                let elements = lanes.chunks_mut(types.leaf_count(types[id].element).max(1));
-                elements.for_each(|element| self.keep_precise(element, types[id].element, false));
-            }
-            _ => {}
-        }
     }
 
     fn builtin(
@@ -291,10 +253,10 @@ impl Emitter<'_> {
             }
         }
         arguments.reverse();
+        self.keep_atomic_precise(signature, args, &arguments);
         self.mark(call.at);
         let first_new = self.b.body.value_count();
         let result = builtins::emit(&mut self.b, signature, object, &mut arguments);
-        self.note_convergent(first_new);
         self.note_discards(first_new);
         for (index, place) in outputs.into_iter().rev() {
             let Argument::Value(lanes) = &mut arguments[index] else { continue };

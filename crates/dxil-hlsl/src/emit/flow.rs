@@ -3,7 +3,7 @@
 //! Each leaf of a local is a slot that holds its latest value. An edge carries a copy of the slots,
 //! and where edges join, the slots that differ become phis.
 
-use dxil_ir::{self as ir, Attachment, Block, Effects, Flags, Llvm, Md, MdNode, Op, Value};
+use dxil_ir::{self as ir, Attachment, Block, Llvm, Md, MdNode, Op, Value};
 
 use super::Emitter;
 use super::place::Place;
@@ -17,13 +17,10 @@ pub(super) struct Join {
     edges: Vec<(Block, Vec<Value>)>,
 }
 
-/// What a loop needs so that its wave operations stay in it, even on the way to a `break`.
+/// A loop that is being emitted.
 pub(super) struct LoopNest {
     header: Block,
-    parent: Option<usize>,
-    has_break: bool,
-    /// The wave operations and calls that stand directly in it.
-    convergent: Vec<Value>,
+    /// Its convergence token, which the first early exit makes.
     token: Option<Value>,
 }
 
@@ -130,11 +127,13 @@ impl Emitter<'_> {
             Stmt::Loop(parts) => self.loop_stmt(parts),
             &Stmt::Switch { ref value, ref cases, hint } => self.switch(value, cases, hint),
             Stmt::Break => {
-                let (mut exit, nest) =
+                let (mut exit, is_loop) =
                     self.breaks.pop().expect("the checker saw a loop or a switch");
+                if is_loop {
+                    self.end_trip();
+                }
                 self.jump(&mut exit);
-                nest.into_iter().for_each(|nest| self.nests[nest].has_break = true);
-                self.breaks.push((exit, nest));
+                self.breaks.push((exit, is_loop));
             }
             Stmt::Continue => {
                 let mut latch = self.continues.pop().expect("the checker saw a loop");
@@ -189,8 +188,8 @@ impl Emitter<'_> {
         if !qualifiers.precise && !self.b.types.contents(ty).has_precise {
             return self.copy(value, own, ty);
         }
-        let mut lanes = self.load(value, ty);
-        self.keep_precise(&mut lanes, ty, qualifiers.precise);
+        let lanes = self.load(value, ty);
+        self.keep_precise(&lanes, ty, qualifiers.precise);
         self.store(own, ty, &lanes);
     }
 
@@ -240,7 +239,7 @@ impl Emitter<'_> {
         let switch = self.b.terminate(Op::Switch, &args, &targets);
         self.hint_branch(Some(switch), hint);
         self.is_reachable = false;
-        self.breaks.push((exit, None));
+        self.breaks.push((exit, false));
         let was_in_case = std::mem::replace(&mut self.in_case, true);
         for (case, mut join) in cases.iter().zip(joins) {
             self.jump(&mut join);
@@ -264,15 +263,8 @@ impl Emitter<'_> {
         self.jump(&mut header);
         self.enter(header, live);
         let phis = self.loop_phis(parts, before);
-        let nest = self.nests.len();
-        let parent = self.nest.replace(nest);
-        self.nests.push(LoopNest {
-            header: back.block,
-            parent,
-            has_break: false,
-            convergent: Vec::new(),
-            token: None,
-        });
+        self.nests.push(LoopNest { header: back.block, token: None });
+
         let (mut exit, latch) = (self.join(), self.join());
         self.stmts(&parts.prelude);
         let live_inside = self.slots.len();
@@ -282,7 +274,7 @@ impl Emitter<'_> {
             self.branch(condition, &mut body, &mut exit);
             self.enter(body, live_inside);
         }
-        self.breaks.push((exit, Some(nest)));
+        self.breaks.push((exit, true));
         self.continues.push(latch);
         self.stmts(&parts.body);
         let back = self.close_loop(parts, back, live_inside);
@@ -297,7 +289,7 @@ impl Emitter<'_> {
                 }
             }
         }
-        self.nest = parent;
+        self.nests.pop();
         self.finish_breakable(live);
     }
 
@@ -332,22 +324,21 @@ impl Emitter<'_> {
         let condition =
             parts.condition.as_ref().filter(|_| !parts.tests_first).map(|it| self.scalar(it));
         self.mark(parts.at);
-        let (mut exit, nest) = self.breaks.pop().expect("pushed by the caller");
+        let (mut exit, _) = self.breaks.pop().expect("pushed by the caller");
         let edge = match condition {
             Some(condition) => self.branch(condition, &mut back, &mut exit),
             None => self.jump(&mut back),
         };
-        self.breaks.push((exit, nest));
+        self.breaks.push((exit, true));
         if let Some(hint) = parts.hint.filter(|_| !back.edges.is_empty()) {
             let property = match hint {
-                LoopHint::Unroll => "llvm.loop.unroll.full",
-                LoopHint::Keep => "llvm.loop.unroll.disable",
+                LoopHint::Unroll => Md::tuple([Md::string("llvm.loop.unroll.full")]),
+                LoopHint::Limit(trips) => {
+                    Md::tuple([Md::string("dx.ext.loop.limit"), Md::i32(trips)])
+                }
+                LoopHint::Keep => Md::tuple([Md::string("llvm.loop.unroll.disable")]),
             };
-            self.attach(
-                edge,
-                "llvm.loop",
-                MdNode::self_referring([Md::tuple([Md::string(property)])]),
-            );
+            self.attach(edge, "llvm.loop", MdNode::self_referring([property]));
         }
         back
     }
@@ -366,61 +357,30 @@ impl Emitter<'_> {
         }
     }
 
-    /// Notes the calls and wave operations among the values from `first_new` on.
-    pub(super) fn note_convergent(&mut self, first_new: usize) {
-        let Some(nest) = self.nest else { return };
-        for raw in first_new..self.b.body.value_count() {
-            let inst = Value::from_raw((raw as u32).into());
-            let op = self.b.body[inst].op;
-            let effects = op.intrinsic().map_or(Effects::empty(), |info| info.effects);
-            if matches!(op, Op::Call(_)) || effects.contains(Effects::CONVERGENT) {
-                self.nests[nest].convergent.push(inst);
-            }
-        }
+    /// Says that the code up to here, though it leaves the loops around it, runs inside them.
+    pub(super) fn end_trip(&mut self) {
+        let Some(innermost) = self.nests.len().checked_sub(1) else { return };
+        let token = self.loop_token(innermost);
+        let end = self.b.inst(Op::Llvm(Llvm::ConvergenceEnd), ir::Type::VOID, &[]);
+        self.b.body[end].set_token(token);
     }
 
-    /// Ties those in loops with a `break` to their loops, as clang does, with tokens.
-    pub(super) fn control_convergence(&mut self) {
-        for nest in 0..self.nests.len() {
-            if !self.nests[nest].has_break {
-                continue;
-            }
-            for inst in std::mem::take(&mut self.nests[nest].convergent) {
-                let token = self.loop_token(nest);
-                self.control(inst, token);
-            }
-        }
-    }
-
-    fn control(&mut self, inst: Value, token: Value) {
-        self.b.body[inst].args.push(token);
-        self.b.body[inst].flags |= Flags::CONTROLLED;
-    }
-
-    fn loop_token(&mut self, nest: usize) -> Value {
-        if let Some(token) = self.nests[nest].token {
+    fn loop_token(&mut self, depth: usize) -> Value {
+        let LoopNest { header, token } = self.nests[depth];
+        if let Some(token) = token {
             return token;
         }
-        let parent = match self.nests[nest].parent {
+        let parent = match depth.checked_sub(1) {
             Some(parent) => self.loop_token(parent),
             None => self
                 .b
                 .in_prologue(|b| b.inst(Op::Llvm(Llvm::ConvergenceEntry), ir::Type::TOKEN, &[])),
         };
         let body = &mut *self.b.body;
-        let token = body.add_value(ir::ValueData::new(
-            Op::Llvm(Llvm::ConvergenceLoop),
-            ir::Type::TOKEN,
-            &[],
-        ));
-        let header = self.nests[nest].header;
-        let after_phis = body[header]
-            .insts
-            .iter()
-            .take_while(|&&it| matches!(body[it].op, Op::Phi | Op::Alias))
-            .count();
+        let mut heart = ir::ValueData::new(Op::Llvm(Llvm::ConvergenceLoop), ir::Type::TOKEN, &[]);
+        heart.set_token(parent);
+        let (token, after_phis) = (body.add_value(heart), body.phis(header).count());
         body[header].insts.insert(after_phis, token);
-        self.control(token, parent);
-        *self.nests[nest].token.insert(token)
+        *self.nests[depth].token.insert(token)
     }
 }

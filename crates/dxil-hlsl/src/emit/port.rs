@@ -114,7 +114,12 @@ impl Emitter<'_> {
     /// `Append`, or without a vertex `RestartStrip`. A stream's value is its number, which is known
     /// once all is inlined, so that only one of these branches stays.
     pub(super) fn append(&mut self, stream: &Expr, vertex: Option<&Expr>) {
-        let (number, vertex) = (self.scalar(stream), vertex.map(|vertex| self.value(vertex)));
+        let number = self.scalar(stream);
+        let vertex = vertex.map(|vertex| {
+            let lanes = self.value(vertex);
+            self.keep_precise(&lanes, vertex.ty, false);
+            lanes
+        });
         let streams =
             (0..).zip(&self.program.streams).filter(|(_, candidate)| candidate.ty == stream.ty);
         let is_only = streams.clone().count() == 1;

@@ -2,7 +2,7 @@
 
 use smallvec::{SmallVec, smallvec};
 
-use crate::{Block, Body, Op, Table, Value};
+use crate::{Block, Body, Builder, Op, Table, Value};
 
 /// Each block's distinct predecessors, in layout order, as they were when this was computed.
 pub struct Predecessors(Table<Block, SmallVec<[Block; 4]>>);
@@ -87,6 +87,18 @@ impl Body {
             }
         }
         self.layout = order;
+    }
+
+    /// Moves the instructions from `position` on to a new block, which `block` then jumps to.
+    pub fn split_block(&mut self, block: Block, position: usize) -> Block {
+        let rest = self.add_block();
+        self[rest].insts = self[block].insts.split_off(position);
+        for edge in 0..self.successors(rest).len() {
+            self.rename_predecessor(self.successors(rest)[edge], block, rest);
+        }
+        let origin = self[self[rest].insts[0]].origin;
+        Builder { origin, ..Builder::new(self, block) }.br(rest);
+        rest
     }
 
     /// Tells the phis of `block` that what came from `old` now comes from `new`.

@@ -164,8 +164,9 @@ super::intrinsics!(Dx {
     CalculateLod "llvm.dx.resource.calculate.lod" (Handle, Handle, Any) -> F32 [READS CONVERGENT];
     CalculateLodUnclamped "llvm.dx.resource.calculate.lod.unclamped" (Handle, Handle, Any) -> F32 [READS CONVERGENT];
 
-    /// Its argument, which with all that feeds it is computed exactly as written.
-    Precise "dx.ext.precise" (T) -> T [LANEWISE];
+    /// Its argument, which with all that feeds it is computed exactly as written, even if nothing
+    /// uses this result.
+    Precise "dx.ext.precise" (T) -> T [LANEWISE WRITES];
     /// `(opcode, a pixel shader's input, the op's further operands...)`: one of the ops that evaluate
     /// an input elsewhere, for a value that only inlining shows to be an input.
     Evaluate "dx.ext.evaluate" (I32, T, Rest) -> T [LANEWISE];

@@ -105,6 +105,8 @@ super::intrinsics!(Llvm {
     ConvergenceEntry "llvm.experimental.convergence.entry" () -> Any [CONVERGENT];
     ConvergenceLoop "llvm.experimental.convergence.loop" () -> Any [CONVERGENT];
     ConvergenceAnchor "llvm.experimental.convergence.anchor" () -> Any [CONVERGENT];
+    /// The code that leads here is still in the loop of the call's token, though it may never go round.
+    ConvergenceEnd "dx.ext.convergence.end" () -> Void [WRITES CONVERGENT];
     /// True, but no optimiser may know: the condition of an edge that keeps a block in its loop.
     Break "dx.ext.break" () -> I1 [WRITES];
 });

@@ -15,12 +15,11 @@ bitflags::bitflags! {
         const MERGED_POINTERS = 1 << 3;
         const COMPOSITES = 1 << 4;
         const MEMORY = 1 << 5;
-        const BREAKS = 1 << 6;
-        const INTRINSICS = 1 << 7;
-        const I16 = 1 << 8;
+        const INTRINSICS = 1 << 6;
+        const I16 = 1 << 7;
         /// Widths that no target has, arithmetic on `i1`, or an index or switch that is no `i32`.
-        const ODD_INTEGERS = 1 << 9;
-        const WIDE_INTEGERS = 1 << 10;
+        const ODD_INTEGERS = 1 << 8;
+        const WIDE_INTEGERS = 1 << 9;
 
     }
 }
@@ -88,7 +87,7 @@ impl Census {
             Op::Store { .. } if is_odd_in_memory(operand(0)) => Census::MEMORY,
 
             Op::Llvm(Llvm::Memcpy | Llvm::Memmove | Llvm::Memset) => Census::MEMORY_INTRINSICS,
-            Op::Llvm(Llvm::Break) => Census::BREAKS,
+            Op::Llvm(Llvm::Break) => Census::empty(),
             Op::Llvm(it) if !it.info().lanewise => Census::FORBIDDEN,
             Op::Llvm(it) if !intrinsics::is_native(it, data.ty) => Census::INTRINSICS,
             Op::Fence(_) => Census::FORBIDDEN,

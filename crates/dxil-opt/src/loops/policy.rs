@@ -1,6 +1,8 @@
 //! Which loops are unrolled.
 
-use dxil_ir::{Body, DataLayout, Diagnostic, Dx, Effects, Function, Op, Symbols, Value};
+use dxil_ir::{
+    Body, DataLayout, Diagnostic, Effects, Function, Md, MdNode, Op, Symbols, Table, Value,
+};
 use la_arena::ArenaMap;
 
 use super::{
@@ -9,7 +11,7 @@ use super::{
     unroll::unroll,
 };
 use crate::{
-    Level,
+    ConstantOperands, Level,
     flow::{LOOP_HINTS, terminator},
     inline::MAX_FUNCTION_SIZE,
     memory::{
@@ -17,6 +19,7 @@ use crate::{
         demote_escaping_values,
         shape::holds_reference,
     },
+    slice::backward_slice,
 };
 
 /// For a loop with `[unroll]`, or one that is not legal as a loop.
@@ -27,6 +30,9 @@ const OVER_ARRAY: Trips = Trips { count: 65, cost: 300 };
 const MAX_FREE_TRIPS: usize = 33;
 /// Instructions run to count trips. Unrolling can leave thousands of inner loops that are too long.
 const MAX_COUNTED: usize = 4 * MAX_FUNCTION_SIZE;
+
+/// The loop property that remains of a limit on its trips.
+const IF_POSSIBLE: &str = "dx.ext.loop.unroll";
 
 #[derive(PartialEq)]
 enum Hint {
@@ -40,6 +46,7 @@ enum Hint {
 pub(crate) fn unroll_loops(
     body: &mut Body,
     symbols: &dyn Symbols,
+    constant_operands: ConstantOperands<'_>,
     loops: &[Loop],
     level: Level,
 ) -> bool {
@@ -47,11 +54,15 @@ pub(crate) fn unroll_loops(
     let mut room = MAX_FUNCTION_SIZE.saturating_sub(body.value_count());
     let mut fuel = MAX_COUNTED;
     let mut chosen = Vec::new();
+    let layout = symbols.data_layout();
+    let unfolded = unfolded_constants(body, layout, constant_operands, loops);
     for it in loops {
         if !it.is_unclaimed(&regions) || !starts_from_something_known(body, it) {
             continue;
         }
-        let Some(mut limit) = limit(body, symbols.data_layout(), it, level) else { continue };
+        let is_needed = unfolded.as_ref().is_some_and(|marked| it.insts(body).any(|it| marked[it]));
+        let limit = if is_needed { Some(DEMANDED) } else { limit(body, layout, it, level) };
+        let Some(mut limit) = limit else { continue };
         let size = it.insts(body).count();
         limit.count = limit.count.min(room / size);
         if let Some(trips) = trips::count(body, symbols, it, &limit, &mut fuel) {
@@ -97,10 +108,7 @@ fn starts_from_something_known(body: &Body, it: &Loop) -> bool {
 fn limit(body: &Body, layout: DataLayout, it: &Loop, level: Level) -> Option<Trips> {
     let hint = it.latches.iter().find_map(|&latch| hint(body, terminator(body, latch)));
     let arrays = || it.insts(body).filter_map(|inst| indexed_alloca(body, layout, inst));
-    if matches!(hint, Some(Hint::Unroll | Hint::UnrollSome))
-        || arrays().any(holds_reference)
-        || it.insts(body).any(|inst| has_variable_texel_offset(body, inst))
-    {
+    if matches!(hint, Some(Hint::Unroll | Hint::UnrollSome)) || arrays().any(holds_reference) {
         return Some(DEMANDED);
     }
     if hint.is_some() || level == Level::Required {
@@ -119,11 +127,19 @@ fn limit(body: &Body, layout: DataLayout, it: &Loop, level: Level) -> Option<Tri
     })
 }
 
+pub(super) fn unroll_if_possible() -> MdNode {
+    MdNode::self_referring([Md::tuple([Md::string(IF_POSSIBLE)])])
+}
+
 fn hint(body: &Body, branch: Value) -> Option<Hint> {
     body[branch].attachment(LOOP_HINTS)?.operands().find_map(|operand| {
         let node = operand.as_node()?;
         let count = node.operand(1).and_then(|it| it.as_u32());
-        match node.operand(0)?.as_str()?.strip_prefix("llvm.loop.unroll.")? {
+        let name = node.operand(0)?;
+        if name.as_str()? == IF_POSSIBLE {
+            return Some(Hint::UnrollSome);
+        }
+        match name.as_str()?.strip_prefix("llvm.loop.unroll.")? {
             "enable" | "full" => Some(Hint::Unroll),
             "count" if count != Some(1) => Some(Hint::UnrollSome),
             "count" | "disable" => Some(Hint::Keep),
@@ -146,23 +162,29 @@ fn indexed_alloca(body: &Body, layout: DataLayout, inst: Value) -> Option<dxil_i
     })
 }
 
-/// Before Shader Model 6.7, the offset of a sample or load must be a constant.
-fn has_variable_texel_offset(body: &Body, inst: Value) -> bool {
-    use Dx::*;
-    let args = body[inst].call_args();
-    let offsets = match body[inst].op {
-        Op::Dx(Sample | SampleClamp | SampleBias | SampleBiasClamp | SampleLevel) => args,
-        Op::Dx(SampleGrad | SampleGradClamp | SampleCmp | SampleCmpClamp | SampleCmpLevelZero) => {
-            args
-        }
-        Op::Dx(LoadLevel | LoadSample) => &args[3..],
-        // The opcodes of the samples, and of a texture load.
-        Op::Dx(PureOp | ReadOp | GradientOp) => match body.as_u32(args[0]) {
-            Some(60..=65) => args,
-            Some(66) => args.get(6..).unwrap_or_default(),
-            _ => &[],
-        },
-        _ => &[],
-    };
-    offsets.iter().any(|&it| body.ty(it).scalar().is_int() && body.as_constant(it).is_none())
+/// Marks what computes the operands that must become constants and are none yet, if there are any,
+/// and the tests that say how often it runs.
+fn unfolded_constants(
+    body: &Body,
+    layout: DataLayout,
+    constant_operands: ConstantOperands<'_>,
+    loops: &[Loop],
+) -> Option<Table<Value, bool>> {
+    let ops = body.insts().filter(|&inst| matches!(body[inst].op, Op::Dx(_)));
+    let operands = ops.flat_map(|inst| constant_operands(body, inst));
+    let seeds: Vec<_> = operands.filter(|&it| body.as_constant(it).is_none()).collect();
+    if seeds.is_empty() {
+        return None;
+    }
+    let mut unvisited: Vec<_> = loops.iter().map(Some).collect();
+    let counters =
+        (0..).zip(loops).flat_map(|(n, it)| body.phis(it.header()).map(move |phi| (phi, n)));
+    let counters: ArenaMap<Value, usize> = counters.collect();
+    Some(backward_slice(body, layout, seeds, |inst, pending| {
+        let Some(it) = counters.get(inst).and_then(|&index| unvisited[index].take()) else {
+            return;
+        };
+        let tests = it.blocks.iter().filter(|&&block| it.exit_test(body, block).is_some());
+        pending.extend(tests.map(|&block| terminator(body, block)));
+    }))
 }

@@ -1,10 +1,13 @@
 //! Replacing a loop with one copy of its blocks for each trip.
 
-use dxil_ir::{Block, Body, Builder, Constant, Llvm, Op, Value};
+use dxil_ir::{Block, Body, Builder, Constant, Op, Value};
 use rustc_hash::FxHashMap;
 
 use super::Loop;
-use crate::flow::{LOOP_HINTS, phis, terminator};
+use crate::{
+    convergence::false_back_edge,
+    flow::{LOOP_HINTS, phis, terminator},
+};
 
 struct Unroller<'a> {
     body: &'a mut Body,
@@ -87,17 +90,22 @@ impl Unroller<'_> {
         for latch in &self.it.latches {
             let branch = terminator(self.body, self.blocks[latch]);
             self.body[branch].attachments.retain(|it| it.kind != LOOP_HINTS);
-            self.drop_false_back_edge(self.blocks[latch], branch);
         }
+        self.drop_false_back_edges();
     }
 
-    /// Such an edge keeps a wave operation to the lanes of one trip, which now has its own copy.
-    fn drop_false_back_edge(&mut self, latch: Block, branch: Value) {
-        if let Some(&condition) = self.body[branch].args.first()
-            && self.body[condition].op == Op::Llvm(Llvm::Break)
-        {
-            self.body[branch].args[0] = self.body.add_constant(Constant::bool(true));
-            self.body[latch].insts.retain(|&inst| inst != condition);
+    /// They keep code to the lanes of one trip, which now has a copy of its own.
+    fn drop_false_back_edges(&mut self) {
+        for &block in &self.it.blocks {
+            if false_back_edge(self.body, block)
+                .is_some_and(|(onward, _)| !self.it.contains(onward))
+            {
+                let copy = self.blocks[&block];
+                let branch = terminator(self.body, copy);
+                let always = self.body.add_constant(Constant::bool(true));
+                let condition = std::mem::replace(&mut self.body[branch].args[0], always);
+                self.body[copy].insts.retain(|&inst| inst != condition);
+            }
         }
     }
 

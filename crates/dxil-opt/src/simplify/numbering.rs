@@ -2,7 +2,7 @@
 
 use std::hash::{Hash, Hasher};
 
-use dxil_ir::{Block, Effects, Flags, Op, Type, Value, ValueData};
+use dxil_ir::{Block, Effects, Flags, Op, Value, ValueData};
 use hashbrown::{HashTable, hash_table};
 use rustc_hash::FxHasher;
 
@@ -34,7 +34,7 @@ impl Simplifier<'_> {
             self.note_write(inst);
             return None;
         }
-        if matches!(self.body[inst].op, Op::Alloca { .. }) || self.body.ty(inst) == Type::TOKEN {
+        if matches!(self.body[inst].op, Op::Alloca { .. }) {
             return None;
         }
         let version = match effects.contains(Effects::READS).then(|| self.source(inst)) {

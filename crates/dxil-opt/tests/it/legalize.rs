@@ -11,7 +11,7 @@ fn legalized(text: &str) -> Result<(Function, Vec<Global>), String> {
     let (symbols, mut function) = (module.symbols(), module.functions.pop().unwrap());
     verify(&function).unwrap();
     let mut runner = Runner::new(&symbols);
-    legalize::strip_convergence(&mut function, &mut runner);
+    dxil_opt::resolve_tokens(&mut function, &mut runner).unwrap();
     let result = legalize::run(&mut function, legalize::Options::default(), &mut runner);
     let globals = result.map_err(|error| error.message)?.globals;
     legalize::finish(&mut function, &mut runner);
@@ -46,9 +46,9 @@ fn legal_code_runs_no_pass() {
     let mut observer = |pass: &'static str, _: &Function| panic!("{pass} ran");
     let (function, runner) =
         (&mut module.functions[0], &mut Runner::observed(&symbols, &mut observer));
-    assert!(!legalize::strip_convergence(function, runner));
+    assert!(!dxil_opt::resolve_tokens(function, runner).unwrap());
     assert!(!legalize::run(function, legalize::Options::default(), runner).unwrap().changed);
-    assert!(!legalize::finish(function, runner));
+    assert!(legalize::finish(function, runner).is_none());
 }
 
 #[test]

@@ -23,7 +23,7 @@ fn optimized(text: &str, level: Level) -> Result<(Module, Vec<Diagnostic>), Diag
         let callees = |name: &Name| prepared.iter().find(|it| it.name() == name).cloned();
         prepare(function, &callees, &mut runner)?;
         prepared.push(Arc::new(function.clone()));
-        dxil_opt::legalize::strip_convergence(function, &mut runner);
+        dxil_opt::resolve_tokens(function, &mut runner)?;
         let options = Options { level, owns_globals: *function.name() == "main" };
         warnings.extend(optimize(function, options, &mut runner)?);
         tables.extend(extract_tables(function, &mut runner));

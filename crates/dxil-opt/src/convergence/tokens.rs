@@ -1,0 +1,143 @@
+//! Replacing convergence tokens with control flow that says the same.
+
+use dxil_ir::{
+    Block, Body, Diagnostic, Dx, Flags, Function, IntPredicate, Llvm, LoopForest, Op, Rewrite,
+    Type, Value,
+};
+use la_arena::ArenaMap;
+
+use super::{communicates, communicating_loops, false_edges::add_false_back_edges, is_wave_op};
+use crate::{Runner, flow};
+
+/// Removes the tokens of a function whose callees have been inlined. It comes before any folding.
+pub fn resolve_tokens(
+    function: &mut Function,
+    runner: &mut Runner<'_>,
+) -> Result<bool, Diagnostic> {
+    let body = &mut function.body;
+    let (mut has_tokens, mut has_communication) = (false, false);
+    for inst in body.insts() {
+        has_tokens |= body.ty(inst) == Type::TOKEN;
+        has_communication |= communicates(body, inst);
+    }
+    if !has_tokens {
+        return Ok(false);
+    }
+    body.sort_blocks();
+    let extends = has_communication && flow::has_loops(body);
+    if extends {
+        runner.try_run("reducible", function, flow::make_reducible)?;
+    }
+    Ok(runner.run("convergence", function, |Function { body, .. }| {
+        if extends {
+            extend_loops(body);
+        }
+        remove_tokens(body);
+        true
+    }))
+}
+
+fn extend_loops(body: &mut Body) {
+    let last_uses = last_uses_outside_cycles(body);
+    let loops = LoopForest::extended(body, &body.predecessors(), |header| {
+        last_uses.get(header).map_or(&[], Vec::as_slice)
+    });
+    mark_escaped_indices(body, &loops);
+    add_false_back_edges(body, &loops, &communicating_loops(body, &loops));
+}
+
+/// For each header, the blocks outside its cycle that use its token. Each now ends with that use.
+fn last_uses_outside_cycles(body: &mut Body) -> ArenaMap<Block, Vec<Block>> {
+    let cycles = LoopForest::new(body, &body.predecessors());
+    let mut headers = ArenaMap::new();
+    for &header in cycles.headers() {
+        let hearts = body[header].insts.iter().filter(|&&it| is_heart(body, it));
+        headers.extend(hearts.map(|&heart| (heart, header)));
+    }
+    let mut uses = ArenaMap::<Block, Vec<Block>>::new();
+    for position in 0..body.layout.len() {
+        let block = body.layout[position];
+        // Backwards, so that each split leaves the earlier instructions where they are.
+        let mut ends: Vec<(Block, Block)> = Vec::new();
+        for index in (0..body[block].insts.len()).rev() {
+            let Some(header) = loop_of(body, &headers, body[block].insts[index]) else { continue };
+            if !cycles.contains(header, block) && ends.iter().all(|&(it, _)| it != header) {
+                let rest = body.split_block(block, index + 1);
+                ends.iter_mut().filter(|it| it.1 == block).for_each(|it| it.1 = rest);
+                ends.push((header, block));
+            }
+        }
+        ends.into_iter().for_each(|(header, end)| uses.entry(header).or_default().push(end));
+    }
+    body.sort_blocks();
+    uses
+}
+
+fn is_heart(body: &Body, inst: Value) -> bool {
+    body[inst].op == Op::Llvm(Llvm::ConvergenceLoop)
+}
+
+/// The loop that the token of `inst` names. A loop that never goes round stands for its parent.
+fn loop_of(body: &Body, headers: &ArenaMap<Value, Block>, inst: Value) -> Option<Block> {
+    let mut tokens = std::iter::successors(body[inst].token(), |&token| body[token].token());
+    tokens.find_map(|token| headers.get(token).copied())
+}
+
+/// An index that a loop made uniform is so for one trip only, and LLVM moves its uses past the end
+/// of the loop, where no token ties them. There it must count as non-uniform.
+fn mark_escaped_indices(body: &mut Body, loops: &LoopForest) {
+    // The loop in which each value is the same for all lanes.
+    let mut uniform_in = ArenaMap::<Value, Block>::new();
+    body.rewrite(|b, inst| {
+        let data = &b.body[inst];
+        let inherited = data.args.iter().find_map(|&arg| uniform_in.get(arg).copied());
+        match (data.op, inherited) {
+            (op, _) if is_wave_op(op) => {
+                uniform_in.extend(loops.innermost(b.block).map(|it| (inst, it)))
+            }
+            (_, None) => {}
+            (Op::Phi, _) if data.args.len() > 1 => {}
+            // LLVM takes either side of an equality for the other.
+            (Op::ICmp(IntPredicate::Eq | IntPredicate::Ne), Some(header)) => {
+                let variables = data.args.iter().filter(|&&it| b.body.as_constant(it).is_none());
+                uniform_in.extend(variables.map(|&it| (it, header)));
+            }
+            (Op::Dx(op), Some(header)) if let Some(position) = index_position(op) => {
+                if !loops.contains(header, b.block) {
+                    let index = data.args[position];
+                    b.body[inst].args[position] =
+                        b.inst(Op::Dx(Dx::NonUniformIndex), Type::I32, &[index]);
+                }
+            }
+            (_, Some(header)) => _ = uniform_in.insert(inst, header),
+        }
+        Rewrite::Keep
+    });
+}
+
+/// Where an intrinsic that creates a handle has its index.
+fn index_position(op: Dx) -> Option<usize> {
+    match op {
+        Dx::HandleFromBinding | Dx::HandleFromImplicitBinding => Some(3),
+        Dx::HandleFromHeap => Some(0),
+        _ => None,
+    }
+}
+
+fn remove_tokens(body: &mut Body) {
+    use Llvm::*;
+    body.rewrite(|b, inst| {
+        let data = &mut b.body[inst];
+        if data.flags.contains(Flags::CONTROLLED) {
+            data.flags.remove(Flags::CONTROLLED);
+            data.args.pop();
+        }
+        match data.op {
+            Op::Llvm(ConvergenceEnd) => Rewrite::Remove,
+            Op::Llvm(ConvergenceEntry | ConvergenceLoop | ConvergenceAnchor) => {
+                Rewrite::Replace(b.zero(Type::TOKEN))
+            }
+            _ => Rewrite::Keep,
+        }
+    });
+}
