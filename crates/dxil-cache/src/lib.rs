@@ -12,24 +12,28 @@
 //!
 //! let cache = Cache::open(Config::default());
 //! let job = Key::builder("example").add("-O3").add("#include \"a.h\"").finish();
-//! let header = Input { name: "a.h".into(), content: Some(Key::of(b"int a;")) };
-//! cache.store(job, &[header], b"object code");
+//! let header = Input { name: b"a.h".into(), content: Some(Key::of(b"int a;")) };
+//! cache.store(job, &[header], b"object code", b"");
 //!
-//! assert_eq!(cache.lookup(job, |_| Some(Key::of(b"int a;"))).unwrap().result, b"object code");
-//! assert!(cache.lookup(job, |_| Some(Key::of(b"int b;"))).is_none());
+//! assert_eq!(cache.lookup(job, b"", |_| Some(Key::of(b"int a;"))).unwrap().result, b"object code");
+//! assert!(cache.lookup(job, b"", |_| Some(Key::of(b"int b;"))).is_none());
 //! ```
+
+#![deny(clippy::disallowed_methods)]
 
 mod disk;
 mod entry;
 mod key;
 mod memory;
 mod remote;
+mod server;
 
 use std::io;
 use std::path::PathBuf;
 use std::sync::{Arc, Mutex, PoisonError};
 
 use dashmap::DashMap;
+use serde_bytes::ByteBuf;
 
 use crate::disk::Disk;
 pub use crate::disk::Usage;
@@ -37,6 +41,7 @@ use crate::entry::Entry;
 pub use crate::key::{Key, KeyBuilder};
 use crate::memory::Memory;
 use crate::remote::Remote;
+pub use crate::server::Server;
 
 /// How many different lists of inputs are remembered for one job.
 const INPUT_LISTS_PER_JOB: usize = 8;
@@ -50,8 +55,7 @@ pub struct Config {
     pub disk_limit: u64,
     /// The bytes that are kept in memory.
     pub memory_limit: u64,
-    /// The URL of a server that speaks Bazel's HTTP cache protocol.
-    pub remote: Option<String>,
+    pub remote: Option<Server>,
     /// Whether results are sent to that server, or only fetched from it.
     pub upload: bool,
 }
@@ -72,7 +76,7 @@ impl Default for Config {
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub struct Input {
     /// Any name that means the same to everyone who runs the job.
-    pub name: String,
+    pub name: Vec<u8>,
     /// The key of what the job read, or `None` if it found nothing.
     pub content: Option<Key>,
 }
@@ -102,29 +106,32 @@ impl Cache {
         Cache {
             memory: Memory::new(memory_limit),
             disk: folder.map(|folder| Disk::new(folder, disk_limit)),
-            remote: remote.map(|url| Remote::new(&url, upload, notes_folder)),
+            remote: remote.map(|server| Remote::new(server, upload, notes_folder)),
             running: DashMap::new(),
         }
     }
 
     /// Finds the result of an earlier run of `job` whose inputs all have the `content` of today.
-    pub fn lookup(&self, job: Key, mut content: impl FnMut(&str) -> Option<Key>) -> Option<Hit> {
+    /// One from the server is then stored here, with this `origin`.
+    pub fn lookup(
+        &self,
+        job: Key,
+        origin: &[u8],
+        mut content: impl FnMut(&[u8]) -> Option<Key>,
+    ) -> Option<Hit> {
         find(job, &mut content, |key| self.get_local(key)).or_else(|| {
             let remote = self.remote.as_ref()?;
-            let hit = find(job, &mut content, |key| Entry::unseal(key, &remote.get(key)?))?;
-            self.store_locally(job, &hit.inputs, &hit.result);
+            let hit =
+                find(job, &mut content, |key| Some(Entry::unseal(key, &remote.get(key)?)?.0))?;
+            self.store_with(job, &hit.inputs, &hit.result, origin, None);
             Some(hit)
         })
     }
 
     /// Remembers what `job` made of `inputs`, which must be all that it consulted. Returns
-    /// the result's key.
-    pub fn store(&self, job: Key, inputs: &[Input], result: &[u8]) -> Key {
-        let written = self.store_locally(job, inputs, result);
-        if let Some(remote) = &self.remote {
-            written.iter().for_each(|(key, sealed)| remote.put(*key, sealed));
-        }
-        result_key(job, inputs)
+    /// the result's key. `origin` is for [`Cache::audit`], and never leaves this machine.
+    pub fn store(&self, job: Key, inputs: &[Input], result: &[u8], origin: &[u8]) -> Key {
+        self.store_with(job, inputs, result, origin, self.remote.as_ref())
     }
 
     /// A result by its own key, if this machine still has it.
@@ -150,7 +157,7 @@ impl Cache {
 
     /// Reads what [`Cache::set_note`] left under `key`.
     pub fn note(&self, key: Key) -> Option<Vec<u8>> {
-        match Entry::unseal(key, &self.disk.as_ref()?.get(key)?)? {
+        match Entry::unseal(key, &self.disk.as_ref()?.get(key)?)?.0 {
             Entry::Note(note) => Some(note),
             Entry::Result(_) | Entry::InputLists(_) => None,
         }
@@ -159,7 +166,7 @@ impl Cache {
     /// Keeps bytes that matter to this machine alone. They go to disk and never to the server.
     pub fn set_note(&self, key: Key, note: Vec<u8>) {
         if let Some(disk) = &self.disk {
-            disk.put(key, &Entry::Note(note).seal(key));
+            disk.put(key, &Entry::Note(note).seal(key, &[]));
         }
     }
 
@@ -182,16 +189,18 @@ impl Cache {
         self.disk.as_ref().map_or(Ok(()), Disk::clear)
     }
 
-    /// Shows each result on disk to `keep`, and removes those that it rejects and the entries that
-    /// are damaged. Returns how many were damaged.
-    pub fn audit(&self, mut keep: impl FnMut(&[u8]) -> bool) -> usize {
+    /// Shows each result on disk, with its key and origin, to `keep`. Removes those that it rejects
+    /// and the entries that are damaged. Returns how many were damaged.
+    pub fn audit(&self, mut keep: impl FnMut(Key, &[u8], &[u8]) -> bool) -> usize {
         let Some(disk) = &self.disk else { return 0 };
         self.memory.clear();
         let mut damaged = 0;
         for key in disk.keys() {
             let Some(sealed) = disk.get(key) else { continue };
             match Entry::unseal(key, &sealed) {
-                Some(Entry::Result(result)) if !keep(&result) => disk.remove(key),
+                Some((Entry::Result(result), origin)) if !keep(key, &result, origin) => {
+                    disk.remove(key)
+                }
                 Some(_) => {}
                 None => {
                     damaged += 1;
@@ -204,37 +213,41 @@ impl Cache {
 
     fn get_local(&self, key: Key) -> Option<Entry> {
         self.memory.get(key).or_else(|| {
-            let entry = Entry::unseal(key, &self.disk.as_ref()?.get(key)?)?;
+            let entry = Entry::unseal(key, &self.disk.as_ref()?.get(key)?)?.0;
             self.memory.put(key, entry.clone());
             Some(entry)
         })
     }
 
-    /// Returns the entries that were written, sealed, the result before what leads to it.
-    fn store_locally(&self, job: Key, inputs: &[Input], result: &[u8]) -> Vec<(Key, Vec<u8>)> {
-        let mut entries = vec![(result_key(job, inputs), Entry::Result(result.to_vec()))];
-        if !inputs.is_empty() {
-            entries.push((job, self.input_lists_with(job, inputs)));
-        }
-        let was_known = self.memory.get(job).is_some();
-        let mut written = Vec::new();
-        for (key, entry) in entries {
-            if self.disk.is_some() || self.remote.is_some() {
-                let sealed = entry.seal(key);
+    /// The result goes before the list that leads to it.
+    fn store_with(
+        &self,
+        job: Key,
+        inputs: &[Input],
+        result: &[u8],
+        origin: &[u8],
+        remote: Option<&Remote>,
+    ) -> Key {
+        let result = (result_key(job, inputs), Entry::Result(result.to_vec()), origin);
+        let lists =
+            (!inputs.is_empty()).then(|| (job, self.input_lists_with(job, inputs), &[][..]));
+        let (stored_at, was_known) = (result.0, self.memory.get(job).is_some());
+        for (key, entry, origin) in [result].into_iter().chain(lists) {
+            if let Some(disk) = &self.disk {
+                let sealed = entry.seal(key, origin);
                 // Most edits leave a job's lists as they are, and replacing a file is dear.
-                let is_there = |disk: &&Disk| {
-                    was_known && key == job && disk.get(key).is_some_and(|old| old == sealed)
-                };
-                self.disk.iter().filter(|it| !is_there(it)).for_each(|it| it.put(key, &sealed));
-                written.push((key, sealed));
+                if !(was_known && key == job && disk.get(key).is_some_and(|old| old == sealed)) {
+                    disk.put(key, &sealed);
+                }
             }
+            remote.inspect(|remote| remote.put(key, &entry.seal(key, &[])));
             self.memory.put(key, entry);
         }
-        written
+        stored_at
     }
 
     fn input_lists_with(&self, job: Key, inputs: &[Input]) -> Entry {
-        let names: Vec<String> = inputs.iter().map(|input| input.name.clone()).collect();
+        let names: Vec<_> = inputs.iter().map(|input| ByteBuf::from(&*input.name)).collect();
         let mut lists = match self.get_local(job) {
             Some(Entry::InputLists(lists)) => lists,
             _ => Vec::new(),
@@ -248,7 +261,7 @@ impl Cache {
 
 fn find(
     job: Key,
-    content: &mut impl FnMut(&str) -> Option<Key>,
+    content: &mut impl FnMut(&[u8]) -> Option<Key>,
     get: impl Fn(Key) -> Option<Entry>,
 ) -> Option<Hit> {
     let lists = match get(job)? {
@@ -257,8 +270,10 @@ fn find(
         Entry::Note(_) => return None,
     };
     lists.into_iter().find_map(|names| {
-        let inputs: Vec<_> =
-            names.into_iter().map(|name| Input { content: content(&name), name }).collect();
+        let inputs: Vec<_> = names
+            .into_iter()
+            .map(|name| Input { content: content(&name), name: name.into_vec() })
+            .collect();
         let key = result_key(job, &inputs);
         match get(key)? {
             Entry::Result(result) => Some(Hit { key, inputs, result }),
@@ -267,8 +282,9 @@ fn find(
     })
 }
 
-/// A job that consulted nothing once never will, so its result stands under its own key.
-fn result_key(job: Key, inputs: &[Input]) -> Key {
+/// The key under which [`Cache::store`] puts a result.
+pub fn result_key(job: Key, inputs: &[Input]) -> Key {
+    // A job that consulted nothing once never will.
     if inputs.is_empty() {
         return job;
     }

@@ -4,7 +4,6 @@
 //! `ActionResult` of the Remote Execution API with the blob as its one output file, so that
 //! servers which check what they are sent accept it.
 
-use std::fs;
 use std::path::PathBuf;
 use std::sync::Mutex;
 use std::sync::atomic::{AtomicBool, Ordering::Relaxed};
@@ -13,15 +12,18 @@ use std::time::{Duration, Instant};
 use prost::Message;
 use sha2::{Digest as _, Sha256};
 
-use crate::Key;
+use crate::disk::{self, OUTAGE_PREFIX};
+use crate::{Key, Server};
 
 /// How long a server may take to connect or to begin its answer.
 const PATIENCE: Duration = Duration::from_secs(2);
 /// How long one whole exchange may take.
 const TRANSFER_PATIENCE: Duration = Duration::from_secs(10);
-/// An answer that begins later than this costs far more than compiling does.
+/// An exchange that takes longer than this costs far more than compiling does.
 const SLOW: Duration = Duration::from_millis(250);
-const SLOW_ANSWERS_IN_A_ROW: u32 = 4;
+/// What a large entry may take beyond that.
+const SLOW_BYTES_PER_SECOND: f64 = 4e6;
+const SLOW_EXCHANGES_IN_A_ROW: u32 = 4;
 /// How long a server that failed is left alone.
 const OUTAGE: Duration = Duration::from_secs(60);
 const LARGEST_ENTRY: u64 = 512 << 20;
@@ -49,7 +51,7 @@ struct Digest {
 }
 
 pub(crate) struct Remote {
-    url: String,
+    server: Server,
     agent: ureq::Agent,
     upload: AtomicBool,
     /// A file whose time tells other processes of an outage, as a build may start one a shader.
@@ -60,24 +62,42 @@ pub(crate) struct Remote {
 #[derive(Default)]
 struct Health {
     failed_at: Option<Instant>,
-    slow_answers: u32,
+    /// For each kind of [`Exchange`], how many in a row were slow.
+    slow: [u32; 3],
     trouble: Option<String>,
 }
 
+/// Each is timed apart, as quick misses would hide slow uploads and slow bodies.
+#[derive(Clone, Copy)]
+enum Exchange {
+    Miss,
+    Download,
+    Upload,
+}
+
 impl Remote {
-    pub(crate) fn new(url: &str, upload: bool, notes_folder: Option<PathBuf>) -> Remote {
+    pub(crate) fn new(server: Server, upload: bool, notes_folder: Option<PathBuf>) -> Remote {
         let config = ureq::Agent::config_builder()
             .timeout_resolve(Some(PATIENCE))
             .timeout_connect(Some(PATIENCE))
             .timeout_recv_response(Some(PATIENCE))
-            .timeout_global(Some(TRANSFER_PATIENCE))
-            .build();
-        let marker = format!("outage-{}", Key::of(url.as_bytes()));
+            .timeout_global(Some(TRANSFER_PATIENCE));
+        #[cfg(feature = "https")]
+        #[allow(deprecated, reason = "the other provider takes minutes to build")]
+        let config = config.tls_config(
+            ureq::tls::TlsConfig::builder()
+                .root_certs(ureq::tls::RootCerts::PlatformVerifier)
+                .unversioned_rustls_crypto_provider(rustls::crypto::ring::default_provider().into())
+                .build(),
+        );
+        let login = server.authorization.as_deref().unwrap_or_default();
+        let marker = Key::builder("server").add(&server.url).add(login).finish();
         Remote {
-            url: url.trim_end_matches('/').to_owned(),
-            agent: config.into(),
+            server,
+            agent: config.build().into(),
             upload: AtomicBool::new(upload),
-            outage_marker: notes_folder.map(|folder| folder.join(marker)),
+            outage_marker: notes_folder
+                .map(|folder| folder.join(format!("{OUTAGE_PREFIX}{marker}"))),
             health: Mutex::default(),
         }
     }
@@ -96,15 +116,13 @@ impl Remote {
         }
         let hash: String =
             Sha256::digest(sealed).iter().map(|byte| format!("{byte:02x}")).collect();
-        let blob = format!("{}/cas/{hash}", self.url);
+        let blob = format!("cas/{hash}");
         let digest = Some(Digest { hash, size_bytes: sealed.len() as i64 });
         let action =
             ActionResult { output_files: vec![OutputFile { path: "entry".into(), digest }] };
-        let sent = self.agent.put(blob).send(sealed).and_then(|_| {
-            self.agent.put(format!("{}/ac/{key}", self.url)).send(action.encode_to_vec())
-        });
-        match sent {
-            Ok(_) => {}
+        let sent = self.send(&blob, sealed);
+        match sent.and_then(|()| self.send(&format!("ac/{key}"), &action.encode_to_vec())) {
+            Ok(()) => {}
             Err(ureq::Error::StatusCode(status)) => {
                 self.upload.store(false, Relaxed);
                 self.report(&format!("refuses uploads with status {status}"));
@@ -122,23 +140,42 @@ impl Remote {
             return None;
         }
         let start = Instant::now();
-        let response = self.agent.get(format!("{}/{path}", self.url)).call();
-        self.note_latency(start.elapsed());
+        let response = self.authorized(self.agent.get(self.url(path))).call();
         let body = response.and_then(|mut response| {
             response.body_mut().with_config().limit(LARGEST_ENTRY).read_to_vec()
         });
-        body.inspect_err(|error| match error {
-            ureq::Error::StatusCode(404) => {}
-            ureq::Error::TlsRequired => self.begin_outage("this build lacks the `https` feature"),
-            error => self.begin_outage(&error.to_string()),
-        })
-        .ok()
+        match &body {
+            Ok(body) => self.note_time(Exchange::Download, start, body.len()),
+            Err(ureq::Error::StatusCode(404)) => self.note_time(Exchange::Miss, start, 0),
+            Err(error) => self.begin_outage(&error.to_string()),
+        }
+        body.ok()
     }
 
-    fn note_latency(&self, latency: Duration) {
+    fn send(&self, path: &str, body: &[u8]) -> Result<(), ureq::Error> {
+        let start = Instant::now();
+        self.authorized(self.agent.put(self.url(path))).send(body)?;
+        self.note_time(Exchange::Upload, start, body.len());
+        Ok(())
+    }
+
+    fn url(&self, path: &str) -> String {
+        format!("{}/{path}", self.server.url)
+    }
+
+    fn authorized<B>(&self, request: ureq::RequestBuilder<B>) -> ureq::RequestBuilder<B> {
+        match &self.server.authorization {
+            Some(value) => request.header("authorization", value),
+            None => request,
+        }
+    }
+
+    fn note_time(&self, exchange: Exchange, start: Instant, bytes: usize) {
+        let allowed = SLOW + Duration::from_secs_f64(bytes as f64 / SLOW_BYTES_PER_SECOND);
         let mut health = self.health.lock().unwrap();
-        health.slow_answers = if latency > SLOW { health.slow_answers + 1 } else { 0 };
-        if health.slow_answers >= SLOW_ANSWERS_IN_A_ROW {
+        let slow = &mut health.slow[exchange as usize];
+        *slow = if start.elapsed() > allowed { *slow + 1 } else { 0 };
+        if *slow >= SLOW_EXCHANGES_IN_A_ROW {
             drop(health);
             self.begin_outage("it answers too slowly");
         }
@@ -146,23 +183,20 @@ impl Remote {
 
     fn is_out(&self) -> bool {
         let here = self.health.lock().unwrap().failed_at.map(|time| time.elapsed());
-        let elsewhere =
-            || fs::metadata(self.outage_marker.as_ref()?).ok()?.modified().ok()?.elapsed().ok();
-        here.or_else(elsewhere).is_some_and(|since| since < OUTAGE)
+        let elsewhere = || self.outage_marker.as_deref().and_then(disk::age);
+        here.into_iter().chain(elsewhere()).any(|since| since < OUTAGE)
     }
 
     fn begin_outage(&self, cause: &str) {
         self.health.lock().unwrap().failed_at = Some(Instant::now());
         self.report(&format!("is left alone for {} s: {cause}", OUTAGE.as_secs()));
         if let Some(marker) = &self.outage_marker {
-            _ = marker.parent().map(fs::create_dir_all);
-            _ = fs::write(marker, cause);
+            _ = disk::write_by_rename(marker, cause.as_bytes());
         }
     }
 
     fn report(&self, what: &str) {
-        let without_password = self.url.rsplit('@').next().unwrap_or_default();
-        let trouble = format!("the remote cache at {without_password} {what}");
+        let trouble = format!("the remote cache at {} {what}", self.server.url);
         self.health.lock().unwrap().trouble = Some(trouble);
     }
 }

@@ -21,6 +21,8 @@ mod store;
 
 pub use compiler::{Canceller, Compiler, Output};
 pub use diagnostic::{Diagnostic, Location, LocationFormat, Note, Severity, Style};
+#[doc(hidden)]
+pub use dxil_hlsl_syntax::{Answer, Lookup, Question, Roots};
 pub use events::Executed;
 pub use hlsl::{Footprint, Reach};
 pub use options::{DebugInfo, Denormals, Emit, HlslOptions, Options};

@@ -94,6 +94,8 @@ pub struct HlslOptions {
     pub backward_compatible: bool,
     /// `-flegacy-macro-expansion`.
     pub legacy_macro_expansion: bool,
+    /// `-ignore-line-directives`.
+    pub ignore_line_directives: bool,
 }
 
 /// What 32-bit arithmetic does with denormal numbers.

@@ -2,6 +2,8 @@
 
 use std::{borrow::Cow, sync::Arc};
 
+use dxil_hlsl_syntax::{Answer, Lookup, Question};
+
 /// The main file of a compile.
 #[derive(Clone, Copy, Debug)]
 #[non_exhaustive]
@@ -35,10 +37,13 @@ pub trait Includes {
     /// The text at `path`, or `None` if there is no such file.
     fn read(&mut self, path: &str) -> Option<Arc<str>>;
 
-    /// The names in a folder. It is asked only when no file has an include's exact name, to find
-    /// one that differs in letter case.
-    fn entries(&mut self, _folder: &str) -> Vec<String> {
-        Vec::new()
+    /// Every question of a compile comes through here, so that one who overrides it misses none.
+    #[doc(hidden)]
+    fn look_up(&mut self, lookup: &Lookup, path: &str) -> Answer<Arc<str>> {
+        match lookup.question {
+            Question::Text => self.read(path).map_or(Answer::Nothing, Answer::Text),
+            question => question.guess(path).map_or(Answer::Nothing, Answer::Name),
+        }
     }
 }
 

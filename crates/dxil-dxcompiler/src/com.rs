@@ -25,6 +25,8 @@ impl Code {
     pub const FILE_NOT_FOUND: Code = Code(0x8007_0002);
     pub const ACCESS_DENIED: Code = Code(0x8007_0005);
     pub const OUT_OF_MEMORY: Code = Code(0x8007_000e);
+    pub const READ_FAULT: Code = Code(0x8007_001e);
+    pub const SHARING_VIOLATION: Code = Code(0x8007_0020);
     pub const INVALID_ARGUMENT: Code = Code(0x8007_0057);
     pub const INVALID_CONTAINER: Code = Code(0x80aa_000d);
     pub const MISSING_PART: Code = Code(0x80aa_0012);

@@ -53,7 +53,9 @@ fn compile(call: &Call, handler: &Lent<IHandler>) -> Com<IResult> {
     if matches!(reply.status, Status::Unsupported | Status::WrongArguments)
         && let Some(result) = fallback::compile(call, handler.as_ref())
     {
-        return result;
+        // Some hosts take any message for a failure, and they can ask for none.
+        let note = reply.takeover_note.filter(|_| !fallback::has_flag(call, "no-warnings"));
+        return note.and_then(|note| result.with_note(&note)).unwrap_or(result);
     }
     if reply.status == Status::Unsupported {
         reply.add_note(&fallback::advice());

@@ -59,9 +59,14 @@ pub fn advice() -> String {
     }
 }
 
+/// `name` lacks the `-` or `/`.
+pub fn has_flag(request: &Call, name: &str) -> bool {
+    request.arguments.iter().any(|word| word.get(1..) == Some(name))
+}
+
 pub fn compile(request: &Call, handler: Option<&Com<IHandler>>) -> Option<Com<IResult>> {
     let compiler = create_as::<ICompiler3>(&crate::COMPILER_CLASS)?;
-    let has = |flag| request.arguments.iter().any(|word| word.get(1..) == Some(flag));
+    let has = |flag| has_flag(request, flag);
     let mut arguments = WideList::default();
     // As DXC's older methods do.
     if !request.takes_debug_data && has("Zi") && !has("Qstrip_debug") {

@@ -1,7 +1,7 @@
 //! `IDxcIncludeHandler`: the host's, and ours.
 
 use std::collections::HashMap;
-use std::io::ErrorKind;
+use std::io::{self, ErrorKind};
 use std::path::MAIN_SEPARATOR_STR;
 use std::sync::Mutex;
 
@@ -19,9 +19,17 @@ impl Interface for IHandler {
 }
 
 impl Com<IHandler> {
-    /// The text at `path`, which has `/` as its separator.
-    pub fn read(&self, path: &str) -> Option<String> {
-        self.load(&as_dxc_spells(path)).ok()?.text().ok()
+    /// The text at `path`, which has `/` as its separator. Hosts say in many ways that there is
+    /// none, so only a few codes mean that a file can't be read.
+    pub fn read(&self, path: &str) -> io::Result<String> {
+        let blob = self.load(&as_dxc_spells(path)).map_err(|code| match code {
+            Code::ACCESS_DENIED => ErrorKind::PermissionDenied.into(),
+            Code::READ_FAULT | Code::SHARING_VIOLATION => {
+                io::Error::other(format!("error {:#x}", code.0))
+            }
+            _ => ErrorKind::NotFound.into(),
+        })?;
+        blob.text().map_err(|_| io::Error::other("its code page is unknown"))
     }
 
     fn load(&self, name: &str) -> Result<Com<IBlob>> {
@@ -45,10 +53,10 @@ fn as_dxc_spells(path: &str) -> String {
 }
 
 pub fn load_file(path: &str, code_page: Option<u32>) -> Result<Com<IBlob>> {
-    let bytes = std::fs::read(path).map_err(|error| match error.kind() {
+    let bytes = dxil_incr::hosted::read_file(path).map_err(|error| match error.kind() {
         ErrorKind::NotFound => Code::FILE_NOT_FOUND,
         ErrorKind::PermissionDenied => Code::ACCESS_DENIED,
-        _ => Code::FAILED,
+        _ => Code::READ_FAULT,
     })?;
     Ok(blob::copy(&bytes, code_page))
 }

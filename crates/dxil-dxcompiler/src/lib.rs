@@ -3,6 +3,7 @@
 //! A method's parameters have types that state what its caller promises, such as [`com::Out`] and
 //! [`text::Wide`]. Nothing here makes a value of those, so most methods are safe code.
 
+#![deny(clippy::disallowed_methods)]
 #![expect(unsafe_code, reason = "this crate is the boundary to C++")]
 
 mod arguments;

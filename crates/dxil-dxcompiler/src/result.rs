@@ -3,7 +3,7 @@
 use dxil_incr::hosted::{Kind, Reply, Status};
 
 use crate::blob::{self, IBlob};
-use crate::com::{self, Class, Code, Com, Guid, Interface, Method, Out, Result, This};
+use crate::com::{self, Class, Code, Com, Guid, IUnknown, Interface, Method, Out, Result, This};
 use crate::com::{call, guard, guid, table};
 use crate::text::UTF8;
 
@@ -16,6 +16,8 @@ impl Interface for IResult {
 const OPERATION_RESULT_ID: Guid = guid(0xcedb484a_d4e9_445a_b991_ca21ca157dc2);
 /// The `DXC_OUT_KIND` of no output.
 const NONE: u32 = 0;
+/// With room for those that DXC has yet to add.
+const MOST_KINDS: u32 = 32;
 
 /// `DXC_OUT_KIND`, and the code page if the output is text.
 fn describe(kind: Kind) -> (u32, Option<u32>) {
@@ -43,7 +45,8 @@ struct Output {
     kind: u32,
     is_text: bool,
     name: Option<String>,
-    blob: Com<IBlob>,
+    /// A blob, but for one of DXC's kinds.
+    object: Com,
 }
 
 pub fn from_reply(reply: Reply) -> Com<IResult> {
@@ -54,27 +57,56 @@ pub fn from_reply(reply: Reply) -> Com<IResult> {
     };
     let outputs = reply.outputs.into_iter().map(|output| {
         let (kind, code_page) = describe(output.kind);
-        let blob = blob::copy(&output.bytes, code_page);
-        Output { kind, is_text: code_page.is_some(), name: output.name, blob }
+        let object = blob::copy(&output.bytes, code_page).cast().expect("every object has it");
+        Output { kind, is_text: code_page.is_some(), name: output.name, object }
     });
-    let mut all: Vec<_> = outputs.collect();
+    create(status, describe(reply.primary).0, outputs.collect())
+}
+
+fn create(status: Code, primary: u32, mut all: Vec<Output>) -> Com<IResult> {
     all.sort_by_key(|output| output.kind);
-    let outputs = Outputs { status, primary: describe(reply.primary).0, all };
-    com::create(outputs).cast().expect("its table says so")
+    com::create(Outputs { status, primary, all }).cast().expect("its table says so")
 }
 
 impl Com<IResult> {
     /// An output with its name, from a result of ours or of DXC's.
     pub fn output(&self, kind: Kind) -> Option<(Com<IBlob>, Option<Com<IBlob>>)> {
-        type Room<'a> = &'a mut Option<Com<IBlob>>;
-        let (kind, mut blob, mut name) = (describe(kind).0, None, None);
+        self.output_as(describe(kind).0)
+    }
+
+    /// A copy of DXC's result, with a note before its messages.
+    pub fn with_note(&self, note: &str) -> Option<Com<IResult>> {
+        let mut status = Code::FAILED;
+        // SAFETY: these are `GetStatus` and `PrimaryOutput`.
+        let primary = unsafe {
+            call!(self, 3, fn(&mut status => &mut Code) -> Code).check().ok()?;
+            call!(self, 10, fn() -> u32)
+        };
+        let copy = |kind| {
+            let (object, name) = self.output_as(kind)?;
+            Some(Output { kind, is_text: false, name: name.and_then(|it| it.text().ok()), object })
+        };
+        // DXC's own `GetOutputByIndex` skips some.
+        let mut all: Vec<_> = (1..=MOST_KINDS).filter_map(copy).collect();
+        let kind = describe(Kind::Messages).0;
+        let theirs = all.extract_if(.., |output| output.kind == kind).next();
+        let said = theirs.as_ref().and_then(|it| it.object.cast::<IBlob>().ok()?.text().ok());
+        let text = format!("dxil-incr: note: {note}\n{}", said.unwrap_or_default());
+        let (name, object) = (theirs.and_then(|it| it.name), blob::utf8(&text).cast().ok()?);
+        all.push(Output { kind, is_text: true, name, object });
+        Some(create(status, primary, all))
+    }
+
+    fn output_as<I: Interface>(&self, kind: u32) -> Option<(Com<I>, Option<Com<IBlob>>)> {
+        let (mut object, mut name) = (None, None);
         // SAFETY: this is `GetOutput`.
         unsafe {
             call!(self, 7, fn(
-                kind => u32, &IBlob::ID => &Guid, &mut blob => Room, &mut name => Room
+                kind => u32, &IUnknown::ID => &Guid, &mut object => &mut Option<Com>,
+                &mut name => &mut Option<Com<IBlob>>
             ) -> Code)
         };
-        Some((blob?, name))
+        Some((object?.cast().ok()?, name))
     }
 }
 
@@ -97,11 +129,11 @@ extern "system" fn status(this: This<Outputs>, out: Out<Code>) -> Code {
 }
 
 extern "system" fn result(this: This<Outputs>, out: Out<Option<Com<IBlob>>>) -> Code {
-    out.answer(|| Ok(this.find(this.primary)?.blob.clone()))
+    out.answer(|| this.find(this.primary)?.object.cast())
 }
 
 extern "system" fn errors(this: This<Outputs>, out: Out<Option<Com<IBlob>>>) -> Code {
-    out.answer(|| Ok(this.find(describe(Kind::Messages).0)?.blob.clone()))
+    out.answer(|| this.find(describe(Kind::Messages).0)?.object.cast())
 }
 
 extern "system" fn has_output(this: This<Outputs>, kind: u32) -> u32 {
@@ -120,8 +152,8 @@ extern "system" fn output(
         let output = this.find(kind)?;
         // DXC makes wide text under `-encoding wide`. Here it is made for whoever asks.
         let blob = match output.is_text && *interface == blob::WIDE_ID {
-            true => blob::wide(&output.blob.text()?).query(interface)?,
-            false => output.blob.query(interface)?,
+            true => blob::wide(&output.object.cast::<IBlob>()?.text()?).query(interface)?,
+            false => output.object.query(interface)?,
         };
         _ = name.set(output.name.as_deref().map(blob::wide));
         Ok(blob)

@@ -1,7 +1,7 @@
 //! Runs the compiler on a thread of its own, since the host's may have a small stack.
 
 use std::sync::{LazyLock, mpsc};
-use std::thread;
+use std::{io, thread};
 
 use dxil_incr::hosted::{self, Call, Kind, Output, Reply, Session, Status};
 
@@ -13,15 +13,17 @@ static SESSION: LazyLock<Session> = LazyLock::new(Session::default);
 
 /// `handler` is called on this thread, as it may rely on that.
 pub fn compile(call: &Call, handler: Option<&Com<IHandler>>) -> Reply {
-    let (ask, questions) = mpsc::channel::<(String, mpsc::Sender<Option<String>>)>();
+    let (ask, questions) = mpsc::channel::<(String, mpsc::Sender<io::Result<String>>)>();
     let includes = Box::new(move |path: &str| {
         let (tell, answer) = mpsc::channel();
-        ask.send((path.to_owned(), tell)).ok()?;
-        answer.recv().ok()?.map(String::into_bytes)
+        ask.send((path.to_owned(), tell)).map_err(io::Error::other)?;
+        answer.recv().map_err(io::Error::other)?.map(String::into_bytes)
     });
     let serve = || {
         for (path, tell) in questions {
-            _ = tell.send(handler.and_then(|handler| handler.read(&path)));
+            _ = tell.send(
+                handler.map_or(Err(io::ErrorKind::NotFound.into()), |handler| handler.read(&path)),
+            );
         }
     };
     on_own_thread(|| SESSION.compile(call, includes), serve)
@@ -32,7 +34,12 @@ pub fn disassemble(container: &[u8]) -> Reply {
         Ok(listing) => {
             let outputs = [(Kind::Listing, listing), (Kind::Messages, String::new())]
                 .map(|(kind, text)| Output { kind, name: None, bytes: text.into() });
-            Reply { status: Status::Built, primary: Kind::Listing, outputs: outputs.into() }
+            Reply {
+                status: Status::Built,
+                primary: Kind::Listing,
+                outputs: outputs.into(),
+                takeover_note: None,
+            }
         }
         Err(error) => Reply::failure(Status::Errors, error.to_string()),
     };

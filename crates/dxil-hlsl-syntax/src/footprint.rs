@@ -6,7 +6,7 @@ mod outline;
 use std::ops::Range;
 use std::sync::Arc;
 
-use rustc_hash::FxHashSet;
+use rustc_hash::{FxHashMap, FxHashSet};
 use serde::{Deserialize, Serialize};
 
 pub use self::essence::{Bodies, Essence};
@@ -15,23 +15,29 @@ use self::outline::{Digest, Segment, digest, spell};
 use crate::lexer::Lexeme;
 use crate::name::sym;
 use crate::preprocess::STANDARD_MACROS;
-use crate::{Files, Name, Place, SourceFile, Unit};
+use crate::{Answer, Files, Lookup, Name, Place, Question, Roots, SourceFile, Unit};
 
 /// It stays true of a unit's files through edits to comments, to spacing, to `#if` arms that aren't
 /// taken, and to the bodies of functions that weren't parsed. It may be stored, and checked by
 /// another process of the same build of this crate.
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
 pub struct Footprint {
-    /// The main file comes first.
-    files: Vec<FilePrint>,
-    missing: Vec<String>,
+    main: FilePrint,
+    lookups: Vec<(Lookup, Expected)>,
     /// The macros that `-D` names, each followed by a space.
     given_macros: String,
 }
 
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+enum Expected {
+    Nothing,
+    Name(Digest),
+    /// With the number of its text among the different ones, as `#pragma once` compares texts.
+    File(FilePrint, u32),
+}
+
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
 struct FilePrint {
-    path: String,
     /// Of the tokens or, with no `uses`, of the very text.
     whole: Digest,
     /// One for each segment of the outline's [walk](Outline::walk).
@@ -58,65 +64,83 @@ impl Unit {
     /// is no footprint.
     pub fn footprint(
         &self,
+        roots: Roots,
         parsed: &[Place],
         is_quoted: impl Fn(&str) -> bool,
     ) -> Option<Footprint> {
         let source = &self.source;
-        if source.reads_clock || self.has_errors() {
+        if source.lookups.iter().any(|it| it.0.question == Question::Clock) || self.has_errors() {
             return None;
         }
         let parsed: FxHashSet<_> = parsed.iter().map(|&place| self.absolute(place)).collect();
-        let readings = source.readings(self.bodies().filter(|it| !parsed.contains(it)));
+        let mut readings = FxHashMap::<_, Vec<_>>::default();
+        for reading in source.readings(self.bodies().filter(|it| !parsed.contains(it))) {
+            readings.entry(reading.path.clone()).or_default().push(reading);
+        }
         let given_macros: String =
             source.given_macros().flat_map(|it| [it.as_str(), " "]).collect();
         let macros = MacroNames::new(&given_macros, source.opened.iter().map(|it| &it.file));
-        let print = |opened: &crate::Include| {
-            let (path, file) = (opened.path.to_string(), &*opened.file);
-            if source.reads_position || is_quoted(&path) {
-                return FilePrint {
-                    path,
-                    whole: digest(file.text().as_bytes()),
-                    uses: Vec::new(),
-                    used: Digest::default(),
-                };
+        let print = |path: &str, file: &SourceFile| {
+            if source.reads_position || is_quoted(path) {
+                let whole = digest(file.text().as_bytes());
+                return FilePrint { whole, uses: Vec::new(), used: Digest::default() };
             }
+            let readings = readings.get(path).map_or(&[][..], Vec::as_slice);
             let use_of = |segment: &Segment| {
-                let uses = readings
-                    .iter()
-                    .filter(|it| it.path == opened.path)
-                    .map(|it| it.use_of(segment));
+                let uses = readings.iter().map(|it| it.use_of(segment));
                 Some((uses.max().unwrap_or(Use::Skipped), segment.digest[0]))
             };
             let uses: Vec<_> = file.outline().walk(use_of).filter_map(|(_, mark)| mark).collect();
             FilePrint {
-                path,
                 whole: file.outline().tokens,
                 used: used_digest(file, &uses, &macros),
                 uses,
             }
         };
-        let missing = source.missing.iter().map(|path| path.to_string()).collect();
-        Some(Footprint { files: source.opened.iter().map(print).collect(), missing, given_macros })
+        let main = &source.opened[0];
+        let mut texts = TextNumbers::new(&main.file);
+        let mut expect = |lookup: &Lookup, answer: &Answer<Arc<SourceFile>>| match answer {
+            Answer::Text(file) => {
+                Expected::File(print(&roots.spell(&lookup.path), file), texts.number(file))
+            }
+            Answer::Name(name) => Expected::Name(digest(name.as_bytes())),
+            Answer::Nothing | Answer::Error(_) => Expected::Nothing,
+        };
+        let lookups = source.lookups.iter().map(|(it, answer)| (it.clone(), expect(it, answer)));
+        let lookups = lookups.collect();
+        Some(Footprint { main: print(&main.path, &main.file), lookups, given_macros })
     }
 }
 
 impl Footprint {
     /// Why these files may compile to something else under the same options, or `None` if they
-    /// can't. Then it has asked `files` for every path that a compile would.
-    pub fn change(&self, main: Arc<SourceFile>, files: &mut dyn Files) -> Option<String> {
-        let mut current = vec![main];
-        for print in self.files.iter().skip(1) {
-            let Some(file) = files.open(&print.path) else {
-                return Some(format!("{} is gone", print.path));
-            };
-            current.push(file);
+    /// can't. Then it has made every lookup that a compile would.
+    pub fn change(
+        &self,
+        roots: Roots,
+        main: Arc<SourceFile>,
+        files: &mut dyn Files,
+    ) -> Option<String> {
+        let mut texts = TextNumbers::new(&main);
+        let mut current = vec![(roots.input.to_owned(), &self.main, main, true)];
+        for (lookup, expected) in &self.lookups {
+            let path = roots.spell(&lookup.path);
+            match (expected, files.look_up(lookup, &path)) {
+                (Expected::Nothing, Answer::Nothing) => {}
+                (Expected::Name(old), Answer::Name(new)) if *old == digest(new.as_bytes()) => {}
+                (Expected::File(print, number), Answer::Text(file)) => {
+                    let has_same_equals = texts.number(&file) == *number;
+                    current.push((path, print, file, has_same_equals));
+                }
+                (_, Answer::Error(_)) => return Some(format!("{path} can't be read")),
+                (_, Answer::Nothing) => return Some(format!("{path} is gone")),
+                (Expected::Nothing, _) => return Some(format!("{path} is new")),
+                _ => return Some(format!("{path} is another file")),
+            }
         }
-        if let Some(path) = self.missing.iter().find(|path| files.open(path).is_some()) {
-            return Some(format!("{path} is new"));
-        }
-        let macros =
-            std::cell::LazyCell::new(|| MacroNames::new(&self.given_macros, current.iter()));
-        self.files.iter().zip(&current).find_map(|(print, file)| {
+        let all = || current.iter().map(|it| &it.2);
+        let macros = std::cell::LazyCell::new(|| MacroNames::new(&self.given_macros, all()));
+        current.iter().find_map(|(path, print, file, has_same_equals)| {
             let is_same = match print.uses.len() {
                 0 => print.whole == digest(file.text().as_bytes()),
                 _ => {
@@ -124,24 +148,38 @@ impl Footprint {
                         || print.used == used_digest(file, &print.uses, &macros)
                 }
             };
-            (!is_same).then(|| print.describe_edit(file))
+            (!(is_same && *has_same_equals)).then(|| print.describe_edit(path, file))
         })
     }
 }
 
+/// Numbers the different texts in the order that they come in.
+struct TextNumbers(FxHashMap<u64, u32>);
+
+impl TextNumbers {
+    fn new(first: &SourceFile) -> TextNumbers {
+        TextNumbers(FxHashMap::from_iter([(first.text_hash(), 0)]))
+    }
+
+    fn number(&mut self, file: &SourceFile) -> u32 {
+        let next = self.0.len() as u32;
+        *self.0.entry(file.text_hash()).or_insert(next)
+    }
+}
+
 impl FilePrint {
-    fn describe_edit(&self, file: &SourceFile) -> String {
+    fn describe_edit(&self, path: &str, file: &SourceFile) -> String {
         let differs = |(segment, mark): &(&Segment, Option<Mark>)| {
             mark.is_some_and(|(used, byte)| used == Use::Full && byte != segment.digest[0])
         };
         let mut uses = self.uses.iter().copied();
         let Some((segment, _)) = file.outline().walk(|_| uses.next()).find(differs) else {
-            return format!("{} changed", self.path);
+            return format!("{path} changed");
         };
         let Range { start, end } = segment.lexemes;
         let [first, last] =
             [start.saturating_sub(1), end.saturating_sub(1)].map(|at| file.line_of(at).0);
-        format!("{} changed within lines {first} to {last}", self.path)
+        format!("{path} changed within lines {first} to {last}")
     }
 }
 

@@ -26,7 +26,9 @@ pub use crate::diagnostic::{Diagnostic, Excerpt, Location, Note, Severity};
 pub use crate::footprint::{Bodies, Essence, Footprint};
 pub use crate::name::Name;
 pub use crate::parse::{NameKind, Scope, parse};
-pub use crate::preprocess::{Files, Include, Options, Preprocessed, preprocess};
+pub use crate::preprocess::{
+    Answer, Files, Include, Lookup, Options, Preprocessed, Question, Roots, SearchPath, preprocess,
+};
 pub use crate::root_signature::parse_root_signature;
 pub use crate::source::SourceFile;
 pub use crate::token::{Span, Token, TokenKind};

@@ -4,6 +4,7 @@ mod condition;
 mod directive;
 mod expand;
 mod include;
+mod lookup;
 mod macros;
 mod options;
 mod origin;
@@ -12,7 +13,8 @@ mod print;
 
 use std::sync::{Arc, LazyLock};
 
-pub use self::include::{Files, Include};
+pub use self::include::Include;
+pub use self::lookup::{Answer, Files, Lookup, Question, Roots, SearchPath};
 use self::macros::Macros;
 pub use self::options::Options;
 use self::origin::{Inclusion, Origin, Origins};
@@ -38,12 +40,10 @@ pub struct Preprocessed {
     pub diagnostics: Vec<Diagnostic<Location>>,
     /// Each file that was read, once, in the order of first use. The main file comes first.
     pub opened: Vec<Include>,
-    /// Each path that was tried and isn't there. Creating one may change the result.
-    pub missing: Vec<Arc<str>>,
+    /// All that was asked of the files, with the answers.
+    pub lookups: Vec<(Lookup, Answer<Arc<SourceFile>>)>,
     /// The value of [`Options::root_signature_macro`] at the end of the file, if it is defined.
     pub root_signature: Option<String>,
-    /// Whether `__DATE__`, `__TIME__` or `__TIMESTAMP__` was expanded.
-    pub reads_clock: bool,
     /// Whether a comment or a space may change the tokens, through `__LINE__`, `__FILE__` or `#`.
     pub reads_position: bool,
     tokens: Vec<Token>,
@@ -60,11 +60,13 @@ pub fn preprocess(
     options: &Options,
     files: &mut dyn Files,
 ) -> Preprocessed {
-    let mut preprocessor = Preprocessor::new(options, files);
-    preprocessor.enter("<command line>".into(), Arc::new(options.as_source()), None);
+    let roots = Roots { input: path, include_dirs: &options.include_dirs };
+    let mut preprocessor = Preprocessor::new(options, include::Search::new(files, roots));
+    let command_line = Arc::new(options.as_source());
+    preprocessor.enter(SearchPath::default(), "<command line>".into(), command_line, None);
     preprocessor.run();
     preprocessor.out.opened.push(Include { path: path.into(), file: file.clone(), depth: 0 });
-    preprocessor.enter(path.into(), file, None);
+    preprocessor.enter(roots.main_file(), path.into(), file, None);
     let end = preprocessor.run();
     preprocessor.out.token_origins.push(end);
     preprocessor.read_root_signature();
@@ -197,13 +199,12 @@ struct Preprocessor<'a> {
 }
 
 impl<'a> Preprocessor<'a> {
-    fn new(options: &'a Options, files: &'a mut dyn Files) -> Self {
+    fn new(options: &'a Options, includes: include::Search<'a>) -> Self {
         let out = Preprocessed {
             diagnostics: Vec::new(),
             opened: Vec::new(),
-            missing: Vec::new(),
+            lookups: Vec::new(),
             root_signature: None,
-            reads_clock: false,
             reads_position: false,
             tokens: Vec::new(),
             token_origins: Vec::new(),
@@ -212,7 +213,7 @@ impl<'a> Preprocessor<'a> {
         };
         Preprocessor {
             options,
-            includes: include::Search::new(files),
+            includes,
             readers: Vec::new(),
             macros: Macros::new(),
             expander: expand::State::default(),
@@ -222,10 +223,17 @@ impl<'a> Preprocessor<'a> {
         }
     }
 
-    fn enter(&mut self, path: Arc<str>, file: Arc<SourceFile>, included_at: Option<Origin>) {
+    fn enter(
+        &mut self,
+        search_path: SearchPath,
+        path: Arc<str>,
+        file: Arc<SourceFile>,
+        included_at: Option<Origin>,
+    ) {
         let inclusion = self.out.origins.inclusions.len() as u32;
         let (line_marks, skipped, has_wide_arguments) = Default::default();
         self.out.origins.inclusions.push(Inclusion {
+            search_path,
             path,
             file: file.clone(),
             included_at,
@@ -319,13 +327,16 @@ impl<'a> Preprocessor<'a> {
             return;
         };
         let use_site = Piece { text: name, kind: TokenKind::Word, ..Piece::end(origin) };
-        let pieces = self.expand_all(&[use_site]);
-        if pieces.iter().any(|piece| piece.kind != TokenKind::String) {
-            return self
-                .error(origin, format!("the root signature macro `{name}` must be a string"));
+        // As in DXC, the text may be in strings, or bare, or both.
+        let (mut text, mut follows_string) = (String::new(), true);
+        for piece in self.expand_all(&[use_site]) {
+            let (spelling, is_string) = (piece.text.as_str(), piece.kind == TokenKind::String);
+            text.extend((piece.follows_space && !follows_string).then_some(' '));
+            text +=
+                &if is_string { crate::literal::unquote(spelling) } else { spelling.to_owned() };
+            follows_string = is_string;
         }
-        let strings = pieces.iter().map(|piece| crate::literal::unquote(piece.text.as_str()));
-        self.out.root_signature = Some(strings.collect());
+        self.out.root_signature = Some(text);
     }
 
     fn error(&mut self, origin: Origin, message: impl Into<String>) {

@@ -1,8 +1,11 @@
 //! A file's text, lexed once for all who include it.
 
 use std::fmt;
+use std::hash::BuildHasher;
 use std::ops::Range;
 use std::sync::OnceLock;
+
+use rustc_hash::FxBuildHasher;
 
 use crate::footprint::Outline;
 use crate::lexer::{self, Lexeme};
@@ -16,6 +19,7 @@ pub struct SourceFile {
     pub(crate) directives: Vec<Directive>,
     line_starts: OnceLock<Vec<u32>>,
     outline: OnceLock<Outline>,
+    text_hash: OnceLock<u64>,
 }
 
 /// A line that starts with `#`.
@@ -48,11 +52,17 @@ impl SourceFile {
             directives,
             line_starts: OnceLock::new(),
             outline: OnceLock::new(),
+            text_hash: OnceLock::new(),
         }
     }
 
     pub fn text(&self) -> &str {
         &self.text
+    }
+
+    /// Equal texts have equal ones, in this process.
+    pub(crate) fn text_hash(&self) -> u64 {
+        *self.text_hash.get_or_init(|| FxBuildHasher.hash_one(&self.text))
     }
 
     /// Whatever a `#define` names, in any arm.

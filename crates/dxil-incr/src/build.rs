@@ -1,7 +1,8 @@
 //! Brings the targets of a plan up to date.
 
+mod first_release;
 mod ledger;
-mod orphans;
+mod outputs;
 mod report;
 mod round;
 mod trace;
@@ -9,7 +10,6 @@ mod workers;
 mod writing;
 
 use std::num::NonZero;
-use std::path::{self, PathBuf};
 use std::sync::Arc;
 use std::time::Instant;
 
@@ -17,15 +17,15 @@ use camino::{Utf8Path, Utf8PathBuf};
 use dxil_cache::{Cache, Key};
 
 use self::ledger::Ledger;
-use self::orphans::Orphans;
+use self::outputs::OutputList;
 pub use self::report::Report;
-use self::round::Round;
-use self::trace::Trace;
+use self::round::{Round, TargetResult};
+pub use self::trace::Trace;
 pub use self::workers::join_jobserver;
 use crate::cancel::{self, Cancel};
 use crate::compile::{Compilers, Engine, WARM_MEMORY};
 use crate::failure::{Exit, Failure};
-use crate::files::Files;
+use crate::files::{Dependency, Files, Sources};
 use crate::plan::Plan;
 use crate::{Context, IDENTITY, daemon, environment, watch};
 use dxil_db::LocationFormat;
@@ -37,23 +37,25 @@ pub struct Settings {
     pub json: bool,
     pub explain: bool,
     pub daemon: bool,
-    /// Gives unchanged outputs a new time too.
-    pub touch: bool,
+    /// Gives unchanged outputs a new time too. `None` is under Make, which has no `restat`.
+    pub touch: Option<bool>,
     /// Takes nothing from a cache or an earlier build.
     pub force: bool,
-    /// Removes the outputs of deleted sources.
+    /// Removes the outputs of deleted sources and dropped permutations.
     pub prune: bool,
     pub jobs: Option<NonZero<usize>>,
-    pub fallback: Option<PathBuf>,
+    pub fallback: Option<Utf8PathBuf>,
     pub time_trace: Option<Utf8PathBuf>,
     pub format: LocationFormat,
     /// `None` is on a terminal.
     pub colour: Option<bool>,
     /// Those that the command line came from, which no output may replace.
-    pub response_files: Vec<Utf8PathBuf>,
+    pub response_files: Vec<Dependency>,
     /// For `build`, what tells it from other builds in this folder. A single compile has none: it
     /// makes no folders, prints no summary, and uses a cache only where one is named.
     pub name: Option<String>,
+    /// For `build`, the folder of the outputs.
+    pub out: Option<Utf8PathBuf>,
 }
 
 /// Makes the plan, which under `--watch` may differ each time.
@@ -63,7 +65,9 @@ pub fn run(context: &Context, settings: &Settings, planner: Planner) -> Result<E
     if context.compilers.is_some() && settings.watch {
         return Err(Failure::usage("a worker cannot `--watch`"));
     }
-    let trace = settings.time_trace.as_deref().map(Trace::start).transpose()?;
+    if settings.time_trace.is_some() && context.trace.lock().unwrap().is_none() {
+        *context.trace.lock().unwrap() = Some(Trace::start()?);
+    }
     let mut session = Session::new(context, settings)?;
     match context.compilers {
         None if settings.watch || settings.name.is_some() => cancel::catch_interrupts(),
@@ -74,16 +78,22 @@ pub fn run(context: &Context, settings: &Settings, planner: Planner) -> Result<E
         watch::run(&mut session, planner)?
     } else {
         let report = session.build(planner, &context.cancel, Report::new(Instant::now()))?;
-        session.remove_orphans();
+        session.save(true);
         report.print(context, settings)?;
         report.exit()
     };
-    if let Some(trace) = trace {
+    if exit == Exit::Restart {
+        return Ok(exit);
+    }
+    if let Some((path, trace)) =
+        settings.time_trace.as_ref().zip(context.trace.lock().unwrap().take())
+    {
         let plan = planner(&Files::new(&context.base, Default::default())).unwrap_or_default();
         let planned = plan.targets.iter().map(|target| &*target.shaders[0].input);
         trace.finish(
             &context.base,
-            planned.chain(session.inputs()).chain(settings.response_files.iter().map(|it| &**it)),
+            path,
+            &Sources::new(&context.base, planned.chain(session.inputs())),
         )?;
     }
     if context.compilers.is_none() {
@@ -99,7 +109,9 @@ pub struct Session<'a> {
     pub settings: &'a Settings,
     engine: Engine,
     ledger: Ledger,
-    orphans: Orphans,
+    /// Whether the ledger holds more than the cache has of it.
+    is_unsaved: bool,
+    outputs: Option<OutputList>,
     /// Where the cache keeps the ledger for the next process.
     ledger_key: Option<Key>,
     /// The files and folders that the latest plan came from.
@@ -110,8 +122,11 @@ pub struct Session<'a> {
 impl<'a> Session<'a> {
     fn new(context: &'a Context, settings: &'a Settings) -> Result<Session<'a>, Failure> {
         let is_build = settings.name.is_some();
-        let config =
-            if settings.force { Default::default() } else { environment::cache(is_build)? };
+        let (files, config) =
+            (Files::new(&context.base, Default::default()), environment::cache(is_build)?);
+        let list = |folder| OutputList::new(&files, folder, config.clone(), settings.prune);
+        let mut outputs = settings.out.as_deref().and_then(list);
+        let config = if settings.force { Default::default() } else { config };
         let has_cache = is_build || config.folder.is_some() || config.remote.is_some();
         let keeps_ledger = config.folder.is_some();
         let budget = match (is_build, settings.watch) {
@@ -126,22 +141,34 @@ impl<'a> Session<'a> {
                 .unwrap_or_else(|| Arc::new(Compilers::new(budget))),
             cache: has_cache.then(|| Cache::open(config)),
             daemon: settings.daemon.then(daemon::Client::default),
-            fallback: settings
-                .fallback
-                .clone()
-                .or_else(|| environment::path("DXIL_INCR_FALLBACK_DXC")),
+            fallback: settings.fallback.clone().or_else(environment::fallback),
         };
-        let ledger_key = settings.name.as_ref().filter(|_| keeps_ledger).and_then(|name| {
-            let folder = path::absolute(context.base.join(".")).ok()?;
-            let fallback = engine.fallback.clone().unwrap_or_default();
-            let mut key = Key::builder("ledger");
-            key.add(IDENTITY).add(name).add(folder.as_os_str().as_encoded_bytes());
-            Some(key.add(fallback.as_os_str().as_encoded_bytes()).finish())
-        });
-        let stored = engine.cache.as_ref().zip(ledger_key).and_then(|(cache, key)| cache.note(key));
-        let ledger = stored.and_then(|bytes| Ledger::decode(&bytes)).unwrap_or_default();
-        let (orphans, plan_files, searched) = Default::default();
-        Ok(Session { context, settings, engine, ledger, orphans, ledger_key, plan_files, searched })
+        let key_of_version = |identity: &str| {
+            let name = settings.name.as_ref().filter(|_| keeps_ledger)?;
+            let (mut key, folder) = (Key::builder("ledger"), files.absolute_base());
+            key.add(identity).add(name).add(folder.as_os_str().as_encoded_bytes());
+            Some(key.add(engine.fallback.as_ref().map_or("", |dxc| dxc.as_str())).finish())
+        };
+        let note = |identity| engine.cache.as_ref()?.note(key_of_version(identity)?);
+        let ledger = note(IDENTITY).and_then(|bytes| Ledger::decode(&bytes));
+        if ledger.is_none()
+            && let Some((note, outputs)) = note(first_release::IDENTITY).zip(outputs.as_mut())
+        {
+            first_release::import(&note, outputs);
+        }
+        let (ledger, ledger_key) = (ledger.unwrap_or_default(), key_of_version(IDENTITY));
+        let (is_unsaved, plan_files, searched) = Default::default();
+        Ok(Session {
+            context,
+            settings,
+            engine,
+            ledger,
+            is_unsaved,
+            outputs,
+            ledger_key,
+            plan_files,
+            searched,
+        })
     }
 
     /// Adds to `report`, which holds what an earlier, cancelled attempt got done.
@@ -154,10 +181,11 @@ impl<'a> Session<'a> {
         let files = Files::new(&self.context.base, std::mem::take(&mut self.ledger.stamps));
         let plan = planner(&files);
         self.plan_files = files.examined();
+        self.plan_files.extend(self.settings.response_files.iter().map(|file| file.path.clone()));
         let plan = plan?;
         // A trace must spare the headers, which only the ledger lists.
         let keeps_ledger =
-            self.settings.watch || self.ledger_key.is_some() || self.settings.time_trace.is_some();
+            self.settings.watch || self.outputs.is_some() || self.settings.time_trace.is_some();
         let round = Round {
             context: self.context,
             settings: self.settings,
@@ -169,31 +197,48 @@ impl<'a> Session<'a> {
         };
         let results = round.run(&plan.targets);
         report.begin_attempt(cancel.is_cancelled());
-        let (changed, dropped) =
+        self.list_outputs(&plan, &results, !report.is_rebuild);
+        self.is_unsaved |=
             self.ledger.update(files, results.into_iter().map(|result| report.add(result)));
-        if self.settings.prune {
-            self.orphans.add(dropped, &plan);
-        }
         self.searched = plan.searched;
-
-        if let Some(cache) = &self.engine.cache {
-            // A ledger that is out of date is still true, so a watcher saves it once it is idle.
-            if changed && !self.settings.watch {
-                self.save_ledger();
-            }
-            report.troubles.extend(cache.flush());
-        }
+        report.troubles.extend(self.engine.cache.iter().flat_map(Cache::flush));
         report.troubles.extend(self.engine.daemon.as_ref().and_then(daemon::Client::take_trouble));
         Ok(report)
     }
 
-    pub fn remove_orphans(&mut self) {
-        self.orphans.remove(self.context);
+    /// Stores what the next process needs. A ledger that is out of date is still true, so a
+    /// watcher does this only once it is idle.
+    pub fn save(&mut self, may_prune: bool) {
+        self.outputs.iter_mut().for_each(|outputs| outputs.save(self.context, may_prune));
+        if let Some((cache, key)) = self.engine.cache.as_ref().zip(self.ledger_key)
+            && std::mem::take(&mut self.is_unsaved)
+        {
+            cache.set_note(key, self.ledger.encode());
+            // The build has already said so if the cache can't be written.
+            cache.flush();
+        }
     }
 
-    pub fn save_ledger(&self) {
-        if let Some((cache, key)) = self.engine.cache.as_ref().zip(self.ledger_key) {
-            cache.set_note(key, self.ledger.encode());
+    fn list_outputs(&mut self, plan: &Plan, results: &[TargetResult], is_first: bool) {
+        let Some(list) = &mut self.outputs else { return };
+        for (index, (target, result)) in plan.targets.iter().zip(results).enumerate() {
+            let record = match result {
+                TargetResult::Made(made) => Some(&made.record),
+                // The list may have been lost since they were made.
+                &TargetResult::Unchanged { key, shaders, .. }
+                    if is_first && self.settings.prune =>
+                {
+                    self.ledger.get(key, shaders)
+                }
+                _ => None,
+            };
+            let configuration =
+                || plan.configurations.iter().find(|it| it.targets.contains(&index));
+            let source = [&*target.shaders[0].input].into_iter();
+            record.inspect(|record| list.add(&record.outputs, source, configuration()));
+        }
+        if self.settings.prune {
+            list.prune_for(plan);
         }
     }
 

@@ -4,12 +4,13 @@ use std::path::Path;
 use std::sync::Arc;
 
 use bytesize::ByteSize;
-use dxil_cache::{Cache, Config};
+use dxil_cache::{Cache, Config, Key};
 use serde::Serialize;
 
-use crate::compile::{Compilers, Engine, Job, Stored};
+use crate::compile::{Compilers, Engine, Job, Provenance, Stored};
 use crate::failure::{Exit, Failure};
 use crate::files::{Files, STANDARD_STREAM, Stamps};
+use crate::plan::Shader;
 use crate::{Context, environment};
 
 #[derive(Clone, Copy, clap::ValueEnum)]
@@ -79,12 +80,14 @@ pub fn run(context: &Context, action: Action, json: bool) -> Result<Exit, Failur
 
 fn verify(context: &Context, cache: &Cache) -> Findings {
     let mut findings = Findings::default();
-    findings.damaged = cache.audit(|entry| {
-        let Some((stored, is_equal)) = Stored::decode(entry).and_then(|stored| {
-            // The entry may have come from another checkout, or from another machine.
-            let bases = [&context.base, Path::new(&stored.base)];
-            let is_equal = bases.into_iter().find_map(|base| reproduces(context, base, &stored))?;
-            Some((stored, is_equal))
+    findings.damaged = cache.audit(|key, entry, origin| {
+        let Some((shader, is_equal)) = Stored::decode(entry).and_then(|stored| {
+            let Provenance { base, shader } = postcard::from_bytes(origin).ok()?;
+            // The checkout may have moved.
+            let bases = [&context.base, Path::new(&base)];
+            let check = |base| reproduces(context, base, &shader, key, &stored);
+            let is_equal = bases.into_iter().find_map(check)?;
+            Some((shader, is_equal))
         }) else {
             findings.skipped += 1;
             return true;
@@ -93,7 +96,7 @@ fn verify(context: &Context, cache: &Cache) -> Findings {
             findings.equal += 1;
         } else {
             findings.different += 1;
-            let label = stored.shader.label();
+            let label = shader.label();
             context
                 .console
                 .say(Failure::error(format!("the entry for {label} differs from a fresh compile")));
@@ -104,13 +107,15 @@ fn verify(context: &Context, cache: &Cache) -> Findings {
 }
 
 /// `None` if the entry's sources are not under `base`.
-fn reproduces(context: &Context, base: &Path, stored: &Stored) -> Option<bool> {
-    let (shader, files) = (&stored.shader, &Files::new(base, Stamps::default()));
+fn reproduces(
+    context: &Context,
+    base: &Path,
+    shader: &Shader,
+    key: Key,
+    stored: &Stored,
+) -> Option<bool> {
+    let files = &Files::new(base, Stamps::default());
     let source = (shader.input != STANDARD_STREAM).then(|| files.read(&shader.input).ok())??;
-    let has_same_headers = || stored.reads.iter().all(|read| files.key(&read.path) == read.content);
-    if source.key() != stored.source || !has_same_headers() {
-        return None;
-    }
     let engine = Engine {
         compilers: Arc::new(Compilers::new(0)),
         cache: None,
@@ -118,6 +123,6 @@ fn reproduces(context: &Context, base: &Path, stored: &Stored) -> Option<bool> {
         fallback: None,
     };
     let job = Job::new(shader, &source.bytes, files, &context.cancel);
-    let fresh = engine.produce(job, || source.key());
-    Some(fresh.products == stored.products && fresh.diagnostics == stored.warnings)
+    let (fresh, fresh_key) = engine.audit(job, source.key());
+    (fresh_key == key).then(|| stored.matches(shader, &fresh))
 }

@@ -1,7 +1,7 @@
 //! Stops work that nobody waits for any more.
 
 use std::sync::atomic::{AtomicBool, Ordering::SeqCst};
-use std::sync::{Arc, LazyLock, Mutex};
+use std::sync::{Arc, LazyLock, Mutex, Once};
 
 use signal_hook::consts::{SIGINT, SIGTERM};
 use signal_hook::{flag, low_level};
@@ -13,6 +13,11 @@ static INTERRUPTED: LazyLock<Arc<AtomicBool>> = LazyLock::new(Arc::default);
 /// Makes Ctrl-C cancel everything, so that make's tokens go back and finished work is recorded.
 /// A second Ctrl-C ends the process at once.
 pub fn catch_interrupts() {
+    static REGISTERED: Once = Once::new();
+    REGISTERED.call_once(register_handlers);
+}
+
+fn register_handlers() {
     for signal in [SIGINT, SIGTERM] {
         // Without the handlers the process just dies, which leaves no partial output either.
         _ = flag::register_conditional_shutdown(

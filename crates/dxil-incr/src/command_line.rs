@@ -12,12 +12,12 @@ mod tuning;
 mod words;
 
 use self::request::Action;
-pub use self::request::{Depfile, Request, shader_with};
+pub use self::request::{Depfile, Request, compiler_flags};
 pub use self::tuning::{Tuning, for_dxc};
 pub use self::words::{quote, split_words};
 use crate::failure::{Exit, Failure};
-use crate::files::{self, Files, STANDARD_STREAM, Stamps};
-use crate::{Context, IDENTITY, build, inspect, plan, worker};
+use crate::files::{self, Dependency, Files, STANDARD_STREAM, Sources, Stamps};
+use crate::{Context, IDENTITY, build, inspect, plan, watch, worker};
 
 const WORKER_FLAG: &str = "--persistent_worker";
 
@@ -26,7 +26,29 @@ pub fn run(context: &Context, mut arguments: Vec<String>) -> Result<Exit, Failur
         arguments.retain(|argument| argument != WORKER_FLAG);
         return worker::serve(&arguments);
     }
-    let response_files = words::expand_files(&context.base, &mut arguments)?;
+    let mut is_watching = false;
+    loop {
+        let (mut words, mut response_files) = (arguments.clone(), Vec::new());
+        let result = words::expand_files(&context.base, &mut words, &mut response_files)
+            .and_then(|()| run_expanded(context, words, response_files.clone()));
+        match result {
+            Ok(Exit::Restart) => is_watching = true,
+            Err(failure) if is_watching && failure.exit == Exit::Usage => {
+                context.console.say(&failure);
+                if !watch::await_edit(context, &response_files) {
+                    return Ok(Exit::Interrupted);
+                }
+            }
+            result => return result,
+        }
+    }
+}
+
+fn run_expanded(
+    context: &Context,
+    mut arguments: Vec<String>,
+    response_files: Vec<Dependency>,
+) -> Result<Exit, Failure> {
     if let Some(position) = subcommands::position(&arguments) {
         arguments[..=position].rotate_right(1);
         return subcommands::run(context, arguments, response_files);
@@ -62,8 +84,9 @@ fn dump_binary(context: &Context, request: &Request) -> Result<(), Failure> {
     match request.outputs.listing.as_ref().filter(|path| *path != STANDARD_STREAM) {
         None => context.console.print(listing),
         Some(path) => {
-            let spare_input = |doomed: &_| files::refuse_same(doomed, &context.base.join(input));
-            let written = files::write(&context.base.join(path), listing.as_bytes(), spare_input);
+            let commands = request.settings.response_files.iter().map(|file| &*file.path);
+            let sources = Sources::new(&context.base, commands.chain([&**input]));
+            let written = files::write(&context.base.join(path), listing.as_bytes(), &sources);
             written
                 .map(drop)
                 .map_err(|error| Failure::error(format!("cannot write {path}: {error}")))

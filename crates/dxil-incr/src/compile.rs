@@ -7,26 +7,25 @@ mod crash;
 mod fallback;
 mod includes;
 mod local;
-mod portable;
 mod receipt;
 mod twins;
 
 use std::collections::BTreeMap;
 use std::num::NonZero;
-use std::path::PathBuf;
 use std::sync::Arc;
 
+use camino::Utf8PathBuf;
 use dxil_cache::{Cache, Key};
-use dxil_db::{Diagnostic, Footprint};
+use dxil_db::{Diagnostic, Footprint, Lookup};
 use serde::{Deserialize, Serialize};
 use serde_bytes::ByteBuf;
 
-pub use self::cached::Stored;
+pub use self::cached::{Provenance, Stored};
 pub use self::compilers::{Compilers, WARM_MEMORY};
 pub use self::receipt::{Receipt, Unaffected};
 pub use self::twins::Twins;
 use crate::cancel::Cancel;
-use crate::files::{Files, Sighting};
+use crate::files::{Aspect, Dependency, Files};
 use crate::plan::{Form, Language, Shader};
 use crate::{daemon, messages};
 
@@ -42,8 +41,13 @@ pub struct Outcome {
     #[serde(skip)]
     pub products: Products,
     pub diagnostics: Vec<Diagnostic>,
-    /// Each path that an `#include` tried.
-    pub reads: Vec<Sighting>,
+    /// All that it was made from, but for its source and its flags.
+    pub dependencies: Vec<Dependency>,
+    /// The first of those as the preprocessor put them, which holds in any checkout.
+    pub lookups: Vec<Lookup>,
+    /// There may be more dependencies, so it is never up to date.
+    #[serde(skip)]
+    pub has_unknown_inputs: bool,
     /// How often each query ran.
     pub executed: BTreeMap<String, u64>,
     pub explanation: Vec<String>,
@@ -104,6 +108,8 @@ pub struct Job<'a> {
     /// Whether the compiler is worth keeping for the next edit.
     pub keep_warm: bool,
     pub wants_footprint: bool,
+    /// Whether dependencies are worth finding even if that takes work.
+    pub wants_dependencies: bool,
     pub twins: Option<&'a Twins>,
     /// The shader's last compile, and the cache that has its products.
     pub earlier: Option<(&'a Receipt, &'a Cache)>,
@@ -126,6 +132,7 @@ impl<'a> Job<'a> {
             explain,
             keep_warm,
             wants_footprint,
+            wants_dependencies: false,
             twins: None,
             earlier: None,
             is_inquiry: false,
@@ -139,22 +146,36 @@ pub struct Engine {
     pub cache: Option<Cache>,
     pub daemon: Option<daemon::Client>,
     /// A `dxc` for what is unsupported.
-    pub fallback: Option<PathBuf>,
+    pub fallback: Option<Utf8PathBuf>,
 }
 
 impl Engine {
     /// `source_key` is asked for only if there is a cache.
     pub fn produce(&self, job: Job, source_key: impl FnOnce() -> Key) -> Outcome {
-        let outcome = match &self.cache {
-            Some(cache) => cached::get_or_compile(cache, job, source_key(), || self.compile(job)),
+        let is_recorded = job.wants_dependencies || self.cache.is_some();
+        let readers = if is_recorded { bitcode::dependencies(job) } else { Vec::new() };
+        let mut outcome = match &self.cache {
+            Some(cache) => {
+                let source = with_readers(source_key(), &readers);
+                cached::get_or_compile(cache, job, source, || self.compile(job))
+            }
             None => self.compile(job),
         };
+        outcome.dependencies.extend(readers);
         let is_for_dxc =
             outcome.verdict == Verdict::Unsupported && job.shader.language() == Language::Hlsl;
         match &self.fallback {
             Some(dxc) if is_for_dxc => fallback::compile(dxc, job, &outcome),
             _ => outcome,
         }
+    }
+
+    /// A fresh compile, and the key that the cache would keep it under.
+    pub fn audit(&self, job: Job, source: Key) -> (Outcome, Key) {
+        let (outcome, source) =
+            (self.compile(job), with_readers(source, &bitcode::dependencies(job)));
+        let key = cached::result_key(job.shader, source, &outcome);
+        (outcome, key)
     }
 
     fn compile(&self, job: Job) -> Outcome {
@@ -171,4 +192,10 @@ impl Engine {
         let served = self.daemon.as_ref().and_then(|it| unchanged().or_else(|| it.compile(job)));
         served.unwrap_or_else(|| self.compilers.compile("", job))
     }
+}
+
+/// The programs that read bitcode count by their content, wherever they are installed.
+fn with_readers(source: Key, readers: &[Dependency]) -> Key {
+    let tools = readers.iter().filter(|it| it.aspect == Aspect::Tool).filter_map(|it| it.content);
+    tools.fold(source, |key, tool| Key::builder("read by").add(key).add(tool).finish())
 }

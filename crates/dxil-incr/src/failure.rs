@@ -5,6 +5,8 @@ use std::fmt;
 /// The exit statuses, the gravest last.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
 pub enum Exit {
+    /// No status: a response file has changed under `--watch`, so the command starts over.
+    Restart = -1,
     Success = 0,
     Errors = 1,
     Usage = 2,

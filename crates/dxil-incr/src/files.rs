@@ -1,23 +1,33 @@
-//! The file system as one build sees it: each file is examined once, however many shaders read it.
+//! The one door to the file system, as one build sees it: each file is examined once, however many
+//! shaders read it, and whatever is learnt can be recorded as a [`Dependency`] and asked again.
 
+#![expect(clippy::disallowed_methods, reason = "this is the door")]
+
+mod names;
+mod programs;
 mod stamp;
 mod write;
 
 use std::fs::{self, File};
-use std::io::{self, Read};
-use std::path::{Path, PathBuf};
+use std::io::{self, ErrorKind, Read};
+use std::path::{self, Path, PathBuf};
 use std::sync::atomic::{AtomicBool, Ordering::Relaxed};
-use std::sync::{Arc, OnceLock};
+use std::sync::{Arc, Mutex, OnceLock};
 use std::time::SystemTime;
 
 use camino::{Utf8Path, Utf8PathBuf};
 use dashmap::DashMap;
 use dxil_cache::Key;
+use dxil_db::Question;
 use rustc_hash::{FxBuildHasher, FxHashMap};
 use serde::{Deserialize, Serialize};
 
+use self::names::Listing;
+pub use self::programs::{Program, read_product};
 use self::stamp::Stamp;
-pub use self::write::{Written, refuse_same, remove_abandoned, write};
+pub use self::write::{
+    Sources, Written, check_writable, holds_container, prepare_folder, remove, touch, write,
+};
 
 /// The path that stands for standard input or output.
 pub const STANDARD_STREAM: &str = "-";
@@ -26,11 +36,41 @@ pub const LARGEST_SOURCE: u64 = 1 << 30;
 
 static IS_INPUT_RESERVED: AtomicBool = AtomicBool::new(false);
 
-/// A path that was consulted, and the key of what was there.
+/// Something that was learnt of a path.
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
-pub struct Sighting {
+pub struct Dependency {
     pub path: Utf8PathBuf,
+    pub aspect: Aspect,
+    /// The key of the answer, or of the error. `None` if there was nothing.
     pub content: Option<Key>,
+}
+
+impl Dependency {
+    pub fn is_clock(&self) -> bool {
+        self.aspect == Aspect::Name(Question::Clock)
+    }
+
+    /// Its path, if it is a source that was there.
+    pub fn source(&self) -> Option<&Utf8Path> {
+        (self.aspect == Aspect::Content && self.content.is_some()).then_some(&self.path)
+    }
+}
+
+/// What was asked about a path.
+#[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize)]
+pub enum Aspect {
+    /// The bytes of a source or an output.
+    Content,
+    /// The bytes of a program that was run, or of its library.
+    Tool,
+    /// The way to the file from this folder, with no link in it.
+    Identity(Utf8PathBuf),
+    /// Any other question of the preprocessor's.
+    Name(Question),
+    /// Which program has this name.
+    Program,
+    /// What the program says to `--version`.
+    Version,
 }
 
 /// For files that were seen before, their stamp and content then.
@@ -53,6 +93,11 @@ impl Content {
         self.text.get_or_init(|| dxil_db::decode(&self.bytes).into()).clone()
     }
 
+    /// As opposed to a pipe, which can't be read twice.
+    pub fn is_from_file(&self) -> bool {
+        self.stamp.is_some()
+    }
+
     pub fn key(&self) -> Key {
         *self.key.get_or_init(|| Key::of(&self.bytes))
     }
@@ -64,8 +109,21 @@ struct Seen {
     stamp: Option<Stamp>,
 }
 
-/// Stands in for the disk: the bytes at a path, if there are any.
-pub type Supplier = Box<dyn Fn(&str) -> Option<Vec<u8>> + Send + Sync>;
+impl Seen {
+    fn of(read: &io::Result<Arc<Content>>) -> Seen {
+        match read {
+            Ok(content) => Seen { content: Some(content.key()), stamp: content.stamp },
+            Err(error) if is_absence(error) => Seen { content: None, stamp: None },
+            Err(error) => Seen { content: Some(error_key(&error.to_string())), stamp: None },
+        }
+    }
+}
+
+/// Stands in for the disk: the bytes at a path.
+pub type Supplier = Box<dyn Fn(&str) -> io::Result<Vec<u8>> + Send + Sync>;
+
+/// A name, or nothing, or why it can't be told.
+pub type NameAnswer = Result<Option<String>, String>;
 
 pub struct Files {
     base: PathBuf,
@@ -74,6 +132,8 @@ pub struct Files {
     // Keyed by spelling, which hashes much faster than a path does.
     seen: DashMap<String, Seen, FxBuildHasher>,
     shared: DashMap<String, Arc<Content>, FxBuildHasher>,
+    names: Mutex<FxHashMap<(Aspect, String), NameAnswer>>,
+    listings: Mutex<FxHashMap<String, Result<Listing, String>>>,
 }
 
 impl Files {
@@ -87,6 +147,8 @@ impl Files {
             earlier,
             seen: DashMap::with_hasher_and_shard_amount(FxBuildHasher, SHARDS),
             shared: DashMap::with_hasher_and_shard_amount(FxBuildHasher, SHARDS),
+            names: Mutex::default(),
+            listings: Mutex::default(),
         }
     }
 
@@ -98,8 +160,32 @@ impl Files {
         &self.base
     }
 
+    pub fn absolute_base(&self) -> PathBuf {
+        path::absolute(self.base.join(".")).unwrap_or_default()
+    }
+
     pub fn resolve(&self, path: &Utf8Path) -> PathBuf {
         self.base.join(path)
+    }
+
+    /// Whether asking again gives the same answer.
+    pub fn confirms(&self, dependency: &Dependency) -> bool {
+        self.answer(&dependency.aspect, &dependency.path) == dependency.content
+    }
+
+    pub fn dependency(&self, aspect: Aspect, path: Utf8PathBuf) -> Dependency {
+        Dependency { content: self.answer(&aspect, &path), aspect, path }
+    }
+
+    /// The key that a dependency would record now.
+    pub fn answer(&self, aspect: &Aspect, path: &Utf8Path) -> Option<Key> {
+        match aspect {
+            Aspect::Content | Aspect::Tool => self.key(path),
+            _ => match self.name(aspect, path) {
+                Ok(name) => Some(Key::of(name?.as_bytes())),
+                Err(cause) => Some(error_key(&cause)),
+            },
+        }
     }
 
     /// The key of the file at `path`, which is read only if its stamp doesn't vouch for it.
@@ -107,10 +193,7 @@ impl Files {
         if let Some(seen) = self.seen.get(path.as_str()) {
             return seen.content;
         }
-        let seen = self.vouched_for(path).unwrap_or_else(|| match self.read(path) {
-            Ok(content) => Seen { content: Some(content.key()), stamp: content.stamp },
-            Err(_) => Seen { content: None, stamp: None },
-        });
+        let seen = self.vouched_for(path).unwrap_or_else(|| Seen::of(&self.read(path)));
         self.seen.entry(path.as_str().to_owned()).or_insert(seen).content
     }
 
@@ -123,8 +206,7 @@ impl Files {
     /// Reads a file that no other shader is likely to read.
     pub fn read(&self, path: &Utf8Path) -> io::Result<Arc<Content>> {
         if let Some(supplier) = &self.supplier {
-            let bytes = supplier(path.as_str()).ok_or(io::ErrorKind::NotFound)?;
-            return Ok(Arc::new(Content::new(bytes)));
+            return Ok(Arc::new(Content::new(supplier(path.as_str())?)));
         }
         if path == STANDARD_STREAM {
             if IS_INPUT_RESERVED.load(Relaxed) {
@@ -133,9 +215,15 @@ impl Files {
             return Ok(Arc::new(Content::new(read_bounded(io::stdin(), 0)?)));
         }
         let now = SystemTime::now();
-        let file = File::open(self.resolve(path))?;
+        let path = self.resolve(path);
+        // Windows says that a folder may not be read.
+        let is_folder =
+            |error: &io::Error| error.kind() == ErrorKind::PermissionDenied && path.is_dir();
+        let explain =
+            |error| if is_folder(&error) { ErrorKind::IsADirectory.into() } else { error };
+        let file = File::open(&path).map_err(explain)?;
         let metadata = file.metadata()?;
-        let stamp = Stamp::of(&metadata).map(|stamp| stamp.read_at(now));
+        let stamp = Stamp::of(&file, &metadata).map(|stamp| stamp.read_at(now));
         Ok(Arc::new(Content { stamp, ..Content::new(read_bounded(file, metadata.len())?) }))
     }
 
@@ -149,20 +237,39 @@ impl Files {
     }
 
     /// The same for a path that an `#include` tries, where most are absent.
-    pub fn header(&self, path: &Utf8Path) -> Option<Arc<Content>> {
+    pub fn header(&self, path: &Utf8Path) -> io::Result<Arc<Content>> {
         let is_absent = self.seen.get(path.as_str()).is_some_and(|seen| seen.content.is_none());
-        if is_absent { None } else { self.read_shared(path).ok() }
+        if is_absent { Err(ErrorKind::NotFound.into()) } else { self.read_shared(path) }
     }
 
-    /// Notes that `content` was read from `path`, so that a later build need not read it.
-    pub fn sight(&self, path: &Utf8Path, content: Option<&Content>) -> Sighting {
-        let stamp = content.and_then(|content| content.stamp);
-        self.note(path, Seen { content: content.map(Content::key), stamp })
+    /// Notes what came of reading `path`, so that a later build need not read it.
+    pub fn record(&self, path: &Utf8Path, read: &io::Result<Arc<Content>>) -> Dependency {
+        self.note(path, Seen::of(read))
     }
 
     /// The same for a file that this build has just written.
-    pub fn sight_output(&self, path: &Utf8Path, key: Key, written: &Written) -> Sighting {
+    pub fn record_output(&self, path: &Utf8Path, key: Key, written: &Written) -> Dependency {
         self.note(path, Seen { content: Some(key), stamp: written.stamp })
+    }
+
+    /// For scheduling alone, as it isn't recorded. It is 0 where there is no file.
+    pub fn size(&self, path: &Utf8Path) -> u64 {
+        fs::metadata(self.resolve(path)).map_or(0, |file| file.len())
+    }
+
+    /// Absolute, and with no link in it.
+    pub fn real_path(&self, path: &Utf8Path) -> Option<String> {
+        Some(self.resolve(path).join(".").canonicalize().ok()?.to_string_lossy().into_owned())
+    }
+
+    pub fn is_gone(&self, path: &Utf8Path) -> bool {
+        self.resolve(path).try_exists().is_ok_and(|exists| !exists)
+    }
+
+    /// The folder that would change if `path`, which is absent, came to be.
+    pub fn nearest_folder<'p>(&self, path: &'p Utf8Path) -> &'p Utf8Path {
+        let mut folders = path.ancestors().skip(1).filter(|it| !it.as_str().is_empty());
+        folders.find(|folder| self.resolve(folder).is_dir()).unwrap_or(".".into())
     }
 
     /// The paths whose keys were asked for or noted so far.
@@ -178,28 +285,36 @@ impl Files {
         (stamps, changed)
     }
 
-    fn note(&self, path: &Utf8Path, seen: Seen) -> Sighting {
+    fn note(&self, path: &Utf8Path, seen: Seen) -> Dependency {
         if self.seen.get(path.as_str()).is_none_or(|known| *known != seen) {
             self.seen.insert(path.as_str().to_owned(), seen);
         }
-        Sighting { path: path.to_owned(), content: seen.content }
+        Dependency { path: path.to_owned(), aspect: Aspect::Content, content: seen.content }
     }
 
     fn vouched_for(&self, path: &Utf8Path) -> Option<Seen> {
         let &(stamp, key) = self.earlier.get(path.as_str())?;
-        (self.stamp(path)? == stamp).then_some(Seen { content: Some(key), stamp: Some(stamp) })
+        (stamp.vouches_for(self.stamp(path)?))
+            .then_some(Seen { content: Some(key), stamp: Some(stamp) })
     }
 
     fn stamp(&self, path: &Utf8Path) -> Option<Stamp> {
-        Stamp::of(&fs::metadata(self.resolve(path)).ok()?)
+        Stamp::at(&self.resolve(path))
     }
 }
 
-impl Written {
-    /// As opposed to a device or a pipe.
-    pub fn is_file(&self) -> bool {
-        self.stamp.is_some()
-    }
+/// Whether an error says that there is no file, and not that one can't be read.
+pub fn is_absence(error: &io::Error) -> bool {
+    use ErrorKind::{InvalidFilename, InvalidInput, IsADirectory, NotADirectory, NotFound};
+    matches!(error.kind(), NotFound | NotADirectory | IsADirectory | InvalidFilename | InvalidInput)
+}
+
+pub fn is_file(path: &Path) -> bool {
+    path.is_file()
+}
+
+fn error_key(cause: &str) -> Key {
+    Key::builder("error").add(cause).finish()
 }
 
 /// From now on, reading [`STANDARD_STREAM`] fails, where it would wait for ever.
@@ -208,7 +323,7 @@ pub fn reserve_standard_input() -> io::StdinLock<'static> {
     io::stdin().lock()
 }
 
-pub fn read_bounded(source: impl Read, expected: u64) -> io::Result<Vec<u8>> {
+fn read_bounded(source: impl Read, expected: u64) -> io::Result<Vec<u8>> {
     let mut bytes = Vec::new();
     if expected <= LARGEST_SOURCE {
         bytes.try_reserve_exact(expected as usize + 1)?;

@@ -2,6 +2,7 @@
 //!
 //! This is all that the shared library needs of the program, so the two cannot drift apart.
 
+use std::io;
 use std::sync::{Arc, Mutex};
 
 use dxil_container::read::Container;
@@ -11,7 +12,7 @@ use crate::cancel::Cancel;
 use crate::command_line::{Request, Tuning};
 use crate::compile::{Compilers, Job, Outcome, Twins, Verdict};
 use crate::failure::Failure;
-use crate::files::{Files, Supplier};
+use crate::files::{self, Files, STANDARD_STREAM, Stamps, Supplier};
 pub use crate::inspect::disassemble;
 use crate::plan::{self, Form, Recipe, Shader, Target};
 pub use crate::stack::thread;
@@ -50,6 +51,8 @@ pub struct Reply {
     /// The output that was asked for, and is empty after a failure.
     pub primary: Kind,
     pub outputs: Vec<Output>,
+    /// What to tell the user if DXC takes the call over.
+    pub takeover_note: Option<String>,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -100,22 +103,23 @@ impl Session {
     pub fn compile(&self, call: &Call, includes: Supplier) -> Reply {
         match plan(call) {
             Ok((request, target)) => {
-                let outcome = self.run(&request, &target.shaders[0], call.source, includes);
-                reply(&request, &target, outcome)
+                let files = with_main_file(&target.shaders[0], call.source, includes);
+                let outcome = self.run(&request, &target.shaders[0], call.source, &files);
+                reply(&request, &target, outcome, &files)
             }
             Err(failure) => Reply::failure(Status::WrongArguments, failure.message),
         }
     }
 
-    fn run(&self, request: &Request, shader: &Shader, source: &str, includes: Supplier) -> Outcome {
-        let (files, cancel) = (Files::supplied_by(includes), Cancel::default());
+    fn run(&self, request: &Request, shader: &Shader, source: &str, files: &Files) -> Outcome {
+        let cancel = Cancel::default();
         let (lane, twins) = self.enter(shader);
         let job = Job {
             threads: request.settings.jobs,
             keep_warm: true,
             twins: Some(&twins),
             skips_absent_parts: true,
-            ..Job::new(shader, source.as_bytes(), &files, &cancel)
+            ..Job::new(shader, source.as_bytes(), files, &cancel)
         };
         let outcome = self.compilers.compile(&lane.to_string(), job);
         self.state.lock().unwrap().running.retain(|it| (&it.0, it.1) != (shader, lane));
@@ -139,12 +143,13 @@ impl Session {
 
 impl Reply {
     pub fn failure(status: Status, message: String) -> Reply {
+        let takeover_note = Some(format!("the shader went to DXC: {message}"));
         let text = messages::error(message).render(Style::default()) + "\n";
         let outputs = vec![
             Output { kind: Kind::Container, name: None, bytes: Vec::new() },
             Output { kind: Kind::Messages, name: None, bytes: text.into() },
         ];
-        Reply { status, primary: Kind::Container, outputs }
+        Reply { status, primary: Kind::Container, outputs, takeover_note }
     }
 
     pub fn add_note(&mut self, note: &str) {
@@ -152,6 +157,26 @@ impl Reply {
             messages.bytes.extend(format!("note: {note}\n").bytes());
         }
     }
+}
+
+/// The bytes of a file, for a host's include handler. Where there is no file the error is `NotFound`.
+pub fn read_file(path: &str) -> io::Result<Vec<u8>> {
+    let path = if path == STANDARD_STREAM { "./-" } else { path };
+    match Files::new("".as_ref(), Stamps::default()).read(path.into()) {
+        Ok(content) => Ok(content.bytes.clone()),
+        Err(error) if files::is_absence(&error) => Err(io::ErrorKind::NotFound.into()),
+        Err(error) => Err(error),
+    }
+}
+
+/// As in DXC, a source that includes itself gets the call's text, which may be in no file.
+fn with_main_file(shader: &Shader, source: &str, includes: Supplier) -> Files {
+    let plain = |path: &str| path.replace('\\', "/").trim_start_matches("./").to_owned();
+    let (main, source) = (plain(shader.path()), source.to_owned());
+    let supply = move |path: &str| {
+        if plain(path) == main { Ok(source.clone().into()) } else { includes(path) }
+    };
+    Files::supplied_by(Box::new(supply))
 }
 
 /// The program's plan for the same arguments, with every output that a caller may ask for.
@@ -181,10 +206,10 @@ fn primary(request: &Request) -> Kind {
     }
 }
 
-fn reply(request: &Request, target: &Target, mut outcome: Outcome) -> Reply {
+fn reply(request: &Request, target: &Target, mut outcome: Outcome, files: &Files) -> Reply {
     let asked = &request.outputs;
     outcome.diagnostics.splice(..0, request.warnings.iter().cloned().map(messages::warning));
-    let render = |recipe: &Recipe| output::render(recipe, target, &[&outcome]);
+    let render = |recipe: &Recipe| output::render(recipe, target, &[&outcome], files);
     let output = |kind, name: Option<&camino::Utf8PathBuf>, bytes: Option<Vec<u8>>| Output {
         kind,
         name: name.map(ToString::to_string),
@@ -219,7 +244,10 @@ fn reply(request: &Request, target: &Target, mut outcome: Outcome) -> Reply {
         Verdict::Unsupported => Status::Unsupported,
         Verdict::Errors | Verdict::Crashed | Verdict::Cancelled => Status::Errors,
     };
-    Reply { status, primary, outputs }
+    let cause = outcome.diagnostics.iter().find(|it| it.is_error());
+    let takeover_note =
+        cause.map(|it| format!("{} went to DXC: {}", target.shaders[0].input, it.message));
+    Reply { status, primary, outputs, takeover_note }
 }
 
 #[cfg(test)]
@@ -236,7 +264,12 @@ mod tests {
             );
             let (request, target) =
                 plan(&Call { arguments, source, takes_debug_data: true }).unwrap();
-            let outcome = session.run(&request, &target.shaders[0], source, Box::new(|_| None));
+            let outcome = session.run(
+                &request,
+                &target.shaders[0],
+                source,
+                &Files::new("".as_ref(), Default::default()),
+            );
             assert!(outcome.succeeded(), "{:?}", outcome.diagnostics);
             outcome.executed.get("lower_function").copied().unwrap_or(0)
         };

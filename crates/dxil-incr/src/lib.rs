@@ -5,6 +5,8 @@
 //! [`watch`]. Each shader goes through [`compile`], here or in the [`daemon`], and [`output`] makes
 //! files of the results. A single compile is a build of one target that starts no thread.
 
+#![deny(clippy::disallowed_methods)]
+
 mod build;
 mod cache_command;
 mod cancel;
@@ -26,8 +28,9 @@ mod watch;
 mod worker;
 
 use std::path::PathBuf;
-use std::sync::Arc;
+use std::sync::{Arc, Mutex};
 
+use crate::build::Trace;
 use crate::cancel::Cancel;
 use crate::compile::Compilers;
 use crate::console::Console;
@@ -44,6 +47,8 @@ struct Context {
     cancel: Cancel,
     /// In a worker, the compilers that outlive the command.
     compilers: Option<Arc<Compilers>>,
+    /// It goes on when a watcher starts over.
+    trace: Mutex<Option<Trace>>,
 }
 
 #[doc(hidden)]
@@ -55,6 +60,7 @@ pub fn main() -> ! {
         console: Console::Streams,
         cancel: Cancel::default(),
         compilers: None,
+        trace: Mutex::default(),
     };
     let arguments = std::env::args_os().skip(1).map(|argument| argument.into_string()).collect();
     let exit = match arguments {

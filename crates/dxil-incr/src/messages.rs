@@ -22,19 +22,26 @@ pub fn parse_format(name: &str) -> Result<LocationFormat, String> {
     }
 }
 
-pub fn rename_files<'a>(diagnostic: &mut Diagnostic, new_name: impl Fn(&str) -> Option<&'a str>) {
-    for Note { message, .. } in &mut diagnostic.notes {
-        let place = message.strip_prefix("included from ").and_then(|place| place.rsplit_once(':'));
-        if let Some((name, line)) = place.and_then(|(path, line)| Some((new_name(path)?, line))) {
-            *message = format!("included from {name}:{line}");
+pub fn with_files_renamed(
+    mut diagnostics: Vec<Diagnostic>,
+    new_name: impl Fn(&str) -> Option<String>,
+) -> Vec<Diagnostic> {
+    for Diagnostic { notes, location, .. } in &mut diagnostics {
+        for Note { message, .. } in notes.iter_mut() {
+            let place = message.strip_prefix("included from ").and_then(|it| it.rsplit_once(':'));
+            if let Some((name, line)) = place.and_then(|(path, line)| Some((new_name(path)?, line)))
+            {
+                *message = format!("included from {name}:{line}");
+            }
+        }
+        for location in notes.iter_mut().map(|note| &mut note.location).chain([location]).flatten()
+        {
+            if let Some(name) = new_name(&location.path) {
+                location.path = name;
+            }
         }
     }
-    let notes = diagnostic.notes.iter_mut().map(|note| &mut note.location);
-    for location in notes.chain([&mut diagnostic.location]).flatten() {
-        if let Some(name) = new_name(&location.path) {
-            location.path = name.to_owned();
-        }
-    }
+    diagnostics
 }
 
 /// One shader's diagnostics.

@@ -5,16 +5,22 @@ mod depfile;
 
 use camino::{Utf8Path, Utf8PathBuf};
 use dxil_container::read::Container;
+use rustc_hash::FxHashSet;
 
 use crate::compile::Outcome;
+use crate::files::{Aspect, Dependency, Files};
 use crate::plan::{ArrayHeader, Form, Output, Recipe, Target, names_folder};
 use dxil_db::{Diagnostic, Style};
 
 /// `outcomes` match `target.shaders`. Returns `None` if a shader that is needed has failed.
-pub fn render(recipe: &Recipe, target: &Target, outcomes: &[&Outcome]) -> Option<Vec<u8>> {
+pub fn render<'a>(
+    recipe: &Recipe,
+    target: &Target,
+    outcomes: &[&'a Outcome],
+    files: &Files,
+) -> Option<Vec<u8>> {
     let first = outcomes[0];
-    let headers =
-        || first.reads.iter().filter(|read| read.content.is_some()).map(|read| &*read.path);
+    let headers = || distinct(first.dependencies.iter().filter_map(Dependency::source));
     Some(match recipe {
         Recipe::Product(form) => first.product(*form)?.to_vec(),
         Recipe::Header { variable } => {
@@ -22,9 +28,18 @@ pub fn render(recipe: &Recipe, target: &Target, outcomes: &[&Outcome]) -> Option
             c_header::dxc(variable, &listing, first.product(Form::Container)?).into_bytes()
         }
         Recipe::Depfile { .. } | Recipe::IncludeList if !first.succeeded() => return None,
-        Recipe::Depfile { target: name, empty_rules } => {
-            let headers: Vec<&Utf8Path> = headers().collect();
-            depfile::render(name, &target.shaders[0].input, &headers, *empty_rules).into_bytes()
+        Recipe::Depfile { target: name, empty_rules, lists_folders } => {
+            let path = |it: &'a Dependency| match (&it.aspect, it.content) {
+                (Aspect::Content | Aspect::Tool, Some(_)) => Some(&*it.path),
+                (Aspect::Content, None) if *lists_folders => Some(files.nearest_folder(&it.path)),
+                _ => None,
+            };
+            let paths: Vec<_> = distinct(first.dependencies.iter().filter_map(path)).collect();
+            let mut text = depfile::render(name, &target.shaders[0].input, &paths, *empty_rules);
+            if first.has_unknown_inputs {
+                text = depfile::never_up_to_date(&text);
+            }
+            text.into_bytes()
         }
         Recipe::IncludeList => {
             headers().map(|path| format!("; Opening file [{path}]\n")).collect::<String>().into()
@@ -41,14 +56,20 @@ pub fn render(recipe: &Recipe, target: &Target, outcomes: &[&Outcome]) -> Option
     })
 }
 
-/// Where `bytes` go. Debug data in a folder is named by what it holds.
-pub fn path(output: &Output, bytes: &[u8]) -> Utf8PathBuf {
+/// Where an output goes. Debug data in a folder has the name that it or its container gives.
+pub fn path(output: &Output, outcome: &Outcome) -> Utf8PathBuf {
     if !matches!(output.recipe, Recipe::Product(Form::DebugData)) || !names_folder(&output.path) {
         return output.path.clone();
     }
-    let name = Container::parse(bytes).ok().and_then(|container| container.debug_name().ok()?);
+    let name_in = |form| Container::parse(outcome.product(form)?).ok()?.debug_name().ok()?;
+    let name = name_in(Form::DebugData).or_else(|| name_in(Form::Container)).unwrap_or_default();
     let folder = Utf8PathBuf::from(output.path.as_str().replace('\\', "/"));
-    folder.join(name.unwrap_or_default())
+    folder.join(Utf8Path::new(&name).file_name().unwrap_or_default())
+}
+
+fn distinct<'a>(paths: impl Iterator<Item = &'a Utf8Path>) -> impl Iterator<Item = &'a Utf8Path> {
+    let mut seen = FxHashSet::default();
+    paths.filter(move |path| seen.insert(path.as_str()))
 }
 
 /// ShaderMake's file of permutations.

@@ -5,7 +5,10 @@ pub mod permutations;
 pub mod shadermake;
 pub mod single;
 
+use std::ops::Range;
+
 use camino::{Utf8Component, Utf8Path, Utf8PathBuf};
+use dxil_cache::Key;
 use rustc_hash::FxHashMap;
 use serde::{Deserialize, Serialize};
 
@@ -18,6 +21,16 @@ pub struct Plan {
     pub targets: Vec<Target>,
     /// The folders in which a new file may be a new target.
     pub searched: Vec<Utf8PathBuf>,
+    pub configurations: Vec<Configuration>,
+}
+
+/// A ShaderMake configuration, as one command reads it.
+pub struct Configuration {
+    pub path: Utf8PathBuf,
+    /// Of the options that decide which outputs it has.
+    pub selection: Key,
+    /// Its indices among the plan's targets.
+    pub targets: Range<usize>,
 }
 
 /// Outputs, with the shaders that they are made from. Only a blob has more than one shader.
@@ -34,7 +47,9 @@ pub struct Shader {
     pub input: Utf8PathBuf,
     /// The flags that bear on the result, but for `-I`, as on a command line.
     pub flags: Vec<String>,
-    pub include_folders: Vec<Utf8PathBuf>,
+    pub include_folders: Vec<String>,
+    /// The flags that mean nothing to this compiler, but may to DXC if that stands in.
+    pub dxc_flags: Vec<String>,
     /// What to produce.
     pub forms: Vec<Form>,
 }
@@ -73,6 +88,7 @@ pub enum Recipe {
     Depfile {
         target: String,
         empty_rules: bool,
+        lists_folders: bool,
     },
     IncludeList,
     Messages(LocationFormat),
@@ -157,6 +173,11 @@ impl Shader {
             let is_hlsl = named_hlsl || has_profile || self.forms.contains(&Form::Preprocessed);
             if is_hlsl { Language::Hlsl } else { Language::Ir }
         })
+    }
+
+    /// The input as the compiler and its messages name it.
+    pub fn path(&self) -> &str {
+        if self.input == STANDARD_STREAM { "<stdin>" } else { self.input.as_str() }
     }
 
     /// Whether paths and line numbers reach a product.

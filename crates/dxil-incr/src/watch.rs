@@ -8,9 +8,11 @@ mod watcher;
 use std::time::{Duration, Instant};
 
 use self::watcher::Watcher;
+use crate::Context;
 use crate::build::{Planner, Report, Session};
 use crate::cancel::{self, Cancel};
 use crate::failure::{Exit, Failure};
+use crate::files::{Dependency, Files, Stamps};
 
 /// The least time between looks without an event, which is all that a network drive gives.
 const REGULAR_LOOK: Duration = Duration::from_secs(1);
@@ -25,6 +27,10 @@ pub fn run(session: &mut Session, planner: Planner) -> Result<Exit, Failure> {
     let (mut shaders, mut complaint) = (None, None);
     let mut is_saved = true;
     loop {
+        if have_changed(context, &settings.response_files) {
+            session.save(false);
+            return Ok(Exit::Restart);
+        }
         let start = Instant::now();
         let result = build_to_the_end(session, planner, &watcher, shaders.is_some());
         if cancel::is_interrupted() {
@@ -60,14 +66,26 @@ pub fn run(session: &mut Session, planner: Planner) -> Result<Exit, Failure> {
         }
         if !watcher.wait(patience) && !is_saved {
             // Not sooner: an editor or a checkout may delete a file just to create it again.
-            session.remove_orphans();
-            session.save_ledger();
+            session.save(true);
             is_saved = true;
         }
     }
-    session.remove_orphans();
-    session.save_ledger();
+    session.save(true);
     Ok(Exit::Interrupted)
+}
+
+/// Waits for an edit to one of the files of a command line that is wrong. False after Ctrl-C.
+pub fn await_edit(context: &Context, response_files: &[Dependency]) -> bool {
+    let mut watcher = Watcher::new(&context.base);
+    watcher.follow(response_files.iter().map(|file| &*file.path), &[]);
+    while !cancel::is_interrupted() && !have_changed(context, response_files) {
+        watcher.wait(REGULAR_LOOK);
+    }
+    !cancel::is_interrupted()
+}
+
+fn have_changed(context: &Context, dependencies: &[Dependency]) -> bool {
+    dependencies.iter().any(|it| !Files::new(&context.base, Stamps::default()).confirms(it))
 }
 
 /// Starts over whenever a change makes the work stale.

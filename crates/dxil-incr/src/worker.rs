@@ -75,6 +75,7 @@ pub fn serve(startup: &[String]) -> Result<Exit, Failure> {
                 console: Console::Captured(Mutex::default()),
                 cancel: Cancel::default(),
                 compilers: Some(compilers.clone()),
+                trace: Mutex::default(),
             };
             running.lock().unwrap().insert(request_id, context.cancel.clone());
             let running = &running;

@@ -12,6 +12,9 @@ pub const OFFSET: u32 = 3;
 pub const NAME: u32 = 6;
 pub const ELEMENT_TYPE: u32 = 7;
 pub const IS_USED: u32 = 9;
+/// Of a nameless integer: a node with a tag list for each of its bit fields, whose offsets count bits.
+pub const BIT_FIELDS: u32 = 11;
+pub const BIT_WIDTH: u32 = 12;
 
 pub const ROW_MAJOR: u32 = 1;
 pub const COLUMN_MAJOR: u32 = 2;

@@ -10,13 +10,13 @@ fn job(number: usize) -> Key {
 }
 
 fn input(name: &str, text: Option<&str>) -> Input {
-    Input { name: name.to_owned(), content: text.map(|text| Key::of(text.as_bytes())) }
+    Input { name: name.into(), content: text.map(|text| Key::of(text.as_bytes())) }
 }
 
 /// Looks `job` up in a world that holds just `files`, as pairs of a name and a text.
 fn lookup(cache: &Cache, job: Key, files: &[(&str, &str)]) -> Option<String> {
-    let content = |name: &str| {
-        files.iter().find(|file| file.0 == name).map(|file| Key::of(file.1.as_bytes()))
+    let content = |name: &[u8]| {
+        files.iter().find(|file| file.0.as_bytes() == name).map(|file| Key::of(file.1.as_bytes()))
     };
-    cache.lookup(job, content).map(|hit| String::from_utf8(hit.result).unwrap())
+    cache.lookup(job, b"", content).map(|hit| String::from_utf8(hit.result).unwrap())
 }

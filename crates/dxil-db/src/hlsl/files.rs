@@ -2,7 +2,7 @@
 
 use std::sync::{Arc, LazyLock, Mutex, PoisonError};
 
-use dxil_hlsl_syntax::{Files, SourceFile};
+use dxil_hlsl_syntax::{Answer, Files, Lookup, SourceFile};
 use rustc_hash::FxHashMap;
 
 use crate::Includes;
@@ -40,11 +40,7 @@ pub(super) fn lexed(path: &str, text: &str) -> Arc<SourceFile> {
 pub(super) struct LexedFiles<'a>(pub &'a mut dyn Includes);
 
 impl Files for LexedFiles<'_> {
-    fn open(&mut self, path: &str) -> Option<Arc<SourceFile>> {
-        self.0.read(path).map(|text| lexed(path, &text))
-    }
-
-    fn entries(&mut self, folder: &str) -> Vec<String> {
-        self.0.entries(folder)
+    fn look_up(&mut self, lookup: &Lookup, path: &str) -> Answer<Arc<SourceFile>> {
+        self.0.look_up(lookup, path).map(|text| lexed(path, &text))
     }
 }

@@ -3,7 +3,7 @@
 use serde::{Deserialize, Serialize};
 
 use super::files::{LexedFiles, lexed};
-use crate::{Compiler, Diagnostic, Includes, Reach, Source};
+use crate::{Compiler, Diagnostic, Includes, Reach, Roots, Source};
 
 /// What a compile of HLSL used of its files. It is small, and can be stored by one build of this
 /// crate for later runs of the same build.
@@ -18,10 +18,16 @@ impl Footprint {
     /// Why compiling with the same path and options may now give other bytes or messages.
     ///
     /// It is `None` if the files differ at most in comments, spacing, `#if` arms that aren't taken,
-    /// and the bodies of functions that the shader doesn't reach. Then `includes` was asked for
-    /// every path that a compile would ask for.
-    pub fn change(&self, source: &Source<'_>, includes: &mut dyn Includes) -> Option<String> {
-        self.files.change(lexed(source.path, source.text), &mut LexedFiles(includes))
+    /// and the bodies of functions that the shader doesn't reach. Then `includes` was asked all
+    /// that a compile would ask.
+    pub fn change(
+        &self,
+        source: &Source<'_>,
+        include_dirs: &[String],
+        includes: &mut dyn Includes,
+    ) -> Option<String> {
+        let roots = Roots { input: source.path, include_dirs };
+        self.files.change(roots, lexed(source.path, source.text), &mut LexedFiles(includes))
     }
 
     /// The reach of the compile, if it had no messages and `key` is its [`Compiler::token_key`]. Its
@@ -51,7 +57,8 @@ impl Compiler {
         let is_quoted = |path: &str| {
             is_unsure || quoted.contains(&path) || notes().any(|it| it.message.contains(path))
         };
-        let files = last.parsed.unit.footprint(&last.parsed_bodies, is_quoted)?;
+        let files =
+            last.parsed.unit.footprint(last.parsed.roots(), &last.parsed_bodies, is_quoted)?;
         Some(Footprint {
             files,
             twin: diagnostics.is_empty().then(|| self.last_as_twin().map(Box::new)).flatten(),

@@ -32,6 +32,7 @@ impl Settings {
             export_all,
             backward_compatible,
             legacy_macro_expansion,
+            ignore_line_directives,
         } = options.hlsl.clone();
         let profile = match profile.as_str() {
             "" if options.emit == Emit::Preprocessed => "lib_6_3",
@@ -73,6 +74,7 @@ impl Settings {
             hlsl_version: checker.hlsl_version,
             native_16bit,
             legacy_macro_expansion,
+            ignore_line_directives,
             root_signature_macro,
         };
         Ok(Settings { preprocessor, checker })

@@ -8,8 +8,9 @@ use dxil_hlsl_syntax::{Bodies, Essence, Preprocessed, Unit};
 use serde::{Deserialize, Serialize};
 
 use super::Footprint;
+use super::files::LexedFiles;
 use super::settings::Settings;
-use crate::{Compiler, Includes, Options, Source};
+use crate::{Compiler, Includes, Options, Roots, Source};
 
 /// The function bodies that a compile needed, which are the same for all its twins.
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
@@ -36,17 +37,21 @@ impl Kept {
         options: &Options,
         includes: &mut dyn Includes,
     ) -> bool {
-        let Preprocessed { opened, missing, .. } = &*self.parsed.unit.source;
+        let Preprocessed { opened, lookups, .. } = &*self.parsed.unit.source;
         self.options == *options
             && (&*opened[0].path, opened[0].file.text()) == (source.path, source.text)
-            && opened[1..]
-                .iter()
-                .all(|it| includes.read(&it.path).as_deref() == Some(it.file.text()))
-            && missing.iter().all(|path| includes.read(path).is_none())
+            && lookups.iter().all(|(lookup, answer)| {
+                self.parsed.roots().ask(&mut LexedFiles(includes), lookup) == *answer
+            })
     }
 }
 
 impl Parsed {
+    pub fn roots(&self) -> Roots<'_> {
+        let input = &self.unit.source.opened[0].path;
+        Roots { input, include_dirs: &self.settings.preprocessor.include_dirs }
+    }
+
     pub fn find_essence(&self) -> Essence {
         let options = &self.settings.checker;
         // Before 2021 a template is an error, used or not.
@@ -90,9 +95,9 @@ impl Compiler {
     /// The footprint of the source that [`Compiler::token_key`] last saw, given the reach of a twin
     /// that compiled without messages.
     pub fn twin_footprint(&mut self, reach: &Reach) -> Option<Footprint> {
-        let Parsed { unit, essence, .. } = self.hlsl.kept.take()?.parsed;
-        let essence = essence?;
-        let files = unit.footprint(&essence.find(&reach.0)?, |_| false)?;
+        let parsed = self.hlsl.kept.take()?.parsed;
+        let essence = parsed.essence.as_ref()?;
+        let files = parsed.unit.footprint(parsed.roots(), &essence.find(&reach.0)?, |_| false)?;
         Some(Footprint { files, twin: Some(Box::new((essence.digest, reach.clone()))) })
     }
 

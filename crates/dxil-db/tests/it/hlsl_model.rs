@@ -228,7 +228,10 @@ fn check(profile: &str, seed: u64) {
         }
         twins.extend(key.filter(|_| clean.1.is_empty()).map(|key| (key, clean.clone())));
 
-        match stored.get(&project.mode).filter(|it| it.0.change(&source, &mut includes).is_none()) {
+        match stored
+            .get(&project.mode)
+            .filter(|it| it.0.change(&source, &options.hlsl.include_dirs, &mut includes).is_none())
+        {
             Some((_, outcome)) => {
                 assert_eq!(*outcome, clean, "step {step}: {headers:?}");
                 skipped += 1;

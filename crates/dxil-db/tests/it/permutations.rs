@@ -34,7 +34,7 @@ fn an_edit_counts_for_the_permutations_that_reach_it() {
     let changes = [0, 2].map(|mode| {
         let mut compiler = Compiler::new();
         let output = compiler.compile(&source, &options(mode), &mut header(HEADER));
-        compiler.footprint(&output.diagnostics).unwrap().change(&source, &mut header(&edited))
+        compiler.footprint(&output.diagnostics).unwrap().change(&source, &[], &mut header(&edited))
     });
     assert_eq!(changes, [None, Some("h.h changed within lines 3 to 3".into())]);
 }
@@ -46,8 +46,8 @@ fn a_warning_that_would_move_counts() {
     let mut compiler = Compiler::new();
     let output = compiler.compile(&source, &options(0), &mut header(&warning));
     let footprint = compiler.footprint(&output.diagnostics).unwrap();
-    assert_eq!(footprint.change(&source, &mut header(&warning)), None);
-    assert!(footprint.change(&source, &mut header(&format!("\n{warning}"))).is_some());
+    assert_eq!(footprint.change(&source, &[], &mut header(&warning)), None);
+    assert!(footprint.change(&source, &[], &mut header(&format!("\n{warning}"))).is_some());
 }
 
 #[test]
@@ -125,7 +125,7 @@ fn twins_share_a_key_and_get_footprints() {
     let reach = compilers[0].reach().unwrap();
     let footprint = compilers[1].twin_footprint(&reach).unwrap();
     let changes = ["return 1", "return 2"].map(|old| {
-        footprint.change(&source, &mut header(&HEADER.replace(old, "return 3"))).is_some()
+        footprint.change(&source, &[], &mut header(&HEADER.replace(old, "return 3"))).is_some()
     });
     assert_eq!(changes, [true, false]);
 

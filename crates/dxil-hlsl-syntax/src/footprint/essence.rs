@@ -1,6 +1,6 @@
 //! The part of a unit that an entry can depend on, found by names alone.
 
-use rustc_hash::FxHashMap;
+use rustc_hash::{FxHashMap, FxHashSet};
 use serde::{Deserialize, Serialize};
 
 use crate::ast::{DeclKind, TypeKind};
@@ -25,8 +25,16 @@ impl Unit {
         let items = entry.and_then(|entry| self.mentioned(Name::new(entry))).unwrap_or_else(all);
         let mut bytes = Vec::with_capacity(33 * items.len());
         let mut pragmas = self.source.pragmas().iter().peekable();
-        for id in &items {
-            let (item, start) = (&self.items[id.0 as usize], self.starts[id.0 as usize]);
+        let (mut kept, mut namespaces) = (items.iter().peekable(), FxHashSet::default());
+        for (id, (item, &start)) in (0..).map(ItemId).zip(self.items.iter().zip(&self.starts)) {
+            // Lookup sees a namespace from its first item on, whatever that is.
+            if !item.namespace.is_empty() && namespaces.insert(&item.namespace) {
+                bytes.push(0xf7);
+                item.namespace.iter().for_each(|name| spell(&mut bytes, name.as_str(), 0xf9));
+            }
+            if kept.next_if_eq(&&id).is_none() {
+                continue;
+            }
             let end = start + item.tokens.len() as u32;
             while let Some((at, text)) = pragmas.next_if(|(at, _)| *at < end) {
                 bytes.push(0xf8);

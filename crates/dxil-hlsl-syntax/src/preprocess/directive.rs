@@ -136,6 +136,10 @@ impl Preprocessor<'_> {
             Some(_) => return Err(error()),
             None => self.out.origins.position(keyword.origin).0.clone(),
         };
+        // As in DXC, the flag leaves the short form `# 1 "file"` in force.
+        if self.options.ignore_line_directives && keyword.text == sym::LINE {
+            return Ok(());
+        }
         let last_lexeme = self.reader().next_lexeme - 1;
         let inclusion = &mut self.out.origins.inclusions[keyword.origin.inclusion as usize];
         let (after_line, _) = inclusion.file.line_of(last_lexeme);

@@ -3,7 +3,7 @@
 use std::time::SystemTime;
 
 use super::macros::{Builtin, MacroKind};
-use super::{Origin, Piece, Preprocessor, spell};
+use super::{Origin, Piece, Preprocessor, Question, spell};
 use crate::lexer::{self, Lexeme};
 use crate::name::sym;
 use crate::{Diagnostic, Name, TokenKind, literal};
@@ -309,15 +309,23 @@ impl Preprocessor<'_> {
             matches!(builtin, Builtin::Line | Builtin::File | Builtin::BaseFile);
         Some(match builtin {
             Builtin::Line => number(self.out.origins.position(name.origin).1),
-            Builtin::File => string(self.out.origins.position(name.origin).0),
-            Builtin::BaseFile => string(&self.out.opened.first()?.path),
+            Builtin::File => {
+                let inclusion = self.out.origins.use_site(name.origin).inclusion;
+                let path = self.out.origins.inclusions[inclusion as usize].search_path.clone();
+                self.look_up(Question::Path, &path);
+                string(self.out.origins.position(name.origin).0)
+            }
+            Builtin::BaseFile => {
+                self.look_up(Question::Path, &self.includes.roots.main_file());
+                string(&self.out.opened.first()?.path)
+            }
             Builtin::IncludeLevel => number(self.readers.len().saturating_sub(1) as u32),
             Builtin::Counter => {
                 self.expander.counter += 1;
                 number(self.expander.counter - 1)
             }
             Builtin::Date | Builtin::Time | Builtin::Timestamp => {
-                self.out.reads_clock = true;
+                self.look_up(Question::Clock, &self.includes.roots.main_file());
                 // "Sun, 06 Nov 1994 08:49:37 GMT"
                 let now = httpdate::fmt_http_date(SystemTime::now());
                 let (day, month, year) =

@@ -1,9 +1,10 @@
-//! `#include`: where a name is sought, and the record of what was tried.
+//! `#include`: where a name is sought, and which files are read only once.
 
 use std::sync::Arc;
 
-use rustc_hash::FxHashMap;
+use rustc_hash::{FxHashMap, FxHashSet};
 
+use super::lookup::{Answer, Files, Lookup, Question, Root, Roots, SearchPath};
 use super::{Origin, Piece, Preprocessor, spell};
 use crate::name::sym;
 use crate::{Diagnostic, SourceFile, TokenKind};
@@ -13,24 +14,6 @@ const MAX_DEPTH: usize = 200;
 const MAX_INCLUSIONS: usize = 100_000;
 /// No file is read again once there are so many: that is how a few small files become huge.
 const MAX_TOKENS: usize = 1 << 24;
-
-/// The files that `#include` can reach. Paths come with `/` as their separator.
-pub trait Files {
-    /// The file at `path`. It is asked for at most once per unit.
-    fn open(&mut self, path: &str) -> Option<Arc<SourceFile>>;
-
-    /// The names in a folder, to find an include that is written in the wrong letter case. It is
-    /// asked only when no file has the exact name.
-    fn entries(&mut self, _dir: &str) -> Vec<String> {
-        Vec::new()
-    }
-}
-
-impl<F: FnMut(&str) -> Option<Arc<SourceFile>>> Files for F {
-    fn open(&mut self, path: &str) -> Option<Arc<SourceFile>> {
-        self(path)
-    }
-}
 
 /// A file that was read.
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -43,33 +26,32 @@ pub struct Include {
 
 pub(super) struct Search<'a> {
     files: &'a mut dyn Files,
-    /// For each path tried, its index in `opened` if it was there.
-    tried: FxHashMap<Arc<str>, Option<usize>>,
-    /// The files that said `#pragma once`, with their paths in normal form.
-    once: Vec<(String, Arc<SourceFile>)>,
+    pub roots: Roots<'a>,
+    /// The index of each among the unit's lookups.
+    asked: FxHashMap<Lookup, usize>,
+    /// The index of each path in `opened`.
+    opened: FxHashMap<Arc<str>, usize>,
+    /// The paths that are known to lead to a file that said `#pragma once`.
+    once: FxHashSet<SearchPath>,
+    /// Those files by the hash of their text. Only equal files are asked for their identities.
+    once_by_text: FxHashMap<u64, EqualFiles>,
+}
+
+#[derive(Default)]
+struct EqualFiles {
+    unidentified: Vec<SearchPath>,
+    identities: FxHashSet<String>,
 }
 
 impl<'a> Search<'a> {
-    pub fn new(files: &'a mut dyn Files) -> Self {
-        Search { files, tried: FxHashMap::default(), once: Vec::new() }
-    }
-
-    /// Whether this is a file that said `#pragma once`, by any spelling of its path. Paths may
-    /// start from different folders, so it is enough that one ends with the other.
-    fn is_once(&self, include: &Include) -> bool {
-        let ends_with = |long: &str, short: &str| {
-            let head = long.len().checked_sub(short.len()).and_then(|at| long.split_at_checked(at));
-            head.is_some_and(|(head, tail)| {
-                tail.eq_ignore_ascii_case(short) && (head.is_empty() || head.ends_with('/'))
-            })
-        };
-        self.once.iter().filter(|(_, file)| *file == include.file).any(|(known, _)| {
-            let path = normalize(&include.path);
-            let (a, b) = (known.trim_start_matches("../"), path.trim_start_matches("../"));
-            ends_with(a, b) || ends_with(b, a)
-        })
+    pub fn new(files: &'a mut dyn Files, roots: Roots<'a>) -> Self {
+        let (asked, opened, once, once_by_text) = Default::default();
+        Search { files, roots, asked, opened, once, once_by_text }
     }
 }
+
+/// An error says what can't be read.
+type Found<T> = Result<Option<T>, String>;
 
 struct HeaderName {
     /// With `/` for `\`.
@@ -82,10 +64,14 @@ impl Preprocessor<'_> {
     pub(super) fn include(&mut self, keyword: Piece, operands: &[Piece]) {
         let Some(header) = self.header_name(keyword, operands) else { return };
         let known_files = self.out.opened.len();
-        let Some(include) = self.find(&header) else {
+        let Some((path, include)) = self.find_or_report(&header) else {
+            let mut seen = FxHashSet::default();
             let dirs = self.search_dirs(&header);
-            let dirs: Vec<_> =
-                dirs.iter().map(|dir| if dir.is_empty() { "." } else { dir }).collect();
+            let dirs = dirs.iter().map(|dir| match self.includes.roots.spell(dir) {
+                dir if dir.is_empty() => ".".to_owned(),
+                dir => dir[..dir.trim_end_matches('/').len().max(1)].to_owned(),
+            });
+            let dirs: Vec<_> = dirs.filter(|dir| seen.insert(dir.clone())).collect();
             let error =
                 Diagnostic::error(header.origin, format!("`{}` file not found", header.name));
             self.report(match dirs.is_empty() {
@@ -101,19 +87,53 @@ impl Preprocessor<'_> {
             self.fatal(header.origin, format!("more than {MAX_INCLUSIONS} files are included"));
         } else if self.out.tokens.len() > MAX_TOKENS && self.out.opened.len() == known_files {
             self.fatal(header.origin, format!("includes expand to more than {MAX_TOKENS} tokens"));
-        } else if !self.includes.is_once(&include) {
-            self.enter(include.path, include.file, Some(header.origin));
+        } else if !self.is_once(&path, &include.file) {
+            self.enter(path, include.path, include.file, Some(header.origin));
         }
     }
 
     pub(super) fn has_include(&mut self, operator: Piece, operand: &[Piece]) -> bool {
-        self.header_name(operator, operand).is_some_and(|header| self.find(&header).is_some())
+        let header = self.header_name(operator, operand);
+        header.is_some_and(|header| self.find_or_report(&header).is_some())
     }
 
     pub(super) fn include_once(&mut self) {
         let Some(reader) = self.readers.last() else { return };
-        let path = &self.out.origins.inclusions[reader.inclusion as usize].path;
-        self.includes.once.push((normalize(path), reader.file.clone()));
+        let path = &self.out.origins.inclusions[reader.inclusion as usize].search_path;
+        self.includes.once.insert(path.clone());
+        let equal = self.includes.once_by_text.entry(reader.file.text_hash()).or_default();
+        equal.unidentified.push(path.clone());
+    }
+
+    /// Asks once for each lookup, and records it.
+    pub(super) fn look_up(
+        &mut self,
+        question: Question,
+        path: &SearchPath,
+    ) -> Answer<Arc<SourceFile>> {
+        let (Search { files, roots, asked, .. }, lookups) =
+            (&mut self.includes, &mut self.out.lookups);
+        let lookup = Lookup { question, path: path.clone() };
+        let index = *asked.entry(lookup).or_insert_with_key(|lookup| {
+            lookups.push((lookup.clone(), roots.ask(*files, lookup)));
+            lookups.len() - 1
+        });
+        lookups[index].1.clone()
+    }
+
+    /// Whether this is a file that said `#pragma once`, by any path.
+    fn is_once(&mut self, path: &SearchPath, file: &SourceFile) -> bool {
+        if self.includes.once.contains(path) {
+            return true;
+        }
+        let Some(mut equal) = self.includes.once_by_text.remove(&file.text_hash()) else {
+            return false;
+        };
+        let mut identity = |path: &SearchPath| self.name(Question::Identity, path).ok().flatten();
+        equal.identities.extend(equal.unidentified.drain(..).filter_map(|it| identity(&it)));
+        let is_once = identity(path).is_some_and(|it| equal.identities.contains(&it));
+        self.includes.once_by_text.insert(file.text_hash(), equal);
+        is_once
     }
 
     fn header_name(&mut self, keyword: Piece, operands: &[Piece]) -> Option<HeaderName> {
@@ -138,90 +158,99 @@ impl Preprocessor<'_> {
     }
 
     /// The folders of all open files, innermost first, and then those of `-I`.
-    fn search_dirs(&self, header: &HeaderName) -> Vec<String> {
-        if is_absolute(&header.name) {
-            return vec![String::new()];
+    fn search_dirs(&mut self, header: &HeaderName) -> Vec<SearchPath> {
+        let top = SearchPath::at(Root::None);
+        let is_absolute = match header.name.as_bytes() {
+            [b'/', ..] => {
+                matches!(self.name(Question::Absolute, &top.join(&header.name)), Ok(Some(_)))
+            }
+            name => matches!(name, [_, b':', b'/', ..]),
+        };
+        if is_absolute {
+            return vec![top];
         }
-        let open = self.readers.iter().rev().filter(|_| header.is_quoted).map(|reader| {
-            let path = &self.out.origins.inclusions[reader.inclusion as usize].path;
-            path.rfind(['/', '\\']).map_or("", |slash| &path[..slash.max(1)])
-        });
         let mut dirs = Vec::new();
-        for dir in open.chain(self.options.include_dirs.iter().map(String::as_str)) {
-            let dir = dir.replace('\\', "/");
+        for reader in self.readers.iter().rev().filter(|_| header.is_quoted) {
+            let dir = self.out.origins.inclusions[reader.inclusion as usize].search_path.folder();
             if !dirs.contains(&dir) {
                 dirs.push(dir);
             }
         }
+        let given = (0..self.options.include_dirs.len() as u32).map(Root::IncludeDir);
+        dirs.extend(given.map(SearchPath::at).chain(header.name.starts_with('/').then_some(top)));
         dirs
     }
 
-    fn find(&mut self, header: &HeaderName) -> Option<Include> {
+    /// A file that can't be read ends the search: the next of its name is not the one meant.
+    fn find_or_report(&mut self, header: &HeaderName) -> Option<(SearchPath, Include)> {
+        self.find(header).map_err(|message| self.fatal(header.origin, message)).ok()?
+    }
+
+    fn find(&mut self, header: &HeaderName) -> Found<(SearchPath, Include)> {
         let dirs = self.search_dirs(header);
-        let exact = dirs.iter().find_map(|dir| {
-            // As written first, since `..` after a symbolic link isn't where it seems to be.
-            let path = join(dir, &header.name);
-            self.try_path(&path).or_else(|| self.try_path(&normalize(&path)))
-        });
-        exact.or_else(|| {
-            dirs.iter().find_map(|dir| {
-                let path = self.mend_case(dir, &header.name)?;
-                self.try_path(&path)
-            })
-        })
-    }
-
-    fn mend_case(&mut self, dir: &str, name: &str) -> Option<String> {
-        let mut path = if name.starts_with('/') { "/" } else { dir }.to_owned();
-        for part in name.split('/').filter(|part| !part.is_empty()) {
-            if part == "." || part == ".." || part.ends_with(':') {
-                path = join(&path, part);
-                continue;
-            }
-            let entries = self.includes.files.entries(if path.is_empty() { "." } else { &path });
-            let folded = part.to_lowercase();
-            let alike = entries.iter().filter(|entry| entry.to_lowercase() == folded);
-            path = join(&path, alike.min_by_key(|entry| (*entry != part, *entry))?);
-        }
-        Some(path)
-    }
-
-    fn try_path(&mut self, path: &str) -> Option<Include> {
-        if let Some(&known) = self.includes.tried.get(path) {
-            return known.map(|index| self.out.opened[index].clone());
-        }
-        let (path, depth) = (Arc::<str>::from(path), self.readers.len() as u32);
-        let Some(file) = self.includes.files.open(&path) else {
-            self.includes.tried.insert(path.clone(), None);
-            self.out.missing.push(path);
-            return None;
+        let name_in = |dir: &SearchPath| match *dir == SearchPath::at(Root::None) {
+            true => &header.name,
+            false => header.name.trim_start_matches('/'),
         };
-        self.includes.tried.insert(path.clone(), Some(self.out.opened.len()));
-        self.out.opened.push(Include { path, file, depth });
-        self.out.opened.last().cloned()
+        for dir in &dirs {
+            // As written first, since `..` after a symbolic link isn't where it seems to be.
+            let path = dir.join(name_in(dir));
+            if let Some(include) = self.open(&path)? {
+                return Ok(Some((path, include)));
+            }
+            if let Some(path) = path.lexical(self.includes.roots)
+                && let Some(include) = self.open(&path)?
+            {
+                return Ok(Some((path, include)));
+            }
+        }
+        for dir in &dirs {
+            if let Some(path) = self.mend_case(dir, name_in(dir))?
+                && let Some(include) = self.open(&path)?
+            {
+                return Ok(Some((path, include)));
+            }
+        }
+        Ok(None)
     }
-}
 
-fn is_absolute(path: &str) -> bool {
-    matches!(path.as_bytes(), [b'/', ..] | [_, b':', b'/', ..])
-}
-
-fn join(dir: &str, name: &str) -> String {
-    let name = name.trim_start_matches("./");
-    match dir {
-        "" | "." => name.to_owned(),
-        _ => format!("{}/{name}", dir.trim_end_matches('/')),
+    fn mend_case(&mut self, dir: &SearchPath, name: &str) -> Found<SearchPath> {
+        let mut path = if name.starts_with('/') { dir.join("/") } else { dir.clone() };
+        for part in name.split('/').filter(|part| !part.is_empty()) {
+            let is_name = part != "." && part != ".." && !part.ends_with(':');
+            path = match is_name.then(|| self.name(Question::Spelling, &path.join(part))) {
+                None => path.join(part),
+                Some(Ok(Some(spelling))) => path.join(&spelling),
+                Some(failed) => return failed.map(|_| None),
+            };
+        }
+        Ok(Some(path))
     }
-}
 
-/// `path` without `.`, doubled separators, and the `..` that a folder before it cancels.
-fn normalize(path: &str) -> String {
-    let root = &path[..path.len() - path.trim_start_matches(['/', '\\']).len()];
-    let mut parts = Vec::new();
-    for part in path.split(['/', '\\']).filter(|part| !matches!(*part, "" | ".")) {
-        if part != ".." || parts.pop_if(|last| *last != "..").is_none() {
-            parts.push(part);
+    fn name(&mut self, question: Question, path: &SearchPath) -> Found<String> {
+        match self.look_up(question, path) {
+            Answer::Name(name) => Ok(Some(name)),
+            Answer::Error(cause) => {
+                Err(format!("cannot look for {}: {cause}", self.includes.roots.spell(path)))
+            }
+            Answer::Nothing | Answer::Text(_) => Ok(None),
         }
     }
-    root.replace('\\', "/") + &parts.join("/")
+
+    fn open(&mut self, path: &SearchPath) -> Found<Include> {
+        let file = match self.look_up(Question::Text, path) {
+            Answer::Text(file) => file,
+            Answer::Error(cause) => {
+                return Err(format!("cannot read {}: {cause}", self.includes.roots.spell(path)));
+            }
+            Answer::Nothing | Answer::Name(_) => return Ok(None),
+        };
+        let (opened, depth) = (&mut self.out.opened, self.readers.len() as u32);
+        let path = self.includes.roots.spell(path).into();
+        let index = *self.includes.opened.entry(path).or_insert_with_key(|path| {
+            opened.push(Include { path: path.clone(), file, depth });
+            opened.len() - 1
+        });
+        Ok(Some(opened[index].clone()))
+    }
 }

@@ -17,6 +17,7 @@ pub struct Options {
     pub native_16bit: bool,
     /// `-flegacy-macro-expansion`: the operands of `##` are expanded first.
     pub legacy_macro_expansion: bool,
+    pub ignore_line_directives: bool,
     /// `-rootsig-define`, or the entry of a `rootsig_1_x` profile.
     pub root_signature_macro: Option<String>,
 }
@@ -31,6 +32,7 @@ impl Default for Options {
             hlsl_version: 2021,
             native_16bit: false,
             legacy_macro_expansion: false,
+            ignore_line_directives: false,
             root_signature_macro: None,
         }
     }

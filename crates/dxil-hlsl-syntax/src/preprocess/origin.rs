@@ -3,6 +3,7 @@
 use std::ops::Range;
 use std::sync::Arc;
 
+use super::SearchPath;
 use crate::{Excerpt, Location, Name, SourceFile};
 
 /// Where a token is spelled.
@@ -30,6 +31,7 @@ pub(super) struct Origins {
 /// One reading of a file.
 #[derive(Debug)]
 pub(super) struct Inclusion {
+    pub search_path: SearchPath,
     pub path: Arc<str>,
     pub file: Arc<SourceFile>,
     pub included_at: Option<Origin>,
@@ -79,7 +81,7 @@ impl Origins {
         }
     }
 
-    fn use_site(&self, mut origin: Origin) -> Origin {
+    pub fn use_site(&self, mut origin: Origin) -> Origin {
         while let Some((_, use_site)) = self.expansion_of(origin) {
             origin = use_site;
         }

@@ -1,7 +1,7 @@
-use std::sync::Arc;
+use std::sync::{Arc, LazyLock};
 
 use dxil_hlsl_syntax::ast::DeclKind;
-use dxil_hlsl_syntax::{Footprint, ItemId, Options, Place, SourceFile, Token, Unit};
+use dxil_hlsl_syntax::{Footprint, ItemId, Options, Place, Roots, SourceFile, Token, Unit};
 
 use crate::{Tree, preprocess_tree};
 
@@ -23,9 +23,15 @@ int forked() {
 }
 ";
 
+static INCLUDE_DIRS: LazyLock<Vec<String>> = LazyLock::new(|| vec!["inc".into()]);
+
+fn roots() -> Roots<'static> {
+    Roots { input: "src/a.hlsl", include_dirs: &INCLUDE_DIRS }
+}
+
 fn unit(header: &str) -> Unit {
     let files = [("src/a.hlsl", MAIN), ("inc/h.h", header)];
-    let options = Options { include_dirs: vec!["inc".into()], ..Options::default() };
+    let options = Options { include_dirs: INCLUDE_DIRS.clone(), ..Options::default() };
     dxil_hlsl_syntax::parse(Arc::new(preprocess_tree(&files, &options)))
 }
 
@@ -42,11 +48,11 @@ fn bodies(unit: &Unit) -> impl Iterator<Item = (Place, bool)> {
 
 fn footprint(unit: &Unit) -> Option<Footprint> {
     let parsed: Vec<_> = bodies(unit).filter(|body| body.1).map(|body| body.0).collect();
-    unit.footprint(&parsed, |_| false)
+    unit.footprint(roots(), &parsed, |_| false)
 }
 
 fn change(footprint: &Footprint, files: &[(&str, &str)]) -> Option<String> {
-    footprint.change(Arc::new(SourceFile::new(MAIN)), &mut Tree(files))
+    footprint.change(roots(), Arc::new(SourceFile::new(MAIN)), &mut Tree(files))
 }
 
 #[test]
@@ -81,7 +87,7 @@ fn positions_that_show_are_kept() {
     assert_eq!(footprint(&unit("string time = __TIME__;")), None);
     let lined = footprint(&unit("int at = __LINE__;")).unwrap();
     assert!(change(&lined, &[("inc/h.h", "\nint at = __LINE__;")]).is_some());
-    let quoted = unit(HEADER).footprint(&[], |path| path == "inc/h.h").unwrap();
+    let quoted = unit(HEADER).footprint(roots(), &[], |path| path == "inc/h.h").unwrap();
     assert_eq!(change(&quoted, &[("inc/h.h", HEADER)]), None);
     assert!(change(&quoted, &[("inc/h.h", &format!("\n{HEADER}"))]).is_some());
 }
@@ -141,4 +147,13 @@ fn a_footprint_that_holds_means_the_same_program() {
         }
     }
     assert!(held > 100, "{held}");
+}
+
+#[test]
+fn a_namespace_counts_though_nothing_in_it_is_named() {
+    let key = |header| unit(header).essence(Some("used_main")).digest;
+    let plain = key("namespace a { void f() {} } int x;");
+    assert_eq!(plain, key("namespace a { void g() {} void h() {} } int x;"));
+    assert_ne!(plain, key("namespace b { void f() {} } int x;"));
+    assert_ne!(plain, key("int x; namespace a { void f() {} }"));
 }

@@ -8,21 +8,34 @@ use std::sync::Arc;
 
 use dxil_hlsl_syntax::ast::{Block, Decl, DeclKind};
 use dxil_hlsl_syntax::{
-    Diagnostic, Files, ItemId, Location, Options, Place, Preprocessed, SourceFile, Span, Unit,
+    Answer, Diagnostic, Files, ItemId, Location, Lookup, Options, Place, Preprocessed, Question,
+    SourceFile, Span, Unit,
 };
 
-/// Paths and texts. The first is the main file.
+/// Paths and texts, on a system that wants a drive in an absolute path. The first is the main file.
 struct Tree<'a>(&'a [(&'a str, &'a str)]);
 
-impl Files for Tree<'_> {
-    fn open(&mut self, path: &str) -> Option<Arc<SourceFile>> {
-        self.0.iter().find(|file| file.0 == path).map(|file| Arc::new(SourceFile::new(file.1)))
-    }
+/// The text of a file that can't be read.
+const UNREADABLE: &str = "unreadable";
 
-    fn entries(&mut self, dir: &str) -> Vec<String> {
-        let prefix = if dir == "." { String::new() } else { format!("{dir}/") };
-        let below = self.0.iter().filter_map(|file| file.0.strip_prefix(&prefix));
-        below.filter_map(|rest| rest.split('/').next()).map(String::from).collect()
+impl Files for Tree<'_> {
+    fn look_up(&mut self, lookup: &Lookup, path: &str) -> Answer<Arc<SourceFile>> {
+        let name = match lookup.question {
+            Question::Text => match self.0.iter().find(|file| file.0 == path) {
+                Some((_, UNREADABLE)) => return Answer::Error("it is locked".into()),
+                Some((_, text)) => return Answer::Text(Arc::new(SourceFile::new(*text))),
+                None => None,
+            },
+            Question::Spelling => {
+                let (dir, name) = path.split_at(path.rfind('/').map_or(0, |at| at + 1));
+                let mut names =
+                    self.0.iter().filter_map(|it| it.0.strip_prefix(dir)?.split('/').next());
+                names.find(|it| it.eq_ignore_ascii_case(name)).map(String::from)
+            }
+            Question::Absolute => None,
+            question => question.guess(path),
+        };
+        name.map_or(Answer::Nothing, Answer::Name)
     }
 }
 

@@ -1,8 +1,8 @@
 use dxil_hlsl_syntax::ast::Orientation;
-use dxil_hlsl_syntax::{Options, Preprocessed};
+use dxil_hlsl_syntax::{Answer, Options, Preprocessed, Roots};
 use expect_test::expect;
 
-use crate::{preprocess, preprocess_tree, render};
+use crate::{UNREADABLE, preprocess, preprocess_tree, render};
 
 fn spelled(result: &Preprocessed) -> String {
     assert_eq!(render(&result.diagnostics), "");
@@ -79,16 +79,50 @@ fn includes_are_sought_up_the_stack_and_then_in_the_options() {
     assert_eq!(spelled(&result), "outer b option");
     let opened: Vec<_> = result.opened.iter().map(|it| &*it.path).collect();
     assert_eq!(opened, files.map(|file| file.0));
-    expect![[r#"["src/sub/c.h", "src/sub/../sub/./b.h", "src/SUB/B.H", "inc/SUB/B.H"]"#]]
-        .assert_eq(&format!("{:?}", result.missing));
+    let roots = Roots { input: files[0].0, include_dirs: &options.include_dirs };
+    let in_vain = result.lookups.iter().filter(|it| it.1 == Answer::Nothing);
+    let in_vain: Vec<_> = in_vain.map(|it| roots.spell(&it.0.path)).collect();
+    assert_eq!(in_vain, ["src/sub/c.h", "src/sub/../sub/./b.h", "src/SUB/B.H", "inc/SUB/B.H"]);
 }
 
 #[test]
 fn equal_files_in_two_folders_are_each_included_once() {
     let header = "#pragma once\nx";
-    let main = "#include \"p/x.h\"\n#include \"q/x.h\"\n#include \"p/x.h\"";
-    let files = [("a.hlsl", main), ("p/x.h", header), ("q/x.h", header)];
-    assert_eq!(spelled(&preprocess_tree(&files, &Options::default())), "x x");
+    let main = "#include \"x.h\"\n#include \"q/x.h\"\n#include \"q/../x.h\"\n#include <x.h>";
+    let files = [("a.hlsl", main), ("x.h", header), ("q/x.h", header)];
+    let options = Options { include_dirs: vec!["q".into()], ..Options::default() };
+    assert_eq!(spelled(&preprocess_tree(&files, &options)), "x x");
+}
+
+#[test]
+fn a_file_that_cannot_be_read_ends_the_search() {
+    let options = Options { include_dirs: vec!["inc".into()], ..Options::default() };
+    for main in ["#include \"b.h\"", "#if __has_include(\"b.h\")\n#endif"] {
+        let files = [("a.hlsl", main), ("b.h", UNREADABLE), ("inc/b.h", "next")];
+        let result = preprocess_tree(&files, &options);
+        assert!(render(&result.diagnostics).ends_with("Error: cannot read b.h: it is locked\n"));
+        assert_eq!(result.diagnostics.len(), 1);
+    }
+}
+
+#[test]
+fn on_windows_a_path_without_a_drive_is_sought_in_the_folders() {
+    let options = Options { include_dirs: vec!["inc".into()], ..Options::default() };
+    let main = "#include \"/Engine/x.h\"\n#include \"/Engine/y.h\"";
+    let files = [
+        ("a.hlsl", main),
+        ("inc/Engine/x.h", "searched"),
+        ("/Engine/x.h", "wrong"),
+        ("/Engine/y.h", "rooted"),
+    ];
+    assert_eq!(spelled(&preprocess_tree(&files, &options)), "searched rooted");
+}
+
+#[test]
+fn line_directives_can_be_ignored() {
+    let options = Options { ignore_line_directives: true, ..Options::default() };
+    let source = "#line 100 \"x\"\n__LINE__ __FILE__\n# 7\n__LINE__";
+    assert_eq!(spelled(&preprocess_tree(&[("a.hlsl", source)], &options)), "2 \"a.hlsl\" 7");
 }
 
 #[test]

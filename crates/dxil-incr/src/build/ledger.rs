@@ -9,7 +9,7 @@ use rustc_hash::{FxHashMap, FxHashSet};
 use serde::{Deserialize, Serialize};
 
 use crate::compile::Receipt;
-use crate::files::{Files, Sighting, Stamps};
+use crate::files::{Dependency, Files, Stamps};
 use crate::plan::Target;
 
 #[derive(Default)]
@@ -22,15 +22,17 @@ pub struct Ledger {
 
 #[derive(Default, Serialize, Deserialize)]
 pub struct Record {
-    pub inputs: Vec<Sighting>,
-    pub outputs: Vec<Sighting>,
+    pub inputs: Vec<Dependency>,
+    pub outputs: Vec<Dependency>,
     /// Only of the shaders that there is something to say about.
     pub remarks: Vec<Remark>,
     /// One for each shader.
     pub receipts: Vec<Option<Receipt>>,
+    /// An output couldn't be written, or not all inputs are known. So it is never up to date.
+    pub is_provisional: bool,
 }
 
-#[derive(Clone, Serialize, Deserialize)]
+#[derive(Clone, PartialEq, Serialize, Deserialize)]
 pub struct Remark {
     pub label: String,
     pub is_hlsl: bool,
@@ -44,23 +46,29 @@ pub struct Remark {
 pub enum Entry {
     Keep(Key),
     /// These inputs give the same outputs.
-    Renew(Key, Vec<Sighting>),
+    Renew(Key, Vec<Dependency>),
     Replace(Key, Record),
 }
 
 impl Record {
     /// The first file that is no longer what it was.
     pub fn changed(&self, files: &Files) -> Option<&Utf8Path> {
-        let mut sightings = self.inputs.iter().chain(&self.outputs);
-        sightings.find(|seen| files.key(&seen.path) != seen.content).map(|seen| &*seen.path)
+        self.inputs.iter().chain(&self.outputs).find(|it| !files.confirms(it)).map(|it| &*it.path)
     }
 
     pub fn has_its_outputs(&self, files: &Files) -> bool {
-        self.outputs.iter().all(|seen| files.key(&seen.path) == seen.content)
+        self.outputs.iter().all(|it| files.confirms(it))
     }
 
-    fn has_failures(&self) -> bool {
+    pub fn has_failures(&self) -> bool {
         self.remarks.iter().any(|remark| remark.failed)
+    }
+
+    /// Whether it holds for the next process. The cause of a failure may lie elsewhere.
+    fn lasts(&self) -> bool {
+        !(self.has_failures()
+            || self.is_provisional
+            || self.inputs.iter().any(Dependency::is_clock))
     }
 }
 
@@ -78,12 +86,16 @@ impl Ledger {
         self.records.values().flat_map(|record| &record.inputs).map(|seen| &*seen.path)
     }
 
-    /// Returns whether anything changed, and the records of the targets that `entries` don't name.
-    pub fn update(
-        &mut self,
-        files: Files,
-        entries: impl Iterator<Item = Option<Entry>>,
-    ) -> (bool, Vec<Record>) {
+    /// The inputs of a target's last build, and of its last success.
+    pub fn inputs_of(&self, key: Key) -> impl Iterator<Item = &Dependency> {
+        [&self.records, &self.successes]
+            .into_iter()
+            .filter_map(move |it| it.get(&key))
+            .flat_map(|it| &it.inputs)
+    }
+
+    /// Forgets the targets that `entries` don't name. Returns whether anything changed.
+    pub fn update(&mut self, files: Files, entries: impl Iterator<Item = Option<Entry>>) -> bool {
         let (stamps, mut changed) = files.into_stamps();
         self.stamps = stamps;
         let mut live = FxHashSet::default();
@@ -101,7 +113,7 @@ impl Ledger {
                     live.insert(key);
                     match self.records.insert(key, record) {
                         _ if !has_failed => _ = self.successes.remove(&key),
-                        Some(old) if !old.has_failures() => _ = self.successes.insert(key, old),
+                        Some(old) if old.lasts() => _ = self.successes.insert(key, old),
                         _ => {}
                     }
                 }
@@ -109,13 +121,11 @@ impl Ledger {
         }
         let tables = [&mut self.records, &mut self.successes].into_iter();
         let dropped = tables.flat_map(|table| table.extract_if(|key, _| !live.contains(key)));
-        let dropped: Vec<_> = dropped.map(|(_, record)| record).collect();
-        (changed || !dropped.is_empty(), dropped)
+        dropped.count() > 0 || changed
     }
 
-    /// Leaves failures out: the next process tries them again, as their cause may lie elsewhere.
     pub fn encode(&self) -> Vec<u8> {
-        let records = self.records.iter().filter(|(_, record)| !record.has_failures());
+        let records = self.records.iter().filter(|(_, record)| record.lasts());
         let records: Vec<_> = records.chain(&self.successes).collect();
         crate::to_bytes(&(records, &self.stamps))
     }

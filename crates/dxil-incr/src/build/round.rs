@@ -1,11 +1,10 @@
 //! One pass over the targets: find the stale ones, compile their shaders, write their outputs.
 
 use std::cmp::Reverse;
-use std::fs;
 use std::sync::{Mutex, OnceLock};
 use std::thread;
 
-use camino::Utf8PathBuf;
+use camino::{Utf8Path, Utf8PathBuf};
 use dxil_cache::Key;
 use indicatif::{ProgressBar, ProgressStyle};
 use rustc_hash::FxHashSet;
@@ -15,8 +14,8 @@ use super::ledger::{Entry, Ledger, Record, Remark};
 use super::workers::{Lease, Workers};
 use crate::cancel::Cancel;
 use crate::compile::{Engine, Job, Origin, Outcome, Receipt, Twins, Unaffected, Verdict};
-use crate::files::{self, Files, Sighting};
-use crate::plan::{Language, Shader, Target};
+use crate::files::{self, Dependency, Files, Sources};
+use crate::plan::{Language, Recipe, Shader, Target};
 use crate::{Context, messages};
 
 /// A source this large has enough functions for several threads, and is worth keeping warm.
@@ -45,7 +44,7 @@ pub enum TargetResult {
 /// An edit that reaches none of a target's shaders.
 pub struct HarmlessEdit {
     pub path: Utf8PathBuf,
-    inputs: Vec<Sighting>,
+    inputs: Vec<Dependency>,
 }
 
 pub struct Made {
@@ -78,6 +77,8 @@ struct Slot<'a> {
     cause: OnceLock<Utf8PathBuf>,
     /// For each shader of a stale target, what its receipt says of the edits.
     findings: OnceLock<Vec<Option<Finding<'a>>>>,
+    /// Its provisional record, if no file has changed since.
+    retried: OnceLock<&'a Record>,
     compiled: Mutex<Vec<Compiled>>,
     result: OnceLock<TargetResult>,
 }
@@ -93,7 +94,7 @@ struct Company<'a> {
 
 struct Compiled {
     index: usize,
-    source: Option<Sighting>,
+    source: Option<Dependency>,
     outcome: Outcome,
 }
 
@@ -101,8 +102,8 @@ impl Round<'_> {
     pub fn run(&self, targets: &[Target]) -> Vec<TargetResult> {
         let workers = Workers { limit: self.settings.jobs };
         let slot = |target| {
-            let (key, cause, findings, compiled, result) = Default::default();
-            Slot { target, key, cause, findings, compiled, result }
+            let (key, cause, findings, retried, compiled, result) = Default::default();
+            Slot { target, key, cause, findings, retried, compiled, result }
         };
         let slots: Vec<Slot> = targets.iter().map(slot).collect();
         if let Some(ledger) = self.ledger {
@@ -118,7 +119,7 @@ impl Round<'_> {
             self.prepare_folders(stale().map(|slot| slot.target));
             // The largest first, so that no core is left to finish one alone.
             work.sort_by_cached_key(|(slot, index)| {
-                Reverse(self.size(&slot.target.shaders[*index]) / LARGE_SOURCE)
+                Reverse(self.files.size(&slot.target.shaders[*index].input) / LARGE_SOURCE as u64)
             });
         }
         let is_hlsl = |(slot, index): &&(&Slot, usize)| {
@@ -130,11 +131,12 @@ impl Round<'_> {
         workers.for_each(&work, |&(slot, index)| {
             if !self.cancel.is_cancelled() {
                 let compiled = self.produce(slot, index, company);
-                self.deliver(slot, compiled);
+                self.deliver(slot, compiled, slots.len() == 1);
                 progress.iter().for_each(|bar| bar.inc(1));
             }
         });
         progress.iter().for_each(ProgressBar::finish_and_clear);
+        self.finish_waiting(&slots, workers);
 
         let result = |slot: Slot| {
             slot.result.into_inner().unwrap_or(TargetResult::Cancelled(slot.key.into_inner()))
@@ -154,7 +156,11 @@ impl Round<'_> {
         let saved =
             sources.find(|it| self.settings.watch && self.files.was_saved(it, LARGE_SOURCE));
         let Some(path) = saved.or_else(|| record.changed(self.files)).map(ToOwned::to_owned) else {
-            return unchanged(None);
+            return if record.is_provisional {
+                _ = slot.retried.set(record)
+            } else {
+                unchanged(None)
+            };
         };
         let examine = |(receipt, shader): (&'a Option<Receipt>, _)| {
             receipt.as_ref().map(|receipt| (receipt, receipt.check(shader, self.files)))
@@ -162,11 +168,12 @@ impl Round<'_> {
         let findings: Vec<_> =
             record.receipts.iter().zip(&slot.target.shaders).map(examine).collect();
         if findings.iter().all(|it| matches!(it, Some((_, Ok(_)))))
+            && !record.is_provisional
             && record.has_its_outputs(self.files)
         {
             let unaffected = findings.into_iter().flatten().flat_map(|(_, finding)| finding);
             let inputs =
-                distinct(unaffected.flat_map(|it| it.reads.into_iter().chain([it.source])));
+                distinct(unaffected.flat_map(|it| it.dependencies.into_iter().chain([it.source])));
             return unchanged(Some(HarmlessEdit { path, inputs }));
         }
         _ = (slot.cause.set(path), slot.findings.set(findings));
@@ -174,32 +181,24 @@ impl Round<'_> {
 
     fn produce(&self, slot: &Slot, index: usize, company: Company) -> Compiled {
         let finding = slot.findings.get().and_then(|findings| findings.get(index)?.as_ref());
-        if let Some((receipt, Ok(Unaffected { source, reads }))) = finding
+        if let Some((receipt, Ok(Unaffected { source, dependencies }))) = finding
             && let Some(outcome) =
-                self.engine.cache.as_ref().and_then(|cache| receipt.redeem(cache, reads))
+                self.engine.cache.as_ref().and_then(|cache| receipt.redeem(cache, dependencies))
         {
             return Compiled { index, source: Some(source.clone()), outcome };
         }
         let earlier = finding.map(|&(receipt, _)| receipt);
-        let mut compiled = self.compile(&slot.target.shaders[index], index, company, earlier);
+        let mut compiled = self.compile(slot.target, index, company, earlier);
         if let Some((_, Err(edit))) = finding {
             compiled.outcome.explanation.insert(0, edit.clone());
         }
         compiled
     }
 
-    fn size(&self, shader: &Shader) -> usize {
-        fs::metadata(self.files.resolve(&shader.input)).map_or(0, |file| file.len() as usize)
-    }
-
     fn prepare_folders<'t>(&self, targets: impl Iterator<Item = &'t Target>) {
         let outputs = targets.flat_map(|target| &target.outputs);
         let folders: FxHashSet<_> = outputs.filter_map(|output| output.path.parent()).collect();
-        for folder in folders.into_iter().map(|folder| self.files.resolve(folder)) {
-            // If this fails, so does writing into the folder, which is reported.
-            _ = fs::create_dir_all(&folder);
-            files::remove_abandoned(&folder);
-        }
+        folders.into_iter().for_each(|folder| files::prepare_folder(&self.files.resolve(folder)));
     }
 
     fn progress_bar(&self, shaders: usize) -> Option<ProgressBar> {
@@ -211,11 +210,12 @@ impl Round<'_> {
 
     fn compile(
         &self,
-        shader: &Shader,
+        target: &Target,
         index: usize,
         company: Company,
         earlier: Option<&Receipt>,
     ) -> Compiled {
+        let shader = &target.shaders[index];
         let _span = tracing::info_span!("shader", input = %shader.input).entered();
         let source = match shader.language() {
             Language::Hlsl => self.files.read_shared(&shader.input),
@@ -234,6 +234,11 @@ impl Round<'_> {
                     keep_warm: is_large || company.is_few,
                     // A warm compiler serves a large source better.
                     wants_footprint: self.ledger.is_some() && !(is_large && self.settings.watch),
+                    wants_dependencies: self.ledger.is_some()
+                        || target
+                            .outputs
+                            .iter()
+                            .any(|it| matches!(it.recipe, Recipe::Depfile { .. })),
                     twins: company.twins,
                     earlier: earlier.zip(self.engine.cache.as_ref()),
                     is_inquiry: false,
@@ -246,8 +251,11 @@ impl Round<'_> {
                 )
             }
         };
-        let sighting = self.ledger.map(|_| self.files.sight(&shader.input, source.as_deref().ok()));
-        Compiled { index, source: sighting, outcome }
+        Compiled {
+            index,
+            source: self.ledger.map(|_| self.files.record(&shader.input, &source)),
+            outcome,
+        }
     }
 
     /// Someone waits for a watcher's `work`, so it leaves hashing `len` bytes to another thread,
@@ -268,22 +276,70 @@ impl Round<'_> {
         })
     }
 
-    /// Whoever brings a target's last shader writes its outputs.
-    fn deliver(&self, slot: &Slot, compiled: Compiled) {
+    /// Whoever brings a target's last shader writes its outputs, unless one of those may be a
+    /// source: which files are is known only when all shaders have been compiled.
+    fn deliver(&self, slot: &Slot, compiled: Compiled, is_only_target: bool) {
         if compiled.outcome.verdict == Verdict::Cancelled {
             return;
         }
         let mut all = slot.compiled.lock().unwrap();
         all.push(compiled);
-        if all.len() == slot.target.shaders.len() {
-            all.sort_unstable_by_key(|compiled| compiled.index);
-            _ = slot
-                .result
-                .set(TargetResult::Made(Box::new(self.finish(slot, std::mem::take(&mut all)))));
+        if all.len() == slot.target.shaders.len()
+            && !is_only_target
+            && !self.may_replace_source(slot)
+        {
+            _ = slot.result.set(self.finish(slot, std::mem::take(&mut all), &Sources::default()));
         }
     }
 
-    fn finish(&self, slot: &Slot, mut compiled: Vec<Compiled>) -> Made {
+    fn may_replace_source(&self, slot: &Slot) -> bool {
+        let holds_other = |path| files::holds_container(&self.files.resolve(path)) == Some(false);
+        slot.target.outputs.iter().any(|output| holds_other(&output.path))
+    }
+
+    fn finish_waiting(&self, slots: &[Slot], workers: Workers) {
+        let is_compiled =
+            |slot: &&Slot| slot.compiled.lock().unwrap().len() == slot.target.shaders.len();
+        let waiting: Vec<_> = slots.iter().filter(is_compiled).collect();
+        let unfinished = slots.iter().filter(|slot| slot.result.get().is_none()).count();
+        if waiting.is_empty() || waiting.len() < unfinished {
+            return;
+        }
+        let mut fresh = FxHashSet::default();
+        for slot in &waiting {
+            let compiled = slot.compiled.lock().unwrap();
+            let dependencies = compiled.iter().flat_map(|it| &it.outcome.dependencies);
+            fresh.extend(dependencies.filter_map(Dependency::source).map(ToString::to_string));
+        }
+        let paths = slots.iter().flat_map(|slot| self.sources_of(slot));
+        let paths = paths
+            .chain(fresh.iter().map(|it| it.as_str().into()))
+            .chain(self.plan_files.iter().map(|it| &**it));
+        let sources = Sources::new(self.files.base(), paths);
+        workers.for_each(&waiting, |slot| {
+            let compiled = std::mem::take(&mut *slot.compiled.lock().unwrap());
+            _ = slot.result.set(self.finish(slot, compiled, &sources));
+        });
+    }
+
+    /// A shader that has failed may have stopped before the headers that it once read.
+    fn sources_of<'s>(&'s self, slot: &'s Slot) -> impl Iterator<Item = &'s Utf8Path> {
+        let (made, has_succeeded) = match slot.result.get() {
+            Some(TargetResult::Made(made)) => {
+                (&made.record.inputs[..], !made.record.has_failures())
+            }
+            Some(_) => (&[][..], false),
+            None => {
+                (&[][..], slot.compiled.lock().unwrap().iter().all(|it| it.outcome.succeeded()))
+            }
+        };
+        let ledger = self.ledger.zip(slot.key.get()).filter(|_| !has_succeeded);
+        let earlier = ledger.into_iter().flat_map(|(ledger, key)| ledger.inputs_of(*key));
+        let inputs = slot.target.shaders.iter().map(|shader| &*shader.input);
+        made.iter().chain(earlier).filter_map(Dependency::source).chain(inputs)
+    }
+
+    fn finish(&self, slot: &Slot, mut compiled: Vec<Compiled>, sources: &Sources) -> TargetResult {
         let _span = tracing::info_span!("write outputs").entered();
         let mut made = Made {
             key: slot.key.get().copied(),
@@ -292,8 +348,11 @@ impl Round<'_> {
             record: Record::default(),
             written: 0,
         };
+        compiled.sort_unstable_by_key(|compiled| compiled.index);
+        made.record.is_provisional = compiled.iter().any(|it| it.outcome.has_unknown_inputs);
         let outcomes: Vec<_> = compiled.iter().map(|compiled| &compiled.outcome).collect();
-        if let Err(message) = self.write_outputs(slot.target, &outcomes, &mut made) {
+        if let Err(message) = self.write_outputs(slot.target, &outcomes, sources, &mut made) {
+            made.record.is_provisional = true;
             let outcome = &mut compiled[0].outcome;
             outcome.verdict = Verdict::Errors;
             outcome.diagnostics.push(messages::error(message));
@@ -302,22 +361,36 @@ impl Round<'_> {
         for (shader, Compiled { source, mut outcome, .. }) in
             slot.target.shaders.iter().zip(compiled)
         {
-            inputs.extend(source.into_iter().chain(outcome.reads.drain(..)));
+            inputs.extend(source.into_iter().chain(outcome.dependencies.drain(..)));
             made.record.receipts.push(Receipt::take_from(&mut outcome));
             made.record.remarks.extend(take_remark(shader, &mut outcome));
-            made.outcomes.push((shader.label(), Outcome { products: Vec::new(), ..outcome }));
+            made.outcomes.push((
+                shader.label(),
+                Outcome { products: Vec::new(), lookups: Vec::new(), ..outcome },
+            ));
         }
         made.record.inputs = distinct(inputs.into_iter());
-        made
+        if let Some((record, key)) = slot.retried.get().zip(made.key) {
+            // A watcher tries again every second or so, and says only what is new.
+            if made.written == 0 && made.record.remarks == record.remarks {
+                let (shaders, remarks) = (slot.target.shaders.len(), made.record.remarks);
+                return TargetResult::Unchanged { key, shaders, remarks, edit: None };
+            }
+            made.cause = slot.target.outputs.first().map(|output| output.path.clone());
+        }
+        TargetResult::Made(Box::new(made))
     }
 }
 
-fn distinct(sightings: impl Iterator<Item = Sighting>) -> Vec<Sighting> {
-    let mut sightings: Vec<_> = sightings.collect();
-    sightings
-        .sort_unstable_by(|a, b| (a.path.as_str(), a.content).cmp(&(b.path.as_str(), b.content)));
-    sightings.dedup_by(|a, b| (a.path.as_str(), a.content) == (b.path.as_str(), b.content));
-    sightings
+fn distinct(dependencies: impl Iterator<Item = Dependency>) -> Vec<Dependency> {
+    // Spellings compare much faster than paths do.
+    fn key(it: &Dependency) -> impl Ord {
+        (it.path.as_str(), &it.aspect, it.content)
+    }
+    let mut dependencies: Vec<_> = dependencies.collect();
+    dependencies.sort_unstable_by(|a, b| key(a).cmp(&key(b)));
+    dependencies.dedup_by(|a, b| key(a) == key(b));
+    dependencies
 }
 
 fn take_remark(shader: &Shader, outcome: &mut Outcome) -> Option<Remark> {

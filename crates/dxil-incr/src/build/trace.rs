@@ -8,10 +8,9 @@ use camino::Utf8Path;
 use tracing_subscriber::layer::SubscriberExt;
 
 use crate::failure::Failure;
-use crate::files;
+use crate::files::{self, Sources};
 
-pub struct Trace<'a> {
-    path: &'a Utf8Path,
+pub struct Trace {
     text: Buffer,
     recording: tracing_chrome::FlushGuard,
 }
@@ -19,26 +18,20 @@ pub struct Trace<'a> {
 #[derive(Clone, Default)]
 struct Buffer(Arc<Mutex<Vec<u8>>>);
 
-impl<'a> Trace<'a> {
-    pub fn start(path: &'a Utf8Path) -> Result<Trace<'a>, Failure> {
+impl Trace {
+    pub fn start() -> Result<Trace, Failure> {
         let text = Buffer::default();
         let builder = tracing_chrome::ChromeLayerBuilder::new().include_args(true);
         let (layer, recording) = builder.include_locations(false).writer(text.clone()).build();
         tracing::subscriber::set_global_default(tracing_subscriber::registry().with(layer))
             .map_err(|_| Failure::usage("a process can write only one time trace"))?;
-        Ok(Trace { path, text, recording })
+        Ok(Trace { text, recording })
     }
 
-    pub fn finish<'s>(
-        self,
-        base: &Path,
-        mut sources: impl Iterator<Item = &'s Utf8Path>,
-    ) -> Result<(), Failure> {
-        let Trace { path, text, recording } = self;
+    pub fn finish(self, base: &Path, path: &Utf8Path, sources: &Sources) -> Result<(), Failure> {
+        let Trace { text, recording } = self;
         drop(recording);
-        let spare_sources =
-            |doomed: &Path| sources.try_for_each(|it| files::refuse_same(doomed, &base.join(it)));
-        let written = files::write(&base.join(path), &text.0.lock().unwrap(), spare_sources);
+        let written = files::write(&base.join(path), &text.0.lock().unwrap(), sources);
         written.map(drop).map_err(|error| Failure::error(format!("cannot write {path}: {error}")))
     }
 }

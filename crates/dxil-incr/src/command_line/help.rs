@@ -48,7 +48,7 @@ Every flag of a single compile, and every flag of `dxc`. This page is the output
 | status | meaning |
 | --- | --- |
 | honoured | It does what it does in `dxc` or `llc`, or what the row says. |
-| harmless | It is accepted, and the shader means the same without it. |
+| harmless | It is accepted, and DXC's output means the same without it. |
 | needs DXC | It is refused by name. With `--fallback-dxc`, DXC compiles that shader. |
 | refused | It is refused by name. |
 ";
@@ -71,12 +71,7 @@ pub fn flag_page() -> String {
     for group in GROUPS {
         _ = writeln!(page, "\n## {}\n\n| flag | status | |\n| --- | --- | --- |", group.title);
         for flag in group.flags {
-            let status = match flag.effect {
-                Effect::Harmless => "harmless",
-                Effect::NeedsDxc => "needs DXC",
-                Effect::Refused => "refused",
-                _ => "honoured",
-            };
+            let status = status(flag);
             let spellings: Vec<_> =
                 flag.names.iter().map(|name| format!("`{}`", flag.spelled(name))).collect();
             let [spellings, about] =
@@ -106,5 +101,14 @@ pub fn long_flags() -> impl Iterator<Item = clap::Arg> {
 }
 
 fn is_honoured(flag: &Flag) -> bool {
-    !matches!(flag.effect, Effect::Harmless | Effect::NeedsDxc | Effect::Refused)
+    status(flag) == "honoured"
+}
+
+fn status(flag: &Flag) -> &'static str {
+    match flag.effect {
+        Effect::Harmless | Effect::Ignored => "harmless",
+        Effect::NeedsDxc | Effect::NeedsDxcToRead => "needs DXC",
+        Effect::Refused => "refused",
+        _ => "honoured",
+    }
 }

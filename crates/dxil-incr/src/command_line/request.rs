@@ -49,6 +49,7 @@ pub struct Outputs {
     pub depfile: Option<Depfile>,
     pub depfile_target: Option<String>,
     pub empty_rules: bool,
+    pub depends_on_folders: bool,
     pub lists_includes: bool,
 }
 
@@ -59,9 +60,6 @@ pub enum Depfile {
 
 impl Outputs {
     pub(super) fn add_part(&mut self, form: Form, path: &str) -> Result<(), String> {
-        if path.is_empty() {
-            return Err("names no file".to_owned());
-        }
         self.parts.retain(|part| part.0 != form);
         self.parts.push((form, path.into()));
         Ok(())
@@ -84,13 +82,13 @@ impl Request {
 
     fn read(base: &Path, arguments: &[String], unnamed: Option<&str>) -> Result<Request, Failure> {
         let mut request = Request::default();
-        let (mut inputs, mut unknown) = (Vec::new(), None);
+        let (mut inputs, mut unknown) = (Vec::new(), Vec::new());
         let mut follows_preprocess = false;
         let mut after_preprocess = None;
         for word in scan(base, arguments)? {
             match &word {
                 Word::Flag(flag) => request.apply(flag)?,
-                Word::Unknown(text) => unknown = unknown.or(Some(*text)),
+                Word::Unknown(text) => unknown.push(*text),
                 Word::Input(path) => {
                     after_preprocess =
                         after_preprocess.or(follows_preprocess.then_some(inputs.len()));
@@ -99,11 +97,7 @@ impl Request {
             }
             follows_preprocess = matches!(word, Word::Flag(Use { name: "-P" | "-Po", .. }));
         }
-        if let Some(flag) = unknown.filter(|_| !request.ignores_unknown) {
-            return Err(Failure::usage(format!(
-                "unknown flag `{flag}`; `dxil-incr --help` lists them"
-            )));
-        }
+        request.skip_unknown(&unknown, "; `dxil-incr --help` lists them")?;
         // Before `-Fi`, dxc's `-P` took the output's name.
         if let Some(index) = after_preprocess.filter(|_| inputs.len() > 1) {
             request.outputs.preprocessed.get_or_insert(inputs.remove(index).into());
@@ -115,7 +109,7 @@ impl Request {
             request.choose_input(&inputs)?;
         }
         if request.action == Action::Compile {
-            request.check()?;
+            request.check(unnamed.is_some())?;
         }
         Ok(request)
     }
@@ -123,15 +117,29 @@ impl Request {
     fn apply(&mut self, flag: &Use) -> Result<(), Failure> {
         match flag.flag.effect {
             Effect::Set(apply) => apply(self),
-            Effect::SetWith(apply) => apply(self, flag.value()).map_err(|why| flag.wrong(&why))?,
-            Effect::Include => {
-                self.shader.include_folders.push(flag.value().replace('\\', "/").into())
+            Effect::SetWith(apply) | Effect::Show(apply) => {
+                apply(self, flag.value()).map_err(|why| flag.wrong(&why))?
             }
-            Effect::Tune(_) | Effect::TuneWith(_) | Effect::NeedsDxc => {
+            Effect::Include => self.shader.include_folders.push(flag.value().replace('\\', "/")),
+            Effect::Tune(_) | Effect::TuneWith(_) | Effect::NeedsDxc | Effect::NeedsDxcToRead => {
                 self.shader.flags.extend(flag.words())
             }
-            Effect::Harmless => {}
+            Effect::Harmless => self.shader.dxc_flags.extend(flag.words()),
+            Effect::Ignored => {}
             Effect::Refused => return Err(flag.wrong("is not supported")),
+        }
+        Ok(())
+    }
+
+    /// A newer DXC may know them.
+    fn skip_unknown(&mut self, flags: &[&str], advice: &str) -> Result<(), Failure> {
+        match flags.first() {
+            None => {}
+            Some(_) if self.ignores_unknown => {
+                let words = ["-Qunused-arguments"].iter().chain(flags);
+                self.shader.dxc_flags.extend(words.map(ToString::to_string));
+            }
+            Some(flag) => return Err(Failure::usage(format!("unknown flag `{flag}`{advice}"))),
         }
         Ok(())
     }
@@ -158,14 +166,12 @@ impl Request {
         Ok(())
     }
 
-    fn check(&self) -> Result<(), Failure> {
+    fn check(&self, is_call: bool) -> Result<(), Failure> {
         let tuning = Tuning::for_shader(&self.shader)?;
-        let has_fallback = || {
-            self.settings.fallback.is_some()
-                || environment::path("DXIL_INCR_FALLBACK_DXC").is_some()
-        };
+        let has_fallback =
+            || is_call || self.settings.fallback.is_some() || environment::fallback().is_some();
         if let Some(refusal) = tuning.refusal().filter(|_| !has_fallback()) {
-            return Err(Failure::usage(refusal));
+            return Err(Failure::usage(format!("{refusal}; {}", Tuning::ADVICE)));
         }
         let needs_profile = self.shader.language() == Language::Hlsl && !self.outputs.preprocesses;
         let wants_debug_data = self.outputs.parts.iter().any(|(form, _)| *form == Form::DebugData);
@@ -173,7 +179,7 @@ impl Request {
             "HLSL needs a target profile, such as `-T cs_6_6`"
         } else if self.outputs.variable.is_some() && self.outputs.header.is_none() {
             "`-Vn` names the variable of a header, and there is no `-Fh`"
-        } else if wants_debug_data && tuning.options.debug_info.is_none() {
+        } else if wants_debug_data && !is_call && tuning.options.debug_info.is_none() {
             "`-Fd` needs `-Zi` or `-Zs`"
         } else if self.settings.watch && self.shader.input == crate::files::STANDARD_STREAM {
             "standard input cannot be watched"
@@ -184,20 +190,22 @@ impl Request {
     }
 }
 
-/// A shader without an input, from flags that may say only how to compile it.
-pub fn shader_with(flags: &[String]) -> Result<Shader, Failure> {
-    let mut request = Request::default();
+/// A request without an input, from flags that may say only how to compile and to show messages.
+pub fn compiler_flags(flags: &[String]) -> Result<Request, Failure> {
+    let (mut request, mut unknown) = (Request::default(), Vec::new());
     for word in scan(Path::new(""), flags)? {
         match word {
             Word::Flag(flag) if matches!(flag.flag.effect, Effect::Set(_) | Effect::SetWith(_)) => {
                 return Err(flag.wrong("is for a single compile only"));
             }
             Word::Flag(flag) => request.apply(&flag)?,
-            Word::Input(text) | Word::Unknown(text) => {
-                return Err(Failure::usage(format!("unknown compiler flag `{text}`")));
+            Word::Unknown(text) => unknown.push(text),
+            Word::Input(text) => {
+                return Err(Failure::usage(format!("`{text}` is no compiler flag")));
             }
         }
     }
+    request.skip_unknown(&unknown, " for the compiler")?;
     Tuning::parse(&request.shader.flags)?;
-    Ok(request.shader)
+    Ok(request)
 }

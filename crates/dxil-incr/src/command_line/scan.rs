@@ -5,6 +5,7 @@ use std::sync::LazyLock;
 
 use super::table::{Flag, GROUPS, Syntax};
 use crate::failure::Failure;
+use crate::files;
 
 pub enum Word<'a> {
     Flag(Use<'a>),
@@ -33,6 +34,10 @@ impl Use<'_> {
         }
     }
 
+    fn is_void(&self) -> bool {
+        self.values == [""] && !matches!(self.flag.syntax, Syntax::Joined(_)) && self.name != "-I"
+    }
+
     /// `complaint` completes a sentence that begins with the flag.
     pub fn wrong(&self, complaint: &str) -> Failure {
         Failure::usage(format!("`{}` {complaint}", self.words().join(" ")))
@@ -53,12 +58,15 @@ pub fn scan<'a>(base: &Path, arguments: &'a [String]) -> Result<Vec<Word<'a>>, F
             [b'-', _, ..] => {
                 read_flag(argument, &mut arguments)?.map_or(Word::Unknown(argument), Word::Flag)
             }
-            [b'/', _, ..] if !base.join(argument).is_file() => {
+            [b'/', _, ..] if !files::is_file(&base.join(argument)) => {
                 read_flag(argument, &mut arguments)?.map_or(Word::Input(argument), Word::Flag)
             }
             _ => Word::Input(argument),
         };
-        words.push(word);
+        // To dxc an empty value is none, as a script's unset variable gives.
+        if !matches!(&word, Word::Flag(flag) if flag.is_void()) {
+            words.push(word);
+        }
     }
     Ok(words)
 }
@@ -68,6 +76,12 @@ fn read_flag<'a>(
     rest: &mut impl Iterator<Item = &'a str>,
 ) -> Result<Option<Use<'a>>, Failure> {
     let Some((flag, name, joined)) = longest_match(&argument[1..]) else { return Ok(None) };
+    // dxc takes these after `-` alone, so to it `/Water/a.hlsl` is a path that a host may know.
+    let takes_any_tail =
+        matches!(flag.syntax, Syntax::Joined(_)) && !name.ends_with('=') || name == "-j";
+    if argument.starts_with('/') && takes_any_tail && argument[1..].contains(['/', '\\', '.']) {
+        return Ok(None);
+    }
     let wanted = match flag.syntax {
         Syntax::Switch => 0,
         Syntax::Joined(_) | Syntax::Value(_) => 1,
@@ -97,9 +111,13 @@ fn longest_match(text: &str) -> Option<(&'static Flag, &'static str, Option<&str
         let joined = match (flag.syntax, text.strip_prefix(&name[1..])?) {
             (Syntax::Joined(_), value) => Some(value),
             (_, "") => None,
+            (Syntax::Switch, _) => return None,
+            // One argument may hold both, as `-HV 2021`.
+            (_, value) if value.starts_with(' ') => {
+                Some(value.trim_start_matches(' ')).filter(|it| !it.is_empty())
+            }
             (Syntax::Value(_), value) => Some(value),
             (Syntax::Separate(_), value) => Some(value.strip_prefix('=')?),
-            (Syntax::Switch, _) => return None,
         };
         Some((flag, name, joined))
     });

@@ -1,16 +1,15 @@
 //! `build`, `daemon`, `cache`, `dump`, `dis` and `completions`.
 
 use std::num::NonZero;
-use std::path::PathBuf;
 
 use camino::Utf8PathBuf;
 use clap::{CommandFactory, Parser};
 use clap_complete::Shell;
 
-use super::{help, look_inside, shader_with, split_words};
+use super::{compiler_flags, help, look_inside, split_words};
 use crate::build::{self, Settings};
 use crate::failure::{Exit, Failure};
-use crate::files::Files;
+use crate::files::{Dependency, Files};
 use crate::plan::shadermake::ConfigOptions;
 use crate::plan::{Language, Plan, folders, shadermake};
 use crate::{Context, cache_command, daemon, inspect};
@@ -87,18 +86,18 @@ struct Build {
     /// Compile everything, without the cache
     #[arg(short, long)]
     force: bool,
-    /// Remove the outputs of the sources that were deleted since the last build
-    #[arg(long, conflicts_with = "force")]
+    /// Remove the outputs of deleted sources and of dropped permutations
+    #[arg(long)]
     prune: bool,
     /// Hand the shaders that are not supported to this dxc
     #[arg(long, value_name = "PATH")]
-    fallback_dxc: Option<PathBuf>,
+    fallback_dxc: Option<Utf8PathBuf>,
     /// Write a trace for Perfetto
     #[arg(long, value_name = "FILE")]
     time_trace: Option<Utf8PathBuf>,
-    /// How a message names its place
-    #[arg(long, value_name = "FORMAT", default_value = "clang", value_parser = crate::messages::parse_format)]
-    diagnostics_format: LocationFormat,
+    /// How a message names its place [default: clang]
+    #[arg(long, value_name = "FORMAT", value_parser = crate::messages::parse_format)]
+    diagnostics_format: Option<LocationFormat>,
     #[command(flatten)]
     compiler: CompilerOptions,
     #[command(flatten)]
@@ -168,7 +167,7 @@ pub fn position(arguments: &[String]) -> Option<usize> {
 pub fn run(
     context: &Context,
     mut arguments: Vec<String>,
-    response_files: Vec<Utf8PathBuf>,
+    response_files: Vec<Dependency>,
 ) -> Result<Exit, Failure> {
     let console = &context.console;
     // To ShaderMake `-h` means headers. Help in their place would pass for a build that succeeded.
@@ -213,23 +212,7 @@ fn completions(shell: Shell) -> String {
 }
 
 impl Build {
-    fn run(&self, context: &Context, response_files: Vec<Utf8PathBuf>) -> Result<Exit, Failure> {
-        let settings = Settings {
-            watch: self.watch,
-            json: self.json,
-            explain: self.explain,
-            daemon: self.daemon,
-            touch: false,
-            force: self.force,
-            prune: self.prune,
-            jobs: if self.habits.serial { NonZero::new(1) } else { self.jobs },
-            fallback: self.fallback_dxc.clone(),
-            time_trace: self.time_trace.clone(),
-            format: self.diagnostics_format,
-            colour: None,
-            response_files,
-            name: Some(format!("{:?}", (&self.inputs, &self.config, &self.out))),
-        };
+    fn run(&self, context: &Context, response_files: Vec<Dependency>) -> Result<Exit, Failure> {
         let CompilerOptions { define, include, optimization, .. } = &self.compiler;
         let flags = self.compiler.flags();
         let (out, extension) = (&*self.out, &*self.extension);
@@ -246,7 +229,25 @@ impl Build {
         let includes = include.iter().flat_map(|folder| ["-I".to_owned(), folder.to_string()]);
         let level = optimization.map(|level| format!("-O{level}"));
         let all_flags: Vec<_> = defines.chain(includes).chain(level).chain(flags.clone()).collect();
-        let others = folders::Template { shader: shader_with(&all_flags)?, out, extension };
+        let given = compiler_flags(&all_flags)?;
+        let settings = Settings {
+            watch: self.watch,
+            json: self.json,
+            explain: self.explain,
+            daemon: self.daemon,
+            touch: Some(false),
+            force: self.force,
+            prune: self.prune,
+            jobs: if self.habits.serial { NonZero::new(1) } else { self.jobs },
+            fallback: self.fallback_dxc.clone(),
+            time_trace: self.time_trace.clone(),
+            format: self.diagnostics_format.unwrap_or(given.settings.format),
+            colour: given.settings.colour,
+            response_files,
+            name: Some(format!("{:?}", (&self.inputs, &self.config, &self.out))),
+            out: Some(self.out.clone()),
+        };
+        let others = folders::Template { shader: given.shader, out, extension };
 
         build::run(context, &settings, &|files| self.plan(files, &configs, &others))
     }

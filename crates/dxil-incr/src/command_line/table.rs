@@ -5,7 +5,10 @@ use std::str::FromStr;
 use dxil_container::PartName;
 use dxil_db::Denormals;
 
-use self::Effect::{Harmless, Include, NeedsDxc, Refused, Set, SetWith, Tune, TuneWith};
+use self::Effect::{
+    Harmless, Ignored, Include, NeedsDxc, NeedsDxcToRead, Refused, Set, SetWith, Show, Tune,
+    TuneWith,
+};
 use self::Syntax::{Joined, Separate, Switch, Value};
 use super::request::{Action, Depfile, Request};
 use super::tuning::Tuning;
@@ -29,7 +32,7 @@ pub struct Flag {
 #[derive(Clone, Copy)]
 pub enum Syntax {
     Switch,
-    /// `-Tcs_6_0` or `-T cs_6_0`.
+    /// `-Tcs_6_0` or `-T cs_6_0`, as one argument or two.
     Value(&'static str),
     /// `-HV 2021` or `-HV=2021`. It takes as many values as the text has words.
     Separate(&'static str),
@@ -43,13 +46,20 @@ pub enum Effect {
     /// Bears on the command: what is written, and how the build runs.
     Set(fn(&mut Request)),
     SetWith(fn(&mut Request, &str) -> Result<(), String>),
+    /// Bears on how messages are shown, and so suits a whole build too.
+    Show(fn(&mut Request, &str) -> Result<(), String>),
     /// Bears on the shader, and so on its key in the cache.
     Tune(fn(&mut Tuning)),
     TuneWith(fn(&mut Tuning, &str) -> Result<(), String>),
     Include,
+    /// DXC's output means the same without it. It is passed on if DXC stands in.
     Harmless,
+    /// The same, but not passed on.
+    Ignored,
     /// Would change the output. DXC can stand in.
     NeedsDxc,
+    /// The same, and its value is a file that DXC reads.
+    NeedsDxcToRead,
     /// Asks for something other than a compile.
     Refused,
 }
@@ -136,8 +146,10 @@ pub static GROUPS: &[Group] = &[
             SetWith(|r, path| set(&mut r.outputs.preprocessed, path))),
         flag(&["-dumpbin"], Switch, "List the container that is the input",
             Set(|r| r.action = Action::Disassemble)),
-        flag(&["--touch"], Switch, "Give unchanged outputs a new time too, for Make",
-            Set(|r| r.settings.touch = true)),
+        flag(&["--touch"], Switch, "Give unchanged outputs a new time too; the default under Make",
+            Set(|r| r.settings.touch = Some(true))),
+        flag(&["--no-touch"], Switch, "Let them keep their time",
+            Set(|r| r.settings.touch = Some(false))),
     ]},
     Group { title: "Dependencies", flags: &[
         flag(&["-MF"], Value("FILE"), "Write a depfile, in the same run as the other outputs",
@@ -150,6 +162,8 @@ pub static GROUPS: &[Group] = &[
             SetWith(|r, name| set(&mut r.outputs.depfile_target, name))),
         flag(&["-MP"], Switch, "Add an empty rule for each header, so that Make survives its deletion",
             Set(|r| r.outputs.empty_rules = true)),
+        flag(&["--depend-on-folders"], Switch, "Add the folders in which a new header would shadow an included one",
+            Set(|r| r.outputs.depends_on_folders = true)),
         flag(&["-H", "-Vi"], Switch, "List the included files on standard output",
             Set(|r| r.outputs.lists_includes = true)),
     ]},
@@ -200,6 +214,8 @@ pub static GROUPS: &[Group] = &[
             Tune(|t| t.options.hlsl.backward_compatible = true)),
         flag(&["-flegacy-macro-expansion"], Switch, "Expand the operands of `##` first, as fxc does",
             Tune(|t| t.options.hlsl.legacy_macro_expansion = true)),
+        flag(&["-ignore-line-directives"], Switch, "Let `#line` change neither messages nor `__LINE__`",
+            Tune(|t| t.options.hlsl.ignore_line_directives = true)),
     ]},
     Group { title: "Debug data", flags: &[
         flag(&["-Zi"], Switch, "Make debug data, with line tables and sources; in the container unless `-Fd` is given",
@@ -225,15 +241,15 @@ pub static GROUPS: &[Group] = &[
         flag(&["-W"], Joined("[no-|error=|no-error=]NAME"), "Control one warning; an unknown name is harmless",
             TuneWith(|t, rule| { t.warnings.add_rule(rule); Ok(()) })),
         flag(&["-fdiagnostics-format="], Joined("clang|msvc|vi"), "How a message names its place",
-            SetWith(|r, name| messages::parse_format(name).map(|it| r.settings.format = it))),
+            Show(|r, name| messages::parse_format(name).map(|it| r.settings.format = it))),
         flag(&["-fdiagnostics-color"], Switch, "Colour messages even in a pipe",
-            Set(|r| r.settings.colour = Some(true))),
+            Show(|r, _| { r.settings.colour = Some(true); Ok(()) })),
         flag(&["-fdiagnostics-color="], Joined("always|never|auto"), "When to colour messages",
-            SetWith(|r, when| choose(when, &mut r.settings.colour, &[
+            Show(|r, when| choose(when, &mut r.settings.colour, &[
                 ("always", Some(true)), ("never", Some(false)), ("auto", None),
             ]))),
         flag(&["-Qunused-arguments"], Switch, "Skip unknown flags",
-            Set(|r| r.ignores_unknown = true)),
+            Show(|r, _| { r.ignores_unknown = true; Ok(()) })),
     ]},
     Group { title: "Running", flags: &[
         flag(&["--watch"], Switch, "Compile again at every change",
@@ -270,13 +286,23 @@ pub static GROUPS: &[Group] = &[
         flag(&["-Qstrip_priv"], Switch, "There is no private data", Harmless),
         flag(&["-Qstrip_reflect_from_dxil", "-Qkeep_reflect_in_dxil"], Switch, "Where reflection is kept", Harmless),
         flag(&["--all-warnings", "-fdiagnostics-show-option", "-fno-diagnostics-show-option",
-            "-fdisable-loc-tracking", "-ignore-line-directives"], Switch, "Details of messages", Harmless),
-        flag(&["-ferror-limit=", "-fdiagnostics-show-category=", "-ftime-trace-granularity=",
-            "-fconstexpr-depth=", "-fconstexpr-steps=", "-fconstexpr-backtrace-limit="], Joined("N"),
-            "dxc's own limits", Harmless),
-        flag(&["-encoding"], Separate("NAME"), "A file's byte order mark decides; text is written as UTF-8", Harmless),
-        flag(&["-funsafe-math-optimizations", "-fassociative-math", "-ffinite-math-only", "-fno-honor-nans",
-            "-fno-honor-infinities"], Switch, "Freedoms that HLSL gives anyway", Harmless),
+            "-fdisable-loc-tracking"], Switch, "Details of messages", Harmless),
+        flag(&["-ferror-limit=", "-ftime-trace-granularity="], Joined("N"), "dxc's own limits", Harmless),
+        flag(&["-fdiagnostics-show-category=", "-fconstexpr-depth=", "-fconstexpr-steps=",
+            "-fconstexpr-backtrace-limit="], Joined("N"), "The same, from clang", Ignored),
+        flag(&["-encoding"], Separate("NAME"), "A file's byte order mark decides; text is written as UTF-8", Ignored),
+        flag(&["-funsafe-math-optimizations", "-fassociative-math", "-fno-honor-nans", "-fno-honor-infinities"],
+            Switch, "Freedoms that HLSL gives anyway", Ignored),
+        flag(&["-no-legacy-cbuf-layout", "-not_use_legacy_cbuf_load"], Switch, "dxc ignores them too", Harmless),
+        flag(&["-enable-payload-qualifiers", "-disable-payload-qualifiers"], Switch,
+            "They bear on ray tracing alone, which needs DXC", Harmless),
+        flag(&["-ffinite-math-only", "-fno-finite-math-only"], Switch, "They bear on `-spirv` alone", Harmless),
+        flag(&["-fspv-", "-fvk-", "-Oconfig="], Joined("..."), "The same", Harmless),
+        flag(&["-fspv-max-id"], Separate("N"), "The same", Harmless),
+        flag(&["-fvk-b-shift", "-fvk-t-shift", "-fvk-s-shift", "-fvk-u-shift", "-fvk-bind-globals",
+            "-fvk-bind-resource-heap", "-fvk-bind-sampler-heap", "-fvk-bind-counter-heap"], Separate("N SPACE"),
+            "The same", Harmless),
+        flag(&["-fvk-bind-register", "-vkbr"], Separate("REGISTER SPACE BINDING SET"), "The same", Harmless),
         flag(&["-enable-lifetime-markers", "-disable-lifetime-markers", "-force-zero-store-lifetimes",
             "-fnew-inlining-behavior", "-preserve-intermediate-values", "-disable-exception-handling",
             "-ignore-opt-semdefs"], Switch, "The inside of dxc's optimiser", Harmless),
@@ -286,24 +312,12 @@ pub static GROUPS: &[Group] = &[
     ]},
     Group { title: "Flags of dxc that need DXC", flags: &[
         flag(&["-spirv", "-metal"], Switch, "Other targets", NeedsDxc),
-        flag(&["-fspv-", "-fvk-", "-Oconfig="], Joined("..."), "Options for SPIR-V", NeedsDxc),
-        flag(&["-fspv-max-id"], Separate("N"), "The same", NeedsDxc),
-        flag(&["-fvk-b-shift", "-fvk-t-shift", "-fvk-s-shift", "-fvk-u-shift", "-fvk-bind-globals",
-            "-fvk-bind-resource-heap", "-fvk-bind-sampler-heap", "-fvk-bind-counter-heap"], Separate("N SPACE"),
-            "The same", NeedsDxc),
-        flag(&["-fvk-bind-register", "-vkbr"], Separate("REGISTER SPACE BINDING SET"), "The same", NeedsDxc),
         flag(&["-exports"], Separate("NAMES"), "Choosing and renaming a library's exports", NeedsDxc),
         flag(&["-export-shaders-only"], Switch, "The same", NeedsDxc),
-        flag(&["-enable-payload-qualifiers", "-disable-payload-qualifiers"], Switch, "Ray tracing", NeedsDxc),
         flag(&["-flegacy-resource-reservation"], Switch, "Reserving the registers of unused resources", NeedsDxc),
-        flag(&["-no-legacy-cbuf-layout", "-not_use_legacy_cbuf_load"], Switch, "Another layout of constant buffers", NeedsDxc),
-        flag(&["-import-binding-table", "-setrootsignature", "-setprivate"], Value("FILE"), "Data from another file", NeedsDxc),
+        flag(&["-import-binding-table", "-setrootsignature", "-setprivate"], Value("FILE"), "Data from another file", NeedsDxcToRead),
         flag(&["-binding-table-define", "-precise-output", "-override-semdef"], Separate("NAME"),
             "Overrides of the source", NeedsDxc),
-        flag(&["-fno-finite-math-only", "-fno-unsafe-math-optimizations", "-fno-associative-math",
-            "-fno-reciprocal-math", "-fsigned-zeros", "-fhonor-nans", "-fhonor-infinities"], Switch,
-            "Parts of strict arithmetic; `-Gis` is the whole", NeedsDxc),
-        flag(&["-flimited-precision="], Joined("BITS"), "Less precise arithmetic", NeedsDxc),
     ]},
     Group { title: "Flags of dxc that are refused", flags: &[
         flag(&["-link", "-recompile", "-extractrootsignature"], Switch, "Work on compiled containers", Refused),
@@ -311,11 +325,8 @@ pub static GROUPS: &[Group] = &[
         flag(&["-fcgl", "-ast-dump", "-ast-dump-implicit", "-Odump", "-print-before-all", "-print-after-all",
             "-skip-serialization"], Switch, "dxc's intermediate forms; see `--print ir`", Refused),
         flag(&["-print-before", "-print-after"], Separate("PASS"), "The same", Refused),
-        flag(&["-verify", "-d"], Joined("..."), "dxc's own tests", Refused),
+        flag(&["-verify"], Joined("..."), "dxc's own tests", Refused),
         flag(&["-external", "-external-fn"], Separate("NAME"), "Another compiler library", Refused),
-        flag(&["-unchanged", "-skip-fn-body", "-skip-static", "-global-extern-by-default", "-keep-user-macro",
-            "-extract-entry-uniforms", "-remove-unused-globals", "-remove-unused-functions", "-line-directive",
-            "-decl-global-cb"], Switch, "The rewriter", Refused),
     ]},
 ];
 
@@ -327,7 +338,7 @@ fn set<T: FromStr<Err: ToString>>(field: &mut Option<T>, text: &str) -> Result<(
 
 fn choose<T: Copy>(text: &str, field: &mut T, choices: &[(&str, T)]) -> Result<(), String> {
     let names = || choices.iter().map(|choice| choice.0).collect::<Vec<_>>().join(", ");
-    let chosen = choices.iter().find(|choice| choice.0 == text);
+    let chosen = choices.iter().find(|choice| choice.0.eq_ignore_ascii_case(text));
     *field = chosen.ok_or_else(|| format!("must be one of: {}", names()))?.1;
     Ok(())
 }

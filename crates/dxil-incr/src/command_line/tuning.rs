@@ -21,7 +21,10 @@ pub struct Tuning {
     pub(super) column_major: bool,
     /// `None` is unless it has a file of its own.
     pub(super) embeds_debug_data: Option<bool>,
-    pub(super) debug_name: Option<String>,
+    /// The file that the container names, unless `options.debug_info` has taken it.
+    pub debug_name: Option<String>,
+    /// Those that flags have DXC read.
+    pub named_files: Vec<String>,
     /// The first flag that only DXC honours.
     needs_dxc: Option<String>,
 }
@@ -43,6 +46,9 @@ enum Rule {
 }
 
 impl Tuning {
+    /// What goes with a [`Tuning::refusal`].
+    pub const ADVICE: &str = "`--fallback-dxc PATH` hands such shaders to DXC";
+
     pub fn parse(flags: &[String]) -> Result<Tuning, Failure> {
         let mut tuning = Tuning::default();
         for word in scan(Path::new(""), flags)? {
@@ -57,8 +63,12 @@ impl Tuning {
                 Effect::TuneWith(apply) => {
                     apply(&mut tuning, flag.value()).map_err(|why| flag.wrong(&why))?
                 }
-                Effect::Harmless => {}
-                _ => _ = tuning.needs_dxc.get_or_insert(flag.words().join(" ")),
+                Effect::Harmless | Effect::Ignored => {}
+                effect => {
+                    let is_file = matches!(effect, Effect::NeedsDxcToRead);
+                    tuning.named_files.extend(is_file.then(|| flag.value().to_owned()));
+                    tuning.needs_dxc.get_or_insert(flag.words().join(" "));
+                }
             }
         }
         tuning.check().map_err(Failure::usage)?;
@@ -79,7 +89,7 @@ impl Tuning {
         }
         let Options { hlsl, triple, .. } = &mut tuning.options;
         if shader.language() == Language::Hlsl {
-            hlsl.include_dirs = shader.include_folders.iter().map(ToString::to_string).collect();
+            hlsl.include_dirs = shader.include_folders.clone();
             return match triple {
                 Some(_) => Err(Failure::usage("`-mtriple` is for IR; HLSL takes `-T`")),
                 None => Ok(tuning),
@@ -102,7 +112,7 @@ impl Tuning {
     /// Why this compiler can't compile with these flags, if it can't.
     pub fn refusal(&self) -> Option<String> {
         let flag = self.needs_dxc.as_ref()?;
-        Some(format!("`{flag}` is not supported; `--fallback-dxc PATH` hands such shaders to DXC"))
+        Some(format!("`{flag}` is not supported"))
     }
 
     pub fn has_profile(&self) -> bool {

@@ -1,43 +1,49 @@
 //! Splits text into arguments, for response files and ShaderMake's lines.
 
-use std::fs::File;
 use std::path::Path;
 
-use camino::Utf8PathBuf;
-
 use crate::failure::Failure;
-use crate::files::read_bounded;
+use crate::files::{Dependency, Files, Stamps};
 
 /// Far more than any build has, and soon reached by a file that names itself.
 const MOST_FILES: usize = 100;
 
-/// Replaces each `@FILE` and `--flagfile=FILE` by the arguments in the file, and returns the files.
-pub fn expand_files(base: &Path, arguments: &mut Vec<String>) -> Result<Vec<Utf8PathBuf>, Failure> {
-    let (mut index, mut files) = (0, Vec::new());
+/// Replaces each `@FILE` and `--flagfile=FILE` by the arguments in the file. Adds those that
+/// can be read again to `files`, even if it fails.
+pub fn expand_files(
+    base: &Path,
+    arguments: &mut Vec<String>,
+    files: &mut Vec<Dependency>,
+) -> Result<(), Failure> {
+    let (mut index, mut count) = (0, 0);
     while let Some(argument) = arguments.get(index) {
         let by_line = argument.strip_prefix("--flagfile=");
         let Some(path) = by_line.or(argument.strip_prefix('@')) else {
             index += 1;
             continue;
         };
-        files.push(path.into());
-        if files.len() > MOST_FILES {
+        count += 1;
+        if count > MOST_FILES {
             return Err(Failure::usage(format!(
                 "more than {MOST_FILES} response files: does {path} name itself?"
             )));
         }
-        let read = |file: File| read_bounded(&file, file.metadata()?.len());
-        let bytes = File::open(base.join(path)).and_then(read).map_err(|error| {
+        let disk = Files::new(base, Stamps::default());
+        let read = disk.read(path.into());
+        if read.as_ref().map_or(true, |content| content.is_from_file()) {
+            files.push(disk.record(path.into(), &read));
+        }
+        let content = read.map_err(|error| {
             Failure::usage(format!("cannot read the response file {path}: {error}"))
         })?;
-        let text = dxil_db::decode(&bytes);
+        let text = content.text();
         let words = match by_line {
             Some(_) => text.lines().map(str::to_owned).collect(),
             None => split_words(&text),
         };
         arguments.splice(index..=index, words);
     }
-    Ok(files)
+    Ok(())
 }
 
 /// Splits at white space. Double quotes group and vanish. Backslashes stay, as they are in paths,

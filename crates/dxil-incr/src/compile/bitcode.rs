@@ -1,16 +1,15 @@
 //! Reads LLVM's bitcode through LLVM's own tools, as its format changes with every release.
 
 use std::borrow::Cow;
-use std::cmp::Reverse;
-use std::io::{Seek, Write};
-use std::path::{Path, PathBuf};
+use std::io::{self, Seek, Write};
 use std::process::Command;
-use std::{env, fs, io};
 
 use super::Job;
+use crate::files::Dependency;
 use crate::plan::Language;
 
 const MAGICS: [&[u8]; 2] = [b"BC\xc0\xde", b"\xde\xc0\x17\x0b"];
+const READERS: [&str; 2] = ["llvm-dis", "clang"];
 const STAGES: [&str; 9] = [
     "compute",
     "library",
@@ -29,14 +28,14 @@ pub fn to_text<'a>(job: Job<'a>) -> Result<Cow<'a, [u8]>, String> {
     if job.source.starts_with(b"DXBC") && job.source.contains(&0) {
         return Err(format!("{input} is a compiled container: `dxil-incr dis {input}` shows it"));
     }
-    if !MAGICS.iter().any(|magic| job.source.starts_with(magic)) {
+    if !is_bitcode(job.source) {
         return match job.shader.language() {
             Language::Bitcode => Err(format!("{input} does not begin as LLVM bitcode does")),
             Language::Ir | Language::Hlsl => Ok(Cow::Borrowed(job.source)),
         };
     }
     let mut complaints = String::new();
-    for mut reader in readers(job.source) {
+    for mut reader in readers(job) {
         match read_with(&mut reader, job.source) {
             Ok(text) => return Ok(Cow::Owned(text)),
             Err(error) => complaints += &format!("\n  {}: {error}", reader.get_program().display()),
@@ -48,11 +47,22 @@ pub fn to_text<'a>(job: Job<'a>) -> Result<Cow<'a, [u8]>, String> {
     ))
 }
 
-fn readers(bitcode: &[u8]) -> Vec<Command> {
-    let mut readers = Vec::from_iter(on_path("llvm-dis").map(Command::new));
+/// The programs that would read the job's source.
+pub fn dependencies(job: Job) -> Vec<Dependency> {
+    let names = READERS.into_iter().filter(|_| is_bitcode(job.source));
+    names.flat_map(|name| job.files.program(name.into()).dependencies(&[])).collect()
+}
+
+fn is_bitcode(source: &[u8]) -> bool {
+    MAGICS.iter().any(|magic| source.starts_with(magic))
+}
+
+fn readers(job: Job) -> Vec<Command> {
+    let programs = READERS.map(|name| job.files.program(name.into()));
+    let [disassembler, clang] = programs.map(|it| it.exists.then(|| it.command()));
+    let mut readers = Vec::from_iter(disassembler);
     // clang replaces the module's triple with its own, so it must be told the right one.
-    if let Some((clang, triple)) = on_path("clang").zip(triple(bitcode)) {
-        let mut clang = Command::new(clang);
+    if let Some((mut clang, triple)) = clang.zip(triple(job.source)) {
         clang.args(["-cc1", "-triple", triple, "-x", "ir", "-disable-llvm-passes", "-emit-llvm"]);
         readers.push(clang);
     }
@@ -66,23 +76,6 @@ fn read_with(reader: &mut Command, bitcode: &[u8]) -> io::Result<Vec<u8>> {
     let complaint =
         || String::from_utf8_lossy(&output.stderr).lines().next().unwrap_or("failed").to_owned();
     if output.status.success() { Ok(output.stdout) } else { Err(io::Error::other(complaint())) }
-}
-
-/// `program`, or else the newest `program-N`, as Debian names them.
-fn on_path(program: &str) -> Option<PathBuf> {
-    let version = |path: &Path| match path
-        .file_name()?
-        .to_str()?
-        .trim_end_matches(".exe")
-        .strip_prefix(program)?
-    {
-        "" => Some(u32::MAX),
-        suffix => suffix.strip_prefix('-')?.parse().ok(),
-    };
-    let folders: Vec<_> = env::split_paths(&env::var_os("PATH")?).collect();
-    let files = folders.iter().flat_map(fs::read_dir).flatten().flatten().map(|entry| entry.path());
-    let versions = files.filter_map(|path| Some((Reverse(version(&path)?), path)));
-    versions.min_by_key(|(version, _)| *version).map(|(_, path)| path)
 }
 
 /// The target triple, which the string table at the end holds as plain text without a terminator.

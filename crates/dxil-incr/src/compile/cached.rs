@@ -1,29 +1,31 @@
-//! Keeps outcomes in the cache, under keys that are the same in every checkout.
+//! Keeps outcomes in the cache. Keys and entries name no checkout, so they serve in every one.
 
-use std::path;
-
-use camino::{Utf8Path, Utf8PathBuf};
+use camino::Utf8Path;
 use dxil_cache::{Cache, Hit, Input, Key};
-use dxil_db::{Diagnostic, Footprint};
+use dxil_db::{Diagnostic, Footprint, Lookup, Roots};
 use serde::{Deserialize, Serialize};
 
-use super::{Job, Origin, Outcome, Products, portable};
-use crate::files::Sighting;
+use super::{Job, Origin, Outcome, Products, includes};
+use crate::files::{Dependency, Files};
 use crate::plan::{Language, Shader};
 use crate::{IDENTITY, messages};
 
-/// A cache entry: a result, and how `cache verify` can make it again.
+/// A cache entry.
 #[derive(Serialize, Deserialize)]
 pub struct Stored {
     /// First, so that it can be read from an entry of any version.
-    pub identity: String,
+    identity: String,
+    pub products: Products,
+    /// With a [`placeholder`] for each path.
+    warnings: Vec<Diagnostic>,
+    footprint: Option<Footprint>,
+}
+
+/// How `cache verify` can make an entry again. It stays on this machine.
+#[derive(Serialize, Deserialize)]
+pub struct Provenance {
     pub base: String,
     pub shader: Shader,
-    pub source: Key,
-    pub reads: Vec<Sighting>,
-    pub products: Products,
-    pub warnings: Vec<Diagnostic>,
-    footprint: Option<Footprint>,
 }
 
 impl Stored {
@@ -31,6 +33,11 @@ impl Stored {
     pub fn decode(bytes: &[u8]) -> Option<Stored> {
         let (identity, _) = postcard::take_from_bytes::<&str>(bytes).ok()?;
         (identity == IDENTITY).then(|| postcard::from_bytes(bytes).ok())?
+    }
+
+    /// Whether a compile of `shader` gave just this.
+    pub fn matches(&self, shader: &Shader, outcome: &Outcome) -> bool {
+        self.products == outcome.products && self.warnings == portable_warnings(shader, outcome)
     }
 }
 
@@ -41,97 +48,101 @@ pub fn get_or_compile(
     source: Key,
     compile: impl FnOnce() -> Outcome,
 ) -> Outcome {
-    let folder = folder_of(job.shader);
     let key = job_key(job.shader, source);
+    let base = job.files.absolute_base().to_string_lossy().into_owned();
+    let origin = crate::to_bytes(&Provenance { base, shader: job.shader.clone() });
     cache.exclusively(key, || {
-        let hit = cache.lookup(key, |name| job.files.key(&portable::path(folder, name)));
-        hit.and_then(|hit| replay(job.shader, hit)).unwrap_or_else(|| {
+        let hit = cache.lookup(key, &origin, answers(job.shader, job.files));
+        hit.and_then(|hit| replay(job, hit)).unwrap_or_else(|| {
             let outcome = compile();
-            if outcome.succeeded() { store(cache, key, job, source, outcome) } else { outcome }
+            let lasts =
+                outcome.succeeded() && !outcome.dependencies.iter().any(Dependency::is_clock);
+            if lasts { store(cache, key, job.shader, &origin, outcome) } else { outcome }
         })
     })
 }
 
-fn folder_of(shader: &Shader) -> &Utf8Path {
-    shader.input.parent().unwrap_or("".into())
+/// The key that a result for `shader` would have.
+pub fn result_key(shader: &Shader, source: Key, outcome: &Outcome) -> Key {
+    dxil_cache::result_key(job_key(shader, source), &inputs(outcome))
 }
 
 fn job_key(shader: &Shader, source: Key) -> Key {
-    let Shader { input, flags, include_folders, forms } = shader;
+    // Flags that only DXC heeds have no say, as what it makes is not stored.
+    let Shader { input, flags, include_folders, forms, dxc_flags: _ } = shader;
     let mut key = Key::builder("shader");
     key.add(IDENTITY).add(source).add(crate::to_bytes(&(flags, forms)));
-    if shader.language() == Language::Hlsl {
-        let name = |path: &Utf8PathBuf| portable::name(folder_of(shader), path);
-        key.add(crate::to_bytes(
-            &[input].into_iter().chain(include_folders).map(name).collect::<Vec<_>>(),
-        ));
-    }
-    if shader.language() == Language::Bitcode {
-        key.add("bitcode");
-    }
+    match shader.language() {
+        Language::Hlsl => key.add(crate::to_bytes(&roots(shader).shape())),
+        Language::Bitcode => key.add("bitcode"),
+        Language::Ir => &mut key,
+    };
     if shader.shows_positions() {
         key.add("paths").add(crate::to_bytes(&(input, include_folders)));
     }
     key.finish()
 }
 
-fn store(cache: &Cache, key: Key, job: Job, source: Key, outcome: Outcome) -> Outcome {
-    let input = |read: &Sighting| Input {
-        name: portable::name(folder_of(job.shader), &read.path),
-        content: read.content,
-    };
-    let inputs: Vec<_> = outcome.reads.iter().map(input).collect();
-    let base = path::absolute(job.files.base().join(".")).unwrap_or_default();
-    let stored = Stored {
-        identity: IDENTITY.to_owned(),
-        base: base.to_string_lossy().into_owned(),
-        shader: job.shader.clone(),
-        source,
-        reads: outcome.reads,
-        products: outcome.products,
-        warnings: outcome.diagnostics,
-        footprint: outcome.footprint,
-    };
-    let entry = Some(cache.store(key, &inputs, &crate::to_bytes(&stored)));
-    Outcome {
-        reads: stored.reads,
-        products: stored.products,
-        diagnostics: stored.warnings,
-        footprint: stored.footprint,
-        entry,
-        ..outcome
+fn roots(shader: &Shader) -> Roots<'_> {
+    Roots { input: shader.path(), include_dirs: &shader.include_folders }
+}
+
+/// Puts a stored lookup to the files of `shader`.
+fn answers(shader: &Shader, files: &Files) -> impl Fn(&[u8]) -> Option<Key> {
+    move |name| {
+        let lookup: Lookup = postcard::from_bytes(name).ok()?;
+        let path = roots(shader).spell(&lookup.path);
+        let (aspect, path) = includes::translate(shader, &lookup, &path);
+        files.answer(&aspect, path)
     }
 }
 
-/// The stored outcome, with its paths as this job spells them.
-fn replay(shader: &Shader, hit: Hit) -> Option<Outcome> {
-    let Stored {
-        shader: original, reads: original_reads, products, mut warnings, footprint, ..
-    } = Stored::decode(&hit.result)?;
-    let sighting = |input: Input| Sighting {
-        path: portable::path(folder_of(shader), &input.name),
-        content: input.content,
+fn inputs(outcome: &Outcome) -> Vec<Input> {
+    let input = |(lookup, it): (_, &Dependency)| Input {
+        name: crate::to_bytes(lookup),
+        content: it.content,
     };
-    let reads: Vec<_> = hit.inputs.into_iter().map(sighting).collect();
-    let headers = original_reads.iter().zip(&reads).map(|(then, now)| (&then.path, &now.path));
-    let renames: Vec<_> = headers.chain([(&original.input, &shader.input)]).collect();
-    for warning in &mut warnings {
-        messages::rename_files(warning, |path| {
-            renames
-                .iter()
-                .find(|(then, _)| *then == Utf8Path::new(path))
-                .map(|(_, now)| now.as_str())
-        });
+    outcome.lookups.iter().zip(&outcome.dependencies).map(input).collect()
+}
+
+fn store(cache: &Cache, key: Key, shader: &Shader, origin: &[u8], outcome: Outcome) -> Outcome {
+    let (inputs, warnings) = (inputs(&outcome), portable_warnings(shader, &outcome));
+    let Outcome { products, footprint, .. } = outcome;
+    let stored = Stored { identity: IDENTITY.to_owned(), products, warnings, footprint };
+    let entry = Some(cache.store(key, &inputs, &crate::to_bytes(&stored), origin));
+    Outcome { products: stored.products, footprint: stored.footprint, entry, ..outcome }
+}
+
+/// The stored outcome, with its paths as this job spells them.
+fn replay(job: Job, hit: Hit) -> Option<Outcome> {
+    let Stored { products, warnings, footprint, .. } = Stored::decode(&hit.result)?;
+    let entry = Some(hit.key);
+    let mut outcome =
+        Outcome { origin: Origin::Cache, products, footprint, entry, ..Outcome::default() };
+    for Input { name, content } in hit.inputs {
+        let lookup: Lookup = postcard::from_bytes(&name).ok()?;
+        let path = roots(job.shader).spell(&lookup.path);
+        let (aspect, path) = includes::translate(job.shader, &lookup, &path);
+        outcome.dependencies.push(Dependency { path: path.to_owned(), aspect, content });
+        outcome.lookups.push(lookup);
     }
-    // A footprint names its files as they were spelled.
-    let footprint = footprint.filter(|_| original == *shader);
-    Some(Outcome {
-        origin: Origin::Cache,
-        footprint,
-        entry: Some(hit.key),
-        products,
-        diagnostics: warnings,
-        reads,
-        ..Outcome::default()
-    })
+    let paths: Vec<_> = paths(job.shader, &outcome).collect();
+    let path =
+        |name: &str| Some(paths.get(name.strip_prefix('\0')?.parse::<usize>().ok()?)?.to_string());
+    Some(Outcome { diagnostics: messages::with_files_renamed(warnings, path), ..outcome })
+}
+
+fn portable_warnings(shader: &Shader, outcome: &Outcome) -> Vec<Diagnostic> {
+    let name =
+        |path: &str| paths(shader, outcome).position(|it| it.as_str() == path).map(placeholder);
+    messages::with_files_renamed(outcome.diagnostics.clone(), name)
+}
+
+fn paths<'a>(shader: &'a Shader, outcome: &'a Outcome) -> impl Iterator<Item = &'a Utf8Path> {
+    [shader.path().into()].into_iter().chain(outcome.dependencies.iter().map(|it| &*it.path))
+}
+
+/// Stands for the input, or for the path of a lookup, counted from 1. No path begins so.
+fn placeholder(index: usize) -> String {
+    format!("\0{index}")
 }

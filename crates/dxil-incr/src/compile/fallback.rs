@@ -1,80 +1,164 @@
 //! Hands a shader that this compiler doesn't support to DXC.
 
-use std::path::{self, Path};
-use std::process::{Command, Stdio};
-use std::{fs, io};
+use std::io;
+use std::process::Command;
 
-use camino::Utf8Path;
-use serde_bytes::ByteBuf;
+use camino::{Utf8Path, Utf8PathBuf};
+use dxil_cache::Key;
+use rustc_hash::FxHashSet;
+use tempfile::TempDir;
 
-use super::{Job, Origin, Outcome, Verdict};
-use crate::files::Sighting;
+use super::{Job, Origin, Outcome, Verdict, local};
+use crate::command_line::{self, Tuning};
+use crate::files::{self, Aspect, Dependency, Program, STANDARD_STREAM, Sources};
+use crate::messages;
 use crate::plan::Form;
-use crate::{command_line, messages};
+
+/// What the program `dxc` loads to do its work.
+const LIBRARIES: [&str; 2] = ["dxcompiler", "dxil"];
 
 /// `refusal` is this compiler's own outcome.
-pub fn compile(dxc: &Path, job: Job, refusal: &Outcome) -> Outcome {
-    let mut outcome = run(dxc, job)
-        .unwrap_or_else(|error| Outcome::error(format!("cannot run {}: {error}", dxc.display())));
-    outcome.origin = Origin::Fallback;
-    outcome.explanation = Vec::from_iter(
-        refusal.diagnostics.iter().find(|it| it.is_unsupported()).map(|it| it.message.clone()),
-    );
-    let known: Vec<_> =
-        refusal.reads.iter().filter(|read| !outcome.reads.contains(read)).cloned().collect();
-    outcome.reads.extend(known);
-    outcome
+pub fn compile(dxc: &Utf8Path, job: Job, refusal: &Outcome) -> Outcome {
+    let (program, tuning) =
+        (job.files.program(dxc), Tuning::parse(&job.shader.flags).unwrap_or_default());
+    // Before DXC reads the files, so that an edit meanwhile makes the result stale.
+    let (mut dependencies, is_scanned) = local::scan_dependencies(job);
+    let named = tuning.named_files.iter();
+    dependencies.extend(named.map(|path| job.files.dependency(Aspect::Content, path.into())));
+    let mut has_unknown_inputs = true;
+    let ran = Run::new(&program, job).and_then(|run| {
+        if job.wants_dependencies {
+            has_unknown_inputs = !(run.confirm_headers(&mut dependencies) && is_scanned);
+            dependencies.extend(program.dependencies(&LIBRARIES));
+        }
+        run.compile(tuning.debug_name.as_deref().map(Utf8Path::new), &dependencies)
+    });
+    let outcome = ran.unwrap_or_else(|error| {
+        // The cause may lie anywhere, such as in a full disk.
+        has_unknown_inputs = true;
+        Outcome::error(format!("cannot run {dxc}: {error}"))
+    });
+    let cause = refusal.diagnostics.iter().find(|it| it.is_unsupported() || it.is_error());
+    let explanation = Vec::from_iter(cause.map(|it| it.message.clone()));
+    Outcome { origin: Origin::Fallback, explanation, dependencies, has_unknown_inputs, ..outcome }
 }
 
-fn run(dxc: &Path, job: Job) -> io::Result<Outcome> {
-    let reads = headers(dxc, job)?;
-    let folder = tempfile::tempdir()?;
-    let mut command = command(dxc, job)?;
-    for &form in &job.shader.forms {
-        let flags =
-            flags_for(form).ok_or(io::Error::other(format!("it has no {form:?} output")))?;
-        command.args(flags).arg(folder.path().join(format!("{form:?}")));
-    }
-    let output = command.output()?;
-    let said = String::from_utf8_lossy(&output.stderr);
-    let about =
-        |what| format!("{} {what} {}:\n{}", dxc.display(), job.shader.label(), said.trim_end());
-    if !output.status.success() {
-        return Ok(Outcome { reads, ..Outcome::error(about("rejects")) });
-    }
-    let product =
-        |&form| Ok((form, ByteBuf::from(fs::read(folder.path().join(format!("{form:?}")))?)));
-    Ok(Outcome {
-        products: job.shader.forms.iter().map(product).collect::<io::Result<_>>()?,
-        diagnostics: Vec::from_iter(
-            (!said.trim().is_empty()).then(|| messages::warning(about("warns of"))),
-        ),
-        reads,
-        ..Outcome::of(Verdict::Built)
-    })
+struct Run<'a> {
+    dxc: &'a Program<'a>,
+    job: Job<'a>,
+    /// Where DXC writes, so that its products are put in place as ours are.
+    folder: Utf8PathBuf,
+    input: Utf8PathBuf,
+    _cleanup: TempDir,
 }
 
-/// DXC lists dependencies only in place of compiling: `TARGET: INPUT \`, then one to a line.
-fn headers(dxc: &Path, job: Job) -> io::Result<Vec<Sighting>> {
-    let output = command(dxc, job)?.arg("-M").output()?;
-    let listing = String::from_utf8_lossy(&output.stdout);
-    let paths =
-        listing.lines().skip(1).map(|line| Utf8Path::new(line.trim_end_matches('\\').trim()));
-    let sightings =
-        paths.map(|path| Sighting { path: path.to_owned(), content: job.files.key(path) });
-    Ok(sightings.filter(|sighting| sighting.content.is_some()).collect())
-}
-
-fn command(dxc: &Path, job: Job) -> io::Result<Command> {
-    let is_on_path = dxc.components().count() == 1;
-    let mut command = Command::new(if is_on_path { dxc.to_owned() } else { path::absolute(dxc)? });
-    command.current_dir(job.files.base().join(".")).stdin(Stdio::null());
-    command.args(command_line::for_dxc(&job.shader.flags));
-    for folder in &job.shader.include_folders {
-        command.arg("-I").arg(folder);
+impl<'a> Run<'a> {
+    fn new(dxc: &'a Program, job: Job<'a>) -> io::Result<Run<'a>> {
+        // DXC's debug data quotes its command line, so the name is the same each time if it is free.
+        let name =
+            format!("dxil-incr-{}", &Key::of(&crate::to_bytes(job.shader)).to_string()[..16]);
+        let temporary = tempfile::Builder::new().prefix(&name).rand_bytes(0).tempdir();
+        let temporary = temporary.or_else(|_| tempfile::tempdir())?;
+        let folder =
+            Utf8PathBuf::try_from(temporary.path().to_owned()).map_err(io::Error::other)?;
+        let mut input = job.shader.input.clone();
+        if input == STANDARD_STREAM {
+            input = folder.join("stdin.hlsl");
+            files::write(input.as_ref(), job.source, &Sources::default())?;
+        }
+        Ok(Run { dxc, job, folder, input, _cleanup: temporary })
     }
-    command.arg(&job.shader.input);
-    Ok(command)
+
+    fn command(&self) -> Command {
+        let (shader, mut command) = (self.job.shader, self.dxc.command());
+        command.args(command_line::for_dxc(&shader.flags)).args(&shader.dxc_flags);
+        let beside_input = (shader.input == STANDARD_STREAM).then_some(".");
+        for folder in
+            beside_input.into_iter().chain(shader.include_folders.iter().map(String::as_str))
+        {
+            command.args(["-I", folder]);
+        }
+        command.arg(&self.input);
+        command
+    }
+
+    /// Whether DXC reads no header but those in `known`, to which it adds the others. It lists them
+    /// only in place of compiling: `TARGET: INPUT \`, then one to a line.
+    fn confirm_headers(&self, known: &mut Vec<Dependency>) -> bool {
+        let listed = self.command().arg("-M").output().ok().filter(|it| it.status.success());
+        let Some(output) = listed.filter(|it| it.stdout.contains(&b':')) else { return false };
+        let files = self.job.files;
+        let identity =
+            |path: &Utf8Path| files.name(&Aspect::Identity("".into()), path).ok().flatten();
+        let ours = known.iter().filter_map(Dependency::source).chain([&*self.input]);
+        let ours: FxHashSet<_> = ours.filter_map(identity).collect();
+        let is_ours = |path: &str| identity(path.into()).is_some_and(|it| ours.contains(&it));
+        let listing = String::from_utf8_lossy(&output.stdout);
+        let theirs = listing.lines().skip(1).map(|line| line.trim_end_matches(['\\', '\0']).trim());
+        let others = theirs.filter(|path| !path.is_empty() && !is_ours(path));
+        let before = known.len();
+        known.extend(others.map(|path| files.dependency(Aspect::Content, path.into())));
+        known.len() == before
+    }
+
+    fn compile(
+        &self,
+        debug_file: Option<&Utf8Path>,
+        dependencies: &[Dependency],
+    ) -> io::Result<Outcome> {
+        let (shader, files) = (self.job.shader, self.job.files);
+        let mut forms = shader.forms.clone();
+        // The container says what DXC calls the debug data in a folder.
+        if forms.contains(&Form::DebugData) && !forms.contains(&Form::Container) {
+            forms.push(Form::Container);
+        }
+        // The container is to name the real file, so DXC must write that itself.
+        let debug_file = debug_file.filter(|_| forms.contains(&Form::DebugData));
+        if let Some(path) = debug_file {
+            let sources =
+                dependencies.iter().filter_map(Dependency::source).chain([&*shader.input]);
+            files::check_writable(&files.resolve(path), &Sources::new(files.base(), sources))
+                .map_err(|error| io::Error::other(format!("it would write {path}, and {error}")))?;
+        }
+        let debug_folder = self.folder.join("debug/");
+        files::prepare_folder(debug_folder.as_ref());
+        let place = |form| match form {
+            Form::DebugData => debug_file.unwrap_or(&debug_folder).to_owned(),
+            _ => self.folder.join(format!("{form:?}")),
+        };
+        let mut command = self.command();
+        for &form in &forms {
+            let flags =
+                flags_for(form).ok_or(io::Error::other(format!("it has no {form:?} output")))?;
+            command.args(flags).arg(place(form));
+        }
+        let output = command.output()?;
+        let said = String::from_utf8_lossy(&output.stderr);
+        let about =
+            |what| format!("{} {what} {}:\n{}", self.dxc.name, shader.label(), said.trim_end());
+        if !output.status.success() {
+            return Ok(Outcome::error(about("rejects")));
+        }
+        let mut outcome = Outcome::of(Verdict::Built);
+        outcome
+            .diagnostics
+            .extend((!said.trim().is_empty()).then(|| messages::warning(about("warns of"))));
+        for form in forms {
+            match files::read_product(&files.resolve(&place(form))) {
+                Ok(bytes) => outcome.products.push((form, bytes.into())),
+                // Only a root signature may be lacking in a shader that DXC has compiled.
+                Err(error) if form == Form::RootSignature && files::is_absence(&error) => {
+                    outcome
+                        .diagnostics
+                        .push(messages::warning(about("wrote no root signature for")));
+                }
+                Err(error) => {
+                    return Err(io::Error::other(format!("its {form:?} output: {error}")));
+                }
+            }
+        }
+        Ok(outcome)
+    }
 }
 
 fn flags_for(form: Form) -> Option<&'static [&'static str]> {

@@ -1,38 +1,65 @@
-//! Serves `#include` from the file system, and records each path that it tries.
+//! Answers the preprocessor's lookups from the file system, and records each.
 
-use std::fs;
 use std::sync::Arc;
 
+use camino::Utf8Path;
+use dxil_db::{Answer, Includes, Lookup, Question};
 use rustc_hash::FxHashSet;
 
-use crate::files::{Files, STANDARD_STREAM, Sighting};
+use crate::files::{self, Aspect, Dependency, Files, STANDARD_STREAM};
+use crate::plan::Shader;
 
 pub struct RecordingIncludes<'a> {
     files: &'a Files,
-    tried: FxHashSet<String>,
-    pub reads: Vec<Sighting>,
+    shader: &'a Shader,
+    asked: FxHashSet<Lookup>,
+    pub lookups: Vec<Lookup>,
+    /// One for each lookup.
+    pub dependencies: Vec<Dependency>,
     pub bytes_read: usize,
 }
 
 impl<'a> RecordingIncludes<'a> {
-    pub fn new(files: &'a Files) -> Self {
-        RecordingIncludes { files, tried: FxHashSet::default(), reads: Vec::new(), bytes_read: 0 }
+    pub fn new(files: &'a Files, shader: &'a Shader) -> Self {
+        let (asked, lookups, dependencies) = Default::default();
+        RecordingIncludes { files, shader, asked, lookups, dependencies, bytes_read: 0 }
     }
 }
 
-impl dxil_db::Includes for RecordingIncludes<'_> {
-    fn read(&mut self, path: &str) -> Option<Arc<str>> {
-        let path = if path == STANDARD_STREAM { "./-" } else { path };
-        let content = self.files.header(path.into());
-        if self.tried.insert(path.to_owned()) {
-            self.reads.push(self.files.sight(path.into(), content.as_deref()));
-            self.bytes_read += content.as_ref().map_or(0, |content| content.bytes.len());
-        }
-        Some(content?.text())
+/// What a lookup of `shader` asks of the file system, given its spelled `path`.
+pub fn translate<'p>(shader: &Shader, lookup: &Lookup, path: &'p str) -> (Aspect, &'p Utf8Path) {
+    let aspect = match lookup.question {
+        Question::Text => Aspect::Content,
+        Question::Identity => Aspect::Identity(shader.input.parent().unwrap_or("".into()).into()),
+        question => Aspect::Name(question),
+    };
+    (aspect, if path == STANDARD_STREAM { "./-" } else { path }.into())
+}
+
+impl Includes for RecordingIncludes<'_> {
+    fn read(&mut self, _: &str) -> Option<Arc<str>> {
+        unreachable!("only `look_up` calls this")
     }
 
-    fn entries(&mut self, folder: &str) -> Vec<String> {
-        let entries = fs::read_dir(self.files.resolve(folder.into())).into_iter().flatten();
-        entries.filter_map(|entry| entry.ok()?.file_name().into_string().ok()).collect()
+    fn look_up(&mut self, lookup: &Lookup, path: &str) -> Answer<Arc<str>> {
+        let (aspect, path) = translate(self.shader, lookup, path);
+        let read = (aspect == Aspect::Content).then(|| self.files.header(path));
+        if self.asked.insert(lookup.clone()) {
+            self.lookups.push(lookup.clone());
+            self.dependencies.push(match &read {
+                Some(read) => self.files.record(path, read),
+                None => self.files.dependency(aspect.clone(), path.to_owned()),
+            });
+            self.bytes_read += read.iter().flatten().map(|it| it.bytes.len()).sum::<usize>();
+        }
+        match read {
+            Some(Ok(content)) => Answer::Text(content.text()),
+            Some(Err(error)) if files::is_absence(&error) => Answer::Nothing,
+            Some(Err(error)) => Answer::Error(error.to_string()),
+            None => match self.files.name(&aspect, path) {
+                Ok(name) => name.map_or(Answer::Nothing, Answer::Name),
+                Err(cause) => Answer::Error(cause),
+            },
+        }
     }
 }

@@ -2,13 +2,32 @@
 
 use dxil_container::read::Container;
 use dxil_container::{Part, PartName, Signing};
-use dxil_db::{Compiler, Diagnostic, Emit, Source};
+use dxil_db::{Compiler, Diagnostic, Emit, Note, Source};
 
 use super::includes::RecordingIncludes;
 use super::{Job, Origin, Outcome, Verdict};
 use crate::command_line::Tuning;
+use crate::files::Dependency;
 use crate::messages;
 use crate::plan::{Form, Language};
+
+/// What the preprocessor asks for with the flags that this compiler understands, and whether it
+/// reached the end. `-spirv` defines a macro.
+pub fn scan_dependencies(job: Job) -> (Vec<Dependency>, bool) {
+    let Ok(Tuning { mut options, .. }) = Tuning::for_shader(job.shader) else {
+        return (Vec::new(), false);
+    };
+    options.emit = Emit::Preprocessed;
+    if job.shader.flags.iter().any(|flag| flag == "-spirv") {
+        options.hlsl.defines.push(("__spirv__".into(), "1".into()));
+    }
+    options.hlsl.profile = options.hlsl.profile.replace("_6_x", "_6_9");
+    let (text, mut includes) =
+        (dxil_db::decode(job.source), RecordingIncludes::new(job.files, job.shader));
+    let output =
+        Compiler::new().compile(&Source::hlsl(job.shader.path(), &text), &options, &mut includes);
+    (includes.dependencies, output.bytes.is_some())
+}
 
 /// Also returns how many bytes of source the compiler has read.
 pub fn compile(compiler: &mut Compiler, job: Job) -> (Outcome, usize) {
@@ -17,14 +36,12 @@ pub fn compile(compiler: &mut Compiler, job: Job) -> (Outcome, usize) {
         Err(failure) => return (Outcome::error(failure.message), 0),
     };
     if let Some(refusal) = tuning.refusal() {
-        return (Outcome { verdict: Verdict::Unsupported, ..Outcome::error(refusal) }, 0);
+        let notes = vec![Note { message: Tuning::ADVICE.into(), location: None }];
+        let diagnostics = vec![Diagnostic { notes, ..messages::error(refusal) }];
+        return (Outcome { diagnostics, ..Outcome::of(Verdict::Unsupported) }, 0);
     }
     let text = dxil_db::decode(job.source);
-    let path = if job.shader.input == crate::files::STANDARD_STREAM {
-        "<stdin>"
-    } else {
-        job.shader.input.as_str()
-    };
+    let path = job.shader.path();
     let source = match job.shader.language() {
         Language::Hlsl => Source::hlsl(path, &text),
         Language::Ir | Language::Bitcode => Source::ir(path, &text),
@@ -34,7 +51,7 @@ pub fn compile(compiler: &mut Compiler, job: Job) -> (Outcome, usize) {
         job,
         tuning,
         source,
-        includes: RecordingIncludes::new(job.files),
+        includes: RecordingIncludes::new(job.files, job.shader),
         outcome: Outcome::default(),
         has_messages: false,
     };
@@ -50,7 +67,7 @@ pub fn compile(compiler: &mut Compiler, job: Job) -> (Outcome, usize) {
     if !outcome.succeeded() {
         outcome.products.clear();
     }
-    outcome.reads = includes.reads;
+    (outcome.lookups, outcome.dependencies) = (includes.lookups, includes.dependencies);
     (outcome, text.len() + includes.bytes_read)
 }
 
@@ -99,12 +116,13 @@ impl Run<'_> {
                 // Spares a large library a copy.
                 Emit::Object
                     if self.job.shader.forms == [Form::Container]
-                        && self.tuning.stripped.is_empty() =>
+                        && self.tuning.stripped.is_empty()
+                        && self.tuning.debug_name.is_none() =>
                 {
                     Some(self.emit(Emit::Object)?)
                 }
                 Emit::Object => {
-                    let whole = container.take().or_else(|| self.emit(Emit::Object))?;
+                    let whole = container.take().or_else(|| self.whole_container())?;
                     let product = self.cut_from(&whole, form);
                     container = Some(whole);
                     product
@@ -114,6 +132,18 @@ impl Run<'_> {
             self.outcome.products.extend(product.map(|bytes| (form, bytes.into())));
         }
         Some(())
+    }
+
+    /// As in DXC, a container may name a file of debug data though none is made.
+    fn whole_container(&mut self) -> Option<Vec<u8>> {
+        let bytes = self.emit(Emit::Object)?;
+        let Some(name) = &self.tuning.debug_name else { return Some(bytes) };
+        let container = Container::parse(&bytes).expect("the compiler writes whole containers");
+        let mut parts = parts_of(&container, |_| true);
+        let code = [PartName::HASH, PartName::PROGRAM];
+        let at = parts.iter().position(|part| code.contains(&part.name)).unwrap_or(parts.len());
+        parts.insert(at, dxil_container::write::debug_name(name));
+        Some(assemble_like(&container, &parts))
     }
 
     /// `None` once the outcome says why there is nothing.
@@ -189,7 +219,7 @@ impl Run<'_> {
         };
         let Some(data) = container.part(name) else {
             if !self.job.skips_absent_parts {
-                let message = format!("{} has no {what} to write", self.job.shader.input);
+                let message = format!("the shader has no {what} to write");
                 self.outcome.diagnostics.push(messages::warning(message));
             }
             return None;
@@ -209,10 +239,18 @@ impl Run<'_> {
 }
 
 fn with_parts(container: &Container, is_kept: impl Fn(PartName) -> bool) -> Vec<u8> {
+    assemble_like(container, &parts_of(container, is_kept))
+}
+
+fn parts_of(container: &Container, is_kept: impl Fn(PartName) -> bool) -> Vec<Part> {
     let kept = container.parts().iter().filter(|(name, _)| is_kept(*name));
-    let parts: Vec<_> = kept.map(|&(name, data)| Part { name, data: data.to_vec() }).collect();
+    kept.map(|&(name, data)| Part { name, data: data.to_vec() }).collect()
+}
+
+/// Signed if `container` is.
+fn assemble_like(container: &Container, parts: &[Part]) -> Vec<u8> {
     let is_signed = container.digest().iter().any(|&byte| byte != 0);
-    dxil_container::assemble(&parts, if is_signed { Signing::Signed } else { Signing::Unsigned })
+    dxil_container::assemble(parts, if is_signed { Signing::Signed } else { Signing::Unsigned })
 }
 
 fn emit_for(form: Form) -> Emit {

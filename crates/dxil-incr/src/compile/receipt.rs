@@ -6,7 +6,7 @@ use serde::{Deserialize, Serialize};
 
 use super::includes::RecordingIncludes;
 use super::{Origin, Outcome, Products, Stored};
-use crate::files::{Files, Sighting};
+use crate::files::{Dependency, Files};
 use crate::plan::Shader;
 
 #[derive(Clone, Serialize, Deserialize)]
@@ -19,8 +19,8 @@ pub struct Receipt {
 
 /// The files as they are now, of a shader that needs no compile.
 pub struct Unaffected {
-    pub source: Sighting,
-    pub reads: Vec<Sighting>,
+    pub source: Dependency,
+    pub dependencies: Vec<Dependency>,
 }
 
 impl Receipt {
@@ -32,13 +32,16 @@ impl Receipt {
     /// An error names the edit that reaches the shader.
     pub fn check(&self, shader: &Shader, files: &Files) -> Result<Unaffected, String> {
         let input = &shader.input;
-        let content = files.read_shared(input).map_err(|_| format!("{input} is gone"))?;
-        let mut includes = RecordingIncludes::new(files);
-        match self.footprint.change(&Source::hlsl(input.as_str(), &content.text()), &mut includes) {
+        let read = files.read_shared(input);
+        let text = read.as_ref().map_err(|_| format!("{input} is gone"))?.text();
+        let (source, mut includes) =
+            (Source::hlsl(shader.path(), &text), RecordingIncludes::new(files, shader));
+        match self.footprint.change(&source, &shader.include_folders, &mut includes) {
             Some(edit) => Err(edit),
-            None => {
-                Ok(Unaffected { source: files.sight(input, Some(&content)), reads: includes.reads })
-            }
+            None => Ok(Unaffected {
+                source: files.record(input, &read),
+                dependencies: includes.dependencies,
+            }),
         }
     }
 
@@ -53,12 +56,12 @@ impl Receipt {
     }
 
     /// The earlier outcome, unless the cache has dropped it.
-    pub fn redeem(&self, cache: &Cache, reads: &[Sighting]) -> Option<Outcome> {
+    pub fn redeem(&self, cache: &Cache, dependencies: &[Dependency]) -> Option<Outcome> {
         Some(Outcome {
             origin: Origin::Cache,
             products: self.products(cache)?,
             diagnostics: self.warnings.clone(),
-            reads: reads.to_vec(),
+            dependencies: dependencies.to_vec(),
             footprint: Some(self.footprint.clone()),
             entry: self.entry,
             ..Outcome::default()

@@ -27,13 +27,13 @@ impl Twins {
     ) -> Option<(Products, Reach)> {
         let key = key(shader, tokens);
         self.products.exclusively(key, || {
-            if let Some(hit) = self.products.lookup(key, |_| None) {
+            if let Some(hit) = self.products.lookup(key, &[], |_| None) {
                 let products = postcard::from_bytes(&hit.result).expect("this process wrote them");
                 return Some((products, self.reaches.get(&key).expect("stored together").clone()));
             }
             let (products, reach) = compile()?;
             self.reaches.insert(key, reach);
-            self.products.store(key, &[], &products);
+            self.products.store(key, &[], &products, &[]);
             None
         })
     }

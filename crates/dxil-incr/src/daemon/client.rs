@@ -5,7 +5,7 @@ use std::process::{self, Stdio};
 use std::sync::Mutex;
 use std::sync::mpsc::{self, RecvTimeoutError};
 use std::time::{Duration, Instant};
-use std::{env, path, thread};
+use std::{env, thread};
 
 use interprocess::local_socket::Stream;
 
@@ -33,7 +33,7 @@ impl Client {
         }
         let request = Compile {
             identity: IDENTITY.to_owned(),
-            folder: path::absolute(job.files.base().join(".")).ok()?.to_str()?.to_owned(),
+            folder: job.files.absolute_base().to_str()?.to_owned(),
             shader: job.shader.clone(),
             source_size: job.source.len() as u64,
             threads: job.threads,
@@ -47,7 +47,7 @@ impl Client {
             exchange(&stream, &Command::Compile(request), &source, alive)
         });
         let cause = match reply {
-            Ok(Reply::Done { outcome, .. }) => return Some(outcome),
+            Ok(Reply::Done { outcome, .. }) => return Some(outcome.outcome),
             _ if job.cancel.is_cancelled() => return Some(Outcome::of(Verdict::Cancelled)),
             Ok(Reply::Refused(cause)) => cause,
             Ok(_) => "its answer makes no sense".to_owned(),
@@ -81,6 +81,7 @@ pub fn ask(address: &Address, command: Command) -> io::Result<Option<Reply>> {
 }
 
 /// `limits` are the arguments for a daemon that has to be started.
+#[expect(clippy::disallowed_methods, reason = "the daemon is this very compiler")]
 pub fn connect_or_start(address: &Address, limits: &[String]) -> io::Result<Stream> {
     if let Some(stream) = address.connect()? {
         return Ok(stream);
@@ -121,6 +122,7 @@ fn exchange(
             Reply::Done { mut outcome, sizes } => {
                 for &(form, size) in &sizes {
                     outcome
+                        .outcome
                         .products
                         .push((form, protocol::receive_bytes(&mut reader, size)?.into()));
                 }

@@ -8,7 +8,7 @@ use serde::de::DeserializeOwned;
 use serde::{Deserialize, Serialize};
 
 use crate::compile::Outcome;
-use crate::files::LARGEST_SOURCE;
+use crate::files::{Dependency, LARGEST_SOURCE};
 use crate::plan::{Form, Shader};
 
 /// How often a daemon at work says so.
@@ -46,12 +46,21 @@ pub enum Reply {
     Working,
     /// The products follow, in the order of `sizes`.
     Done {
-        outcome: Outcome,
+        outcome: Box<Done>,
         sizes: Vec<(Form, u64)>,
     },
     Status(Status),
     Stopping,
     Refused(String),
+}
+
+#[derive(Serialize, Deserialize)]
+pub struct Done {
+    #[serde(flatten)]
+    pub outcome: Outcome,
+    /// Of its dependencies, each path that an `#include` tried, for clients that know no others.
+    #[serde(skip_deserializing)]
+    pub reads: Vec<Dependency>,
 }
 
 #[derive(Serialize, Deserialize)]

@@ -11,11 +11,11 @@ use std::{process, thread};
 use interprocess::local_socket::Stream;
 use interprocess::local_socket::traits::ListenerExt;
 
-use super::protocol::{self, Command, Compile, HEARTBEAT, Reply, Status};
+use super::protocol::{self, Command, Compile, Done, HEARTBEAT, Reply, Status};
 use super::socket::{self, Address};
 use crate::cancel::Cancel;
 use crate::compile::{Compilers, Job, Outcome};
-use crate::files::{Files, Stamps};
+use crate::files::{Aspect, Files, Stamps};
 use crate::{IDENTITY, stack};
 
 struct Server {
@@ -138,6 +138,8 @@ impl Server {
 fn send_outcome(mut stream: &Stream, mut outcome: Outcome) -> io::Result<()> {
     let products = std::mem::take(&mut outcome.products);
     let sizes = products.iter().map(|(form, bytes)| (*form, bytes.len() as u64)).collect();
-    protocol::send(stream, &Reply::Done { outcome, sizes })?;
+    let reads =
+        outcome.dependencies.iter().filter(|it| it.aspect == Aspect::Content).cloned().collect();
+    protocol::send(stream, &Reply::Done { outcome: Box::new(Done { outcome, reads }), sizes })?;
     products.iter().try_for_each(|(_, bytes)| stream.write_all(bytes))
 }

@@ -1,5 +1,7 @@
 //! Where the daemon listens, so that only its user can reach it.
 
+#![expect(clippy::disallowed_methods, reason = "no compile reads these files")]
+
 #[cfg_attr(unix, path = "socket/unix.rs")]
 #[cfg_attr(windows, path = "socket/windows.rs")]
 mod system;

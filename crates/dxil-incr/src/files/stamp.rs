@@ -1,6 +1,7 @@
 //! What a file's metadata says about whether it has changed.
 
-use std::fs::Metadata;
+use std::fs::{File, Metadata};
+use std::path::Path;
 use std::time::{Duration, SystemTime, UNIX_EPOCH};
 
 use serde::{Deserialize, Serialize};
@@ -14,20 +15,33 @@ const COARSE_TICK: Duration = Duration::from_millis(2100);
 pub struct Stamp {
     pub size: u64,
     modified: Duration,
-    /// Unlike `modified`, no program can set this back, where the system has it.
+    /// Unlike `modified`, no program can set this back. It is zero where the disk lacks it.
     changed: Duration,
-    inode: u64,
+    /// Differs for a file that was moved into its place.
+    id: u64,
     /// The file could have changed again without changing the rest, so this vouches for nothing.
     is_fresh: bool,
 }
 
 impl Stamp {
     /// `None` for what is no regular file.
-    pub fn of(metadata: &Metadata) -> Option<Stamp> {
-        let modified = metadata.modified().ok()?.duration_since(UNIX_EPOCH).ok()?;
-        let (changed, inode) = change_time_and_inode(metadata)?;
+    pub fn of(file: &File, metadata: &Metadata) -> Option<Stamp> {
+        Stamp::new(metadata, system::change_time_and_id(file, metadata))
+    }
+
+    pub fn at(path: &Path) -> Option<Stamp> {
+        system::stamp_at(path)
+    }
+
+    fn new(metadata: &Metadata, (changed, id): (Duration, u64)) -> Option<Stamp> {
+        let modified = metadata.modified().ok()?.duration_since(UNIX_EPOCH).unwrap_or_default();
         let size = metadata.len();
-        metadata.is_file().then_some(Stamp { size, modified, changed, inode, is_fresh: false })
+        metadata.is_file().then_some(Stamp { size, modified, changed, id, is_fresh: false })
+    }
+
+    /// Whether a file that had this stamp and has `today`'s must be unchanged.
+    pub fn vouches_for(self, today: Stamp) -> bool {
+        self == today && !self.changed.is_zero()
     }
 
     /// The stamp of a file that was read from `now` on.
@@ -49,16 +63,60 @@ impl Stamp {
 }
 
 #[cfg(unix)]
-fn change_time_and_inode(metadata: &Metadata) -> Option<(Duration, u64)> {
+mod system {
     use std::os::unix::fs::MetadataExt;
-    let (seconds, nanoseconds) = (metadata.ctime().try_into(), metadata.ctime_nsec().try_into());
-    Some((Duration::new(seconds.ok()?, nanoseconds.ok()?), metadata.ino()))
+
+    use super::*;
+
+    pub fn stamp_at(path: &Path) -> Option<Stamp> {
+        let metadata = path.metadata().ok()?;
+        Stamp::new(&metadata, from(&metadata))
+    }
+
+    pub fn change_time_and_id(_: &File, metadata: &Metadata) -> (Duration, u64) {
+        from(metadata)
+    }
+
+    fn from(metadata: &Metadata) -> (Duration, u64) {
+        let seconds = metadata.ctime().try_into().unwrap_or(0);
+        (Duration::new(seconds, metadata.ctime_nsec() as u32), metadata.ino())
+    }
 }
 
-/// The time of creation at least tells of a file that was replaced by another.
-#[cfg(not(unix))]
-fn change_time_and_inode(metadata: &Metadata) -> Option<(Duration, u64)> {
-    Some((metadata.created().ok()?.duration_since(UNIX_EPOCH).ok()?, 0))
+#[cfg(windows)]
+mod system {
+    use std::os::windows::fs::OpenOptionsExt;
+    use std::os::windows::io::AsRawHandle;
+
+    use windows_sys::Win32::Storage::FileSystem::{
+        BY_HANDLE_FILE_INFORMATION, FILE_BASIC_INFO, FILE_READ_ATTRIBUTES, FileBasicInfo,
+        GetFileInformationByHandle, GetFileInformationByHandleEx,
+    };
+
+    use super::*;
+
+    pub fn stamp_at(path: &Path) -> Option<Stamp> {
+        let file = File::options().access_mode(FILE_READ_ATTRIBUTES).open(path).ok()?;
+        Stamp::of(&file, &file.metadata().ok()?)
+    }
+
+    #[expect(unsafe_code)]
+    pub fn change_time_and_id(file: &File, _: &Metadata) -> (Duration, u64) {
+        /// Windows counts tenths of a microsecond from 1601.
+        const TICKS_BEFORE_1970: i64 = 116_444_736_000_000_000;
+        let (mut times, mut ids) =
+            (FILE_BASIC_INFO::default(), BY_HANDLE_FILE_INFORMATION::default());
+        // SAFETY: the handle is open, and each pointer is to what its call fills in. A call that
+        // fails leaves zeros, which vouch for nothing.
+        unsafe {
+            let (handle, size) = (file.as_raw_handle(), size_of_val(&times) as u32);
+            GetFileInformationByHandleEx(handle, FileBasicInfo, (&raw mut times).cast(), size);
+            GetFileInformationByHandle(handle, &mut ids);
+        }
+        let ticks = u64::try_from(times.ChangeTime.saturating_sub(TICKS_BEFORE_1970)).unwrap_or(0);
+        let id = u64::from(ids.nFileIndexHigh) << 32 | u64::from(ids.nFileIndexLow);
+        (Duration::from_nanos(ticks.saturating_mul(100)), id)
+    }
 }
 
 #[cfg(test)]
@@ -69,7 +127,7 @@ mod tests {
     fn a_stamp_settles_one_tick_after_the_last_change() {
         let settled = |changed: Duration, later: u64| {
             let stamp =
-                Stamp { size: 0, modified: Duration::ZERO, changed, inode: 0, is_fresh: false };
+                Stamp { size: 0, modified: Duration::ZERO, changed, id: 0, is_fresh: false };
             stamp.is_settled(UNIX_EPOCH + changed + Duration::from_millis(later))
         };
         let (fine, coarse) = (Duration::new(100, 123_456), Duration::from_secs(100));

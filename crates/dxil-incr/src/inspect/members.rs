@@ -42,20 +42,25 @@ impl Annotations {
         let annotations = self.0.get(&parent)?.operands().skip(1);
         for (&ty, annotation) in parent.as_struct()?.fields.iter().zip(annotations) {
             let tags = annotation.as_node().filter(|_| records.len() < MAX_MEMBERS)?;
-            let name = format!("{path}{}", tagged(tags, tag::NAME)?.as_str()?);
             let offset = base.saturating_add(tagged(tags, tag::OFFSET)?.as_u32()?);
+            if let Some(fields) = tagged(tags, tag::BIT_FIELDS) {
+                for field in fields.as_node()?.operands() {
+                    let tags = field.as_node().filter(|_| records.len() < MAX_MEMBERS)?;
+                    let mut record =
+                        record(&name_in(path, tags), offset, type_name(ty, tags, None), &[], None);
+                    record["first_bit"] = tagged(tags, tag::OFFSET)?.as_u32().into();
+                    record["bits"] = tagged(tags, tag::BIT_WIDTH)?.as_u32().into();
+                    records.push(record);
+                }
+                continue;
+            }
+            let name = name_in(path, tags);
             let (mut lengths, element) = dimensions(ty);
             let matrix = tagged(tags, tag::MATRIX).and_then(|it| Matrix::read(it.as_node()?));
             if matrix.is_some_and(|it| it.is_stored_as_array(element, lengths.last())) {
                 lengths.pop();
             }
-            records.push(json!({
-                "name": name,
-                "offset": offset,
-                "type": type_name(element, tags, matrix),
-                "array": lengths,
-                "row_major": matrix.map(|it| it.is_row_major),
-            }));
+            records.push(record(&name, offset, type_name(element, tags, matrix), &lengths, matrix));
             if matrix.is_none() && self.0.contains_key(&element) {
                 self.add_members(
                     element,
@@ -67,6 +72,24 @@ impl Annotations {
         }
         Some(())
     }
+}
+
+/// A member may have no name, as where an older validator knows no bit fields.
+fn name_in(path: &str, tags: &MdNode) -> String {
+    let name = tagged(tags, tag::NAME);
+    format!("{path}{}", name.as_ref().and_then(Md::as_str).unwrap_or_default())
+}
+
+fn record(name: &str, offset: u32, ty: String, lengths: &[u64], matrix: Option<Matrix>) -> Value {
+    json!({
+        "name": name,
+        "offset": offset,
+        "type": ty,
+        "array": lengths,
+        "row_major": matrix.map(|it| it.is_row_major),
+        "first_bit": null,
+        "bits": null,
+    })
 }
 
 #[derive(Clone, Copy)]

@@ -17,6 +17,13 @@ pub fn render(target: &str, input: &Utf8Path, headers: &[&Utf8Path], empty_rules
     text
 }
 
+/// Adds a dependency on a file that nothing makes, for which both readers run the command again.
+pub fn never_up_to_date(depfile: &str) -> String {
+    const ABSENT: &str = "dxil-incr-unknown-inputs";
+    let (rule, others) = depfile.split_at(depfile.find("\n\n").unwrap_or(depfile.len() - 1));
+    format!("{rule} \\\n  {ABSENT}{others}\n{ABSENT}:\n")
+}
+
 fn escape(path: &str) -> String {
     let mut escaped = String::new();
     for (index, character) in path.char_indices() {

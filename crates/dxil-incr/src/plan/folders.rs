@@ -1,5 +1,7 @@
 //! Plans a build of files and folders: each IR file becomes `OUT/<same path>.dxil`.
 
+#![expect(clippy::disallowed_methods, reason = "each build searches anew, and so needs no record")]
+
 use std::path::Path;
 
 use camino::{Utf8Path, Utf8PathBuf};

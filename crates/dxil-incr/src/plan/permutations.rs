@@ -29,12 +29,16 @@ pub fn read(text: &str, defines: &[String]) -> Result<Vec<Permutation>, LineErro
     for (line, text) in (1..).zip(text.lines().flat_map(|line| line.split('\r')).map(str::trim)) {
         let fail = |message: &str| LineError { line, message: message.to_owned() };
         if let Some(directive) = text.strip_prefix('#') {
-            let directive = directive.split("//").next().unwrap_or_default();
+            let directive = directive.split('/').next().unwrap_or_default();
+            // As in ShaderMake, the rest of the line is a remark, and so is any line that is skipped.
             match directive.split_whitespace().collect::<Vec<_>>()[..] {
                 ["ifdef", name] => conditions.push((line, defines.iter().any(|set| set == name))),
-                ["if", value @ ("0" | "1")] => conditions.push((line, value == "1")),
-                ["else"] => conditions.last_mut().ok_or(fail("`#else` without `#if`"))?.1 ^= true,
-                ["endif"] => _ = conditions.pop().ok_or(fail("`#endif` without `#if`"))?,
+                ["if", value @ ("0" | "1"), ..] => conditions.push((line, value == "1")),
+                ["else", ..] => {
+                    conditions.last_mut().ok_or(fail("`#else` without `#if`"))?.1 ^= true
+                }
+                ["endif", ..] => _ = conditions.pop().ok_or(fail("`#endif` without `#if`"))?,
+                _ if conditions.iter().any(|condition| !condition.1) => {}
                 _ => return Err(fail("expected `#ifdef NAME`, `#if 0|1`, `#else` or `#endif`")),
             }
         } else if !text.is_empty() && !text.starts_with("//") && conditions.iter().all(|c| c.1) {
@@ -121,6 +125,12 @@ mod tests {
     fn conditions_nest() {
         let text = "#ifdef ON\na\n#if 0\nb\n#else\nc\n#endif\n#endif\n#ifdef VALUE\n#if 1\nd\n#endif\n#endif";
         assert_eq!(lines(text).unwrap(), ["a", "c"]);
+    }
+
+    #[test]
+    fn remarks_may_follow_a_directive_or_fill_a_skipped_line() {
+        let text = "#if 0 for now\n# a note\n#else/* x */\na\n#endif /* x */";
+        assert_eq!(lines(text).unwrap(), ["a"]);
     }
 
     #[test]

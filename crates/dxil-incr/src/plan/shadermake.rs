@@ -1,19 +1,21 @@
 //! Plans a build from a ShaderMake configuration, with ShaderMake's options and output names.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 
 use camino::{Utf8Component, Utf8Path, Utf8PathBuf};
 use clap::{CommandFactory, FromArgMatches};
 use dxil_cache::Key;
+use rustc_hash::FxHashSet;
+use serde::Serialize;
 
 use super::permutations::{self, LineError};
-use super::{ArrayHeader, Form, Output, Plan, Recipe, Shader, Target};
+use super::{ArrayHeader, Configuration, Form, Output, Plan, Recipe, Shader, Target};
 use crate::command_line::{self, split_words};
 use crate::failure::Failure;
 use crate::files::Files;
 
 /// The options of `build` that bear only on a configuration.
-#[derive(clap::Args)]
+#[derive(Serialize, clap::Args)]
 #[command(next_help_heading = "For a ShaderMake configuration", rename_all = "camelCase")]
 pub struct ConfigOptions {
     /// Write each permutation's container (the default, if no other output is asked for)
@@ -96,7 +98,7 @@ struct Family {
 impl Template<'_> {
     pub fn add(&self, files: &Files, config: &Utf8Path, plan: &mut Plan) -> Result<(), Failure> {
         let content = files.read(config);
-        files.sight(config, content.as_deref().ok());
+        files.record(config, &content);
         let content =
             content.map_err(|error| Failure::error(format!("cannot read {config}: {error}")))?;
         let families = self.families(config, &dxil_db::decode(&content.bytes)).map_err(
@@ -105,8 +107,14 @@ impl Template<'_> {
                 ..Failure::error(message)
             },
         )?;
+        let first = plan.targets.len();
         plan.targets
             .extend(families.into_iter().flat_map(|(name, family)| self.targets(&name, family)));
+        // Only a define without a value is seen by `#ifdef`.
+        let switches: BTreeSet<_> = self.defines.iter().filter(|it| !it.contains('=')).collect();
+        let selection = Key::of(&crate::to_bytes(&(self.options, self.extension, switches)));
+        let targets = first..plan.targets.len();
+        plan.configurations.push(Configuration { path: config.to_owned(), selection, targets });
         Ok(())
     }
 
@@ -167,10 +175,10 @@ impl Template<'_> {
         flags.extend_from_slice(self.flags);
         flags.extend(line.dxil_options.iter().flat_map(|options| split_words(options)));
 
-        let mut shader = command_line::shader_with(&flags)?;
+        let mut shader = command_line::compiler_flags(&flags)?.shader;
         shader
             .include_folders
-            .splice(..0, self.include_folders.iter().map(|folder| root.join(folder)));
+            .splice(..0, self.include_folders.iter().map(|folder| root.join(folder).into()));
         shader.input =
             root.iter().chain(self.options.source_dir.iter().map(|it| it.as_str())).collect();
         shader.input.push(&line.source);
@@ -204,17 +212,18 @@ impl Template<'_> {
 
     fn targets(&self, name: &str, Family { keys, shaders, .. }: Family) -> Vec<Target> {
         let &ConfigOptions { binary, header, binary_blob, header_blob, .. } = self.options;
+        let names = permutation_names(name, &keys);
         if !self.wants_blob() || keys == [""] {
             let wanted = [binary || binary_blob || !(header || header_blob), header || header_blob];
-            let target = |(key, shader): (String, Shader)| Target {
+            let target = |((key, name), shader): ((String, String), Shader)| Target {
                 shaders: vec![shader],
-                outputs: self.permutation_outputs(name, &key, 0, wanted),
+                outputs: self.permutation_outputs(&name, &key, 0, wanted),
             };
-            return keys.into_iter().zip(shaders).map(target).collect();
+            return keys.into_iter().zip(names).zip(shaders).map(target).collect();
         }
         let blob = |header| Recipe::Blob { keys: keys.clone(), header };
         let mut outputs = self.outputs(name, "", [binary_blob, header_blob], blob);
-        for (index, key) in keys.iter().enumerate() {
+        for (index, (key, name)) in keys.iter().zip(&names).enumerate() {
             outputs.extend(self.permutation_outputs(name, key, index, [binary, header]));
         }
         vec![Target { shaders, outputs }]
@@ -227,11 +236,7 @@ impl Template<'_> {
         shader: usize,
         wanted: [bool; 2],
     ) -> Vec<Output> {
-        let name = match key {
-            "" => name.to_owned(),
-            _ => format!("{name}_{}", Key::of(key.as_bytes()).to_string()[..8].to_uppercase()),
-        };
-        self.outputs(&name, key, wanted, |header| Recipe::Permutation { shader, header })
+        self.outputs(name, key, wanted, |header| Recipe::Permutation { shader, header })
     }
 
     fn outputs(
@@ -305,9 +310,49 @@ impl Family {
     }
 }
 
+/// `family` with eight hex digits of each key's hash. A key whose digits an earlier one has takes
+/// those of the hash's hash, until they are nobody's.
+fn permutation_names(family: &str, keys: &[String]) -> Vec<String> {
+    let digits =
+        |hash: &Key| u32::from_be_bytes(*hash.as_ref().first_chunk().expect("it has 32 bytes"));
+    let hashes: Vec<_> = keys.iter().map(|key| Key::of(key.as_bytes())).collect();
+    let (wanted, mut taken): (FxHashSet<_>, FxHashSet<_>) =
+        (hashes.iter().map(digits).collect(), Default::default());
+    let name = |(key, mut hash): (&String, Key)| {
+        if key.is_empty() {
+            return family.to_owned();
+        }
+        let mut is_free = taken.insert(digits(&hash));
+        while !is_free {
+            hash = Key::of(hash.as_ref());
+            is_free = !wanted.contains(&digits(&hash)) && taken.insert(digits(&hash));
+        }
+        format!("{family}_{:08X}", digits(&hash))
+    };
+    keys.iter().zip(hashes).map(name).collect()
+}
+
 /// The first paragraph of clap's message, on one line.
 fn gist(error: &clap::Error) -> String {
     let text = error.to_string();
     let paragraph = text.trim_start_matches("error: ").split("\n\n").next().unwrap_or_default();
     paragraph.split_whitespace().collect::<Vec<_>>().join(" ")
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn only_a_permutation_that_collides_gets_other_digits() {
+        let keys: Vec<_> = (0..200_000).map(|value| format!("A={value}")).collect();
+        let names = permutation_names("a", &keys);
+        assert_eq!(names.iter().collect::<FxHashSet<_>>().len(), keys.len());
+        let mut plain = FxHashSet::default();
+        for (key, name) in keys.iter().zip(&names) {
+            let own = format!("a_{}", Key::of(key.as_bytes()).to_string()[..8].to_uppercase());
+            assert_eq!(own == *name, plain.insert(own.clone()), "{key}");
+        }
+        assert!(plain.len() < keys.len(), "some collide");
+    }
 }

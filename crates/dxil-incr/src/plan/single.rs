@@ -22,7 +22,11 @@ pub fn plan(request: &Request) -> Result<Plan, Failure> {
         };
         outputs.push(Output {
             path,
-            recipe: Recipe::Depfile { target, empty_rules: asked.empty_rules },
+            recipe: Recipe::Depfile {
+                target,
+                empty_rules: asked.empty_rules,
+                lists_folders: asked.depends_on_folders,
+            },
         });
     }
     if asked.lists_includes {
@@ -35,8 +39,7 @@ pub fn plan(request: &Request) -> Result<Plan, Failure> {
     let debug_file =
         asked.parts.iter().find(|(form, path)| *form == Form::DebugData && !names_folder(path));
     shader.flags.splice(..0, debug_file.map(|(_, path)| format!("--debug-name={path}")));
-    let plan =
-        Plan { targets: vec![Target { shaders: vec![shader], outputs }], searched: Vec::new() };
+    let plan = Plan { targets: vec![Target { shaders: vec![shader], outputs }], ..Plan::default() };
     plan.refuse_clashes().map_err(|failure| Failure::usage(failure.message))?;
     Ok(plan)
 }

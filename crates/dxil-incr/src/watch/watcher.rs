@@ -2,6 +2,8 @@
 //!
 //! Folders are watched, not files: editors save by rename, and an absent file has no watch.
 
+#![expect(clippy::disallowed_methods, reason = "what it learns only says when to build")]
+
 use std::ffi::{OsStr, OsString};
 use std::path::{Path, PathBuf};
 use std::sync::mpsc::{self, Receiver, Sender};

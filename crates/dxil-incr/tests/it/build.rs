@@ -8,6 +8,9 @@ use expect_test::expect;
 use crate::ir;
 use crate::project::{Project, Run, counts};
 
+#[path = "../../build/identity.rs"]
+mod identity;
+
 const BUILD: &str = "build src --out out";
 
 fn three_shaders() -> Project {
@@ -44,9 +47,8 @@ fn a_rebuild_costs_what_changed() {
 #[test]
 fn an_edit_that_keeps_size_and_time_is_noticed() {
     let project = three_shaders();
-    // Only Unix has a time that gives away an edit to an old file. Any system doubts a new one.
-    let old = cfg!(unix).then_some(SystemTime::UNIX_EPOCH + Duration::from_nanos(1));
-    for time in old.into_iter().chain([SystemTime::now() + Duration::from_secs(1000)]) {
+    let old = SystemTime::UNIX_EPOCH + Duration::from_nanos(100);
+    for time in [old, SystemTime::now() + Duration::from_secs(1000)] {
         for value in [4, 5] {
             project.write("src/a.ll", ir(value));
             project.set_modified("src/a.ll", time);
@@ -114,10 +116,10 @@ fn a_damaged_cache_is_a_miss_and_verify_removes_it() {
     damage();
     assert_eq!(counts(&project.report(BUILD)), [2, 1, 0, 0]);
     damage();
-    assert_eq!(project.run("cache verify --json").fails(1, "").json()["damaged"], 3);
+    assert_eq!(project.run("cache verify --json").fails(1, "").json()["damaged"], 4);
 
     project.run(BUILD).succeeds();
-    assert_eq!(project.report("cache stats")["entries"], 3);
+    assert_eq!(project.report("cache stats")["entries"], 4);
     project.run("cache clean").succeeds();
     assert_eq!(project.report("cache stats")["entries"], 0);
 }
@@ -130,10 +132,10 @@ fn verify_finds_an_entry_that_is_whole_but_wrong() {
         folder: Some(project.path("cache")),
         ..Default::default()
     });
-    cache.audit(|entry| {
+    cache.audit(|key, entry, origin| {
         let mut forged = entry.to_vec();
         forged[entry.windows(4).position(|bytes| bytes == b"DXBC").unwrap() + 100] ^= 1;
-        cache.store(dxil_cache::Key::of(b"forged"), &[], &forged);
+        cache.store(key, &[], &forged, origin);
         true
     });
     project.run("cache verify").fails(1, "a.ll differs from a fresh compile");
@@ -144,9 +146,9 @@ fn verify_finds_an_entry_that_is_whole_but_wrong() {
 fn the_cache_keeps_to_its_size() {
     let project = Project::new();
     (0..20).for_each(|index| project.write(&format!("src/{index}.ll"), ir(index)));
-    Run::of(project.command(BUILD).env("DXIL_INCR_CACHE_SIZE", "20KB")).succeeds();
+    Run::of(project.command(BUILD).env("DXIL_INCR_CACHE_SIZE", "100KB")).succeeds();
     let bytes = project.report("cache stats")["bytes"].as_u64().unwrap();
-    assert!((1..=20_000).contains(&bytes), "{bytes}");
+    assert!((1..=100_000).contains(&bytes), "{bytes}");
     Run::of(project.command(BUILD).env("DXIL_INCR_CACHE_SIZE", "much")).fails(2, "not a size");
 }
 
@@ -156,4 +158,35 @@ fn among_shadermakes_options_h_asks_for_headers() {
     project.run("build -p DXIL -h -c a.cfg -o out").succeeds();
     assert_eq!(project.list("out"), ["a.dxil.h"]);
     assert!(project.run("build -h").succeeds().text().contains("Usage:"));
+}
+
+#[test]
+fn a_switch_is_understood_or_refused() {
+    let project = Project::with(&[("src/a.ll", &ir(1))]);
+    let run = |name: &str, value: &str| {
+        Run::of(project.command(BUILD).env(format!("DXIL_INCR_{name}"), value))
+    };
+    for value in ["OFF", "0", "false", "off ", "\"no\""] {
+        run("CACHE", value).succeeds();
+    }
+    assert_eq!(project.list(""), ["out/a.dxil", "src/a.ll"]);
+    run("REMOTE_UPLOAD", "readonly").fails(2, "is `readonly`, not `on` or `off`");
+    let wrong = run("REMOTE_CACHE", "me:secret@cache").fails(2, "must begin with `http://`");
+    assert!(!wrong.stderr.contains("secret"));
+}
+
+#[test]
+fn the_compilers_identity_covers_its_dependencies_and_no_development_crate() {
+    let counted =
+        ["Cargo.lock", "crates/a/Cargo.toml", "crates/a/src/x/y.rs", "crates/b/src/lib.rs"];
+    let others = ["dev/c/src/lib.rs", "crates/a/tests/t.rs", "xtask/src/main.rs"];
+    let project = Project::new();
+    counted.iter().chain(&others).for_each(|path| project.write(path, "old"));
+    let hash = || identity::hash(&identity::inputs(&project.path("crates/b")));
+    let counts = |path| {
+        let before = hash();
+        project.write(path, "new");
+        hash() != before
+    };
+    assert_eq!((counted.map(counts), others.map(counts)), ([true; 4], [false; 3]));
 }

@@ -150,7 +150,7 @@ fn a_second_cache_fills_from_nginx_and_survives_it() {
     let project = Project::new();
     (0..5).for_each(|index| project.write(&format!("src/{index}.ll"), ir(index)));
     let address = TcpListener::bind("127.0.0.1:0").unwrap().local_addr().unwrap();
-    let nginx = Background(nginx(&project, &address.to_string()).spawn().unwrap());
+    let nginx = Background(nginx(&project, &format!("{address};")).spawn().unwrap());
     wait_until(|| TcpStream::connect(address).is_ok());
     let build = |name: &str| {
         let mut command = project.command(&format!("build src -o {name} --json"));
@@ -172,11 +172,53 @@ fn a_second_cache_fills_from_nginx_and_survives_it() {
     assert_eq!(counts(&build("fourth").fails(0, "warning: the remote cache").json()), [5, 0, 0, 5]);
 }
 
-fn nginx(project: &Project, address: &str) -> Command {
+#[cfg(all(feature = "https", target_os = "linux"))]
+#[dxil_testkit::test(Nginx, Cmake)]
+fn https_trusts_the_systems_certificates_and_uploads_hold_no_path() {
+    let project = Project::with(&[
+        ("src/a.hlsl", &crate::hlsl("#include \"b.h\"", "first()")),
+        ("inc/b.h", crate::TRUNCATES),
+    ]);
+    // CMake's package brings it along.
+    let openssl = Tool::Cmake.path().with_file_name("openssl");
+    let request = "req -x509 -newkey ec -pkeyopt ec_paramgen_curve:P-256 -nodes -keyout key -out certificate \
+        -subj /CN=test -addext subjectAltName=IP:127.0.0.1 -addext basicConstraints=CA:FALSE";
+    Run::of(project.tool(openssl).args(request.split_whitespace())).succeeds();
+    let address = TcpListener::bind("127.0.0.1:0").unwrap().local_addr().unwrap();
+    let listen = format!("{address} ssl; ssl_certificate certificate; ssl_certificate_key key;");
+    let _nginx = Background(nginx(&project, &listen).spawn().unwrap());
+    wait_until(|| TcpStream::connect(address).is_ok());
+    let compile = |cache: &str, variables: &[(&str, &str)]| {
+        let mut command = project.command("-T cs_6_0 -Fo a.dxil --json -I");
+        command
+            .args([project.path("inc"), project.path("src/a.hlsl")])
+            .envs(variables.iter().copied());
+        command.env("DXIL_INCR_REMOTE_CACHE", format!("https://{address}/team"));
+        Run::of(command.env("DXIL_INCR_CACHE", cache)).succeeds()
+    };
+    let trusted = ("SSL_CERT_FILE", "certificate");
+    compile("untrusting", &[]).fails(0, "warning: the remote cache");
+    for (cache, value) in [("a", "0"), ("b", "false"), ("c", "OFF")] {
+        compile(cache, &[trusted, ("DXIL_INCR_REMOTE_UPLOAD", value)]);
+    }
+    assert_eq!(project.list("www"), [""; 0]);
+    let (first, second) = (compile("first", &[trusted]), compile("second", &[trusted]));
+    assert_eq!([counts(&first.json())[0], counts(&second.json())[0]], [1, 0]);
+    assert!(first.stderr.contains("/inc/b.h:1:") && first.stderr == second.stderr);
+
+    let folder = project.path("").file_name().unwrap().to_str().unwrap().to_owned();
+    let holds_path = |name: &String| {
+        String::from_utf8_lossy(&project.read(&format!("www/{name}"))).contains(&folder)
+    };
+    assert!(!project.list("www").iter().any(holds_path));
+}
+
+/// `listen` is what follows that word in the configuration.
+fn nginx(project: &Project, listen: &str) -> Command {
     let temporary = ["client_body", "proxy", "fastcgi", "uwsgi", "scgi"]
         .map(|kind| format!("{kind}_temp_path temp;"));
     let server = format!(
-        "listen {address}; root www; dav_methods PUT; create_full_put_path on; client_max_body_size 0;"
+        "listen {listen} root www; dav_methods PUT; create_full_put_path on; client_max_body_size 0;"
     );
     let http =
         format!("access_log off; log_not_found off; {} server {{ {server} }}", temporary.concat());

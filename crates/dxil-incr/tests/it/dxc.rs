@@ -268,3 +268,39 @@ fn libraries_link_with_one_another_and_with_dxcs() {
         }
     }
 }
+
+#[dxil_testkit::test(Dxc)]
+fn a_root_signature_macro_needs_no_quotes() {
+    let source =
+        hlsl("#define TABLE(x) DescriptorTable(x)\n#define RS TABLE(UAV(u0)), \"CBV(b1)\"", "1");
+    let project = Project::with(&[("a.hlsl", &source)]);
+    let part = |bytes: Vec<u8>| {
+        Container::parse(&bytes).unwrap().part(PartName::ROOT_SIGNATURE).unwrap().to_vec()
+    };
+    let theirs = dxc::compile(&source, &["-T", "cs_6_0", "-rootsig-define", "RS"]).unwrap();
+    assert_eq!(part(project.plain("-T cs_6_0 -rootsig-define RS a.hlsl")), part(theirs));
+}
+
+#[test]
+fn line_directives_can_be_ignored() {
+    let project =
+        Project::with(&[("a.hlsl", &hlsl("#line 100", "__LINE__")), ("b.hlsl", &hlsl("", "4"))]);
+    assert_eq!(
+        project.plain("-T cs_6_0 a.hlsl -ignore-line-directives"),
+        project.plain("-T cs_6_0 b.hlsl")
+    );
+}
+
+#[dxil_testkit::test(Dxc)]
+fn dump_shows_the_bit_fields_of_dxcs_buffers() {
+    let source = "struct S { uint a : 3; uint b : 5; float c; }; cbuffer C { float x; S s; };
+        float main() : SV_Target { return x + s.b + s.c; }";
+    let project = Project::new();
+    project.write("a.dxil", dxc::compile(source, &["-T", "ps_6_6"]).unwrap());
+    let report = project.report("dump a.dxil");
+    let members = report["module"]["constant_buffers"][0]["members"].as_array().unwrap().iter();
+    let members = members
+        .map(|it| format!("{} {} {} {}", it["name"], it["offset"], it["first_bit"], it["bits"]));
+    let expected = "x 0 null null, s 16 null null, s.a 16 0 3, s.b 16 3 5, s.c 20 null null";
+    assert_eq!(members.collect::<Vec<_>>().join(", ").replace('"', ""), expected);
+}

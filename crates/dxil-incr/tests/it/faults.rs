@@ -44,12 +44,52 @@ fn an_output_never_replaces_a_source() {
 }
 
 #[test]
+fn an_output_never_replaces_another_shaders_header() {
+    let project = Project::with(&[
+        ("noise.h", "#define K 1"),
+        ("clouds.hlsl", &hlsl("#include \"noise.h\"", "K")),
+        ("water.hlsl", &hlsl("#include \"linked.h\"", "K")),
+        ("noise.hlsl", &hlsl("", "2")),
+    ]);
+    project.link("linked.h", "noise.h");
+    // One is compiled before the shader that writes the header, and one after.
+    for reader in ["clouds", "water"] {
+        project.write("a.cfg", format!("{reader}.hlsl -T cs\nnoise.hlsl -T cs"));
+        for flags in ["--force", "", ""] {
+            project
+                .run(&format!("build a.cfg -o . --header --outputExt= -j1 {flags}"))
+                .fails(1, "same file as the source");
+            assert_eq!(project.text("noise.h"), "#define K 1");
+        }
+    }
+}
+
+#[test]
+fn an_output_keeps_its_permissions_and_a_read_only_one_its_bytes() {
+    let project =
+        Project::with(&[("a.ll", &ir(1)), ("a.dxil", "old"), (".dxil-incr-notes", "mine")]);
+    let set_mode =
+        |mode| fs::set_permissions(project.path("a.dxil"), Permissions::from_mode(mode)).unwrap();
+    set_mode(0o444);
+    project.run("a.ll").fails(1, "cannot write a.dxil: it is read-only");
+    assert_eq!(project.text("a.dxil"), "old");
+    set_mode(0o600);
+    project.run("build a.ll -o .").succeeds();
+    assert_eq!(fs::metadata(project.path("a.dxil")).unwrap().permissions().mode() & 0o777, 0o600);
+    assert_eq!(project.text(".dxil-incr-notes"), "mine");
+    set_mode(0o444);
+    project.run("a.ll --touch").succeeds();
+}
+
+#[test]
 fn a_link_or_a_device_stays_what_it_is() {
     let project = Project::with(&[("a.ll", &ir(1)), ("real", "old")]);
     symlink("real", project.path("link")).unwrap();
     project.run("a.ll -o link").succeeds();
     assert!(project.path("link").is_symlink());
     assert_eq!(project.read("real"), project.plain("a.ll"));
+    project.remove("real");
+    project.run("a.ll -o link").succeeds();
     assert_eq!(project.run("a.ll -o /dev/stdout").succeeds().stdout, project.read("real"));
 }
 
@@ -147,53 +187,6 @@ fn the_daemon_outlives_requests_past_its_limits() {
     let huge = r#"{"compile":{"identity":"","folder":"/","shader":{},"source_size":4000000000}}"#;
     assert_eq!(ask(format!("{huge}\n").as_bytes()), "");
     project.run("daemon status").succeeds();
-}
-
-#[test]
-fn the_output_of_a_deleted_source_stays() {
-    let project = Project::with(&[("src/a.ll", &ir(1)), ("src/b.ll", &ir(2))]);
-    project.run("build src -o out").succeeds();
-    fs::remove_file(project.path("src/b.ll")).unwrap();
-    project.run("build src -o out").succeeds();
-    assert_eq!(project.list("out"), ["a.dxil", "b.dxil"]);
-}
-
-#[test]
-fn pruning_removes_it_unless_it_is_wanted_or_edited() {
-    let names = ["kept", "deleted", "broken", "edited", "moved"];
-    let project = Project::new();
-    names.iter().for_each(|name| project.write(&format!("src/{name}.ll"), ir(name.len())));
-    project.run("build src -o out").succeeds();
-    project.write("src/broken.ll", "broken");
-    project.write("src/kept.ll", ir(0));
-    project.run("build src -o out").fails(1, "1 FAILED");
-
-    project.write("out/edited.dxil", "by hand");
-    project.write("src/moved.bc", "broken");
-    for name in &names[1..] {
-        fs::remove_file(project.path(&format!("src/{name}.ll"))).unwrap();
-    }
-    project.run("build src -o out --prune").fails(1, "deleted.ll is gone");
-    assert_eq!(project.list("out"), ["edited.dxil", "kept.dxil", "moved.dxil"]);
-}
-
-#[test]
-fn pruning_spares_an_output_that_only_an_option_has_dropped() {
-    let project = Project::with(&[("a.hlsl", &hlsl("", "1")), ("b.hlsl", &hlsl("", "2"))]);
-    project.write("a.cfg", "a.hlsl -T cs\n#ifdef EDITOR\nb.hlsl -T cs\n#endif");
-    project.run("build a.cfg -o out -D EDITOR").succeeds();
-    project.run("build a.cfg -o out --prune").succeeds();
-    assert_eq!(project.list("out"), ["a.dxil", "b.dxil"]);
-}
-
-#[test]
-fn a_watcher_prunes_the_output_of_a_deleted_source() {
-    let project = Project::with(&[("src/a.ll", &ir(1)), ("src/b.ll", &ir(2))]);
-    let (_watcher, _, lines) = project.start("build src -o out --watch --prune");
-    lines.find("2 built");
-    fs::remove_file(project.path("src/b.ll")).unwrap();
-    lines.find("removed out/b.dxil, as src/b.ll is gone");
-    assert_eq!(project.list("out"), ["a.dxil"]);
 }
 
 #[test]

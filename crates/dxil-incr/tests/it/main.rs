@@ -7,11 +7,24 @@ mod build_tools;
 mod daemon;
 mod dxc;
 #[cfg(unix)]
+mod fallback;
+#[cfg(unix)]
 mod faults;
+#[cfg(unix)]
+mod first_release;
+#[cfg(unix)]
+mod library;
+#[cfg(unix)]
 mod model;
 mod project;
+mod prune;
+#[cfg(unix)]
+mod recipes;
 mod shadermake;
 mod single;
+#[cfg(unix)]
+mod spellings;
+mod stale;
 mod watch;
 mod worker;
 

@@ -59,6 +59,25 @@ impl Project {
         fs::rename(self.path("saving"), self.path(path)).unwrap();
     }
 
+    /// Replaces whatever is at `path`.
+    #[cfg(unix)]
+    pub fn link(&self, path: &str, target: &str) {
+        std::os::unix::fs::symlink(target, self.path("linking")).unwrap();
+        fs::rename(self.path("linking"), self.path(path)).unwrap();
+    }
+
+    /// A shell script. Another process writes it, as a thread that forks meanwhile would keep it busy.
+    #[cfg(unix)]
+    pub fn write_script(&self, path: &str, text: &str) {
+        self.write("script", format!("#!/bin/sh\n{text}"));
+        let install = "cp script saving && chmod +x saving && mv saving \"$0\" && rm script";
+        Run::of(self.tool("sh").args(["-c", install, path])).succeeds();
+    }
+
+    pub fn remove(&self, path: &str) {
+        fs::remove_file(self.path(path)).unwrap();
+    }
+
     pub fn read(&self, path: &str) -> Vec<u8> {
         fs::read(self.path(path)).unwrap_or_else(|error| panic!("{path}: {error}"))
     }
@@ -95,6 +114,7 @@ impl Project {
             let name = name.to_string_lossy();
             if name.starts_with("DXIL_INCR_") && name != "DXIL_INCR_TOOLS"
                 || name.ends_with("FLAGS")
+                || name == "MAKELEVEL"
             {
                 command.env_remove(&*name);
             }
@@ -136,7 +156,12 @@ impl Project {
 
     /// Starts the program, and returns its standard output and standard error.
     pub fn start(&self, arguments: &str) -> (Background, Lines, Lines) {
-        let mut command = self.command(arguments);
+        Background::start(&mut self.command(arguments))
+    }
+}
+
+impl Background {
+    pub fn start(command: &mut Command) -> (Background, Lines, Lines) {
         let mut child = command.stdout(Stdio::piped()).stderr(Stdio::piped()).spawn().unwrap();
         let (stdout, stderr) =
             (Lines::of(child.stdout.take().unwrap()), Lines::of(child.stderr.take().unwrap()));
@@ -219,6 +244,12 @@ impl Lines {
     #[track_caller]
     pub fn report(&self) -> Value {
         serde_json::from_str(&self.next()).unwrap()
+    }
+
+    /// The last of the lines that have come so far.
+    #[cfg(unix)]
+    pub fn latest(&self) -> Option<String> {
+        self.0.try_iter().last()
     }
 
     /// Skips to the line that holds `words`.

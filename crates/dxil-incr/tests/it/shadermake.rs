@@ -164,3 +164,11 @@ fn a_wrong_line_is_named() {
         assert!(run.stderr.starts_with("a.cfg:2:1: error: "), "{}", run.stderr);
     }
 }
+
+#[test]
+fn flags_about_messages_may_be_given_to_the_compiler() {
+    let run = Run::of(
+        project().command(BUILD).args(["-X", "-fdiagnostics-format=msvc -Qunused-arguments -what"]),
+    );
+    run.fails(0, "common.h(1,");
+}

@@ -101,3 +101,25 @@ fn a_link_is_followed_and_ctrl_c_ends_it() {
     crate::project::signal(watcher.0.id(), rustix::process::Signal::INT);
     assert_eq!(watcher.0.wait().unwrap().code(), Some(130));
 }
+
+#[test]
+fn a_write_that_failed_is_tried_again() {
+    let project = Project::with(&[("a.ll", &ir(1)), ("out/a.dxil/in the way", "")]);
+    let (_watcher, reports, _) = project.start("build a.ll -o out --watch --json");
+    assert_eq!(counts(&reports.report()), [0, 0, 1, 0]);
+    fs::rename(project.path("out/a.dxil"), project.path("aside")).unwrap();
+    assert_eq!(counts(&reports.report())[2..], [0, 1]);
+    assert_eq!(project.read("out/a.dxil"), project.plain("a.ll"));
+}
+
+#[test]
+fn a_response_file_is_followed_through_a_wrong_version() {
+    let project = Project::with(&[("a.hlsl", &hlsl("", "K")), ("flags", "-T cs_6_0 -DK=1")]);
+    let (_watcher, reports, errors) = project.start("--watch --json @flags a.hlsl -Fo a.dxil");
+    reports.report();
+    project.write_by_rename("flags", "-T cs_6_0 -what");
+    errors.find("unknown flag `-what`");
+    project.write_by_rename("flags", "-T cs_6_0 -DK=2");
+    assert_eq!(counts(&reports.report()), [1, 0, 0, 1]);
+    assert_eq!(project.read("a.dxil"), project.plain("@flags a.hlsl"));
+}

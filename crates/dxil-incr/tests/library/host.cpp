@@ -386,7 +386,12 @@ void reflect(IDxcResult *result, REFIID kind) {
 
 void with_fallback() {
     Headers headers;
-    save("mesh.dxil", product(compile(buffer(load("mesh.hlsl")), {L"-T", L"ms_6_5"}, &headers)));
+    const auto mesh = compile(buffer(load("mesh.hlsl")), {L"-T", L"ms_6_5"}, &headers);
+    save("mesh.dxil", product(mesh));
+    CHECK(holds(output(mesh, DXC_OUT_ERRORS), "note: hlsl.hlsl went to DXC: "));
+    CHECK(!output(mesh, DXC_OUT_REFLECTION).empty());
+    const auto quiet = compile(buffer("wrong"), {L"-T", L"ms_6_5", L"-no-warnings"});
+    CHECK(!holds(output(quiet, DXC_OUT_ERRORS), "went to DXC"));
 
     const auto ours = compile_scale({L"-DOFFSET=1"});
     save("plain.dxil", product(ours));
