@@ -1,5 +1,7 @@
 //! LLVM 3.7 bitcode, which is what a DXIL program is.
 
+#![deny(clippy::disallowed_methods)]
+
 mod codes;
 mod debug_info;
 mod read;

@@ -3,6 +3,8 @@
 //! [`write`] has one function for each part, so that parts are computed and cached apart, and
 //! [`assemble`] joins them. [`read`] takes apart containers from any compiler.
 
+#![deny(clippy::disallowed_methods)]
+
 mod assemble;
 mod digest;
 pub mod read;

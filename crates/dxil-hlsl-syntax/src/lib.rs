@@ -9,6 +9,8 @@
 //! 4. [`Item::parse_body`] parses a body when someone needs it.
 //! 5. A [`Footprint`] tells, without any of this, that an edit changes nothing that was used.
 
+#![deny(clippy::disallowed_methods)]
+
 pub mod ast;
 mod diagnostic;
 mod footprint;

@@ -4,6 +4,8 @@
 //! one function leaves the others equal; [`Places`] leads back from it to the source. A [`Walk`]
 //! makes the same module one function at a time.
 
+#![deny(clippy::disallowed_methods)]
+
 mod builtins;
 mod check;
 mod constant;

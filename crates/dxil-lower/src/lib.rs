@@ -15,6 +15,8 @@
 //! Each stage checks what it knows against the validator's rules, so a [`Program`] exists only for
 //! a module that may be signed, given that [`stage_validity`] and [`root_signature`] agree.
 
+#![deny(clippy::disallowed_methods)]
+
 pub mod assembly;
 mod bind;
 mod config;

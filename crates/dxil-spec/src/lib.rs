@@ -4,6 +4,8 @@
 //! descriptions of a compiled [`Shader`] or [`Library`] from which container parts are written.
 //! Nothing here knows the IR or a byte format.
 
+#![deny(clippy::disallowed_methods)]
+
 /// Declares an enumeration whose numbers and names DXIL fixes.
 macro_rules! numbered {
     ($(#[$meta:meta])* pub enum $ty:ident { $($variant:ident = $number:literal $name:literal,)* }) => {
