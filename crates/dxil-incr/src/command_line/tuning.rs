@@ -197,7 +197,9 @@ impl Warnings {
         if diagnostic.is_error() {
             return Some(diagnostic);
         }
-        let (mut is_on, mut is_error) = (true, self.are_errors);
+        // DXC says nothing in these cases, so a build with `-WX` must still pass.
+        let is_ours_alone = diagnostic.name.as_deref() == Some("no-effect");
+        let (mut is_on, mut is_error) = (true, self.are_errors && !is_ours_alone);
         for (_, rule) in
             self.rules.iter().filter(|(name, _)| Some(name) == diagnostic.name.as_ref())
         {
