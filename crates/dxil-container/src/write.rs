@@ -1,8 +1,8 @@
 //! One function for each part. Their bytes are what DXC's validator would make again.
 
-mod introsort;
 mod pipeline_state;
 mod root_signature;
+mod row_order;
 pub(crate) mod runtime_data;
 mod signature;
 

@@ -5,7 +5,7 @@ use dxil_spec::{
     ValidatorVersion,
 };
 
-use super::{Bytes, introsort};
+use super::{Bytes, row_order};
 use crate::{Part, PartName};
 
 const HEADER_SIZE: usize = 8;
@@ -61,7 +61,9 @@ fn signature(shader: &Shader, elements: &[SignatureElement], is_input: bool) -> 
             Row { element, position, register, name_offset }
         }));
     }
-    introsort::sort_by_key(&mut rows, |row| (row.element.stream, row.register, row.name_offset));
+    row_order::sort_by_key(&mut rows, &|row: &Row| {
+        (row.element.stream, row.register, row.name_offset)
+    });
 
     let domain = shader.entry.properties.tessellator_domain();
     let is_native = shader.flags.contains(ShaderFlags::NATIVE_LOW_PRECISION);

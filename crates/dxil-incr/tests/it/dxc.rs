@@ -304,3 +304,23 @@ fn dump_shows_the_bit_fields_of_dxcs_buffers() {
     let expected = "x 0 null null, s 16 null null, s.a 16 0 3, s.b 16 3 5, s.c 20 null null";
     assert_eq!(members.collect::<Vec<_>>().join(", ").replace('"', ""), expected);
 }
+
+#[dxil_testkit::test(Dxv, Dxv19)]
+fn long_signatures_are_in_the_order_that_windows_wants() {
+    let (project, mut random) = (Project::new(), fastrand::Rng::with_seed(1));
+    for rows in (17..100).step_by(3).chain([32, 33, 41, 42]) {
+        let widest = if rows > 50 { 1 } else { 2 };
+        let field = |index| {
+            format!("float{} m{index} : {}{index};", random.u32(1..=widest), random.char('A'..='C'))
+        };
+        let fields: String = (1..rows).map(field).collect();
+        let source =
+            format!("struct V {{ float4 p : SV_Position; {fields} }}; V main() {{ return (V)1; }}");
+        project.write("a.hlsl", source);
+        for flags in ["", "-pack-optimized"] {
+            let container = project.plain(&format!("-T vs_6_0 a.hlsl {flags}"));
+            dxc::validate(&container)
+                .unwrap_or_else(|error| panic!("{rows} rows {flags}: {error}"));
+        }
+    }
+}
