@@ -1,10 +1,9 @@
 //! Which inputs each output may depend on, as `!dx.viewIdState` records it for view instancing.
-//!
-//! Control flow is treated coarsely: what happens under any branch depends on all conditions.
 
+use std::iter::successors;
 use std::ops::{BitOr, BitOrAssign};
 
-use dxil_ir::{Body, ConstKind, Name, Op as IrOp, Value};
+use dxil_ir::{Block, Body, ConstKind, Dominators, Name, Op as IrOp, Predecessors, Table, Value};
 use dxil_spec::{Entry, Op, ShaderFlags, SignatureElement, Stage};
 use rustc_hash::FxHashMap;
 
@@ -111,31 +110,71 @@ fn variable(body: &Body, mut pointer: Value) -> Variable {
     while let IrOp::Gep(_) = body[pointer].op {
         pointer = body[pointer].args[0];
     }
-    let inside = std::iter::successors(body.as_constant(pointer), |it| it.children().next()).last();
+    let inside = successors(body.as_constant(pointer), |it| it.children().next()).last();
     match inside.map(|it| &it.kind) {
         Some(ConstKind::Global(name)) => Variable::Global(name.clone()),
         _ => Variable::Local(pointer),
     }
 }
 
+/// For each block, the sources of the branches that decide whether it runs.
+struct Control<'a> {
+    body: &'a Body,
+    post_dominators: Dominators,
+    blocks: Table<Block, Sources>,
+    /// Many loops with one header would take quadratic time. When no steps are left, a branch
+    /// counts for every block.
+    steps_left: usize,
+    everywhere: Sources,
+}
+
+impl<'a> Control<'a> {
+    fn new(body: &'a Body, predecessors: &Predecessors) -> Self {
+        let post_dominators = Dominators::reversed(body, predecessors);
+        let (blocks, everywhere) = (body.block_table(Sources::default()), Sources::default());
+        Control { body, post_dominators, blocks, steps_left: 1 << 22, everywhere }
+    }
+
+    fn of(&self, block: Block) -> Sources {
+        self.blocks[block] | self.everywhere
+    }
+
+    /// A branch decides on the blocks that an arm must pass before all arms meet.
+    fn add_branch(&mut self, block: Block, sources: Sources) {
+        let next = |block: &Block| self.post_dominators.immediate_dominator(*block);
+        for &arm in self.body.successors(block) {
+            for inner in successors(Some(arm), next).take_while(|&it| Some(it) != next(&block)) {
+                let Some(steps_left) = self.steps_left.checked_sub(1) else {
+                    return self.everywhere |= sources;
+                };
+                self.steps_left = steps_left;
+                self.blocks[inner] |= sources;
+            }
+        }
+    }
+}
+
 fn trace(body: &Body, entry: &Entry, written: &mut Written) {
     let mut values = vec![Sources::default(); body.value_count()];
     let mut variables = FxHashMap::<Variable, Sources>::default();
-    let mut conditions = Sources::default();
+    let predecessors = body.predecessors();
+    let mut control = Control::new(body, &predecessors);
     let index = |value: Value| value.into_raw().into_u32() as usize;
     let mut is_growing = true;
     while std::mem::take(&mut is_growing) {
         for &block in &body.layout {
-            let always_runs = block == body.entry() || body.successors(block).is_empty();
             for &inst in &body[block].insts {
                 let data = &body[inst];
-                let mut sources =
-                    data.args.iter().fold(values[index(inst)], |sum, &it| sum | values[index(it)]);
-                if data.op == IrOp::Phi || (!always_runs && data.ty == dxil_ir::Type::VOID) {
-                    sources |= conditions;
-                }
+                let known = values[index(inst)];
+                // A phi is also decided by the branches that lead to it.
+                let ways_in = if data.op == IrOp::Phi { predecessors.of(block) } else { &[] };
+                let branches = ways_in.iter().filter_map(|&it| body.terminator(it));
+                let inputs = data.args.iter().copied().chain(branches).map(|it| values[index(it)]);
+                let mut sources = inputs.fold(known | control.of(block), Sources::bitor);
                 match data.op {
-                    IrOp::CondBr | IrOp::Switch => conditions |= sources,
+                    IrOp::CondBr | IrOp::Switch if sources != known => {
+                        control.add_branch(block, sources)
+                    }
                     IrOp::Load { .. } => {
                         sources |= *variables.entry(variable(body, data.args[0])).or_default()
                     }
@@ -144,7 +183,8 @@ fn trace(body: &Body, entry: &Entry, written: &mut Written) {
                     }
                     _ => trace_op(body, inst, entry, &mut sources, written),
                 }
-                is_growing |= std::mem::replace(&mut values[index(inst)], sources) != sources;
+                is_growing |= sources != known;
+                values[index(inst)] = sources;
             }
         }
     }
