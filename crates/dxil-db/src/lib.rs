@@ -1,6 +1,5 @@
 //! An incremental DirectX shader compiler, as a library.
 #![doc = include_str!("../README.md")]
-
 #![deny(clippy::disallowed_methods)]
 
 mod compiler;

@@ -52,7 +52,8 @@ impl EntryPoint {
                 "the hull shader's patch constant function has no definition".into(),
             ));
         }
-        check_threads(&properties, reached_flags(&lowered.summary, summary)).map_err(at_entry)?;
+        check_threads(&properties, reached_flags(&lowered.summary, summary), config)
+            .map_err(at_entry)?;
 
         let signatures = signatures::read(signatures, &properties, config).map_err(at_entry)?;
         if properties.stage() == Stage::Pixel && lowered.summary.usage.flags.contains(F::VIEW_ID) {
@@ -92,7 +93,7 @@ fn reached_flags<S: Deref<Target = Summary>>(
     flags
 }
 
-fn check_threads(properties: &StageProperties, flags: F) -> Result<(), String> {
+fn check_threads(properties: &StageProperties, flags: F, config: &Config) -> Result<(), String> {
     let forms_quads = |[x, y, z]: [u32; 3]| match (y, z) {
         (1, 1) => x.is_multiple_of(4),
         _ => x.is_multiple_of(2) && y.is_multiple_of(2),
@@ -102,6 +103,9 @@ fn check_threads(properties: &StageProperties, flags: F) -> Result<(), String> {
             "a {} shader has no thread group, so it cannot use groupshared memory or a group's barrier",
             properties.stage()
         )),
+        Some(_) if flags.contains(F::USES_DERIVATIVES) && !config.validator.at_least(1, 8) => Err(
+            format!("derivatives in a {} shader need validator version 1.8", properties.stage()),
+        ),
         Some(threads @ [x, y, z])
             if flags.contains(F::USES_DERIVATIVES) && !forms_quads(threads) =>
         {

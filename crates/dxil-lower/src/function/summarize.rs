@@ -299,11 +299,9 @@ impl Walk<'_> {
             let is_none =
                 body.as_constant(clamp).is_some_and(|it| it.as_float().is_none_or(|it| it == 0.0));
             self.set(F::TILED_RESOURCES, !is_none && validator.at_least(1, 8));
-            // Validator 1.8 lets the function's last such sample decide.
-            if !validator.at_least(1, 9) {
-                self.usage.flags.remove(F::SAMPLE_CMP_GRADIENT_OR_BIAS);
-            }
-            self.set(F::SAMPLE_CMP_GRADIENT_OR_BIAS, matches!(op, SampleCmpBias | SampleCmpGrad));
+            // The validator lets the function's last such sample decide.
+            let is_comparing = matches!(op, SampleCmpBias | SampleCmpGrad);
+            self.usage.flags.set(F::SAMPLE_CMP_GRADIENT_OR_BIAS, is_comparing);
         }
     }
 
