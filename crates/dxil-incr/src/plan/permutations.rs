@@ -39,7 +39,11 @@ pub fn read(text: &str, defines: &[String]) -> Result<Vec<Permutation>, LineErro
                 }
                 ["endif", ..] => _ = conditions.pop().ok_or(fail("`#endif` without `#if`"))?,
                 _ if conditions.iter().any(|condition| !condition.1) => {}
-                _ => return Err(fail("expected `#ifdef NAME`, `#if 0|1`, `#else` or `#endif`")),
+                _ => {
+                    return Err(fail(
+                        "expected `#ifdef NAME`, `#if 0|1`, `#else` or `#endif`; a comment begins with `//`",
+                    ));
+                }
             }
         } else if !text.is_empty() && !text.starts_with("//") && conditions.iter().all(|c| c.1) {
             let pattern = Pattern::parse(text).ok_or(fail("a `{` has no `}`"))?;
