@@ -133,14 +133,18 @@ impl Case {
 
     /// Runs the container, and gives the buffer at `u0`.
     pub fn run(&self, container: &[u8]) -> Result<Vec<u32>, crate::RunError> {
+        Ok(words(&run(&self.job(container))?.bindings[0].bytes))
+    }
+
+    /// Its first binding is the buffer at `u0`.
+    pub fn job(&self, container: &[u8]) -> Job {
         let bind = |class, words: &[u32]| Binding::new(class, 0, 0, Resource::words(words));
         let bindings = vec![
             bind(Class::Uav, &vec![0; self.output.len()]),
             bind(Class::Srv, &self.input),
             bind(Class::Cbv, &self.constants),
         ];
-        let outcome = run(&Job::dispatch(container, self.dispatch, bindings))?;
-        Ok(words(&outcome.bindings[0].bytes))
+        Job::dispatch(container, self.dispatch, bindings)
     }
 }
 

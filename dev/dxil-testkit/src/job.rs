@@ -61,7 +61,7 @@ pub struct Binding {
     pub resource: Resource,
 }
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq, SerBin, DeBin)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, SerBin, DeBin)]
 pub enum Class {
     Srv,
     Uav,

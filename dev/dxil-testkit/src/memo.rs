@@ -77,7 +77,12 @@ fn text(bytes: Vec<u8>) -> String {
     String::from_utf8_lossy(&bytes).into_owned()
 }
 
-fn memo(judge: &str, key: &[&[u8]], compute: impl FnOnce() -> Result<Vec<u8>>) -> Result<Vec<u8>> {
+/// For any other judge, the key has to say which version of it answers.
+pub fn memo(
+    judge: &str,
+    key: &[&[u8]],
+    compute: impl FnOnce() -> Result<Vec<u8>>,
+) -> Result<Vec<u8>> {
     let entry = Entry::new(judge, key);
     match entry.read().as_deref() {
         Some([b'+', output @ ..]) => return Ok(output.to_vec()),

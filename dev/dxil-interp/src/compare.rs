@@ -1,0 +1,184 @@
+//! Runs two containers on the same made-up inputs, and decides whether they mean the same.
+
+mod trial;
+
+use anyhow::{Context as _, Result};
+
+use self::trial::{Outcome, Trial};
+use crate::machine::{Context, Launch};
+use crate::number::mix;
+use crate::program::Program;
+use crate::shader::{Entry, Shader};
+use crate::world::{MadeUp, Recipe};
+
+#[derive(Clone, Copy)]
+pub struct Options {
+    /// For each entry point, about how many instructions the control may run in all.
+    pub steps: u64,
+    pub seed: u64,
+    /// What the control computes only by `precise` arithmetic, the subject must too.
+    pub checks_precise: bool,
+    /// Plants a fault, which this picks, in each entry point of the subject.
+    pub fault: Option<u64>,
+}
+
+#[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub enum Verdict {
+    Agree,
+    Undecided(String),
+    Differ(String),
+}
+
+#[derive(Clone, Debug)]
+pub struct Report {
+    /// The worst of the entry points'.
+    pub verdict: Verdict,
+    /// The subject's blocks, and how many of them some input entered.
+    pub blocks: usize,
+    pub entered: usize,
+    pub inputs: u64,
+    /// The words that were the same.
+    pub equal: u64,
+    /// The words that weren't, but that a correct compiler is free to change.
+    pub excused: u64,
+}
+
+/// Inputs for each entry point, whatever they cost.
+const LEAST_INPUTS: u64 = 6;
+/// Once every block has been entered, this many are enough.
+const ENOUGH_INPUTS: u64 = 40;
+const MOST_INPUTS: u64 = 400;
+
+impl Default for Options {
+    fn default() -> Options {
+        Options { steps: 20_000_000, seed: 0, checks_precise: false, fault: None }
+    }
+}
+
+/// The first control is what the subject is compared with. The others come from the same source,
+/// and excuse a word that they leave undefined, or have as the subject has it.
+pub fn compare(subject: &[u8], controls: &[&[u8]], options: Options) -> Report {
+    let mut report =
+        Report { verdict: Verdict::Agree, blocks: 0, entered: 0, inputs: 0, equal: 0, excused: 0 };
+    if let Err(error) = compare_entries(subject, controls, options, &mut report) {
+        report.verdict = report.verdict.max(Verdict::Undecided(format!("{error:#}")));
+    }
+    report
+}
+
+fn compare_entries(
+    subject: &[u8],
+    controls: &[&[u8]],
+    options: Options,
+    report: &mut Report,
+) -> Result<()> {
+    let subject = Shader::read(subject)?;
+    let controls: Vec<Shader> =
+        controls.iter().map(|it| Shader::read(it)).collect::<Result<_>>()?;
+    let entries = &controls.first().context("there is no control")?.entries;
+    let mut context = Context::default();
+    let mut silence = None;
+    for entry in entries {
+        let name = entry.name.trim_start_matches('\u{1}');
+        let verdict = match find(&subject, entry) {
+            Some(own) => {
+                let mut subject = Program::new(&subject, own, &mut context.spaces)?;
+                options.fault.map(|seed| subject.plant_fault(seed));
+                let versions = controls.iter().filter_map(|it| Some((it, find(it, entry)?)));
+                let controls =
+                    versions.map(|(it, entry)| Program::new(it, entry, &mut context.spaces));
+                search(
+                    &subject,
+                    &controls.collect::<Result<Vec<_>>>()?,
+                    options,
+                    &mut context,
+                    report,
+                )?
+            }
+            None => Verdict::Differ("it is missing, or has another stage or group size".into()),
+        };
+        match verdict {
+            Verdict::Agree => {}
+            Verdict::Undecided(why) => silence = Some(format!("{why}, in {name}")),
+            Verdict::Differ(why) => {
+                report.verdict = Verdict::Differ(format!("{why}, in {name}"));
+                return Ok(());
+            }
+        }
+    }
+    report.verdict = silence.map_or(Verdict::Agree, Verdict::Undecided);
+    Ok(())
+}
+
+fn find<'a>(shader: &'a Shader, like: &Entry) -> Option<&'a Entry> {
+    let key = |it: &Entry| (it.stage, it.threads, it.wave_size);
+    shader.entries.iter().find(|it| it.name == like.name && key(it) == key(like))
+}
+
+/// Tries new inputs, and changes those that entered a new block.
+fn search(
+    subject: &Program,
+    controls: &[Program],
+    options: Options,
+    context: &mut Context,
+    report: &mut Report,
+) -> Result<Verdict> {
+    let mut entered = vec![false; subject.blocks.len() + controls[0].blocks.len()];
+    let mut fruitful: Vec<(Recipe, u64)> = Vec::new();
+    let (mut spent, mut inputs, mut equal, mut excused) = (0, 0, 0, 0);
+    let (mut step_limit, mut verdict) = (options.steps / 8, None);
+    for attempt in 0..MOST_INPUTS {
+        let is_enough = inputs >= ENOUGH_INPUTS && equal > 0 && entered.iter().all(|&it| it);
+        let is_costly =
+            spent > options.steps * if inputs < LEAST_INPUTS || equal == 0 { 12 } else { 1 };
+        if is_enough || is_costly || verdict.is_some() {
+            break;
+        }
+        let seed = mix([options.seed, attempt]);
+        // The latest inputs have come furthest.
+        let parent =
+            fruitful.iter().rev().nth((seed >> 8).trailing_zeros() as usize).or(fruitful.last());
+        let (recipe, place) = match parent {
+            Some((recipe, place)) if attempt >= 3 && attempt % 3 != 0 => {
+                (recipe.changed(seed), *place)
+            }
+            _ => (Recipe::new(seed), seed),
+        };
+        let mut trial = Trial {
+            subject,
+            controls,
+            launch: Launch::made_up(&controls[0], place, step_limit),
+            world: MadeUp::new(&recipe, &controls[0].dictionary),
+            context,
+            checks_precise: options.checks_precise && inputs < ENOUGH_INPUTS,
+        };
+        let Some(outcome) = trial.run()? else {
+            spent += step_limit;
+            // Some shaders are long on any input.
+            step_limit *= if inputs == 0 && attempt % 4 == 3 { 4 } else { 1 };
+            continue;
+        };
+        let Outcome { steps, blocks, difference, .. } = outcome;
+        if blocks.iter().zip(&entered).any(|(&now, &before)| now && !before) {
+            fruitful.push((recipe, place));
+        }
+        entered.iter_mut().zip(blocks).for_each(|(ever, now)| *ever |= now);
+        (spent, inputs) = (spent + steps, inputs + 1);
+        (equal, excused) = (equal + outcome.equal, excused + outcome.excused);
+        verdict = difference.map(|it| Verdict::Differ(format!("{it}, on input {attempt}")));
+    }
+    report.blocks += subject.blocks.len();
+    report.entered += entered[..subject.blocks.len()].iter().filter(|&&it| it).count();
+    report.inputs += inputs;
+    report.equal += equal;
+    report.excused += excused;
+    let undecided = |why: &str| Verdict::Undecided(why.into());
+    Ok(verdict.unwrap_or_else(|| match () {
+        () if inputs == 0 => undecided("the control finishes on no input"),
+        () if excused > equal => {
+            undecided("most of what is written is undefined, or hangs on rounding")
+        }
+        () if equal == 0 && entered.contains(&false) => undecided("no input makes it write"),
+        () => Verdict::Agree,
+    }))
+}
