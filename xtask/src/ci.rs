@@ -6,14 +6,14 @@ use anyhow::Result;
 use dxil_testkit::{checkout, tools_dir};
 use pico_args::Arguments;
 
-use crate::{cargo, cross, execute, fuzz, no_more, setup};
+use crate::{cargo, corpus, cross, execute, fuzz, no_more, setup};
 
 pub const TEST_USAGE: &str = "[ARGUMENTS OF cargo test]
     Installs the tools that are missing, then runs every test, skipping none.";
 
 pub const USAGE: &str = "
-    Checks formatting, lints and packaging, does what `cross` and `test` do, then runs 100 random
-    HLSL programs and 200 random IR functions.";
+    Checks formatting, lints and packaging, does what `cross` and `test` do, then compares the pipelines
+    with DXC's in the interpreter, and runs 100 random HLSL programs and 200 random IR functions.";
 
 const LINT: [&str; 4] = ["--all-targets", "--", "-D", "warnings"];
 
@@ -36,6 +36,9 @@ pub fn run(args: Arguments) -> Result<()> {
     cross::check()?;
     package()?;
     test(Arguments::from_vec(Vec::new()))?;
+    let shaders = checkout().join("testdata/pipelines").into();
+    let options = ["--run", "--steps", "1000000"].map(Into::into);
+    corpus::run(Arguments::from_vec([&[shaders], &options[..]].concat()))?;
     fuzz::hlsl(Arguments::from_vec(Vec::new()))?;
     fuzz::ir(Arguments::from_vec(vec!["--count".into(), "200".into()]))
 }
@@ -53,7 +56,8 @@ fn lint_cpp() -> Result<()> {
 
 /// Finds what would keep the crates from being published, such as a cycle through tests.
 fn package() -> Result<()> {
-    let unpublished = ["xtask", "dxil-benches", "dxil-testkit*", "dxil-fuzz", "dxil-mutate"];
+    let unpublished =
+        ["xtask", "dxil-benches", "dxil-testkit*", "dxil-fuzz", "dxil-interp", "dxil-mutate"];
     let mut package = cargo();
     package.args(["package", "--quiet", "--workspace", "--no-verify", "--allow-dirty"]);
     execute(package.args(unpublished.map(|name| format!("--exclude={name}"))))

@@ -9,6 +9,7 @@ mod dist;
 mod fuzz;
 mod gen_library;
 mod gen_project;
+mod interpreter;
 mod regen_ir;
 mod release;
 mod setup;

@@ -20,6 +20,7 @@ use rayon::prelude::*;
 
 use self::lit::{Shader, Test};
 use crate::compiler::{self, target_dir};
+use crate::interpreter::Interpreter;
 use crate::tally::{Failure, Step, Tally, share};
 use crate::{no_more, size};
 
@@ -32,6 +33,7 @@ pub const USAGE: &str = "DIR [OPTIONS]
     --filter TEXT    only the tests with TEXT in their names
     --failed         only the tests that failed in the last run
     --no-run         compile and validate only
+    --interpret      run in the interpreter, in place of lavapipe
     --write-ir OUT   only write clang's IR, under OUT
     --compiler PATH  the program to test, in place of a debug build (or set DXIL_INCR)";
 
@@ -50,6 +52,7 @@ struct Options {
     filter: String,
     failed: bool,
     execute: bool,
+    interpreter: Option<Interpreter>,
     ir_folder: Option<PathBuf>,
     compiler: Option<PathBuf>,
 }
@@ -62,6 +65,7 @@ pub fn run(mut args: Arguments) -> Result<()> {
         filter: args.opt_value_from_str("--filter")?.unwrap_or_default(),
         failed: args.contains("--failed"),
         execute: !args.contains("--no-run"),
+        interpreter: args.contains("--interpret").then(Interpreter::build).transpose()?,
         ir_folder: args.opt_value_from_str("--write-ir")?,
         compiler: compiler::choice(&mut args)?,
     };
@@ -76,7 +80,7 @@ pub fn run(mut args: Arguments) -> Result<()> {
             list.lines().map(|line| Path::new(line).with_extension("")).collect();
         tests.retain(|test| names.contains(Path::new(&test.name)));
     } else if !options.all {
-        let passes = |test: &Test| control(test).and_then(|built| test.check(&built)).is_ok();
+        let passes = |test: &Test| control(test).and_then(|built| test.check(&built, None)).is_ok();
         tests = tests.into_par_iter().filter(passes).collect();
     }
     ensure!(!tests.is_empty(), "no test under {} is selected", suite.display());
@@ -166,8 +170,9 @@ impl Build {
             }
         };
         let size = built.as_ref().ok().and_then(|ours| size::ratio(ours, &control(test).ok()?));
-        let result =
-            built.and_then(|built| if options.execute { test.check(&built) } else { Ok(()) });
+        let result = built.and_then(|built| {
+            if options.execute { test.check(&built, options.interpreter.as_ref()) } else { Ok(()) }
+        });
         Verdict { result, size }
     }
 

@@ -15,7 +15,7 @@ use super::timing::{Watch, median, race_build, time};
 use crate::corpus::discover::{self, Compilation};
 
 const DXC: &str = "DXC";
-const STAGES: [&str; 6] = ["cs", "vs", "ps", "gs", "hs", "ds"];
+
 const RUNS: usize = 5;
 const PASSES: usize = 10;
 /// With the passes, these multiply to 1,000 permutations, no two with the same tokens.
@@ -67,7 +67,7 @@ pub fn samples(bench: &Bench) -> Result<Vec<Row>> {
     let Some(root) = std::env::var_os("SAMPLES") else { return Ok(Vec::new()) };
     let mut times = Vec::new();
     for Compilation { file, mut flags, name, .. } in
-        discover::compilations(&fs::canonicalize(root)?, &[], &STAGES, |_| true)?
+        discover::compilations(&fs::canonicalize(root)?, &[], &discover::CLASSIC)?
     {
         flags.push("-no-warnings".into());
         let mut ours = with_job(bench.ours(), &file, &flags, bench.output());
@@ -102,7 +102,7 @@ pub fn donut(bench: &Bench) -> Result<Vec<Row>> {
     let Some(root) = std::env::var_os("DONUT") else { return Ok(Vec::new()) };
     let root = fs::canonicalize(root)?;
     let compilations =
-        discover::compilations(&root.join("shaders"), &[root.join("include")], &STAGES, |_| true)?;
+        discover::compilations(&root.join("shaders"), &[root.join("include")], &discover::CLASSIC)?;
     let jobs: Vec<_> = compilations
         .into_iter()
         .map(|job| (job.file, [job.flags, vec!["-DTARGET_D3D12".into()]].concat()))

@@ -5,9 +5,10 @@ use std::fs;
 use std::path::{Path, PathBuf};
 
 use anyhow::Result;
-use dxil_testkit::dxc::Release;
-use dxil_testkit::{Tool, files, memo, process};
+use dxil_testkit::{Case, files};
 use rayon::prelude::*;
+
+use super::control::{Build, preprocess};
 
 pub struct Compilation {
     /// The file's path within the folder, then a number.
@@ -19,17 +20,38 @@ pub struct Compilation {
     pub control: Result<Vec<u8>, String>,
 }
 
+/// Which shaders to compile, and how.
+pub struct Selection<'a> {
+    /// Whether a compilation whose name is this, or starts with it, may be wanted.
+    pub wants: &'a (dyn Fn(&str) -> bool + Sync),
+    /// All, if there are none.
+    pub stages: &'a [&'a str],
+    pub control: Build,
+}
+
+/// Every shader of the stages that Direct3D 11 had.
+pub const CLASSIC: Selection = Selection {
+    wants: &|_| true,
+    stages: &["cs", "vs", "ps", "gs", "hs", "ds"],
+    control: Build::Usual,
+};
+
+impl Selection<'_> {
+    pub fn has(&self, name: &str, stage: &str) -> bool {
+        (self.wants)(name) && (self.stages.is_empty() || self.stages.contains(&stage))
+    }
+}
+
 type Flags = Vec<String>;
 
 /// For flags that name no Shader Model: these are tried in turn.
 const TARGETS: [&str; 4] = ["_6_0", "_6_6", "_6_6 -HV 2018", "_6_6 -enable-16bit-types"];
 
-/// The compilations of the `wanted` files, named by their paths within `root`.
+/// The compilations of a folder's files, named by their paths within `root`.
 pub fn compilations(
     root: &Path,
     includes: &[PathBuf],
-    stages: &[&str],
-    wanted: impl Fn(&str) -> bool + Sync,
+    selection: &Selection,
 ) -> Result<Vec<Compilation>> {
     let includes =
         includes.iter().map(|folder| Ok(format!("-I{}", folder.canonicalize()?.display())));
@@ -38,20 +60,18 @@ pub fn compilations(
     let of_file = |file: PathBuf| {
         let name = file.strip_prefix(root).unwrap_or(&file).display().to_string();
         let includes: Flags = [includes.clone(), project_includes(root, &file)].concat();
-        let candidates =
-            if wanted(&name) { candidates(&file, &configured, &includes) } else { vec![] };
+        let candidates = if (selection.wants)(&name) {
+            candidates(&file, &configured, &includes)
+        } else {
+            vec![]
+        };
         let compile = |(number, alternatives): (usize, Vec<Flags>)| {
             let is_written = alternatives.len() == 1;
             alternatives.into_iter().find_map(|flags| {
-                let stage = stage(&flags).filter(|stage| stages.contains(stage))?.to_owned();
+                let stage = stage(&flags).filter(|stage| selection.has(&name, stage))?.to_owned();
                 let flags = [flags, includes.clone()].concat();
-                let control = memo::dxc_file(
-                    Release::for_flags(&flags),
-                    &file,
-                    &whole_text(&file, &flags)?,
-                    &flags,
-                );
-                let (name, control) = (format!("{name}.{number}"), control.map_err(|it| it.0));
+                let (name, control) =
+                    (format!("{name}.{number}"), selection.control.compile(&file, &flags));
                 // DXC's refusal of a guess says nothing.
                 (control.is_ok() || is_written).then(|| Compilation {
                     name,
@@ -99,6 +119,9 @@ fn candidates(
     if source.contains("RUN:") {
         return run_line(&source).map(|flags| vec![vec![flags]]).unwrap_or_default();
     }
+    if let Some(case) = Case::parse(&source).ok().filter(|case| !case.flags.is_empty()) {
+        return Vec::from_iter(case.dxc_differs.is_none().then(|| vec![case.flags]));
+    }
     let source = preprocess(file, includes).unwrap_or_default();
     let flags = |stage: &str, entry: &str| with_targets(&words(&format!("-T {stage} -E {entry}")));
     let entries = entries(&source, &file.file_stem().unwrap_or_default().to_string_lossy());
@@ -116,7 +139,7 @@ fn profile_index(flags: &[String]) -> Option<usize> {
     Some(flags.iter().position(|flag| flag == "-T" || flag == "/T")? + 1)
 }
 
-fn stage(flags: &[String]) -> Option<&str> {
+pub fn stage(flags: &[String]) -> Option<&str> {
     flags.get(profile_index(flags)?)?.split('_').next()
 }
 
@@ -130,18 +153,6 @@ fn with_targets(flags: &[String]) -> Vec<Flags> {
         words(&flags.join(" "))
     };
     TARGETS.map(with).into()
-}
-
-/// Text that changes if the file or anything that it includes does.
-fn whole_text(file: &Path, flags: &[String]) -> Option<String> {
-    let source = fs::read_to_string(file).ok().filter(|source| !source.contains("include"));
-    source.or_else(|| preprocess(file, flags))
-}
-
-fn preprocess(file: &Path, flags: &[String]) -> Option<String> {
-    let is_for_preprocessor = |flag: &&String| flag.starts_with("-D") || flag.starts_with("-I");
-    let mut dxc = Tool::Dxc.command();
-    process::text(dxc.args(flags.iter().filter(is_for_preprocessor)).arg("-P").arg(file), b"").ok()
 }
 
 /// Every permutation of every line of the ShaderMake configurations under `root`.

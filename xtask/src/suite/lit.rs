@@ -8,6 +8,7 @@ use anyhow::{Context, Result};
 use dxil_testkit::{Tool, llvm, memo, process};
 
 use super::pipeline::Pipeline;
+use crate::interpreter::Interpreter;
 use crate::tally::{Failure, Step};
 
 pub struct Test {
@@ -126,14 +127,24 @@ impl Test {
         Ok(())
     }
 
-    /// Judges `containers`, one for each of the test's shaders.
-    pub fn check(&self, containers: &[Vec<u8>]) -> Result<(), Failure> {
+    /// Judges `containers`, one for each of the test's shaders. They run on lavapipe, unless there
+    /// is an interpreter.
+    pub fn check(
+        &self,
+        containers: &[Vec<u8>],
+        interpreter: Option<&Interpreter>,
+    ) -> Result<(), Failure> {
         self.checks.iter().try_for_each(|check| match check {
             Check::Execute { pipeline, shaders, file_check } => {
                 let shaders = shaders.iter().map(|&shader| containers[shader].clone()).collect();
                 let mut pipeline =
                     Pipeline::parse(pipeline, shaders).map_err(Step::Harness.blame())?;
-                pipeline.record(memo::run(&pipeline.job).map_err(Step::Execute.blame())?);
+                pipeline.record(match interpreter {
+                    Some(interpreter) => {
+                        interpreter.run(&pipeline.job).map_err(Step::Execute.blame())?
+                    }
+                    None => memo::run(&pipeline.job).map_err(Step::Execute.blame())?,
+                });
                 pipeline.check_results().map_err(Step::WrongAnswer.blame())?;
                 file_check
                     .as_ref()
