@@ -1,18 +1,10 @@
-//! Gives the program an identity for cache keys, and what the linker decides: the main stack
-//! that `stack.rs` states, and a quick start.
-
-#[path = "build/identity.rs"]
-mod identity;
+//! Tells the linker of the main thread's stack, which is as large as any that compiles, and asks for
+//! a quick start.
 
 use std::env;
-use std::path::PathBuf;
 
 fn main() {
-    let package = PathBuf::from(env::var_os("CARGO_MANIFEST_DIR").expect("cargo sets this"));
-    let inputs = identity::inputs(&package);
-    inputs.iter().for_each(|path| println!("cargo::rerun-if-changed={}", path.display()));
-    println!("cargo::rustc-env=DXIL_INCR_SOURCES={:016x}", identity::hash(&inputs));
-
+    println!("cargo::rerun-if-changed=build.rs");
     let argument = match env::var("TARGET").unwrap_or_default() {
         target if target.ends_with("windows-msvc") => "/STACK:0x4000000",
         target if target.contains("windows-gnu") => "-Wl,--stack,0x4000000",

@@ -2,7 +2,7 @@
 
 use std::ptr::NonNull;
 
-use dxil_incr::hosted::{self, Call, Kind, Status};
+use dxil_driver::in_process::{Call, Kind, Status};
 use widestring::WideChar;
 
 use crate::arguments::{self, Define};
@@ -212,10 +212,10 @@ extern "system" fn commit(
 ) -> Code {
     hash.answer(|| {
         count.set(0)?;
-        text::hand_over(format!("{}\0", hosted::VERSION).as_bytes())
+        text::hand_over(format!("{}\0", dxil_driver::IDENTITY).as_bytes())
     })
 }
 
 extern "system" fn version_string(_: This<Compiler>, out: Out<Option<NonNull<u8>>>) -> Code {
-    out.answer(|| text::hand_over(format!("dxil-incr {}\0", hosted::VERSION).as_bytes()))
+    out.answer(|| text::hand_over(format!("dxil-incr {}\0", dxil_driver::IDENTITY).as_bytes()))
 }

@@ -2,7 +2,7 @@
 
 use std::sync::LazyLock;
 
-use dxil_incr::hosted::Call;
+use dxil_driver::in_process::Call;
 use libloading::Library;
 
 use crate::arguments::WideList;

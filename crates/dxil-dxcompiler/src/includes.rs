@@ -53,7 +53,7 @@ fn as_dxc_spells(path: &str) -> String {
 }
 
 pub fn load_file(path: &str, code_page: Option<u32>) -> Result<Com<IBlob>> {
-    let bytes = dxil_incr::hosted::read_file(path).map_err(|error| match error.kind() {
+    let bytes = dxil_driver::in_process::read_file(path).map_err(|error| match error.kind() {
         ErrorKind::NotFound => Code::FILE_NOT_FOUND,
         ErrorKind::PermissionDenied => Code::ACCESS_DENIED,
         _ => Code::READ_FAULT,

@@ -1,4 +1,4 @@
-//! A stand-in for DXC's shared library: its COM interfaces over [`dxil_incr::hosted`].
+//! A stand-in for DXC's shared library: its COM interfaces over [`dxil_driver::in_process`].
 //!
 //! A method's parameters have types that state what its caller promises, such as [`com::Out`] and
 //! [`text::Wide`]. Nothing here makes a value of those, so most methods are safe code.

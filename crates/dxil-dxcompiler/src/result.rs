@@ -1,6 +1,6 @@
 //! `IDxcOperationResult` and `IDxcResult`.
 
-use dxil_incr::hosted::{Kind, Reply, Status};
+use dxil_driver::in_process::{Kind, Reply, Status};
 
 use crate::blob::{self, IBlob};
 use crate::com::{self, Class, Code, Com, Guid, IUnknown, Interface, Method, Out, Result, This};

@@ -3,7 +3,7 @@
 use std::sync::{LazyLock, mpsc};
 use std::{io, thread};
 
-use dxil_incr::hosted::{self, Call, Kind, Output, Reply, Session, Status};
+use dxil_driver::in_process::{Call, Kind, Output, Reply, Session, Status};
 
 use crate::com::Com;
 use crate::includes::IHandler;
@@ -30,7 +30,7 @@ pub fn compile(call: &Call, handler: Option<&Com<IHandler>>) -> Reply {
 }
 
 pub fn disassemble(container: &[u8]) -> Reply {
-    let work = || match hosted::disassemble(container) {
+    let work = || match dxil_driver::disassemble(container) {
         Ok(listing) => {
             let outputs = [(Kind::Listing, listing), (Kind::Messages, String::new())]
                 .map(|(kind, text)| Output { kind, name: None, bytes: text.into() });
@@ -48,7 +48,7 @@ pub fn disassemble(container: &[u8]) -> Reply {
 
 fn on_own_thread(work: impl FnOnce() -> Reply + Send, meanwhile: impl FnOnce()) -> Reply {
     let replied = thread::scope(|scope| {
-        let worker = hosted::thread().spawn_scoped(scope, || {
+        let worker = dxil_driver::stack::thread().spawn_scoped(scope, || {
             reset_floating_point();
             work()
         });

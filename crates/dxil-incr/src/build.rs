@@ -1,5 +1,6 @@
 //! Brings the targets of a plan up to date.
 
+mod digest;
 mod first_release;
 mod ledger;
 mod outputs;
@@ -9,12 +10,14 @@ mod trace;
 mod workers;
 mod writing;
 
-use std::num::NonZero;
 use std::sync::Arc;
 use std::time::Instant;
 
 use camino::{Utf8Path, Utf8PathBuf};
 use dxil_cache::{Cache, Key};
+use dxil_driver::{
+    Cancel, Compilers, Engine, Exit, Failure, Files, IDENTITY, Plan, Settings, Sources, WARM_MEMORY,
+};
 
 use self::ledger::Ledger;
 use self::outputs::OutputList;
@@ -22,41 +25,7 @@ pub use self::report::Report;
 use self::round::{Round, TargetResult};
 pub use self::trace::Trace;
 pub use self::workers::join_jobserver;
-use crate::cancel::{self, Cancel};
-use crate::compile::{Compilers, Engine, WARM_MEMORY};
-use crate::failure::{Exit, Failure};
-use crate::files::{Dependency, Files, Sources};
-use crate::plan::Plan;
-use crate::{Context, IDENTITY, daemon, environment, watch};
-use dxil_db::LocationFormat;
-
-/// How a command builds, as opposed to what.
-#[derive(Clone, Default)]
-pub struct Settings {
-    pub watch: bool,
-    pub json: bool,
-    pub explain: bool,
-    pub daemon: bool,
-    /// Gives unchanged outputs a new time too. `None` is under Make, which has no `restat`.
-    pub touch: Option<bool>,
-    /// Takes nothing from a cache or an earlier build.
-    pub force: bool,
-    /// Removes the outputs of deleted sources and dropped permutations.
-    pub prune: bool,
-    pub jobs: Option<NonZero<usize>>,
-    pub fallback: Option<Utf8PathBuf>,
-    pub time_trace: Option<Utf8PathBuf>,
-    pub format: LocationFormat,
-    /// `None` is on a terminal.
-    pub colour: Option<bool>,
-    /// Those that the command line came from, which no output may replace.
-    pub response_files: Vec<Dependency>,
-    /// For `build`, what tells it from other builds in this folder. A single compile has none: it
-    /// makes no folders, prints no summary, and uses a cache only where one is named.
-    pub name: Option<String>,
-    /// For `build`, the folder of the outputs.
-    pub out: Option<Utf8PathBuf>,
-}
+use crate::{Context, daemon, environment, process, watch};
 
 /// Makes the plan, which under `--watch` may differ each time.
 pub type Planner<'a> = &'a (dyn Fn(&Files) -> Result<Plan, Failure> + Sync);
@@ -70,8 +39,8 @@ pub fn run(context: &Context, settings: &Settings, planner: Planner) -> Result<E
     }
     let mut session = Session::new(context, settings)?;
     match context.compilers {
-        None if settings.watch || settings.name.is_some() => cancel::catch_interrupts(),
-        None => cancel::announce_interrupts(),
+        None if settings.watch || settings.name.is_some() => process::catch_interrupts(),
+        None => process::announce_interrupts(),
         Some(_) => {}
     }
     let exit = if settings.watch {
@@ -108,6 +77,7 @@ pub struct Session<'a> {
     pub context: &'a Context,
     pub settings: &'a Settings,
     engine: Engine,
+    daemon: Option<daemon::Client>,
     ledger: Ledger,
     /// Whether the ledger holds more than the cache has of it.
     is_unsaved: bool,
@@ -140,7 +110,6 @@ impl<'a> Session<'a> {
                 .clone()
                 .unwrap_or_else(|| Arc::new(Compilers::new(budget))),
             cache: has_cache.then(|| Cache::open(config)),
-            daemon: settings.daemon.then(daemon::Client::default),
             fallback: settings.fallback.clone().or_else(environment::fallback),
         };
         let key_of_version = |identity: &str| {
@@ -162,6 +131,7 @@ impl<'a> Session<'a> {
             context,
             settings,
             engine,
+            daemon: settings.daemon.then(daemon::Client::default),
             ledger,
             is_unsaved,
             outputs,
@@ -190,6 +160,7 @@ impl<'a> Session<'a> {
             context: self.context,
             settings: self.settings,
             engine: &self.engine,
+            daemon: self.daemon.as_ref(),
             files: &files,
             plan_files: &self.plan_files,
             cancel,
@@ -202,7 +173,7 @@ impl<'a> Session<'a> {
             self.ledger.update(files, results.into_iter().map(|result| report.add(result)));
         self.searched = plan.searched;
         report.troubles.extend(self.engine.cache.iter().flat_map(Cache::flush));
-        report.troubles.extend(self.engine.daemon.as_ref().and_then(daemon::Client::take_trouble));
+        report.troubles.extend(self.daemon.as_ref().and_then(daemon::Client::take_trouble));
         Ok(report)
     }
 

@@ -5,12 +5,12 @@ use std::sync::Arc;
 
 use bytesize::ByteSize;
 use dxil_cache::{Cache, Config, Key};
+use dxil_driver::{
+    Compilers, Engine, Exit, Failure, Files, Job, Provenance, STANDARD_STREAM, Shader, Stamps,
+    Stored,
+};
 use serde::Serialize;
 
-use crate::compile::{Compilers, Engine, Job, Provenance, Stored};
-use crate::failure::{Exit, Failure};
-use crate::files::{Files, STANDARD_STREAM, Stamps};
-use crate::plan::Shader;
 use crate::{Context, environment};
 
 #[derive(Clone, Copy, clap::ValueEnum)]
@@ -116,12 +116,7 @@ fn reproduces(
 ) -> Option<bool> {
     let files = &Files::new(base, Stamps::default());
     let source = (shader.input != STANDARD_STREAM).then(|| files.read(&shader.input).ok())??;
-    let engine = Engine {
-        compilers: Arc::new(Compilers::new(0)),
-        cache: None,
-        daemon: None,
-        fallback: None,
-    };
+    let engine = Engine { compilers: Arc::new(Compilers::new(0)), cache: None, fallback: None };
     let job = Job::new(shader, &source.bytes, files, &context.cancel);
     let (fresh, fresh_key) = engine.audit(job, source.key());
     (fresh_key == key).then(|| stored.matches(shader, &fresh))

@@ -1,23 +1,15 @@
 //! Reads a command line, and runs what it asks for.
 //!
-//! A single compile has dxc's and llc's spellings, which no argument parser speaks, so it is read
-//! from a table of flags. The subcommands are ordinary, and are clap's.
+//! A single compile is read by the driver's table of flags. The subcommands are ordinary, and are clap's.
 
-mod help;
-mod request;
-mod scan;
 mod subcommands;
-mod table;
-mod tuning;
-mod words;
 
-use self::request::Action;
-pub use self::request::{Depfile, Request, compiler_flags};
-pub use self::tuning::{Tuning, for_dxc};
-pub use self::words::{quote, split_words};
-use crate::failure::{Exit, Failure};
-use crate::files::{self, Dependency, Files, STANDARD_STREAM, Sources, Stamps};
-use crate::{Context, IDENTITY, build, inspect, plan, watch, worker};
+use dxil_driver::{
+    Action, Dependency, Exit, Failure, Files, IDENTITY, Request, STANDARD_STREAM, Sources, Stamps,
+    files, flags,
+};
+
+use crate::{Context, build, environment, watch, worker};
 
 const WORKER_FLAG: &str = "--persistent_worker";
 
@@ -29,7 +21,7 @@ pub fn run(context: &Context, mut arguments: Vec<String>) -> Result<Exit, Failur
     let mut is_watching = false;
     loop {
         let (mut words, mut response_files) = (arguments.clone(), Vec::new());
-        let result = words::expand_files(&context.base, &mut words, &mut response_files)
+        let result = flags::expand_files(&context.base, &mut words, &mut response_files)
             .and_then(|()| run_expanded(context, words, response_files.clone()));
         match result {
             Ok(Exit::Restart) => is_watching = true,
@@ -53,19 +45,19 @@ fn run_expanded(
         arguments[..=position].rotate_right(1);
         return subcommands::run(context, arguments, response_files);
     }
-    let mut request = Request::parse(&context.base, &arguments)?;
+    let mut request = Request::parse(&context.base, &arguments, environment::fallback())?;
     request.settings.response_files = response_files;
     if context.compilers.is_some() && request.shader.input == STANDARD_STREAM {
         return Err(Failure::usage("a worker's standard input holds its requests, not a shader"));
     }
     request.warnings.iter().for_each(|warning| context.console.warn(warning));
     match request.action {
-        Action::Help => context.console.print(help::text())?,
-        Action::FlagTable => context.console.print(help::flag_page())?,
+        Action::Help => context.console.print(flags::help())?,
+        Action::FlagTable => context.console.print(flags::flag_page())?,
         Action::Version => context.console.print(format!("dxil-incr {IDENTITY}\n"))?,
         Action::Disassemble => dump_binary(context, &request)?,
         Action::Compile => {
-            let planner = |_: &Files| plan::single::plan(&request);
+            let planner = |_: &Files| request.plan();
             return build::run(context, &request.settings, &planner);
         }
     }
@@ -80,7 +72,7 @@ fn dump_binary(context: &Context, request: &Request) -> Result<(), Failure> {
         ));
     }
     let input = &request.shader.input;
-    let listing = look_inside(context, input, inspect::disassemble)?;
+    let listing = look_inside(context, input, dxil_driver::disassemble)?;
     match request.outputs.listing.as_ref().filter(|path| *path != STANDARD_STREAM) {
         None => context.console.print(listing),
         Some(path) => {

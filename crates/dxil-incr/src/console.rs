@@ -4,7 +4,7 @@ use std::fmt::Display;
 use std::io::{self, IsTerminal, Write};
 use std::sync::Mutex;
 
-use crate::failure::Failure;
+use dxil_driver::Failure;
 
 pub enum Console {
     Streams,

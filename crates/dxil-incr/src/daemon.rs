@@ -11,11 +11,11 @@ mod socket;
 use std::time::Duration;
 
 use bytesize::ByteSize;
+use dxil_driver::{Exit, Failure};
 
 pub use self::client::Client;
 use self::protocol::{Command, Reply};
 use crate::console::{Console, count};
-use crate::failure::{Exit, Failure};
 
 #[derive(clap::Subcommand)]
 pub enum Action {

@@ -6,8 +6,7 @@ use std::path::PathBuf;
 use bytesize::ByteSize;
 use camino::Utf8PathBuf;
 use dxil_cache::Config;
-
-use crate::failure::Failure;
+use dxil_driver::Failure;
 
 /// A variable that is set and not empty.
 pub fn path(name: &str) -> Option<PathBuf> {

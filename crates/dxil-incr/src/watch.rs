@@ -7,12 +7,11 @@ mod watcher;
 
 use std::time::{Duration, Instant};
 
+use dxil_driver::{Cancel, Dependency, Exit, Failure, Files, Stamps};
+
 use self::watcher::Watcher;
-use crate::Context;
 use crate::build::{Planner, Report, Session};
-use crate::cancel::{self, Cancel};
-use crate::failure::{Exit, Failure};
-use crate::files::{Dependency, Files, Stamps};
+use crate::{Context, process};
 
 /// The least time between looks without an event, which is all that a network drive gives.
 const REGULAR_LOOK: Duration = Duration::from_secs(1);
@@ -33,7 +32,7 @@ pub fn run(session: &mut Session, planner: Planner) -> Result<Exit, Failure> {
         }
         let start = Instant::now();
         let result = build_to_the_end(session, planner, &watcher, shaders.is_some());
-        if cancel::is_interrupted() {
+        if process::is_interrupted() {
             break;
         }
         let is_news = match result {
@@ -78,10 +77,10 @@ pub fn run(session: &mut Session, planner: Planner) -> Result<Exit, Failure> {
 pub fn await_edit(context: &Context, response_files: &[Dependency]) -> bool {
     let mut watcher = Watcher::new(&context.base);
     watcher.follow(response_files.iter().map(|file| &*file.path), &[]);
-    while !cancel::is_interrupted() && !have_changed(context, response_files) {
+    while !process::is_interrupted() && !have_changed(context, response_files) {
         watcher.wait(REGULAR_LOOK);
     }
-    !cancel::is_interrupted()
+    !process::is_interrupted()
 }
 
 fn have_changed(context: &Context, dependencies: &[Dependency]) -> bool {
@@ -102,7 +101,7 @@ fn build_to_the_end(
         watcher
             .cancel_on_change((is_rebuild && attempt < MOST_CANCELLATIONS).then(|| cancel.clone()));
         report = session.build(planner, &cancel, report)?;
-        if !report.was_cancelled || cancel::is_interrupted() {
+        if !report.was_cancelled || process::is_interrupted() {
             break;
         }
         watcher.wait(Duration::ZERO);

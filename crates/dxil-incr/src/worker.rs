@@ -6,15 +6,13 @@ use std::path::PathBuf;
 use std::sync::{Arc, Mutex};
 use std::{iter, thread};
 
+use dxil_driver::{Cancel, Compilers, Exit, Failure, WARM_MEMORY};
 use prost::Message;
 use rustc_hash::FxHashMap;
 use serde::{Deserialize, Serialize};
 
 use crate::Context;
-use crate::cancel::Cancel;
-use crate::compile::{Compilers, WARM_MEMORY};
 use crate::console::Console;
-use crate::failure::{Exit, Failure};
 
 const LARGEST_REQUEST: usize = 64 << 20;
 
@@ -59,7 +57,7 @@ type Requests = Box<dyn Iterator<Item = io::Result<WorkRequest>>>;
 pub fn serve(startup: &[String]) -> Result<Exit, Failure> {
     let unreadable = |error| Failure::error(format!("cannot read a work request: {error}"));
     let (encoding, requests) =
-        requests(crate::files::reserve_standard_input()).map_err(unreadable)?;
+        requests(dxil_driver::files::reserve_standard_input()).map_err(unreadable)?;
     let compilers = Arc::new(Compilers::new(WARM_MEMORY));
     let running: Mutex<FxHashMap<i32, Cancel>> = Mutex::default();
     thread::scope(|scope| {
@@ -89,7 +87,7 @@ pub fn serve(startup: &[String]) -> Result<Exit, Failure> {
                 let exit_code = if was_cancelled { 0 } else { exit as i32 };
                 respond(encoding, &WorkResponse { exit_code, output, request_id, was_cancelled });
             };
-            let spawned = crate::stack::thread().spawn_scoped(scope, work);
+            let spawned = dxil_driver::stack::thread().spawn_scoped(scope, work);
             spawned.map_err(|error| Failure::error(format!("cannot start a thread: {error}")))?;
         }
         Ok(Exit::Success)

@@ -3,9 +3,9 @@
 
 use camino::Utf8PathBuf;
 use dxil_cache::Key;
+use dxil_driver::{Aspect, Dependency};
 
 use super::outputs::OutputList;
-use crate::files::{Aspect, Dependency};
 
 pub const IDENTITY: &str = "0.1.0-3948a0fa20c03e2f";
 

@@ -5,12 +5,9 @@
 use camino::Utf8Path;
 use dxil_cache::Key;
 use dxil_db::Diagnostic;
+use dxil_driver::{Dependency, Files, Receipt, Stamps, Target};
 use rustc_hash::{FxHashMap, FxHashSet};
 use serde::{Deserialize, Serialize};
-
-use crate::compile::Receipt;
-use crate::files::{Dependency, Files, Stamps};
-use crate::plan::Target;
 
 #[derive(Default)]
 pub struct Ledger {
@@ -74,7 +71,7 @@ impl Record {
 
 impl Ledger {
     pub fn key(target: &Target) -> Key {
-        Key::of(&crate::to_bytes(target))
+        Key::of(&dxil_driver::to_bytes(target))
     }
 
     /// A record that is not of this many `shaders` comes from a damaged cache.
@@ -127,7 +124,7 @@ impl Ledger {
     pub fn encode(&self) -> Vec<u8> {
         let records = self.records.iter().filter(|(_, record)| record.lasts());
         let records: Vec<_> = records.chain(&self.successes).collect();
-        crate::to_bytes(&(records, &self.stamps))
+        dxil_driver::to_bytes(&(records, &self.stamps))
     }
 
     pub fn decode(bytes: &[u8]) -> Option<Ledger> {

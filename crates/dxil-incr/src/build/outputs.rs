@@ -7,12 +7,11 @@ use std::collections::BTreeMap;
 
 use camino::{Utf8Path, Utf8PathBuf};
 use dxil_cache::{Cache, Config, Key};
+use dxil_driver::{Aspect, Configuration, Dependency, Files, Plan, Sources, Stamps, files};
 use rustc_hash::FxHashSet;
 use serde::{Deserialize, Serialize};
 
 use crate::Context;
-use crate::files::{self, Aspect, Dependency, Files, Sources, Stamps};
-use crate::plan::{Configuration, Plan};
 
 /// Where the list lies in the folder itself, if there is no cache to hold it.
 const FILE_NAME: &str = ".dxil-incr.outputs";
@@ -125,7 +124,7 @@ impl OutputList {
                     || !self.prune(context, &files, &path, output, readings, &spared)
             });
         }
-        let new = crate::to_bytes(&(FORMAT, &real_folder, &outputs));
+        let new = dxil_driver::to_bytes(&(FORMAT, &real_folder, &outputs));
         match &self.cache {
             _ if old.as_ref() == Some(&new) => {}
             Some(cache) => {

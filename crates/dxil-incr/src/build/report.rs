@@ -4,17 +4,15 @@ use std::collections::{BTreeMap, BTreeSet};
 use std::time::{Duration, Instant};
 
 use camino::Utf8PathBuf;
+use dxil_db::Style;
+use dxil_driver::{Exit, Failure, Origin, Settings, Verdict};
 use serde::Serialize;
 
-use super::Settings;
+use super::digest::{Batch, digest};
 use super::ledger::{Entry, Remark};
 use super::round::{Made, TargetResult};
-use crate::compile::{Origin, Verdict};
 use crate::console::{abridged, count};
-use crate::failure::{Exit, Failure};
-use crate::messages::{self, Batch};
 use crate::{Context, environment};
-use dxil_db::Style;
 
 /// Always in the report, so that scripts need not tell "absent" from 0.
 const PUBLIC_QUERIES: [&str; 5] =
@@ -121,7 +119,7 @@ impl Report {
                     is_hlsl: *is_hlsl,
                     diagnostics,
                 });
-            messages::digest(&batches.collect::<Vec<_>>(), self.shaders > 1, style)
+            digest(&batches.collect::<Vec<_>>(), self.shaders > 1, style)
                 .iter()
                 .for_each(|text| console.say(text));
         }

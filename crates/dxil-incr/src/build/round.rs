@@ -6,17 +6,16 @@ use std::thread;
 
 use camino::{Utf8Path, Utf8PathBuf};
 use dxil_cache::Key;
+use dxil_driver::{
+    Cancel, Dependency, Engine, Files, Job, Language, Origin, Outcome, Receipt, Recipe, Settings,
+    Shader, Sources, Target, Twins, Unaffected, Verdict, files, messages,
+};
 use indicatif::{ProgressBar, ProgressStyle};
 use rustc_hash::FxHashSet;
 
-use super::Settings;
 use super::ledger::{Entry, Ledger, Record, Remark};
 use super::workers::{Lease, Workers};
-use crate::cancel::Cancel;
-use crate::compile::{Engine, Job, Origin, Outcome, Receipt, Twins, Unaffected, Verdict};
-use crate::files::{self, Dependency, Files, Sources};
-use crate::plan::{Language, Recipe, Shader, Target};
-use crate::{Context, messages};
+use crate::{Context, daemon};
 
 /// A source this large has enough functions for several threads, and is worth keeping warm.
 const LARGE_SOURCE: usize = 128 << 10;
@@ -27,6 +26,7 @@ pub struct Round<'a> {
     pub context: &'a Context,
     pub settings: &'a Settings,
     pub engine: &'a Engine,
+    pub daemon: Option<&'a daemon::Client>,
     pub files: &'a Files,
     /// What the targets were planned from.
     pub plan_files: &'a [Utf8PathBuf],
@@ -228,6 +228,7 @@ impl Round<'_> {
                 let workers = Workers { limit: self.settings.jobs };
                 let lease =
                     if is_large && company.is_few { workers.lease() } else { Lease::ONE_THREAD };
+                let served = self.daemon.map(|daemon| move |job: Job| daemon.compile(job));
                 let job = Job {
                     threads: lease.threads,
                     explain: self.settings.explain,
@@ -241,7 +242,7 @@ impl Round<'_> {
                             .any(|it| matches!(it.recipe, Recipe::Depfile { .. })),
                     twins: company.twins,
                     earlier: earlier.zip(self.engine.cache.as_ref()),
-                    is_inquiry: false,
+                    elsewhere: served.as_ref().map(|it| it as _),
                     ..Job::new(shader, &source.bytes, self.files, self.cancel)
                 };
                 self.while_hashing(

@@ -5,10 +5,8 @@ use std::path::Path;
 use std::sync::{Arc, Mutex};
 
 use camino::Utf8Path;
+use dxil_driver::{Failure, Sources, files};
 use tracing_subscriber::layer::SubscriberExt;
-
-use crate::failure::Failure;
-use crate::files::{self, Sources};
 
 pub struct Trace {
     text: Buffer,

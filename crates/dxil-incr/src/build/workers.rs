@@ -5,9 +5,8 @@ use std::sync::OnceLock;
 use std::sync::atomic::{AtomicUsize, Ordering::Relaxed};
 use std::thread;
 
+use dxil_driver::stack;
 use jobserver::Acquired;
-
-use crate::stack;
 
 static JOBSERVER: OnceLock<jobserver::Client> = OnceLock::new();
 

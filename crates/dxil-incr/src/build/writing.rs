@@ -4,12 +4,10 @@ use std::borrow::Cow;
 use std::sync::LazyLock;
 
 use dxil_cache::Key;
+use dxil_driver::{Outcome, Recipe, STANDARD_STREAM, Sources, Target, files, output};
 
 use super::round::{Made, Round};
-use crate::compile::Outcome;
-use crate::files::{self, STANDARD_STREAM, Sources};
-use crate::plan::{Recipe, Target};
-use crate::{environment, output};
+use crate::environment;
 
 impl Round<'_> {
     /// An error is a message for the user.

@@ -5,15 +5,14 @@ use std::num::NonZero;
 use camino::Utf8PathBuf;
 use clap::{CommandFactory, Parser};
 use clap_complete::Shell;
-
-use super::{compiler_flags, help, look_inside, split_words};
-use crate::build::{self, Settings};
-use crate::failure::{Exit, Failure};
-use crate::files::{Dependency, Files};
-use crate::plan::shadermake::ConfigOptions;
-use crate::plan::{Language, Plan, folders, shadermake};
-use crate::{Context, cache_command, daemon, inspect};
 use dxil_db::LocationFormat;
+use dxil_driver::flags::{compiler_flags, long_flags, split_words};
+use dxil_driver::{Dependency, Exit, Failure, Files, Language, Plan, Settings};
+
+use super::look_inside;
+use crate::plan::shadermake::ConfigOptions;
+use crate::plan::{folders, shadermake};
+use crate::{Context, build, cache_command, daemon, inspect};
 
 const NAMES: [&str; 6] = ["build", "daemon", "cache", "dump", "dis", "completions"];
 /// The flags that may stand before a subcommand.
@@ -96,7 +95,7 @@ struct Build {
     #[arg(long, value_name = "FILE")]
     time_trace: Option<Utf8PathBuf>,
     /// How a message names its place [default: clang]
-    #[arg(long, value_name = "FORMAT", value_parser = crate::messages::parse_format)]
+    #[arg(long, value_name = "FORMAT", value_parser = dxil_driver::messages::parse_format)]
     diagnostics_format: Option<LocationFormat>,
     #[command(flatten)]
     compiler: CompilerOptions,
@@ -195,7 +194,7 @@ pub fn run(
             console.print(look_inside(context, &container, |bytes| inspect::dump(bytes, json))?)?;
         }
         Subcommand::Dis { container } => {
-            console.print(look_inside(context, &container, inspect::disassemble)?)?
+            console.print(look_inside(context, &container, dxil_driver::disassemble)?)?
         }
         Subcommand::Completions { shell } => console.print(completions(shell))?,
     }
@@ -204,7 +203,11 @@ pub fn run(
 
 fn completions(shell: Shell) -> String {
     let mut script = Vec::new();
-    let mut grammar = Subcommand::command().args(help::long_flags()).subcommand_required(false);
+    let flags = long_flags().map(|(name, help, takes_value)| {
+        let action = if takes_value { clap::ArgAction::Set } else { clap::ArgAction::SetTrue };
+        clap::Arg::new(name).long(name).help(help).action(action)
+    });
+    let mut grammar = Subcommand::command().args(flags).subcommand_required(false);
     // clap's script for bash loses the subcommands of a program with a hyphen in its name.
     let name = if shell == Shell::Bash { "dxil_incr" } else { "dxil-incr" };
     clap_complete::generate(shell, &mut grammar, name, &mut script);

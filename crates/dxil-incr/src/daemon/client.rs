@@ -7,13 +7,11 @@ use std::sync::mpsc::{self, RecvTimeoutError};
 use std::time::{Duration, Instant};
 use std::{env, thread};
 
+use dxil_driver::{Cancel, IDENTITY, Job, Outcome, Verdict};
 use interprocess::local_socket::Stream;
 
 use super::protocol::{self, Command, Compile, HEARTBEAT, Reply};
 use super::socket::{self, Address};
-use crate::IDENTITY;
-use crate::cancel::Cancel;
-use crate::compile::{Job, Outcome, Verdict};
 
 /// A daemon that is silent for so long counts as stuck.
 const PATIENCE: Duration = Duration::from_secs(3);

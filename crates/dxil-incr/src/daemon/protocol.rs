@@ -4,12 +4,9 @@ use std::io::{self, BufRead, Read, Write};
 use std::num::NonZero;
 use std::time::Duration;
 
+use dxil_driver::{Dependency, Form, LARGEST_SOURCE, Outcome, Shader};
 use serde::de::DeserializeOwned;
 use serde::{Deserialize, Serialize};
-
-use crate::compile::Outcome;
-use crate::files::{Dependency, LARGEST_SOURCE};
-use crate::plan::{Form, Shader};
 
 /// How often a daemon at work says so.
 pub const HEARTBEAT: Duration = Duration::from_millis(100);

@@ -8,15 +8,12 @@ use std::sync::mpsc::{self, RecvTimeoutError, Sender};
 use std::time::Duration;
 use std::{process, thread};
 
+use dxil_driver::{Aspect, Cancel, Compilers, Files, IDENTITY, Job, Outcome, Stamps, stack};
 use interprocess::local_socket::Stream;
 use interprocess::local_socket::traits::ListenerExt;
 
 use super::protocol::{self, Command, Compile, Done, HEARTBEAT, Reply, Status};
 use super::socket::{self, Address};
-use crate::cancel::Cancel;
-use crate::compile::{Compilers, Job, Outcome};
-use crate::files::{Aspect, Files, Stamps};
-use crate::{IDENTITY, stack};
 
 struct Server {
     compilers: Compilers,

@@ -5,10 +5,8 @@
 use std::path::Path;
 
 use camino::{Utf8Path, Utf8PathBuf};
+use dxil_driver::{Failure, Form, Language, Output, Plan, Recipe, Shader, Target};
 use walkdir::{DirEntry, WalkDir};
-
-use super::{Form, Language, Output, Plan, Recipe, Shader, Target};
-use crate::failure::Failure;
 
 /// What all the files of a build have in common.
 pub struct Template<'a> {

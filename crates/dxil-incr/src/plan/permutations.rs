@@ -1,6 +1,6 @@
 //! Reads a ShaderMake configuration into one list of words for each permutation.
 
-use crate::command_line::split_words;
+use dxil_driver::flags::split_words;
 
 /// The most permutations in one configuration.
 pub const MOST_PERMUTATIONS: usize = 1_000_000;

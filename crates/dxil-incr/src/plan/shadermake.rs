@@ -5,14 +5,14 @@ use std::collections::{BTreeMap, BTreeSet};
 use camino::{Utf8Component, Utf8Path, Utf8PathBuf};
 use clap::{CommandFactory, FromArgMatches};
 use dxil_cache::Key;
+use dxil_driver::flags::{compiler_flags, split_words};
+use dxil_driver::{
+    ArrayHeader, Configuration, Failure, Files, Form, Output, Plan, Recipe, Shader, Target,
+};
 use rustc_hash::FxHashSet;
 use serde::Serialize;
 
 use super::permutations::{self, LineError};
-use super::{ArrayHeader, Configuration, Form, Output, Plan, Recipe, Shader, Target};
-use crate::command_line::{self, split_words};
-use crate::failure::Failure;
-use crate::files::Files;
 
 /// The options of `build` that bear only on a configuration.
 #[derive(Serialize, clap::Args)]
@@ -112,7 +112,7 @@ impl Template<'_> {
             .extend(families.into_iter().flat_map(|(name, family)| self.targets(&name, family)));
         // Only a define without a value is seen by `#ifdef`.
         let switches: BTreeSet<_> = self.defines.iter().filter(|it| !it.contains('=')).collect();
-        let selection = Key::of(&crate::to_bytes(&(self.options, self.extension, switches)));
+        let selection = Key::of(&dxil_driver::to_bytes(&(self.options, self.extension, switches)));
         let targets = first..plan.targets.len();
         plan.configurations.push(Configuration { path: config.to_owned(), selection, targets });
         Ok(())
@@ -175,7 +175,7 @@ impl Template<'_> {
         flags.extend_from_slice(self.flags);
         flags.extend(line.dxil_options.iter().flat_map(|options| split_words(options)));
 
-        let mut shader = command_line::compiler_flags(&flags)?.shader;
+        let mut shader = compiler_flags(&flags)?.shader;
         shader
             .include_folders
             .splice(..0, self.include_folders.iter().map(|folder| root.join(folder).into()));

@@ -11,12 +11,12 @@ use std::sync::{Arc, Mutex};
 use std::time::{Duration, Instant};
 
 use camino::{Utf8Path, Utf8PathBuf};
+use dxil_driver::{Cancel, Language};
 use notify::event::{AccessKind, AccessMode, ModifyKind, RenameMode};
 use notify::{Event, EventKind, EventKindMask, RecommendedWatcher, RecursiveMode, Watcher as _};
 use rustc_hash::{FxHashMap, FxHashSet};
 
-use crate::cancel::{self, Cancel};
-use crate::plan::Language;
+use crate::process;
 
 /// The quiet that ends a burst, after a file was closed or renamed into place.
 const QUIET_AFTER_SAVE: Duration = Duration::from_millis(1);
@@ -104,7 +104,7 @@ impl Watcher {
         let mut quiet = loop {
             match self.events.recv_timeout(patience.min(INTERRUPT_CHECK)) {
                 Ok(quiet) => break quiet,
-                Err(_) if start.elapsed() >= patience || cancel::is_interrupted() => return false,
+                Err(_) if start.elapsed() >= patience || process::is_interrupted() => return false,
                 Err(_) => {}
             }
         };

@@ -8,9 +8,6 @@ use expect_test::expect;
 use crate::ir;
 use crate::project::{Project, Run, counts};
 
-#[path = "../../build/identity.rs"]
-mod identity;
-
 const BUILD: &str = "build src --out out";
 
 fn three_shaders() -> Project {
@@ -173,20 +170,4 @@ fn a_switch_is_understood_or_refused() {
     run("REMOTE_UPLOAD", "readonly").fails(2, "is `readonly`, not `on` or `off`");
     let wrong = run("REMOTE_CACHE", "me:secret@cache").fails(2, "must begin with `http://`");
     assert!(!wrong.stderr.contains("secret"));
-}
-
-#[test]
-fn the_compilers_identity_covers_its_dependencies_and_no_development_crate() {
-    let counted =
-        ["Cargo.lock", "crates/a/Cargo.toml", "crates/a/src/x/y.rs", "crates/b/src/lib.rs"];
-    let others = ["dev/c/src/lib.rs", "crates/a/tests/t.rs", "xtask/src/main.rs"];
-    let project = Project::new();
-    counted.iter().chain(&others).for_each(|path| project.write(path, "old"));
-    let hash = || identity::hash(&identity::inputs(&project.path("crates/b")));
-    let counts = |path| {
-        let before = hash();
-        project.write(path, "new");
-        hash() != before
-    };
-    assert_eq!((counted.map(counts), others.map(counts)), ([true; 4], [false; 3]));
 }

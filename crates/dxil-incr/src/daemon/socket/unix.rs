@@ -24,7 +24,7 @@ impl Drop for Claim {
 
 pub fn default_path() -> PathBuf {
     let folder = dirs::runtime_dir().unwrap_or_else(std::env::temp_dir);
-    folder.join(format!("dxil-incr-{}/{}", geteuid().as_raw(), crate::IDENTITY))
+    folder.join(format!("dxil-incr-{}/{}", geteuid().as_raw(), dxil_driver::IDENTITY))
 }
 
 pub fn listen(socket: &Path, options: ListenerOptions) -> io::Result<Option<(Listener, Claim)>> {

@@ -24,7 +24,7 @@ pub struct Claim;
 
 pub fn default_path() -> PathBuf {
     let user = std::env::var("USERNAME").unwrap_or_default();
-    format!(r"\\.\pipe\dxil-incr-{user}-{}", crate::IDENTITY).into()
+    format!(r"\\.\pipe\dxil-incr-{user}-{}", dxil_driver::IDENTITY).into()
 }
 
 pub fn listen(_pipe: &Path, options: ListenerOptions) -> io::Result<Option<(Listener, Claim)>> {

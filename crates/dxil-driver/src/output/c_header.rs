@@ -2,7 +2,7 @@
 
 use std::fmt::Write;
 
-use crate::plan::ArrayHeader;
+use crate::ArrayHeader;
 
 /// What `dxc -Fh` writes, line ends included.
 pub fn dxc(variable: &str, listing: &str, container: &[u8]) -> String {

@@ -6,10 +6,7 @@ use dxil_db::{Compiler, Diagnostic, Emit, Note, Source};
 
 use super::includes::RecordingIncludes;
 use super::{Job, Origin, Outcome, Verdict};
-use crate::command_line::Tuning;
-use crate::files::Dependency;
-use crate::messages;
-use crate::plan::{Form, Language};
+use crate::{Dependency, Form, Language, Tuning, messages};
 
 /// What the preprocessor asks for with the flags that this compiler understands, and whether it
 /// reached the end. `-spirv` defines a macro.

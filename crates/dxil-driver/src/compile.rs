@@ -1,4 +1,4 @@
-//! From one shader to its outcome, by the cheapest way: the cache, the daemon, or a compiler here.
+//! From one shader to its outcome, by the cheapest way: the cache, another process, or a compiler here.
 
 mod bitcode;
 mod cached;
@@ -24,10 +24,7 @@ pub use self::cached::{Provenance, Stored};
 pub use self::compilers::{Compilers, WARM_MEMORY};
 pub use self::receipt::{Receipt, Unaffected};
 pub use self::twins::Twins;
-use crate::cancel::Cancel;
-use crate::files::{Aspect, Dependency, Files};
-use crate::plan::{Form, Language, Shader};
-use crate::{daemon, messages};
+use crate::{Aspect, Cancel, Dependency, Files, Form, Language, Shader, messages};
 
 type Products = Vec<(Form, ByteBuf)>;
 
@@ -113,6 +110,8 @@ pub struct Job<'a> {
     pub twins: Option<&'a Twins>,
     /// The shader's last compile, and the cache that has its products.
     pub earlier: Option<(&'a Receipt, &'a Cache)>,
+    /// Compiles in another process, or returns `None` to have it done here.
+    pub elsewhere: Option<&'a (dyn Fn(Job) -> Option<Outcome> + Sync)>,
     /// Only finds out whether the products of `earlier` still hold.
     pub is_inquiry: bool,
     /// Whether a form that the shader lacks, such as a root signature, is left out with no warning.
@@ -135,6 +134,7 @@ impl<'a> Job<'a> {
             wants_dependencies: false,
             twins: None,
             earlier: None,
+            elsewhere: None,
             is_inquiry: false,
             skips_absent_parts: false,
         }
@@ -144,7 +144,6 @@ impl<'a> Job<'a> {
 pub struct Engine {
     pub compilers: Arc<Compilers>,
     pub cache: Option<Cache>,
-    pub daemon: Option<daemon::Client>,
     /// A `dxc` for what is unsupported.
     pub fallback: Option<Utf8PathBuf>,
 }
@@ -189,7 +188,7 @@ impl Engine {
             let outcome = job.earlier.map(|_| self.compilers.compile("", inquiry));
             outcome.filter(|outcome| outcome.origin == Origin::Cache)
         };
-        let served = self.daemon.as_ref().and_then(|it| unchanged().or_else(|| it.compile(job)));
+        let served = job.elsewhere.and_then(|compile| unchanged().or_else(|| compile(job)));
         served.unwrap_or_else(|| self.compilers.compile("", job))
     }
 }

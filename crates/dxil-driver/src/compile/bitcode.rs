@@ -5,8 +5,7 @@ use std::io::{self, Seek, Write};
 use std::process::Command;
 
 use super::Job;
-use crate::files::Dependency;
-use crate::plan::Language;
+use crate::{Dependency, Language};
 
 const MAGICS: [&[u8]; 2] = [b"BC\xc0\xde", b"\xde\xc0\x17\x0b"];
 const READERS: [&str; 2] = ["llvm-dis", "clang"];

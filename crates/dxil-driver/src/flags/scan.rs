@@ -4,8 +4,7 @@ use std::path::Path;
 use std::sync::LazyLock;
 
 use super::table::{Flag, GROUPS, Syntax};
-use crate::failure::Failure;
-use crate::files;
+use crate::{Failure, files};
 
 pub enum Word<'a> {
     Flag(Use<'a>),

@@ -2,8 +2,7 @@
 
 use std::path::Path;
 
-use crate::failure::Failure;
-use crate::files::{Dependency, Files, Stamps};
+use crate::{Dependency, Failure, Files, Stamps};
 
 /// Far more than any build has, and soon reached by a file that names itself.
 const MOST_FILES: usize = 100;

@@ -1,14 +1,11 @@
-//! Stops work that nobody waits for any more.
+//! What holds for the whole process: its signals, and its main stack.
 
-use std::sync::atomic::{AtomicBool, Ordering::SeqCst};
-use std::sync::{Arc, LazyLock, Mutex, Once};
+use std::sync::Once;
+use std::sync::atomic::Ordering::SeqCst;
 
+use dxil_driver::{Exit, INTERRUPTED};
 use signal_hook::consts::{SIGINT, SIGTERM};
 use signal_hook::{flag, low_level};
-
-use crate::failure::Exit;
-
-static INTERRUPTED: LazyLock<Arc<AtomicBool>> = LazyLock::new(Arc::default);
 
 /// Makes Ctrl-C cancel everything, so that make's tokens go back and finished work is recorded.
 /// A second Ctrl-C ends the process at once.
@@ -49,37 +46,16 @@ pub fn is_interrupted() -> bool {
     INTERRUPTED.load(SeqCst)
 }
 
-type Hook = Arc<dyn Fn() + Send + Sync>;
-
-#[derive(Clone, Default)]
-pub struct Cancel(Arc<Shared>);
-
-#[derive(Default)]
-struct Shared {
-    cancelled: AtomicBool,
-    hooks: Mutex<Vec<Hook>>,
-}
-
-impl Cancel {
-    pub fn cancel(&self) {
-        self.0.cancelled.store(true, SeqCst);
-        self.0.hooks.lock().unwrap().iter().for_each(|hook| hook());
-    }
-
-    pub fn is_cancelled(&self) -> bool {
-        self.0.cancelled.load(SeqCst) || is_interrupted()
-    }
-
-    /// Runs `work`, which must not unwind. `stop` is called if it is cancelled meanwhile.
-    pub fn during<T>(
-        &self,
-        stop: impl Fn() + Send + Sync + 'static,
-        work: impl FnOnce() -> T,
-    ) -> T {
-        let stop: Hook = Arc::new(stop);
-        self.0.hooks.lock().unwrap().push(stop.clone());
-        let result = work();
-        self.0.hooks.lock().unwrap().retain(|hook| !Arc::ptr_eq(hook, &stop));
-        result
+/// Linux grows the main stack on demand, up to a limit that a process may raise for itself.
+pub fn enlarge_stack() {
+    #[cfg(target_os = "linux")]
+    {
+        use rustix::process::{Resource, Rlimit, getrlimit, setrlimit};
+        let Rlimit { current, maximum } = getrlimit(Resource::Stack);
+        let wanted = maximum.unwrap_or(u64::MAX).min(dxil_driver::stack::SIZE as u64);
+        _ = setrlimit(
+            Resource::Stack,
+            Rlimit { current: current.map(|size| size.max(wanted)), maximum },
+        );
     }
 }

@@ -1,6 +1,4 @@
 //! A single compile in another program's process: dxc's arguments and a text in, outputs in memory.
-//!
-//! This is all that the shared library needs of the program, so the two cannot drift apart.
 
 use std::io;
 use std::sync::{Arc, Mutex};
@@ -8,18 +6,10 @@ use std::sync::{Arc, Mutex};
 use dxil_container::read::Container;
 use dxil_db::Style;
 
-use crate::cancel::Cancel;
-use crate::command_line::{Request, Tuning};
-use crate::compile::{Compilers, Job, Outcome, Twins, Verdict};
-use crate::failure::Failure;
-use crate::files::{self, Files, STANDARD_STREAM, Stamps, Supplier};
-pub use crate::inspect::disassemble;
-use crate::plan::{self, Form, Recipe, Shader, Target};
-pub use crate::stack::thread;
-use crate::{messages, output};
-
-/// Changes whenever the compiler's output may.
-pub const VERSION: &str = crate::IDENTITY;
+use crate::{
+    Cancel, Compilers, Failure, Files, Form, Job, Outcome, Recipe, Request, STANDARD_STREAM,
+    Shader, Stamps, Supplier, Target, Tuning, Twins, Verdict, files, messages, output,
+};
 
 /// The host needs its memory for other things.
 const WARM_MEMORY: u64 = 256 << 20;
@@ -99,7 +89,7 @@ impl Default for Session {
 }
 
 impl Session {
-    /// Needs the stack of a [`thread()`].
+    /// Needs the stack of a [`crate::stack::thread`].
     pub fn compile(&self, call: &Call, includes: Supplier) -> Reply {
         match plan(call) {
             Ok((request, target)) => {
@@ -182,7 +172,7 @@ fn with_main_file(shader: &Shader, source: &str, includes: Supplier) -> Files {
 /// The program's plan for the same arguments, with every output that a caller may ask for.
 fn plan(call: &Call) -> Result<(Request, Target), Failure> {
     let request = Request::parse_call(call.arguments)?;
-    let mut target = plan::single::plan(&request)?.targets.remove(0);
+    let mut target = request.plan()?.targets.remove(0);
     let shader = &mut target.shaders[0];
     let has_debug_data = Tuning::parse(&shader.flags)?.options.debug_info.is_some();
     let splits = has_debug_data && call.takes_debug_data || shader.forms.contains(&Form::DebugData);
@@ -274,7 +264,8 @@ mod tests {
             outcome.executed.get("lower_function").copied().unwrap_or(0)
         };
         let calls = || [lowered("A", 3), lowered("A", 5), lowered("UNUSED", 5), lowered("x=y", 5)];
-        let counts = std::thread::scope(|it| thread().spawn_scoped(it, calls).unwrap().join());
+        let counts =
+            std::thread::scope(|it| crate::stack::thread().spawn_scoped(it, calls).unwrap().join());
         assert_eq!(counts.unwrap(), [2, 1, 0, 2]);
     }
 }

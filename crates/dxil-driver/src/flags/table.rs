@@ -12,8 +12,7 @@ use self::Effect::{
 use self::Syntax::{Joined, Separate, Switch, Value};
 use super::request::{Action, Depfile, Request};
 use super::tuning::Tuning;
-use crate::messages;
-use crate::plan::Form;
+use crate::{Form, messages};
 
 pub struct Group {
     pub title: &'static str,

@@ -6,9 +6,7 @@ use dxil_db::{Diagnostic, Footprint, Lookup, Roots};
 use serde::{Deserialize, Serialize};
 
 use super::{Job, Origin, Outcome, Products, includes};
-use crate::files::{Dependency, Files};
-use crate::plan::{Language, Shader};
-use crate::{IDENTITY, messages};
+use crate::{Dependency, Files, IDENTITY, Language, Shader, messages};
 
 /// A cache entry.
 #[derive(Serialize, Deserialize)]

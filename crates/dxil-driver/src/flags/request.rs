@@ -1,20 +1,19 @@
 //! What the command line of a single compile asks for.
 
+use std::num::NonZero;
 use std::path::Path;
 
 use camino::Utf8PathBuf;
+use dxil_db::LocationFormat;
 
 use super::scan::{Use, Word, scan};
 use super::table::Effect;
 use super::tuning::Tuning;
-use crate::build::Settings;
-use crate::environment;
-use crate::failure::Failure;
-use crate::plan::{Form, Language, Shader};
+use crate::{Dependency, Failure, Form, Language, Shader};
 
 #[derive(Default)]
 pub struct Request {
-    pub(super) action: Action,
+    pub action: Action,
     /// Its forms are left to the plan.
     pub shader: Shader,
     pub outputs: Outputs,
@@ -33,6 +32,35 @@ pub enum Action {
     Version,
 }
 
+/// How a command builds, as opposed to what.
+#[derive(Clone, Default)]
+pub struct Settings {
+    pub watch: bool,
+    pub json: bool,
+    pub explain: bool,
+    pub daemon: bool,
+    /// Gives unchanged outputs a new time too. `None` is under Make, which has no `restat`.
+    pub touch: Option<bool>,
+    /// Takes nothing from a cache or an earlier build.
+    pub force: bool,
+    /// Removes the outputs of deleted sources and dropped permutations.
+    pub prune: bool,
+    pub jobs: Option<NonZero<usize>>,
+    pub fallback: Option<Utf8PathBuf>,
+    pub time_trace: Option<Utf8PathBuf>,
+    pub format: LocationFormat,
+    /// `None` is on a terminal.
+    pub colour: Option<bool>,
+    /// Those that the command line came from, which no output may replace.
+    pub response_files: Vec<Dependency>,
+    /// For `build`, what tells it from other builds in this folder. A single compile has none: it
+    /// makes no folders, prints no summary, and uses a cache only where one is named.
+    pub name: Option<String>,
+    /// For `build`, the folder of the outputs.
+    pub out: Option<Utf8PathBuf>,
+}
+
+/// The files that a single compile is to write.
 #[derive(Default)]
 pub struct Outputs {
     /// `-o` or `-Fo`, and what `--filetype` or `--print` puts there.
@@ -67,21 +95,32 @@ impl Outputs {
 }
 
 impl Request {
-    pub fn parse(base: &Path, arguments: &[String]) -> Result<Request, Failure> {
-        Request::read(base, arguments, None)
+    /// `fallback` is the `dxc` that stands in unless a flag names another.
+    pub fn parse(
+        base: &Path,
+        arguments: &[String],
+        fallback: Option<Utf8PathBuf>,
+    ) -> Result<Request, Failure> {
+        let settings = Settings { fallback, ..Settings::default() };
+        Request { settings, ..Request::default() }.read(base, arguments, None)
     }
 
     /// The arguments of a call to DXC's library, which need not name the source.
     pub fn parse_call(arguments: &[String]) -> Result<Request, Failure> {
-        let request = Request::read(Path::new(""), arguments, Some("hlsl.hlsl"))?;
+        let request = Request::default().read(Path::new(""), arguments, Some("hlsl.hlsl"))?;
         match request.action {
             Action::Compile => Ok(request),
             _ => Err(Failure::usage("the arguments ask for something other than a compile")),
         }
     }
 
-    fn read(base: &Path, arguments: &[String], unnamed: Option<&str>) -> Result<Request, Failure> {
-        let mut request = Request::default();
+    fn read(
+        self,
+        base: &Path,
+        arguments: &[String],
+        unnamed: Option<&str>,
+    ) -> Result<Request, Failure> {
+        let mut request = self;
         let (mut inputs, mut unknown) = (Vec::new(), Vec::new());
         let mut follows_preprocess = false;
         let mut after_preprocess = None;
@@ -168,9 +207,8 @@ impl Request {
 
     fn check(&self, is_call: bool) -> Result<(), Failure> {
         let tuning = Tuning::for_shader(&self.shader)?;
-        let has_fallback =
-            || is_call || self.settings.fallback.is_some() || environment::fallback().is_some();
-        if let Some(refusal) = tuning.refusal().filter(|_| !has_fallback()) {
+        let has_fallback = is_call || self.settings.fallback.is_some();
+        if let Some(refusal) = tuning.refusal().filter(|_| !has_fallback) {
             return Err(Failure::usage(format!("{refusal}; {}", Tuning::ADVICE)));
         }
         let needs_profile = self.shader.language() == Language::Hlsl && !self.outputs.preprocesses;

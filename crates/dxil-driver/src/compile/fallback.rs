@@ -9,10 +9,9 @@ use rustc_hash::FxHashSet;
 use tempfile::TempDir;
 
 use super::{Job, Origin, Outcome, Verdict, local};
-use crate::command_line::{self, Tuning};
-use crate::files::{self, Aspect, Dependency, Program, STANDARD_STREAM, Sources};
-use crate::messages;
-use crate::plan::Form;
+use crate::{
+    Aspect, Dependency, Form, Program, STANDARD_STREAM, Sources, Tuning, files, flags, messages,
+};
 
 /// What the program `dxc` loads to do its work.
 const LIBRARIES: [&str; 2] = ["dxcompiler", "dxil"];
@@ -71,7 +70,7 @@ impl<'a> Run<'a> {
 
     fn command(&self) -> Command {
         let (shader, mut command) = (self.job.shader, self.dxc.command());
-        command.args(command_line::for_dxc(&shader.flags)).args(&shader.dxc_flags);
+        command.args(flags::for_dxc(&shader.flags)).args(&shader.dxc_flags);
         let beside_input = (shader.input == STANDARD_STREAM).then_some(".");
         for folder in
             beside_input.into_iter().chain(shader.include_folders.iter().map(String::as_str))

@@ -5,7 +5,7 @@ use dxil_cache::{Cache, Config, Key};
 use dxil_db::Reach;
 
 use super::Products;
-use crate::plan::Shader;
+use crate::Shader;
 
 pub struct Twins {
     products: Cache,

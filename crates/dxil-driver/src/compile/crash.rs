@@ -5,8 +5,8 @@ use std::io::{self, Write};
 use std::path::PathBuf;
 
 use super::{Compilers, Job, Outcome, Verdict};
-use crate::command_line::quote;
-use crate::plan::{Form, Language, Shader};
+use crate::flags::quote;
+use crate::{Form, Language, Shader};
 
 pub fn report(job: Job, panic: &(dyn Any + Send)) -> Outcome {
     let text = panic.downcast_ref::<String>().map(String::as_str);

@@ -6,8 +6,7 @@ use serde::{Deserialize, Serialize};
 
 use super::includes::RecordingIncludes;
 use super::{Origin, Outcome, Products, Stored};
-use crate::files::{Dependency, Files};
-use crate::plan::Shader;
+use crate::{Dependency, Files, Shader};
 
 #[derive(Clone, Serialize, Deserialize)]
 pub struct Receipt {

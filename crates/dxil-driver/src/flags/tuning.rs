@@ -8,8 +8,7 @@ use dxil_spec::Target;
 
 use super::scan::{Word, scan};
 use super::table::Effect;
-use crate::failure::Failure;
-use crate::plan::{Form, Language, Shader};
+use crate::{Failure, Form, Language, Shader};
 
 #[derive(Default)]
 pub struct Tuning {

@@ -5,12 +5,11 @@ mod depfile;
 
 use camino::{Utf8Path, Utf8PathBuf};
 use dxil_container::read::Container;
+use dxil_db::{Diagnostic, Style};
 use rustc_hash::FxHashSet;
 
-use crate::compile::Outcome;
-use crate::files::{Aspect, Dependency, Files};
-use crate::plan::{ArrayHeader, Form, Output, Recipe, Target, names_folder};
-use dxil_db::{Diagnostic, Style};
+use crate::plan::names_folder;
+use crate::{ArrayHeader, Aspect, Dependency, Files, Form, Outcome, Output, Recipe, Target};
 
 /// `outcomes` match `target.shaders`. Returns `None` if a shader that is needed has failed.
 pub fn render<'a>(

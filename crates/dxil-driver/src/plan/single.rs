@@ -3,45 +3,47 @@
 use camino::{Utf8Path, Utf8PathBuf};
 
 use super::{Form, Language, Output, Plan, Recipe, Shader, Target, names_folder};
-use crate::command_line::{Depfile, Request, Tuning};
-use crate::failure::Failure;
-use crate::files::STANDARD_STREAM;
+use crate::{Depfile, Failure, Request, STANDARD_STREAM, Tuning};
 
-pub fn plan(request: &Request) -> Result<Plan, Failure> {
-    let mut outputs = products(request)?;
-    let asked = &request.outputs;
-    let input = &request.shader.input;
-    if let Some(depfile) = &asked.depfile {
-        let first =
-            outputs.first().map(|output| &output.path).filter(|path| *path != STANDARD_STREAM);
-        let target =
-            asked.depfile_target.clone().unwrap_or_else(|| first.unwrap_or(input).to_string());
-        let path = match depfile {
-            Depfile::At(path) => path.clone(),
-            Depfile::BesideInput => input.with_extension("d"),
-        };
-        outputs.push(Output {
-            path,
-            recipe: Recipe::Depfile {
-                target,
-                empty_rules: asked.empty_rules,
-                lists_folders: asked.depends_on_folders,
-            },
-        });
+impl Request {
+    /// A plan of one target.
+    pub fn plan(&self) -> Result<Plan, Failure> {
+        let mut outputs = products(self)?;
+        let asked = &self.outputs;
+        let input = &self.shader.input;
+        if let Some(depfile) = &asked.depfile {
+            let first =
+                outputs.first().map(|output| &output.path).filter(|path| *path != STANDARD_STREAM);
+            let target =
+                asked.depfile_target.clone().unwrap_or_else(|| first.unwrap_or(input).to_string());
+            let path = match depfile {
+                Depfile::At(path) => path.clone(),
+                Depfile::BesideInput => input.with_extension("d"),
+            };
+            outputs.push(Output {
+                path,
+                recipe: Recipe::Depfile {
+                    target,
+                    empty_rules: asked.empty_rules,
+                    lists_folders: asked.depends_on_folders,
+                },
+            });
+        }
+        if asked.lists_includes {
+            outputs.insert(0, Output { path: STANDARD_STREAM.into(), recipe: Recipe::IncludeList });
+        }
+        if let Some(path) = asked.messages.clone() {
+            outputs.push(Output { path, recipe: Recipe::Messages(self.settings.format) });
+        }
+        let mut shader = Shader { forms: forms(&outputs, &self.shader), ..self.shader.clone() };
+        let debug_file =
+            asked.parts.iter().find(|(form, path)| *form == Form::DebugData && !names_folder(path));
+        shader.flags.splice(..0, debug_file.map(|(_, path)| format!("--debug-name={path}")));
+        let plan =
+            Plan { targets: vec![Target { shaders: vec![shader], outputs }], ..Plan::default() };
+        plan.refuse_clashes().map_err(|failure| Failure::usage(failure.message))?;
+        Ok(plan)
     }
-    if asked.lists_includes {
-        outputs.insert(0, Output { path: STANDARD_STREAM.into(), recipe: Recipe::IncludeList });
-    }
-    if let Some(path) = asked.messages.clone() {
-        outputs.push(Output { path, recipe: Recipe::Messages(request.settings.format) });
-    }
-    let mut shader = Shader { forms: forms(&outputs, &request.shader), ..request.shader.clone() };
-    let debug_file =
-        asked.parts.iter().find(|(form, path)| *form == Form::DebugData && !names_folder(path));
-    shader.flags.splice(..0, debug_file.map(|(_, path)| format!("--debug-name={path}")));
-    let plan = Plan { targets: vec![Target { shaders: vec![shader], outputs }], ..Plan::default() };
-    plan.refuse_clashes().map_err(|failure| Failure::usage(failure.message))?;
-    Ok(plan)
 }
 
 /// The outputs that the compiler makes, the one that a build tool waits for first.

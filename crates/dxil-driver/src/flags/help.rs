@@ -53,7 +53,8 @@ Every flag of a single compile, and every flag of `dxc`. This page is the output
 | refused | It is refused by name. |
 ";
 
-pub fn text() -> String {
+/// What `--help` prints.
+pub fn help() -> String {
     let mut text = INTRODUCTION.to_owned();
     for group in GROUPS.iter().filter(|group| group.flags.iter().any(is_honoured)) {
         _ = writeln!(text, "\n{}:", group.title);
@@ -66,6 +67,7 @@ pub fn text() -> String {
     text + CONCLUSION
 }
 
+/// What `--help-hidden` prints.
 pub fn flag_page() -> String {
     let mut page = PAGE_INTRODUCTION.to_owned();
     for group in GROUPS {
@@ -82,8 +84,8 @@ pub fn flag_page() -> String {
     page
 }
 
-/// The flags that clap can describe to a shell.
-pub fn long_flags() -> impl Iterator<Item = clap::Arg> {
+/// For a shell's completions: each flag's name after `--`, its help, and whether it takes a value.
+pub fn long_flags() -> impl Iterator<Item = (&'static str, &'static str, bool)> {
     let flags = GROUPS.iter().flat_map(|group| group.flags).filter(|flag| is_honoured(flag));
     flags.filter_map(|flag| {
         let name = flag
@@ -91,12 +93,7 @@ pub fn long_flags() -> impl Iterator<Item = clap::Arg> {
             .iter()
             .find_map(|name| name.trim_end_matches('=').strip_prefix("--"))
             .filter(|&name| name != "help")?;
-        let action = if matches!(flag.syntax, Syntax::Switch) {
-            clap::ArgAction::SetTrue
-        } else {
-            clap::ArgAction::Set
-        };
-        Some(clap::Arg::new(name).long(name).help(flag.about).action(action))
+        Some((name, flag.about, !matches!(flag.syntax, Syntax::Switch)))
     })
 }
 

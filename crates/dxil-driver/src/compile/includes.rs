@@ -6,8 +6,7 @@ use camino::Utf8Path;
 use dxil_db::{Answer, Includes, Lookup, Question};
 use rustc_hash::FxHashSet;
 
-use crate::files::{self, Aspect, Dependency, Files, STANDARD_STREAM};
-use crate::plan::Shader;
+use crate::{Aspect, Dependency, Files, STANDARD_STREAM, Shader, files};
 
 pub struct RecordingIncludes<'a> {
     files: &'a Files,
