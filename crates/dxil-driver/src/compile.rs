@@ -20,7 +20,7 @@ use dxil_db::{Diagnostic, Footprint, Lookup};
 use serde::{Deserialize, Serialize};
 use serde_bytes::ByteBuf;
 
-pub use self::cached::{Provenance, Stored};
+pub use self::cached::audit;
 pub use self::compilers::{Compilers, WARM_MEMORY};
 pub use self::receipt::{Receipt, Unaffected};
 pub use self::twins::Twins;
@@ -99,6 +99,18 @@ pub struct Job<'a> {
     pub source: &'a [u8],
     pub files: &'a Files,
     pub cancel: &'a Cancel,
+    pub options: JobOptions,
+    pub twins: Option<&'a Twins>,
+    /// The shader's last compile, and the cache that has its products.
+    pub earlier: Option<(&'a Receipt, &'a Cache)>,
+    /// Compiles in another process, or returns `None` to have it done here.
+    pub elsewhere: Option<&'a (dyn Fn(Job) -> Option<Outcome> + Sync)>,
+}
+
+/// How to go about a job. None of it changes the products, and the default leaves nothing behind.
+#[derive(Clone, Copy, Default, Serialize, Deserialize)]
+#[serde(default)]
+pub struct JobOptions {
     /// `None` is one for each core.
     pub threads: Option<NonZero<usize>>,
     pub explain: bool,
@@ -106,41 +118,25 @@ pub struct Job<'a> {
     pub keep_warm: bool,
     pub wants_footprint: bool,
     /// Whether dependencies are worth finding even if that takes work.
+    #[serde(skip)]
     pub wants_dependencies: bool,
-    pub twins: Option<&'a Twins>,
-    /// The shader's last compile, and the cache that has its products.
-    pub earlier: Option<(&'a Receipt, &'a Cache)>,
-    /// Compiles in another process, or returns `None` to have it done here.
-    pub elsewhere: Option<&'a (dyn Fn(Job) -> Option<Outcome> + Sync)>,
-    /// Only finds out whether the products of `earlier` still hold.
-    pub is_inquiry: bool,
+    /// Only finds out whether the products of [`Job::earlier`] still hold.
+    #[serde(skip)]
+    pub only_reuses: bool,
     /// Whether a form that the shader lacks, such as a root signature, is left out with no warning.
+    #[serde(skip)]
     pub skips_absent_parts: bool,
 }
 
 impl<'a> Job<'a> {
-    /// A compile that leaves nothing behind.
+    /// One that shares nothing with others.
     pub fn new(shader: &'a Shader, source: &'a [u8], files: &'a Files, cancel: &'a Cancel) -> Self {
-        let (explain, keep_warm, wants_footprint) = (false, false, false);
-        Job {
-            shader,
-            source,
-            files,
-            cancel,
-            threads: None,
-            explain,
-            keep_warm,
-            wants_footprint,
-            wants_dependencies: false,
-            twins: None,
-            earlier: None,
-            elsewhere: None,
-            is_inquiry: false,
-            skips_absent_parts: false,
-        }
+        let (options, twins, earlier, elsewhere) = Default::default();
+        Job { shader, source, files, cancel, options, twins, earlier, elsewhere }
     }
 }
 
+/// The ways to an outcome that last from job to job.
 pub struct Engine {
     pub compilers: Arc<Compilers>,
     pub cache: Option<Cache>,
@@ -151,7 +147,7 @@ pub struct Engine {
 impl Engine {
     /// `source_key` is asked for only if there is a cache.
     pub fn produce(&self, job: Job, source_key: impl FnOnce() -> Key) -> Outcome {
-        let is_recorded = job.wants_dependencies || self.cache.is_some();
+        let is_recorded = job.options.wants_dependencies || self.cache.is_some();
         let readers = if is_recorded { bitcode::dependencies(job) } else { Vec::new() };
         let mut outcome = match &self.cache {
             Some(cache) => {
@@ -169,14 +165,6 @@ impl Engine {
         }
     }
 
-    /// A fresh compile, and the key that the cache would keep it under.
-    pub fn audit(&self, job: Job, source: Key) -> (Outcome, Key) {
-        let (outcome, source) =
-            (self.compile(job), with_readers(source, &bitcode::dependencies(job)));
-        let key = cached::result_key(job.shader, source, &outcome);
-        (outcome, key)
-    }
-
     fn compile(&self, job: Job) -> Outcome {
         let text = match bitcode::to_text(job) {
             Ok(text) => text,
@@ -184,8 +172,10 @@ impl Engine {
         };
         let job = Job { source: &text, ..job };
         let unchanged = || {
-            let inquiry = Job { is_inquiry: true, twins: None, keep_warm: false, ..job };
-            let outcome = job.earlier.map(|_| self.compilers.compile("", inquiry));
+            let options = JobOptions { only_reuses: true, keep_warm: false, ..job.options };
+            let outcome = job
+                .earlier
+                .map(|_| self.compilers.compile("", Job { options, twins: None, ..job }));
             outcome.filter(|outcome| outcome.origin == Origin::Cache)
         };
         let served = job.elsewhere.and_then(|compile| unchanged().or_else(|| compile(job)));

@@ -138,13 +138,13 @@ pub struct Files {
 
 impl Files {
     /// Relative paths start at `base`.
-    pub fn new(base: &Path, earlier: Stamps) -> Files {
+    pub fn new(base: &Path) -> Files {
         // Counting the cores, as the default does, would be a tenth of a small compile.
         const SHARDS: usize = 32;
         Files {
             base: base.to_owned(),
             supplier: None,
-            earlier,
+            earlier: Stamps::default(),
             seen: DashMap::with_hasher_and_shard_amount(FxBuildHasher, SHARDS),
             shared: DashMap::with_hasher_and_shard_amount(FxBuildHasher, SHARDS),
             names: Mutex::default(),
@@ -152,8 +152,14 @@ impl Files {
         }
     }
 
+    /// It reads only the files whose stamps are not these, from [`Files::into_stamps`].
+    pub fn with_stamps(self, earlier: Stamps) -> Files {
+        Files { earlier, ..self }
+    }
+
+    /// It reads no file's bytes from the disk.
     pub fn supplied_by(supplier: Supplier) -> Files {
-        Files { supplier: Some(supplier), ..Files::new(Path::new(""), Stamps::default()) }
+        Files { supplier: Some(supplier), ..Files::new(Path::new("")) }
     }
 
     pub fn base(&self) -> &Path {

@@ -1,34 +1,28 @@
 //! A single compile in another program's process: dxc's arguments and a text in, outputs in memory.
 
 use std::io;
-use std::sync::{Arc, Mutex};
+use std::sync::Mutex;
 
 use dxil_container::read::Container;
 use dxil_db::Style;
 
 use crate::{
-    Cancel, Compilers, Failure, Files, Form, Job, Outcome, Recipe, Request, STANDARD_STREAM,
-    Shader, Stamps, Supplier, Target, Tuning, Twins, Verdict, files, messages, output,
+    Cancel, Compilers, Failure, Files, Form, Job, JobOptions, Outcome, Recipe, Request,
+    STANDARD_STREAM, Shader, Supplier, Target, Tuning, Twins, Verdict, files, messages, output,
 };
 
 /// The host needs its memory for other things.
 const WARM_MEMORY: u64 = 256 << 20;
-/// What twins share grows with every edit, so it is forgotten after this many calls.
-const CALLS_PER_TWINS: usize = 10_000;
 
 /// What calls share. Any number of them may run at once.
 pub struct Session {
     compilers: Compilers,
-    state: Mutex<State>,
+    twins: Twins,
+    /// The calls in progress. Those that look alike get a number each, and so a compiler each.
+    running: Mutex<Vec<(Shader, usize)>>,
 }
 
-struct State {
-    twins: Arc<Twins>,
-    calls: usize,
-    /// The calls in progress. Those that look alike get a lane each, and so a compiler each.
-    running: Vec<(Shader, usize)>,
-}
-
+/// What a host passes to a compile.
 pub struct Call<'a> {
     pub arguments: &'a [String],
     pub source: &'a str,
@@ -83,8 +77,11 @@ const PARTS: [(Form, Kind); 4] = [
 
 impl Default for Session {
     fn default() -> Session {
-        let state = State { twins: Arc::new(Twins::new()), calls: 0, running: Vec::new() };
-        Session { compilers: Compilers::new(WARM_MEMORY), state: Mutex::new(state) }
+        Session {
+            compilers: Compilers::new(WARM_MEMORY),
+            twins: Twins::default(),
+            running: Mutex::default(),
+        }
     }
 }
 
@@ -102,32 +99,23 @@ impl Session {
     }
 
     fn run(&self, request: &Request, shader: &Shader, source: &str, files: &Files) -> Outcome {
-        let cancel = Cancel::default();
-        let (lane, twins) = self.enter(shader);
+        let mut running = self.running.lock().unwrap();
+        let is_free = |&number: &usize| running.iter().all(|it| (&it.0, it.1) != (shader, number));
+        let number = (0..).find(is_free).expect("calls are finitely many");
+        running.push((shader.clone(), number));
+        drop(running);
+
+        let (threads, cancel) = (request.settings.jobs, Cancel::default());
+        let options =
+            JobOptions { threads, keep_warm: true, skips_absent_parts: true, ..Default::default() };
         let job = Job {
-            threads: request.settings.jobs,
-            keep_warm: true,
-            twins: Some(&twins),
-            skips_absent_parts: true,
+            options,
+            twins: Some(&self.twins),
             ..Job::new(shader, source.as_bytes(), files, &cancel)
         };
-        let outcome = self.compilers.compile(&lane.to_string(), job);
-        self.state.lock().unwrap().running.retain(|it| (&it.0, it.1) != (shader, lane));
+        let outcome = self.compilers.compile(&number.to_string(), job);
+        self.running.lock().unwrap().retain(|it| (&it.0, it.1) != (shader, number));
         outcome
-    }
-
-    fn enter(&self, shader: &Shader) -> (usize, Arc<Twins>) {
-        let mut state = self.state.lock().unwrap();
-        let mut lane = 0;
-        while state.running.iter().any(|it| (&it.0, it.1) == (shader, lane)) {
-            lane += 1;
-        }
-        state.running.push((shader.clone(), lane));
-        state.calls += 1;
-        if state.calls.is_multiple_of(CALLS_PER_TWINS) {
-            state.twins = Arc::new(Twins::new());
-        }
-        (lane, state.twins.clone())
     }
 }
 
@@ -152,7 +140,7 @@ impl Reply {
 /// The bytes of a file, for a host's include handler. Where there is no file the error is `NotFound`.
 pub fn read_file(path: &str) -> io::Result<Vec<u8>> {
     let path = if path == STANDARD_STREAM { "./-" } else { path };
-    match Files::new("".as_ref(), Stamps::default()).read(path.into()) {
+    match Files::new("".as_ref()).read(path.into()) {
         Ok(content) => Ok(content.bytes.clone()),
         Err(error) if files::is_absence(&error) => Err(io::ErrorKind::NotFound.into()),
         Err(error) => Err(error),
@@ -254,12 +242,8 @@ mod tests {
             );
             let (request, target) =
                 plan(&Call { arguments, source, takes_debug_data: true }).unwrap();
-            let outcome = session.run(
-                &request,
-                &target.shaders[0],
-                source,
-                &Files::new("".as_ref(), Default::default()),
-            );
+            let outcome =
+                session.run(&request, &target.shaders[0], source, &Files::new("".as_ref()));
             assert!(outcome.succeeded(), "{:?}", outcome.diagnostics);
             outcome.executed.get("lower_function").copied().unwrap_or(0)
         };

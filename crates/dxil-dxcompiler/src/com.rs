@@ -64,6 +64,8 @@ pub fn guard(body: impl FnOnce() -> Result<()>) -> Code {
 pub struct Out<T>(Option<NonNull<T>>);
 
 impl<T> Out<T> {
+    pub const UNWANTED: Out<T> = Out(None);
+
     pub fn is_wanted(&self) -> bool {
         self.0.is_some()
     }

@@ -110,8 +110,9 @@ extern "system" fn disassemble_buffer(
     })
 }
 
+#[rustfmt::skip]
 extern "system" fn compile_blob(
-    _: This<Compiler>,
+    this: This<Compiler>,
     source: Lent<IBlob>,
     name: Wide,
     entry: Wide,
@@ -123,13 +124,10 @@ extern "system" fn compile_blob(
     handler: Lent<IHandler>,
     out: Out<Option<Com<IResult>>>,
 ) -> Code {
-    out.answer(|| {
-        // SAFETY: the counts are the arrays'.
-        let (words, defines) =
-            unsafe { (words.items(word_count as usize)?, defines.items(define_count as usize)?) };
-        let flags = arguments::flags(entry.optional(), profile.optional(), words, defines)?;
-        compile_named(&source, &name, flags, &handler, false)
-    })
+    compile_with_debug(
+        this, source, name, entry, profile, words, word_count, defines, define_count, handler, out,
+        Out::UNWANTED, Out::UNWANTED,
+    )
 }
 
 extern "system" fn compile_with_debug(

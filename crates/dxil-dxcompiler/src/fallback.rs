@@ -66,10 +66,9 @@ pub fn has_flag(request: &Call, name: &str) -> bool {
 
 pub fn compile(request: &Call, handler: Option<&Com<IHandler>>) -> Option<Com<IResult>> {
     let compiler = create_as::<ICompiler3>(&crate::COMPILER_CLASS)?;
-    let has = |flag| has_flag(request, flag);
     let mut arguments = WideList::default();
     // As DXC's older methods do.
-    if !request.takes_debug_data && has("Zi") && !has("Qstrip_debug") {
+    if !request.takes_debug_data && has_flag(request, "Zi") && !has_flag(request, "Qstrip_debug") {
         arguments.extend(["-Qembed_debug"]);
     }
     arguments.extend(request.arguments.iter().filter(|word| *word != "--"));

@@ -1,6 +1,6 @@
 //! Brings the targets of a plan up to date.
 
-mod digest;
+mod diagnostics;
 mod first_release;
 mod ledger;
 mod outputs;
@@ -57,13 +57,10 @@ pub fn run(context: &Context, settings: &Settings, planner: Planner) -> Result<E
     if let Some((path, trace)) =
         settings.time_trace.as_ref().zip(context.trace.lock().unwrap().take())
     {
-        let plan = planner(&Files::new(&context.base, Default::default())).unwrap_or_default();
+        let plan = planner(&Files::new(&context.base)).unwrap_or_default();
         let planned = plan.targets.iter().map(|target| &*target.shaders[0].input);
-        trace.finish(
-            &context.base,
-            path,
-            &Sources::new(&context.base, planned.chain(session.inputs())),
-        )?;
+        let sources = Sources::new(&context.base, planned.chain(session.inputs()));
+        sources.write_other(path, &trace.finish())?;
     }
     if context.compilers.is_none() {
         // The process is about to end, which frees the compiler faster than dropping it does.
@@ -86,14 +83,13 @@ pub struct Session<'a> {
     ledger_key: Option<Key>,
     /// The files and folders that the latest plan came from.
     plan_files: Vec<Utf8PathBuf>,
-    searched: Vec<Utf8PathBuf>,
+    pub searched: Vec<Utf8PathBuf>,
 }
 
 impl<'a> Session<'a> {
     fn new(context: &'a Context, settings: &'a Settings) -> Result<Session<'a>, Failure> {
         let is_build = settings.name.is_some();
-        let (files, config) =
-            (Files::new(&context.base, Default::default()), environment::cache(is_build)?);
+        let (files, config) = (Files::new(&context.base), environment::cache(is_build)?);
         let list = |folder| OutputList::new(&files, folder, config.clone(), settings.prune);
         let mut outputs = settings.out.as_deref().and_then(list);
         let config = if settings.force { Default::default() } else { config };
@@ -148,7 +144,8 @@ impl<'a> Session<'a> {
         cancel: &Cancel,
         mut report: Report,
     ) -> Result<Report, Failure> {
-        let files = Files::new(&self.context.base, std::mem::take(&mut self.ledger.stamps));
+        let files =
+            Files::new(&self.context.base).with_stamps(std::mem::take(&mut self.ledger.stamps));
         let plan = planner(&files);
         self.plan_files = files.examined();
         self.plan_files.extend(self.settings.response_files.iter().map(|file| file.path.clone()));
@@ -156,21 +153,12 @@ impl<'a> Session<'a> {
         // A trace must spare the headers, which only the ledger lists.
         let keeps_ledger =
             self.settings.watch || self.outputs.is_some() || self.settings.time_trace.is_some();
-        let round = Round {
-            context: self.context,
-            settings: self.settings,
-            engine: &self.engine,
-            daemon: self.daemon.as_ref(),
-            files: &files,
-            plan_files: &self.plan_files,
-            cancel,
-            ledger: keeps_ledger.then_some(&self.ledger),
-        };
-        let results = round.run(&plan.targets);
+        let ledger = keeps_ledger.then_some(&self.ledger);
+        let results = Round { session: self, files: &files, cancel, ledger }.run(&plan.targets);
         report.begin_attempt(cancel.is_cancelled());
         self.list_outputs(&plan, &results, !report.is_rebuild);
-        self.is_unsaved |=
-            self.ledger.update(files, results.into_iter().map(|result| report.add(result)));
+        results.iter().for_each(|result| report.add(result));
+        self.is_unsaved |= self.ledger.update(files, results);
         self.searched = plan.searched;
         report.troubles.extend(self.engine.cache.iter().flat_map(Cache::flush));
         report.troubles.extend(self.daemon.as_ref().and_then(daemon::Client::take_trouble));
@@ -216,9 +204,5 @@ impl<'a> Session<'a> {
     /// The paths whose change calls for another build, absent ones included.
     pub fn inputs(&self) -> impl Iterator<Item = &Utf8Path> {
         self.ledger.inputs().chain(self.plan_files.iter().map(Utf8PathBuf::as_path))
-    }
-
-    pub fn searched_folders(&self) -> &[Utf8PathBuf] {
-        &self.searched
     }
 }

@@ -1,14 +1,8 @@
 //! `dxil-incr cache stats|verify|clean`.
 
-use std::path::Path;
-use std::sync::Arc;
-
 use bytesize::ByteSize;
-use dxil_cache::{Cache, Config, Key};
-use dxil_driver::{
-    Compilers, Engine, Exit, Failure, Files, Job, Provenance, STANDARD_STREAM, Shader, Stamps,
-    Stored,
-};
+use dxil_cache::{Cache, Config};
+use dxil_driver::{Exit, Failure};
 use serde::Serialize;
 
 use crate::{Context, environment};
@@ -81,43 +75,18 @@ pub fn run(context: &Context, action: Action, json: bool) -> Result<Exit, Failur
 fn verify(context: &Context, cache: &Cache) -> Findings {
     let mut findings = Findings::default();
     findings.damaged = cache.audit(|key, entry, origin| {
-        let Some((shader, is_equal)) = Stored::decode(entry).and_then(|stored| {
-            let Provenance { base, shader } = postcard::from_bytes(origin).ok()?;
-            // The checkout may have moved.
-            let bases = [&context.base, Path::new(&base)];
-            let check = |base| reproduces(context, base, &shader, key, &stored);
-            let is_equal = bases.into_iter().find_map(check)?;
-            Some((shader, is_equal))
-        }) else {
-            findings.skipped += 1;
-            return true;
-        };
-        if is_equal {
-            findings.equal += 1;
-        } else {
-            findings.different += 1;
-            let label = shader.label();
-            context
-                .console
-                .say(Failure::error(format!("the entry for {label} differs from a fresh compile")));
+        match dxil_driver::audit(key, entry, origin, &context.base) {
+            None => findings.skipped += 1,
+            Some((_, true)) => findings.equal += 1,
+            Some((shader, false)) => {
+                findings.different += 1;
+                let message =
+                    format!("the entry for {} differs from a fresh compile", shader.label());
+                context.console.say(Failure::error(message));
+                return false;
+            }
         }
-        is_equal
+        true
     });
     findings
-}
-
-/// `None` if the entry's sources are not under `base`.
-fn reproduces(
-    context: &Context,
-    base: &Path,
-    shader: &Shader,
-    key: Key,
-    stored: &Stored,
-) -> Option<bool> {
-    let files = &Files::new(base, Stamps::default());
-    let source = (shader.input != STANDARD_STREAM).then(|| files.read(&shader.input).ok())??;
-    let engine = Engine { compilers: Arc::new(Compilers::new(0)), cache: None, fallback: None };
-    let job = Job::new(shader, &source.bytes, files, &context.cancel);
-    let (fresh, fresh_key) = engine.audit(job, source.key());
-    (fresh_key == key).then(|| stored.matches(shader, &fresh))
 }

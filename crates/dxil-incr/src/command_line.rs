@@ -5,8 +5,7 @@
 mod subcommands;
 
 use dxil_driver::{
-    Action, Dependency, Exit, Failure, Files, IDENTITY, Request, STANDARD_STREAM, Sources, Stamps,
-    files, flags,
+    Action, Dependency, Exit, Failure, Files, IDENTITY, Request, STANDARD_STREAM, Sources, flags,
 };
 
 use crate::{Context, build, environment, watch, worker};
@@ -77,11 +76,8 @@ fn dump_binary(context: &Context, request: &Request) -> Result<(), Failure> {
         None => context.console.print(listing),
         Some(path) => {
             let commands = request.settings.response_files.iter().map(|file| &*file.path);
-            let sources = Sources::new(&context.base, commands.chain([&**input]));
-            let written = files::write(&context.base.join(path), listing.as_bytes(), &sources);
-            written
-                .map(drop)
-                .map_err(|error| Failure::error(format!("cannot write {path}: {error}")))
+            Sources::new(&context.base, commands.chain([&**input]))
+                .write_other(path, listing.as_bytes())
         }
     }
 }
@@ -91,7 +87,7 @@ fn look_inside<E: std::fmt::Display>(
     path: &camino::Utf8Path,
     describe: impl FnOnce(&[u8]) -> Result<String, E>,
 ) -> Result<String, Failure> {
-    let content = Files::new(&context.base, Stamps::default()).read(path);
+    let content = Files::new(&context.base).read(path);
     let content =
         content.map_err(|error| Failure::error(format!("cannot read {path}: {error}")))?;
     describe(&content.bytes).map_err(|error| Failure {

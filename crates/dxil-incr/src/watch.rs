@@ -7,7 +7,7 @@ mod watcher;
 
 use std::time::{Duration, Instant};
 
-use dxil_driver::{Cancel, Dependency, Exit, Failure, Files, Stamps};
+use dxil_driver::{Cancel, Dependency, Exit, Failure, Files};
 
 use self::watcher::Watcher;
 use crate::build::{Planner, Report, Session};
@@ -37,11 +37,11 @@ pub fn run(session: &mut Session, planner: Planner) -> Result<Exit, Failure> {
         }
         let is_news = match result {
             Ok(report) => {
-                let is_news = report.did_work() || shaders != Some(report.shaders());
+                let is_news = report.did_work || shaders != Some(report.shaders);
                 if complaint.take().is_some() || is_news {
                     report.print(context, settings)?;
                 }
-                shaders = Some(report.shaders());
+                shaders = Some(report.shaders);
                 is_news
             }
             Err(failure) if failure.exit == Exit::Usage && shaders.is_none() => {
@@ -60,7 +60,7 @@ pub fn run(session: &mut Session, planner: Planner) -> Result<Exit, Failure> {
             if is_news { REGULAR_LOOK } else { REGULAR_LOOK.max(start.elapsed() * IDLE_SHARE) };
         is_saved &= !is_news;
         // What changed before its folder was watched has sent no event.
-        if watcher.follow(session.inputs(), session.searched_folders()) {
+        if watcher.follow(session.inputs(), &session.searched) {
             continue;
         }
         if !watcher.wait(patience) && !is_saved {
@@ -84,7 +84,7 @@ pub fn await_edit(context: &Context, response_files: &[Dependency]) -> bool {
 }
 
 fn have_changed(context: &Context, dependencies: &[Dependency]) -> bool {
-    dependencies.iter().any(|it| !Files::new(&context.base, Stamps::default()).confirms(it))
+    dependencies.iter().any(|it| !Files::new(&context.base).confirms(it))
 }
 
 /// Starts over whenever a change makes the work stale.

@@ -4,22 +4,13 @@ use std::borrow::Cow;
 use std::io::{self, Seek, Write};
 use std::process::Command;
 
+use dxil_spec::Stage;
+
 use super::Job;
 use crate::{Dependency, Language};
 
 const MAGICS: [&[u8]; 2] = [b"BC\xc0\xde", b"\xde\xc0\x17\x0b"];
 const READERS: [&str; 2] = ["llvm-dis", "clang"];
-const STAGES: [&str; 9] = [
-    "compute",
-    "library",
-    "pixel",
-    "vertex",
-    "geometry",
-    "hull",
-    "domain",
-    "mesh",
-    "amplification",
-];
 
 /// The job's source if that is text already. An error is a message for the user.
 pub fn to_text<'a>(job: Job<'a>) -> Result<Cow<'a, [u8]>, String> {
@@ -82,6 +73,9 @@ fn triple(bitcode: &[u8]) -> Option<&str> {
     let model = memchr::memmem::rfind(bitcode, b"-shadermodel")?;
     let start = memchr::memmem::rfind(&bitcode[..model], b"dxil")?;
     let stage = model + 2 + memchr::memchr(b'-', &bitcode[model + 1..])?;
-    let name = STAGES.iter().find(|name| bitcode[stage..].starts_with(name.as_bytes()))?;
+    let name = Stage::ALL
+        .iter()
+        .map(|it| it.name())
+        .find(|name| bitcode[stage..].starts_with(name.as_bytes()))?;
     str::from_utf8(&bitcode[start..stage + name.len()]).ok()
 }

@@ -1,12 +1,17 @@
 //! Keeps outcomes in the cache. Keys and entries name no checkout, so they serve in every one.
 
+use std::path::Path;
+
 use camino::Utf8Path;
 use dxil_cache::{Cache, Hit, Input, Key};
 use dxil_db::{Diagnostic, Footprint, Lookup, Roots};
 use serde::{Deserialize, Serialize};
 
-use super::{Job, Origin, Outcome, Products, includes};
-use crate::{Dependency, Files, IDENTITY, Language, Shader, messages};
+use super::{Products, bitcode, includes, with_readers};
+use crate::{
+    Cancel, Compilers, Dependency, Engine, Files, IDENTITY, Job, Language, Origin, Outcome,
+    STANDARD_STREAM, Shader, messages,
+};
 
 /// A cache entry.
 #[derive(Serialize, Deserialize)]
@@ -21,9 +26,9 @@ pub struct Stored {
 
 /// How `cache verify` can make an entry again. It stays on this machine.
 #[derive(Serialize, Deserialize)]
-pub struct Provenance {
-    pub base: String,
-    pub shader: Shader,
+struct Provenance {
+    base: String,
+    shader: Shader,
 }
 
 impl Stored {
@@ -31,11 +36,6 @@ impl Stored {
     pub fn decode(bytes: &[u8]) -> Option<Stored> {
         let (identity, _) = postcard::take_from_bytes::<&str>(bytes).ok()?;
         (identity == IDENTITY).then(|| postcard::from_bytes(bytes).ok())?
-    }
-
-    /// Whether a compile of `shader` gave just this.
-    pub fn matches(&self, shader: &Shader, outcome: &Outcome) -> bool {
-        self.products == outcome.products && self.warnings == portable_warnings(shader, outcome)
     }
 }
 
@@ -60,9 +60,24 @@ pub fn get_or_compile(
     })
 }
 
-/// The key that a result for `shader` would have.
-pub fn result_key(shader: &Shader, source: Key, outcome: &Outcome) -> Key {
-    dxil_cache::result_key(job_key(shader, source), &inputs(outcome))
+/// Compiles the shader of the entry at `key` again, and says whether that gives the same. `None` if
+/// it is of another version, or its sources are neither under `base` nor where they were.
+pub fn audit(key: Key, entry: &[u8], origin: &[u8], base: &Path) -> Option<(Shader, bool)> {
+    let stored = Stored::decode(entry)?;
+    let Provenance { base: old_base, shader } = postcard::from_bytes(origin).ok()?;
+    let is_equal = [base, old_base.as_ref()].into_iter().find_map(|base| {
+        let (files, cancel) = (Files::new(base), Cancel::default());
+        let source =
+            (shader.input != STANDARD_STREAM).then(|| files.read(&shader.input).ok())??;
+        let job = Job::new(&shader, &source.bytes, &files, &cancel);
+        let fresh = Engine { compilers: Compilers::new(0).into(), cache: None, fallback: None }
+            .compile(job);
+        let source = with_readers(source.key(), &bitcode::dependencies(job));
+        let is_same_job = dxil_cache::result_key(job_key(&shader, source), &inputs(&fresh)) == key;
+        let warnings = portable_warnings(&shader, &fresh);
+        is_same_job.then(|| stored.products == fresh.products && stored.warnings == warnings)
+    })?;
+    Some((shader, is_equal))
 }
 
 fn job_key(shader: &Shader, source: Key) -> Key {

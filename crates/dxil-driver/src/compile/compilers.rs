@@ -37,7 +37,7 @@ impl Compilers {
     pub fn compile(&self, scope: &str, job: Job) -> Outcome {
         let shader = job.shader;
         let name = crate::to_bytes(&(scope, &shader.input, &shader.flags, &shader.include_folders));
-        if let Some(warm) = self.get(&name, job.keep_warm) {
+        if let Some(warm) = self.get(&name, job.options.keep_warm) {
             let (outcome, bytes_read) = compile_with(&mut warm.lock().unwrap(), job);
             if outcome.verdict != Verdict::Cancelled {
                 self.charge(
@@ -48,7 +48,7 @@ impl Compilers {
             return outcome;
         }
         // An explanation would tell how one shader differs from another.
-        let is_shared = !job.explain;
+        let is_shared = !job.options.explain;
         let spare = is_shared.then(|| self.spare.lock().unwrap().pop()).flatten();
         let mut compiler = spare.unwrap_or_else(new_compiler);
         let (outcome, _) = compile_with(&mut compiler, job);

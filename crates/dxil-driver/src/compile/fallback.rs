@@ -26,7 +26,7 @@ pub fn compile(dxc: &Utf8Path, job: Job, refusal: &Outcome) -> Outcome {
     dependencies.extend(named.map(|path| job.files.dependency(Aspect::Content, path.into())));
     let mut has_unknown_inputs = true;
     let ran = Run::new(&program, job).and_then(|run| {
-        if job.wants_dependencies {
+        if job.options.wants_dependencies {
             has_unknown_inputs = !(run.confirm_headers(&mut dependencies) && is_scanned);
             dependencies.extend(program.dependencies(&LIBRARIES));
         }

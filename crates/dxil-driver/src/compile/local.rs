@@ -38,10 +38,9 @@ pub fn compile(compiler: &mut Compiler, job: Job) -> (Outcome, usize) {
         return (Outcome { diagnostics, ..Outcome::of(Verdict::Unsupported) }, 0);
     }
     let text = dxil_db::decode(job.source);
-    let path = job.shader.path();
     let source = match job.shader.language() {
-        Language::Hlsl => Source::hlsl(path, &text),
-        Language::Ir | Language::Bitcode => Source::ir(path, &text),
+        Language::Hlsl => Source::hlsl(job.shader.path(), &text),
+        Language::Ir | Language::Bitcode => Source::ir(job.shader.path(), &text),
     };
     let mut run = Run {
         compiler,
@@ -52,8 +51,8 @@ pub fn compile(compiler: &mut Compiler, job: Job) -> (Outcome, usize) {
         outcome: Outcome::default(),
         has_messages: false,
     };
-    run.tuning.options.explain = job.explain;
-    run.tuning.options.threads = job.threads.map_or(0, usize::from);
+    run.tuning.options.explain = job.options.explain;
+    run.tuning.options.threads = job.options.threads.map_or(0, usize::from);
     run.make_or_share();
 
     let Run { mut outcome, includes, tuning, .. } = run;
@@ -92,21 +91,25 @@ impl Run<'_> {
             (None, Some(twins)) => twins.share(shader, tokens, || {
                 self.make_products()
                     .filter(|()| !self.has_messages && self.outcome.diagnostics.is_empty())?;
-                Some((crate::to_bytes(&self.outcome.products), self.compiler.reach()?))
+                Some(crate::to_bytes(&(&self.outcome.products, self.compiler.reach()?)))
             })?,
         };
-        let footprint =
-            self.job.wants_footprint.then(|| self.compiler.twin_footprint(&reach)).flatten();
+        let footprint = self
+            .job
+            .options
+            .wants_footprint
+            .then(|| self.compiler.twin_footprint(&reach))
+            .flatten();
         self.outcome = Outcome { origin: Origin::Cache, products, footprint, ..Outcome::default() };
         Some(())
     }
 
     fn depends_on_tokens_alone(&self) -> bool {
-        self.source.language == dxil_db::Language::Hlsl && !self.job.shader.shows_positions()
+        self.job.shader.language() == Language::Hlsl && !self.job.shader.shows_positions()
     }
 
     fn make_products(&mut self) -> Option<()> {
-        (!self.job.is_inquiry).then_some(())?;
+        (!self.job.options.only_reuses).then_some(())?;
         let mut container = None;
         for &form in &self.job.shader.forms {
             let product = match emit_for(form) {
@@ -164,7 +167,7 @@ impl Run<'_> {
         if self.outcome.explanation.is_empty() {
             self.outcome.explanation = output.explanation;
         }
-        if self.job.wants_footprint
+        if self.job.options.wants_footprint
             && self.outcome.footprint.is_none()
             && self.depends_on_tokens_alone()
         {
@@ -215,7 +218,7 @@ impl Run<'_> {
             }
         };
         let Some(data) = container.part(name) else {
-            if !self.job.skips_absent_parts {
+            if !self.job.options.skips_absent_parts {
                 let message = format!("the shader has no {what} to write");
                 self.outcome.diagnostics.push(messages::warning(message));
             }

@@ -4,8 +4,9 @@ use dxil_cache::{Cache, Key};
 use dxil_db::{Diagnostic, Footprint, Reach, Source};
 use serde::{Deserialize, Serialize};
 
+use super::cached::Stored;
 use super::includes::RecordingIncludes;
-use super::{Origin, Outcome, Products, Stored};
+use super::{Origin, Outcome, Products};
 use crate::{Dependency, Files, Shader};
 
 #[derive(Clone, Serialize, Deserialize)]

@@ -1,40 +1,36 @@
 //! Compiles once for all the permutations of a build that preprocess to the same tokens.
 
-use dashmap::DashMap;
 use dxil_cache::{Cache, Config, Key};
 use dxil_db::Reach;
 
 use super::Products;
 use crate::Shader;
 
-pub struct Twins {
-    products: Cache,
-    reaches: DashMap<Key, Reach>,
+/// It keeps the results in memory, and drops those unused for longest.
+pub struct Twins(Cache);
+
+impl Default for Twins {
+    fn default() -> Twins {
+        Twins(Cache::open(Config::default()))
+    }
 }
 
 impl Twins {
-    pub fn new() -> Twins {
-        Twins { products: Cache::open(Config::default()), reaches: DashMap::new() }
-    }
-
     /// What a twin of `shader` has made, or else `None` after calling `compile`, which returns
-    /// what may be shared.
+    /// what may be shared, encoded.
     pub(super) fn share(
         &self,
         shader: &Shader,
         tokens: [u8; 32],
-        compile: impl FnOnce() -> Option<(Vec<u8>, Reach)>,
+        compile: impl FnOnce() -> Option<Vec<u8>>,
     ) -> Option<(Products, Reach)> {
         let key = key(shader, tokens);
-        self.products.exclusively(key, || {
-            if let Some(hit) = self.products.lookup(key, &[], |_| None) {
-                let products = postcard::from_bytes(&hit.result).expect("this process wrote them");
-                return Some((products, self.reaches.get(&key).expect("stored together").clone()));
+        self.0.exclusively(key, || match self.0.get(key) {
+            Some(shared) => Some(postcard::from_bytes(&shared).expect("this process wrote it")),
+            None => {
+                self.0.store(key, &[], &compile()?, &[]);
+                None
             }
-            let (products, reach) = compile()?;
-            self.reaches.insert(key, reach);
-            self.products.store(key, &[], &products, &[]);
-            None
         })
     }
 }

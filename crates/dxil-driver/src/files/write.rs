@@ -12,6 +12,7 @@ use rustc_hash::{FxHashMap, FxHashSet};
 use tempfile::NamedTempFile;
 
 use super::Stamp;
+use crate::Failure;
 
 const TEMPORARY_PREFIX: &str = ".dxil-incr-";
 /// How many random letters and digits follow that.
@@ -45,6 +46,13 @@ impl<'a> Sources<'a> {
         Sources { base: base.to_owned(), paths, by_size: OnceLock::new() }
     }
 
+    /// [`write()`], for a file that is no target's output.
+    pub fn write_other(&self, path: &Utf8Path, bytes: &[u8]) -> Result<(), Failure> {
+        let written = write(&self.base.join(path), bytes, self);
+        written.map(drop).map_err(|error| Failure::error(format!("cannot write {path}: {error}")))
+    }
+
+    /// Whether `path` leads to one of them.
     pub fn contains(&self, path: &Path) -> bool {
         fs::metadata(path).is_ok_and(|file| self.find(path, file.len()).is_some())
     }

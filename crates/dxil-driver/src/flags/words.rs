@@ -2,7 +2,7 @@
 
 use std::path::Path;
 
-use crate::{Dependency, Failure, Files, Stamps};
+use crate::{Dependency, Failure, Files};
 
 /// Far more than any build has, and soon reached by a file that names itself.
 const MOST_FILES: usize = 100;
@@ -27,7 +27,7 @@ pub fn expand_files(
                 "more than {MOST_FILES} response files: does {path} name itself?"
             )));
         }
-        let disk = Files::new(base, Stamps::default());
+        let disk = Files::new(base);
         let read = disk.read(path.into());
         if read.as_ref().map_or(true, |content| content.is_from_file()) {
             files.push(disk.record(path.into(), &read));

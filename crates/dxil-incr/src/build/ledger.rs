@@ -9,6 +9,8 @@ use dxil_driver::{Dependency, Files, Receipt, Stamps, Target};
 use rustc_hash::{FxHashMap, FxHashSet};
 use serde::{Deserialize, Serialize};
 
+use super::round::TargetResult;
+
 #[derive(Default)]
 pub struct Ledger {
     records: FxHashMap<Key, Record>,
@@ -32,19 +34,13 @@ pub struct Record {
 #[derive(Clone, PartialEq, Serialize, Deserialize)]
 pub struct Remark {
     pub label: String,
+    /// HLSL shaders share a place, in a header or as permutations. Each IR file has its own copy
+    /// of a common fault, so only the words can be compared.
     pub is_hlsl: bool,
     pub failed: bool,
     /// Why DXC compiled the shader, if it did.
     pub fallback: Option<String>,
     pub diagnostics: Vec<Diagnostic>,
-}
-
-/// What a build has to say about one target's record.
-pub enum Entry {
-    Keep(Key),
-    /// These inputs give the same outputs.
-    Renew(Key, Vec<Dependency>),
-    Replace(Key, Record),
 }
 
 impl Record {
@@ -91,24 +87,27 @@ impl Ledger {
             .flat_map(|it| &it.inputs)
     }
 
-    /// Forgets the targets that `entries` don't name. Returns whether anything changed.
-    pub fn update(&mut self, files: Files, entries: impl Iterator<Item = Option<Entry>>) -> bool {
+    /// Forgets the targets that `results` don't name. Returns whether anything changed.
+    pub fn update(&mut self, files: Files, results: Vec<TargetResult>) -> bool {
         let (stamps, mut changed) = files.into_stamps();
         self.stamps = stamps;
         let mut live = FxHashSet::default();
-        for entry in entries.flatten() {
-            match entry {
-                Entry::Keep(key) => _ = live.insert(key),
-                Entry::Renew(key, inputs) => {
-                    changed = true;
+        for result in results {
+            match result {
+                TargetResult::Cancelled(key) => live.extend(key),
+                TargetResult::Unchanged { key, edit, .. } => {
                     live.insert(key);
-                    self.records.entry(key).and_modify(|record| record.inputs = inputs);
+                    if let Some((record, edit)) = self.records.get_mut(&key).zip(edit) {
+                        (record.inputs, changed) = (edit.inputs, true);
+                    }
                 }
-                Entry::Replace(key, record) => {
-                    let has_failed = record.has_failures();
+                TargetResult::Made(made) => {
+                    let (Some(key), has_failed) = (made.key, made.record.has_failures()) else {
+                        continue;
+                    };
                     changed |= !has_failed;
                     live.insert(key);
-                    match self.records.insert(key, record) {
+                    match self.records.insert(key, made.record) {
                         _ if !has_failed => _ = self.successes.remove(&key),
                         Some(old) if old.lasts() => _ = self.successes.insert(key, old),
                         _ => {}

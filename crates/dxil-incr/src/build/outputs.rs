@@ -7,7 +7,7 @@ use std::collections::BTreeMap;
 
 use camino::{Utf8Path, Utf8PathBuf};
 use dxil_cache::{Cache, Config, Key};
-use dxil_driver::{Aspect, Configuration, Dependency, Files, Plan, Sources, Stamps, files};
+use dxil_driver::{Aspect, Configuration, Dependency, Files, Plan, Sources, files};
 use rustc_hash::FxHashSet;
 use serde::{Deserialize, Serialize};
 
@@ -94,7 +94,7 @@ impl OutputList {
         if self.recent.is_empty() && wanted.is_none() {
             return;
         }
-        let files = Files::new(&context.base, Stamps::default());
+        let files = Files::new(&context.base);
         let Some(real_folder) = files.real_path(&self.folder) else { return };
         let (key, file) =
             (Key::builder(FORMAT).add(&real_folder).finish(), self.folder.join(FILE_NAME));

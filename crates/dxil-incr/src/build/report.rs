@@ -8,8 +8,8 @@ use dxil_db::Style;
 use dxil_driver::{Exit, Failure, Origin, Settings, Verdict};
 use serde::Serialize;
 
-use super::digest::{Batch, digest};
-use super::ledger::{Entry, Remark};
+use super::diagnostics;
+use super::ledger::Remark;
 use super::round::{Made, TargetResult};
 use crate::console::{abridged, count};
 use crate::{Context, environment};
@@ -26,7 +26,7 @@ pub struct Report {
     pub was_cancelled: bool,
     /// Warnings about the cache and the daemon.
     pub troubles: Vec<String>,
-    shaders: usize,
+    pub shaders: usize,
     built: usize,
     /// Shaders whose files changed only where they don't look.
     unaffected: usize,
@@ -35,7 +35,7 @@ pub struct Report {
     fallbacks: Vec<(String, String)>,
     crashed: bool,
     /// Whether any target was new or stale.
-    did_work: bool,
+    pub did_work: bool,
     causes: BTreeSet<Utf8PathBuf>,
     new_shaders: Vec<String>,
     executed: BTreeMap<String, u64>,
@@ -70,8 +70,8 @@ impl Report {
         self.fallbacks.clear();
     }
 
-    pub(super) fn add(&mut self, result: TargetResult) -> Option<Entry> {
-        match &result {
+    pub(super) fn add(&mut self, result: &TargetResult) {
+        match result {
             TargetResult::Cancelled(_) => {}
             TargetResult::Unchanged { shaders, remarks, edit, .. } => {
                 if let Some(edit) = edit {
@@ -84,15 +84,6 @@ impl Report {
             }
             TargetResult::Made(made) => self.add_made(made),
         }
-        result.into_entry()
-    }
-
-    pub fn did_work(&self) -> bool {
-        self.did_work
-    }
-
-    pub fn shaders(&self) -> usize {
-        self.shaders
     }
 
     pub fn exit(&self) -> Exit {
@@ -113,15 +104,9 @@ impl Report {
                 format: settings.format,
                 color: settings.colour.unwrap_or_else(by_default),
             };
-            let batches =
-                self.remarks.iter().map(|Remark { label, is_hlsl, diagnostics, .. }| Batch {
-                    label,
-                    is_hlsl: *is_hlsl,
-                    diagnostics,
-                });
-            digest(&batches.collect::<Vec<_>>(), self.shaders > 1, style)
+            diagnostics::render(&self.remarks, self.shaders > 1, style)
                 .iter()
-                .for_each(|text| console.say(text));
+                .for_each(|it| console.say(it));
         }
         self.troubles.iter().for_each(|trouble| console.warn(trouble));
         for (label, cause) in self.fallbacks.iter().filter(|_| !self.is_rebuild) {

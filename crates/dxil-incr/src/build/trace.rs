@@ -1,11 +1,9 @@
 //! `--time-trace`. The trace gathers in memory, and is then written as any other output is.
 
 use std::io::{self, Write};
-use std::path::Path;
 use std::sync::{Arc, Mutex};
 
-use camino::Utf8Path;
-use dxil_driver::{Failure, Sources, files};
+use dxil_driver::Failure;
 use tracing_subscriber::layer::SubscriberExt;
 
 pub struct Trace {
@@ -26,11 +24,10 @@ impl Trace {
         Ok(Trace { text, recording })
     }
 
-    pub fn finish(self, base: &Path, path: &Utf8Path, sources: &Sources) -> Result<(), Failure> {
-        let Trace { text, recording } = self;
-        drop(recording);
-        let written = files::write(&base.join(path), &text.0.lock().unwrap(), sources);
-        written.map(drop).map_err(|error| Failure::error(format!("cannot write {path}: {error}")))
+    /// The text of the file.
+    pub fn finish(self) -> Vec<u8> {
+        drop(self.recording);
+        std::mem::take(&mut self.text.0.lock().unwrap())
     }
 }
 

@@ -1,24 +1,136 @@
-//! Puts the outputs of one target in place.
+//! Puts the outputs of a compiled target in place, and makes its record.
 
 use std::borrow::Cow;
 use std::sync::LazyLock;
 
+use camino::Utf8Path;
 use dxil_cache::Key;
-use dxil_driver::{Outcome, Recipe, STANDARD_STREAM, Sources, Target, files, output};
+use dxil_driver::{
+    Dependency, Language, Origin, Outcome, Receipt, Recipe, STANDARD_STREAM, Shader, Sources,
+    Target, Verdict, files, messages, output,
+};
+use rustc_hash::FxHashSet;
 
-use super::round::{Made, Round};
+use super::ledger::{Record, Remark};
+use super::round::{Compiled, Made, Round, Slot, TargetResult, distinct};
+use super::workers::Workers;
 use crate::environment;
 
 impl Round<'_> {
+    /// Whoever brings a target's last shader writes its outputs, unless one of those may be a
+    /// source: which files are is known only when all shaders have been compiled.
+    pub(super) fn deliver(&self, slot: &Slot, compiled: Compiled, is_only_target: bool) {
+        if compiled.outcome.verdict == Verdict::Cancelled {
+            return;
+        }
+        let mut all = slot.compiled.lock().unwrap();
+        all.push(compiled);
+        if all.len() == slot.target.shaders.len()
+            && !is_only_target
+            && !self.may_replace_source(slot)
+        {
+            _ = slot.result.set(self.finish(slot, std::mem::take(&mut all), &Sources::default()));
+        }
+    }
+
+    fn may_replace_source(&self, slot: &Slot) -> bool {
+        let holds_other = |path| files::holds_container(&self.files.resolve(path)) == Some(false);
+        slot.target.outputs.iter().any(|output| holds_other(&output.path))
+    }
+
+    pub(super) fn finish_waiting(&self, slots: &[Slot], workers: Workers) {
+        let is_compiled =
+            |slot: &&Slot| slot.compiled.lock().unwrap().len() == slot.target.shaders.len();
+        let waiting: Vec<_> = slots.iter().filter(is_compiled).collect();
+        let unfinished = slots.iter().filter(|slot| slot.result.get().is_none()).count();
+        if waiting.is_empty() || waiting.len() < unfinished {
+            return;
+        }
+        let mut fresh = FxHashSet::default();
+        for slot in &waiting {
+            let compiled = slot.compiled.lock().unwrap();
+            let dependencies = compiled.iter().flat_map(|it| &it.outcome.dependencies);
+            fresh.extend(dependencies.filter_map(Dependency::source).map(ToString::to_string));
+        }
+        let paths = slots.iter().flat_map(|slot| self.sources_of(slot));
+        let paths = paths
+            .chain(fresh.iter().map(|it| it.as_str().into()))
+            .chain(self.session.plan_files.iter().map(|it| &**it));
+        let sources = Sources::new(self.files.base(), paths);
+        workers.for_each(&waiting, |slot| {
+            let compiled = std::mem::take(&mut *slot.compiled.lock().unwrap());
+            _ = slot.result.set(self.finish(slot, compiled, &sources));
+        });
+    }
+
+    /// A shader that has failed may have stopped before the headers that it once read.
+    fn sources_of<'s>(&'s self, slot: &'s Slot) -> impl Iterator<Item = &'s Utf8Path> {
+        let (made, has_succeeded) = match slot.result.get() {
+            Some(TargetResult::Made(made)) => {
+                (&made.record.inputs[..], !made.record.has_failures())
+            }
+            Some(_) => (&[][..], false),
+            None => {
+                (&[][..], slot.compiled.lock().unwrap().iter().all(|it| it.outcome.succeeded()))
+            }
+        };
+        let ledger = self.ledger.zip(slot.key.get()).filter(|_| !has_succeeded);
+        let earlier = ledger.into_iter().flat_map(|(ledger, key)| ledger.inputs_of(*key));
+        let inputs = slot.target.shaders.iter().map(|shader| &*shader.input);
+        made.iter().chain(earlier).filter_map(Dependency::source).chain(inputs)
+    }
+
+    fn finish(&self, slot: &Slot, mut compiled: Vec<Compiled>, sources: &Sources) -> TargetResult {
+        let _span = tracing::info_span!("write outputs").entered();
+        let mut made = Made {
+            key: slot.key.get().copied(),
+            cause: slot.cause.get().cloned(),
+            outcomes: Vec::new(),
+            record: Record::default(),
+            written: 0,
+        };
+        compiled.sort_unstable_by_key(|compiled| compiled.index);
+        made.record.is_provisional = compiled.iter().any(|it| it.outcome.has_unknown_inputs);
+        let outcomes: Vec<_> = compiled.iter().map(|compiled| &compiled.outcome).collect();
+        if let Err(message) = self.write_outputs(slot.target, &outcomes, sources, &mut made) {
+            made.record.is_provisional = true;
+            let outcome = &mut compiled[0].outcome;
+            outcome.verdict = Verdict::Errors;
+            outcome.diagnostics.push(messages::error(message));
+        }
+        let mut inputs = Vec::new();
+        for (shader, Compiled { source, mut outcome, .. }) in
+            slot.target.shaders.iter().zip(compiled)
+        {
+            inputs.extend(source.into_iter().chain(outcome.dependencies.drain(..)));
+            made.record.receipts.push(Receipt::take_from(&mut outcome));
+            made.record.remarks.extend(take_remark(shader, &mut outcome));
+            made.outcomes.push((
+                shader.label(),
+                Outcome { products: Vec::new(), lookups: Vec::new(), ..outcome },
+            ));
+        }
+        made.record.inputs = distinct(inputs.into_iter());
+        if let Some((record, key)) = slot.retried.get().zip(made.key) {
+            // A watcher tries again every second or so, and says only what is new.
+            if made.written == 0 && made.record.remarks == record.remarks {
+                let (shaders, remarks) = (slot.target.shaders.len(), made.record.remarks);
+                return TargetResult::Unchanged { key, shaders, remarks, edit: None };
+            }
+            made.cause = slot.target.outputs.first().map(|output| output.path.clone());
+        }
+        TargetResult::Made(Box::new(made))
+    }
+
     /// An error is a message for the user.
-    pub(super) fn write_outputs(
+    fn write_outputs(
         &self,
         target: &Target,
         outcomes: &[&Outcome],
         sources: &Sources,
         made: &mut Made,
     ) -> Result<(), String> {
-        let touches = self.settings.touch.unwrap_or_else(environment::is_under_make);
+        let touches = self.session.settings.touch.unwrap_or_else(environment::is_under_make);
         for output in &target.outputs {
             let bytes = match &output.recipe {
                 // Spares a large library a copy.
@@ -28,7 +140,7 @@ impl Round<'_> {
             let Some(bytes) = bytes else { continue };
             let path = &output::path(output, outcomes[0]);
             if path == STANDARD_STREAM {
-                self.context.console.print(&bytes).map_err(|failure| failure.message)?;
+                self.session.context.console.print(&bytes).map_err(|failure| failure.message)?;
                 continue;
             }
             let resolved = self.files.resolve(path);
@@ -50,4 +162,18 @@ impl Round<'_> {
         }
         Ok(())
     }
+}
+
+fn take_remark(shader: &Shader, outcome: &mut Outcome) -> Option<Remark> {
+    let failed = !outcome.succeeded();
+    let fallback = (outcome.origin == Origin::Fallback)
+        .then(|| std::mem::take(&mut outcome.explanation).concat());
+    let diagnostics = std::mem::take(&mut outcome.diagnostics);
+    (failed || fallback.is_some() || !diagnostics.is_empty()).then(|| Remark {
+        label: shader.label(),
+        is_hlsl: shader.language() == Language::Hlsl,
+        failed,
+        fallback,
+        diagnostics,
+    })
 }

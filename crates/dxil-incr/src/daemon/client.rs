@@ -34,10 +34,7 @@ impl Client {
             folder: job.files.absolute_base().to_str()?.to_owned(),
             shader: job.shader.clone(),
             source_size: job.source.len() as u64,
-            threads: job.threads,
-            explain: job.explain,
-            keep_warm: job.keep_warm,
-            wants_footprint: job.wants_footprint,
+            options: job.options,
         };
         let (source, place) = (job.source.to_vec(), address.clone());
         let reply = supervise(job.cancel, move |alive| {

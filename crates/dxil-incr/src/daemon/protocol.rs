@@ -1,10 +1,9 @@
 //! The messages between a client and the daemon, which `docs/daemon.md` describes.
 
 use std::io::{self, BufRead, Read, Write};
-use std::num::NonZero;
 use std::time::Duration;
 
-use dxil_driver::{Dependency, Form, LARGEST_SOURCE, Outcome, Shader};
+use dxil_driver::{Dependency, Form, JobOptions, LARGEST_SOURCE, Outcome, Shader};
 use serde::de::DeserializeOwned;
 use serde::{Deserialize, Serialize};
 
@@ -28,13 +27,8 @@ pub struct Compile {
     pub folder: String,
     pub shader: Shader,
     pub source_size: u64,
-    pub threads: Option<NonZero<usize>>,
-    #[serde(default)]
-    pub explain: bool,
-    #[serde(default)]
-    pub keep_warm: bool,
-    #[serde(default)]
-    pub wants_footprint: bool,
+    #[serde(flatten)]
+    pub options: JobOptions,
 }
 
 #[derive(Serialize, Deserialize)]

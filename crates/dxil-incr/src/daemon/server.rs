@@ -8,7 +8,7 @@ use std::sync::mpsc::{self, RecvTimeoutError, Sender};
 use std::time::Duration;
 use std::{process, thread};
 
-use dxil_driver::{Aspect, Cancel, Compilers, Files, IDENTITY, Job, Outcome, Stamps, stack};
+use dxil_driver::{Aspect, Cancel, Compilers, Files, IDENTITY, Job, Outcome, stack};
 use interprocess::local_socket::Stream;
 use interprocess::local_socket::traits::ListenerExt;
 
@@ -33,14 +33,8 @@ enum Event {
 pub fn run(address: &Address, idle: Duration, memory_limit: u64) -> io::Result<()> {
     let Some((listener, claim)) = address.listen()? else { return Ok(()) };
     let (events, inbox) = mpsc::channel();
-    let (compiles, running) = Default::default();
-    let server = Arc::new(Server {
-        compilers: Compilers::new(memory_limit),
-        memory_limit,
-        compiles,
-        running,
-        events,
-    });
+    let (compilers, (compiles, running)) = (Compilers::new(memory_limit), Default::default());
+    let server = Arc::new(Server { compilers, memory_limit, compiles, running, events });
     let acceptor = server.clone();
     thread::spawn(move || {
         for stream in listener.incoming().flatten().filter(socket::is_same_user) {
@@ -91,18 +85,9 @@ impl Server {
     /// Sends heartbeats meanwhile. One that can't be sent cancels the work.
     fn compile(&self, stream: &Stream, request: &Compile, source: &[u8]) -> io::Result<Outcome> {
         self.compiles.fetch_add(1, SeqCst);
-        let &Compile {
-            ref folder, ref shader, threads, explain, keep_warm, wants_footprint, ..
-        } = request;
-        let (files, cancel) =
-            (&Files::new(Path::new(folder), Stamps::default()), &Cancel::default());
-        let job = Job {
-            threads,
-            explain,
-            keep_warm,
-            wants_footprint,
-            ..Job::new(shader, source, files, cancel)
-        };
+        let Compile { folder, shader, options, .. } = request;
+        let (files, cancel) = (&Files::new(Path::new(folder)), &Cancel::default());
+        let job = Job { options: *options, ..Job::new(shader, source, files, cancel) };
         let (sender, receiver) = mpsc::channel();
         thread::scope(|scope| {
             stack::thread().spawn_scoped(scope, move || {

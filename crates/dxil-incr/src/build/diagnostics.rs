@@ -3,42 +3,34 @@
 use dxil_db::{Diagnostic, Location, Note, Style};
 use rustc_hash::FxHashMap;
 
+use super::ledger::Remark;
 use crate::console::{abridged, count};
-
-/// One shader's diagnostics.
-pub struct Batch<'a> {
-    pub label: &'a str,
-    /// HLSL shaders share a place, in a header or as permutations. Each IR file has its own copy
-    /// of a common fault, so only the words can be compared.
-    pub is_hlsl: bool,
-    pub diagnostics: &'a [Diagnostic],
-}
 
 struct Group<'a> {
     first: &'a Diagnostic,
-    batch: &'a Batch<'a>,
+    shader: &'a Remark,
     others: Vec<String>,
 }
 
 /// `names_shaders` is for a build of several, where a place in HLSL doesn't tell the shader.
-pub fn digest(batches: &[Batch], names_shaders: bool, style: Style) -> Vec<String> {
+pub fn render(shaders: &[Remark], names_shaders: bool, style: Style) -> Vec<String> {
     let mut groups: Vec<Group> = Vec::new();
     let mut known = FxHashMap::default();
-    for batch in batches {
+    for shader in shaders {
         // A shader's second use of the same words joins the other shaders' second use.
         let mut uses = FxHashMap::<_, usize>::default();
-        for diagnostic in batch.diagnostics {
+        for diagnostic in &shader.diagnostics {
             let location = diagnostic.location.as_ref();
             let shared =
-                location.filter(|_| batch.is_hlsl).map(|it| (&it.path, it.line, it.column));
+                location.filter(|_| shader.is_hlsl).map(|it| (&it.path, it.line, it.column));
             let words = (diagnostic.severity, &diagnostic.message, shared);
             let ordinal = *uses.entry(words).and_modify(|uses| *uses += 1).or_default();
             let index = *known.entry((words, ordinal)).or_insert(groups.len());
             match groups.get_mut(index) {
-                None => groups.push(Group { first: diagnostic, batch, others: Vec::new() }),
-                Some(group) => group.others.push(match location.filter(|_| !batch.is_hlsl) {
+                None => groups.push(Group { first: diagnostic, shader, others: Vec::new() }),
+                Some(group) => group.others.push(match location.filter(|_| !shader.is_hlsl) {
                     Some(Location { path, line, column, .. }) => format!("{path}:{line}:{column}"),
-                    None => batch.label.to_owned(),
+                    None => shader.label.to_owned(),
                 }),
             }
         }
@@ -50,9 +42,9 @@ impl Group<'_> {
     fn render(&self, names_shaders: bool, style: Style) -> String {
         let mut diagnostic = self.first.clone();
         let mut note = |message| diagnostic.notes.push(Note { message, location: None });
-        let label = self.batch.label;
+        let label = &self.shader.label;
         if names_shaders
-            && (self.batch.is_hlsl || self.first.location.is_none())
+            && (self.shader.is_hlsl || self.first.location.is_none())
             && !self.first.message.contains(label)
         {
             note(format!("in {label}"));
