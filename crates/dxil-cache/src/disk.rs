@@ -40,7 +40,7 @@ pub(crate) struct Disk {
     folder: PathBuf,
     limit: u64,
     uncounted: AtomicU64,
-    trouble: Mutex<Option<io::Error>>,
+    warning: Mutex<Option<io::Error>>,
 }
 
 /// A folder of the entries whose keys begin alike.
@@ -58,7 +58,7 @@ struct StoredFile {
 
 impl Disk {
     pub(crate) fn new(folder: PathBuf, limit: u64) -> Disk {
-        Disk { folder, limit, uncounted: AtomicU64::new(0), trouble: Mutex::new(None) }
+        Disk { folder, limit, uncounted: AtomicU64::new(0), warning: Mutex::new(None) }
     }
 
     pub(crate) fn get(&self, key: Key) -> Option<Vec<u8>> {
@@ -83,7 +83,7 @@ impl Disk {
             if uncounted > UNCOUNTED_BYTES { self.settle() } else { Ok(()) }
         });
         if let Err(error) = result {
-            *self.trouble.lock().unwrap() = Some(error);
+            *self.warning.lock().unwrap() = Some(error);
         }
     }
 
@@ -93,7 +93,7 @@ impl Disk {
 
     pub(crate) fn flush(&self) -> Option<String> {
         let settled = self.settle();
-        let error = self.trouble.lock().unwrap().take().or(settled.err())?;
+        let error = self.warning.lock().unwrap().take().or(settled.err())?;
         Some(format!("cannot write to the cache in {}: {error}", self.folder.display()))
     }
 

@@ -174,7 +174,7 @@ impl Cache {
     /// words for the user.
     pub fn flush(&self) -> Vec<String> {
         let disk = self.disk.as_ref().and_then(Disk::flush);
-        let remote = self.remote.as_ref().and_then(Remote::take_trouble);
+        let remote = self.remote.as_ref().and_then(Remote::take_warning);
         disk.into_iter().chain(remote).collect()
     }
 

@@ -64,7 +64,7 @@ struct Health {
     failed_at: Option<Instant>,
     /// For each kind of [`Exchange`], how many in a row were slow.
     slow: [u32; 3],
-    trouble: Option<String>,
+    warning: Option<String>,
 }
 
 /// Each is timed apart, as quick misses would hide slow uploads and slow bodies.
@@ -131,8 +131,8 @@ impl Remote {
         }
     }
 
-    pub(crate) fn take_trouble(&self) -> Option<String> {
-        self.health.lock().unwrap().trouble.take()
+    pub(crate) fn take_warning(&self) -> Option<String> {
+        self.health.lock().unwrap().warning.take()
     }
 
     fn download(&self, path: &str) -> Option<Vec<u8>> {
@@ -196,7 +196,7 @@ impl Remote {
     }
 
     fn report(&self, what: &str) {
-        let trouble = format!("the remote cache at {} {what}", self.server.url);
-        self.health.lock().unwrap().trouble = Some(trouble);
+        let warning = format!("the remote cache at {} {what}", self.server.url);
+        self.health.lock().unwrap().warning = Some(warning);
     }
 }

@@ -1,11 +1,11 @@
 //! Runs the HLSL front end, and leads from its IR back to the source.
 
 mod files;
-mod footprint;
+mod fingerprint;
 mod functions;
 pub(crate) mod root_signature;
 mod settings;
-mod twins;
+mod token_key;
 
 use std::sync::Arc;
 
@@ -14,11 +14,11 @@ use dxil_hlsl_syntax::{self as syntax, Excerpt, Preprocessed, Unit};
 use dxil_ir::{Dialect, print_module};
 
 use self::files::LexedFiles;
-pub use self::footprint::Footprint;
+pub use self::fingerprint::Fingerprint;
 use self::functions::Functions;
 use self::settings::Settings;
-use self::twins::Parsed;
-pub use self::twins::Reach;
+use self::token_key::Parsed;
+pub use self::token_key::Reach;
 use crate::database::Database;
 use crate::debug_info::{Position, Positions};
 use crate::{Compiler, Diagnostic, Includes, Location, Note, Options, Severity, Source};
@@ -30,7 +30,7 @@ const MAX_TRAIL: usize = 8;
 pub(crate) struct Hlsl {
     last: Option<Lowered>,
     functions: Functions,
-    kept: Option<twins::Kept>,
+    kept: Option<token_key::Kept>,
     has_large_stack: bool,
     /// The last output holds positions and sources, so any edit changes it.
     has_debug_info: bool,
@@ -115,7 +115,7 @@ impl Hlsl {
             Some(earlier) => earlier.parsed.unit.reparse(preprocessed),
             None => syntax::parse(preprocessed),
         })?;
-        Ok(Parsed { unit: Arc::new(unit), settings, essence: None })
+        Ok(Parsed { unit: Arc::new(unit), settings, used_items: None })
     }
 
     /// After a compile that made no module, there is nothing to tell of the last.

@@ -25,6 +25,6 @@ pub use diagnostic::{Diagnostic, Location, LocationFormat, Note, Severity, Style
 #[doc(hidden)]
 pub use dxil_hlsl_syntax::{Answer, Lookup, Question, Roots};
 pub use events::Executed;
-pub use hlsl::{Footprint, Reach};
+pub use hlsl::{Fingerprint, Reach};
 pub use options::{DebugInfo, Denormals, Emit, HlslOptions, Options};
 pub use source::{Includes, Language, NoIncludes, Source, decode};

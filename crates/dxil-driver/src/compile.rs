@@ -6,9 +6,9 @@ mod compilers;
 mod crash;
 mod fallback;
 mod includes;
+mod last_compile;
 mod local;
-mod receipt;
-mod twins;
+mod shared;
 
 use std::collections::BTreeMap;
 use std::num::NonZero;
@@ -16,14 +16,14 @@ use std::sync::Arc;
 
 use camino::Utf8PathBuf;
 use dxil_cache::{Cache, Key};
-use dxil_db::{Diagnostic, Footprint, Lookup};
+use dxil_db::{Diagnostic, Fingerprint, Lookup};
 use serde::{Deserialize, Serialize};
 use serde_bytes::ByteBuf;
 
 pub use self::cached::audit;
 pub use self::compilers::{Compilers, WARM_MEMORY};
-pub use self::receipt::{Receipt, Unaffected};
-pub use self::twins::Twins;
+pub use self::last_compile::{LastCompile, Unaffected};
+pub use self::shared::SharedCompiles;
 use crate::{Aspect, Cancel, Dependency, Files, Form, Language, Shader, messages};
 
 type Products = Vec<(Form, ByteBuf)>;
@@ -48,7 +48,8 @@ pub struct Outcome {
     /// How often each query ran.
     pub executed: BTreeMap<String, u64>,
     pub explanation: Vec<String>,
-    pub footprint: Option<Footprint>,
+    #[serde(rename = "footprint")]
+    pub fingerprint: Option<Fingerprint>,
     /// Where the cache has it.
     #[serde(skip)]
     pub entry: Option<Key>,
@@ -100,9 +101,10 @@ pub struct Job<'a> {
     pub files: &'a Files,
     pub cancel: &'a Cancel,
     pub options: JobOptions,
-    pub twins: Option<&'a Twins>,
+    /// What the other shaders of a build have compiled.
+    pub shared: Option<&'a SharedCompiles>,
     /// The shader's last compile, and the cache that has its products.
-    pub earlier: Option<(&'a Receipt, &'a Cache)>,
+    pub earlier: Option<(&'a LastCompile, &'a Cache)>,
     /// Compiles in another process, or returns `None` to have it done here.
     pub elsewhere: Option<&'a (dyn Fn(Job) -> Option<Outcome> + Sync)>,
 }
@@ -116,7 +118,8 @@ pub struct JobOptions {
     pub explain: bool,
     /// Whether the compiler is worth keeping for the next edit.
     pub keep_warm: bool,
-    pub wants_footprint: bool,
+    #[serde(rename = "wants_footprint")]
+    pub wants_fingerprint: bool,
     /// Whether dependencies are worth finding even if that takes work.
     #[serde(skip)]
     pub wants_dependencies: bool,
@@ -131,8 +134,8 @@ pub struct JobOptions {
 impl<'a> Job<'a> {
     /// One that shares nothing with others.
     pub fn new(shader: &'a Shader, source: &'a [u8], files: &'a Files, cancel: &'a Cancel) -> Self {
-        let (options, twins, earlier, elsewhere) = Default::default();
-        Job { shader, source, files, cancel, options, twins, earlier, elsewhere }
+        let (options, shared, earlier, elsewhere) = Default::default();
+        Job { shader, source, files, cancel, options, shared, earlier, elsewhere }
     }
 }
 
@@ -175,7 +178,7 @@ impl Engine {
             let options = JobOptions { only_reuses: true, keep_warm: false, ..job.options };
             let outcome = job
                 .earlier
-                .map(|_| self.compilers.compile("", Job { options, twins: None, ..job }));
+                .map(|_| self.compilers.compile("", Job { options, shared: None, ..job }));
             outcome.filter(|outcome| outcome.origin == Origin::Cache)
         };
         let served = job.elsewhere.and_then(|compile| unchanged().or_else(|| compile(job)));

@@ -199,7 +199,7 @@ impl Files {
         if let Some(seen) = self.seen.get(path.as_str()) {
             return seen.content;
         }
-        let seen = self.vouched_for(path).unwrap_or_else(|| Seen::of(&self.read(path)));
+        let seen = self.known_by_stamp(path).unwrap_or_else(|| Seen::of(&self.read(path)));
         self.seen.entry(path.as_str().to_owned()).or_insert(seen).content
     }
 
@@ -285,8 +285,8 @@ impl Files {
 
     /// The stamps for the next build, and whether they differ from those for this one.
     pub fn into_stamps(self) -> (Stamps, bool) {
-        let vouching = |(path, seen): (String, Seen)| Some((path, (seen.stamp?, seen.content?)));
-        let stamps: Stamps = self.seen.into_iter().filter_map(vouching).collect();
+        let stamped = |(path, seen): (String, Seen)| Some((path, (seen.stamp?, seen.content?)));
+        let stamps: Stamps = self.seen.into_iter().filter_map(stamped).collect();
         let changed = stamps != self.earlier;
         (stamps, changed)
     }
@@ -298,9 +298,9 @@ impl Files {
         Dependency { path: path.to_owned(), aspect: Aspect::Content, content: seen.content }
     }
 
-    fn vouched_for(&self, path: &Utf8Path) -> Option<Seen> {
+    fn known_by_stamp(&self, path: &Utf8Path) -> Option<Seen> {
         let &(stamp, key) = self.earlier.get(path.as_str())?;
-        (stamp.vouches_for(self.stamp(path)?))
+        (stamp.proves_unchanged(self.stamp(path)?))
             .then_some(Seen { content: Some(key), stamp: Some(stamp) })
     }
 

@@ -2,13 +2,13 @@
 //! parser speaks, so it is read from a table.
 
 mod help;
+mod parsed;
 mod request;
 mod scan;
 mod table;
-mod tuning;
 mod words;
 
 pub use self::help::{flag_page, help, long_flags};
+pub use self::parsed::{ParsedFlags, for_dxc};
 pub use self::request::{Action, Depfile, Request, Settings, compiler_flags};
-pub use self::tuning::{Tuning, for_dxc};
 pub use self::words::{expand_files, quote, split_words};

@@ -7,8 +7,9 @@ use dxil_container::read::Container;
 use dxil_db::Style;
 
 use crate::{
-    Cancel, Compilers, Failure, Files, Form, Job, JobOptions, Outcome, Recipe, Request,
-    STANDARD_STREAM, Shader, Supplier, Target, Tuning, Twins, Verdict, files, messages, output,
+    Cancel, Compilers, Failure, Files, Form, Job, JobOptions, Outcome, ParsedFlags, Recipe,
+    Request, STANDARD_STREAM, Shader, SharedCompiles, Supplier, Target, Verdict, files, messages,
+    output,
 };
 
 /// The host needs its memory for other things.
@@ -17,7 +18,7 @@ const WARM_MEMORY: u64 = 256 << 20;
 /// What calls share. Any number of them may run at once.
 pub struct Session {
     compilers: Compilers,
-    twins: Twins,
+    shared: SharedCompiles,
     /// The calls in progress. Those that look alike get a number each, and so a compiler each.
     running: Mutex<Vec<(Shader, usize)>>,
 }
@@ -79,7 +80,7 @@ impl Default for Session {
     fn default() -> Session {
         Session {
             compilers: Compilers::new(WARM_MEMORY),
-            twins: Twins::default(),
+            shared: SharedCompiles::default(),
             running: Mutex::default(),
         }
     }
@@ -110,7 +111,7 @@ impl Session {
             JobOptions { threads, keep_warm: true, skips_absent_parts: true, ..Default::default() };
         let job = Job {
             options,
-            twins: Some(&self.twins),
+            shared: Some(&self.shared),
             ..Job::new(shader, source.as_bytes(), files, &cancel)
         };
         let outcome = self.compilers.compile(&number.to_string(), job);
@@ -162,7 +163,7 @@ fn plan(call: &Call) -> Result<(Request, Target), Failure> {
     let request = Request::parse_call(call.arguments)?;
     let mut target = request.plan()?.targets.remove(0);
     let shader = &mut target.shaders[0];
-    let has_debug_data = Tuning::parse(&shader.flags)?.options.debug_info.is_some();
+    let has_debug_data = ParsedFlags::parse(&shader.flags)?.options.debug_info.is_some();
     let splits = has_debug_data && call.takes_debug_data || shader.forms.contains(&Form::DebugData);
     shader.forms = match primary(&request) {
         Kind::Container => {

@@ -30,7 +30,7 @@ pub use crate::failure::{Exit, Failure};
 pub use crate::files::{
     Aspect, Dependency, Files, LARGEST_SOURCE, Program, STANDARD_STREAM, Sources, Stamps, Supplier,
 };
-pub use crate::flags::{Action, Depfile, Request, Settings, Tuning};
+pub use crate::flags::{Action, Depfile, ParsedFlags, Request, Settings};
 pub use crate::plan::*;
 
 /// Names this very compiler, in cache keys and in the daemon's handshake.

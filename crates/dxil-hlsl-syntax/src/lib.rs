@@ -7,13 +7,13 @@
 //! 3. [`parse`] cuts them into [`Item`]s, one per declaration, that compare equal wherever they
 //!    stand. It only matches the braces of function bodies.
 //! 4. [`Item::parse_body`] parses a body when someone needs it.
-//! 5. A [`Footprint`] tells, without any of this, that an edit changes nothing that was used.
+//! 5. A [`Fingerprint`] tells, without any of this, that an edit changes nothing that was used.
 
 #![deny(clippy::disallowed_methods)]
 
 pub mod ast;
 mod diagnostic;
-mod footprint;
+mod fingerprint;
 mod lexer;
 mod literal;
 mod name;
@@ -25,7 +25,7 @@ mod token;
 mod unit;
 
 pub use crate::diagnostic::{Diagnostic, Excerpt, Location, Note, Severity};
-pub use crate::footprint::{Bodies, Essence, Footprint};
+pub use crate::fingerprint::{Bodies, Fingerprint, UsedItems};
 pub use crate::name::Name;
 pub use crate::parse::{NameKind, Scope, parse};
 pub use crate::preprocess::{

@@ -19,7 +19,7 @@ use self::macros::Macros;
 pub use self::options::Options;
 use self::origin::{Inclusion, Origin, Origins};
 use self::pragma::Pragmas;
-use crate::footprint::Reading;
+use crate::fingerprint::Reading;
 use crate::lexer::Lexeme;
 use crate::name::sym;
 use crate::{Diagnostic, Location, Name, SourceFile, Span, Token, TokenKind};

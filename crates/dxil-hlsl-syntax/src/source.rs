@@ -7,7 +7,7 @@ use std::sync::OnceLock;
 
 use rustc_hash::FxBuildHasher;
 
-use crate::footprint::Outline;
+use crate::fingerprint::Outline;
 use crate::lexer::{self, Lexeme};
 use crate::name::sym;
 use crate::{Name, TokenKind};

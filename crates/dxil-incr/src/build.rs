@@ -2,7 +2,7 @@
 
 mod diagnostics;
 mod first_release;
-mod ledger;
+mod manifest;
 mod outputs;
 mod report;
 mod round;
@@ -19,7 +19,7 @@ use dxil_driver::{
     Cancel, Compilers, Engine, Exit, Failure, Files, IDENTITY, Plan, Settings, Sources, WARM_MEMORY,
 };
 
-use self::ledger::Ledger;
+use self::manifest::Manifest;
 use self::outputs::OutputList;
 pub use self::report::Report;
 use self::round::{Round, TargetResult};
@@ -75,12 +75,12 @@ pub struct Session<'a> {
     pub settings: &'a Settings,
     engine: Engine,
     daemon: Option<daemon::Client>,
-    ledger: Ledger,
-    /// Whether the ledger holds more than the cache has of it.
+    manifest: Manifest,
+    /// Whether the manifest holds more than the cache has of it.
     is_unsaved: bool,
     outputs: Option<OutputList>,
-    /// Where the cache keeps the ledger for the next process.
-    ledger_key: Option<Key>,
+    /// Where the cache keeps the manifest for the next process.
+    manifest_key: Option<Key>,
     /// The files and folders that the latest plan came from.
     plan_files: Vec<Utf8PathBuf>,
     pub searched: Vec<Utf8PathBuf>,
@@ -94,7 +94,7 @@ impl<'a> Session<'a> {
         let mut outputs = settings.out.as_deref().and_then(list);
         let config = if settings.force { Default::default() } else { config };
         let has_cache = is_build || config.folder.is_some() || config.remote.is_some();
-        let keeps_ledger = config.folder.is_some();
+        let keeps_manifest = config.folder.is_some();
         let budget = match (is_build, settings.watch) {
             (false, _) => u64::MAX,
             (true, true) => WARM_MEMORY,
@@ -109,29 +109,30 @@ impl<'a> Session<'a> {
             fallback: settings.fallback.clone().or_else(environment::fallback),
         };
         let key_of_version = |identity: &str| {
-            let name = settings.name.as_ref().filter(|_| keeps_ledger)?;
+            let name = settings.name.as_ref().filter(|_| keeps_manifest)?;
+            // The first release called it so.
             let (mut key, folder) = (Key::builder("ledger"), files.absolute_base());
             key.add(identity).add(name).add(folder.as_os_str().as_encoded_bytes());
             Some(key.add(engine.fallback.as_ref().map_or("", |dxc| dxc.as_str())).finish())
         };
         let note = |identity| engine.cache.as_ref()?.note(key_of_version(identity)?);
-        let ledger = note(IDENTITY).and_then(|bytes| Ledger::decode(&bytes));
-        if ledger.is_none()
+        let manifest = note(IDENTITY).and_then(|bytes| Manifest::decode(&bytes));
+        if manifest.is_none()
             && let Some((note, outputs)) = note(first_release::IDENTITY).zip(outputs.as_mut())
         {
             first_release::import(&note, outputs);
         }
-        let (ledger, ledger_key) = (ledger.unwrap_or_default(), key_of_version(IDENTITY));
+        let (manifest, manifest_key) = (manifest.unwrap_or_default(), key_of_version(IDENTITY));
         let (is_unsaved, plan_files, searched) = Default::default();
         Ok(Session {
             context,
             settings,
             engine,
             daemon: settings.daemon.then(daemon::Client::default),
-            ledger,
+            manifest,
             is_unsaved,
             outputs,
-            ledger_key,
+            manifest_key,
             plan_files,
             searched,
         })
@@ -145,34 +146,34 @@ impl<'a> Session<'a> {
         mut report: Report,
     ) -> Result<Report, Failure> {
         let files =
-            Files::new(&self.context.base).with_stamps(std::mem::take(&mut self.ledger.stamps));
+            Files::new(&self.context.base).with_stamps(std::mem::take(&mut self.manifest.stamps));
         let plan = planner(&files);
         self.plan_files = files.examined();
         self.plan_files.extend(self.settings.response_files.iter().map(|file| file.path.clone()));
         let plan = plan?;
-        // A trace must spare the headers, which only the ledger lists.
-        let keeps_ledger =
+        // A trace must spare the headers, which only the manifest lists.
+        let keeps_manifest =
             self.settings.watch || self.outputs.is_some() || self.settings.time_trace.is_some();
-        let ledger = keeps_ledger.then_some(&self.ledger);
-        let results = Round { session: self, files: &files, cancel, ledger }.run(&plan.targets);
+        let manifest = keeps_manifest.then_some(&self.manifest);
+        let results = Round { session: self, files: &files, cancel, manifest }.run(&plan.targets);
         report.begin_attempt(cancel.is_cancelled());
         self.list_outputs(&plan, &results, !report.is_rebuild);
         results.iter().for_each(|result| report.add(result));
-        self.is_unsaved |= self.ledger.update(files, results);
+        self.is_unsaved |= self.manifest.update(files, results);
         self.searched = plan.searched;
-        report.troubles.extend(self.engine.cache.iter().flat_map(Cache::flush));
-        report.troubles.extend(self.daemon.as_ref().and_then(daemon::Client::take_trouble));
+        report.warnings.extend(self.engine.cache.iter().flat_map(Cache::flush));
+        report.warnings.extend(self.daemon.as_ref().and_then(daemon::Client::take_warning));
         Ok(report)
     }
 
-    /// Stores what the next process needs. A ledger that is out of date is still true, so a
+    /// Stores what the next process needs. A manifest that is out of date is still true, so a
     /// watcher does this only once it is idle.
     pub fn save(&mut self, may_prune: bool) {
         self.outputs.iter_mut().for_each(|outputs| outputs.save(self.context, may_prune));
-        if let Some((cache, key)) = self.engine.cache.as_ref().zip(self.ledger_key)
+        if let Some((cache, key)) = self.engine.cache.as_ref().zip(self.manifest_key)
             && std::mem::take(&mut self.is_unsaved)
         {
-            cache.set_note(key, self.ledger.encode());
+            cache.set_note(key, self.manifest.encode());
             // The build has already said so if the cache can't be written.
             cache.flush();
         }
@@ -187,7 +188,7 @@ impl<'a> Session<'a> {
                 &TargetResult::Unchanged { key, shaders, .. }
                     if is_first && self.settings.prune =>
                 {
-                    self.ledger.get(key, shaders)
+                    self.manifest.get(key, shaders)
                 }
                 _ => None,
             };
@@ -203,6 +204,6 @@ impl<'a> Session<'a> {
 
     /// The paths whose change calls for another build, absent ones included.
     pub fn inputs(&self) -> impl Iterator<Item = &Utf8Path> {
-        self.ledger.inputs().chain(self.plan_files.iter().map(Utf8PathBuf::as_path))
+        self.manifest.inputs().chain(self.plan_files.iter().map(Utf8PathBuf::as_path))
     }
 }

@@ -1,6 +1,6 @@
 //! Builds again at every change.
 //!
-//! Events only say when to look. Each build compares the files with its ledger, so a lost event
+//! Events only say when to look. Each build compares the files with its manifest, so a lost event
 //! costs time until the next regular look, and a needless one costs a few `stat` calls.
 
 mod watcher;

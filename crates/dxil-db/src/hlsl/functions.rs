@@ -20,7 +20,7 @@ struct Declarations {
     version: u64,
     #[returns(deref)]
     items: Vec<HlslItem>,
-    workbench: Arc<Workbench>,
+    current_walk: Arc<CurrentWalk>,
 }
 
 #[salsa::input]
@@ -38,7 +38,7 @@ struct HlslFunction {
 /// The walk of the compile under way. Its checker spares the stale functions from each resolving
 /// the same declarations; no result depends on which others there are.
 #[derive(Default)]
-struct Workbench(Mutex<Option<Walk>>);
+struct CurrentWalk(Mutex<Option<Walk>>);
 
 /// Keeps the inputs equal to the newest version of a unit. Salsa never frees one, so each is used
 /// again for whatever takes its index.
@@ -60,7 +60,7 @@ pub(super) struct Functions {
 fn check_function(db: &dyn Db, function: HlslFunction) -> Option<Arc<Fragment>> {
     let declarations = function.declarations(db);
     declarations.version(db);
-    let fragment = declarations.workbench(db).lock().as_mut().and_then(Walk::compile);
+    let fragment = declarations.current_walk(db).lock().as_mut().and_then(Walk::compile);
     match &fragment {
         Some(fragment) => {
             let items = declarations.items(db);
@@ -135,7 +135,7 @@ impl Functions {
         unit: &Arc<Unit>,
         options: &Options,
     ) -> Option<Output<SharedModule>> {
-        let workbench = declarations.workbench(db);
+        let current_walk = declarations.current_walk(db);
         let mut walk = Walk::new(unit.clone(), options)?;
         while let Some(key) = walk.current() {
             let count = self.indices.len();
@@ -143,16 +143,16 @@ impl Functions {
             if index == self.inputs.len() {
                 self.inputs.push(HlslFunction::new(db, declarations));
             }
-            *workbench.lock() = Some(walk);
+            *current_walk.lock() = Some(walk);
             let fragment = check_function(db, self.inputs[index]).clone();
-            walk = workbench.lock().take()?;
+            walk = current_walk.lock().take()?;
             walk.advance(fragment?);
         }
         walk.finish()
     }
 }
 
-impl Workbench {
+impl CurrentWalk {
     fn lock(&self) -> MutexGuard<'_, Option<Walk>> {
         self.0.lock().unwrap_or_else(PoisonError::into_inner)
     }

@@ -1,5 +1,5 @@
 //! Random edits to HLSL files and options. After each, a long-lived compiler must agree with a new
-//! one, and so must any earlier output whose footprint still holds, or that has the same key.
+//! one, and so must any earlier output whose fingerprint still holds, or that has the same key.
 //!
 //! `DXIL_INCR_MODEL_STEPS` sets how many steps it takes.
 
@@ -7,7 +7,7 @@ use std::collections::BTreeMap;
 use std::fmt::Write;
 use std::sync::Arc;
 
-use dxil_db::{Compiler, Diagnostic, Footprint, Options, Source};
+use dxil_db::{Compiler, Diagnostic, Fingerprint, Options, Source};
 use fastrand::Rng;
 
 const FUNCTIONS: usize = 6;
@@ -200,9 +200,9 @@ fn check(profile: &str, seed: u64) {
     let steps = std::env::var("DXIL_INCR_MODEL_STEPS").map_or(120, |it| it.parse().unwrap());
     let mut rng = Rng::with_seed(seed);
     let (mut project, mut compiler) = (Project::default(), Compiler::new());
-    let mut stored = BTreeMap::<u32, (Footprint, Outcome)>::new();
-    let mut twins = BTreeMap::new();
-    let (mut skipped, mut twinned, mut piecewise, mut failed) = (0, 0, 0, 0);
+    let mut stored = BTreeMap::<u32, (Fingerprint, Outcome)>::new();
+    let mut by_key = BTreeMap::new();
+    let (mut skipped, mut shared, mut piecewise, mut failed) = (0, 0, 0, 0);
     for step in 0..steps {
         if step % STEPS_PER_PROJECT == 0 {
             project = new_project(&mut rng);
@@ -222,11 +222,11 @@ fn check(profile: &str, seed: u64) {
         assert_eq!(kept, clean, "step {step}: {headers:?}");
         failed += usize::from(clean.0.is_none());
 
-        if let Some(twin) = key.and_then(|key| twins.get(&key)) {
-            assert_eq!(*twin, clean, "step {step}: {headers:?}");
-            twinned += 1;
+        if let Some(equal) = key.and_then(|key| by_key.get(&key)) {
+            assert_eq!(*equal, clean, "step {step}: {headers:?}");
+            shared += 1;
         }
-        twins.extend(key.filter(|_| clean.1.is_empty()).map(|key| (key, clean.clone())));
+        by_key.extend(key.filter(|_| clean.1.is_empty()).map(|key| (key, clean.clone())));
 
         match stored
             .get(&project.mode)
@@ -236,13 +236,15 @@ fn check(profile: &str, seed: u64) {
                 assert_eq!(*outcome, clean, "step {step}: {headers:?}");
                 skipped += 1;
             }
-            None => stored.extend(compiler.footprint(&kept.1).map(|it| (project.mode, (it, kept)))),
+            None => {
+                stored.extend(compiler.fingerprint(&kept.1).map(|it| (project.mode, (it, kept))))
+            }
         }
     }
     let counts =
-        format!("{skipped} skipped, {twinned} twins, {piecewise} piecewise, {failed} failed");
+        format!("{skipped} skipped, {shared} shared, {piecewise} piecewise, {failed} failed");
     println!("{profile}: {counts}");
-    assert!(skipped.min(twinned).min(piecewise) > steps / 40 && failed < steps / 2, "{counts}");
+    assert!(skipped.min(shared).min(piecewise) > steps / 40 && failed < steps / 2, "{counts}");
 }
 
 #[test]

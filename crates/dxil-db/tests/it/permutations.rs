@@ -34,7 +34,11 @@ fn an_edit_counts_for_the_permutations_that_reach_it() {
     let changes = [0, 2].map(|mode| {
         let mut compiler = Compiler::new();
         let output = compiler.compile(&source, &options(mode), &mut header(HEADER));
-        compiler.footprint(&output.diagnostics).unwrap().change(&source, &[], &mut header(&edited))
+        compiler.fingerprint(&output.diagnostics).unwrap().change(
+            &source,
+            &[],
+            &mut header(&edited),
+        )
     });
     assert_eq!(changes, [None, Some("h.h changed within lines 3 to 3".into())]);
 }
@@ -45,9 +49,9 @@ fn a_warning_that_would_move_counts() {
         (Source::hlsl("a.hlsl", MAIN), HEADER.replace("return 1", "return uint2(1, 2)"));
     let mut compiler = Compiler::new();
     let output = compiler.compile(&source, &options(0), &mut header(&warning));
-    let footprint = compiler.footprint(&output.diagnostics).unwrap();
-    assert_eq!(footprint.change(&source, &[], &mut header(&warning)), None);
-    assert!(footprint.change(&source, &[], &mut header(&format!("\n{warning}"))).is_some());
+    let fingerprint = compiler.fingerprint(&output.diagnostics).unwrap();
+    assert_eq!(fingerprint.change(&source, &[], &mut header(&warning)), None);
+    assert!(fingerprint.change(&source, &[], &mut header(&format!("\n{warning}"))).is_some());
 }
 
 #[test]
@@ -55,7 +59,7 @@ fn a_key_covers_the_functions_that_are_mentioned() {
     let key = |text: &str| {
         Compiler::new().token_key(&Source::hlsl("a.hlsl", MAIN), &options(0), &mut header(text))
     };
-    for (old, new, is_twin) in [
+    for (old, new, has_same_key) in [
         ("uint two()", "float two(int x)", true),
         ("uint one()", "template <typename T> T three() { return 3; } uint one()", true),
         ("uint two()", "uint one(int x)", false),
@@ -66,7 +70,7 @@ fn a_key_covers_the_functions_that_are_mentioned() {
     ] {
         assert_eq!(
             key(&HEADER.replace(old, new)).unwrap() == key(HEADER).unwrap(),
-            is_twin,
+            has_same_key,
             "{new}"
         );
     }
@@ -113,7 +117,7 @@ fn the_function_that_an_entry_wraps_is_not_prepared() {
 }
 
 #[test]
-fn twins_share_a_key_and_get_footprints() {
+fn equal_programs_share_a_key_and_get_fingerprints() {
     let source = Source::hlsl("a.hlsl", MAIN);
     let mut compilers = [0, 1, 2].map(|_| Compiler::new());
     let keys = [0, 1, 2].map(|mode| {
@@ -123,9 +127,9 @@ fn twins_share_a_key_and_get_footprints() {
 
     compilers[0].compile(&source, &options(0), &mut header(HEADER));
     let reach = compilers[0].reach().unwrap();
-    let footprint = compilers[1].twin_footprint(&reach).unwrap();
+    let fingerprint = compilers[1].fingerprint_from_reach(&reach).unwrap();
     let changes = ["return 1", "return 2"].map(|old| {
-        footprint.change(&source, &[], &mut header(&HEADER.replace(old, "return 3"))).is_some()
+        fingerprint.change(&source, &[], &mut header(&HEADER.replace(old, "return 3"))).is_some()
     });
     assert_eq!(changes, [true, false]);
 

@@ -4,7 +4,7 @@ use std::path::Path;
 
 use camino::Utf8Path;
 use dxil_cache::{Cache, Hit, Input, Key};
-use dxil_db::{Diagnostic, Footprint, Lookup, Roots};
+use dxil_db::{Diagnostic, Fingerprint, Lookup, Roots};
 use serde::{Deserialize, Serialize};
 
 use super::{Products, bitcode, includes, with_readers};
@@ -21,7 +21,7 @@ pub struct Stored {
     pub products: Products,
     /// With a [`placeholder`] for each path.
     warnings: Vec<Diagnostic>,
-    footprint: Option<Footprint>,
+    fingerprint: Option<Fingerprint>,
 }
 
 /// How `cache verify` can make an entry again. It stays on this machine.
@@ -120,18 +120,18 @@ fn inputs(outcome: &Outcome) -> Vec<Input> {
 
 fn store(cache: &Cache, key: Key, shader: &Shader, origin: &[u8], outcome: Outcome) -> Outcome {
     let (inputs, warnings) = (inputs(&outcome), portable_warnings(shader, &outcome));
-    let Outcome { products, footprint, .. } = outcome;
-    let stored = Stored { identity: IDENTITY.to_owned(), products, warnings, footprint };
+    let Outcome { products, fingerprint, .. } = outcome;
+    let stored = Stored { identity: IDENTITY.to_owned(), products, warnings, fingerprint };
     let entry = Some(cache.store(key, &inputs, &crate::to_bytes(&stored), origin));
-    Outcome { products: stored.products, footprint: stored.footprint, entry, ..outcome }
+    Outcome { products: stored.products, fingerprint: stored.fingerprint, entry, ..outcome }
 }
 
 /// The stored outcome, with its paths as this job spells them.
 fn replay(job: Job, hit: Hit) -> Option<Outcome> {
-    let Stored { products, warnings, footprint, .. } = Stored::decode(&hit.result)?;
+    let Stored { products, warnings, fingerprint, .. } = Stored::decode(&hit.result)?;
     let entry = Some(hit.key);
     let mut outcome =
-        Outcome { origin: Origin::Cache, products, footprint, entry, ..Outcome::default() };
+        Outcome { origin: Origin::Cache, products, fingerprint, entry, ..Outcome::default() };
     for Input { name, content } in hit.inputs {
         let lookup: Lookup = postcard::from_bytes(&name).ok()?;
         let path = roots(job.shader).spell(&lookup.path);

@@ -10,7 +10,8 @@ use tempfile::TempDir;
 
 use super::{Job, Origin, Outcome, Verdict, local};
 use crate::{
-    Aspect, Dependency, Form, Program, STANDARD_STREAM, Sources, Tuning, files, flags, messages,
+    Aspect, Dependency, Form, ParsedFlags, Program, STANDARD_STREAM, Sources, files, flags,
+    messages,
 };
 
 /// What the program `dxc` loads to do its work.
@@ -18,11 +19,11 @@ const LIBRARIES: [&str; 2] = ["dxcompiler", "dxil"];
 
 /// `refusal` is this compiler's own outcome.
 pub fn compile(dxc: &Utf8Path, job: Job, refusal: &Outcome) -> Outcome {
-    let (program, tuning) =
-        (job.files.program(dxc), Tuning::parse(&job.shader.flags).unwrap_or_default());
+    let (program, parsed) =
+        (job.files.program(dxc), ParsedFlags::parse(&job.shader.flags).unwrap_or_default());
     // Before DXC reads the files, so that an edit meanwhile makes the result stale.
     let (mut dependencies, is_scanned) = local::scan_dependencies(job);
-    let named = tuning.named_files.iter();
+    let named = parsed.named_files.iter();
     dependencies.extend(named.map(|path| job.files.dependency(Aspect::Content, path.into())));
     let mut has_unknown_inputs = true;
     let ran = Run::new(&program, job).and_then(|run| {
@@ -30,7 +31,7 @@ pub fn compile(dxc: &Utf8Path, job: Job, refusal: &Outcome) -> Outcome {
             has_unknown_inputs = !(run.confirm_headers(&mut dependencies) && is_scanned);
             dependencies.extend(program.dependencies(&LIBRARIES));
         }
-        run.compile(tuning.debug_name.as_deref().map(Utf8Path::new), &dependencies)
+        run.compile(parsed.debug_name.as_deref().map(Utf8Path::new), &dependencies)
     });
     let outcome = ran.unwrap_or_else(|error| {
         // The cause may lie anywhere, such as in a full disk.

@@ -6,12 +6,12 @@ use dxil_db::{Compiler, Diagnostic, Emit, Note, Source};
 
 use super::includes::RecordingIncludes;
 use super::{Job, Origin, Outcome, Verdict};
-use crate::{Dependency, Form, Language, Tuning, messages};
+use crate::{Dependency, Form, Language, ParsedFlags, messages};
 
 /// What the preprocessor asks for with the flags that this compiler understands, and whether it
 /// reached the end. `-spirv` defines a macro.
 pub fn scan_dependencies(job: Job) -> (Vec<Dependency>, bool) {
-    let Ok(Tuning { mut options, .. }) = Tuning::for_shader(job.shader) else {
+    let Ok(ParsedFlags { mut options, .. }) = ParsedFlags::for_shader(job.shader) else {
         return (Vec::new(), false);
     };
     options.emit = Emit::Preprocessed;
@@ -28,12 +28,12 @@ pub fn scan_dependencies(job: Job) -> (Vec<Dependency>, bool) {
 
 /// Also returns how many bytes of source the compiler has read.
 pub fn compile(compiler: &mut Compiler, job: Job) -> (Outcome, usize) {
-    let tuning = match Tuning::for_shader(job.shader) {
-        Ok(tuning) => tuning,
+    let parsed = match ParsedFlags::for_shader(job.shader) {
+        Ok(parsed) => parsed,
         Err(failure) => return (Outcome::error(failure.message), 0),
     };
-    if let Some(refusal) = tuning.refusal() {
-        let notes = vec![Note { message: Tuning::ADVICE.into(), location: None }];
+    if let Some(refusal) = parsed.refusal() {
+        let notes = vec![Note { message: ParsedFlags::ADVICE.into(), location: None }];
         let diagnostics = vec![Diagnostic { notes, ..messages::error(refusal) }];
         return (Outcome { diagnostics, ..Outcome::of(Verdict::Unsupported) }, 0);
     }
@@ -45,19 +45,19 @@ pub fn compile(compiler: &mut Compiler, job: Job) -> (Outcome, usize) {
     let mut run = Run {
         compiler,
         job,
-        tuning,
+        parsed,
         source,
         includes: RecordingIncludes::new(job.files, job.shader),
         outcome: Outcome::default(),
         has_messages: false,
     };
-    run.tuning.options.explain = job.options.explain;
-    run.tuning.options.threads = job.options.threads.map_or(0, usize::from);
+    run.parsed.options.explain = job.options.explain;
+    run.parsed.options.threads = job.options.threads.map_or(0, usize::from);
     run.make_or_share();
 
-    let Run { mut outcome, includes, tuning, .. } = run;
+    let Run { mut outcome, includes, parsed, .. } = run;
     assert!(
-        !(tuning.crashes_on_error && outcome.verdict == Verdict::Errors),
+        !(parsed.crashes_on_error && outcome.verdict == Verdict::Errors),
         "`--crash-on-error` met an error"
     );
     if !outcome.succeeded() {
@@ -70,7 +70,7 @@ pub fn compile(compiler: &mut Compiler, job: Job) -> (Outcome, usize) {
 struct Run<'a> {
     compiler: &'a mut Compiler,
     job: Job<'a>,
-    tuning: Tuning,
+    parsed: ParsedFlags,
     source: Source<'a>,
     includes: RecordingIncludes<'a>,
     outcome: Outcome,
@@ -80,27 +80,29 @@ struct Run<'a> {
 
 impl Run<'_> {
     fn make_or_share(&mut self) -> Option<()> {
-        let Job { shader, twins, earlier, .. } = self.job;
-        let may_share = (twins.is_some() || earlier.is_some()) && self.depends_on_tokens_alone();
+        let Job { shader, shared, earlier, .. } = self.job;
+        let may_share = (shared.is_some() || earlier.is_some()) && self.depends_on_tokens_alone();
         let tokens =
-            || self.compiler.token_key(&self.source, &self.tuning.options, &mut self.includes);
+            || self.compiler.token_key(&self.source, &self.parsed.options, &mut self.includes);
         let Some(tokens) = may_share.then(tokens).flatten() else { return self.make_products() };
-        let (products, reach) = match (earlier.and_then(|it| it.0.as_twin(it.1, tokens)), twins) {
-            (Some(unchanged), _) => unchanged,
-            (None, None) => return self.make_products(),
-            (None, Some(twins)) => twins.share(shader, tokens, || {
-                self.make_products()
-                    .filter(|()| !self.has_messages && self.outcome.diagnostics.is_empty())?;
-                Some(crate::to_bytes(&(&self.outcome.products, self.compiler.reach()?)))
-            })?,
-        };
-        let footprint = self
+        let (products, reach) =
+            match (earlier.and_then(|it| it.0.products_for_key(it.1, tokens)), shared) {
+                (Some(unchanged), _) => unchanged,
+                (None, None) => return self.make_products(),
+                (None, Some(shared)) => shared.share(shader, tokens, || {
+                    self.make_products()
+                        .filter(|()| !self.has_messages && self.outcome.diagnostics.is_empty())?;
+                    Some(crate::to_bytes(&(&self.outcome.products, self.compiler.reach()?)))
+                })?,
+            };
+        let fingerprint = self
             .job
             .options
-            .wants_footprint
-            .then(|| self.compiler.twin_footprint(&reach))
+            .wants_fingerprint
+            .then(|| self.compiler.fingerprint_from_reach(&reach))
             .flatten();
-        self.outcome = Outcome { origin: Origin::Cache, products, footprint, ..Outcome::default() };
+        self.outcome =
+            Outcome { origin: Origin::Cache, products, fingerprint, ..Outcome::default() };
         Some(())
     }
 
@@ -116,8 +118,8 @@ impl Run<'_> {
                 // Spares a large library a copy.
                 Emit::Object
                     if self.job.shader.forms == [Form::Container]
-                        && self.tuning.stripped.is_empty()
-                        && self.tuning.debug_name.is_none() =>
+                        && self.parsed.stripped.is_empty()
+                        && self.parsed.debug_name.is_none() =>
                 {
                     Some(self.emit(Emit::Object)?)
                 }
@@ -137,7 +139,7 @@ impl Run<'_> {
     /// As in DXC, a container may name a file of debug data though none is made.
     fn whole_container(&mut self) -> Option<Vec<u8>> {
         let bytes = self.emit(Emit::Object)?;
-        let Some(name) = &self.tuning.debug_name else { return Some(bytes) };
+        let Some(name) = &self.parsed.debug_name else { return Some(bytes) };
         let container = Container::parse(&bytes).expect("the compiler writes whole containers");
         let mut parts = parts_of(&container, |_| true);
         let code = [PartName::HASH, PartName::PROGRAM];
@@ -148,7 +150,7 @@ impl Run<'_> {
 
     /// `None` once the outcome says why there is nothing.
     fn emit(&mut self, emit: Emit) -> Option<Vec<u8>> {
-        let mut options = self.tuning.options.clone();
+        let mut options = self.parsed.options.clone();
         options.emit = emit;
         let output = loop {
             if self.job.cancel.is_cancelled() {
@@ -167,11 +169,11 @@ impl Run<'_> {
         if self.outcome.explanation.is_empty() {
             self.outcome.explanation = output.explanation;
         }
-        if self.job.options.wants_footprint
-            && self.outcome.footprint.is_none()
+        if self.job.options.wants_fingerprint
+            && self.outcome.fingerprint.is_none()
             && self.depends_on_tokens_alone()
         {
-            self.outcome.footprint = self.compiler.footprint(&output.diagnostics);
+            self.outcome.fingerprint = self.compiler.fingerprint(&output.diagnostics);
         }
         self.has_messages |= !output.diagnostics.is_empty();
         self.report(output.diagnostics);
@@ -183,7 +185,7 @@ impl Run<'_> {
 
     fn report(&mut self, diagnostics: Vec<Diagnostic>) {
         let earlier = self.outcome.diagnostics.len();
-        for diagnostic in diagnostics.into_iter().filter_map(|it| self.tuning.warnings.apply(it)) {
+        for diagnostic in diagnostics.into_iter().filter_map(|it| self.parsed.warnings.apply(it)) {
             if diagnostic.is_unsupported() {
                 self.outcome.verdict = Verdict::Unsupported;
             } else if diagnostic.is_error() && self.outcome.succeeded() {
@@ -208,7 +210,7 @@ impl Run<'_> {
             Form::DebugData => (PartName::DEBUG_PROGRAM, "debug data"),
             Form::Hash => (PartName::HASH, "hash"),
             _ => {
-                let is_kept = |name| !self.tuning.stripped.contains(&name);
+                let is_kept = |name| !self.parsed.stripped.contains(&name);
                 let is_whole = container.parts().iter().all(|part| is_kept(part.0));
                 return Some(if is_whole {
                     whole.to_vec()

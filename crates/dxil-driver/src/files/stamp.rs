@@ -40,7 +40,7 @@ impl Stamp {
     }
 
     /// Whether a file that had this stamp and has `today`'s must be unchanged.
-    pub fn vouches_for(self, today: Stamp) -> bool {
+    pub fn proves_unchanged(self, today: Stamp) -> bool {
         self == today && !self.changed.is_zero()
     }
 

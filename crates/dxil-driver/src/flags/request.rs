@@ -6,9 +6,9 @@ use std::path::Path;
 use camino::Utf8PathBuf;
 use dxil_db::LocationFormat;
 
+use super::parsed::ParsedFlags;
 use super::scan::{Use, Word, scan};
 use super::table::Effect;
-use super::tuning::Tuning;
 use crate::{Dependency, Failure, Form, Language, Shader};
 
 #[derive(Default)]
@@ -160,9 +160,10 @@ impl Request {
                 apply(self, flag.value()).map_err(|why| flag.wrong(&why))?
             }
             Effect::Include => self.shader.include_folders.push(flag.value().replace('\\', "/")),
-            Effect::Tune(_) | Effect::TuneWith(_) | Effect::NeedsDxc | Effect::NeedsDxcToRead => {
-                self.shader.flags.extend(flag.words())
-            }
+            Effect::Compile(_)
+            | Effect::CompileWith(_)
+            | Effect::NeedsDxc
+            | Effect::NeedsDxcToRead => self.shader.flags.extend(flag.words()),
             Effect::Harmless => self.shader.dxc_flags.extend(flag.words()),
             Effect::Ignored => {}
             Effect::Refused => return Err(flag.wrong("is not supported")),
@@ -206,18 +207,18 @@ impl Request {
     }
 
     fn check(&self, is_call: bool) -> Result<(), Failure> {
-        let tuning = Tuning::for_shader(&self.shader)?;
+        let parsed = ParsedFlags::for_shader(&self.shader)?;
         let has_fallback = is_call || self.settings.fallback.is_some();
-        if let Some(refusal) = tuning.refusal().filter(|_| !has_fallback) {
-            return Err(Failure::usage(format!("{refusal}; {}", Tuning::ADVICE)));
+        if let Some(refusal) = parsed.refusal().filter(|_| !has_fallback) {
+            return Err(Failure::usage(format!("{refusal}; {}", ParsedFlags::ADVICE)));
         }
         let needs_profile = self.shader.language() == Language::Hlsl && !self.outputs.preprocesses;
         let wants_debug_data = self.outputs.parts.iter().any(|(form, _)| *form == Form::DebugData);
-        let complaint = if needs_profile && !tuning.has_profile() {
+        let complaint = if needs_profile && !parsed.has_profile() {
             "HLSL needs a target profile, such as `-T cs_6_6`"
         } else if self.outputs.variable.is_some() && self.outputs.header.is_none() {
             "`-Vn` names the variable of a header, and there is no `-Fh`"
-        } else if wants_debug_data && !is_call && tuning.options.debug_info.is_none() {
+        } else if wants_debug_data && !is_call && parsed.options.debug_info.is_none() {
             "`-Fd` needs `-Zi` or `-Zs`"
         } else if self.settings.watch && self.shader.input == crate::files::STANDARD_STREAM {
             "standard input cannot be watched"
@@ -244,6 +245,6 @@ pub fn compiler_flags(flags: &[String]) -> Result<Request, Failure> {
         }
     }
     request.skip_unknown(&unknown, " for the compiler")?;
-    Tuning::parse(&request.shader.flags)?;
+    ParsedFlags::parse(&request.shader.flags)?;
     Ok(request)
 }

@@ -3,7 +3,7 @@
 use camino::{Utf8Path, Utf8PathBuf};
 
 use super::{Form, Language, Output, Plan, Recipe, Shader, Target, names_folder};
-use crate::{Depfile, Failure, Request, STANDARD_STREAM, Tuning};
+use crate::{Depfile, Failure, ParsedFlags, Request, STANDARD_STREAM};
 
 impl Request {
     /// A plan of one target.
@@ -60,7 +60,7 @@ fn products(request: &Request) -> Result<Vec<Output>, Failure> {
     if let Some(path) = asked.header.clone() {
         let variable = match &asked.variable {
             Some(variable) => variable.clone(),
-            None => Tuning::parse(&request.shader.flags)?.header_variable(),
+            None => ParsedFlags::parse(&request.shader.flags)?.header_variable(),
         };
         if !is_identifier(&variable) {
             return Err(Failure::usage(format!(

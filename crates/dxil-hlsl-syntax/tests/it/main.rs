@@ -1,4 +1,4 @@
-mod footprint;
+mod fingerprint;
 mod parse;
 mod preprocess;
 mod robustness;

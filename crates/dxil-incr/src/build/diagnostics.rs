@@ -3,17 +3,17 @@
 use dxil_db::{Diagnostic, Location, Note, Style};
 use rustc_hash::FxHashMap;
 
-use super::ledger::Remark;
+use super::manifest::ShaderMessages;
 use crate::console::{abridged, count};
 
 struct Group<'a> {
     first: &'a Diagnostic,
-    shader: &'a Remark,
+    shader: &'a ShaderMessages,
     others: Vec<String>,
 }
 
 /// `names_shaders` is for a build of several, where a place in HLSL doesn't tell the shader.
-pub fn render(shaders: &[Remark], names_shaders: bool, style: Style) -> Vec<String> {
+pub fn render(shaders: &[ShaderMessages], names_shaders: bool, style: Style) -> Vec<String> {
     let mut groups: Vec<Group> = Vec::new();
     let mut known = FxHashMap::default();
     for shader in shaders {

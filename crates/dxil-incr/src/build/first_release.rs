@@ -9,14 +9,14 @@ use super::outputs::OutputList;
 
 pub const IDENTITY: &str = "0.1.0-3948a0fa20c03e2f";
 
-/// A target's inputs, outputs, messages and footprints.
-type Record = (Vec<File>, Vec<File>, Vec<Remark>, Vec<Option<Receipt>>);
+/// A target's inputs, outputs, messages and fingerprints.
+type Record = (Vec<File>, Vec<File>, Vec<ShaderMessages>, Vec<Option<LastCompile>>);
 type File = (Utf8PathBuf, Option<Key>);
-type Remark = (String, bool, bool, Option<String>, Vec<Diagnostic>);
+type ShaderMessages = (String, bool, bool, Option<String>, Vec<Diagnostic>);
 type Diagnostic = (u32, String, Location, Vec<(String, Location)>, Option<String>);
 type Location = Option<(String, u32, u32, u32, String)>;
-type Receipt = (Footprint, Option<(Key, Vec<[u32; 3]>)>, Vec<Diagnostic>, Option<Key>);
-type Footprint = (Vec<(String, [u8; 16], Vec<(u32, u8)>, [u8; 16])>, Vec<String>, String);
+type LastCompile = (Fingerprint, Option<(Key, Vec<[u32; 3]>)>, Vec<Diagnostic>, Option<Key>);
+type Fingerprint = (Vec<(String, [u8; 16], Vec<(u32, u8)>, [u8; 16])>, Vec<String>, String);
 
 pub fn import(note: &[u8], list: &mut OutputList) {
     let records: Vec<(Key, Record)> = postcard::from_bytes(note).unwrap_or_default();

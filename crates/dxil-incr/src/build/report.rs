@@ -9,7 +9,7 @@ use dxil_driver::{Exit, Failure, Origin, Settings, Verdict};
 use serde::Serialize;
 
 use super::diagnostics;
-use super::ledger::Remark;
+use super::manifest::ShaderMessages;
 use super::round::{Made, TargetResult};
 use crate::console::{abridged, count};
 use crate::{Context, environment};
@@ -25,7 +25,7 @@ pub struct Report {
     pub is_rebuild: bool,
     pub was_cancelled: bool,
     /// Warnings about the cache and the daemon.
-    pub troubles: Vec<String>,
+    pub warnings: Vec<String>,
     pub shaders: usize,
     built: usize,
     /// Shaders whose files changed only where they don't look.
@@ -40,7 +40,7 @@ pub struct Report {
     new_shaders: Vec<String>,
     executed: BTreeMap<String, u64>,
     explanation: Vec<String>,
-    remarks: Vec<Remark>,
+    messages: Vec<ShaderMessages>,
 }
 
 #[derive(Serialize)]
@@ -73,14 +73,14 @@ impl Report {
     pub(super) fn add(&mut self, result: &TargetResult) {
         match result {
             TargetResult::Cancelled(_) => {}
-            TargetResult::Unchanged { shaders, remarks, edit, .. } => {
+            TargetResult::Unchanged { shaders, messages, edit, .. } => {
                 if let Some(edit) = edit {
                     self.did_work = true;
                     self.unaffected += shaders;
                     self.causes.insert(edit.path.clone());
                 }
                 self.shaders += shaders;
-                self.add_remarks(remarks, !self.is_rebuild);
+                self.add_messages(messages, !self.is_rebuild);
             }
             TargetResult::Made(made) => self.add_made(made),
         }
@@ -98,17 +98,17 @@ impl Report {
     pub fn print(&self, context: &Context, settings: &Settings) -> Result<(), Failure> {
         let (console, elapsed) =
             (&context.console, self.start.map(|start| start.elapsed()).unwrap_or_default());
-        if !self.remarks.is_empty() {
+        if !self.messages.is_empty() {
             let by_default = || console.is_terminal() && environment::path("NO_COLOR").is_none();
             let style = Style {
                 format: settings.format,
                 color: settings.colour.unwrap_or_else(by_default),
             };
-            diagnostics::render(&self.remarks, self.shaders > 1, style)
+            diagnostics::render(&self.messages, self.shaders > 1, style)
                 .iter()
                 .for_each(|it| console.say(it));
         }
-        self.troubles.iter().for_each(|trouble| console.warn(trouble));
+        self.warnings.iter().for_each(|warning| console.warn(warning));
         for (label, cause) in self.fallbacks.iter().filter(|_| !self.is_rebuild) {
             console.say(format_args!("dxil-incr: note: {label} went to DXC: {cause}"));
         }
@@ -139,7 +139,7 @@ impl Report {
         self.shaders += made.outcomes.len();
         self.written += made.written;
         self.causes.extend(made.cause.clone());
-        self.add_remarks(&made.record.remarks, true);
+        self.add_messages(&made.record.messages, true);
         let because =
             made.cause.as_ref().map(|path| format!(", as {path} changed")).unwrap_or_default();
         for (label, outcome) in &made.outcomes {
@@ -163,14 +163,14 @@ impl Report {
         }
     }
 
-    fn add_remarks(&mut self, remarks: &[Remark], show: bool) {
-        for remark in remarks {
-            self.failed.extend(remark.failed.then(|| remark.label.clone()));
+    fn add_messages(&mut self, messages: &[ShaderMessages], show: bool) {
+        for shader in messages {
+            self.failed.extend(shader.failed.then(|| shader.label.clone()));
             self.fallbacks
-                .extend(remark.fallback.clone().map(|cause| (remark.label.clone(), cause)));
+                .extend(shader.fallback.clone().map(|cause| (shader.label.clone(), cause)));
         }
         if show {
-            self.remarks.extend_from_slice(remarks);
+            self.messages.extend_from_slice(messages);
         }
     }
 

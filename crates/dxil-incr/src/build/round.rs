@@ -7,14 +7,14 @@ use std::thread;
 use camino::Utf8PathBuf;
 use dxil_cache::Key;
 use dxil_driver::{
-    Cancel, Dependency, Files, Job, JobOptions, Language, Outcome, Output, Receipt, Recipe, Target,
-    Twins, Unaffected, files,
+    Cancel, Dependency, Files, Job, JobOptions, Language, LastCompile, Outcome, Output, Recipe,
+    SharedCompiles, Target, Unaffected, files,
 };
 use indicatif::{ProgressBar, ProgressStyle};
 use rustc_hash::FxHashSet;
 
 use super::Session;
-use super::ledger::{Ledger, Record, Remark};
+use super::manifest::{Manifest, Record, ShaderMessages};
 use super::workers::{Lease, Workers};
 
 /// A source this large has enough functions for several threads, and is worth keeping warm.
@@ -27,11 +27,16 @@ pub struct Round<'a> {
     pub files: &'a Files,
     pub cancel: &'a Cancel,
     /// Absent if nothing is recorded for another build.
-    pub ledger: Option<&'a Ledger>,
+    pub manifest: Option<&'a Manifest>,
 }
 
 pub enum TargetResult {
-    Unchanged { key: Key, shaders: usize, remarks: Vec<Remark>, edit: Option<HarmlessEdit> },
+    Unchanged {
+        key: Key,
+        shaders: usize,
+        messages: Vec<ShaderMessages>,
+        edit: Option<HarmlessEdit>,
+    },
     Cancelled(Option<Key>),
     Made(Box<Made>),
 }
@@ -58,7 +63,7 @@ pub(super) struct Slot<'a> {
     pub target: &'a Target,
     pub key: OnceLock<Key>,
     pub cause: OnceLock<Utf8PathBuf>,
-    /// For each shader of a stale target, what its receipt says of the edits.
+    /// For each shader of a stale target, what its last compile says of the edits.
     findings: OnceLock<Vec<Option<Finding<'a>>>>,
     /// Its provisional record, if no file has changed since.
     pub retried: OnceLock<&'a Record>,
@@ -66,13 +71,13 @@ pub(super) struct Slot<'a> {
     pub result: OnceLock<TargetResult>,
 }
 
-type Finding<'a> = (&'a Receipt, Result<Unaffected, String>);
+type Finding<'a> = (&'a LastCompile, Result<Unaffected, String>);
 
 /// What a shader's job owes to the other stale shaders.
 #[derive(Clone, Copy)]
-struct Company<'a> {
+struct Batch<'a> {
     is_few: bool,
-    twins: Option<&'a Twins>,
+    shared: Option<&'a SharedCompiles>,
 }
 
 pub(super) struct Compiled {
@@ -89,9 +94,9 @@ impl Round<'_> {
             Slot { target, key, cause, findings, retried, compiled, result }
         };
         let slots: Vec<Slot> = targets.iter().map(slot).collect();
-        if let Some(ledger) = self.ledger {
+        if let Some(manifest) = self.manifest {
             let _span = tracing::info_span!("find stale targets").entered();
-            workers.for_each(&slots, |slot| self.check(ledger, slot));
+            workers.for_each(&slots, |slot| self.check(manifest, slot));
         }
 
         let stale = || slots.iter().filter(|slot| slot.result.get().is_none());
@@ -108,12 +113,12 @@ impl Round<'_> {
         let is_hlsl = |(slot, index): &&(&Slot, usize)| {
             slot.target.shaders[*index].language() == Language::Hlsl
         };
-        let twins = work.iter().filter(is_hlsl).nth(1).map(|_| Twins::default());
-        let company = Company { is_few: work.len() <= FEW_SHADERS, twins: twins.as_ref() };
+        let shared = work.iter().filter(is_hlsl).nth(1).map(|_| SharedCompiles::default());
+        let batch = Batch { is_few: work.len() <= FEW_SHADERS, shared: shared.as_ref() };
         let progress = self.progress_bar(work.len());
         workers.for_each(&work, |&(slot, index)| {
             if !self.cancel.is_cancelled() {
-                let compiled = self.produce(slot, index, company);
+                let compiled = self.produce(slot, index, batch);
                 self.deliver(slot, compiled, slots.len() == 1);
                 progress.iter().for_each(|bar| bar.inc(1));
             }
@@ -127,12 +132,12 @@ impl Round<'_> {
         slots.into_iter().map(result).collect()
     }
 
-    fn check<'a>(&self, ledger: &'a Ledger, slot: &Slot<'a>) {
-        let key = *slot.key.get_or_init(|| Ledger::key(slot.target));
-        let Some(record) = ledger.get(key, slot.target.shaders.len()) else { return };
+    fn check<'a>(&self, manifest: &'a Manifest, slot: &Slot<'a>) {
+        let key = *slot.key.get_or_init(|| Manifest::key(slot.target));
+        let Some(record) = manifest.get(key, slot.target.shaders.len()) else { return };
         let unchanged = |edit| {
-            let (shaders, remarks) = (slot.target.shaders.len(), record.remarks.clone());
-            _ = slot.result.set(TargetResult::Unchanged { key, shaders, remarks, edit });
+            let (shaders, messages) = (slot.target.shaders.len(), record.messages.clone());
+            _ = slot.result.set(TargetResult::Unchanged { key, shaders, messages, edit });
         };
         // A warm compiler finds what changed in a large source sooner than a hash tells whether.
         let mut sources = slot.target.shaders.iter().map(|shader| &*shader.input);
@@ -145,11 +150,13 @@ impl Round<'_> {
                 unchanged(None)
             };
         };
-        let examine = |(receipt, shader): (&'a Option<Receipt>, _)| {
-            receipt.as_ref().map(|receipt| (receipt, receipt.check(shader, self.files)))
+        let examine = |(last_compile, shader): (&'a Option<LastCompile>, _)| {
+            last_compile
+                .as_ref()
+                .map(|last_compile| (last_compile, last_compile.check(shader, self.files)))
         };
         let findings: Vec<_> =
-            record.receipts.iter().zip(&slot.target.shaders).map(examine).collect();
+            record.last_compiles.iter().zip(&slot.target.shaders).map(examine).collect();
         if findings.iter().all(|it| matches!(it, Some((_, Ok(_)))))
             && !record.is_provisional
             && record.has_its_outputs(self.files)
@@ -162,20 +169,20 @@ impl Round<'_> {
         _ = (slot.cause.set(path), slot.findings.set(findings));
     }
 
-    fn produce(&self, slot: &Slot, index: usize, company: Company) -> Compiled {
+    fn produce(&self, slot: &Slot, index: usize, batch: Batch) -> Compiled {
         let finding = slot.findings.get().and_then(|findings| findings.get(index)?.as_ref());
-        if let Some((receipt, Ok(Unaffected { source, dependencies }))) = finding
+        if let Some((last_compile, Ok(Unaffected { source, dependencies }))) = finding
             && let Some(outcome) = self
                 .session
                 .engine
                 .cache
                 .as_ref()
-                .and_then(|cache| receipt.redeem(cache, dependencies))
+                .and_then(|cache| last_compile.replay(cache, dependencies))
         {
             return Compiled { index, source: Some(source.clone()), outcome };
         }
-        let earlier = finding.map(|&(receipt, _)| receipt);
-        let mut compiled = self.compile(slot.target, index, company, earlier);
+        let earlier = finding.map(|&(last_compile, _)| last_compile);
+        let mut compiled = self.compile(slot.target, index, batch, earlier);
         if let Some((_, Err(edit))) = finding {
             compiled.outcome.explanation.insert(0, edit.clone());
         }
@@ -199,8 +206,8 @@ impl Round<'_> {
         &self,
         target: &Target,
         index: usize,
-        company: Company,
-        earlier: Option<&Receipt>,
+        batch: Batch,
+        earlier: Option<&LastCompile>,
     ) -> Compiled {
         let shader = &target.shaders[index];
         let _span = tracing::info_span!("shader", input = %shader.input).entered();
@@ -215,15 +222,15 @@ impl Round<'_> {
                     (source.bytes.len() >= LARGE_SOURCE, self.session.settings);
                 let workers = Workers { limit: settings.jobs };
                 let lease =
-                    if is_large && company.is_few { workers.lease() } else { Lease::ONE_THREAD };
+                    if is_large && batch.is_few { workers.lease() } else { Lease::ONE_THREAD };
                 let is_depfile = |it: &Output| matches!(it.recipe, Recipe::Depfile { .. });
                 let options = JobOptions {
                     threads: lease.threads,
                     explain: settings.explain,
-                    keep_warm: is_large || company.is_few,
+                    keep_warm: is_large || batch.is_few,
                     // A warm compiler serves a large source better.
-                    wants_footprint: self.ledger.is_some() && !(is_large && settings.watch),
-                    wants_dependencies: self.ledger.is_some()
+                    wants_fingerprint: self.manifest.is_some() && !(is_large && settings.watch),
+                    wants_dependencies: self.manifest.is_some()
                         || target.outputs.iter().any(is_depfile),
                     ..JobOptions::default()
                 };
@@ -231,7 +238,7 @@ impl Round<'_> {
                     self.session.daemon.as_ref().map(|daemon| move |job: Job| daemon.compile(job));
                 let job = Job {
                     options,
-                    twins: company.twins,
+                    shared: batch.shared,
                     earlier: earlier.zip(self.session.engine.cache.as_ref()),
                     elsewhere: served.as_ref().map(|it| it as _),
                     ..Job::new(shader, &source.bytes, self.files, self.cancel)
@@ -243,7 +250,7 @@ impl Round<'_> {
                 )
             }
         };
-        let source = self.ledger.map(|_| self.files.record(&shader.input, &source));
+        let source = self.manifest.map(|_| self.files.record(&shader.input, &source));
         Compiled { index, source, outcome }
     }
 

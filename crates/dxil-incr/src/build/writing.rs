@@ -6,12 +6,12 @@ use std::sync::LazyLock;
 use camino::Utf8Path;
 use dxil_cache::Key;
 use dxil_driver::{
-    Dependency, Language, Origin, Outcome, Receipt, Recipe, STANDARD_STREAM, Shader, Sources,
+    Dependency, Language, LastCompile, Origin, Outcome, Recipe, STANDARD_STREAM, Shader, Sources,
     Target, Verdict, files, messages, output,
 };
 use rustc_hash::FxHashSet;
 
-use super::ledger::{Record, Remark};
+use super::manifest::{Record, ShaderMessages};
 use super::round::{Compiled, Made, Round, Slot, TargetResult, distinct};
 use super::workers::Workers;
 use crate::environment;
@@ -74,8 +74,8 @@ impl Round<'_> {
                 (&[][..], slot.compiled.lock().unwrap().iter().all(|it| it.outcome.succeeded()))
             }
         };
-        let ledger = self.ledger.zip(slot.key.get()).filter(|_| !has_succeeded);
-        let earlier = ledger.into_iter().flat_map(|(ledger, key)| ledger.inputs_of(*key));
+        let manifest = self.manifest.zip(slot.key.get()).filter(|_| !has_succeeded);
+        let earlier = manifest.into_iter().flat_map(|(manifest, key)| manifest.inputs_of(*key));
         let inputs = slot.target.shaders.iter().map(|shader| &*shader.input);
         made.iter().chain(earlier).filter_map(Dependency::source).chain(inputs)
     }
@@ -103,8 +103,8 @@ impl Round<'_> {
             slot.target.shaders.iter().zip(compiled)
         {
             inputs.extend(source.into_iter().chain(outcome.dependencies.drain(..)));
-            made.record.receipts.push(Receipt::take_from(&mut outcome));
-            made.record.remarks.extend(take_remark(shader, &mut outcome));
+            made.record.last_compiles.push(LastCompile::take_from(&mut outcome));
+            made.record.messages.extend(take_messages(shader, &mut outcome));
             made.outcomes.push((
                 shader.label(),
                 Outcome { products: Vec::new(), lookups: Vec::new(), ..outcome },
@@ -113,9 +113,9 @@ impl Round<'_> {
         made.record.inputs = distinct(inputs.into_iter());
         if let Some((record, key)) = slot.retried.get().zip(made.key) {
             // A watcher tries again every second or so, and says only what is new.
-            if made.written == 0 && made.record.remarks == record.remarks {
-                let (shaders, remarks) = (slot.target.shaders.len(), made.record.remarks);
-                return TargetResult::Unchanged { key, shaders, remarks, edit: None };
+            if made.written == 0 && made.record.messages == record.messages {
+                let (shaders, messages) = (slot.target.shaders.len(), made.record.messages);
+                return TargetResult::Unchanged { key, shaders, messages, edit: None };
             }
             made.cause = slot.target.outputs.first().map(|output| output.path.clone());
         }
@@ -156,7 +156,7 @@ impl Round<'_> {
                 });
             let written = written.map_err(|error| format!("cannot write {path}: {error}"))?;
             made.written += usize::from(written.changed);
-            if self.ledger.is_some() && written.is_file() {
+            if self.manifest.is_some() && written.is_file() {
                 made.record.outputs.push(self.files.record_output(path, *key, &written));
             }
         }
@@ -164,12 +164,12 @@ impl Round<'_> {
     }
 }
 
-fn take_remark(shader: &Shader, outcome: &mut Outcome) -> Option<Remark> {
+fn take_messages(shader: &Shader, outcome: &mut Outcome) -> Option<ShaderMessages> {
     let failed = !outcome.succeeded();
     let fallback = (outcome.origin == Origin::Fallback)
         .then(|| std::mem::take(&mut outcome.explanation).concat());
     let diagnostics = std::mem::take(&mut outcome.diagnostics);
-    (failed || fallback.is_some() || !diagnostics.is_empty()).then(|| Remark {
+    (failed || fallback.is_some() || !diagnostics.is_empty()).then(|| ShaderMessages {
         label: shader.label(),
         is_hlsl: shader.language() == Language::Hlsl,
         failed,

@@ -102,7 +102,7 @@ struct Build {
     #[command(flatten)]
     for_config: ConfigOptions,
     #[command(flatten)]
-    habits: ShaderMakeHabits,
+    ignored: IgnoredOptions,
 }
 
 #[derive(clap::Args)]
@@ -143,7 +143,7 @@ struct CompilerOptions {
 /// What ShaderMake's callers pass, and makes no difference to the outputs.
 #[derive(clap::Args)]
 #[command(rename_all = "camelCase")]
-struct ShaderMakeHabits {
+struct IgnoredOptions {
     #[arg(long, hide = true)]
     serial: bool,
     #[arg(short = 'p', long = "platform", hide = true, value_parser = ["DXIL"])]
@@ -241,7 +241,7 @@ impl Build {
             touch: Some(false),
             force: self.force,
             prune: self.prune,
-            jobs: if self.habits.serial { NonZero::new(1) } else { self.jobs },
+            jobs: if self.ignored.serial { NonZero::new(1) } else { self.jobs },
             fallback: self.fallback_dxc.clone(),
             time_trace: self.time_trace.clone(),
             format: self.diagnostics_format.unwrap_or(given.settings.format),

@@ -19,14 +19,14 @@ const PATIENCE: Duration = Duration::from_secs(3);
 #[derive(Default)]
 pub struct Client {
     /// Once this is set, the rest of the build does without the daemon.
-    trouble: Mutex<Option<String>>,
+    warning: Mutex<Option<String>>,
 }
 
 impl Client {
     /// `None` if the caller must compile by itself.
     pub fn compile(&self, job: Job) -> Option<Outcome> {
         let address = Address::from_environment();
-        if self.trouble.lock().unwrap().is_some() || address.was_silent_lately() {
+        if self.warning.lock().unwrap().is_some() || address.was_silent_lately() {
             return None;
         }
         let request = Compile {
@@ -53,13 +53,13 @@ impl Client {
                 error.to_string()
             }
         };
-        *self.trouble.lock().unwrap() =
+        *self.warning.lock().unwrap() =
             Some(format!("compiled without the daemon at {address}: {cause}"));
         None
     }
 
-    pub fn take_trouble(&self) -> Option<String> {
-        self.trouble.lock().unwrap().take()
+    pub fn take_warning(&self) -> Option<String> {
+        self.warning.lock().unwrap().take()
     }
 }
 

@@ -14,7 +14,7 @@ fn three_shaders() -> Project {
     Project::with(&[
         ("src/a.ll", &ir(1)),
         ("src/sub/b.x.ll", &ir(2)),
-        ("src/sub/twin.ll", &ir(1)),
+        ("src/sub/same.ll", &ir(1)),
         ("src/.a.ll", ""),
     ])
 }
@@ -24,8 +24,8 @@ fn a_rebuild_costs_what_changed() {
     let project = three_shaders();
     let build = || counts(&project.report(BUILD));
     assert_eq!(build(), [2, 1, 0, 3]);
-    assert_eq!(project.list("out"), ["a.dxil", "sub/b.x.dxil", "sub/twin.dxil"]);
-    assert_eq!(project.read("out/sub/twin.dxil"), project.plain("src/a.ll"));
+    assert_eq!(project.list("out"), ["a.dxil", "sub/b.x.dxil", "sub/same.dxil"]);
+    assert_eq!(project.read("out/sub/same.dxil"), project.plain("src/a.ll"));
     assert_eq!(build(), [0, 3, 0, 0]);
 
     project.write("src/a.ll", ir(1) + "; a comment");
@@ -35,7 +35,7 @@ fn a_rebuild_costs_what_changed() {
     assert_eq!(project.read("out/a.dxil"), project.plain("src/a.ll"));
 
     fs::remove_file(project.path("out/a.dxil")).unwrap();
-    project.write("out/sub/twin.dxil", "edited");
+    project.write("out/sub/same.dxil", "edited");
     assert_eq!(build(), [0, 3, 0, 2]);
     assert_eq!(counts(&project.report(&format!("{BUILD} -O0"))), [3, 0, 0, 0]);
     assert_eq!(counts(&project.report(&format!("{BUILD} --force"))), [3, 0, 0, 0]);

@@ -8,19 +8,19 @@ use crate::{Item, ItemId, Name, Place, Span, TokenKind, Unit};
 
 /// All items of a unit but the functions whose names the others never mention.
 #[derive(Clone, Debug)]
-pub struct Essence {
+pub struct UsedItems {
     items: Vec<ItemId>,
     /// Units with equal digests are the same program. It holds in any process.
     pub digest: [u8; 32],
 }
 
-/// Bodies, in a form that means the same in every unit of one essence.
+/// Bodies, in a form that means the same in all units with one digest.
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
 pub struct Bodies(Vec<[u32; 3]>);
 
 impl Unit {
     /// Without an `entry`, every function counts.
-    pub fn essence(&self, entry: Option<&str>) -> Essence {
+    pub fn used_items(&self, entry: Option<&str>) -> UsedItems {
         let all = || (0..self.items.len() as u32).map(ItemId).collect();
         let items = entry.and_then(|entry| self.mentioned(Name::new(entry))).unwrap_or_else(all);
         let mut bytes = Vec::with_capacity(33 * items.len());
@@ -44,7 +44,7 @@ impl Unit {
             bytes.extend_from_slice(item.digest.0.get_or_init(|| digest(item)));
         }
         self.source.root_signature.iter().for_each(|text| spell(&mut bytes, text, 0xfb));
-        Essence { items, digest: blake3::hash(&bytes).into() }
+        UsedItems { items, digest: blake3::hash(&bytes).into() }
     }
 
     /// `None` if a function may be named in a string.
@@ -101,8 +101,8 @@ fn function_name(item: &Item) -> Option<Name> {
     (!defines_type && !name.as_str().starts_with("operator")).then_some(name)
 }
 
-impl Essence {
-    /// `None` if one lies outside the essence.
+impl UsedItems {
+    /// `None` if one lies outside these items.
     pub fn describe(&self, bodies: &[Place]) -> Option<Bodies> {
         let describe = |&Place { item, span }: &Place| {
             Some([self.items.binary_search(&item).ok()? as u32, span.start, span.end])
@@ -110,7 +110,7 @@ impl Essence {
         bodies.iter().map(describe).collect::<Option<_>>().map(Bodies)
     }
 
-    /// `None` if they are of another essence.
+    /// `None` if they are of a unit with another digest.
     pub fn find(&self, bodies: &Bodies) -> Option<Vec<Place>> {
         let find = |&[index, start, end]: &[u32; 3]| {
             Some(Place { item: *self.items.get(index as usize)?, span: Span { start, end } })

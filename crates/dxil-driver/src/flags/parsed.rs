@@ -11,7 +11,7 @@ use super::table::Effect;
 use crate::{Failure, Form, Language, Shader};
 
 #[derive(Default)]
-pub struct Tuning {
+pub struct ParsedFlags {
     pub options: Options,
     pub warnings: Warnings,
     /// The parts that are left out of the container.
@@ -44,12 +44,12 @@ enum Rule {
     NoError,
 }
 
-impl Tuning {
-    /// What goes with a [`Tuning::refusal`].
+impl ParsedFlags {
+    /// What goes with a [`ParsedFlags::refusal`].
     pub const ADVICE: &str = "`--fallback-dxc PATH` hands such shaders to DXC";
 
-    pub fn parse(flags: &[String]) -> Result<Tuning, Failure> {
-        let mut tuning = Tuning::default();
+    pub fn parse(flags: &[String]) -> Result<ParsedFlags, Failure> {
+        let mut parsed = ParsedFlags::default();
         for word in scan(Path::new(""), flags)? {
             let flag = match word {
                 Word::Flag(flag) => flag,
@@ -58,40 +58,40 @@ impl Tuning {
                 }
             };
             match flag.flag.effect {
-                Effect::Tune(apply) => apply(&mut tuning),
-                Effect::TuneWith(apply) => {
-                    apply(&mut tuning, flag.value()).map_err(|why| flag.wrong(&why))?
+                Effect::Compile(apply) => apply(&mut parsed),
+                Effect::CompileWith(apply) => {
+                    apply(&mut parsed, flag.value()).map_err(|why| flag.wrong(&why))?
                 }
                 Effect::Harmless | Effect::Ignored => {}
                 effect => {
                     let is_file = matches!(effect, Effect::NeedsDxcToRead);
-                    tuning.named_files.extend(is_file.then(|| flag.value().to_owned()));
-                    tuning.needs_dxc.get_or_insert(flag.words().join(" "));
+                    parsed.named_files.extend(is_file.then(|| flag.value().to_owned()));
+                    parsed.needs_dxc.get_or_insert(flag.words().join(" "));
                 }
             }
         }
-        tuning.check().map_err(Failure::usage)?;
-        Ok(tuning)
+        parsed.check().map_err(Failure::usage)?;
+        Ok(parsed)
     }
 
     /// With the shader's include folders, and with regard to its language.
-    pub fn for_shader(shader: &Shader) -> Result<Tuning, Failure> {
-        let mut tuning = Tuning::parse(&shader.flags)?;
-        if let Some(debug_info) = &mut tuning.options.debug_info {
-            debug_info.name = tuning.debug_name.take();
+    pub fn for_shader(shader: &Shader) -> Result<ParsedFlags, Failure> {
+        let mut parsed = ParsedFlags::parse(&shader.flags)?;
+        if let Some(debug_info) = &mut parsed.options.debug_info {
+            debug_info.name = parsed.debug_name.take();
             let folders =
                 shader.include_folders.iter().flat_map(|it| ["-I".to_owned(), it.to_string()]);
             debug_info.arguments = for_dxc(&shader.flags).cloned().chain(folders).collect();
-            if !tuning.embeds_debug_data.unwrap_or(!shader.forms.contains(&Form::DebugData)) {
-                tuning.stripped.push(PartName::DEBUG_PROGRAM);
+            if !parsed.embeds_debug_data.unwrap_or(!shader.forms.contains(&Form::DebugData)) {
+                parsed.stripped.push(PartName::DEBUG_PROGRAM);
             }
         }
-        let Options { hlsl, triple, .. } = &mut tuning.options;
+        let Options { hlsl, triple, .. } = &mut parsed.options;
         if shader.language() == Language::Hlsl {
             hlsl.include_dirs = shader.include_folders.clone();
             return match triple {
                 Some(_) => Err(Failure::usage("`-mtriple` is for IR; HLSL takes `-T`")),
-                None => Ok(tuning),
+                None => Ok(parsed),
             };
         }
         if let Ok(target) = Target::from_profile(&std::mem::take(&mut hlsl.profile)) {
@@ -105,7 +105,7 @@ impl Tuning {
                 shader.input
             )));
         }
-        Ok(tuning)
+        Ok(parsed)
     }
 
     /// Why this compiler can't compile with these flags, if it can't.

@@ -8,13 +8,13 @@ use crate::{Compiler, Diagnostic, Includes, Reach, Roots, Source};
 /// What a compile of HLSL used of its files. It is small, and can be stored by one build of this
 /// crate for later runs of the same build.
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
-pub struct Footprint {
-    pub(super) files: dxil_hlsl_syntax::Footprint,
+pub struct Fingerprint {
+    pub(super) files: dxil_hlsl_syntax::Fingerprint,
     /// The key and the reach of a compile without messages.
-    pub(super) twin: Option<Box<([u8; 32], Reach)>>,
+    pub(super) key_and_reach: Option<Box<([u8; 32], Reach)>>,
 }
 
-impl Footprint {
+impl Fingerprint {
     /// Why compiling with the same path and options may now give other bytes or messages.
     ///
     /// It is `None` if the files differ at most in comments, spacing, `#if` arms that aren't taken,
@@ -31,16 +31,16 @@ impl Footprint {
     }
 
     /// The reach of the compile, if it had no messages and `key` is its [`Compiler::token_key`]. Its
-    /// output then still holds, even if [`Footprint::change`] couldn't tell.
-    pub fn reach_of_twin(&self, key: [u8; 32]) -> Option<&Reach> {
-        self.twin.as_ref().filter(|twin| twin.0 == key).map(|twin| &twin.1)
+    /// output then still holds, even if [`Fingerprint::change`] couldn't tell.
+    pub fn reach_for_key(&self, key: [u8; 32]) -> Option<&Reach> {
+        self.key_and_reach.as_ref().filter(|it| it.0 == key).map(|it| &it.1)
     }
 }
 
 impl Compiler {
-    /// The footprint of the last compile, which must have been of HLSL and given `diagnostics`.
+    /// The fingerprint of the last compile, which must have been of HLSL and given `diagnostics`.
     /// There is none after errors, or if the output holds debug info or the time.
-    pub fn footprint(&self, diagnostics: &[Diagnostic]) -> Option<Footprint> {
+    pub fn fingerprint(&self, diagnostics: &[Diagnostic]) -> Option<Fingerprint> {
         if self.hlsl.has_debug_info {
             return None;
         }
@@ -58,10 +58,13 @@ impl Compiler {
             is_unsure || quoted.contains(&path) || notes().any(|it| it.message.contains(path))
         };
         let files =
-            last.parsed.unit.footprint(last.parsed.roots(), &last.parsed_bodies, is_quoted)?;
-        Some(Footprint {
+            last.parsed.unit.fingerprint(last.parsed.roots(), &last.parsed_bodies, is_quoted)?;
+        Some(Fingerprint {
             files,
-            twin: diagnostics.is_empty().then(|| self.last_as_twin().map(Box::new)).flatten(),
+            key_and_reach: diagnostics
+                .is_empty()
+                .then(|| self.last_key_and_reach().map(Box::new))
+                .flatten(),
         })
     }
 }

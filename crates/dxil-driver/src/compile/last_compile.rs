@@ -1,7 +1,7 @@
 //! What a compile of HLSL leaves for the next build, to tell that an edit doesn't reach it.
 
 use dxil_cache::{Cache, Key};
-use dxil_db::{Diagnostic, Footprint, Reach, Source};
+use dxil_db::{Diagnostic, Fingerprint, Reach, Source};
 use serde::{Deserialize, Serialize};
 
 use super::cached::Stored;
@@ -10,8 +10,8 @@ use super::{Origin, Outcome, Products};
 use crate::{Dependency, Files, Shader};
 
 #[derive(Clone, Serialize, Deserialize)]
-pub struct Receipt {
-    footprint: Footprint,
+pub struct LastCompile {
+    fingerprint: Fingerprint,
     warnings: Vec<Diagnostic>,
     /// Where the cache has the products.
     entry: Option<Key>,
@@ -23,10 +23,14 @@ pub struct Unaffected {
     pub dependencies: Vec<Dependency>,
 }
 
-impl Receipt {
-    pub fn take_from(outcome: &mut Outcome) -> Option<Receipt> {
-        let footprint = outcome.footprint.take().filter(|_| outcome.succeeded())?;
-        Some(Receipt { footprint, warnings: outcome.diagnostics.clone(), entry: outcome.entry })
+impl LastCompile {
+    pub fn take_from(outcome: &mut Outcome) -> Option<LastCompile> {
+        let fingerprint = outcome.fingerprint.take().filter(|_| outcome.succeeded())?;
+        Some(LastCompile {
+            fingerprint,
+            warnings: outcome.diagnostics.clone(),
+            entry: outcome.entry,
+        })
     }
 
     /// An error names the edit that reaches the shader.
@@ -36,7 +40,7 @@ impl Receipt {
         let text = read.as_ref().map_err(|_| format!("{input} is gone"))?.text();
         let (source, mut includes) =
             (Source::hlsl(shader.path(), &text), RecordingIncludes::new(files, shader));
-        match self.footprint.change(&source, &shader.include_folders, &mut includes) {
+        match self.fingerprint.change(&source, &shader.include_folders, &mut includes) {
             Some(edit) => Err(edit),
             None => Ok(Unaffected {
                 source: files.record(input, &read),
@@ -46,8 +50,12 @@ impl Receipt {
     }
 
     /// The earlier products, if the shader's tokens are still the same program.
-    pub(super) fn as_twin(&self, cache: &Cache, tokens: [u8; 32]) -> Option<(Products, Reach)> {
-        let reach = self.footprint.reach_of_twin(tokens).filter(|_| self.warnings.is_empty())?;
+    pub(super) fn products_for_key(
+        &self,
+        cache: &Cache,
+        tokens: [u8; 32],
+    ) -> Option<(Products, Reach)> {
+        let reach = self.fingerprint.reach_for_key(tokens).filter(|_| self.warnings.is_empty())?;
         Some((self.products(cache)?, reach.clone()))
     }
 
@@ -56,13 +64,13 @@ impl Receipt {
     }
 
     /// The earlier outcome, unless the cache has dropped it.
-    pub fn redeem(&self, cache: &Cache, dependencies: &[Dependency]) -> Option<Outcome> {
+    pub fn replay(&self, cache: &Cache, dependencies: &[Dependency]) -> Option<Outcome> {
         Some(Outcome {
             origin: Origin::Cache,
             products: self.products(cache)?,
             diagnostics: self.warnings.clone(),
             dependencies: dependencies.to_vec(),
-            footprint: Some(self.footprint.clone()),
+            fingerprint: Some(self.fingerprint.clone()),
             entry: self.entry,
             ..Outcome::default()
         })

@@ -1,7 +1,7 @@
 //! What a compile used of its files, so that an edit to the rest costs no more work.
 
-mod essence;
 mod outline;
+mod used_items;
 
 use std::ops::Range;
 use std::sync::Arc;
@@ -9,9 +9,9 @@ use std::sync::Arc;
 use rustc_hash::{FxHashMap, FxHashSet};
 use serde::{Deserialize, Serialize};
 
-pub use self::essence::{Bodies, Essence};
 pub(crate) use self::outline::Outline;
 use self::outline::{Digest, Segment, digest, spell};
+pub use self::used_items::{Bodies, UsedItems};
 use crate::lexer::Lexeme;
 use crate::name::sym;
 use crate::preprocess::STANDARD_MACROS;
@@ -21,7 +21,7 @@ use crate::{Answer, Files, Lookup, Name, Place, Question, Roots, SourceFile, Uni
 /// taken, and to the bodies of functions that weren't parsed. It may be stored, and checked by
 /// another process of the same build of this crate.
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
-pub struct Footprint {
+pub struct Fingerprint {
     main: FilePrint,
     lookups: Vec<(Lookup, Expected)>,
     /// The macros that `-D` names, each followed by a space.
@@ -61,13 +61,13 @@ enum Use {
 impl Unit {
     /// `parsed` holds the bodies that were parsed. A file whose path `is_quoted` in a message must
     /// stay exactly as it is, as must all if positions show in the tokens. If the time does, there
-    /// is no footprint.
-    pub fn footprint(
+    /// is no fingerprint.
+    pub fn fingerprint(
         &self,
         roots: Roots,
         parsed: &[Place],
         is_quoted: impl Fn(&str) -> bool,
-    ) -> Option<Footprint> {
+    ) -> Option<Fingerprint> {
         let source = &self.source;
         if source.lookups.iter().any(|it| it.0.question == Question::Clock) || self.has_errors() {
             return None;
@@ -108,11 +108,11 @@ impl Unit {
         };
         let lookups = source.lookups.iter().map(|(it, answer)| (it.clone(), expect(it, answer)));
         let lookups = lookups.collect();
-        Some(Footprint { main: print(&main.path, &main.file), lookups, given_macros })
+        Some(Fingerprint { main: print(&main.path, &main.file), lookups, given_macros })
     }
 }
 
-impl Footprint {
+impl Fingerprint {
     /// Why these files may compile to something else under the same options, or `None` if they
     /// can't. Then it has made every lookup that a compile would.
     pub fn change(

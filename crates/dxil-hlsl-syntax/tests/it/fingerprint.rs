@@ -1,7 +1,7 @@
 use std::sync::{Arc, LazyLock};
 
 use dxil_hlsl_syntax::ast::DeclKind;
-use dxil_hlsl_syntax::{Footprint, ItemId, Options, Place, Roots, SourceFile, Token, Unit};
+use dxil_hlsl_syntax::{Fingerprint, ItemId, Options, Place, Roots, SourceFile, Token, Unit};
 
 use crate::{Tree, preprocess_tree};
 
@@ -46,18 +46,18 @@ fn bodies(unit: &Unit) -> impl Iterator<Item = (Place, bool)> {
     })
 }
 
-fn footprint(unit: &Unit) -> Option<Footprint> {
+fn fingerprint(unit: &Unit) -> Option<Fingerprint> {
     let parsed: Vec<_> = bodies(unit).filter(|body| body.1).map(|body| body.0).collect();
-    unit.footprint(roots(), &parsed, |_| false)
+    unit.fingerprint(roots(), &parsed, |_| false)
 }
 
-fn change(footprint: &Footprint, files: &[(&str, &str)]) -> Option<String> {
-    footprint.change(roots(), Arc::new(SourceFile::new(MAIN)), &mut Tree(files))
+fn change(fingerprint: &Fingerprint, files: &[(&str, &str)]) -> Option<String> {
+    fingerprint.change(roots(), Arc::new(SourceFile::new(MAIN)), &mut Tree(files))
 }
 
 #[test]
 fn only_edits_to_what_was_used_count() {
-    let footprint = footprint(&unit(HEADER)).unwrap();
+    let fingerprint = fingerprint(&unit(HEADER)).unwrap();
     for (old, new, expected) in [
         ("int used()", "// a comment\n int  used( )", None),
         ("skipped = 1;", "other = 7; #", None),
@@ -72,22 +72,22 @@ fn only_edits_to_what_was_used_count() {
         ("return 4;", "__COUNTER__;", Some("inc/h.h changed")),
         ("return 4;", "\n#undef END\n", Some("inc/h.h changed")),
     ] {
-        let found = change(&footprint, &[("inc/h.h", &HEADER.replace(old, new))]);
+        let found = change(&fingerprint, &[("inc/h.h", &HEADER.replace(old, new))]);
         assert_eq!(found.as_deref(), expected, "{new}");
     }
-    assert_eq!(change(&footprint, &[]).unwrap(), "inc/h.h is gone");
+    assert_eq!(change(&fingerprint, &[]).unwrap(), "inc/h.h is gone");
     assert_eq!(
-        change(&footprint, &[("inc/h.h", HEADER), ("src/h.h", "")]).unwrap(),
+        change(&fingerprint, &[("inc/h.h", HEADER), ("src/h.h", "")]).unwrap(),
         "src/h.h is new"
     );
 }
 
 #[test]
 fn positions_that_show_are_kept() {
-    assert_eq!(footprint(&unit("string time = __TIME__;")), None);
-    let lined = footprint(&unit("int at = __LINE__;")).unwrap();
+    assert_eq!(fingerprint(&unit("string time = __TIME__;")), None);
+    let lined = fingerprint(&unit("int at = __LINE__;")).unwrap();
     assert!(change(&lined, &[("inc/h.h", "\nint at = __LINE__;")]).is_some());
-    let quoted = unit(HEADER).footprint(roots(), &[], |path| path == "inc/h.h").unwrap();
+    let quoted = unit(HEADER).fingerprint(roots(), &[], |path| path == "inc/h.h").unwrap();
     assert_eq!(change(&quoted, &[("inc/h.h", HEADER)]), None);
     assert!(change(&quoted, &[("inc/h.h", &format!("\n{HEADER}"))]).is_some());
 }
@@ -102,7 +102,7 @@ fn meaning(unit: &Unit) -> Option<Vec<Vec<Token>>> {
 }
 
 #[test]
-fn a_footprint_that_holds_means_the_same_program() {
+fn a_fingerprint_that_holds_means_the_same_program() {
     const PIECES: &[&str] = &[
         "{",
         "}",
@@ -138,7 +138,7 @@ fn a_footprint_that_holds_means_the_same_program() {
         words.splice(at..at + rng.usize(..2), [PIECES[rng.usize(..PIECES.len())]]);
         let edited = words.join(" ");
         let (before, after) = (unit(&header), unit(&edited));
-        if change(&footprint(&before).unwrap(), &[("inc/h.h", &edited)]).is_none() {
+        if change(&fingerprint(&before).unwrap(), &[("inc/h.h", &edited)]).is_none() {
             assert_eq!(meaning(&before), meaning(&after), "{header}\n{edited}");
             held += 1;
         }
@@ -151,7 +151,7 @@ fn a_footprint_that_holds_means_the_same_program() {
 
 #[test]
 fn a_namespace_counts_though_nothing_in_it_is_named() {
-    let key = |header| unit(header).essence(Some("used_main")).digest;
+    let key = |header| unit(header).used_items(Some("used_main")).digest;
     let plain = key("namespace a { void f() {} } int x;");
     assert_eq!(plain, key("namespace a { void g() {} void h() {} } int x;"));
     assert_ne!(plain, key("namespace b { void f() {} } int x;"));

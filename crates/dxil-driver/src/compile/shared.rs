@@ -7,16 +7,16 @@ use super::Products;
 use crate::Shader;
 
 /// It keeps the results in memory, and drops those unused for longest.
-pub struct Twins(Cache);
+pub struct SharedCompiles(Cache);
 
-impl Default for Twins {
-    fn default() -> Twins {
-        Twins(Cache::open(Config::default()))
+impl Default for SharedCompiles {
+    fn default() -> SharedCompiles {
+        SharedCompiles(Cache::open(Config::default()))
     }
 }
 
-impl Twins {
-    /// What a twin of `shader` has made, or else `None` after calling `compile`, which returns
+impl SharedCompiles {
+    /// What a shader with these tokens and flags has made, or else `None` after calling `compile`, which returns
     /// what may be shared, encoded.
     pub(super) fn share(
         &self,
@@ -37,7 +37,7 @@ impl Twins {
 
 /// The tokens stand for the defines, the include folders and the files.
 fn key(shader: &Shader, tokens: [u8; 32]) -> Key {
-    let mut key = Key::builder("twins");
+    let mut key = Key::builder("tokens");
     key.add(tokens).add(crate::to_bytes(&shader.forms));
     let mut flags = shader.flags.iter();
     while let Some(flag) = flags.next() {

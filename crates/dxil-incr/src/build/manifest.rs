@@ -1,18 +1,18 @@
 //! What each target was last built from, so that an unchanged one costs a few `stat` calls.
 //!
-//! A record is a fact about contents, so an old ledger is never wrong, only less useful.
+//! A record is a fact about contents, so an old manifest is never wrong, only less useful.
 
 use camino::Utf8Path;
 use dxil_cache::Key;
 use dxil_db::Diagnostic;
-use dxil_driver::{Dependency, Files, Receipt, Stamps, Target};
+use dxil_driver::{Dependency, Files, LastCompile, Stamps, Target};
 use rustc_hash::{FxHashMap, FxHashSet};
 use serde::{Deserialize, Serialize};
 
 use super::round::TargetResult;
 
 #[derive(Default)]
-pub struct Ledger {
+pub struct Manifest {
     records: FxHashMap<Key, Record>,
     /// For a target that fails, its last success, whose outputs are still there.
     successes: FxHashMap<Key, Record>,
@@ -24,15 +24,15 @@ pub struct Record {
     pub inputs: Vec<Dependency>,
     pub outputs: Vec<Dependency>,
     /// Only of the shaders that there is something to say about.
-    pub remarks: Vec<Remark>,
+    pub messages: Vec<ShaderMessages>,
     /// One for each shader.
-    pub receipts: Vec<Option<Receipt>>,
+    pub last_compiles: Vec<Option<LastCompile>>,
     /// An output couldn't be written, or not all inputs are known. So it is never up to date.
     pub is_provisional: bool,
 }
 
 #[derive(Clone, PartialEq, Serialize, Deserialize)]
-pub struct Remark {
+pub struct ShaderMessages {
     pub label: String,
     /// HLSL shaders share a place, in a header or as permutations. Each IR file has its own copy
     /// of a common fault, so only the words can be compared.
@@ -54,7 +54,7 @@ impl Record {
     }
 
     pub fn has_failures(&self) -> bool {
-        self.remarks.iter().any(|remark| remark.failed)
+        self.messages.iter().any(|shader| shader.failed)
     }
 
     /// Whether it holds for the next process. The cause of a failure may lie elsewhere.
@@ -65,14 +65,14 @@ impl Record {
     }
 }
 
-impl Ledger {
+impl Manifest {
     pub fn key(target: &Target) -> Key {
         Key::of(&dxil_driver::to_bytes(target))
     }
 
     /// A record that is not of this many `shaders` comes from a damaged cache.
     pub fn get(&self, key: Key, shaders: usize) -> Option<&Record> {
-        self.records.get(&key).filter(|record| record.receipts.len() == shaders)
+        self.records.get(&key).filter(|record| record.last_compiles.len() == shaders)
     }
 
     pub fn inputs(&self) -> impl Iterator<Item = &Utf8Path> {
@@ -126,9 +126,9 @@ impl Ledger {
         dxil_driver::to_bytes(&(records, &self.stamps))
     }
 
-    pub fn decode(bytes: &[u8]) -> Option<Ledger> {
+    pub fn decode(bytes: &[u8]) -> Option<Manifest> {
         let (records, stamps) = postcard::from_bytes(bytes).ok()?;
-        Some(Ledger { records, stamps, ..Ledger::default() })
+        Some(Manifest { records, stamps, ..Manifest::default() })
     }
 }
 
@@ -138,11 +138,13 @@ mod tests {
 
     #[test]
     fn a_record_of_another_number_of_shaders_is_ignored() {
-        let (key, mut ledger) = (Key::of(b"target"), Ledger::default());
-        ledger.records.insert(key, Record { receipts: vec![None, None], ..Record::default() });
-        let ledger = Ledger::decode(&ledger.encode()).unwrap();
+        let (key, mut manifest) = (Key::of(b"target"), Manifest::default());
+        manifest
+            .records
+            .insert(key, Record { last_compiles: vec![None, None], ..Record::default() });
+        let manifest = Manifest::decode(&manifest.encode()).unwrap();
         assert_eq!(
-            [1, 2, 3].map(|shaders| ledger.get(key, shaders).is_some()),
+            [1, 2, 3].map(|shaders| manifest.get(key, shaders).is_some()),
             [false, true, false]
         );
     }
