@@ -1,0 +1,87 @@
+//! The arrows between the crates, which ARCHITECTURE.md describes.
+
+use std::collections::BTreeSet;
+use std::path::Path;
+use std::process::Command;
+
+use dxil_testkit::{checkout, process};
+use serde_json::Value;
+
+/// Each crate, without `dxil-`, and those that it may use outside its tests. It stands after them,
+/// so there is no circle, and nothing in the product uses what is for development.
+const PRODUCT: &[(&str, &str)] = &[
+    ("ir", ""),
+    ("spec", ""),
+    ("opt", "ir"),
+    ("lower", "ir opt spec"),
+    ("bitcode", "ir"),
+    ("container", "spec"),
+    ("hlsl-syntax", "spec"),
+    ("hlsl", "hlsl-syntax ir spec"),
+    ("db", "bitcode container hlsl hlsl-syntax ir lower opt spec"),
+    ("cache", ""),
+    ("driver", "bitcode cache container db ir spec"),
+    ("incr", "bitcode cache container db driver ir spec"),
+    ("dxcompiler", "container db driver"),
+];
+
+/// Other people's crates that only one of the product's may use.
+const CONFINED: &[(&str, &str)] = &[
+    ("db", "salsa"),
+    ("cache", "rustls ureq"),
+    ("incr", "anstyle-query clap indicatif interprocess jobserver mimalloc notify signal-hook"),
+];
+
+struct Package {
+    name: String,
+    is_product: bool,
+    uses: BTreeSet<String>,
+}
+
+fn packages() -> Vec<Package> {
+    let mut cargo = Command::new(env!("CARGO"));
+    cargo.current_dir(checkout()).args(["metadata", "--no-deps", "--format-version=1"]);
+    let metadata: Value =
+        serde_json::from_slice(&process::bytes(&mut cargo, b"").unwrap()).unwrap();
+    let name = |it: &Value| it["name"].as_str().unwrap().to_owned();
+    let package = |it: &Value| Package {
+        name: name(it),
+        is_product: Path::new(it["manifest_path"].as_str().unwrap())
+            .ancestors()
+            .nth(2)
+            .unwrap()
+            .ends_with("crates"),
+        uses: it["dependencies"]
+            .as_array()
+            .unwrap()
+            .iter()
+            .filter(|it| it["kind"] != "dev")
+            .map(name)
+            .collect(),
+    };
+    metadata["packages"].as_array().unwrap().iter().map(package).collect()
+}
+
+#[test]
+fn the_product_has_only_the_listed_arrows() {
+    let product: Vec<_> = packages().into_iter().filter(|it| it.is_product).collect();
+    assert_eq!(product.len(), PRODUCT.len());
+    for Package { name, uses, .. } in product {
+        let row = PRODUCT.iter().position(|row| name == format!("dxil-{}", row.0)).expect(&name);
+        let (short, allowed) = PRODUCT[row];
+        for used in uses.iter().filter_map(|it| it.strip_prefix("dxil-")) {
+            let is_earlier = PRODUCT[..row].iter().any(|row| row.0 == used);
+            assert!(is_earlier && allowed.split(' ').any(|it| it == used), "{name} uses {used}");
+        }
+        let others = CONFINED.iter().filter(|row| row.0 != short).flat_map(|row| row.1.split(' '));
+        assert_eq!(Vec::from_iter(others.filter(|it| uses.contains(*it))), [""; 0], "{name}");
+    }
+}
+
+/// A judge that shared the product's code could share its faults.
+#[test]
+fn the_judges_use_nothing_of_the_product() {
+    let packages = packages();
+    let testkit = packages.iter().find(|it| it.name == "dxil-testkit").unwrap();
+    assert!(!packages.iter().any(|it| it.is_product && testkit.uses.contains(&it.name)));
+}
