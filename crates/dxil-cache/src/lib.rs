@@ -5,7 +5,8 @@
 //! consulted, and a list with today's contents leads to the result. An input that was looked for
 //! and absent is on the list too, which is how a new header that shadows an old one is noticed.
 //!
-//! Nothing here fails a build: what is damaged, unreachable or unwritable is a miss.
+//! It never knows what a job is, never prints, and never fails a build: what is damaged, unreachable
+//! or unwritable is a miss.
 //!
 //! ```
 //! use dxil_cache::{Cache, Config, Input, Key};

@@ -35,7 +35,7 @@ pub struct Compiler {
 #[derive(Clone, Debug, Default)]
 #[non_exhaustive]
 pub struct Output {
-    /// What [`Options::emit`] asked for; `None` after an error or cancellation.
+    /// The signed container; `None` after an error or cancellation.
     pub bytes: Option<Vec<u8>>,
     /// Errors and warnings.
     pub diagnostics: Vec<Diagnostic>,

@@ -6,7 +6,7 @@ use annotate_snippets::{AnnotationKind, Group, Level, Renderer, Snippet};
 pub use dxil_ir::Severity;
 use serde::{Deserialize, Serialize};
 
-/// An error or a warning. It prints as [`Diagnostic::render`] does in the default style.
+/// An error or a warning. It prints with its place and source line, and then its notes.
 #[derive(Clone, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
 pub struct Diagnostic {
     #[serde(with = "SerializedSeverity")]
@@ -83,6 +83,7 @@ impl Diagnostic {
     }
 
     /// The message with its place and source line, then the notes, without a last line end.
+    #[doc(hidden)]
     pub fn render(&self, style: Style) -> String {
         let (level, heading) = match self.severity {
             Severity::Error => (Level::ERROR, paint("error:", "1;31", style)),

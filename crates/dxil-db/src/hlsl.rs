@@ -160,6 +160,7 @@ impl Positions for Hlsl {
     }
 }
 
+#[doc(hidden)]
 impl Compiler {
     /// Promises that every thread that calls this compiler has 64 MB of stack, which spares
     /// each compile of HLSL the start of a thread.

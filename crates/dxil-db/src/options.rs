@@ -4,6 +4,7 @@
 #[derive(Clone, Debug, Default, PartialEq, Eq, Hash)]
 #[non_exhaustive]
 pub struct Options {
+    #[doc(hidden)]
     pub emit: Emit,
     /// Replaces the target triple of IR.
     pub triple: Option<String>,
@@ -30,6 +31,7 @@ pub struct DebugInfo {
     pub arguments: Vec<String>,
 }
 
+/// What a compile returns.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
 #[non_exhaustive]
 pub enum Emit {

@@ -11,12 +11,11 @@ pub struct Source<'a> {
     /// Names the file in diagnostics, and is where quoted includes are looked for. Never opened.
     pub path: &'a str,
     pub text: &'a str,
-    pub language: Language,
+    pub(crate) language: Language,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
-#[non_exhaustive]
-pub enum Language {
+pub(crate) enum Language {
     /// LLVM's textual IR.
     Ir,
     Hlsl,

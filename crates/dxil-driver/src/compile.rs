@@ -16,7 +16,8 @@ use std::sync::Arc;
 
 use camino::Utf8PathBuf;
 use dxil_cache::{Cache, Key};
-use dxil_db::{Diagnostic, Fingerprint, Lookup};
+use dxil_db::Diagnostic;
+use dxil_db::internal::{Fingerprint, Lookup};
 use serde::{Deserialize, Serialize};
 use serde_bytes::ByteBuf;
 
@@ -55,6 +56,7 @@ pub struct Outcome {
     pub entry: Option<Key>,
 }
 
+/// How a compile ended.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
 #[serde(rename_all = "kebab-case")]
 pub enum Verdict {
@@ -67,6 +69,7 @@ pub enum Verdict {
     Cancelled,
 }
 
+/// Where the products came from.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 pub enum Origin {
     #[default]

@@ -18,7 +18,7 @@ use std::time::SystemTime;
 use camino::{Utf8Path, Utf8PathBuf};
 use dashmap::DashMap;
 use dxil_cache::Key;
-use dxil_db::Question;
+use dxil_db::internal::Question;
 use rustc_hash::{FxBuildHasher, FxHashMap};
 use serde::{Deserialize, Serialize};
 
@@ -46,6 +46,7 @@ pub struct Dependency {
 }
 
 impl Dependency {
+    /// Whether it says that the shader shows the time.
     pub fn is_clock(&self) -> bool {
         self.aspect == Aspect::Name(Question::Clock)
     }
@@ -125,6 +126,7 @@ pub type Supplier = Box<dyn Fn(&str) -> io::Result<Vec<u8>> + Send + Sync>;
 /// A name, or nothing, or why it can't be told.
 pub type NameAnswer = Result<Option<String>, String>;
 
+/// The files of one build or compile. Any number of threads may share it.
 pub struct Files {
     base: PathBuf,
     supplier: Option<Supplier>,
@@ -170,6 +172,7 @@ impl Files {
         path::absolute(self.base.join(".")).unwrap_or_default()
     }
 
+    /// The path to open.
     pub fn resolve(&self, path: &Utf8Path) -> PathBuf {
         self.base.join(path)
     }
@@ -179,6 +182,7 @@ impl Files {
         self.answer(&dependency.aspect, &dependency.path) == dependency.content
     }
 
+    /// Asks, and records the answer.
     pub fn dependency(&self, aspect: Aspect, path: Utf8PathBuf) -> Dependency {
         Dependency { content: self.answer(&aspect, &path), aspect, path }
     }
@@ -268,6 +272,7 @@ impl Files {
         Some(self.resolve(path).join(".").canonicalize().ok()?.to_string_lossy().into_owned())
     }
 
+    /// Whether `path` is known not to exist, as opposed to out of reach.
     pub fn is_gone(&self, path: &Utf8Path) -> bool {
         self.resolve(path).try_exists().is_ok_and(|exists| !exists)
     }

@@ -4,7 +4,7 @@ use std::io;
 use std::sync::Mutex;
 
 use dxil_container::read::Container;
-use dxil_db::Style;
+use dxil_db::internal::Style;
 
 use crate::{
     Cancel, Compilers, Failure, Files, Form, Job, JobOptions, Outcome, ParsedFlags, Recipe,
@@ -31,6 +31,7 @@ pub struct Call<'a> {
     pub takes_debug_data: bool,
 }
 
+/// What a host gets back.
 pub struct Reply {
     pub status: Status,
     /// The output that was asked for, and is empty after a failure.
@@ -55,6 +56,7 @@ pub struct Output {
     pub bytes: Vec<u8>,
 }
 
+/// Which of a reply's outputs it is.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Kind {
     Container,
@@ -131,6 +133,7 @@ impl Reply {
         Reply { status, primary: Kind::Container, outputs, takeover_note }
     }
 
+    /// Appends it to the messages.
     pub fn add_note(&mut self, note: &str) {
         for messages in self.outputs.iter_mut().filter(|output| output.kind == Kind::Messages) {
             messages.bytes.extend(format!("note: {note}\n").bytes());

@@ -1,6 +1,7 @@
 //! Diagnostics that come from the driver, and not from a place in a source.
 
-use dxil_db::{Diagnostic, LocationFormat, Note, Severity};
+use dxil_db::internal::LocationFormat;
+use dxil_db::{Diagnostic, Note, Severity};
 
 pub fn error(message: String) -> Diagnostic {
     Diagnostic::error(None, message)
@@ -19,6 +20,7 @@ pub fn parse_format(name: &str) -> Result<LocationFormat, String> {
     }
 }
 
+/// `new_name` returns `None` for a path that stays.
 pub fn with_files_renamed(
     mut diagnostics: Vec<Diagnostic>,
     new_name: impl Fn(&str) -> Option<String>,

@@ -5,7 +5,8 @@ mod depfile;
 
 use camino::{Utf8Path, Utf8PathBuf};
 use dxil_container::read::Container;
-use dxil_db::{Diagnostic, Style};
+use dxil_db::Diagnostic;
+use dxil_db::internal::Style;
 use rustc_hash::FxHashSet;
 
 use crate::plan::names_folder;

@@ -6,12 +6,13 @@ use std::ops::Range;
 
 use camino::{Utf8Component, Utf8Path, Utf8PathBuf};
 use dxil_cache::Key;
-use dxil_db::LocationFormat;
+use dxil_db::internal::LocationFormat;
 use rustc_hash::FxHashMap;
 use serde::{Deserialize, Serialize};
 
 use crate::{Failure, STANDARD_STREAM};
 
+/// All that a command makes.
 #[derive(Default)]
 pub struct Plan {
     pub targets: Vec<Target>,
@@ -67,6 +68,7 @@ pub enum Form {
     DebugData,
 }
 
+/// A file to write.
 #[derive(Serialize)]
 pub struct Output {
     pub path: Utf8PathBuf,

@@ -31,6 +31,7 @@ impl Code {
     pub const INVALID_CONTAINER: Code = Code(0x80aa_000d);
     pub const MISSING_PART: Code = Code(0x80aa_0012);
 
+    /// An error for a code that means failure.
     pub fn check(self) -> Result<()> {
         if self.0.cast_signed() < 0 { Err(self) } else { Ok(()) }
     }
@@ -66,6 +67,7 @@ pub struct Out<T>(Option<NonNull<T>>);
 impl<T> Out<T> {
     pub const UNWANTED: Out<T> = Out(None);
 
+    /// Whether it is not null.
     pub fn is_wanted(&self) -> bool {
         self.0.is_some()
     }
@@ -130,6 +132,7 @@ impl<I> Com<I> {
         unsafe { *self.0.read().add(index) }
     }
 
+    /// `QueryInterface`, for an id that the host gives.
     pub fn query(&self, interface: &Guid) -> Result<Com> {
         let mut found = None;
         // SAFETY: this is `QueryInterface`.

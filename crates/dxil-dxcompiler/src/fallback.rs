@@ -41,6 +41,7 @@ const MARK: &[u8] = b"DxilIncrStandIn";
 #[unsafe(export_name = "DxilIncrStandIn")]
 extern "system" fn mark() {}
 
+/// An object of DXC's, if its library is named and has the class.
 pub fn create(class: &Guid, interface: &Guid) -> Option<Com> {
     let mut object = None;
     DXC.as_ref()?.as_ref().ok()?(class, interface, &mut object).check().ok()?;
@@ -64,6 +65,7 @@ pub fn has_flag(request: &Call, name: &str) -> bool {
     request.arguments.iter().any(|word| word.get(1..) == Some(name))
 }
 
+/// `None` if DXC's library isn't at hand.
 pub fn compile(request: &Call, handler: Option<&Com<IHandler>>) -> Option<Com<IResult>> {
     let compiler = create_as::<ICompiler3>(&crate::COMPILER_CLASS)?;
     let mut arguments = WideList::default();

@@ -61,6 +61,7 @@ pub fn load_file(path: &str, code_page: Option<u32>) -> Result<Com<IBlob>> {
     Ok(blob::copy(&bytes, code_page))
 }
 
+/// The handler of `CreateDefaultIncludeHandler`.
 pub fn from_disk() -> Com<IHandler> {
     Handler::create(|name| load_file(name, None))
 }

@@ -2,6 +2,8 @@
 //!
 //! A method's parameters have types that state what its caller promises, such as [`com::Out`] and
 //! [`text::Wide`]. Nothing here makes a value of those, so most methods are safe code.
+//!
+//! It never prints, writes a file, uses the cache on disk, or lets a panic reach its host.
 
 #![deny(clippy::disallowed_methods)]
 #![expect(unsafe_code, reason = "this crate is the boundary to C++")]

@@ -30,6 +30,7 @@ use crate::{Context, daemon, environment, process, watch};
 /// Makes the plan, which under `--watch` may differ each time.
 pub type Planner<'a> = &'a (dyn Fn(&Files) -> Result<Plan, Failure> + Sync);
 
+/// Builds once, or until a watcher is stopped, and prints the report.
 pub fn run(context: &Context, settings: &Settings, planner: Planner) -> Result<Exit, Failure> {
     if context.compilers.is_some() && settings.watch {
         return Err(Failure::usage("a worker cannot `--watch`"));

@@ -37,6 +37,7 @@ impl Fingerprint {
     }
 }
 
+#[doc(hidden)]
 impl Compiler {
     /// The fingerprint of the last compile, which must have been of HLSL and given `diagnostics`.
     /// There is none after errors, or if the output holds debug info or the time.

@@ -66,6 +66,7 @@ impl Parsed {
     }
 }
 
+#[doc(hidden)]
 impl Compiler {
     /// Preprocesses HLSL, and gives a key unless that has messages or debug info is wanted. The next
     /// compile reuses the work. The key covers the tokens, but for functions that nothing mentions.

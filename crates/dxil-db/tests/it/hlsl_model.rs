@@ -7,7 +7,8 @@ use std::collections::BTreeMap;
 use std::fmt::Write;
 use std::sync::Arc;
 
-use dxil_db::{Compiler, Diagnostic, Fingerprint, Options, Source};
+use dxil_db::internal::Fingerprint;
+use dxil_db::{Compiler, Diagnostic, Options, Source};
 use fastrand::Rng;
 
 const FUNCTIONS: usize = 6;

@@ -2,7 +2,8 @@
 //!
 //! `DXIL_INCR_MODEL_STEPS` sets how many steps each test takes.
 
-use dxil_db::{Compiler, Emit, NoIncludes, Options, Output, Source};
+use dxil_db::internal::Emit;
+use dxil_db::{Compiler, NoIncludes, Options, Output, Source};
 use dxil_testkit::library::{BUFFERS, Function, Library, Step};
 use fastrand::Rng;
 

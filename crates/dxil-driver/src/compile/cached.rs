@@ -4,7 +4,8 @@ use std::path::Path;
 
 use camino::Utf8Path;
 use dxil_cache::{Cache, Hit, Input, Key};
-use dxil_db::{Diagnostic, Fingerprint, Lookup, Roots};
+use dxil_db::Diagnostic;
+use dxil_db::internal::{Fingerprint, Lookup, Roots};
 use serde::{Deserialize, Serialize};
 
 use super::{Products, bitcode, includes, with_readers};

@@ -29,6 +29,7 @@ struct Warm {
 }
 
 impl Compilers {
+    /// `budget` is in bytes. With 0, no compiler is kept for a shader.
     pub fn new(budget: u64) -> Compilers {
         Compilers { budget, warm: Mutex::default(), spare: Mutex::default() }
     }

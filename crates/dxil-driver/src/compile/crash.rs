@@ -8,6 +8,7 @@ use super::{Compilers, Job, Outcome, Verdict};
 use crate::flags::quote;
 use crate::{Form, Language, Shader};
 
+/// The outcome of a job that ended in `panic`.
 pub fn report(job: Job, panic: &(dyn Any + Send)) -> Outcome {
     let text = panic.downcast_ref::<String>().map(String::as_str);
     let cause = text.or(panic.downcast_ref::<&str>().copied()).unwrap_or("no message");

@@ -3,7 +3,8 @@
 use std::sync::Arc;
 
 use camino::Utf8Path;
-use dxil_db::{Answer, Includes, Lookup, Question};
+use dxil_db::Includes;
+use dxil_db::internal::{Answer, Lookup, Question};
 use rustc_hash::FxHashSet;
 
 use crate::{Aspect, Dependency, Files, STANDARD_STREAM, Shader, files};

@@ -1,7 +1,8 @@
 //! What a compile of HLSL leaves for the next build, to tell that an edit doesn't reach it.
 
 use dxil_cache::{Cache, Key};
-use dxil_db::{Diagnostic, Fingerprint, Reach, Source};
+use dxil_db::internal::{Fingerprint, Reach};
+use dxil_db::{Diagnostic, Source};
 use serde::{Deserialize, Serialize};
 
 use super::cached::Stored;
@@ -9,6 +10,7 @@ use super::includes::RecordingIncludes;
 use super::{Origin, Outcome, Products};
 use crate::{Dependency, Files, Shader};
 
+/// A shader's fingerprint, with what is needed to give its outcome again.
 #[derive(Clone, Serialize, Deserialize)]
 pub struct LastCompile {
     fingerprint: Fingerprint,
@@ -24,6 +26,7 @@ pub struct Unaffected {
 }
 
 impl LastCompile {
+    /// `None` if the compile failed or left no fingerprint.
     pub fn take_from(outcome: &mut Outcome) -> Option<LastCompile> {
         let fingerprint = outcome.fingerprint.take().filter(|_| outcome.succeeded())?;
         Some(LastCompile {

@@ -2,7 +2,8 @@
 
 use dxil_container::read::Container;
 use dxil_container::{Part, PartName, Signing};
-use dxil_db::{Compiler, Diagnostic, Emit, Note, Source};
+use dxil_db::internal::Emit;
+use dxil_db::{Compiler, Diagnostic, Note, Source};
 
 use super::includes::RecordingIncludes;
 use super::{Job, Origin, Outcome, Verdict};

@@ -1,7 +1,7 @@
 //! Compiles once for all the permutations of a build that preprocess to the same tokens.
 
 use dxil_cache::{Cache, Config, Key};
-use dxil_db::Reach;
+use dxil_db::internal::Reach;
 
 use super::Products;
 use crate::Shader;

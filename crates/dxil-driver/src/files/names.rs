@@ -4,7 +4,7 @@ use std::fs;
 use std::path::{Component, Path, PathBuf};
 
 use camino::Utf8Path;
-use dxil_db::Question;
+use dxil_db::internal::Question;
 use rustc_hash::FxHashMap;
 
 use super::{Aspect, Files, NameAnswer, is_absence};

@@ -11,6 +11,7 @@ const FINE_TICK: Duration = Duration::from_millis(50);
 /// The tick of FAT, and more than that of any other that records whole seconds.
 const COARSE_TICK: Duration = Duration::from_millis(2100);
 
+/// A file's size, times and id.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
 pub struct Stamp {
     pub size: u64,
@@ -49,6 +50,7 @@ impl Stamp {
         Stamp { is_fresh: !self.is_settled(now), ..self }
     }
 
+    /// However fresh either was.
     pub fn differs_from(self, other: Stamp) -> bool {
         self != Stamp { is_fresh: self.is_fresh, ..other }
     }

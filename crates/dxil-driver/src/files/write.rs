@@ -19,6 +19,7 @@ const TEMPORARY_PREFIX: &str = ".dxil-incr-";
 const TEMPORARY_LETTERS: usize = 6;
 const RENAME_ATTEMPTS: u64 = 8;
 
+/// What [`write()`] did.
 pub struct Written {
     /// False if the file held these bytes already, and was left alone.
     pub changed: bool,

@@ -10,6 +10,7 @@ use super::scan::{Word, scan};
 use super::table::Effect;
 use crate::{Failure, Form, Language, Shader};
 
+/// A shader's flags, as the compiler's options and what the driver does around them.
 #[derive(Default)]
 pub struct ParsedFlags {
     pub options: Options,
@@ -28,6 +29,7 @@ pub struct ParsedFlags {
     needs_dxc: Option<String>,
 }
 
+/// Which warnings are shown, and which are errors.
 #[derive(Default)]
 pub struct Warnings {
     pub(super) are_off: bool,

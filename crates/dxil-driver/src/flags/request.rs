@@ -4,13 +4,14 @@ use std::num::NonZero;
 use std::path::Path;
 
 use camino::Utf8PathBuf;
-use dxil_db::LocationFormat;
+use dxil_db::internal::LocationFormat;
 
 use super::parsed::ParsedFlags;
 use super::scan::{Use, Word, scan};
 use super::table::Effect;
 use crate::{Dependency, Failure, Form, Language, Shader};
 
+/// A single compile, or one of the other things that its flags can ask for.
 #[derive(Default)]
 pub struct Request {
     pub action: Action,
@@ -81,6 +82,7 @@ pub struct Outputs {
     pub lists_includes: bool,
 }
 
+/// Where it goes.
 pub enum Depfile {
     BesideInput,
     At(Utf8PathBuf),

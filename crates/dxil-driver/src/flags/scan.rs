@@ -6,6 +6,7 @@ use std::sync::LazyLock;
 use super::table::{Flag, GROUPS, Syntax};
 use crate::{Failure, files};
 
+/// An argument, or a flag with its values.
 pub enum Word<'a> {
     Flag(Use<'a>),
     Input(&'a str),

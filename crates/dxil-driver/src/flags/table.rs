@@ -64,6 +64,7 @@ pub enum Effect {
 }
 
 impl Flag {
+    /// One of its names with its value, as the help shows it.
     pub fn spelled(&self, name: &str) -> String {
         match self.syntax {
             Switch => name.to_owned(),

@@ -16,6 +16,7 @@ pub trait Files {
     fn look_up(&mut self, lookup: &Lookup, path: &str) -> Answer<Arc<SourceFile>>;
 }
 
+/// One question about one path.
 #[derive(Clone, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
 pub struct Lookup {
     pub question: Question,
@@ -39,6 +40,7 @@ pub enum Question {
     Clock,
 }
 
+/// What a lookup finds. `T` holds a file's text.
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub enum Answer<T> {
     Nothing,
@@ -148,6 +150,7 @@ impl Roots<'_> {
         (name.to_owned(), roots.map(|root| ups(root) != ups(&normalize(root))).collect())
     }
 
+    /// Puts `lookup` to `files`, with its path spelled from these roots.
     pub fn ask(self, files: &mut dyn Files, lookup: &Lookup) -> Answer<Arc<SourceFile>> {
         files.look_up(lookup, &self.spell(&lookup.path))
     }

@@ -1,6 +1,7 @@
 //! The diagnostics of a whole build, with what is common to many shaders said once.
 
-use dxil_db::{Diagnostic, Location, Note, Style};
+use dxil_db::internal::Style;
+use dxil_db::{Diagnostic, Location, Note};
 use rustc_hash::FxHashMap;
 
 use super::manifest::ShaderMessages;

@@ -19,6 +19,7 @@ pub struct Manifest {
     pub stamps: Stamps,
 }
 
+/// A target's last build.
 #[derive(Default, Serialize, Deserialize)]
 pub struct Record {
     pub inputs: Vec<Dependency>,
@@ -31,6 +32,7 @@ pub struct Record {
     pub is_provisional: bool,
 }
 
+/// What there is to say about one shader.
 #[derive(Clone, PartialEq, Serialize, Deserialize)]
 pub struct ShaderMessages {
     pub label: String,
@@ -66,6 +68,7 @@ impl Record {
 }
 
 impl Manifest {
+    /// It covers the target's flags and outputs.
     pub fn key(target: &Target) -> Key {
         Key::of(&dxil_driver::to_bytes(target))
     }

@@ -63,6 +63,7 @@ impl OutputList {
         })
     }
 
+    /// Notes outputs that were made from `sources`.
     pub fn add<'a>(
         &mut self,
         outputs: &[Dependency],
@@ -89,6 +90,7 @@ impl OutputList {
         self.wanted = Some((outputs.map(|output| output.path.clone()).collect(), readings));
     }
 
+    /// Merges what was added into the stored list.
     pub fn save(&mut self, context: &Context, may_prune: bool) {
         let wanted = self.wanted.take().filter(|_| may_prune);
         if self.recent.is_empty() && wanted.is_none() {

@@ -4,7 +4,7 @@ use std::collections::{BTreeMap, BTreeSet};
 use std::time::{Duration, Instant};
 
 use camino::Utf8PathBuf;
-use dxil_db::Style;
+use dxil_db::internal::Style;
 use dxil_driver::{Exit, Failure, Origin, Settings, Verdict};
 use serde::Serialize;
 

@@ -48,6 +48,7 @@ pub struct HarmlessEdit {
     pub inputs: Vec<Dependency>,
 }
 
+/// A target that was stale.
 pub struct Made {
     pub key: Option<Key>,
     /// The file whose change made the target stale, unless the target is new.

@@ -70,6 +70,7 @@ impl Workers {
         Lease { threads: NonZero::new(tokens.len() + 1), _tokens: tokens }
     }
 
+    /// The most threads, whatever the jobserver has.
     pub fn most(self) -> usize {
         self.limit.or_else(|| thread::available_parallelism().ok()).map_or(1, NonZero::get)
     }

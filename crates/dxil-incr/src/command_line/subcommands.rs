@@ -5,7 +5,7 @@ use std::num::NonZero;
 use camino::Utf8PathBuf;
 use clap::{CommandFactory, Parser};
 use clap_complete::Shell;
-use dxil_db::LocationFormat;
+use dxil_db::internal::LocationFormat;
 use dxil_driver::flags::{compiler_flags, long_flags, split_words};
 use dxil_driver::{Dependency, Exit, Failure, Files, Language, Plan, Settings};
 

@@ -45,6 +45,7 @@ pub enum Reply {
     Refused(String),
 }
 
+/// An outcome, without its products.
 #[derive(Serialize, Deserialize)]
 pub struct Done {
     #[serde(flatten)]

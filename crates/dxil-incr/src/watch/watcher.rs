@@ -94,6 +94,7 @@ impl Watcher {
         is_new
     }
 
+    /// The next change that matters cancels this, if it is given.
     pub fn cancel_on_change(&self, cancel: Option<Cancel>) {
         self.shared.lock().unwrap().cancel = cancel;
     }

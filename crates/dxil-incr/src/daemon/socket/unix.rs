@@ -11,6 +11,7 @@ use interprocess::local_socket::traits::StreamCommon;
 use interprocess::local_socket::{Listener, ListenerOptions, Stream};
 use rustix::process::geteuid;
 
+/// The right to the socket, which is removed when this is dropped.
 pub struct Claim {
     socket: PathBuf,
     _lock: File,

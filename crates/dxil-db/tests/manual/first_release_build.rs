@@ -1,0 +1,19 @@
+use std::{env, fs, path::Path};
+
+use dxil_db::{Compiler, Options, Source, decode};
+
+fn main() {
+    let mut read = |path: &str| {
+        let bytes = fs::read(path).ok()?;
+        println!("cargo::rerun-if-changed={path}");
+        Some(decode(&bytes).into())
+    };
+    let text: std::sync::Arc<str> = read("shaders/blur.hlsl").unwrap();
+    let mut options = Options::default();
+    options.hlsl.profile = "cs_6_6".into();
+
+    let output = Compiler::new().compile(&Source::hlsl("shaders/blur.hlsl", &text), &options, &mut read);
+    output.diagnostics.iter().for_each(|diagnostic| eprintln!("{diagnostic}"));
+    let path = Path::new(&env::var("OUT_DIR").unwrap()).join("blur.dxil");
+    fs::write(path, output.bytes.expect("the shader has errors")).unwrap();
+}
