@@ -28,6 +28,8 @@ pub use self::shared::SharedCompiles;
 use crate::{Aspect, Cancel, Dependency, Files, Form, Language, Shader, messages};
 
 type Products = Vec<(Form, ByteBuf)>;
+/// Compiles in another process, or returns `None` to have it done here.
+type Elsewhere<'a> = &'a (dyn Fn(Job) -> Option<Outcome> + Sync);
 
 /// What became of a shader.
 #[derive(Debug, Default, Serialize, Deserialize)]
@@ -108,8 +110,7 @@ pub struct Job<'a> {
     pub shared: Option<&'a SharedCompiles>,
     /// The shader's last compile, and the cache that has its products.
     pub earlier: Option<(&'a LastCompile, &'a Cache)>,
-    /// Compiles in another process, or returns `None` to have it done here.
-    pub elsewhere: Option<&'a (dyn Fn(Job) -> Option<Outcome> + Sync)>,
+    pub elsewhere: Option<Elsewhere<'a>>,
 }
 
 /// How to go about a job. None of it changes the products, and the default leaves nothing behind.

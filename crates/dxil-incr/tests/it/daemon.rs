@@ -74,7 +74,10 @@ fn a_client_does_without_a_daemon_that_is_stuck_foreign_or_impossible() {
     compiles_alone("does not answer");
     assert_eq!(project.run("--daemon a.ll").succeeds().stderr, "", "only one client waits");
     drop(daemon);
-    drop(run_daemon(&project, ""));
+    // One that answers has forgotten the last one's silence.
+    let daemon = run_daemon(&project, "");
+    status(&project);
+    drop(daemon);
 
     fs::remove_file(project.path("socket")).unwrap();
     let listener = UnixListener::bind(project.path("socket")).unwrap();
