@@ -12,6 +12,8 @@
 //! - [`Body::replace`] turns a value into an alias of another, with no use lists to maintain;
 //! - [`Body::compact`] drops what is dead and renumbers the rest, which makes `==` meaningful.
 
+#![deny(clippy::disallowed_methods)]
+
 mod attributes;
 mod body;
 mod constant;
@@ -55,4 +57,4 @@ pub use table::Table;
 pub use tables::{MdTable, TypeTable};
 pub use text::{FunctionText, parse_module, read_module};
 pub use types::{FunctionType, StructType, TargetType, Type, TypeKind};
-pub use verify::verify;
+pub use verify::{verify, verify_structure};

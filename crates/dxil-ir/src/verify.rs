@@ -5,8 +5,10 @@
 //! - in reachable code, a definition dominates its uses;
 //! - operands and results have the types that their operation demands.
 
+mod structure;
 mod typing;
 
+pub use structure::verify_structure;
 pub(crate) use typing::{cast, gep};
 
 use crate::{Block, Body, Diagnostic, Dominators, Function, Op, Place, Predecessors, Table, Value};

@@ -7,7 +7,7 @@
 //!
 //! A source loop holds more than its cycle: the code before a `break` never goes round. Tokens say
 //! how far the loop reaches, and [`resolve_tokens`] says the same in control flow. Where the lanes of
-//! a loop can tell one another's trips apart, each way out gets a *false back edge*, on a condition
+//! a loop can tell one another's trips apart, or such code needs a value of its own trip, each way out gets a *false back edge*, on a condition
 //! that no pass can decide. After that no folding or threading can take a block out of the loop.
 //! When those are done, [`drop_idle_back_edges`] removes the edges that turned out to hold nothing.
 
@@ -45,6 +45,18 @@ fn communicates(body: &Body, inst: Value) -> bool {
         }
         _ => false,
     }
+}
+
+/// Whether `inst` creates a handle from an index that must be the same in all lanes. A loop's counter
+/// is that for one trip, and not once lanes that left on different trips have met.
+fn has_variable_index(body: &Body, inst: Value) -> bool {
+    let is_variable = |&arg: &Value| {
+        body.as_constant(arg).is_none() && body[arg].op != Op::Dx(Dx::NonUniformIndex)
+    };
+    let data = &body[inst];
+    matches!(data.op, Op::Dx(_))
+        && data.ty.as_target().is_some()
+        && data.call_args().iter().any(is_variable)
 }
 
 /// Whether the result depends on which lanes are active.

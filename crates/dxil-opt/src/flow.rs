@@ -9,10 +9,11 @@ mod thread;
 
 pub(crate) use branches::simplify_branches;
 pub(crate) use bypass::bypass_empty_blocks;
-use dxil_ir::{Block, Body, Op, Table, Value};
+use dxil_ir::{Block, Body, Builder, Op, Table, Value};
 pub(crate) use flatten::flatten;
 pub(crate) use merge::merge_blocks;
 pub(crate) use reducible::make_reducible;
+use rustc_hash::FxHashMap;
 pub(crate) use thread::thread_jumps;
 
 /// The attachment of a loop's back edge that holds its hints.
@@ -64,6 +65,50 @@ pub(crate) fn make_jump(body: &mut Body, branch: Value, target: Block) {
 pub(crate) fn redirect(body: &mut Body, block: Block, old: Block, new: Block) {
     let branch = terminator(body, block);
     body[branch].blocks.iter_mut().filter(|it| **it == old).for_each(|it| *it = new);
+}
+
+/// Puts an empty block on the edges from `from` to `to`, and returns it.
+pub(crate) fn split_edge(body: &mut Body, from: Block, to: Block) -> Block {
+    let (block, origin) = (body.add_block(), body[terminator(body, from)].origin);
+    Builder { origin, ..Builder::new(body, block) }.br(to);
+    redirect(body, from, to, block);
+    body.rename_predecessor(to, from, block);
+    block
+}
+
+/// Gives `sources` their own copy of `block`, which goes on to `target` if that is known. Only phis
+/// may use the block's values outside it.
+pub(crate) fn copy_block(
+    body: &mut Body,
+    block: Block,
+    sources: &[Block],
+    target: Option<Block>,
+) -> Block {
+    let copy = body.add_block();
+    let mut copies = FxHashMap::default();
+    for inst in body[block].insts.clone() {
+        let mut data = body[inst].clone();
+        if data.op == Op::Phi {
+            data.retain_incoming(|from| sources.contains(&from));
+            body[inst].retain_incoming(|from| !sources.contains(&from));
+        } else {
+            data.args.iter_mut().for_each(|arg| *arg = *copies.get(arg).unwrap_or(arg));
+        }
+        let value = body.add_value(data);
+        copies.insert(inst, value);
+        body[copy].insts.push(value);
+    }
+    if let Some(target) = target {
+        make_jump(body, terminator(body, copy), target);
+    }
+    for edge in 0..body.successors(copy).len() {
+        for phi in phis(body, body.successors(copy)[edge]) {
+            let value = incoming(body, phi, block);
+            body[phi].add_incoming(copy, *copies.get(&value).unwrap_or(&value));
+        }
+    }
+    sources.iter().for_each(|&source| redirect(body, source, block, copy));
+    copy
 }
 
 /// What a phi yields after the edge from `block`.

@@ -11,7 +11,6 @@ mod finish;
 
 mod integers;
 mod intrinsics;
-mod latches;
 mod memory;
 mod memory_intrinsics;
 mod parts;
@@ -20,9 +19,11 @@ mod scalarize;
 mod sweep;
 
 use census::Census;
-use dxil_ir::{Body, Builder, Diagnostic, Function, Global, Origin, Type};
+use dxil_ir::{
+    Body, Builder, Diagnostic, Function, Global, Origin, Type, print_function, verify_structure,
+};
 
-use crate::{Runner, convergence};
+use crate::{Runner, convergence, structure::structure};
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
 pub struct Options {
@@ -79,8 +80,8 @@ pub fn run(
 }
 
 /// Removes what only an optimiser has use for: `freeze`, `fneg`, `poison`, `unreachable`, and the
-/// undefined operations that the validator refuses, and gives each loop one way in and one
-/// back edge. It comes after the last folding, and expects blocks in reverse postorder.
+/// undefined operations that the validator refuses, and structures control flow.
+/// It comes after the last folding, and expects blocks in reverse postorder.
 ///
 /// Returns the global that the conditions of false back edges are read from, if any remain.
 pub fn finish(function: &mut Function, runner: &mut Runner<'_>) -> Option<Global> {
@@ -88,7 +89,12 @@ pub fn finish(function: &mut Function, runner: &mut Runner<'_>) -> Option<Global
         runner.run("clean up", function, crate::cleanup);
     }
     runner.run("finish", function, finish::finish);
-    runner.run("merge-latches", function, |function| latches::merge(&mut function.body));
+    runner.run("structure", function, |function| structure(&mut function.body));
+    if cfg!(debug_assertions)
+        && let Err(error) = verify_structure(function)
+    {
+        panic!("control flow is not structured: {error:?}\n{}", print_function(function));
+    }
     convergence::load_break_conditions(&mut function.body)
 }
 

@@ -4,6 +4,8 @@
 //! [`resolve_tokens`], [`optimize`], [`legalize`] and [`optimize`] again. Every pass is close to linear, and none
 //! recurses over control flow.
 
+#![deny(clippy::disallowed_methods)]
+
 mod census;
 mod convergence;
 mod dead_code;
@@ -18,6 +20,7 @@ mod precise;
 mod runner;
 mod simplify;
 mod slice;
+mod structure;
 
 pub use convergence::resolve_tokens;
 pub use pipeline::{

@@ -1,18 +1,18 @@
 //! Passes over natural loops, in a reducible function whose blocks are in reverse postorder.
 
 mod delete;
-mod exit_test;
 mod limit;
 mod policy;
+mod rotate;
 mod trips;
 mod unroll;
 
 pub(crate) use delete::delete_idle_loops;
 use dxil_ir::{Block, Body, Op, Predecessors, Value};
-pub(crate) use exit_test::separate_exit_tests;
 use la_arena::ArenaMap;
 pub(crate) use limit::apply_trip_limits;
 pub(crate) use policy::{unroll_loops, warn_of_rolled_loops};
+pub(crate) use rotate::rotate_loops;
 
 use crate::flow::{Order, terminator};
 

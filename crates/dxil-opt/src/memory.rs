@@ -10,7 +10,7 @@ mod split;
 mod tables;
 
 pub(crate) use dead_stores::remove_dead_stores;
-pub(crate) use demote::demote_escaping_values;
+pub(crate) use demote::{demote_escaping_values, demote_undominated_values};
 pub(crate) use globals::localize_globals;
 pub(crate) use promote::promote;
 pub(crate) use split::split_allocas;

@@ -247,6 +247,6 @@ impl<'a, 'b> Passes<'a, 'b> {
             || self.run("unroll", |body| {
                 loops::unroll_loops(body, symbols, constant_operands, &all, level)
             })
-            || self.run("exit-tests", |body| loops::separate_exit_tests(body, &all))
+            || self.run("rotate", |body| loops::rotate_loops(body, &all))
     }
 }

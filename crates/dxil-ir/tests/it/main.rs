@@ -2,3 +2,4 @@ mod dominators;
 mod errors;
 mod round_trip;
 mod split;
+mod structure;

@@ -8,7 +8,7 @@ use crate::{Config, operands, ops};
 /// An intrinsic that is still to become an op shows its operands only then.
 pub(super) fn required(body: &Body, inst: Value, config: &Config) -> Operands {
     let Some((op, operands)) = ops::as_op(body, inst) else {
-        return evaluated_input(body, inst).into_iter().collect();
+        return evaluated_input(body, inst).into_iter().chain(vertex(body, inst)).collect();
     };
     let has_fixed_offsets =
         (operands::is_sample(op) || op == Op::TextureLoad) && !config.at_least(ShaderModel::V6_7);
@@ -37,4 +37,12 @@ fn evaluated_input(body: &Body, inst: Value) -> Option<Value> {
     }
     let is_choice = matches!(body[input].op, IrOp::Select | IrOp::Phi | IrOp::Load { .. });
     is_choice.then_some(input)
+}
+
+fn vertex(body: &Body, inst: Value) -> Option<Value> {
+    let (IrOp::Dx(Dx::Evaluate), &[opcode, _, vertex]) = (body[inst].op, body[inst].call_args())
+    else {
+        return None;
+    };
+    (body.as_u32(opcode)? == Op::AttributeAtVertex.opcode()).then_some(vertex)
 }

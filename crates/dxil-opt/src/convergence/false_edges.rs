@@ -7,8 +7,8 @@ use dxil_ir::{
 use la_arena::ArenaMap;
 use rustc_hash::FxHashSet;
 
-use super::{communicating_loops, false_back_edge};
-use crate::flow::{make_jump, phis, redirect, terminator};
+use super::{communicating_loops, false_back_edge, has_variable_index};
+use crate::flow::{make_jump, phis, split_edge, terminator};
 
 /// Puts one on each way out of each loop that is `chosen`. The test in a loop's header or in its only
 /// latch needs none, since that block is in the loop for as long as there is a loop.
@@ -40,11 +40,10 @@ pub(super) fn add_false_back_edges(
 
 /// Returns the block that now stands between `from` and `to`.
 fn add_false_back_edge(body: &mut Body, from: Block, to: Block, header: Block) -> Block {
-    let (block, origin) = (body.add_block(), body[terminator(body, from)].origin);
-    redirect(body, from, to, block);
-    body.rename_predecessor(to, from, block);
+    let block = split_edge(body, from, to);
     phis(body, header).into_iter().for_each(|phi| body[phi].add_incoming(block, phi));
-    let mut b = Builder { origin, ..Builder::new(body, block) };
+    let jump = body[block].insts.remove(0);
+    let mut b = Builder { origin: body[jump].origin, ..Builder::new(body, block) };
     let leaves = b.inst(Op::Llvm(Llvm::Break), Type::I1, &[]);
     b.cond_br(leaves, to, header);
     block
@@ -63,7 +62,7 @@ pub(crate) fn drop_idle_back_edges(body: &mut Body) -> bool {
     let mut by_loop = ArenaMap::<Block, Vec<Block>>::new();
     let mut changed = false;
     for end in ends {
-        match loops.innermost(end).filter(|&it| communicates[it]) {
+        match loops.innermost(end) {
             Some(header) => by_loop.entry(header).or_default().push(end),
             None => changed |= drop_edge(body, end),
         }
@@ -71,13 +70,19 @@ pub(crate) fn drop_idle_back_edges(body: &mut Body) -> bool {
     for &header in loops.headers().iter().rev() {
         let Some(ends) = by_loop.get(header) else { continue };
         let cycle = true_cycle(body, &loops, &predecessors, header);
-        let mut holds_work = FxHashSet::default();
+        let is_work = if communicates[header] { is_work } else { has_variable_index };
+        let mut seen = FxHashSet::default();
         for &end in ends {
-            if !cycle.contains(&header)
-                || !follows_work(body, &predecessors, &cycle, &mut holds_work, end)
-            {
-                changed |= drop_edge(body, end);
+            let mut holds_work = false;
+            let mut pending = vec![end];
+            // What an earlier edge keeps in the loop needs no other.
+            while let Some(block) = pending.pop() {
+                if cycle.contains(&header) && !cycle.contains(&block) && seen.insert(block) {
+                    holds_work |= body[block].insts.iter().any(|&inst| is_work(body, inst));
+                    pending.extend(predecessors.of(block));
+                }
             }
+            changed |= !holds_work && drop_edge(body, end);
         }
     }
     if changed {
@@ -106,24 +111,6 @@ fn true_cycle(
         }
     }
     cycle
-}
-
-/// Whether there is work on the way from `cycle` to `end` that no earlier edge keeps in the loop.
-fn follows_work(
-    body: &Body,
-    predecessors: &Predecessors,
-    cycle: &FxHashSet<Block>,
-    seen: &mut FxHashSet<Block>,
-    end: Block,
-) -> bool {
-    let (mut pending, mut found) = (vec![end], false);
-    while let Some(block) = pending.pop() {
-        if !cycle.contains(&block) && seen.insert(block) {
-            found |= body[block].insts.iter().any(|&inst| is_work(body, inst));
-            pending.extend(predecessors.of(block));
-        }
-    }
-    found
 }
 
 /// Whether it can matter when `inst` runs, or with which other lanes.

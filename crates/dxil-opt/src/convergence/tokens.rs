@@ -1,12 +1,15 @@
 //! Replacing convergence tokens with control flow that says the same.
 
 use dxil_ir::{
-    Block, Body, Diagnostic, Dx, Flags, Function, IntPredicate, Llvm, LoopForest, Op, Rewrite,
-    Type, Value,
+    Block, Body, Constant, Diagnostic, Dx, Flags, Function, IntPredicate, Llvm, LoopForest, Op,
+    Rewrite, Type, Value,
 };
 use la_arena::ArenaMap;
 
-use super::{communicates, communicating_loops, false_edges::add_false_back_edges, is_wave_op};
+use super::{
+    communicates, communicating_loops, false_edges::add_false_back_edges, has_variable_index,
+    is_wave_op,
+};
 use crate::{Runner, flow};
 
 /// Removes the tokens of a function whose callees have been inlined. It comes before any folding.
@@ -14,36 +17,59 @@ pub fn resolve_tokens(
     function: &mut Function,
     runner: &mut Runner<'_>,
 ) -> Result<bool, Diagnostic> {
-    let body = &mut function.body;
-    let (mut has_tokens, mut has_communication) = (false, false);
-    for inst in body.insts() {
-        has_tokens |= body.ty(inst) == Type::TOKEN;
-        has_communication |= communicates(body, inst);
-    }
-    if !has_tokens {
+    let (body, constant_operands) = (&mut function.body, runner.constant_operands);
+    if !body.insts().any(|inst| body.ty(inst) == Type::TOKEN || body[inst].token().is_some()) {
         return Ok(false);
     }
+    let has_lost_loop = |&inst: &Value| {
+        body[inst]
+            .token()
+            .is_some_and(|it| body.as_constant(it).is_some_and(Constant::is_undefined))
+            && is_wave_op(body[inst].op)
+    };
+    let stray = body.insts().find(has_lost_loop);
+    if let Some(inst) = stray {
+        let message = "the convergence token of this wave operation is undefined";
+        let note = "LLVM has deleted the loop that chose its lanes; make the IR at `-O0`";
+        return Err(Diagnostic::error(function.place(inst), message).with_note(note));
+    }
+    let needs_own_trip = |body: &Body, inst: Value| {
+        let is_variable = |&operand: &Value| body.as_constant(operand).is_none();
+        matches!(body[inst].op, Op::Dx(_))
+            && (has_variable_index(body, inst)
+                || constant_operands(body, inst).iter().any(is_variable))
+    };
     body.sort_blocks();
-    let extends = has_communication && flow::has_loops(body);
+    let extends = flow::has_loops(body)
+        && body.insts().any(|inst| communicates(body, inst) || needs_own_trip(body, inst));
     if extends {
         runner.try_run("reducible", function, flow::make_reducible)?;
     }
     Ok(runner.run("convergence", function, |Function { body, .. }| {
         if extends {
-            extend_loops(body);
+            extend_loops(body, needs_own_trip);
         }
         remove_tokens(body);
         true
     }))
 }
 
-fn extend_loops(body: &mut Body) {
+fn extend_loops(body: &mut Body, needs_own_trip: impl Fn(&Body, Value) -> bool) {
     let last_uses = last_uses_outside_cycles(body);
-    let loops = LoopForest::extended(body, &body.predecessors(), |header| {
+    let predecessors = body.predecessors();
+    let cycles = LoopForest::new(body, &predecessors);
+    let loops = LoopForest::extended(body, &predecessors, |header| {
         last_uses.get(header).map_or(&[], Vec::as_slice)
     });
     mark_escaped_indices(body, &loops);
-    add_false_back_edges(body, &loops, &communicating_loops(body, &loops));
+    let mut chosen = communicating_loops(body, &loops);
+    for &block in &body.layout {
+        let is_leaving = loops.around(block).any(|header| !cycles.contains(header, block));
+        if is_leaving && body[block].insts.iter().any(|&it| needs_own_trip(body, it)) {
+            loops.around(block).for_each(|header| chosen[header] = true);
+        }
+    }
+    add_false_back_edges(body, &loops, &chosen);
 }
 
 /// For each header, the blocks outside its cycle that use its token. Each now ends with that use.

@@ -1,14 +1,13 @@
 //! Sending an edge straight to where a branch on a phi of constants will take it.
 //!
 //! Clang leaves a scope by storing a number and switching on it later, and inlined functions return
-//! flags that are tested at once. Threading takes away a point where lanes meet again, so it is done
-//! only where no convergent operation can follow.
+//! flags that are tested at once. A latch is left alone: threading its test would take
+//! code out of the loop.
 
-use dxil_ir::{Block, Body, Effects, Op, Predecessors, Value};
+use dxil_ir::{Block, Body, Op, Predecessors};
 use la_arena::ArenaMap;
-use rustc_hash::FxHashMap;
 
-use super::{Order, incoming, make_jump, phis, redirect, terminator};
+use super::{Order, copy_block, terminator};
 use crate::{fold::fold, memory::demote_escaping_values};
 
 /// Threading takes time in proportion to the square of this.
@@ -25,16 +24,14 @@ pub(crate) fn thread_jumps(body: &mut Body) -> bool {
         return false;
     }
     let (order, predecessors) = (Order::new(body), body.predecessors());
-    let before_convergent = before_convergent(body, &predecessors);
     let mut regions = ArenaMap::new();
     joins.retain_mut(|(join, routes)| {
-        routes.retain(|&(to, _)| {
-            !order.is_back_edge(*join, to) && predecessors.of(to).len() <= MAX_EDGES
-        });
+        routes.retain(|&(to, _)| predecessors.of(to).len() <= MAX_EDGES);
         let is_free =
             |&from: &Block| !order.is_back_edge(from, *join) && !regions.contains_idx(from);
         let is_chosen = !routes.is_empty()
-            && !before_convergent.contains_idx(*join)
+            && !body.successors(*join).iter().any(|&to| order.is_back_edge(*join, to))
+            && stays_structured(body, &predecessors, *join, routes)
             && predecessors.of(*join).iter().all(is_free);
         regions.extend(is_chosen.then_some((*join, *join)));
         is_chosen
@@ -44,7 +41,9 @@ pub(crate) fn thread_jumps(body: &mut Body) -> bool {
     }
     demote_escaping_values(body, &regions);
     for (join, routes) in joins {
-        routes.iter().for_each(|(target, sources)| copy_for(body, join, sources, *target));
+        routes
+            .iter()
+            .for_each(|(target, sources)| _ = copy_block(body, join, sources, Some(*target)));
     }
     body.sort_blocks();
     true
@@ -83,40 +82,16 @@ fn routes(body: &Body, block: Block) -> Option<Routes> {
     (!routes.is_empty()).then_some(routes)
 }
 
-/// The blocks from which a convergent operation can be reached.
-fn before_convergent(body: &Body, predecessors: &Predecessors) -> ArenaMap<Block, ()> {
-    let is_convergent = |&inst: &Value| body.effects(inst).contains(Effects::CONVERGENT);
-    let mut pending = body.layout.clone();
-    pending.retain(|&block| body[block].insts.iter().any(is_convergent));
-    let mut found = ArenaMap::new();
-    while let Some(block) = pending.pop() {
-        if found.insert(block, ()).is_none() {
-            pending.extend_from_slice(predecessors.of(block));
-        }
-    }
-    found
-}
-
-/// Gives `sources` their own copy of `join`, which jumps to `target`.
-fn copy_for(body: &mut Body, join: Block, sources: &[Block], target: Block) {
-    let block = body.add_block();
-    let mut copies = FxHashMap::default();
-    for inst in body[join].insts.clone() {
-        let mut data = body[inst].clone();
-        if data.op == Op::Phi {
-            data.retain_incoming(|from| sources.contains(&from));
-            body[inst].retain_incoming(|from| !sources.contains(&from));
-        } else {
-            data.args.iter_mut().for_each(|arg| *arg = *copies.get(arg).unwrap_or(arg));
-        }
-        let copy = body.add_value(data);
-        copies.insert(inst, copy);
-        body[block].insts.push(copy);
-    }
-    make_jump(body, terminator(body, block), target);
-    for phi in phis(body, target) {
-        let value = incoming(body, phi, join);
-        body[phi].add_incoming(block, *copies.get(&value).unwrap_or(&value));
-    }
-    sources.iter().for_each(|&source| redirect(body, source, join, block));
+/// Whether the flag that [`structure`](crate::structure) would need afterwards is no worse than the
+/// phi. That is so if no lane has to test it, or if no block comes to be entered from two places.
+fn stays_structured(
+    body: &Body,
+    predecessors: &Predecessors,
+    join: Block,
+    routes: &Routes,
+) -> bool {
+    let routed = |to: Block| routes.iter().find(|it| it.0 == to).map_or(0, |it| it.1.len());
+    let unknown = predecessors.of(join).len() - routes.iter().map(|it| it.1.len()).sum::<usize>();
+    let keeps_one_way_in = |&to: &Block| predecessors.of(to).len() > 1 || routed(to) == 0;
+    unknown == 0 || unknown == 1 && body.successors(join).iter().all(keeps_one_way_in)
 }

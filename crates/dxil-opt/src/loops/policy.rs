@@ -1,8 +1,6 @@
 //! Which loops are unrolled.
 
-use dxil_ir::{
-    Body, DataLayout, Diagnostic, Effects, Function, Md, MdNode, Op, Symbols, Table, Value,
-};
+use dxil_ir::{Body, DataLayout, Diagnostic, Function, Md, MdNode, Op, Symbols, Table, Value};
 use la_arena::ArenaMap;
 
 use super::{
@@ -112,12 +110,6 @@ fn limit(body: &Body, layout: DataLayout, it: &Loop, level: Level) -> Option<Tri
         return Some(DEMANDED);
     }
     if hint.is_some() || level == Level::Required {
-        return None;
-    }
-    // Once the loop is gone, nothing marks where the lanes that left it early meet the others.
-    let is_convergent = |inst| body.effects(inst).contains(Effects::CONVERGENT);
-    let leaves = |&&block: &&_| body.successors(block).iter().any(|&next| !it.contains(next));
-    if it.blocks.iter().filter(leaves).count() > 1 && it.insts(body).any(is_convergent) {
         return None;
     }
     let cost = it.insts(body).map(|inst| trips::cost(body, inst)).sum();

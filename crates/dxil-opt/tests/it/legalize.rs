@@ -11,7 +11,7 @@ fn legalized(text: &str) -> Result<(Function, Vec<Global>), String> {
     let (symbols, mut function) = (module.symbols(), module.functions.pop().unwrap());
     verify(&function).unwrap();
     let mut runner = Runner::new(&symbols);
-    dxil_opt::resolve_tokens(&mut function, &mut runner).unwrap();
+    dxil_opt::resolve_tokens(&mut function, &mut runner).map_err(|error| error.message)?;
     let result = legalize::run(&mut function, legalize::Options::default(), &mut runner);
     let globals = result.map_err(|error| error.message)?.globals;
     legalize::finish(&mut function, &mut runner);
@@ -172,6 +172,13 @@ fn only_a_wave_operation_of_the_loop_is_kept_in_it() {
     assert_eq!(branches("@llvm.dx.wave.reduce.sum.i32(i32 1)", "%trip"), 2);
     assert_eq!(branches("@llvm.dx.wave.reduce.sum.i32(i32 1)", "%entered"), 1);
     assert_eq!(branches("@llvm.dx.wave.getlaneindex()", "%trip"), 1);
+}
+
+#[test]
+fn a_wave_operation_whose_loop_is_gone_is_refused() {
+    let call = r#"@llvm.dx.wave.reduce.sum.i32(i32 1) [ "convergencectrl"(token poison) ]"#;
+    let error = legalized(&loop_left_through(call)).unwrap_err();
+    assert_eq!(error, "the convergence token of this wave operation is undefined");
 }
 
 #[test]

@@ -61,3 +61,20 @@ fn a_huge_array_is_not_taken_apart() {
     declare void @llvm.memset.p0.i32(ptr, i8, i32, i1)";
     assert_eq!(size(text), (1, 4));
 }
+
+#[test]
+fn many_ways_out_of_a_loop_take_one_test_each() {
+    let tests = repeat(3000, |n, next| {
+        format!(
+            "t{n}:\n%c{n} = call i1 @test()\nbr i1 %c{n}, label %x{n}, label %t{next}\n\
+             x{n}:\ncall void @wait()\nret void\n"
+        )
+    });
+    let text = format!(
+        "declare i1 @test()\ndeclare void @wait() convergent\n\
+         define void @f() {{\nbr label %t0\n{tests}t3000:\nbr label %t0\n}}"
+    );
+    let (mut module, _) = optimized(&text, Level::Full).unwrap();
+    crate::finish(&mut module);
+    assert!(module.functions[0].body.layout.len() <= 3 * 3000 + 4);
+}

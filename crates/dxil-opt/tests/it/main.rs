@@ -8,7 +8,7 @@ mod random_flow;
 
 use std::sync::Arc;
 
-use dxil_ir::{Diagnostic, Function, Module, Name, parse_module, verify};
+use dxil_ir::{Diagnostic, Function, Module, Name, parse_module, verify, verify_structure};
 use dxil_opt::{Level, Options, Runner, extract_tables, optimize, prepare};
 
 /// Optimises every function. Callees come first in the text, and `@main` owns the globals.
@@ -31,4 +31,14 @@ fn optimized(text: &str, level: Level) -> Result<(Module, Vec<Diagnostic>), Diag
     }
     module.globals.append(&mut tables);
     Ok((module, warnings))
+}
+
+/// Takes the step after the last optimisation, which structures control flow.
+fn finish(module: &mut Module) {
+    let symbols = module.symbols();
+    for function in &mut module.functions {
+        module.globals.extend(dxil_opt::legalize::finish(function, &mut Runner::new(&symbols)));
+        verify_structure(function).unwrap();
+        function.body.compact();
+    }
 }

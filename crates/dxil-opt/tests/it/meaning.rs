@@ -6,14 +6,16 @@ use dxil_ir::{Dialect, Linkage, Module, Type, parse_module, print_module};
 use dxil_opt::Level;
 use dxil_testkit::{Tool, process};
 
-use crate::optimized;
+use crate::{finish, optimized};
 
 const INPUTS: [i32; 7] = [0, 1, 2, 7, -1, 0x1234_5678, -77_777];
 
 /// Runs the exported functions of type `i32 (i32, i32)`, and returns how many results it compared.
 pub fn assert_same_results(text: &str) -> usize {
     let Some(before) = results(parse_module(text).unwrap()) else { return 0 };
-    let after = results(optimized(text, Level::Full).unwrap().0).unwrap();
+    let mut module = optimized(text, Level::Full).unwrap().0;
+    finish(&mut module);
+    let after = results(module).unwrap();
     assert_eq!(before.lines().count(), after.lines().count());
     before.lines().zip(after.lines()).for_each(|(before, after)| assert_eq!(before, after));
     before.lines().count()

@@ -11,7 +11,7 @@ use dxil_opt::Level;
 use dxil_testkit::files;
 use expect_test::expect_file;
 
-use crate::{meaning::assert_same_results, optimized};
+use crate::{finish, meaning::assert_same_results, optimized};
 
 fn cases() -> impl Iterator<Item = (PathBuf, String)> {
     let paths = files(&Path::new(env!("CARGO_MANIFEST_DIR")).join("tests/passes"), "ll");
@@ -23,7 +23,10 @@ fn output_is_as_recorded() {
     for (path, text) in cases() {
         let level =
             if text.starts_with("; Level: required") { Level::Required } else { Level::Full };
-        let (module, warnings) = optimized(&text, level).unwrap();
+        let (mut module, warnings) = optimized(&text, level).unwrap();
+        if text.starts_with("; Level: finished") {
+            finish(&mut module);
+        }
         let exported =
             module.functions.iter().filter(|it| it.signature.linkage == Linkage::External);
         let mut output: Vec<_> = exported.map(print_function).collect();

@@ -92,22 +92,24 @@ done:
   ret void
 }
 
-define void @nothing_is_threaded_before_a_barrier(i1 %c) {
+; Threading would enter `use` from two places, and structuring would then bring the flag back.
+define void @either_keeps_its_flag(i1 %c) {
 entry:
-  br i1 %c, label %set, label %join
-set:
-  call void @effect(i32 1)
+  br i1 %c, label %join, label %ask
+ask:
+  %answer = call i1 @test()
   br label %join
 join:
-  %flag = phi i1 [ true, %set ], [ false, %entry ]
+  %flag = phi i1 [ true, %entry ], [ %answer, %ask ]
   br i1 %flag, label %use, label %done
 use:
   call void @effect(i32 2)
   br label %done
 done:
-  call void @llvm.dx.group.memory.barrier.with.group.sync()
   ret void
 }
+
+declare i1 @test()
 
 define i32 @wave_op_keeps_its_lanes(i32 %x, i1 %c) {
 entry:

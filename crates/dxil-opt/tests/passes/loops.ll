@@ -93,22 +93,17 @@ done:
   ret i32 %y
 }
 
-define i32 @exit_in_a_switch(i32 %x, i32 %y) {
+define i32 @rotated(i32 %x, i32 %y) {
 entry:
-  %start = and i32 %x, 3
+  %count = and i32 %y, 7
   br label %loop
 loop:
-  %i = phi i32 [ %start, %entry ], [ %next, %latch ]
-  %sum = phi i32 [ %y, %entry ], [ %new, %latch ]
-  switch i32 %i, label %latch [ i32 4, label %done  i32 1, label %one  i32 2, label %two ]
-one:
-  %doubled = shl i32 %sum, 1
-  br label %latch
-two:
-  %squared = mul i32 %sum, %sum
-  br label %latch
-latch:
-  %new = phi i32 [ %sum, %loop ], [ %doubled, %one ], [ %squared, %two ]
+  %i = phi i32 [ 0, %entry ], [ %next, %body ]
+  %sum = phi i32 [ %x, %entry ], [ %new, %body ]
+  %more = icmp ult i32 %i, %count
+  br i1 %more, label %body, label %done
+body:
+  %new = mul i32 %sum, %sum
   %next = add i32 %i, 1
   br label %loop
 done:
