@@ -13,7 +13,7 @@ pub const TEST_USAGE: &str = "[ARGUMENTS OF cargo test]
 
 pub const USAGE: &str = "
     Checks formatting, lints and packaging, does what `cross` and `test` do, then compares the pipelines
-    with DXC's in the interpreter, and runs 100 random HLSL programs and 200 random IR functions.";
+    with DXC's in the interpreter, and runs 200 random HLSL programs and 200 random IR functions.";
 
 const LINT: [&str; 4] = ["--all-targets", "--", "-D", "warnings"];
 
@@ -39,6 +39,7 @@ pub fn run(args: Arguments) -> Result<()> {
     let shaders = checkout().join("testdata/pipelines").into();
     let options = ["--run", "--steps", "1000000"].map(Into::into);
     corpus::run(Arguments::from_vec([&[shaders], &options[..]].concat()))?;
+    fuzz::flow(Arguments::from_vec(Vec::new()))?;
     fuzz::hlsl(Arguments::from_vec(Vec::new()))?;
     fuzz::ir(Arguments::from_vec(vec!["--count".into(), "200".into()]))
 }

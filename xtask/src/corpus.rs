@@ -5,6 +5,7 @@ pub mod discover;
 mod jobs;
 mod reflection;
 mod run;
+mod translation;
 
 use std::collections::BTreeSet;
 use std::fs;
@@ -29,6 +30,7 @@ pub const USAGE: &str = "(DIR | JOBS) [OPTIONS]
     from a ShaderMake .cfg, a RUN line or a case's header; without those, the entry points are
     found in the source.
     --run            also runs both containers on made-up inputs, and compares what they write
+    --translate      also counts dxil-spirv's failures and warnings, for our containers and DXC's
     --steps N        about how many instructions to run for each entry point (20000000)
     --seed N         other inputs
     -I DIR           a folder of included files
@@ -47,6 +49,7 @@ pub fn run(mut args: Arguments) -> Result<()> {
     let filter: String = args.opt_value_from_str("--filter")?.unwrap_or_default();
     let only_failed = args.contains("--failed");
     let refused = args.contains("--refused");
+    let translates = args.contains("--translate");
     let compiler = compiler::choice(&mut args)?;
     let control: Build = args.opt_value_from_str("--control")?.unwrap_or(Build::Usual);
     let subject: Option<Build> = args.opt_value_from_str("--subject")?;
@@ -106,6 +109,10 @@ pub fn run(mut args: Arguments) -> Result<()> {
             (Vec::from_iter(built.into_iter().map(Result::ok)), tally.ensure_no_faults())
         }
     };
+    let translated = match translates {
+        true => translation::compare(&compilations, &containers),
+        false => Ok(()),
+    };
     if runs && !refused {
         let is_second = |build: &Build| *build != control && Some(*build) != subject;
         let runner = Runner {
@@ -120,7 +127,7 @@ pub fn run(mut args: Arguments) -> Result<()> {
             .filter_map(|(job, it)| Some((job, it.as_deref()?)));
         runner.judge(&Vec::from_iter(shaders), &folder.with_extension("run.log"))?;
     }
-    verdict
+    verdict.and(translated)
 }
 
 /// Leaves a container in `folder`, for whoever looks into a failure.

@@ -1,4 +1,4 @@
-//! `cargo xtask fuzz` and `cargo xtask difftest`, which `dev/dxil-fuzz` carries out.
+//! `cargo xtask flow`, `fuzz` and `difftest`, which `dev/dxil-fuzz` carries out.
 
 use std::process::Command;
 
@@ -6,6 +6,11 @@ use anyhow::Result;
 use pico_args::Arguments;
 
 use crate::{compiler, execute};
+
+pub const FLOW_USAGE: &str = "[--programs N] [--first SEED] [--dxc] [--compiler PATH]
+    Runs N random programs (100) that are rich in loops, switches and early exits, at -O3 and -Od.
+    One that is wrong, or that dxil-spirv warns of, is left in target/fuzz as a test case.
+    --dxc also counts those that run right when DXC compiles them.";
 
 pub const HLSL_USAGE: &str = "[--programs N] [--first SEED] [--reduce] [--compiler PATH]
     Runs N random HLSL programs (100) as we and DXC compile them, and compares the buffers.
@@ -18,6 +23,10 @@ pub const IR_USAGE: &str = "[--seed FIRST] [--count N] [--compiler PATH] [--host
     is named. --host checks only the passes from IR to IR, with lli alone. --passes prints the
     share of the functions that each pass changes. --print shows function FIRST as a shader, or
     for lli after N steps of passes.";
+
+pub fn flow(args: Arguments) -> Result<()> {
+    run("flow", args)
+}
 
 pub fn hlsl(args: Arguments) -> Result<()> {
     run("hlsl", args)

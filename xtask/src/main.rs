@@ -42,6 +42,7 @@ const TASKS: &[Task] = &[
     Task { name: "bench", usage: bench::USAGE, run: bench::run },
     Task { name: "gen-library", usage: gen_library::USAGE, run: gen_library::run },
     Task { name: "gen-project", usage: gen_project::USAGE, run: gen_project::run },
+    Task { name: "flow", usage: fuzz::FLOW_USAGE, run: fuzz::flow },
     Task { name: "fuzz", usage: fuzz::HLSL_USAGE, run: fuzz::hlsl },
 ];
 

@@ -1,7 +1,8 @@
-//! `dxil-fuzz (hlsl | ir) COMPILER FOLDER [OPTIONS]`: the program behind `cargo xtask fuzz` and
-//! `cargo xtask difftest`, which list the options. Shaders that fail are left in the folder.
+//! `dxil-fuzz (flow | hlsl | ir) COMPILER FOLDER [OPTIONS]`: the program behind `cargo xtask flow`, `fuzz`
+//! and `difftest`, which list the options. Shaders that fail are left in the folder.
 
 mod campaign;
+mod flow;
 mod hlsl;
 mod ir;
 mod subject;
@@ -22,6 +23,7 @@ fn main() -> Result<()> {
     std::fs::create_dir_all(&folder)?;
     let subject = Subject { compiler, folder };
     match &*language {
+        "flow" => flow::run(args, &subject),
         "hlsl" => hlsl::run(args, &subject),
         "ir" => ir::run(args, &subject),
         _ => bail!("there is no generator of `{language}`"),

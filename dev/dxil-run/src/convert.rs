@@ -1,6 +1,6 @@
 //! DXIL to SPIR-V, by dxil-spirv. Each range of registers becomes the next binding of set 0.
 
-use std::ffi::{CStr, c_void};
+use std::ffi::{CStr, c_char, c_void};
 use std::ptr;
 
 use anyhow::{Context, Result, bail, ensure};
@@ -46,17 +46,39 @@ pub enum Kind {
 struct Remapper<'a> {
     ranges: Vec<Range>,
     attributes: &'a [Attribute],
+    /// What a resource counts as if it is of a kind that cannot be bound.
+    other_kind: Option<Kind>,
 }
 
 pub fn convert(job: &Job) -> Result<Program> {
     let attributes = match &job.work {
-        Work::Dispatch(_) => &[][..],
+        Work::Dispatch(_) | Work::Translate => &[][..],
         Work::Draw(draw) => &draw.attributes,
     };
-    let mut remapper = Remapper { ranges: Vec::new(), attributes };
+    let mut remapper = Remapper { ranges: Vec::new(), attributes, other_kind: None };
     let mut patch_offset = 0;
-    let shaders = job.shaders.iter().map(|dxil| shader(dxil, &mut remapper, &mut patch_offset));
+    let shaders = job.shaders.iter().map(|container| {
+        let (kind, spirv) = translate(container, &mut remapper, &mut patch_offset)?;
+        Ok(Shader { stage: stage(kind)?, spirv })
+    });
     Ok(Program { shaders: shaders.collect::<Result<_>>()?, ranges: remapper.ranges })
+}
+
+/// What dxil-spirv logs as it translates the shaders.
+pub fn warnings(job: &Job) -> Result<Vec<String>> {
+    unsafe extern "C" fn log(lines: *mut c_void, _: dxil_spv_log_level, text: *const c_char) {
+        let (lines, text) = unsafe { (&mut *lines.cast::<Vec<String>>(), CStr::from_ptr(text)) };
+        lines.push(text.to_string_lossy().trim_end().into());
+    }
+    let mut lines = Vec::<String>::new();
+    unsafe { dxil_spv_set_thread_log_callback(Some(log), ptr::from_mut(&mut lines).cast()) };
+    let mut remapper =
+        Remapper { ranges: Vec::new(), attributes: &[], other_kind: Some(Kind::Typed) };
+    let result =
+        job.shaders.iter().try_for_each(|it| translate(it, &mut remapper, &mut 0).map(drop));
+    unsafe { dxil_spv_set_thread_log_callback(None, ptr::null_mut()) };
+    result.with_context(|| lines.join("\n"))?;
+    Ok(lines)
 }
 
 impl Program {
@@ -69,14 +91,18 @@ impl Program {
 }
 
 /// A failure leaks the converter. The process is not used again after one.
-fn shader(container: &[u8], remapper: &mut Remapper, patch_offset: &mut u32) -> Result<Shader> {
+fn translate(
+    container: &[u8],
+    remapper: &mut Remapper,
+    patch_offset: &mut u32,
+) -> Result<(dxil_spv_shader_stage, Vec<u32>)> {
     let (mut blob, mut converter) = (ptr::null_mut(), ptr::null_mut());
     let mut compiled = dxil_spv_compiled_spirv::default();
     let data = ptr::from_mut(remapper).cast();
     unsafe {
         check(dxil_spv_parse_dxil_blob(container.as_ptr().cast(), container.len(), &mut blob))
             .context("cannot read the container")?;
-        let stage = stage(dxil_spv_parsed_blob_get_shader_stage(blob))?;
+        let stage = dxil_spv_parsed_blob_get_shader_stage(blob);
         check(dxil_spv_create_converter(blob, &mut converter))?;
         set_options(converter);
         dxil_spv_converter_set_srv_remapper(converter, Some(remap_srv), data);
@@ -84,7 +110,7 @@ fn shader(container: &[u8], remapper: &mut Remapper, patch_offset: &mut u32) -> 
         dxil_spv_converter_set_cbv_remapper(converter, Some(remap_cbv), data);
         dxil_spv_converter_set_sampler_remapper(converter, Some(remap_sampler), data);
         dxil_spv_converter_set_vertex_input_remapper(converter, Some(remap_vertex_input), data);
-        if stage == vk::ShaderStageFlags::TESSELLATION_EVALUATION {
+        if stage == dxil_spv_shader_stage_DXIL_SPV_STAGE_DOMAIN {
             dxil_spv_converter_set_patch_location_offset(converter, *patch_offset);
         }
         check(dxil_spv_converter_run(converter)).context("cannot convert the program")?;
@@ -93,7 +119,7 @@ fn shader(container: &[u8], remapper: &mut Remapper, patch_offset: &mut u32) -> 
         let spirv = std::slice::from_raw_parts(compiled.data.cast(), compiled.size / 4).to_vec();
         dxil_spv_converter_free(converter);
         dxil_spv_parsed_blob_free(blob);
-        Ok(Shader { stage, spirv })
+        Ok((stage, spirv))
     }
 }
 
@@ -181,11 +207,11 @@ unsafe fn assign(
     declared: &dxil_spv_d3d_binding,
     out: &mut dxil_spv_vulkan_binding,
 ) -> dxil_spv_bool {
-    let Some(kind) = kind else {
+    let Remapper { ranges, other_kind, .. } = unsafe { &mut *data.cast::<Remapper>() };
+    let Some(kind) = kind.or(*other_kind) else {
         eprintln!("resources of kind {} are not run", declared.kind);
         return 0;
     };
-    let ranges = unsafe { &mut (*data.cast::<Remapper>()).ranges };
     let space = declared.register_space;
     let first = if space == HEAP { 0 } else { declared.register_index };
     let size = Some(declared.range_size).filter(|&size| size != u32::MAX);

@@ -29,10 +29,12 @@ fn main() -> Result<()> {
     let loader = std::env::args_os().nth(1).context("usage: dxil-run LIBVULKAN")?;
     let gpu = Gpu::open(&loader)?;
     while let Ok(job) = receive_bytes(&mut stdin()) {
-        let reply = match run(&gpu, &Job::deserialize_bin(&job)?) {
-            Ok(outcome) => Reply::Done(outcome),
-            Err(error) => Reply::Failed(format!("{error:#}")),
+        let job = Job::deserialize_bin(&job)?;
+        let reply = match &job.work {
+            Work::Dispatch(_) | Work::Draw(_) => run(&gpu, &job).map(Reply::Done),
+            Work::Translate => convert::warnings(&job).map(Reply::Translated),
         };
+        let reply = reply.unwrap_or_else(|error| Reply::Failed(format!("{error:#}")));
         send_bytes(&mut stdout(), &reply.serialize_bin())?;
     }
     Ok(())
@@ -45,13 +47,14 @@ fn run(gpu: &Gpu, job: &Job) -> Result<Outcome> {
     let frame = Frame::begin(gpu)?;
     let mut resources = Resources::new(&frame, &job.bindings, program.has_64_bit_images());
     let bind_point = match job.work {
-        Work::Dispatch(_) => vk::PipelineBindPoint::COMPUTE,
         Work::Draw(_) => vk::PipelineBindPoint::GRAPHICS,
+        _ => vk::PipelineBindPoint::COMPUTE,
     };
     let layout = descriptors::bind(&frame, &program.ranges, &mut resources, bind_point)?;
     let targets = match &job.work {
         Work::Dispatch(groups) => dispatch(&frame, &program, layout, *groups).map(|()| vec![])?,
         Work::Draw(draw) => draw::draw(&frame, &program, layout, draw)?,
+        Work::Translate => Vec::new(),
     };
     for image in resources.images().chain(&targets) {
         image.download(&frame);

@@ -23,6 +23,8 @@ pub struct Job {
 pub enum Work {
     Dispatch([u32; 3]),
     Draw(Draw),
+    /// Only make SPIR-V of the shaders, which may be of any stage.
+    Translate,
 }
 
 #[derive(Clone, Debug, SerBin, DeBin)]
@@ -173,6 +175,8 @@ pub enum Reply {
     Converted,
     Done(Outcome),
     Failed(String),
+    /// The answer to [`Work::Translate`]: what dxil-spirv warned of.
+    Translated(Vec<String>),
 }
 
 impl Job {

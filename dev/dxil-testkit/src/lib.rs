@@ -31,7 +31,7 @@ use std::path::{Path, PathBuf};
 pub use case::{Case, Expect};
 pub use compiler::{CompileError, Compiler};
 pub use dxil_testkit_macros::test;
-pub use runner::{RunError, run, run_words};
+pub use runner::{RunError, run, run_words, translate};
 pub use tool::{TOOLS_VARIABLE, Tool, checkout, skip_reason, stamps_dir, tools_dir};
 
 /// The files under `folder` with the given extension, sorted.

@@ -6,15 +6,15 @@ use std::sync::mpsc::RecvTimeoutError;
 
 use nanoserde::{DeBin, SerBin};
 
-use crate::job::{Job, Outcome, Reply};
+use crate::job::{Job, Outcome, Reply, Work};
 use crate::process::TIME_LIMIT;
 use crate::server::Pool;
 use crate::{Case, Error, Tool, tools_dir};
 
-/// Why a job gave no result. None of these shows by itself that the container is wrong.
+/// Why a job gave no result. It is the container's fault unless DXC's container shares it.
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub enum RunError {
-    /// dxil-spirv refused a container, or crashed on it. Some valid control flow does that.
+    /// dxil-spirv refused a container, or crashed on it.
     Convert(String),
     /// lavapipe refused the work, or crashed.
     Driver(String),
@@ -23,6 +23,23 @@ pub enum RunError {
 
 /// Runs a job on lavapipe. Waves have 8 lanes. Needs [`Tool::Runner`].
 pub fn run(job: &Job) -> Result<Outcome, RunError> {
+    match last_reply(job)? {
+        Reply::Done(outcome) => Ok(outcome),
+        _ => Err(RunError::Driver("the job has nothing to run".into())),
+    }
+}
+
+/// What dxil-spirv warns of as it translates a container of any stage. Needs [`Tool::Runner`].
+pub fn translate(container: &[u8]) -> Result<Vec<String>, RunError> {
+    let job =
+        Job { shaders: vec![container.to_vec()], work: Work::Translate, bindings: Vec::new() };
+    match last_reply(&job)? {
+        Reply::Translated(warnings) => Ok(warnings),
+        _ => Err(RunError::Convert("the runner gave no translation".into())),
+    }
+}
+
+fn last_reply(job: &Job) -> Result<Reply, RunError> {
     static SERVERS: Pool = Pool::new(command);
     let server =
         SERVERS.ask(&job.serialize_bin()).map_err(|it| RunError::Driver(it.to_string()))?;
@@ -33,9 +50,9 @@ pub fn run(job: &Job) -> Result<Outcome, RunError> {
         };
         match server.reply().map(decode) {
             Ok(Reply::Converted) => blame = RunError::Driver,
-            Ok(Reply::Done(outcome)) => {
+            Ok(reply @ (Reply::Done(_) | Reply::Translated(_))) => {
                 SERVERS.keep(server);
-                return Ok(outcome);
+                return Ok(reply);
             }
             Ok(Reply::Failed(reason)) => return Err(blame(format!("{reason}\n{}", server.stop()))),
             Err(RecvTimeoutError::Disconnected) => {
