@@ -56,6 +56,9 @@ pub struct Excerpt {
 impl<P> Diagnostic<P> {
     pub const UNSUPPORTED: &'static str = "unsupported";
 
+    /// The flag of warnings about what DXC ignores in silence. `-WX` leaves them warnings.
+    pub const NO_EFFECT: &'static str = "no-effect";
+
     /// An error about what DXC accepts and this compiler lacks.
     pub fn unsupported(place: P, message: impl Into<String>) -> Self {
         Diagnostic { flag: Some(Self::UNSUPPORTED), ..Self::error(place, message) }

@@ -29,7 +29,7 @@ use rustc_hash::FxHashMap;
 use self::call::Call;
 pub(crate) use self::call::emit;
 pub(crate) use self::fold::fold;
-pub(crate) use self::handle::{bind, bind_cbuffer, from_heap, handle_type};
+pub(crate) use self::handle::{bind, bind_cbuffer, from_heap, handle_type, qualify};
 pub(crate) use self::math::discard;
 use self::ops::Ir;
 use self::pattern::Class;

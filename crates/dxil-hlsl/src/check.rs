@@ -15,16 +15,19 @@ mod global;
 mod initializer;
 mod mangle;
 mod member;
+mod modifier;
 mod operator;
 mod overload;
 mod predefined;
 mod record;
+mod redeclaration;
 mod scope;
 mod separate;
 mod signature;
 mod specialisation;
 mod stage;
 mod stmt;
+mod switch;
 mod template;
 mod ty;
 mod variable_template;
@@ -53,6 +56,7 @@ const MAX_DEPTH: u32 = 4096;
 /// How many one declaration may lead to. Default arguments that call one another multiply them.
 const MAX_STEPS: u32 = 1 << 18;
 const MAX_ERRORS: usize = 50;
+const NO_EFFECT: &str = Diagnostic::<()>::NO_EFFECT;
 
 pub(crate) fn check(unit: &Unit, options: &Options) -> (Program, Vec<Diagnostic<Place>>) {
     let bodies = Bodies::new();
@@ -124,6 +128,7 @@ struct Frame {
     block_start: usize,
     can_break: bool,
     can_continue: bool,
+    labels: Option<switch::Labels>,
 }
 
 #[derive(Clone, Copy, Debug)]

@@ -48,6 +48,24 @@ impl Program {
         let fields = self.types[id].fields.iter().map(|field| field.ty);
         fields.eq(parts.iter().map(|part| part.ty)).then_some(parts)
     }
+
+    /// What the declaration of a variable, a field or a result says, for it and for its elements.
+    pub fn qualifiers(&self, value: &Expr, body: &Body) -> Qualifiers {
+        match (&value.kind, value.whole().map(|whole| whole.ty)) {
+            (&ExprKind::Local(local), _) => body.locals[local].qualifiers,
+            (&ExprKind::Global(global), _) => self.globals[global].qualifiers,
+            (&ExprKind::Field(_, index), Some(Type::Struct(id))) => {
+                self.types[id].fields[index].qualifiers
+            }
+            (&ExprKind::Call(function, _), _) if !value.ty.is_aggregate() => {
+                let Qualifiers { coherent, reorder_coherent, norm, .. } =
+                    self.functions[function].qualifiers;
+                Qualifiers { coherent, reorder_coherent, norm, ..Qualifiers::default() }
+            }
+            (ExprKind::Element(array, _), Some(Type::Array(_))) => self.qualifiers(array, body),
+            _ => Qualifiers::default(),
+        }
+    }
 }
 
 pub(crate) struct Entry {
@@ -75,6 +93,8 @@ pub(crate) struct Port {
 pub(crate) struct Wire {
     pub scalar: Scalar,
     pub source: Source,
+    /// `-precise-output` names its semantic.
+    pub is_precise: bool,
 }
 
 #[derive(Clone, Copy)]
@@ -103,9 +123,11 @@ pub(crate) struct Function {
     /// A method's first is `this`.
     pub params: Vec<Param>,
     pub result: Type,
-    pub precise: bool,
+    /// Of the result.
+    pub qualifiers: Qualifiers,
     /// Seen from outside the module: exported, or declared and left for the linker.
     pub is_external: bool,
+    pub is_noinline: bool,
     pub body: Option<Body>,
     pub at: Place,
 }
@@ -194,6 +216,8 @@ pub(crate) enum Stmt {
     If { condition: Expr, then: Vec<Stmt>, otherwise: Vec<Stmt>, hint: Option<BranchHint> },
     Loop(Box<Loop>),
     Switch { value: Expr, cases: Vec<Case>, hint: Option<BranchHint> },
+    /// Within a `switch` under examination, which then sorts its statements into cases.
+    Label(usize),
     Break,
     Continue,
     Discard(Place),
@@ -204,6 +228,7 @@ pub(crate) enum Stmt {
 pub(crate) enum BranchHint {
     Branch = 1,
     Flatten = 2,
+    ForceCase = 5,
 }
 
 pub(crate) struct Loop {
@@ -275,6 +300,8 @@ pub(crate) enum ExprKind {
     Append(Box<Expr>, Option<Box<Expr>>),
     /// To another scalar type or shape, or between aggregates leaf by leaf.
     Convert(Box<Expr>),
+    /// A variable under a cast that is written through: the cast's leaves are its first ones.
+    Cast(Box<Expr>),
     /// The leaves of all the parts, each converted to the leaf that it fills.
     Compose(Vec<Expr>),
     Unary(UnaryOp, Box<Expr>),
@@ -336,7 +363,8 @@ impl Expr {
     }
 
     /// As in C++, `++x` and `x = y` stand for `x`. Where finding `x` has effects, they stay values.
-    pub fn into_target(self) -> Expr {
+    pub fn into_target(mut self) -> Expr {
+        self.write_through_cast();
         let (ExprKind::Assign(target, _) | ExprKind::Update { target, yields_old: false, .. }) =
             &self.kind
         else {
@@ -347,8 +375,37 @@ impl Expr {
         Expr::new(ExprKind::Comma(Box::new(self), Box::new(target)), ty, at)
     }
 
+    fn write_through_cast(&mut self) {
+        let is_aggregate = self.ty.is_aggregate();
+        match &mut self.kind {
+            ExprKind::Field(whole, _)
+            | ExprKind::Bits(whole, _)
+            | ExprKind::Element(whole, _)
+            | ExprKind::Swizzle(whole, _) => whole.write_through_cast(),
+            ExprKind::Convert(whole) if is_aggregate || whole.ty.is_aggregate() => {
+                whole.write_through_cast();
+                let nothing = Expr::constant(0, Type::Void, self.at);
+                self.kind = ExprKind::Cast(Box::new(std::mem::replace(whole, nothing)));
+            }
+            _ => {}
+        }
+    }
+
+    /// Whether evaluating it may do more than read.
+    pub fn has_effects(&self) -> bool {
+        use ExprKind::*;
+        match &self.kind {
+            Constant(_) | Local(_) | Global(_) | Input(_) => false,
+            Field(it, _) | Bits(it, _) | Swizzle(it, _) | Contents(it) => it.has_effects(),
+            Convert(it) | Cast(it) | Unary(_, it) => it.has_effects(),
+            Element(a, b) | Record(a, b) | Binary(_, a, b) => a.has_effects() || b.has_effects(),
+            Compose(parts) => parts.iter().any(Expr::has_effects),
+            _ => true,
+        }
+    }
+
     /// The part of a variable that this names, if it is the same one each time.
-    fn fixed_place(&self) -> Option<&Expr> {
+    pub fn fixed_place(&self) -> Option<&Expr> {
         match &self.kind {
             ExprKind::Local(_) | ExprKind::Global(_) => Some(self),
             ExprKind::Comma(_, last) => last.fixed_place(),
@@ -366,7 +423,8 @@ impl Expr {
             ExprKind::Field(whole, _)
             | ExprKind::Bits(whole, _)
             | ExprKind::Element(whole, _)
-            | ExprKind::Swizzle(whole, _) => Some(whole),
+            | ExprKind::Swizzle(whole, _)
+            | ExprKind::Cast(whole) => Some(whole),
             _ => None,
         }
     }

@@ -41,6 +41,10 @@ pub struct Options {
     pub denorm: Option<String>,
     /// The hint for branches that have none: `-Gfp` prefers flow control, and `-Gfa` avoids it.
     pub prefer_flow_control: Option<bool>,
+    /// `-precise-output`: semantics, in any case.
+    pub precise_outputs: Vec<String>,
+    /// `-flegacy-resource-reservation`: a written register is kept free even if nothing uses it.
+    pub legacy_resource_reservation: bool,
     /// Also check the declarations and bodies that nothing reaches.
     pub check_all: bool,
 }
@@ -67,6 +71,8 @@ impl Default for Options {
             validator_version: None,
             denorm: None,
             prefer_flow_control: None,
+            precise_outputs: Vec::new(),
+            legacy_resource_reservation: false,
             check_all: false,
         }
     }

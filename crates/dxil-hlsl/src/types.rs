@@ -41,6 +41,8 @@ pub(crate) struct Struct {
     /// Whether `fields` is known yet.
     pub is_complete: bool,
     pub is_interface: bool,
+    /// It has no name, not even that of a `typedef`.
+    pub is_unnamed: bool,
     /// Declared with `class`, which only mangled names show.
     pub is_class: bool,
     /// If so, it is the first field.
@@ -55,6 +57,14 @@ pub(crate) struct Field {
     pub name: Name,
     pub ty: Type,
     pub qualifiers: Qualifiers,
+    /// It is the integer that holds some bit fields, and has the name of the first.
+    pub holds_bits: bool,
+}
+
+impl Field {
+    pub fn new(name: Name, ty: Type, qualifiers: Qualifiers) -> Field {
+        Field { name, ty, qualifiers, holds_bits: false }
+    }
 }
 
 #[derive(Debug)]
@@ -70,6 +80,7 @@ pub(crate) struct Qualifiers {
     pub is_const: bool,
     pub precise: bool,
     pub coherent: bool,
+    pub reorder_coherent: bool,
     /// Of the matrices in it or in its elements. `None` leaves it to the default.
     pub row_major: Option<bool>,
     pub norm: Option<Norm>,
@@ -100,6 +111,7 @@ pub(crate) struct Contents {
     pub has_number: bool,
     /// Whether a field at any depth is `precise`.
     pub has_precise: bool,
+    pub has_bit_field: bool,
     /// How many of the leaves are objects, where an array without a length has one element.
     pub object_fields: u32,
 }
@@ -201,6 +213,7 @@ impl Types {
             contents.has_array |= inner.has_array;
             contents.has_number |= inner.has_number;
             contents.has_precise |= inner.has_precise || field.qualifiers.precise;
+            contents.has_bit_field |= inner.has_bit_field || field.holds_bits;
             contents.object_fields = contents.object_fields.saturating_add(inner.object_fields);
         }
         let declared = std::mem::take(&mut self.structs[id]);

@@ -139,15 +139,16 @@ fn attachment(given: Attachment, inst: &ValueData) -> Option<Attachment> {
     (is_kept && is_plain_data(node)).then_some(given)
 }
 
-/// Clang's `[branch]` is 1 and its `[flatten]` 2, as in DXIL.
+/// Clang's `[branch]` is 1 and its `[flatten]` 2, as in DXIL, where `[forcecase]` is 5.
 fn control_flow_hint(node: &MdNode) -> Option<Attachment> {
     const KIND: &str = "dx.controlflow.hints";
-    let hint = node.operand(1)?.as_u32().filter(|hint| (1..=2).contains(hint))?;
-    static HINTS: LazyLock<[Attachment; 2]> = LazyLock::new(|| {
+    const KNOWN: [u32; 3] = [1, 2, 5];
+    static HINTS: LazyLock<[Attachment; 3]> = LazyLock::new(|| {
         let node = |hint| MdNode::self_referring([Md::string(KIND), Md::i32(hint)]);
-        [1, 2].map(|hint| Attachment { kind: KIND.into(), node: node(hint) })
+        KNOWN.map(|hint| Attachment { kind: KIND.into(), node: node(hint) })
     });
-    Some(HINTS[hint as usize - 1].clone())
+    let hint = node.operand(1)?.as_u32()?;
+    Some(HINTS[KNOWN.iter().position(|&it| it == hint)?].clone())
 }
 
 /// The validator takes one of these in a loop's node, and nothing else.

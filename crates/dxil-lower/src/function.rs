@@ -106,6 +106,7 @@ fn select_ops(
     context: &dyn Context,
     runner: &mut Runner<'_>,
 ) -> Result<Vec<Global>, Diagnostic> {
+    runner.run("qualifiers", function, handles::qualify);
     let keep_i16 = config.low_precision != LowPrecision::Unspecified;
     let mut legalized = legalize::run(function, legalize::Options { keep_i16 }, runner)?;
     let mut changed =

@@ -89,6 +89,9 @@ pub(crate) fn describe(
     Ok(ResourceType {
         rasterizer_ordered: is_uav && can_be_ordered && int(target, 1) != 0,
         globally_coherent: is_uav && flags.contains(HandleFlags::GLOBALLY_COHERENT),
+        reorder_coherent: is_uav
+            && flags.contains(HandleFlags::REORDER_COHERENT)
+            && !flags.contains(HandleFlags::GLOBALLY_COHERENT),
         ..ResourceType::new(class, kind, contents)
     })
 }
@@ -152,7 +155,10 @@ fn typed(handle: TargetType<'_>, ty: Type, flags: HandleFlags) -> Result<Content
         () => plain,
     };
     let element = match ty.scalar().kind() {
-        TypeKind::Half => by_range(E::F16, E::UNormF16, E::SNormF16),
+        TypeKind::Half if flags.intersects(HandleFlags::UNORM | HandleFlags::SNORM) => {
+            return Err("a `unorm` or `snorm` element has 32-bit floats".into());
+        }
+        TypeKind::Half => E::F16,
         TypeKind::Float => by_range(E::F32, E::UNormF32, E::SNormF32),
         TypeKind::Int(16) if is_signed => E::I16,
         TypeKind::Int(16) => E::U16,

@@ -146,6 +146,12 @@ pub(crate) fn final_type(
         _ if is_bound && ty.has_counter && ty.globally_coherent => {
             "a buffer with a counter cannot be globally coherent"
         }
+        _ if ty.reorder_coherent && !config.at_least(ShaderModel::V6_9) => {
+            "a `reordercoherent` resource needs Shader Model 6.9"
+        }
+        _ if is_bound && ty.has_counter && ty.reorder_coherent => {
+            "a buffer with a counter cannot be `reordercoherent`"
+        }
         _ if is_bound
             && ty.rasterizer_ordered
             && !matches!(config.target.stage, Stage::Pixel | Stage::Library) =>

@@ -142,6 +142,8 @@ pub struct ResourceType {
     pub contents: Contents,
     pub rasterizer_ordered: bool,
     pub globally_coherent: bool,
+    /// Coherent across the reordering of a ray generation shader's threads.
+    pub reorder_coherent: bool,
     pub has_counter: bool,
 }
 
@@ -154,6 +156,7 @@ impl ResourceType {
             contents,
             rasterizer_ordered: false,
             globally_coherent: false,
+            reorder_coherent: false,
             has_counter: false,
         }
     }
@@ -175,7 +178,8 @@ impl ResourceType {
             | u32::from(self.class == ResourceClass::Uav) << 12
             | u32::from(self.rasterizer_ordered) << 13
             | u32::from(self.globally_coherent) << 14
-            | u32::from(self.has_counter || compares) << 15;
+            | u32::from(self.has_counter || compares) << 15
+            | u32::from(self.reorder_coherent) << 16;
         [basic, detail]
     }
 }

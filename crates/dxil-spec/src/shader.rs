@@ -154,25 +154,54 @@ impl WaveSize {
     }
 }
 
-numbered! {
-    /// What a geometry shader takes.
-    pub enum InputPrimitive {
-        Point = 1 "point",
-        Line = 2 "line",
-        Triangle = 3 "triangle",
-        LineWithAdjacency = 6 "lineadj",
-        TriangleWithAdjacency = 7 "triangleadj",
-    }
+/// What a geometry shader takes.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
+pub enum InputPrimitive {
+    #[default]
+    None,
+    Point,
+    Line,
+    Triangle,
+    LineWithAdjacency,
+    TriangleWithAdjacency,
+    /// Of 1 to 32 control points.
+    Patch(u8),
 }
 
 impl InputPrimitive {
-    pub const fn vertex_count(self) -> u32 {
+    /// Its name, its number in DXIL, and how many vertices it has.
+    const fn row(self) -> (&'static str, u32, u32) {
         match self {
-            Self::Point => 1,
-            Self::Line => 2,
-            Self::Triangle => 3,
-            Self::LineWithAdjacency => 4,
-            Self::TriangleWithAdjacency => 6,
+            Self::None => ("none", 0, 0),
+            Self::Point => ("point", 1, 1),
+            Self::Line => ("line", 2, 2),
+            Self::Triangle => ("triangle", 3, 3),
+            Self::LineWithAdjacency => ("lineadj", 6, 4),
+            Self::TriangleWithAdjacency => ("triangleadj", 7, 6),
+            Self::Patch(points) => ("patch", 7 + points as u32, points as u32),
+        }
+    }
+
+    pub fn from_name(name: &str) -> Option<Self> {
+        use InputPrimitive::*;
+        let plain = [None, Point, Line, Triangle, LineWithAdjacency, TriangleWithAdjacency];
+        plain.into_iter().chain((1..=32).map(Patch)).find(|it| it.to_string().eq_ignore_ascii_case(name))
+    }
+
+    pub const fn number(self) -> u32 {
+        self.row().1
+    }
+
+    pub const fn vertex_count(self) -> u32 {
+        self.row().2
+    }
+}
+
+impl std::fmt::Display for InputPrimitive {
+    fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
+        match self {
+            Self::Patch(points) => write!(f, "patch{points}"),
+            _ => f.pad(self.row().0),
         }
     }
 }

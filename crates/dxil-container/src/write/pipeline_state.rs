@@ -102,7 +102,7 @@ fn stage_info(shader: &Shader) -> Bytes {
             out.words(&[input_control_points, writes_position, domain as u32])
         }
         StageProperties::Geometry { input, topology, stream_mask, .. } => {
-            out.words(&[input as u32, topology as u32, stream_mask.max(1), writes_position])
+            out.words(&[input.number(), topology as u32, stream_mask.max(1), writes_position])
         }
         StageProperties::Pixel => {
             let per_sample = |it: &SignatureElement| {

@@ -75,7 +75,8 @@ fn write_resource<'a>(out: &mut Bytes, resource: &'a Resource, pools: &mut Pools
     let flags = u32::from(ty.globally_coherent)
         | u32::from(ty.has_counter) << 1
         | u32::from(ty.rasterizer_ordered) << 2
-        | u32::from(used_by_atomic64) << 4;
+        | u32::from(used_by_atomic64) << 4
+        | u32::from(ty.reorder_coherent) << 5;
     out.words(&[ty.class as u32, ty.kind as u32, id, binding.space, binding.lower]);
     out.words(&[last_register(binding), pools.string(name), flags]);
 }

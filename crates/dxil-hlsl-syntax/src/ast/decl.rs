@@ -24,6 +24,10 @@ pub enum DeclKind {
     Struct(Box<Struct>),
     Enum(Box<Enum>),
     Buffer(Box<Buffer>),
+    /// Only within a `cbuffer`. Elsewhere, each declaration of a namespace is an item.
+    Namespace(Name, Vec<Decl>),
+    /// `template uint f<uint>(uint);` or `template struct S<uint>;`
+    Instantiation(Box<DeclKind>),
     /// `using ns::name;`
     Using(Path),
     /// `using namespace ns;`
@@ -70,7 +74,7 @@ pub struct Annotations {
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub struct Register {
     pub profile: Option<Name>,
-    /// The class letter in lower case and the number, to which the `n` of `t3[n]` is added.
+    /// The class letter in lower case, and the number. The `n` of `t3[n]` doesn't move it.
     pub slot: Option<(char, u32)>,
     pub space: Option<u32>,
     pub span: Span,
@@ -158,4 +162,6 @@ pub struct TemplateParam {
 pub enum TemplateParamKind {
     Type { default: Option<Type> },
     Value { ty: Type, default: Option<Expr> },
+    /// `template <typename> class C`
+    Template { default: Option<Type> },
 }

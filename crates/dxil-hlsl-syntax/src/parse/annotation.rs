@@ -1,9 +1,9 @@
 //! Attributes, semantics, registers, `packoffset`, and the effect syntax that is skipped.
 
 use super::{Failed, Parsed, Parser};
-use crate::ast::{Annotations, Attribute, Ident, Literal, PackOffset, Register};
+use crate::ast::{Annotations, Attribute, Ident, PackOffset, Register};
 use crate::name::sym;
-use crate::{Diagnostic, Name, Token, TokenKind, literal};
+use crate::{Diagnostic, Name, Token, TokenKind};
 
 impl Parser<'_> {
     pub(super) fn attributes(&mut self) -> Parsed<Vec<Attribute>> {
@@ -72,7 +72,10 @@ impl Parser<'_> {
                 register.space = Some(space);
                 break;
             } else if let Some(slot) = slot(text).filter(|_| register.slot.is_none()) {
-                register.slot = Some((slot.0, slot.1.saturating_add(self.register_offset()?)));
+                register.slot = Some(slot);
+                if self.eat(sym::L_BRACKET) {
+                    self.enclosed(sym::R_BRACKET, Self::conditional)?;
+                }
             } else if is_first
                 && self.peek() == sym::COMMA
                 && (text.len() == 2 || text.contains('_'))
@@ -88,18 +91,6 @@ impl Parser<'_> {
         self.expect(sym::R_PAREN)?;
         register.span.end = self.at;
         Ok(register)
-    }
-
-    /// The `[2]` of `register(t0[2])`.
-    fn register_offset(&mut self) -> Parsed<u32> {
-        if !self.eat(sym::L_BRACKET) {
-            return Ok(0);
-        }
-        let Ok(Literal::Int { value, .. }) = literal::number(self.peek().as_str()) else {
-            return self.expected("a number");
-        };
-        self.bump();
-        self.expect(sym::R_BRACKET).map(|()| u32::try_from(value).unwrap_or(u32::MAX))
     }
 
     fn pack_offset(&mut self) -> Parsed<PackOffset> {

@@ -3,11 +3,17 @@
 use super::path::PathContext;
 use super::{NameKind, Parsed, Parser};
 use crate::ast::{
-    Decl, DeclKind, Declarator, Declarators, ExprKind, Function, Ident, Literal, Modifiers, Param,
+    Decl, DeclKind, Declarator, Declarators, Expr, ExprKind, Function, Ident, Literal, Modifiers, Param,
     Path, TemplateParam, TemplateParamKind, Type, TypeKind,
 };
 use crate::name::sym;
-use crate::{Diagnostic, Name, TokenKind};
+use crate::{Diagnostic, Name, Span, TokenKind};
+
+/// A declarator up to the end of the parentheses around its name, as in `(name[2])`.
+pub(super) struct DeclaredName {
+    pub path: Path,
+    dims: Vec<Option<Expr>>,
+}
 
 impl Parser<'_> {
     pub(super) fn decl(&mut self) -> Parsed<Decl> {
@@ -16,6 +22,10 @@ impl Parser<'_> {
         let mut templates = Vec::new();
         let scope = self.names.enter();
         let mut parse_rest = || {
+            if self.peek() == sym::TEMPLATE && self.nth(1).text != sym::LT {
+                self.bump();
+                return self.instantiation();
+            }
             while self.eat(sym::TEMPLATE) {
                 templates.push(self.angle_list(Self::template_param)?);
             }
@@ -52,18 +62,22 @@ impl Parser<'_> {
         ident.into_iter().for_each(|ident| self.names.declare_member(ident.name, kind));
     }
 
-    pub(super) fn unsupported<T>(&mut self, what: &str) -> Parsed<T> {
-        let known = self.diagnostics.len();
-        let failure = self.fail(format!("{what} is not supported"));
-        for error in &mut self.diagnostics[known..] {
-            error.flag = Some(crate::Diagnostic::<()>::UNSUPPORTED);
+    fn instantiation(&mut self) -> Parsed<DeclKind> {
+        let start = self.at;
+        let kind = self.scoped(|p| p.typed_decl(NameKind::Value))?;
+        match &kind {
+            DeclKind::Function(it) if it.body.is_none() => {}
+            DeclKind::Struct(it) if it.members.is_none() => {}
+            DeclKind::Variables(it) if it.declarators.iter().all(|it| it.init.is_none()) => {}
+            _ => self.error(self.span_from(start), "expected `<` after `template`"),
         }
-        failure
+        Ok(DeclKind::Instantiation(Box::new(kind)))
     }
 
     fn template_param(&mut self) -> Parsed<TemplateParam> {
-        if self.peek() == sym::TEMPLATE {
-            return self.unsupported("a template as a template parameter");
+        let is_template = self.eat(sym::TEMPLATE);
+        if is_template {
+            self.nested(|p| p.scoped(|p| p.angle_list(Self::template_param)))?;
         }
         let is_type = self.peek() == sym::CLASS
             || self.peek() == sym::TYPENAME && !matches!(self.nth(2).text, sym::COLON2 | sym::LT);
@@ -79,9 +93,13 @@ impl Parser<'_> {
         let ident = self.optional_ident();
         let has_default = self.eat(sym::EQ);
         let kind = match ty {
-            None => TemplateParamKind::Type {
-                default: has_default.then(|| self.abstract_type()).transpose()?,
-            },
+            None => {
+                let default = has_default.then(|| self.abstract_type()).transpose()?;
+                match is_template {
+                    true => TemplateParamKind::Template { default },
+                    false => TemplateParamKind::Type { default },
+                }
+            }
             Some(ty) => TemplateParamKind::Value {
                 ty,
                 default: has_default.then(|| self.conditional()).transpose()?,
@@ -107,7 +125,7 @@ impl Parser<'_> {
             }
             sym::OPERATOR => self.conversion_operator(),
             sym::TILDE => self.fail("HLSL has no destructors"),
-            _ if self.is_ident(0) && self.nth(1).text == sym::L_PAREN && !self.is_at_type_keyword() => {
+            _ if self.is_ident(0) && self.nth(1).text == sym::L_PAREN && !self.has_type()? => {
                 self.fail(format!(
                     "`{}` is declared without a type: HLSL has no constructors, and this is no macro",
                     self.peek()
@@ -115,6 +133,17 @@ impl Parser<'_> {
             }
             _ => self.typed_decl(variable),
         }
+    }
+
+    /// Whether the word before this `(` is a type, and what follows it a declarator.
+    fn has_type(&mut self) -> Parsed<bool> {
+        let word = Path::from(Ident { name: self.peek(), span: self.here() });
+        Ok(self.is_at_type_keyword()
+            || self.names.classify(&word).is_type()
+                && self.look_ahead(|p| {
+                    p.bump();
+                    p.declared_name().map(|_| p.peek() != sym::L_BRACE)
+                })?)
     }
 
     /// A declaration that starts with a type.
@@ -130,13 +159,22 @@ impl Parser<'_> {
             self.bump();
             let mut ty = self.ty()?;
             ty.modifiers |= modifiers;
-            let first = self.ident()?.into();
+            let first = self.declared_name()?;
             return self.declarators(ty, first, NameKind::Type).map(DeclKind::Typedef);
         }
         let ty = self.ty()?;
         // Without a `;` after a struct, the next declaration's type would be taken for a variable.
-        let is_cut_short =
-            self.is_at_type_keyword() || self.is_ident(0) && self.is_ident(1) || !self.is_at_path();
+        let is_cut_short = self.is_at_type_keyword()
+            || self.is_ident(0) && self.is_ident(1)
+            || !self.is_at_path() && self.peek() != sym::L_PAREN;
+        if is_cut_short
+            && !ty.modifiers.is_empty()
+            && matches!(ty.kind, TypeKind::Struct(_) | TypeKind::Enum(_))
+        {
+            let message = "a modifier has no effect where only a type is declared";
+            let first = Span { start, end: start + 1 };
+            self.diagnostics.push(Diagnostic::warning("missing-declarations", first, message));
+        }
         let kind = match ty.kind {
             TypeKind::Struct(record) if is_cut_short => DeclKind::Struct(record),
             TypeKind::Enum(enumeration) if is_cut_short => DeclKind::Enum(enumeration),
@@ -151,10 +189,10 @@ impl Parser<'_> {
                 return Ok(DeclKind::Variables(Declarators { ty, declarators: Vec::new() }));
             }
             _ => {
-                let path = self.declared_name()?;
+                let name = self.declared_name()?;
                 return match self.peek() {
-                    sym::L_PAREN => self.function(ty, path),
-                    _ => self.declarators(ty, path, variable).map(DeclKind::Variables),
+                    sym::L_PAREN if name.dims.is_empty() => self.function(ty, name.path),
+                    _ => self.declarators(ty, name, variable).map(DeclKind::Variables),
                 };
             }
         };
@@ -165,40 +203,53 @@ impl Parser<'_> {
     }
 
     /// Parses the rest of `ty first = 1, second;`, whose names are of `kind`.
-    fn declarators(&mut self, ty: Type, first: Path, kind: NameKind) -> Parsed<Declarators> {
+    fn declarators(
+        &mut self,
+        ty: Type,
+        mut name: DeclaredName,
+        kind: NameKind,
+    ) -> Parsed<Declarators> {
         let mut declarators = Vec::with_capacity(1);
-        let mut path = first;
         loop {
+            let declared = name.path.last.ident.name;
             match kind {
-                NameKind::Value | NameKind::ValueTemplate => {
-                    self.names.declare(path.last.ident.name, kind)
-                }
-                _ => self.names.declare_member(path.last.ident.name, kind),
+                NameKind::Value | NameKind::ValueTemplate => self.names.declare(declared, kind),
+                _ => self.names.declare_member(declared, kind),
             }
-            declarators.push(self.declarator(path)?);
+            declarators.push(self.declarator(name)?);
             if !self.eat(sym::COMMA) {
                 self.expect_semicolon("declaration")?;
                 return Ok(Declarators { ty, declarators });
             }
-            path = self.declared_name()?;
+            name = self.declared_name()?;
         }
     }
 
     /// A bit field that only pads has an empty one.
-    fn declared_name(&mut self) -> Parsed<Path> {
-        match self.peek() {
-            sym::COLON if self.nth(1).kind == TokenKind::Number => Ok(self.optional_ident().into()),
-            _ => self.path(PathContext::Declarator),
-        }
+    pub(super) fn declared_name(&mut self) -> Parsed<DeclaredName> {
+        let path = match self.peek() {
+            sym::L_PAREN => {
+                self.bump();
+                let mut name = self.nested(Self::declared_name)?;
+                name.dims.extend(self.dims()?);
+                return self.expect(sym::R_PAREN).map(|()| name);
+            }
+            sym::COLON if self.nth(1).kind == TokenKind::Number => self.optional_ident().into(),
+            _ => self.path(PathContext::Declarator)?,
+        };
+        Ok(DeclaredName { path, dims: Vec::new() })
     }
 
     /// Parses what follows a declared name.
-    pub(super) fn declarator(&mut self, path: Path) -> Parsed<Declarator> {
-        let Path { global, mut qualifiers, last, span } = path;
+    pub(super) fn declarator(&mut self, name: DeclaredName) -> Parsed<Declarator> {
+        let DeclaredName { path: Path { global, mut qualifiers, last, span }, mut dims } = name;
         let owner = qualifiers.pop().map(|last| Box::new(Path { global, qualifiers, last, span }));
-        let dims = self.dims()?;
+        dims.extend(self.dims()?);
         let annotations = self.annotations()?;
-        self.attributes()?;
+        for attribute in self.attributes()? {
+            let message = "an attribute after a name is ignored";
+            self.diagnostics.push(Diagnostic::warning("ignored-attributes", attribute.span, message));
+        }
         let has_init = !self.skip_state_block()? && self.eat(sym::EQ);
         let init = has_init.then(|| self.initializer()).transpose()?;
         Ok(Declarator { owner, ident: last.ident, args: last.args, dims, annotations, init })
@@ -246,8 +297,11 @@ impl Parser<'_> {
         }
         let mut ty = self.ty()?;
         ty.modifiers |= modifiers;
-        let ident = self.optional_ident();
-        let declarator = self.declarator(ident.into())?;
+        let name = match self.peek() {
+            sym::L_PAREN => self.declared_name()?,
+            _ => DeclaredName { path: self.optional_ident().into(), dims: Vec::new() },
+        };
+        let declarator = self.declarator(name)?;
         Ok(Param { attributes, ty, declarator, span: self.span_from(start) })
     }
 

@@ -2,7 +2,7 @@
 
 use super::path::PathContext;
 use super::{NameKind, Parsed, Parser};
-use crate::ast::{Buffer, Decl, Enum, Struct, Type, TypeKind, Variant};
+use crate::ast::{Annotations, Buffer, Decl, DeclKind, Enum, Struct, Type, TypeKind, Variant};
 use crate::name::sym;
 
 impl Parser<'_> {
@@ -28,7 +28,7 @@ impl Parser<'_> {
         let bases = self.bases()?;
         let members = match path.is_some() && self.peek() == sym::SEMI {
             true => None,
-            false => Some(self.scoped(Self::members)?),
+            false => Some(self.scoped(|p| p.members(false))?),
         };
         let span = self.span_from(start);
         Ok(TypeKind::Struct(Box::new(Struct {
@@ -56,7 +56,7 @@ impl Parser<'_> {
         self.eat(sym::PUBLIC) || self.eat(sym::PROTECTED) || self.eat(sym::PRIVATE)
     }
 
-    fn members(&mut self) -> Parsed<Vec<Decl>> {
+    fn members(&mut self, is_buffer: bool) -> Parsed<Vec<Decl>> {
         self.expect(sym::L_BRACE)?;
         self.enclosed(sym::R_BRACE, |p| {
             let mut members = Vec::new();
@@ -64,8 +64,11 @@ impl Parser<'_> {
                 let start = p.at;
                 if p.eat_access() {
                     p.expect(sym::COLON)?;
-                } else if p.peek() == sym::NAMESPACE {
-                    return p.unsupported("a namespace within a buffer or a struct");
+                } else if is_buffer && p.eat(sym::NAMESPACE) {
+                    let name = p.ident()?.name;
+                    let kind = DeclKind::Namespace(name, p.nested(|p| p.members(true))?);
+                    let (attributes, templates) = Default::default();
+                    members.push(Decl { attributes, templates, kind, span: p.span_from(start) });
                 } else if !p.eat(sym::SEMI) {
                     members.extend(p.nested(Self::decl).inspect_err(|_| p.recover(start)).ok());
                 }
@@ -104,8 +107,11 @@ impl Parser<'_> {
     pub(super) fn buffer(&mut self) -> Parsed<Buffer> {
         let is_tbuffer = self.bump().text == sym::TBUFFER;
         let ident = self.ident()?;
-        let registers = self.annotations()?.registers;
-        Ok(Buffer { is_tbuffer, ident, registers, members: self.members()? })
+        let Annotations { registers, pack_offset, .. } = self.annotations()?;
+        if let Some(offset) = pack_offset {
+            self.error(offset.span, "`packoffset` places a member, and not the buffer");
+        }
+        Ok(Buffer { is_tbuffer, ident, registers, members: self.members(true)? })
     }
 
     pub(super) fn scoped<T>(&mut self, parse: impl FnOnce(&mut Self) -> Parsed<T>) -> Parsed<T> {

@@ -75,8 +75,12 @@ impl<'a> Names<'a> {
     }
 
     pub fn declare_template_param(&mut self, param: &TemplateParam) {
-        let is_type = matches!(param.kind, TemplateParamKind::Type { .. });
-        self.declare(param.ident.name, if is_type { NameKind::Type } else { NameKind::Value });
+        let kind = match param.kind {
+            TemplateParamKind::Type { .. } => NameKind::Type,
+            TemplateParamKind::Value { .. } => NameKind::Value,
+            TemplateParamKind::Template { .. } => NameKind::TypeTemplate,
+        };
+        self.declare(param.ident.name, kind);
     }
 
     /// Returns what [`Self::leave`] needs.
@@ -110,6 +114,9 @@ impl<'a> Names<'a> {
                 if let TypeKind::Struct(record) = &it.ty.kind {
                     self.declare_fields(record, body);
                 }
+            }
+            DeclKind::Namespace(_, members) => {
+                members.iter().for_each(|it| self.declare_around(it, body))
             }
             DeclKind::Buffer(buffer) => {
                 buffer.members.iter().for_each(|it| self.declare_around(it, body))

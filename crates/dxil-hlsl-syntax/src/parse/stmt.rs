@@ -95,7 +95,10 @@ impl Parser<'_> {
             _ if !self.is_at_path() => Ok(false),
             first
                 if first != sym::COLON2
-                    && !matches!(next.text, sym::LT | sym::COLON2 | sym::STAR | sym::AMP) =>
+                    && !matches!(
+                        next.text,
+                        sym::LT | sym::COLON2 | sym::STAR | sym::AMP | sym::L_PAREN
+                    ) =>
             {
                 Ok(next.kind == TokenKind::Word)
             }
@@ -104,6 +107,12 @@ impl Parser<'_> {
                 let kind = p.names.classify(&path);
                 Ok(match p.peek() {
                     sym::STAR | sym::AMP => kind.is_type(),
+                    // As in C++, what can be a declaration is one.
+                    sym::L_PAREN if kind.is_type() => {
+                        p.declared_name()?;
+                        p.dims()?;
+                        matches!(p.peek(), sym::EQ | sym::SEMI | sym::COMMA)
+                    }
                     sym::LT => {
                         kind == NameKind::Unknown
                             && p.scan_angles().is_some_and(|len| p.is_ident(len))
@@ -195,14 +204,15 @@ impl Parser<'_> {
             return Ok(Condition { decl: None, value: self.expr()? });
         }
         let start = self.at;
-        let (ty, ident) = (self.ty()?, self.ident()?);
+        let (ty, name) = (self.ty()?, self.declared_name()?);
+        let ident = name.path.last.ident;
         self.names.declare(ident.name, NameKind::Value);
         if self.peek() != sym::EQ {
             return self.expected("`=`");
         }
         let kind = DeclKind::Variables(Declarators {
             ty,
-            declarators: vec![self.declarator(ident.into())?],
+            declarators: vec![self.declarator(name)?],
         });
         let decl = Decl {
             attributes: Vec::new(),

@@ -106,7 +106,7 @@ fn reads_annotations() {
     let Annotations { semantic, registers, pack_offset, .. } =
         &variables.declarators[0].annotations;
     assert_eq!(semantic.unwrap().name.as_str(), "TEX");
-    assert_eq!((registers[0].slot, registers[0].space), (Some(('t', 5)), Some(1)));
+    assert_eq!((registers[0].slot, registers[0].space), (Some(('t', 3)), Some(1)));
     assert_eq!(pack_offset.unwrap().bytes, 36);
 }
 

@@ -92,6 +92,16 @@ pub(crate) fn from_heap(
     b.ir.inst(Op::Dx(Dx::HandleFromHeap), ty, &[index, flags])
 }
 
+/// A descriptor of a heap is what the variable that holds it says. Bound ones stay what they are.
+pub(crate) fn qualify(b: &mut Builder, handle: Value, qualifiers: Qualifiers) -> Value {
+    let flags = flags(ObjectKind::HeapResource, qualifiers);
+    if flags.is_empty() || b.options.shader_model < (6, 6) {
+        return handle;
+    }
+    let (ty, flags) = (b.ty(handle), b.ir.i32(flags.bits()));
+    b.ir.inst(Op::Dx(Dx::QualifyHandle), ty, &[handle, flags])
+}
+
 fn from_binding(
     b: &mut Builder,
     ty: Type,
@@ -112,6 +122,7 @@ fn from_binding(
 fn flags(kind: ObjectKind, qualifiers: Qualifiers) -> HandleFlags {
     let mut flags = HandleFlags::empty();
     flags.set(HandleFlags::GLOBALLY_COHERENT, qualifiers.coherent);
+    flags.set(HandleFlags::REORDER_COHERENT, qualifiers.reorder_coherent && !qualifiers.coherent);
     flags.set(HandleFlags::UNORM, qualifiers.norm == Some(Norm::Unorm));
     flags.set(HandleFlags::SNORM, qualifiers.norm == Some(Norm::Snorm));
     flags.set(HandleFlags::TBUFFER, kind == ObjectKind::TextureBuffer);

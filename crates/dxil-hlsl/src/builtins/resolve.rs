@@ -170,7 +170,8 @@ impl<'a> Matcher<'a> {
                 return Some(template_args.first().copied().unwrap_or(stored(arg)));
             }
             Base::Fixed(Scalar::F16) if !options.native_16bit => Scalar::Min16Float,
-            Base::Fixed(scalar) if scalar.bits() == 16 && !options.native_16bit => return None,
+            Base::Fixed(Scalar::I16) if !options.native_16bit => Scalar::Min16Int,
+            Base::Fixed(Scalar::U16) if !options.native_16bit => Scalar::Min16Uint,
             Base::Fixed(scalar) => scalar,
             Base::Tied => tied,
             Base::Texel => types.numeric(object?.element)?.scalar,
@@ -209,10 +210,6 @@ fn describe(request: &Request, row: &Row) -> String {
     text.push(')');
     if row.class != Class::Plain {
         text += &format!(", where T is {}", row.class.describe());
-    }
-    let is_16_bit = |slot: &Slot| matches!(slot.base, Base::Fixed(Scalar::I16 | Scalar::U16));
-    if is_16_bit(&result) && !request.options.native_16bit {
-        text += ", with `-enable-16bit-types`";
     }
     text
 }

@@ -1,36 +1,185 @@
-//! Reading `[attributes]`.
+//! Reading `[attributes]`, and saying so where one doesn't apply.
 
-use dxil_hlsl_syntax::{Diagnostic, ast};
+use dxil_hlsl_syntax::ast::{self, StmtKind};
+use dxil_hlsl_syntax::{Diagnostic, Place};
+use dxil_spec::Stage::{self, *};
 
 use super::scope::most_similar;
-use super::{Checked, Checker};
+use super::{Checked, Checker, Env, NO_EFFECT, Reported};
 
-const KNOWN: &str = "allow_uav_condition branch call clipplanes domain earlydepthstencil experimental \
-    fastopt flatten forcecase instance loop maxtessfactor maxvertexcount nodedispatchgrid nodeid \
-    nodeisprogramentry nodelaunch nodelocalrootargumentstableindex nodemaxdispatchgrid \
-    nodemaxrecursiondepth nodeshareinputof noinline numthreads outputcontrolpoints outputtopology \
-    partitioning patchconstantfunc rootsignature shader unroll waveopsincludehelperlanes wavesensitive \
-    wavesize";
+/// What an attribute can stand before.
+#[derive(Clone, Copy, PartialEq)]
+pub(super) enum Target {
+    Loop,
+    If,
+    Switch,
+    OtherStmt,
+    Function,
+    Param,
+    /// A variable, a field or a type.
+    OtherDecl,
+}
+
+#[derive(Clone, Copy)]
+enum Applies {
+    To(&'static [Target], &'static str),
+    /// To functions, and among entries to those of these stages.
+    ToEntry(&'static [Stage]),
+}
+
+const LOOP: Applies = Applies::To(&[Target::Loop], "a loop");
+const BRANCH: Applies = Applies::To(&[Target::If, Target::Switch], "an `if` or a `switch`");
+const SWITCH: Applies = Applies::To(&[Target::Switch], "a `switch`");
+const FUNCTION: Applies = Applies::To(&[Target::Function], "a function");
+
+const KNOWN: &[(&str, Applies)] = &[
+    ("allow_uav_condition", LOOP),
+    ("fastopt", LOOP),
+    ("loop", LOOP),
+    ("unroll", LOOP),
+    ("branch", BRANCH),
+    ("flatten", BRANCH),
+    ("call", SWITCH),
+    ("forcecase", SWITCH),
+    ("experimental", FUNCTION),
+    ("noinline", FUNCTION),
+    ("rootsignature", FUNCTION),
+    ("shader", FUNCTION),
+    ("waveopsincludehelperlanes", FUNCTION),
+    ("wavesensitive", Applies::To(&[Target::Param], "a parameter")),
+    ("clipplanes", Applies::ToEntry(&[Vertex])),
+    ("domain", Applies::ToEntry(&[Hull, Domain])),
+    ("earlydepthstencil", Applies::ToEntry(&[Pixel])),
+    ("instance", Applies::ToEntry(&[Geometry])),
+    ("maxtessfactor", Applies::ToEntry(&[Hull])),
+    ("maxvertexcount", Applies::ToEntry(&[Geometry])),
+    ("numthreads", Applies::ToEntry(&[Compute, Mesh, Amplification, Node])),
+    ("outputcontrolpoints", Applies::ToEntry(&[Hull])),
+    ("outputtopology", Applies::ToEntry(&[Hull, Mesh])),
+    ("partitioning", Applies::ToEntry(&[Hull])),
+    ("patchconstantfunc", Applies::ToEntry(&[Hull])),
+    ("wavesize", Applies::ToEntry(&[Compute, Node])),
+    ("nodedispatchgrid", Applies::ToEntry(&[Node])),
+    ("nodeid", Applies::ToEntry(&[Node])),
+    ("nodeisprogramentry", Applies::ToEntry(&[Node])),
+    ("nodelaunch", Applies::ToEntry(&[Node])),
+    ("nodelocalrootargumentstableindex", Applies::ToEntry(&[Node])),
+    ("nodemaxdispatchgrid", Applies::ToEntry(&[Node])),
+    ("nodemaxrecursiondepth", Applies::ToEntry(&[Node])),
+    ("nodeshareinputof", Applies::ToEntry(&[Node])),
+];
+
+const WITHOUT_EFFECT: &[&str] =
+    &["allow_uav_condition", "call", "experimental", "fastopt", "wavesensitive"];
+
+/// Pairs that contradict each other.
+const OPPOSITES: [(&str, &str); 2] = [("branch", "flatten"), ("loop", "unroll")];
+
+/// Those of all of a function's declarations up to its definition, the latest first.
+pub(super) struct Attributes<'a>(pub Vec<(&'a ast::Attribute, Env)>);
 
 pub(super) fn find<'a>(attributes: &'a [ast::Attribute], name: &str) -> Option<&'a ast::Attribute> {
-    attributes.iter().find(|it| it.namespace.is_none() && it.name.name.as_str() == name)
+    attributes.iter().find(|it| is_named(it, name))
+}
+
+fn is_named(attribute: &ast::Attribute, name: &str) -> bool {
+    attribute.namespace.is_none() && attribute.name.name.as_str() == name
+}
+
+fn applies(attribute: &ast::Attribute) -> Option<Applies> {
+    KNOWN.iter().find(|(name, _)| is_named(attribute, name)).map(|&(_, applies)| applies)
+}
+
+pub(super) fn is_for_entries(attribute: &ast::Attribute) -> bool {
+    matches!(applies(attribute), Some(Applies::ToEntry(_)))
+}
+
+impl Target {
+    pub fn of(stmt: &ast::Stmt) -> Target {
+        match stmt.kind {
+            StmtKind::For { .. } | StmtKind::While { .. } | StmtKind::DoWhile { .. } => Self::Loop,
+            StmtKind::If { .. } => Self::If,
+            StmtKind::Switch { .. } => Self::Switch,
+            _ => Self::OtherStmt,
+        }
+    }
+}
+
+impl<'a> Attributes<'a> {
+    pub fn has(&self, name: &str) -> bool {
+        self.named(name).next().is_some()
+    }
+    pub fn named(&self, name: &str) -> impl Iterator<Item = (&'a ast::Attribute, Env)> {
+        self.0.iter().copied().filter(move |(it, _)| is_named(it, name))
+    }
 }
 
 impl<'a> Checker<'a> {
-    pub(super) fn warn_of_unknown_attributes(&mut self, attributes: &[ast::Attribute]) {
-        for attribute in attributes.iter().filter(|attribute| attribute.namespace.is_none()) {
-            let name = attribute.name.name.as_str();
-            if KNOWN.split(' ').any(|known| known == name) {
-                continue;
+    /// Reports those that are unknown, or that don't apply to `target`.
+    pub(super) fn check_attributes(&mut self, attributes: &[ast::Attribute], target: Target) {
+        for attribute in attributes {
+            let (name, at) = (attribute.name.name.as_str(), self.at(attribute.name.span));
+            match applies(attribute) {
+                Some(Applies::To(targets, _)) if targets.contains(&target) => {
+                    if WITHOUT_EFFECT.contains(&name) {
+                        self.warn(NO_EFFECT, at, format!("`{name}` has no effect on DXIL"));
+                    }
+                }
+                Some(Applies::ToEntry(_)) if target == Target::Function => {}
+                Some(Applies::ToEntry(_) | Applies::To([Target::Function], _)) => {
+                    self.error(at, format!("`{name}` applies only to a function"));
+                }
+                Some(Applies::To(targets, what)) => {
+                    let is_of_param = targets == [Target::Param];
+                    let flag = if is_of_param { "ignored-attributes" } else { "attribute-statement" };
+                    self.warn(flag, at, format!("`{name}` is ignored: it applies only to {what}"));
+                }
+                None if attribute.namespace.is_some_and(|it| it.as_str() == "vk") => {
+                    let message = format!("`vk::{name}` is ignored: it is for SPIR-V");
+                    self.warn("ignored-attributes", at, message);
+                }
+                None => _ = self.unknown_attribute(name, at),
             }
-            let message = format!("unknown attribute `{name}` is ignored");
-            let mut warning =
-                Diagnostic::warning("unknown-attributes", self.at(attribute.name.span), message);
-            if let Some(similar) = most_similar(name, KNOWN.split(' ')) {
-                warning = warning.with_note(None, format!("did you mean `{similar}`?"));
-            }
-            self.report(warning);
         }
+        for (one, other) in OPPOSITES {
+            if let (Some(_), Some(second)) = (find(attributes, one), find(attributes, other)) {
+                self.error(self.at(second.span), format!("`{other}` contradicts `{one}`"));
+            }
+        }
+    }
+
+    fn unknown_attribute(&mut self, name: &str, at: Place) -> Reported {
+        let message = format!("unknown attribute `{name}` is ignored");
+        let mut warning = Diagnostic::warning("unknown-attributes", at, message);
+        if let Some(similar) = most_similar(name, KNOWN.iter().map(|&(name, _)| name)) {
+            warning = warning.with_note(None, format!("did you mean `{similar}`?"));
+        }
+        self.report(warning)
+    }
+
+    /// Reports an entry's attributes that belong to another stage.
+    pub(super) fn check_stage_attributes(&mut self, attributes: &Attributes<'a>, stage: Stage) {
+        for &(attribute, env) in &attributes.0 {
+            let (name, at) = (attribute.name.name.as_str(), env.at(attribute.name.span));
+            let Some(Applies::ToEntry(stages)) = applies(attribute) else { continue };
+            let message = || format!("`{name}` doesn't apply to a {stage} shader");
+            match name {
+                _ if stages.contains(&stage) => {}
+                "outputtopology" | "partitioning" => self.warn("ignored-attributes", at, message()),
+                _ => _ = self.error(at, message()),
+            }
+        }
+    }
+
+    /// Also moves to the declaration that has it, from where its spans count.
+    pub(super) fn attribute(
+        &mut self,
+        attributes: &Attributes<'a>,
+        name: &str,
+    ) -> Option<&'a ast::Attribute> {
+        let attribute;
+        (attribute, self.env) = attributes.named(name).next()?;
+        Some(attribute)
     }
 
     pub(super) fn attribute_number(&mut self, arg: &'a ast::Expr) -> Checked<u32> {

@@ -238,11 +238,7 @@ impl<'a> Checker<'a> {
                     .find_map(|register| Some(register.slot?.1.saturating_mul(16))),
             };
             let at = variable.env.at(variable.declarator.ident.span);
-            let field = Field {
-                name: variable.declarator.ident.name,
-                ty: declared.ty,
-                qualifiers: declared.qualifiers,
-            };
+            let field = Field::new(variable.declarator.ident.name, declared.ty, declared.qualifiers);
             placements.push(Placement { field, offset, at });
         }
         let (offsets, size) = self.place_members(&placements)?;

@@ -63,7 +63,7 @@ impl<'a> Checker<'a> {
         }
         if candidates.is_empty()
             && !is_builtin
-            && (!symbols.is_empty() || self.builtin_type(&path.last).is_some())
+            && (!symbols.is_empty() || self.builtin_type(name, &path.last).is_some())
         {
             return self.type_at(path).and_then(|ty| self.construct(ty, args, at));
         }
@@ -130,10 +130,11 @@ impl<'a> Checker<'a> {
                 self.env.item
             };
             let namespace = self.ancestors(home).find(is_namespace).unwrap_or(self.root);
-            for id in functions(&self.lookup_in(namespace, site.name, Wanted::Anything, item)) {
-                if !candidates.contains(&id) {
-                    candidates.push(id);
-                }
+            let found = functions(&self.lookup_in(namespace, site.name, Wanted::Anything, item));
+            if found != *candidates {
+                candidates.extend(found);
+                candidates.sort_unstable();
+                candidates.dedup();
             }
         }
     }
@@ -322,6 +323,12 @@ impl<'a> Checker<'a> {
             {
                 self.coerce(arg, param.ty)
             }
+            (from, to) if self.fits_unsized(from, to) => Ok(arg),
+            (Type::Numeric(from), Type::Numeric(to))
+                if to.lanes() < from.lanes() && param.passing != Passing::Reference =>
+            {
+                Err(self.error(arg.at, format!("a `{from}` cannot be written as a `{to}`")))
+            }
             (from, to) if self.implicit_conversion(to, from).is_none() => {
                 Err(self.cannot_convert(to, from, arg.at))
             }
@@ -329,13 +336,12 @@ impl<'a> Checker<'a> {
         }
     }
 
-    /// Arrays of resources fit each other if either has no length.
+    /// Arrays fit each other if either has no length.
     pub(super) fn fits_unsized(&self, arg: Type, param: Type) -> bool {
         let types = &self.program.types;
         let (Type::Array(arg), Type::Array(id)) = (arg, param) else { return false };
         (types[id].len == 0 || types[arg].len == 0)
             && types[arg].element == types[id].element
-            && !types.contents(param).has_number
     }
 }
 

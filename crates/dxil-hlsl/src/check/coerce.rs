@@ -25,14 +25,17 @@ impl<'a> Checker<'a> {
         self.apply(conversion, value, to)
     }
 
-    /// Also tells an element of a descriptor heap what its declaration says.
+    /// Converts the value of a declared variable, parameter or result.
     pub(super) fn coerce_declared(&mut self, value: Expr, to: Qualified) -> Checked<Expr> {
-        let mut value = self.coerce(value, to.ty)?;
-        if let ExprKind::Heap(_, qualifiers) = &mut value.kind {
-            qualifiers.coherent |= to.qualifiers.coherent;
-            qualifiers.norm = qualifiers.norm.or(to.qualifiers.norm);
+        let own = self.qualifiers(&value);
+        let is_gained = !own.coherent
+            && (to.qualifiers.coherent || to.qualifiers.reorder_coherent && !own.reorder_coherent);
+        if let (true, ExprKind::Global(id)) = (is_gained, &value.root().kind)
+            && matches!(self.program.globals[*id].kind, GlobalKind::Uniform { .. })
+        {
+            self.warn("conversion", value.at, "only its own declaration makes this resource coherent");
         }
-        Ok(value)
+        self.coerce(value, to.ty)
     }
 
     pub(super) fn cast(&mut self, value: Expr, to: Qualified, at: Place) -> Checked<Expr> {
@@ -42,7 +45,13 @@ impl<'a> Checker<'a> {
                 let both = ExprKind::Comma(Box::new(value), Box::new(nothing));
                 return Ok(Expr::new(both, Type::Void, at));
             }
-            Type::Object(_) => return self.coerce_declared(value, to),
+            Type::Object(_) => {
+                let mut value = self.coerce_declared(value, to)?;
+                if let ExprKind::Heap(_, qualifiers) = &mut value.kind {
+                    *qualifiers = to.qualifiers;
+                }
+                return Ok(value);
+            }
             _ => self.contents(value),
         };
         match self.program.types.explicit_conversion(value.ty, to.ty) {

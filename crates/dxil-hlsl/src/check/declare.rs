@@ -5,9 +5,10 @@ use dxil_hlsl_syntax::{Diagnostic, ItemId, Name};
 use la_arena::{Arena, Idx};
 use rustc_hash::FxHashMap;
 
+use super::attribute::Target;
 use super::scope::{ScopeId, ScopeKind, Symbol, Wanted};
 use super::template::Head;
-use super::{Checked, Checker, Env, Lazy, Qualified};
+use super::{Checked, Checker, Env, Lazy, NO_EFFECT, Qualified};
 use crate::hir::{CBuffer, FunctionId, GlobalId};
 use crate::types::Type;
 
@@ -21,7 +22,10 @@ pub(super) struct Declarations<'a> {
     pub buffers: Vec<BufferDecl<'a>>,
     /// Bodies that stand apart from their declarations: outside the struct or namespace, or as
     /// explicit specialisations.
-    pub distant_bodies: FxHashMap<Name, Vec<FunctionDecl<'a>>>,
+    /// They are filed under their own name, and then under the one before it.
+    pub distant_bodies: FxHashMap<Name, FxHashMap<Option<Name>, Vec<FunctionDecl<'a>>>>,
+    /// Structs that are defined outside the template that holds them.
+    pub distant_records: FxHashMap<Name, Vec<(&'a ast::Decl, &'a ast::Struct, Env)>>,
     /// `const int S::count = 2;`
     pub distant_values: FxHashMap<Name, Vec<(&'a ast::Declarator, Env)>>,
     /// The structs and enums defined in the midst of another declaration, by its type's address.
@@ -36,6 +40,8 @@ pub(super) struct RecordDecl<'a> {
     /// For a template; empty in an explicit specialisation.
     pub params: Option<&'a [ast::TemplateParam]>,
     pub env: Env,
+    /// The name that a `typedef` gives it.
+    pub alias: Option<Name>,
 }
 
 impl<'a> RecordDecl<'a> {
@@ -62,6 +68,7 @@ pub(super) struct AliasDecl<'a> {
 
 #[derive(Clone, Copy)]
 pub(super) struct VariableDecl<'a> {
+    pub attributes: &'a [ast::Attribute],
     pub syntax: &'a ast::Type,
     pub declarator: &'a ast::Declarator,
     pub params: Option<&'a [ast::TemplateParam]>,
@@ -104,7 +111,6 @@ macro_rules! accessors {
             self.$arena[Idx::from_raw(id.into_raw())]
         }
 
-        #[allow(dead_code, reason = "a record's declaration never changes")]
         pub fn $get_mut(&mut self, id: Idx<$decl<'static>>) -> &mut $decl<'a> {
             &mut self.$arena[Idx::from_raw(id.into_raw())]
         }
@@ -127,6 +133,7 @@ impl<'a> Declarations<'a> {
             functions: Arena::new(),
             buffers: vec![globals],
             distant_bodies: FxHashMap::default(),
+            distant_records: FxHashMap::default(),
             distant_values: FxHashMap::default(),
             inline_types: FxHashMap::default(),
             bindable: 0,
@@ -153,6 +160,14 @@ impl<'a> Checker<'a> {
             self.env = Env { scope: self.root, item: ItemId(index as u32) };
             for &name in &item.namespace {
                 self.env.scope = self.namespace(name);
+            }
+            if let (DeclKind::Buffer(_), false) = (&item.decl.kind, item.namespace.is_empty()) {
+                // DXC declares a `cbuffer`'s members at the top of the file, wherever it stands.
+                let (outer, item) = (self.env.scope, self.env.item);
+                self.env.scope = self.new_scope(outer, ScopeKind::Namespace(None));
+                for scope in [outer, self.root] {
+                    self.scopes[scope].include(self.env.scope, item);
+                }
             }
             self.declare(&item.decl, 0);
         }
@@ -182,15 +197,21 @@ impl<'a> Checker<'a> {
         if params.is_some() {
             _ = self.require_version(2021, decl.span, "templates");
         }
+        if !matches!(decl.kind, DeclKind::Variables(_) | DeclKind::Function(_)) {
+            self.check_attributes(&decl.attributes, Target::OtherDecl);
+        }
         match &decl.kind {
             DeclKind::Variables(variables) => {
                 self.inline_type(&variables.ty);
                 for declarator in &variables.declarators {
-                    self.declare_variable(&variables.ty, declarator, params, buffer);
+                    self.declare_variable(decl, &variables.ty, declarator, buffer);
                 }
             }
             DeclKind::Typedef(ast::Declarators { ty: syntax, declarators }) => {
-                self.inline_type(syntax);
+                if let Some(Symbol::Record(id)) = self.inline_type(syntax) {
+                    let plain = declarators.iter().find(|it| it.dims.is_empty());
+                    self.decls.record_mut(id).alias = plain.map(|it| it.ident.name);
+                }
                 for declarator in declarators {
                     let alias = AliasDecl { syntax, declarator, params, env, ty: Lazy::Unknown };
                     let id = self.decls.add_alias(alias);
@@ -198,10 +219,10 @@ impl<'a> Checker<'a> {
                 }
             }
             DeclKind::Function(syntax) => self.declare_function(decl, syntax),
-            DeclKind::Struct(syntax) if let Some(path) = &syntax.path => {
-                _ = self.at_home(path, decl, |this| _ = this.declare_record(syntax, params));
+            DeclKind::Struct(syntax) => _ = self.declare_struct(decl, syntax),
+            DeclKind::Enum(_) | DeclKind::Buffer(_) if params.is_some() => {
+                self.error(self.at(decl.span), "this cannot be a template");
             }
-            DeclKind::Struct(syntax) => _ = self.declare_record(syntax, params),
             DeclKind::Enum(syntax) => _ = self.declare_enum(syntax),
             DeclKind::Buffer(syntax) => {
                 let (index, order) = (self.decls.buffers.len(), self.decls.next_order());
@@ -211,6 +232,12 @@ impl<'a> Checker<'a> {
                 self.decls.buffers.push(buffer);
                 syntax.members.iter().for_each(|member| self.declare(member, index));
             }
+            DeclKind::Namespace(name, members) => {
+                self.env.scope = self.namespace(*name);
+                members.iter().for_each(|member| self.declare(member, buffer));
+                self.env = env;
+            }
+            DeclKind::Instantiation(kind) => _ = self.check_instantiation(kind),
             DeclKind::Using(path) => _ = self.declare_using(path),
             DeclKind::UsingNamespace(path) => {
                 if let Ok(scope) = self.path_scope(path) {
@@ -234,41 +261,60 @@ impl<'a> Checker<'a> {
                 return None;
             }
             _ if let Some(&symbol) = self.decls.inline_types.get(&key) => symbol,
-            ast::TypeKind::Struct(syntax) => self.declare_record(syntax, None),
+            ast::TypeKind::Struct(syntax) => Symbol::Record(self.declare_record(syntax, None, None)),
             ast::TypeKind::Enum(syntax) => self.declare_enum(syntax),
         };
         self.decls.inline_types.insert(key, symbol);
         Some(symbol)
     }
 
-    /// Runs `declare` in the scope that `path` leads to, as for `template <> struct n::S<int>`.
-    fn at_home(
-        &mut self,
-        path: &'a ast::Path,
-        decl: &ast::Decl,
-        declare: impl FnOnce(&mut Self),
-    ) -> Checked<()> {
-        if path.qualifiers.iter().any(|it| it.args.is_some()) && !decl.templates.is_empty() {
-            let message = "defining a struct outside the template that holds it is not supported";
-            return Err(self.report(Diagnostic::unsupported(self.at(path.span), message)));
+    /// An instance is made where it is used, so all that is left is to see that there is one.
+    fn check_instantiation(&mut self, kind: &'a DeclKind) -> Checked<()> {
+        let path = match kind {
+            DeclKind::Struct(syntax) if let Some(path) = &syntax.path => {
+                return self.type_at(path).map(drop);
+            }
+            DeclKind::Function(syntax) => &syntax.path,
+            _ => return Ok(()),
+        };
+        if self.lookup_path(path, Wanted::Anything)?.is_empty() {
+            let scope = self.qualifier_scope(path)?;
+            return Err(self.unknown("template", path.last.ident, scope, Vec::new()));
         }
-        let home = self.qualifier_scope(path)?.unwrap_or(self.env.scope);
-        let outer = std::mem::replace(&mut self.env.scope, home);
-        declare(self);
-        self.env.scope = outer;
         Ok(())
     }
 
-    fn declare_record(
+    fn declare_struct(&mut self, decl: &'a ast::Decl, syntax: &'a ast::Struct) -> Checked<()> {
+        let Some(path) = &syntax.path else {
+            return self.fail(decl.span, "only a member can have neither a name nor a declarator");
+        };
+        let is_in_template = decl.templates.first().is_some_and(|params| !params.is_empty())
+            && path.qualifiers.iter().any(|it| it.args.is_some());
+        if is_in_template {
+            let distant = self.decls.distant_records.entry(path.last.ident.name).or_default();
+            distant.push((decl, syntax, self.env));
+        } else {
+            let home = self.qualifier_scope(path)?;
+            self.declare_record(syntax, decl.templates.last().map(Vec::as_slice), home);
+        }
+        Ok(())
+    }
+
+    /// `home` is where its path leads, as in `template <> struct n::S<int>`.
+    pub(super) fn declare_record(
         &mut self,
         syntax: &'a ast::Struct,
         params: Option<&'a [ast::TemplateParam]>,
-    ) -> Symbol {
-        let id = self.decls.add_record(RecordDecl { syntax, params, env: self.env });
+        home: Option<ScopeId>,
+    ) -> Idx<RecordDecl<'static>> {
+        let env = self.env.in_scope(home.unwrap_or(self.env.scope));
+        let id = self.decls.add_record(RecordDecl { syntax, params, env, alias: None });
         if let Some(path) = &syntax.path {
+            let outer = std::mem::replace(&mut self.env, env);
             self.define(path.last.ident.name, Symbol::Record(id));
+            self.env = outer;
         }
-        Symbol::Record(id)
+        id
     }
 
     fn declare_enum(&mut self, syntax: &'a ast::Enum) -> Symbol {
@@ -285,11 +331,28 @@ impl<'a> Checker<'a> {
     }
 
     fn declare_function(&mut self, decl: &'a ast::Decl, syntax: &'a ast::Function) {
-        let function = FunctionDecl { decl, syntax, env: self.env, instance: Lazy::Unknown };
-        let name = syntax.path.last.ident.name;
+        // A prototype within a body declares a function of the namespace around it.
+        let is_block = |&scope: &ScopeId| self.scopes[scope].kind == ScopeKind::Plain;
+        let is_namespace =
+            |&scope: &ScopeId| matches!(self.scopes[scope].kind, ScopeKind::Namespace(_));
+        let home = self.ancestors(self.env.scope).find(is_namespace);
+        let env = home.filter(|_| is_block(&self.env.scope)).map_or(self.env, |it| self.env.in_scope(it));
+        let function = FunctionDecl { decl, syntax, env, instance: Lazy::Unknown };
+        let (name, at) = (syntax.path.last.ident.name, self.at(syntax.path.span));
+        let operator = name.as_str().strip_prefix("operator");
+        if operator == Some(" cast") {
+            self.warn(NO_EFFECT, at, "a cast never calls a conversion operator");
+        } else if operator.is_some_and(|it| it.starts_with(|c: char| !c.is_alphanumeric() && c != '_'))
+            && syntax.path.qualifiers.is_empty()
+            && Some(env.scope) == home
+        {
+            self.error(at, "an operator must be a member of a struct");
+        }
         let is_specialisation = decl.templates.last().is_some_and(Vec::is_empty);
         if is_specialisation || !syntax.path.qualifiers.is_empty() {
-            self.decls.distant_bodies.entry(name).or_default().push(function);
+            let owner = syntax.path.qualifiers.last().map(|it| it.ident.name);
+            let by_owner = self.decls.distant_bodies.entry(name).or_default();
+            by_owner.entry(owner).or_default().push(function);
         } else {
             let id = self.decls.add_function(function);
             self.define(name, Symbol::Function(id));
@@ -298,11 +361,12 @@ impl<'a> Checker<'a> {
 
     fn declare_variable(
         &mut self,
+        decl: &'a ast::Decl,
         syntax: &'a ast::Type,
         declarator: &'a ast::Declarator,
-        params: Option<&'a [ast::TemplateParam]>,
         buffer: usize,
     ) {
+        let (attributes, params) = (&decl.attributes, decl.templates.last().map(Vec::as_slice));
         let (outer, ident) = (self.env, declarator.ident);
         match (declarator.owner.as_deref(), &declarator.args) {
             (None, None) => self.check_not_redefined(ident),
@@ -325,7 +389,7 @@ impl<'a> Checker<'a> {
             order: self.decls.next_order(),
         });
         let variable =
-            VariableDecl { syntax, declarator, params, env, uniform, global: Lazy::Unknown };
+            VariableDecl { attributes, syntax, declarator, params, env, uniform, global: Lazy::Unknown };
         let id = self.decls.add_variable(variable);
         if is_uniform {
             self.decls.buffers[buffer].members.push(id);

@@ -4,6 +4,7 @@ use dxil_hlsl_syntax::ast::Modifiers;
 use dxil_hlsl_syntax::{Diagnostic, Name, Place};
 use la_arena::{ArenaMap, Idx};
 
+use super::declare::FunctionDecl;
 use super::function::FunctionDeclId;
 use super::scope::{ScopeKind, Symbol, most_similar};
 use super::{Checked, Checker, attribute};
@@ -101,7 +102,7 @@ impl<'a> Checker<'a> {
                     "missing entry point: no function `{name}` is defined"
                 ));
                 let decls: Vec<_> = self.decls.functions.values().collect();
-                let name_of = |decl: &&super::declare::FunctionDecl| {
+                let name_of = |decl: &&FunctionDecl| {
                     decl.syntax.path.last.ident.name.as_str()
                 };
                 let compute = decls
@@ -120,7 +121,14 @@ impl<'a> Checker<'a> {
 
     pub(super) fn is_library_entry(&self, id: FunctionDeclId) -> bool {
         let decl = self.decls.function(id);
-        decl.syntax.body.is_some() && attribute::find(&decl.decl.attributes, "shader").is_some()
+        let has_stage = |it: FunctionDecl| attribute::find(&it.decl.attributes, "shader").is_some();
+        decl.syntax.body.is_some() && (has_stage(decl) || self.prototypes(decl).any(has_stage))
+    }
+
+    /// Those of its name, which may be of other functions.
+    fn prototypes(&self, decl: FunctionDecl) -> impl Iterator<Item = FunctionDecl<'a>> {
+        let all = self.overloads(decl).into_iter().map(|id| self.decls.function(id));
+        all.filter(|it| it.syntax.body.is_none())
     }
 
     /// Whether a free function is an entry of a library, or is to be exported if it can be.
@@ -134,24 +142,29 @@ impl<'a> Checker<'a> {
     }
 
     pub(super) fn library_root(&mut self, id: FunctionDeclId) -> Checked<()> {
+        let decl = self.decls.function(id);
+        let (modifiers, has_body) = (decl.syntax.result.modifiers, decl.syntax.body.is_some());
+        if let Some(attribute) = decl.decl.attributes.iter().find(|it| attribute::is_for_entries(it))
+            && has_body
+            && !self.is_library_entry(id)
+        {
+            let message = format!("`{}` is ignored without `[shader(...)]`", attribute.name.name);
+            self.warn("misplaced-attributes", decl.env.at(attribute.span), message);
+        }
         if !self.may_be_root(id) {
             return Ok(());
         }
-        let decl = self.decls.function(id);
-        // As in a call, prototypes come first: one may add `precise`.
-        for earlier in self.overloads(decl).into_iter().take_while(|&other| other != id) {
-            let other = self.decls.function(earlier);
-            if other.syntax.body.is_none() && other.decl.templates.is_empty() {
-                self.attempt(|this| this.plain_function(earlier));
-            }
-        }
-        let (modifiers, attributes) = (decl.syntax.result.modifiers, &decl.decl.attributes);
-        let has_body = decl.syntax.body.is_some();
-        if let Some(shader) = attribute::find(attributes, "shader").filter(|_| has_body) {
-            let stage = self.within(decl.env, |this| this.attribute_string(shader))?;
+        let function = self.plain_function(id)?;
+        let attributes = self.within(decl.env, |this| Ok(this.attributes_of(function)))?;
+        if let Some((shader, env)) = attributes.named("shader").next().filter(|_| has_body) {
+            let stage = self.within(env, |this| this.attribute_string(shader))?;
             return self.entry(id, stage);
         }
-        let function = self.plain_function(id)?;
+        let declarations = self.within(decl.env, |this| Ok(this.declarations(function)))?;
+        let all = declarations.iter().map(|(it, _)| it.syntax.result.modifiers).collect::<Modifiers>();
+        if all.contains(Modifiers::STATIC) || !all.contains(Modifiers::EXPORT) && !self.options.export_all {
+            return Ok(());
+        }
         let (at, signature) =
             (decl.env.at(decl.syntax.path.span), &self.program.functions[function]);
         let mut types = signature.params.iter().map(|param| param.ty).chain([signature.result]);

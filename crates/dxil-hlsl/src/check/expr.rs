@@ -8,7 +8,7 @@ use super::stmt::Variable;
 use super::{Checked, Checker, Reported, predefined};
 use crate::constant;
 use crate::hir::{Expr, ExprKind, GlobalId, GlobalKind};
-use crate::types::{ObjectKind, Packing, Qualifiers, Scalar, Type};
+use crate::types::{ObjectKind, Qualifiers, Scalar, Type};
 
 impl<'a> Checker<'a> {
     pub(super) fn expr(&mut self, syntax: &'a ast::Expr) -> Checked<Expr> {
@@ -201,12 +201,9 @@ impl<'a> Checker<'a> {
         let types = &self.program.types;
         let size = match ty {
             Type::Numeric(numeric) if numeric.scalar.is_literal() => None,
-            Type::Numeric(numeric) if numeric.scalar.is_min_precision() => {
-                Some(2 * numeric.lanes() as u32)
-            }
             Type::Void | Type::String => None,
             _ if types.contents(ty).object_fields > 0 || self.is_unsized(ty) => None,
-            _ => Some(types.size(ty, false, Packing::Natural)),
+            _ => Some(types.size_of(ty)),
         };
         match size {
             Some(size) => Ok(Expr::constant(size.into(), Type::UINT, at)),
@@ -223,28 +220,12 @@ impl<'a> Checker<'a> {
         Ok(Expr::new(ExprKind::Assign(Box::new(target), Box::new(value)), ty, at))
     }
 
-    /// What the declaration of a variable or a field says, for it and for its elements.
     pub(super) fn qualifiers(&self, value: &Expr) -> Qualifiers {
-        match (&value.kind, value.whole().map(|whole| whole.ty)) {
-            (&ExprKind::Local(local), _) => self.frame.body.locals[local].qualifiers,
-            (&ExprKind::Global(global), _) => self.program.globals[global].qualifiers,
-            (&ExprKind::Field(_, index), Some(Type::Struct(id))) => {
-                self.program.types[id].fields[index].qualifiers
-            }
-            (ExprKind::Element(array, _), Some(Type::Array(_))) => self.qualifiers(array),
-            _ => Qualifiers::default(),
-        }
+        self.program.qualifiers(value, &self.frame.body)
     }
 
     /// Checks that `target` can be changed, and notes that it is.
     pub(super) fn write_to(&mut self, target: &Expr) -> Checked<()> {
-        if let ExprKind::Convert(whole) = &target.root().kind
-            && whole.ty.is_aggregate()
-            && self.why_read_only(whole).is_none()
-        {
-            let message = "writing through a cast of an array or a struct is not supported";
-            return Err(self.report(Diagnostic::unsupported(target.at, message)));
-        }
         if let Some(reason) = self.why_read_only(target) {
             let error = Diagnostic::error(target.at, "this cannot be changed");
             return Err(self.report(error.with_note(None, reason)));
@@ -267,6 +248,12 @@ impl<'a> Checker<'a> {
                 if (1..lanes.len()).any(|i| lanes[..i].contains(&lanes[i])) =>
             {
                 Some("the swizzle names a component twice")
+            }
+            ExprKind::Cast(whole)
+                if self.program.types.leaf_count(whole.ty)
+                    < self.program.types.leaf_count(target.ty) =>
+            {
+                Some("the cast repeats one number")
             }
             _ if let Some(whole) = target.whole() => self.why_read_only(whole),
             ExprKind::Comma(first, last)

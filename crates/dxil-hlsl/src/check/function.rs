@@ -1,15 +1,18 @@
-//! Functions: their signatures, template instances, and finding and checking their bodies.
+//! Functions: their signatures, template instances, and checking their bodies.
 
 use dxil_hlsl_syntax::ast::{self, Modifiers};
 use dxil_hlsl_syntax::{Diagnostic, Name, Note, Place};
 use la_arena::{ArenaMap, Idx};
-use rustc_hash::FxHashMap;
+use rustc_hash::{FxHashMap, FxHashSet};
 
+use super::attribute::{self, Target};
 use super::declare::FunctionDecl;
-use super::scope::{ScopeId, ScopeKind, Symbol};
+use super::modifier::Declaration;
+use super::redeclaration::Redeclaration;
+use super::scope::{ScopeId, ScopeKind};
 use super::template::TemplateArg;
-use super::{Checked, Checker, Env, Qualified, Reported};
-use crate::hir::{Function, FunctionId, Param, Passing};
+use super::{Checked, Checker, Env, NO_EFFECT, Qualified, Reported};
+use crate::hir::{Expr, Function, FunctionId, Param, Passing};
 use crate::types::{Struct, Type};
 
 pub(super) type FunctionDeclId = Idx<FunctionDecl<'static>>;
@@ -22,6 +25,11 @@ pub(super) struct Instances<'a> {
     pub info: ArenaMap<FunctionId, Instance<'a>>,
     ids: FxHashMap<Key, FunctionId>,
     templates: usize,
+    /// The names and numbers of parameters whose overloads are all resolved.
+    pub resolved: FxHashSet<(ScopeId, Name, usize)>,
+    /// The functions that are no templates, by their names and the types that they take.
+    pub by_types: FxHashMap<(ScopeId, Name, Vec<Type>), Vec<FunctionDeclId>>,
+    with_lengths: FxHashMap<(FunctionId, Vec<Param>), FunctionId>,
 }
 
 /// What makes two declarations declare the same function.
@@ -36,6 +44,7 @@ struct Key {
     template: Option<FunctionDeclId>,
 }
 
+#[derive(Clone)]
 pub(super) struct Instance<'a> {
     /// The first declaration that was looked at.
     pub decl: FunctionDecl<'a>,
@@ -46,6 +55,10 @@ pub(super) struct Instance<'a> {
     pub owner: Option<Idx<Struct>>,
     /// The first call, or the definition of a root.
     pub reached_from: Option<Place>,
+    /// Those in its own scope that were resolved so far.
+    pub declarations: Vec<FunctionDeclId>,
+    /// The function as it is declared, if this one gives lengths to its arrays.
+    pub unsized_original: Option<FunctionId>,
 }
 
 impl<'a> Checker<'a> {
@@ -55,7 +68,14 @@ impl<'a> Checker<'a> {
         self.lazily(
             (decl.env, decl.syntax.path.last.ident),
             |this| &mut this.decls.function_mut(id).instance,
-            |this| this.instantiate(id, Vec::new()),
+            |this| {
+                let function = this.instantiate(id, Vec::new())?;
+                this.instances.info[function].declarations.push(id);
+                let types = this.written_params(function).iter().map(|it| it.ty).collect();
+                let key = (decl.env.scope, decl.syntax.path.last.ident.name, types);
+                this.instances.by_types.entry(key).or_default().push(id);
+                Ok(function)
+            },
         )
     }
 
@@ -87,17 +107,43 @@ impl<'a> Checker<'a> {
             symbol: String::new(),
             params: key.params.clone(),
             result: result.ty,
-            precise: result.qualifiers.precise,
+            qualifiers: result.qualifiers,
             is_external: false,
+            is_noinline: false,
             body: None,
             at: self.at(ident.span),
         });
         let (env, args) = (self.env, key.args.clone());
-        self.instances
-            .info
-            .insert(function, Instance { decl, env, args, owner, reached_from: None });
+        let (reached_from, declarations, unsized_original) = Default::default();
+        let instance =
+            Instance { decl, env, args, owner, reached_from, declarations, unsized_original };
+        self.instances.info.insert(function, instance);
         self.instances.ids.insert(key, function);
         Ok(function)
+    }
+
+    /// An array of numbers without a length takes its argument's, as if the function were a template.
+    pub(super) fn with_lengths_of(&mut self, id: FunctionId, args: &[Expr]) -> FunctionId {
+        let function = &self.program.functions[id];
+        let is_open =
+            |ty: Type| self.is_unsized(ty) && self.program.types.contents(ty).has_number;
+        if !function.params.iter().any(|param| is_open(param.ty)) {
+            return id;
+        }
+        let sized = |(&param, arg): (&Param, &Expr)| match is_open(param.ty) {
+            true => Param { ty: arg.ty, ..param },
+            false => param,
+        };
+        let params: Vec<_> = function.params.iter().zip(args).map(sized).collect();
+        *self.instances.with_lengths.entry((id, params)).or_insert_with_key(|(_, params)| {
+            let function = &self.program.functions[id];
+            let (name, symbol, params) = (function.name.clone(), String::new(), params.clone());
+            let sized = Function { name, symbol, params, body: None, ..*function };
+            let sized = self.program.functions.alloc(sized);
+            let instance = Instance { unsized_original: Some(id), ..self.instances.info[id].clone() };
+            self.instances.info.insert(sized, Instance { reached_from: None, ..instance });
+            sized
+        })
     }
 
     /// The prototype of a template, if it has one before `id`, or else `id`.
@@ -111,12 +157,6 @@ impl<'a> Checker<'a> {
                 && other.syntax.params.len() == decl.syntax.params.len()
         };
         self.overloads(decl).into_iter().find(is_prototype).unwrap_or(id)
-    }
-
-    /// All the declarations of that name in that scope.
-    pub(super) fn overloads(&self, decl: FunctionDecl) -> Vec<FunctionDeclId> {
-        let symbols = self.scopes[decl.env.scope].all(decl.syntax.path.last.ident.name);
-        symbols.filter_map(|s| if let Symbol::Function(id) = s { Some(id) } else { None }).collect()
     }
 
     fn redeclare(
@@ -139,7 +179,7 @@ impl<'a> Checker<'a> {
         self.ancestors(self.env.scope).any(|scope| self.scopes[scope].kind == ScopeKind::Template)
     }
 
-    fn params(
+    pub(super) fn params(
         &mut self,
         syntax: &'a ast::Function,
         owner: Option<Idx<Struct>>,
@@ -147,11 +187,6 @@ impl<'a> Checker<'a> {
         let this = owner.map(|id| Param { ty: Type::Struct(id), passing: Passing::Reference });
         let written = syntax.params.iter().map(|param| {
             let ty = self.declared_type(&param.ty, &param.declarator)?.ty;
-            if self.is_unsized(ty) && self.program.types.contents(ty).has_number {
-                let message =
-                    "a parameter that is an array of numbers without a length is not supported";
-                return Err(self.report(Diagnostic::unsupported(self.at(param.span), message)));
-            }
             let passing = match param.ty.modifiers {
                 modifiers if modifiers.contains(Modifiers::GROUPSHARED) => Passing::Reference,
                 modifiers if modifiers.contains(Modifiers::INOUT) => Passing::InOut,
@@ -212,8 +247,10 @@ impl<'a> Checker<'a> {
                 return Err(this.error(this.program.functions[id].at, message));
             }
             let Some((decl, env)) = this.definition(id)? else { return this.leave_undefined(id) };
+            let declarations = this.declarations(id);
+            this.check_declarations(id, &declarations);
             this.env = env;
-            let result = this.define_function(id, decl.syntax);
+            let result = this.define_function(id, decl.syntax, &declarations);
             let first_error = this.diagnostics[first_new..].iter_mut().find(|d| d.is_error());
             if let Some(error) = first_error.filter(|_| is_instance) {
                 let name = &this.program.functions[id].name;
@@ -221,6 +258,60 @@ impl<'a> Checker<'a> {
             }
             result
         });
+    }
+
+    /// Checks what each says besides the types, and gives the function what any of them adds.
+    fn check_declarations(&mut self, id: FunctionId, declarations: &[Redeclaration<'a>]) {
+        let home = self.instances.info[id].decl.env.scope;
+        let is_method = matches!(self.scopes[home].kind, ScopeKind::Struct(_));
+        let (mut is_defined, mut has_default) = (false, vec![false; self.written_params(id).len()]);
+        for &(FunctionDecl { decl, syntax, .. }, env) in declarations {
+            self.env = env;
+            let kind = if is_method { Declaration::Method } else { Declaration::Function };
+            self.check_modifiers(&syntax.result, kind);
+            self.check_attributes(&decl.attributes, Target::Function);
+            if let (true, Some(late)) = (is_defined, decl.attributes.first()) {
+                let message = "an attribute after the function's definition is ignored";
+                self.warn("ignored-attributes", self.at(late.span), message);
+            }
+            if let Some(attribute) = attribute::find(&decl.attributes, "noinline") {
+                self.keep_calls(id, self.at(attribute.span));
+            }
+            if syntax.is_const && !is_method {
+                self.error(self.at(syntax.path.span), "only a method can be `const`");
+            }
+            is_defined |= syntax.body.is_some();
+            self.program.functions[id].qualifiers.precise |=
+                syntax.result.modifiers.contains(Modifiers::PRECISE);
+            let mut follows_default = false;
+            for (param, has_default) in syntax.params.iter().zip(&mut has_default) {
+                self.check_declarator(&param.ty, &param.declarator, Declaration::Param);
+                self.check_attributes(&param.attributes, Target::Param);
+                match (&param.declarator.init, *has_default) {
+                    (Some(again), true) => {
+                        self.error(self.at(again.span), "this parameter already has a default");
+                    }
+                    (None, false) if follows_default => {
+                        self.error(self.at(param.span), "this needs a default, as the one before has");
+                    }
+                    _ => {}
+                }
+                *has_default |= param.declarator.init.is_some();
+                follows_default = *has_default;
+            }
+        }
+    }
+
+    fn keep_calls(&mut self, id: FunctionId, at: Place) {
+        let function = &mut self.program.functions[id];
+        let is_number = |it: &Param| it.passing == Passing::In && !it.ty.is_aggregate();
+        function.is_noinline = function.is_external
+            && !function.result.is_aggregate()
+            && function.params.iter().all(is_number);
+        if !function.is_noinline {
+            let message = "this is inlined: only an export that takes and returns numbers is not";
+            self.warn(NO_EFFECT, at, message);
+        }
     }
 
     fn leave_undefined(&mut self, id: FunctionId) -> Checked<()> {
@@ -234,85 +325,12 @@ impl<'a> Checker<'a> {
         Err(self.report(error.with_note(Some(at), "it is declared here")))
     }
 
-    /// The declaration with the function's body, and where it stands.
-    pub(super) fn definition(
+    fn define_function(
         &mut self,
         id: FunctionId,
-    ) -> Checked<Option<(FunctionDecl<'a>, Env)>> {
-        let Instance { decl, env, .. } = self.instances.info[id];
-        let ident = decl.syntax.path.last.ident;
-        let distant = self.decls.distant_bodies.get(&ident.name).cloned().unwrap_or_default();
-        let (special, mut others): (Vec<_>, Vec<_>) =
-            distant.into_iter().partition(|other| other.decl.templates.iter().any(Vec::is_empty));
-        for candidate in special {
-            if let Some(env) = self.attempt(|this| this.defines(candidate, id)) {
-                return Ok(Some((candidate, env)));
-            }
-        }
-        let mut found = decl.syntax.body.map(|_| (decl, env));
-        if found.is_some() && self.is_in_template() {
-            return Ok(found);
-        }
-        others.extend(self.overloads(decl).into_iter().map(|other| self.decls.function(other)));
-        others.retain(|other| !std::ptr::eq(other.syntax, decl.syntax));
-        for candidate in others {
-            let Some(env) = self.attempt(|this| this.defines(candidate, id)) else { continue };
-            if let Some((first, _)) = found.replace((candidate, env)) {
-                let first = first.env.at(first.syntax.path.span);
-                self.env = env;
-                return Err(self.redefinition(candidate.syntax.path.last.ident, first));
-            }
-        }
-        Ok(found)
-    }
-
-    /// Fails unless `candidate` has the body of the function.
-    fn defines(&mut self, candidate: FunctionDecl<'a>, id: FunctionId) -> Checked<Env> {
-        let Instance { decl, owner, ref args, .. } = self.instances.info[id];
-        let (syntax, args, home) = (candidate.syntax, args.clone(), decl.env.scope);
-        if syntax.body.is_none()
-            || syntax.params.len() != decl.syntax.params.len()
-            || syntax.is_const != decl.syntax.is_const
-        {
-            return Err(Reported);
-        }
-        let at = candidate.env.at(syntax.path.span);
-        let (outer_lists, own_list) =
-            match (decl.decl.templates.len(), &candidate.decl.templates[..]) {
-                (0, lists) => (lists, None),
-                (_, [outer @ .., own]) => (outer, Some(own)),
-                (_, []) => return Err(Reported),
-            };
-        let mut env = candidate.env.in_scope(home);
-        let mut around = candidate.env;
-        if let Some(params) = outer_lists.last().filter(|params| !params.is_empty()) {
-            let ScopeKind::Struct(id) = self.scopes[home].kind else { return Err(Reported) };
-            let given: Vec<_> = self.records.structs[id].bound.iter().copied().map(Some).collect();
-            around = self.bind_template(around, params, given.clone(), at)?.0;
-            env = self.bind_template(env, params, given, at)?.0;
-        }
-        let named = self.within(around, |this| this.qualifier_scope(&syntax.path))?;
-        if named.unwrap_or(candidate.env.scope) != home {
-            return Err(Reported);
-        }
-        if let Some(params) = own_list.filter(|params| !params.is_empty()) {
-            env = self.bind_template(env, params, args.iter().copied().map(Some).collect(), at)?.0;
-        }
-        self.within(env, |this| {
-            let mut written =
-                this.template_args(syntax.path.last.args.as_deref().unwrap_or_default())?;
-            if own_list.is_some_and(Vec::is_empty) {
-                let types: Vec<_> = this.written_params(id).iter().map(|param| param.ty).collect();
-                written = this.deduce_args_of(decl, &written, &types, at)?.1;
-            }
-            let (params, result) = (this.params(syntax, owner)?, this.ty(&syntax.result)?.ty);
-            let function = &this.program.functions[id];
-            let is_same = params == function.params && result == function.result;
-            if is_same && args.starts_with(&written) { Ok(env) } else { Err(Reported) }
-        })
-    }
-
-    fn define_function(&mut self, id: FunctionId, syntax: &'a ast::Function) -> Checked<()> {
+        syntax: &'a ast::Function,
+        declarations: &[Redeclaration<'a>],
+    ) -> Checked<()> {
         let result = self.ty(&syntax.result)?;
         (self.frame.function, self.frame.result) = (Some(id), Some(result));
         if let Some(owner) = self.instances.info[id].owner {
@@ -320,8 +338,16 @@ impl<'a> Checker<'a> {
             this.qualifiers.is_const = syntax.is_const;
             self.frame.this = Some(self.add_local(this));
         }
-        for param in &syntax.params {
-            let declared = self.declared_type(&param.ty, &param.declarator)?;
+        for (index, param) in syntax.params.iter().enumerate() {
+            let mut declared = self.declared_type(&param.ty, &param.declarator)?;
+            let Param { ty, passing } = self.written_params(id)[index];
+            declared.ty = ty;
+            declared.qualifiers.precise |= (declarations.iter())
+                .any(|(it, _)| it.syntax.params[index].ty.modifiers.contains(Modifiers::PRECISE));
+            let is_stream = self.program.types.as_object(ty).is_some_and(|it| it.kind.is_stream());
+            if is_stream && passing != Passing::InOut {
+                self.error(self.at(param.span), "a stream must be an `inout` parameter");
+            }
             let local = self.add_local(declared);
             self.name_variable(param.declarator.ident, Ok(super::stmt::Variable::Local(local)));
         }
@@ -338,7 +364,7 @@ impl<'a> Checker<'a> {
         self.frame.body.stmts = self.stmts(&block.stmts);
         let function = &mut self.program.functions[id];
         function.body = Some(std::mem::take(&mut self.frame.body));
-        function.precise |= result.qualifiers.precise;
+        function.qualifiers.precise |= result.qualifiers.precise;
         function.at = env.at(syntax.path.span);
         Ok(())
     }

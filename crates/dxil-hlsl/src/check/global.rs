@@ -4,11 +4,13 @@ use dxil_hlsl_syntax::Place;
 use dxil_hlsl_syntax::ast::{self, Modifiers};
 use la_arena::Idx;
 
+use super::attribute::Target;
 use super::declare::VariableDecl;
+use super::modifier::Declaration;
 use super::scope::ScopeKind;
 use super::{Checked, Checker, Env, Qualified};
 use crate::hir::{Body, Expr, ExprKind, Function, FunctionId, Global, GlobalId, GlobalKind, Stmt};
-use crate::types::{Shape, Type};
+use crate::types::Type;
 
 impl<'a> Checker<'a> {
     pub(super) fn global(&mut self, id: Idx<VariableDecl<'static>>) -> Checked<GlobalId> {
@@ -19,6 +21,8 @@ impl<'a> Checker<'a> {
             |this| &mut this.decls.variable_mut(id).global,
             |this| match variable.uniform {
                 Some(uniform) => {
+                    let kind = if uniform.buffer == 0 { Declaration::Uniform } else { Declaration::BufferMember };
+                    this.check_variable(variable, kind);
                     let global = this.define_uniform(variable, uniform)?;
                     Ok(this.writable_copy(global, origin.0.at(origin.1.span)))
                 }
@@ -32,6 +36,7 @@ impl<'a> Checker<'a> {
         variable: VariableDecl<'a>,
         name: &str,
     ) -> Checked<GlobalId> {
+        self.check_variable(variable, Declaration::Global);
         let VariableDecl { syntax, mut declarator, .. } = variable;
         let name = self.qualified_name(self.env.scope, name);
         let (declared, value) = match self.distant_value(variable) {
@@ -47,6 +52,15 @@ impl<'a> Checker<'a> {
             return self.define_groupshared(name, declared, declarator);
         }
         Ok(self.add_global_static(name, declared, value, Some(self.at(declarator.ident.span))))
+    }
+
+    fn check_variable(&mut self, variable: VariableDecl<'a>, kind: Declaration) {
+        self.check_attributes(variable.attributes, Target::OtherDecl);
+        self.check_declarator(variable.syntax, variable.declarator, kind);
+        if let (Some(init), Some(_)) = (&variable.declarator.init, variable.uniform) {
+            let message = "the initializer of a global without `static` is ignored";
+            self.warn("ignored-attributes", self.at(init.span), message);
+        }
     }
 
     /// With `-Gec` each thread has a copy of a uniform that isn't `const`.
@@ -96,10 +110,8 @@ impl<'a> Checker<'a> {
                     && parts.iter().all(|part| self.is_uniform(part))
             }
             ExprKind::Convert(array) => {
-                let Type::Array(id) = array.ty else { return false };
-                let element = self.program.types[id].element.as_numeric();
-                element.is_some_and(|it| !matches!(it.shape, Shape::Matrix(..)))
-                    && self.is_uniform(array)
+                let has_objects = self.program.types.contents(array.ty).object_fields > 0;
+                matches!(array.ty, Type::Array(_)) && !has_objects && self.is_uniform(array)
             }
             _ => self.is_uniform(value),
         }
@@ -188,8 +200,9 @@ impl<'a> Checker<'a> {
             name,
             params: Vec::new(),
             result: Type::Void,
-            precise: false,
+            qualifiers: Default::default(),
             is_external: false,
+            is_noinline: false,
             body: Some(body),
             at,
         };

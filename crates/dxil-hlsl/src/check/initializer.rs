@@ -6,7 +6,7 @@ use dxil_hlsl_syntax::{Diagnostic, Place};
 use super::{Checked, Checker, Qualified};
 use crate::constant::{self, Constant};
 use crate::hir::{Bits, Expr, ExprKind};
-use crate::types::Type;
+use crate::types::{Numeric, Shape, Type};
 
 /// The most scalars in a value that is built or converted one scalar at a time.
 const MAX_EXPANDED_LEAVES: usize = 1 << 18;
@@ -87,8 +87,13 @@ impl<'a> Checker<'a> {
     }
 
     fn total_leaves(&self, parts: &[Expr]) -> usize {
-        let counts = parts.iter().map(|part| self.program.types.leaf_count(part.ty));
-        counts.fold(0, usize::saturating_add)
+        let count = |part: &Expr| match self.program.types.contents(part.ty) {
+            contents if contents.has_bit_field && contents.leaves <= MAX_EXPANDED_LEAVES => {
+                self.initializer_leaves(part.ty).len()
+            }
+            contents => contents.leaves,
+        };
+        parts.iter().map(count).fold(0, usize::saturating_add)
     }
 
     pub(super) fn require_expandable(&mut self, ty: Type, at: Place) -> Checked<()> {
@@ -120,12 +125,7 @@ impl<'a> Checker<'a> {
             return Err(self.report(error));
         }
         let mut filled = Vec::with_capacity(parts.len());
-        let mut rest = &leaves[..];
-        for part in parts {
-            let (own, after) = rest.split_at(self.program.types.leaf_count(part.ty));
-            rest = after;
-            self.push_part(part, own, &mut filled)?;
-        }
+        self.push_parts(parts, &leaves, &mut filled)?;
         let kind = match self.fold_parts(&filled, ty) {
             Some(constant) => ExprKind::Constant(constant),
             None => ExprKind::Compose(filled),
@@ -166,6 +166,53 @@ impl<'a> Checker<'a> {
         }
     }
 
+    fn push_parts(
+        &mut self,
+        parts: Vec<Expr>,
+        mut leaves: &[(Type, Option<BitField>)],
+        filled: &mut Vec<Expr>,
+    ) -> Checked<()> {
+        parts.into_iter().try_for_each(|part| {
+            let count = self.total_leaves(std::slice::from_ref(&part));
+            let own = leaves.split_off(..count).expect("they were counted");
+            let ends_unit = leaves.first().is_none_or(|(_, it)| it.is_none_or(|it| it.is_first));
+            if part.ty.is_aggregate() && ends_unit && self.initializer_leaves(part.ty) == own {
+                filled.push(part);
+                return Ok(());
+            }
+            self.push_part(part, own, filled)
+        })
+    }
+
+    /// The elements, or the fields as they are written. The value is evaluated for each.
+    fn split(&mut self, whole: Expr) -> Checked<Vec<Expr>> {
+        let (types, at) = (&self.program.types, whole.at);
+        if whole.has_effects() {
+            let message = "bit fields are filled one by one: put this value in a variable first";
+            return Err(self.report(Diagnostic::unsupported(at, message)));
+        }
+        let len = match whole.ty {
+            Type::Struct(id) => {
+                let members = self.records.structs[id].members.iter().map(|it| it.field);
+                let bit_fields: Vec<_> = members.filter(|it| it.bits.is_some()).collect();
+                let mut parts = Vec::new();
+                for index in 0..types[id].fields.len() {
+                    let (stored, before) = (self.field(whole.clone(), index), parts.len());
+                    parts.extend(bit_fields.iter().filter(|it| it.index == index).filter_map(|it| {
+                        Some(Expr::new(ExprKind::Bits(Box::new(stored.clone()), it.bits?), it.ty, at))
+                    }));
+                    parts.extend((parts.len() == before).then_some(stored));
+                }
+                return Ok(parts);
+            }
+            Type::Array(id) => types[id].len as usize,
+            Type::Numeric(Numeric { shape: Shape::Matrix(rows, _), .. }) => rows.into(),
+            ty => types.leaf_count(ty),
+        };
+        let index = |index| Expr::constant(index as u64, Type::UINT, at);
+        (0..len).map(|it| self.subscript(whole.clone(), index(it), at)).collect()
+    }
+
     fn push_part(
         &mut self,
         part: Expr,
@@ -186,10 +233,11 @@ impl<'a> Checker<'a> {
             {
                 filled.push(self.with_scalar(part, numeric.scalar));
             }
-            _ if leaves.iter().any(|(_, bits)| bits.is_some()) => {
-                let message =
-                    "filling a bit field from a part of a vector or struct is not supported";
-                return Err(self.report(Diagnostic::unsupported(part.at, message)));
+            _ if leaves.iter().any(|(_, bits)| bits.is_some())
+                || self.program.types.contents(part.ty).has_bit_field =>
+            {
+                let parts = self.split(part)?;
+                self.push_parts(parts, leaves, filled)?;
             }
             _ => {
                 for (from, &(to, _)) in self.program.types.leaves(part.ty).into_iter().zip(leaves) {

@@ -155,6 +155,10 @@ impl Mangler<'_, '_> {
                     inner.text.push_str("$$CB");
                     inner.ty(ty, "");
                 }
+                TemplateArg::Template(template) => {
+                    let name = self.checker.template_name(template);
+                    inner.tagged("U", name.as_str(), &[], self.checker.root);
+                }
                 TemplateArg::Value(value) => {
                     inner.text.push_str("$0");
                     inner.number(value);

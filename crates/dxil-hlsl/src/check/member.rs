@@ -66,6 +66,10 @@ impl<'a> Checker<'a> {
     }
 
     pub(super) fn field_of(&mut self, base: Expr, field: FieldRef, at: Place) -> Checked<Expr> {
+        let base = match self.records.structs[field.owner].unnamed_member {
+            Some(member) => self.field_of(base, member, at)?,
+            None => base,
+        };
         let owner = self.coerce(base, Type::Struct(field.owner))?;
         let stored = Expr { at, ..self.field(owner, field.index) };
         Ok(match field.bits {
@@ -141,7 +145,7 @@ impl<'a> Checker<'a> {
         self.subscript(base, index, at)
     }
 
-    fn subscript(&mut self, base: Expr, index: Expr, at: Place) -> Checked<Expr> {
+    pub(super) fn subscript(&mut self, base: Expr, index: Expr, at: Place) -> Checked<Expr> {
         let types = &self.program.types;
         let (element, len) = match base.ty {
             Type::Array(id) => (types[id].element, types[id].len),
@@ -167,7 +171,9 @@ impl<'a> Checker<'a> {
             let message = format!("an index is a scalar, and not `{}`", self.display(index.ty));
             return Err(self.error(index.at, message));
         };
-        if let (Some(&[bits]), true) = (self.evaluate(&index), len > 0 && given.scalar.is_int()) {
+        // An array's index counts only in code that can run, which the emitter knows.
+        let is_checked = given.scalar.is_int() && !base.ty.is_aggregate();
+        if let (Some(&[bits]), true) = (self.evaluate(&index), is_checked) {
             let value = constant::wide(bits, given.scalar);
             if !(0..i128::from(len)).contains(&value) {
                 let message = format!("index {value} is outside `{}`", self.display(base.ty));
@@ -175,6 +181,10 @@ impl<'a> Checker<'a> {
             }
         }
         let index = self.convert(index, Type::UINT);
+        let index = match self.evaluate(&index) {
+            Some(&[bits]) => Expr::constant(bits, index.ty, index.at),
+            _ => index,
+        };
         Ok(Expr::new(ExprKind::Element(Box::new(base), Box::new(index)), element, at))
     }
 

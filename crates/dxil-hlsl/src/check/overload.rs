@@ -1,12 +1,16 @@
 //! Choosing among the functions of one name, by DXC's scores.
 
 use dxil_hlsl_syntax::{Diagnostic, Name, Place};
+use rustc_hash::FxHashSet;
 
 use super::function::FunctionDeclId;
 use super::template::TemplateArg;
 use super::{Checked, Checker, Reported};
 use crate::hir::{Expr, ExprKind, FunctionId, Param, Passing};
 use crate::types::Type;
+
+/// With more overloads than this, one that fits exactly is looked up by its types.
+const MAX_SCANNED: usize = 64;
 
 /// A call as it is written.
 pub(super) struct Site {
@@ -38,11 +42,14 @@ enum Unfit {
 
 impl<'a> Checker<'a> {
     pub(super) fn call_best(&mut self, decls: &[FunctionDeclId], site: Site) -> Checked<Expr> {
+        if let Some(exact) = self.exact_candidate(decls, &site) {
+            return self.call_function(exact, site);
+        }
         let mut candidates: Vec<Candidate> = Vec::new();
-        let mut unfit = Vec::new();
+        let (mut unfit, mut seen) = (Vec::new(), FxHashSet::default());
         for &decl in decls {
             match self.candidate(decl, &site)? {
-                Ok(new) if candidates.iter().any(|old| old.function == new.function) => {}
+                Ok(new) if decls.len() > 1 && !seen.insert(new.function) => {}
                 Ok(new) => candidates.push(new),
                 Err(reason) => unfit.push((decl, reason)),
             }
@@ -56,11 +63,29 @@ impl<'a> Checker<'a> {
         }
     }
 
+    /// Among many overloads, the only one that takes just these types. None can beat it.
+    fn exact_candidate(&mut self, decls: &[FunctionDeclId], site: &Site) -> Option<Candidate> {
+        (decls.len() > MAX_SCANNED).then_some(())?;
+        let last = self.decls.function(*decls.last()?);
+        self.resolve_overloads(last);
+        let types = site.args.iter().map(|arg| arg.ty).collect();
+        let exact = self.instances.by_types.get(&(last.env.scope, site.name, types))?.clone();
+        let mut best: Option<Candidate> = None;
+        for id in exact.into_iter().filter(|id| id <= &decls[decls.len() - 1]) {
+            let new = self.candidate(id, site).ok()?.ok()?;
+            (best.get_or_insert(new).function == new.function).then_some(())?;
+        }
+        best.filter(|it| it.rank == (false, 0, false, 0))
+    }
+
     fn candidate(&mut self, id: FunctionDeclId, site: &Site) -> Checked<Result<Candidate, Unfit>> {
         let decl = self.decls.function(id);
-        let params = &decl.syntax.params;
-        let defaulted = params.get(site.args.len()..);
-        if !defaulted.is_some_and(|rest| rest.iter().all(|param| param.declarator.init.is_some())) {
+        let Some(left_out) = decl.syntax.params.get(site.args.len()..) else {
+            return Ok(Err(Unfit::Count));
+        };
+        if left_out.iter().any(|param| param.declarator.init.is_none())
+            && !self.has_defaults_elsewhere(id, site)
+        {
             return Ok(Err(Unfit::Count));
         }
         let (function, generality) = match decl.decl.templates.last() {
@@ -91,6 +116,19 @@ impl<'a> Checker<'a> {
         }))
     }
 
+    /// Whether the function's declarations together give a default for all that is left out.
+    fn has_defaults_elsewhere(&mut self, id: FunctionDeclId, site: &Site) -> bool {
+        let decl = self.decls.function(id);
+        let has_default = decl.syntax.params.iter().any(|it| it.declarator.init.is_some());
+        // A lone definition has no other declaration, and most unfit overloads are such.
+        (has_default || decl.syntax.body.is_none())
+            && decl.decl.templates.is_empty()
+            && self.attempt(|this| this.plain_function(id)).is_some_and(|function| {
+                (site.args.len()..decl.syntax.params.len())
+                    .all(|index| self.default_argument(function, index).is_some())
+            })
+    }
+
     /// The instance for this call, and how general the template is: 1, and 1 for each parameter
     /// whose type is left wholly open.
     fn deduce_function(&mut self, id: FunctionDeclId, site: &Site) -> Checked<(FunctionId, usize)> {
@@ -114,7 +152,7 @@ impl<'a> Checker<'a> {
             Some(self.program.types.conversion_cost(from, to))
         };
         match param.passing {
-            Passing::In if self.fits_unsized(arg, param.ty) => Some(1),
+            _ if self.fits_unsized(arg, param.ty) => Some(1),
             Passing::In => cost(arg, param.ty),
             Passing::Reference => (arg == param.ty).then_some(0),
             _ if matches!(arg, Type::Struct(_)) => cost(arg, param.ty),
@@ -142,20 +180,26 @@ impl<'a> Checker<'a> {
             (None, object) => unused_object = object.filter(|object| !object.root().is_variable()),
         }
         let mut written = site.args.into_iter();
-        for (index, syntax) in decl.syntax.params.iter().enumerate() {
+        for index in 0..decl.syntax.params.len() {
             let param = self.written_params(function)[index];
-            let arg = match (written.next(), &syntax.declarator.init) {
-                (Some(arg), _) => arg,
-                (None, default) => {
-                    let env = decl.env.in_scope(self.instances.info[function].env.scope);
-                    self.within(env, |this| {
-                        this.initializer(default.as_ref().ok_or(Reported)?, param.ty.into())
-                    })?
+            let arg = match written.next() {
+                Some(arg) => arg,
+                None => {
+                    let (default, env) = self.default_argument(function, index).ok_or(Reported)?;
+                    self.within(env, |this| this.initializer(default, param.ty.into()))?
                 }
             };
             self.require_supported(param.ty, arg.at)?;
+            let arg = match (param.ty, &decl.syntax.params[index].ty) {
+                (Type::Object(_), written) if param.passing == Passing::In => {
+                    let declared = self.apply_modifiers(param.ty.into(), written)?;
+                    self.coerce_declared(arg, declared)?
+                }
+                _ => arg,
+            };
             args.push(self.pass(arg, param)?);
         }
+        let function = self.with_lengths_of(function, &args);
         self.reach(function, at);
         self.calls.push((self.frame.function, function, at));
         let ty = self.program.functions[function].result;

@@ -5,11 +5,13 @@ use dxil_hlsl_syntax::{Diagnostic, Name, Place, Span};
 use la_arena::{ArenaMap, Idx};
 use rustc_hash::FxHashMap;
 
+use super::attribute::Target;
 use super::declare::{EnumDecl, RecordDecl};
+use super::modifier::Declaration;
 use super::scope::{ScopeId, ScopeKind, Symbol};
 use super::specialisation::Specialisation;
 use super::template::TemplateArg;
-use super::{Checked, Checker, Env, Lazy, Qualified};
+use super::{Checked, Checker, Env, Lazy, Qualified, Reported};
 use crate::constant;
 use crate::hir::Bits;
 use crate::types::{Enum, Field, Scalar, Struct, Type};
@@ -34,6 +36,8 @@ pub(super) struct StructInfo<'a> {
     pub bound: Vec<TemplateArg>,
     /// The fields as written, without the base's.
     pub members: Vec<Member<'a>>,
+    /// The field that it is, if it stands in another struct with neither a name nor a declarator.
+    pub unnamed_member: Option<FieldRef>,
 }
 
 #[derive(Clone, Copy)]
@@ -84,11 +88,13 @@ impl<'a> Checker<'a> {
             return known.map(Type::Struct);
         }
         let (syntax, env, bound) = self.record_definition(&family, &key.1, at)?;
-        let name = syntax.path.as_ref().map_or(Name::new("anonymous"), |path| path.last.ident.name);
+        let own_name = syntax.path.as_ref().map(|path| path.last.ident.name).or(primary.alias);
+        let name = own_name.unwrap_or(Name::new("anonymous"));
         let full_name = self.instance_name(name, &key.1, at)?;
         let template = primary.params.map(|_| family[0]);
         let id = self.new_struct(name, &full_name, env.scope, template, key.1.clone());
         self.records.structs[id].bound = bound;
+        self.program.types.structs[id].is_unnamed = own_name.is_none();
         self.records.instances.insert(key.clone(), Ok(id));
         let env = env.in_scope(self.records.structs[id].scope);
         let result = self.within(env, |this| this.define_members(id, syntax)).map(|()| id);
@@ -111,8 +117,8 @@ impl<'a> Checker<'a> {
         let id = self.program.types.structs.alloc(Struct { name: qualified, ..Struct::default() });
         let scope = self.new_scope(outer, ScopeKind::Struct(id));
         self.scopes[scope].replace(name, Symbol::Type(Type::Struct(id).into()));
-        let info =
-            StructInfo { name, scope, template, args, bound: Vec::new(), members: Vec::new() };
+        let (bound, members, unnamed_member) = Default::default();
+        let info = StructInfo { name, scope, template, args, bound, members, unnamed_member };
         self.records.structs.insert(id, info);
         id
     }
@@ -169,6 +175,9 @@ impl<'a> Checker<'a> {
         if let Some(best) = self.best_specialisation(primary, special, args, at) {
             return Ok(best);
         }
+        if general.is_none() {
+            general = self.distant_record(self.decls.record(family[0]), at);
+        }
         let Some(record) = general else {
             let first = self.decls.record(family[0]);
             let error = Diagnostic::error(at, "this struct is declared, but has no definition");
@@ -183,7 +192,27 @@ impl<'a> Checker<'a> {
         Ok((record.syntax, env, bound))
     }
 
+    /// The `template <class T> struct Outer<T>::Inner { ... }` that defines `declared`.
+    fn distant_record(&mut self, declared: RecordDecl<'a>, at: Place) -> Option<RecordDecl<'a>> {
+        let (name, home) = (declared.syntax.path.as_ref()?.last.ident.name, declared.env.scope);
+        let ScopeKind::Struct(owner) = self.scopes[home].kind else { return None };
+        let given: Vec<_> = self.records.structs[owner].bound.iter().copied().map(Some).collect();
+        self.decls.distant_records.get(&name)?.clone().into_iter().find_map(|(decl, syntax, env)| {
+            self.attempt(|this| {
+                let (outer, path) = (&decl.templates[0], syntax.path.as_ref().ok_or(Reported)?);
+                let around = this.bind_template(env, outer, given.clone(), at)?.0;
+                if this.within(around, |this| this.qualifier_scope(path))? != Some(home) {
+                    return Err(Reported);
+                }
+                let env = this.bind_template(env.in_scope(home), outer, given.clone(), at)?.0;
+                let params = decl.templates.get(1).map(Vec::as_slice);
+                Ok(RecordDecl { syntax, params, env, alias: None })
+            })
+        })
+    }
+
     fn define_members(&mut self, id: Idx<Struct>, syntax: &'a ast::Struct) -> Checked<()> {
+        self.check_attributes(&syntax.attributes, Target::OtherDecl);
         let mut fields = Fields::default();
         for base in &syntax.bases {
             self.inherit(id, base, &mut fields)?;
@@ -195,9 +224,13 @@ impl<'a> Checker<'a> {
                 DeclKind::Variables(ast::Declarators { ty, declarators })
                     if !ty.modifiers.contains(Modifiers::STATIC) =>
                 {
+                    self.check_attributes(&member.attributes, Target::OtherDecl);
                     for declarator in declarators {
                         result = result.and(self.define_field(id, ty, declarator, &mut fields));
                     }
+                }
+                DeclKind::Struct(inner) if inner.path.is_none() => {
+                    result = result.and(self.define_unnamed_member(id, inner, &mut fields));
                 }
                 _ => self.declare(member, 0),
             }
@@ -206,6 +239,54 @@ impl<'a> Checker<'a> {
         let record = &mut self.program.types.structs[id];
         (record.is_interface, record.is_class) = (syntax.is_interface, syntax.is_class);
         result.and_then(|()| self.require_modest(Type::Struct(id), syntax.span))
+    }
+
+    /// Its fields are named as if they were the outer struct's own.
+    fn define_unnamed_member(
+        &mut self,
+        owner: Idx<Struct>,
+        syntax: &'a ast::Struct,
+        fields: &mut Fields,
+    ) -> Checked<()> {
+        let record = self.declare_record(syntax, None, None);
+        let ty @ Type::Struct(id) = self.record_type(record, None, syntax.span)? else {
+            unreachable!("a record is a struct")
+        };
+        let mut members = syntax.members.iter().flatten();
+        if let Some(method) = members.find(|it| matches!(it.kind, DeclKind::Function(_))) {
+            return self.fail(method.span, "a member without a name cannot have methods");
+        }
+        let field = FieldRef { owner, index: fields.stored.len(), ty, bits: None };
+        fields.stored.push(Field::new(Name::new(""), ty, Default::default()));
+        fields.open_unit = None;
+        self.records.structs[id].unnamed_member = Some(field);
+        self.name_fields_of(id)
+    }
+
+    fn name_fields_of(&mut self, inner: Idx<Struct>) -> Checked<()> {
+        for Member { field, declarator, .. } in self.records.structs[inner].members.clone() {
+            self.name_field(declarator.ident, field)?;
+        }
+        let fields = self.program.types[inner].fields.clone();
+        fields.into_iter().try_for_each(|field| match field.ty {
+            Type::Struct(id) if self.records.structs[id].unnamed_member.is_some() => {
+                self.name_fields_of(id)
+            }
+            _ => Ok(()),
+        })
+    }
+
+    fn name_field(&mut self, ident: ast::Ident, field: FieldRef) -> Checked<()> {
+        let earlier = self.scopes[self.env.scope].all(ident.name).find_map(|symbol| {
+            let Symbol::Field(earlier) = symbol else { return None };
+            let members = &self.records.structs[earlier.owner].members;
+            members.iter().find(|it| it.declarator.ident.name == ident.name).map(|it| it.at)
+        });
+        if let Some(first) = earlier {
+            return Err(self.redefinition(ident, first));
+        }
+        self.define(ident.name, Symbol::Field(field));
+        Ok(())
     }
 
     fn inherit(
@@ -226,7 +307,7 @@ impl<'a> Checker<'a> {
             return self.fail(syntax.span, "a struct has at most one base");
         }
         let StructInfo { name, scope, .. } = self.records.structs[base];
-        fields.stored.push(Field { name, ty, qualifiers });
+        fields.stored.push(Field::new(name, ty, qualifiers));
         let is_dependent = self.mentions_template_parameter(syntax.span);
         let own = &mut self.scopes[self.records.structs[id].scope];
         own.include(scope, self.env.item);
@@ -265,15 +346,13 @@ impl<'a> Checker<'a> {
         if self.is_unsized(ty) {
             return self.fail(span, "an array in a struct needs a length");
         }
-        if let Some(init) = &declarator.init {
-            return self.fail(init.span, "a field cannot have a default value");
-        }
+        self.check_declarator(syntax, declarator, Declaration::Field);
         let bits = match &declarator.annotations.bit_width {
             Some(width) => {
-                Some(self.allocate_bits(Field { name, ty, qualifiers }, width, fields)?)
+                Some(self.allocate_bits(Field::new(name, ty, qualifiers), width, fields)?)
             }
             None => {
-                fields.stored.push(Field { name, ty, qualifiers });
+                fields.stored.push(Field::new(name, ty, qualifiers));
                 fields.open_unit = None;
                 None
             }
@@ -281,14 +360,8 @@ impl<'a> Checker<'a> {
         if name.as_str().is_empty() {
             return Ok(());
         }
-        let members = &self.records.structs[owner].members;
-        if self.scopes[self.env.scope].all(name).any(|symbol| matches!(symbol, Symbol::Field(_)))
-            && let Some(first) = members.iter().find(|m| m.declarator.ident.name == name)
-        {
-            return Err(self.redefinition(declarator.ident, first.at));
-        }
         let field = FieldRef { owner, index: fields.stored.len().saturating_sub(1), ty, bits };
-        self.define(name, Symbol::Field(field));
+        self.name_field(declarator.ident, field)?;
         let at = self.at(span);
         self.records.structs[owner].members.push(Member {
             field,
@@ -320,7 +393,7 @@ impl<'a> Checker<'a> {
             _ if width == 0 => size,
             Some((open, taken)) if open == size && taken + width <= size => taken,
             _ => {
-                fields.stored.push(Field { ty: Type::scalar(unit), ..field });
+                fields.stored.push(Field { ty: Type::scalar(unit), holds_bits: true, ..field });
                 0
             }
         };

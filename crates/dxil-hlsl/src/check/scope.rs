@@ -43,6 +43,8 @@ pub(super) enum Symbol {
     Record(Idx<RecordDecl<'static>>),
     Enum(Idx<EnumDecl<'static>>),
     Alias(Idx<AliasDecl<'static>>),
+    /// A template's argument that is `vector`, `Buffer` or their like.
+    BuiltinTemplate(Name),
     /// A template's value argument, or a variant within its enum.
     Value(u64, Type),
     /// A variant as seen from around its enum.
@@ -107,7 +109,7 @@ impl Scope {
 impl Symbol {
     pub fn is_type(self) -> bool {
         use Symbol::*;
-        matches!(self, Namespace(_) | Type(_) | Record(_) | Enum(_) | Alias(_))
+        matches!(self, Namespace(_) | Type(_) | Record(_) | Enum(_) | Alias(_) | BuiltinTemplate(_))
     }
 }
 
@@ -313,6 +315,15 @@ impl dxil_hlsl_syntax::Scope for Checker<'_> {
                     }
                     Symbol::Variable(id) if self.decls.variable(id).params.is_some() => {
                         NameKind::ValueTemplate
+                    }
+                    Symbol::BuiltinTemplate(_) => NameKind::TypeTemplate,
+                    // A struct template's name for itself takes arguments too.
+                    Symbol::Type(Qualified { ty: Type::Struct(id), .. })
+                        if let info = &self.records.structs[id]
+                            && info.template.is_some()
+                            && info.name == name =>
+                    {
+                        NameKind::TypeTemplate
                     }
                     Symbol::Namespace(_) => NameKind::Unknown,
                     _ if symbol.is_type() => NameKind::Type,

@@ -38,25 +38,38 @@ struct Walk {
     wires: Vec<Wire>,
 }
 
+/// The elements of one of an entry's signatures, and the system values that it reads with ops.
+pub(super) struct Destination<'s> {
+    pub elements: &'s mut Vec<SignatureElement>,
+    pub read_by_ops: &'s mut Vec<SemanticKind>,
+    /// Elements that it has already are used again.
+    pub shares: bool,
+}
+
+impl<'s> Destination<'s> {
+    pub fn output(elements: &'s mut Vec<SignatureElement>, none: &'s mut Vec<SemanticKind>) -> Self {
+        Destination { elements, read_by_ops: none, shares: false }
+    }
+}
+
 /// The semantic in force: the outermost one numbers all that lies under it.
 #[derive(Clone, Copy)]
 struct Semantic {
     name: &'static str,
     kind: SemanticKind,
     first_index: u32,
+    is_precise: bool,
     depth: usize,
     at: Place,
 }
 
 impl Checker<'_> {
     /// Adds the elements of `declared` to `signature`, and returns where each of its leaves travels.
-    /// With `shares`, elements that the signature has already are used again.
     pub(super) fn wire(
         &mut self,
         declared: Declared,
         (point, stream): (SignaturePoint, u8),
-        signature: &mut Vec<SignatureElement>,
-        shares: bool,
+        Destination { elements: signature, read_by_ops, shares }: Destination,
     ) -> Checked<Vec<Wire>> {
         if self.program.types.leaf_count(declared.ty.ty) > MAX_LEAVES {
             return Err(self.error(declared.at, "this is too large for a signature"));
@@ -105,6 +118,12 @@ impl Checker<'_> {
             if let Source::Element { id, .. } = &mut wire.source {
                 *id = ids[*id as usize] as u32;
             }
+            if let Source::System(kind, 0) = wire.source {
+                if read_by_ops.contains(&kind) {
+                    return Err(self.error(declared.at, format!("the semantic `{kind}` is used twice")));
+                }
+                read_by_ops.push(kind);
+            }
         }
         Ok(walk.wires)
     }
@@ -117,6 +136,11 @@ impl Checker<'_> {
     ) -> Checked<()> {
         let semantic = match (outer, declared.semantic) {
             (None, Some(written)) => Some(self.semantic(written, walk, declared.at)?),
+            (Some(outer), Some(own)) if outer.depth < walk.path.len() => {
+                let message = format!("`{}` is ignored: `{}` numbers all under it", own.name, outer.name);
+                self.warn("semantic-overridden", Place { span: own.span, ..declared.at }, message);
+                Some(outer)
+            }
             _ => outer,
         };
         let types = &self.program.types;
@@ -170,9 +194,9 @@ impl Checker<'_> {
             }
             return Err(self.report(error));
         };
-        let name_in_signature = if kind == SemanticKind::Arbitrary { name } else { kind.name() };
         let first_index = text[name.len()..].parse().unwrap_or(0);
-        Ok(Semantic { name: name_in_signature, kind, first_index, depth: walk.path.len(), at })
+        let is_precise = self.options.precise_outputs.iter().any(|it| it.eq_ignore_ascii_case(text));
+        Ok(Semantic { name, kind, first_index, is_precise, depth: walk.path.len(), at })
     }
 
     fn add_rows(
@@ -194,6 +218,7 @@ impl Checker<'_> {
         };
         let kind =
             if meaning == Interpretation::Arbitrary { SemanticKind::Arbitrary } else { kind };
+        let name = if kind == SemanticKind::Arbitrary { name } else { kind.name() };
         let row_major = declared.ty.qualifiers.is_row_major();
         let (rows, columns) = numeric.shape.stored_vectors(row_major);
         let scalar = numeric.scalar.in_variable();
@@ -205,6 +230,10 @@ impl Checker<'_> {
             return Err(
                 self.error(declared.at, format!("`{name}` is {expected}, and not `{numeric}`"))
             );
+        }
+        let is_interpolated = mode(walk.point, kind, Scalar::F32, declared) > Interpolation::Constant;
+        if !scalar.is_float() && interpolation(declared.modifiers).is_some() && is_interpolated {
+            return Err(self.error(declared.at, format!("a `{numeric}` cannot be interpolated")));
         }
         let next = walk
             .next_index
@@ -251,7 +280,7 @@ impl Checker<'_> {
                     Source::Element { id: place.0, row: place.1 + row as u32, column: column as u8 }
                 }
             };
-            Wire { scalar: numeric.scalar, source }
+            Wire { scalar: numeric.scalar, source, is_precise: semantic.is_precise }
         }));
         Ok(())
     }

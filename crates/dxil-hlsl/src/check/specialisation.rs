@@ -49,7 +49,7 @@ impl<'a> Checker<'a> {
     /// specialised spells more of them out, and so leaves less.
     fn freedom(&self, deduced: &[TemplateArg]) -> usize {
         let parts = |arg: &TemplateArg| match *arg {
-            TemplateArg::Value(_) => 1,
+            TemplateArg::Value(_) | TemplateArg::Template(_) => 1,
             TemplateArg::Type(ty) => self.parts(ty),
             TemplateArg::Const(ty) => 1 + self.parts(ty),
         };

@@ -1,9 +1,11 @@
 //! Entries, and the attributes that each stage takes.
 
 use dxil_hlsl_syntax::{Diagnostic, Name, Place, ast};
-use dxil_spec::{OutputPrimitive, Partitioning, SemanticKind, Signatures, TessellatorDomain};
+use dxil_spec::{
+    InputPrimitive, OutputPrimitive, Partitioning, SemanticKind, Signatures, Stage, TessellatorDomain,
+};
 
-use super::attribute::find;
+use super::attribute::Attributes;
 use super::function::FunctionDeclId;
 use super::scope::{Symbol, Wanted};
 use super::wrapper::{Interface, Role};
@@ -13,7 +15,7 @@ use crate::types::{Scalar, Type};
 
 /// An entry's attributes: those that are written, and those that the IR gets.
 struct Properties<'a> {
-    written: &'a [ast::Attribute],
+    written: Attributes<'a>,
     stage: &'a str,
     at: Place,
     list: Vec<(&'static str, String)>,
@@ -29,10 +31,19 @@ impl<'a> Checker<'a> {
     pub(super) fn entry(&mut self, id: FunctionDeclId, stage: &'a str) -> Checked<()> {
         let decl = self.decls.function(id);
         self.within(decl.env, |this| {
-            let (ident, written) = (decl.syntax.path.last.ident, &decl.decl.attributes);
+            let ident = decl.syntax.path.last.ident;
             let at = this.at(ident.span);
             let role = this.role(stage, at)?;
-            this.warn_of_unknown_attributes(written);
+            let defined = this.plain_function(id)?;
+            let written = this.attributes_of(defined);
+            this.check_stage_attributes(&written, Stage::from_name(stage).expect("it has a role"));
+            for (attribute, env) in written.named("shader") {
+                let other = this.within(env, |this| this.attribute_string(attribute))?;
+                if other != stage {
+                    let message = format!("this is a {stage} shader, and so no {other} shader");
+                    return Err(this.error(env.at(attribute.span), message));
+                }
+            }
             let mut wrappers = this.wrappers.iter().map(|&id| &this.program.functions[id]);
             if let Some(first) = wrappers.find(|it| it.symbol == ident.name.as_str()) {
                 return Err(this.redefinition(ident, first.at));
@@ -45,7 +56,7 @@ impl<'a> Checker<'a> {
                 Properties { written, stage, at, list: vec![("hlsl.shader", stage.to_owned())] };
             let patch_constants = this.stage_properties(role, &mut properties, &mut interface)?;
             let root_signature =
-                match (&this.options.root_signature, find(written, "rootsignature")) {
+                match (&this.options.root_signature, this.attribute(&properties.written, "rootsignature")) {
                     (Some(text), _) => Some((text.clone(), at)),
                     (None, Some(it)) => {
                         Some((this.attribute_string(it)?.to_owned(), this.at(it.span)))
@@ -89,19 +100,18 @@ impl<'a> Checker<'a> {
         properties: &mut Properties<'a>,
         interface: &mut Interface,
     ) -> Checked<Option<FunctionId>> {
-        let written = properties.written;
-        if find(written, "waveopsincludehelperlanes").is_some() {
+        if properties.written.has("waveopsincludehelperlanes") {
             properties.add("waveops-include-helper-lanes", "");
         }
         match role {
             Role::Compute => {
                 let threads = self.required(properties, "numthreads")?;
                 properties.add("hlsl.numthreads", self.three_numbers(threads, 3)?);
-                if let Some(size) = find(written, "wavesize") {
+                if let Some(size) = self.attribute(&properties.written, "wavesize") {
                     properties.add("hlsl.wavesize", self.three_numbers(size, 1)?);
                 }
             }
-            Role::Pixel if find(written, "earlydepthstencil").is_some() => {
+            Role::Pixel if properties.written.has("earlydepthstencil") => {
                 properties.add("hlsl.earlydepthstencil", "");
             }
             Role::Geometry => self.geometry_properties(properties, interface)?,
@@ -115,7 +125,7 @@ impl<'a> Checker<'a> {
     fn required(&mut self, properties: &Properties<'a>, name: &str) -> Checked<&'a ast::Attribute> {
         let message =
             || format!("a {} shader needs the attribute `[{name}(...)]`", properties.stage);
-        find(properties.written, name).ok_or_else(|| self.error(properties.at, message()))
+        self.attribute(&properties.written, name).ok_or_else(|| self.error(properties.at, message()))
     }
 
     /// `8,4,1`, with zeros for those left out.
@@ -163,25 +173,15 @@ impl<'a> Checker<'a> {
         properties: &mut Properties<'a>,
         interface: &Interface,
     ) -> Checked<()> {
-        match (interface.primitive, interface.input_points) {
-            (Some(primitive), _) => properties.add("hlsl.inputprimitive", primitive),
-            (None, Some(_)) => {
-                let message = "a patch as a geometry shader's input is not supported";
-                return Err(self.report(Diagnostic::unsupported(properties.at, message)));
-            }
-            (None, None) => {
-                let message =
-                    "a geometry shader takes an array of vertices: `triangle V vertices[3]`";
-                return Err(self.report(Diagnostic::unsupported(properties.at, message)));
-            }
-        }
+        let patch = interface.input_points.map(|points| InputPrimitive::Patch(points as u8));
+        properties.add("hlsl.inputprimitive", interface.primitive.or(patch).unwrap_or_default());
         let count = self.required(properties, "maxvertexcount")?;
         properties.add("hlsl.maxvertexcount", self.one_number(count)?);
         if let Some(topology) = interface.streams.first() {
             properties.add("hlsl.outputtopology", topology);
         }
         properties.add("hlsl.streams", (1 << interface.streams.len()) - 1);
-        if let Some(instances) = find(properties.written, "instance") {
+        if let Some(instances) = self.attribute(&properties.written, "instance") {
             properties.add("hlsl.instance", self.one_number(instances)?);
         }
         Ok(())
@@ -212,7 +212,7 @@ impl<'a> Checker<'a> {
             "hlsl.outputtopology",
             self.one_of(properties, "outputtopology", OutputPrimitive::ALL)?,
         );
-        if let Some(attribute) = find(properties.written, "maxtessfactor") {
+        if let Some(attribute) = self.attribute(&properties.written, "maxtessfactor") {
             let factor = self.only_arg(attribute).and_then(|arg| self.expr(arg))?;
             let factor = self.coerce(factor, Type::scalar(Scalar::F64))?;
             let Some(&[bits]) = self.evaluate(&factor) else {

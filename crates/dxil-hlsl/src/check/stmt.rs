@@ -2,15 +2,14 @@
 
 use dxil_hlsl_syntax::ast::{self, DeclKind, Modifiers, StmtKind};
 use dxil_hlsl_syntax::{Diagnostic, Name, Span};
-use rustc_hash::FxHashSet;
 
+use super::modifier::Declaration;
 use super::scope::ScopeKind;
 use super::{Checked, Checker, Qualified, attribute};
-use crate::constant;
 use crate::hir::{
-    BranchHint, Case, Expr, ExprKind, GlobalId, Local, LocalId, Loop, LoopHint, Stmt,
+    BranchHint, Expr, ExprKind, GlobalId, Local, LocalId, Loop, LoopHint, Stmt,
 };
-use crate::types::{Scalar, Type};
+use crate::types::Type;
 
 /// What a name declared in a body stands for.
 #[derive(Clone, Copy)]
@@ -75,7 +74,7 @@ impl<'a> Checker<'a> {
     }
 
     fn stmt(&mut self, stmt: &'a ast::Stmt, out: &mut Vec<Stmt>) -> Checked<()> {
-        self.warn_of_unknown_attributes(&stmt.attributes);
+        self.check_attributes(&stmt.attributes, attribute::Target::of(stmt));
         let checked = match &stmt.kind {
             StmtKind::Empty => return Ok(()),
             StmtKind::Decl(decl) => return self.local_decl(decl, out),
@@ -114,12 +113,7 @@ impl<'a> Checker<'a> {
                 return self.fail(stmt.span, "`break` is outside any loop or `switch`");
             }
             StmtKind::Continue => return self.fail(stmt.span, "`continue` is outside any loop"),
-            StmtKind::Case(_) | StmtKind::Default => {
-                let message = "a label must stand directly in its `switch`";
-                let error =
-                    if self.frame.can_break { Diagnostic::unsupported } else { Diagnostic::error };
-                return Err(self.report(error(self.at(stmt.span), message)));
-            }
+            StmtKind::Case(_) | StmtKind::Default => self.label(stmt)?,
             StmtKind::Discard => Stmt::Discard(self.at(stmt.span)),
             StmtKind::Return(value) => self.return_stmt(value.as_ref(), stmt.span)?,
         };
@@ -158,7 +152,7 @@ impl<'a> Checker<'a> {
         let at = self.at(Span { end: stmt.span.start + 1, ..stmt.span });
         let hint = self.loop_hint(stmt);
         let first_write = self.frame.body.writes.len();
-        let outer = (self.frame.can_break, self.frame.can_continue);
+        let outer = (self.frame.can_break, self.frame.can_continue, self.frame.labels.take());
         (self.frame.can_break, self.frame.can_continue) = (true, true);
         let mut prelude = Vec::new();
         let (condition, step, body) = self.scoped(|this| {
@@ -170,7 +164,7 @@ impl<'a> Checker<'a> {
                 this.nested(parts.body),
             )
         });
-        (self.frame.can_break, self.frame.can_continue) = outer;
+        (self.frame.can_break, self.frame.can_continue, self.frame.labels) = outer;
         Ok(Stmt::Loop(Box::new(Loop {
             prelude,
             condition: condition?,
@@ -202,65 +196,14 @@ impl<'a> Checker<'a> {
         Ok(Some(if trips == 0 { LoopHint::Unroll } else { LoopHint::Limit(trips) }))
     }
 
-    fn switch(
-        &mut self,
-        value: &'a ast::Expr,
-        body: &'a [ast::Stmt],
-        hint: Option<BranchHint>,
-    ) -> Checked<Stmt> {
-        let value = self.expr(value)?;
-        let value = self.whole_number(value);
-        let Some(scalar) = self.integer_scalar(value.ty) else {
-            let message =
-                format!("`switch` takes an integer, and not `{}`", self.display(value.ty));
-            return Err(self.error(value.at, message));
-        };
-        self.frame.body.switches_on_enum |= matches!(value.ty, Type::Enum(_));
-        let scalar = if scalar.bits() < 32 { Scalar::I32 } else { scalar.concrete() };
-        let could_break = std::mem::replace(&mut self.frame.can_break, true);
-        // What stands before the first label never runs, but it may declare variables.
-        let mut cases = vec![Case::default()];
-        let mut seen = FxHashSet::default();
-        for stmt in body {
-            let label = match &stmt.kind {
-                StmtKind::Default => None,
-                StmtKind::Case(label) => match self.constant_int(label) {
-                    Ok(label) => Some(constant::int(label as u64, scalar)),
-                    Err(_) => continue,
-                },
-                _ => {
-                    cases
-                        .last_mut()
-                        .into_iter()
-                        .for_each(|case| _ = self.stmt(stmt, &mut case.body));
-                    continue;
-                }
-            };
-            if !seen.insert(label) {
-                self.error(self.at(stmt.span), "the `switch` already has this label");
-            }
-            let mut case = cases.pop_if(|case| case.body.is_empty()).unwrap_or_default();
-            case.values.extend(label);
-            case.is_default |= label.is_none();
-            cases.push(case);
-        }
-        self.frame.can_break = could_break;
-        Ok(Stmt::Switch { value: self.convert(value, Type::scalar(scalar)), cases, hint })
-    }
-
     fn local_decl(&mut self, decl: &'a ast::Decl, out: &mut Vec<Stmt>) -> Checked<()> {
         let variables = match &decl.kind {
             DeclKind::Variables(variables) => variables,
             DeclKind::Buffer(_) => {
                 return self.fail(decl.span, "a constant buffer cannot be local");
             }
-            DeclKind::Function(function) => {
-                let error = if function.body.is_some() {
-                    Diagnostic::error
-                } else {
-                    Diagnostic::unsupported
-                };
-                return Err(self.report(error(self.at(decl.span), "a function cannot be local")));
+            DeclKind::Function(function) if function.body.is_some() => {
+                return self.fail(decl.span, "a function cannot be defined within another");
             }
             _ => {
                 self.env.scope = self.new_scope(self.env.scope, ScopeKind::Plain);
@@ -286,15 +229,7 @@ impl<'a> Checker<'a> {
         out: &mut Vec<Stmt>,
     ) -> Checked<Variable> {
         let ident = declarator.ident;
-        if syntax
-            .modifiers
-            .intersects(Modifiers::GROUPSHARED | Modifiers::EXTERN | Modifiers::UNIFORM)
-        {
-            return self.fail(
-                syntax.span,
-                "a local variable cannot be `groupshared`, `extern` or `uniform`",
-            );
-        }
+        self.check_declarator(syntax, declarator, Declaration::Local);
         let is_static = syntax.modifiers.contains(Modifiers::STATIC);
         if is_static || syntax.kind == ast::TypeKind::Auto {
             let (declared, value) = self.declaration(syntax, declarator)?;
@@ -388,6 +323,7 @@ fn branch_hint(stmt: &ast::Stmt) -> Option<BranchHint> {
     stmt.attributes.iter().find_map(|attribute| match attribute.name.name.as_str() {
         "branch" => Some(BranchHint::Branch),
         "flatten" => Some(BranchHint::Flatten),
+        "forcecase" if matches!(stmt.kind, StmtKind::Switch { .. }) => Some(BranchHint::ForceCase),
         _ => None,
     })
 }

@@ -2,12 +2,13 @@
 
 use dxil_hlsl_syntax::ast::{self, TemplateParamKind};
 use dxil_hlsl_syntax::{Name, Place};
+use la_arena::Idx;
 
-use super::declare::FunctionDecl;
+use super::declare::{AliasDecl, FunctionDecl, RecordDecl};
 use super::scope::{ScopeKind, Symbol, Wanted};
 use super::{Checked, Checker, Env, Qualified, Reported};
 use crate::constant;
-use crate::types::{Qualifiers, Shape, Type};
+use crate::types::{Numeric, ObjectKind, Qualifiers, Shape, Type};
 
 /// Bounds the work on structs that hold one another, and the names of templates nested in templates.
 const MAX_NAME_LEN: usize = 4096;
@@ -18,13 +19,22 @@ pub(super) enum TemplateArg {
     /// `const T`, which makes another instance than `T` does.
     Const(Type),
     Value(i128),
+    Template(Template),
+}
+
+/// What a template's parameter that is a template stands for.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub(super) enum Template {
+    Record(Idx<RecordDecl<'static>>),
+    Alias(Idx<AliasDecl<'static>>),
+    Builtin(Name),
 }
 
 impl TemplateArg {
     pub fn as_type(self) -> Option<Type> {
         match self {
             TemplateArg::Type(ty) | TemplateArg::Const(ty) => Some(ty),
-            TemplateArg::Value(_) => None,
+            TemplateArg::Value(_) | TemplateArg::Template(_) => None,
         }
     }
 }
@@ -103,7 +113,52 @@ impl<'a> Checker<'a> {
         self.type_arg(syntax)
     }
 
+    /// The template that `syntax` names, if it has no arguments and is no type without them.
+    fn bare_template(&mut self, syntax: &'a ast::Type) -> Checked<Option<Template>> {
+        let ast::TypeKind::Named(path @ ast::Path { last: ast::Segment { args: None, ident }, .. }) =
+            &syntax.kind
+        else {
+            return Ok(None);
+        };
+        let needs_element = |(kind, _): (ObjectKind, _)| kind.is_structured() || kind.is_constants();
+        Ok(match self.lookup_path(path, Wanted::Type)?.first() {
+            Some(&Symbol::Record(id)) => self.decls.record(id).params.map(|_| Template::Record(id)),
+            Some(&Symbol::Alias(id)) => self.decls.alias(id).params.map(|_| Template::Alias(id)),
+            Some(&Symbol::BuiltinTemplate(name)) => Some(Template::Builtin(name)),
+            None if ObjectKind::named(ident.name.as_str()).is_some_and(needs_element) => {
+                Some(Template::Builtin(ident.name))
+            }
+            _ => None,
+        })
+    }
+
+    /// The template of which `ty` is an instance.
+    fn template_of(&self, ty: Type) -> Option<Template> {
+        let builtin = |name: &str| Some(Template::Builtin(Name::new(name)));
+        match ty {
+            Type::Struct(id) => self.records.structs[id].template.map(Template::Record),
+            Type::Object(id) => builtin(&self.program.types[id].name()),
+            Type::Numeric(Numeric { shape: Shape::Vector(_), .. }) => builtin("vector"),
+            Type::Numeric(Numeric { shape: Shape::Matrix(..), .. }) => builtin("matrix"),
+            _ => None,
+        }
+    }
+
+    pub(super) fn template_name(&self, template: Template) -> Name {
+        match template {
+            Template::Record(id) => {
+                let path = self.decls.record(id).syntax.path.as_ref();
+                path.map_or(Name::new(""), |path| path.last.ident.name)
+            }
+            Template::Alias(id) => self.decls.alias(id).declarator.ident.name,
+            Template::Builtin(name) => name,
+        }
+    }
+
     fn type_arg(&mut self, syntax: &'a ast::Type) -> Checked<TemplateArg> {
+        if let Some(template) = self.bare_template(syntax)? {
+            return Ok(TemplateArg::Template(template));
+        }
         let Qualified { ty, qualifiers } = self.ty(syntax)?;
         Ok(if qualifiers.is_const { TemplateArg::Const(ty) } else { TemplateArg::Type(ty) })
     }
@@ -161,7 +216,11 @@ impl<'a> Checker<'a> {
         let name = param.ident.name;
         let arg = match (given, &param.kind) {
             (Some(arg), _) => arg,
-            (None, TemplateParamKind::Type { default: Some(ty) }) => self.type_arg(ty)?,
+            (
+                None,
+                TemplateParamKind::Type { default: Some(ty) }
+                | TemplateParamKind::Template { default: Some(ty) },
+            ) => self.type_arg(ty)?,
             (None, TemplateParamKind::Value { default: Some(value), .. }) => {
                 TemplateArg::Value(self.constant_int(value)?)
             }
@@ -185,7 +244,25 @@ impl<'a> Checker<'a> {
                 self.define(name, Symbol::Value(bits, ty));
                 Ok(TemplateArg::Value(constant::wide(bits, scalar)))
             }
-            (TemplateArg::Value(_), _) => Err(self.error(at, format!("`{name}` must be a type"))),
+            (_, TemplateParamKind::Template { .. }) => {
+                let template = match arg {
+                    TemplateArg::Template(template) => Some(template),
+                    _ => arg.as_type().and_then(|ty| self.template_of(ty)),
+                };
+                let Some(template) = template else {
+                    return Err(self.error(at, format!("`{name}` must be a template")));
+                };
+                let symbol = match template {
+                    Template::Record(id) => Symbol::Record(id),
+                    Template::Alias(id) => Symbol::Alias(id),
+                    Template::Builtin(name) => Symbol::BuiltinTemplate(name),
+                };
+                self.define(name, symbol);
+                Ok(TemplateArg::Template(template))
+            }
+            (_, TemplateParamKind::Type { .. }) => {
+                Err(self.error(at, format!("`{name}` must be a type")))
+            }
             _ => Err(self.error(at, format!("`{name}` must be a number"))),
         }
     }
@@ -230,7 +307,13 @@ impl<'a> Checker<'a> {
         if !deduction.learn(path, TemplateArg::Type(actual))
             && let Some(patterns) = &path.last.args
         {
-            let mut args = self.args_of(actual, path.last.ident.name);
+            let mut name = path.last.ident.name;
+            if let Some(template) = self.template_of(actual)
+                && deduction.learn(&path.last.ident.into(), TemplateArg::Template(template))
+            {
+                name = self.template_name(template);
+            }
+            let mut args = self.args_of(actual, name);
             if args.is_empty() {
                 let env = deduction.head.env;
                 let aliased =
@@ -318,6 +401,7 @@ impl<'a> Checker<'a> {
             TemplateArg::Type(ty) => self.display(ty),
             TemplateArg::Const(ty) => format!("const {}", self.display(ty)),
             TemplateArg::Value(value) => value.to_string(),
+            TemplateArg::Template(template) => self.template_name(template).to_string(),
         };
         match args {
             [] => String::new(),

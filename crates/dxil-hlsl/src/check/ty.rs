@@ -1,14 +1,15 @@
 //! From types as written to types.
 
 use dxil_hlsl_syntax::ast::{self, Modifiers, Orientation};
-use dxil_hlsl_syntax::{Diagnostic, ItemId, Span};
+use dxil_hlsl_syntax::{ItemId, Name, Span};
 
+use super::modifier::Declaration;
 use super::scope::{Symbol, Symbols, Wanted};
 use super::template::TemplateArg;
-use super::{Checked, Checker, Qualified};
+use super::{Checked, Checker, Qualified, Reported};
 use crate::hir::ExprKind;
 use crate::types::{
-    Access, Norm, Numeric, Object, ObjectKind, Patch, Qualifiers, Scalar, Shape, Type,
+    Access, Norm, Numeric, Object, ObjectKind, Packing, Patch, Qualifiers, Scalar, Shape, Type,
 };
 
 /// The most scalars that a type may hold.
@@ -117,10 +118,15 @@ impl<'a> Checker<'a> {
         syntax: &ast::Type,
     ) -> Checked<Qualified> {
         let Qualified { mut ty, mut qualifiers } = base;
+        self.check_modified_type(ty, syntax)?;
         let has = |modifier| syntax.modifiers.contains(modifier);
         qualifiers.is_const |= has(Modifiers::CONST);
         qualifiers.precise |= has(Modifiers::PRECISE);
         qualifiers.coherent |= has(Modifiers::GLOBALLYCOHERENT);
+        qualifiers.reorder_coherent |= has(Modifiers::REORDERCOHERENT);
+        if has(Modifiers::REORDERCOHERENT) && self.options.shader_model < (6, 9) {
+            return self.fail(syntax.span, "`reordercoherent` needs Shader Model 6.9");
+        }
         if has(Modifiers::ROW_MAJOR) || has(Modifiers::COLUMN_MAJOR) {
             qualifiers.row_major = Some(has(Modifiers::ROW_MAJOR));
         } else if qualifiers.row_major.is_none() {
@@ -129,11 +135,7 @@ impl<'a> Checker<'a> {
         if has(Modifiers::UNORM) || has(Modifiers::SNORM) {
             qualifiers.norm = Some(if has(Modifiers::UNORM) { Norm::Unorm } else { Norm::Snorm });
         }
-        if has(Modifiers::UNSIGNED) {
-            let Some(numeric) = ty.as_numeric().filter(|numeric| numeric.scalar.is_int()) else {
-                let name = self.display(ty);
-                return self.fail(syntax.span, format!("`{name}` cannot be `unsigned`"));
-            };
+        if let (true, Type::Numeric(numeric)) = (has(Modifiers::UNSIGNED), ty) {
             ty = numeric.with_scalar(unsigned(numeric.scalar)).into();
         }
         Ok(Qualified { ty, qualifiers })
@@ -146,7 +148,7 @@ impl<'a> Checker<'a> {
         }
         let scope = self.qualifier_scope(path)?.filter(|&scope| scope != self.root);
         if scope.is_none()
-            && let Some(builtin) = self.builtin_type(&path.last)
+            && let Some(builtin) = self.builtin_type(path.last.ident.name, &path.last)
         {
             return builtin;
         }
@@ -166,6 +168,9 @@ impl<'a> Checker<'a> {
         segment: &'a ast::Segment,
     ) -> Checked<Qualified> {
         let ast::Ident { name, span } = segment.ident;
+        if let Symbol::BuiltinTemplate(name) = symbols[0] {
+            return self.builtin_type(name, segment).unwrap_or(Err(Reported));
+        }
         let args = segment.args.as_deref().map(|args| self.template_args(args)).transpose()?;
         // In `typedef struct S {} S;` the struct serves, and the alias might be under way.
         let record = symbols.iter().find(|symbol| matches!(symbol, Symbol::Record(_)));
@@ -181,6 +186,7 @@ impl<'a> Checker<'a> {
             (Symbol::Alias(id), args) => {
                 let alias = self.decls.alias(id);
                 let resolve = |this: &mut Self| {
+                    this.check_declarator(alias.syntax, alias.declarator, Declaration::Alias);
                     let element = this.ty(alias.syntax)?;
                     this.with_dimensions(element, &alias.declarator.dims, alias.syntax.span)
                 };
@@ -204,9 +210,18 @@ impl<'a> Checker<'a> {
     }
 
     /// `None` if the language has no type of this name.
-    pub(super) fn builtin_type(&mut self, segment: &'a ast::Segment) -> Option<Checked<Qualified>> {
-        let name = segment.ident.name.as_str();
+    pub(super) fn builtin_type(
+        &mut self,
+        name: Name,
+        segment: &'a ast::Segment,
+    ) -> Option<Checked<Qualified>> {
+        let name = name.as_str();
         if let Some(numeric) = Numeric::named(name, self.options.native_16bit) {
+            let wider = numeric.scalar.plain();
+            if wider != numeric.scalar && wider.is_spelt_minimum() {
+                let message = format!("`{}` is promoted to `{}`", numeric.scalar.name(), wider.name());
+                self.warn("conversion", self.at(segment.ident.span), message);
+            }
             return Some(Ok(Type::from(numeric).into()));
         }
         Some(match name {
@@ -289,6 +304,10 @@ impl<'a> Checker<'a> {
             object.count = numbers.first().map_or(0, |&count| count.max(0) as u32);
             self.require_expandable(object.element, self.at(segment.ident.span))?;
             qualifiers.norm = element.and_then(|element| element.qualifiers.norm);
+            let scalar = self.program.types.numeric(object.element).map(|it| it.scalar);
+            if kind.is_typed() && qualifiers.norm.is_some() && scalar.is_some_and(|it| it.bits() != 32) {
+                return self.fail(segment.ident.span, "a `unorm` or `snorm` element has 32-bit floats");
+            }
         }
         Ok(Qualified { ty: self.program.types.object(object), qualifiers })
     }
@@ -309,11 +328,10 @@ impl<'a> Checker<'a> {
             Some(Type::Void | Type::String) => "needs an element that holds numbers",
             Some(ty) if types.contents(ty).object_fields > 0 => "cannot hold resources",
             Some(ty) if kind.is_constants() && !matches!(ty, Type::Struct(_)) => "holds a struct",
-            Some(Type::Struct(_)) if kind.is_typed() => {
-                let message = format!("a struct in a `{}` is not supported", object.name());
-                return Err(self.report(Diagnostic::unsupported(self.at(span), message)));
+            Some(ty) if kind == ObjectKind::Buffer && !self.is_texel(ty) => {
+                "holds up to four numbers of one type, in at most 16 bytes"
             }
-            Some(ty) if kind.is_typed() && !self.is_texel(ty) => {
+            Some(ty) if kind.is_typed() && kind != ObjectKind::Buffer && !self.is_vector_texel(ty) => {
                 "holds a scalar or a vector of at most 16 bytes"
             }
             Some(ty) => return Ok(ty),
@@ -322,8 +340,15 @@ impl<'a> Checker<'a> {
     }
 
     fn is_texel(&self, ty: Type) -> bool {
-        let fits = |n: Numeric| n.lanes() <= 4 && n.lanes() as u32 * n.scalar.size() <= 16;
-        self.program.types.numeric(ty).is_some_and(fits)
+        let types = &self.program.types;
+        let leaves = if types.leaf_count(ty) <= 4 { types.leaves(ty) } else { Vec::new() };
+        leaves.first().is_some_and(|&first| leaves.iter().all(|&leaf| leaf == first))
+            && types.size(ty, false, Packing::Natural) <= 16
+    }
+
+    fn is_vector_texel(&self, ty: Type) -> bool {
+        let numeric = self.program.types.numeric(ty);
+        numeric.is_some_and(|it| !matches!(it.shape, Shape::Matrix(..))) && self.is_texel(ty)
     }
 }
 

@@ -1,7 +1,6 @@
 //! Instances of variable templates, such as `is_same_v<T, U>`.
 
-use dxil_hlsl_syntax::ast::{self, Modifiers};
-use dxil_hlsl_syntax::{Diagnostic, Place};
+use dxil_hlsl_syntax::{Place, ast};
 use la_arena::Idx;
 
 use super::declare::VariableDecl;
@@ -43,10 +42,6 @@ impl<'a> Checker<'a> {
         let (variable, env) = self
             .best_specialisation(head, special, &key.1, at)
             .map_or((primary, env), |(decl, env, _)| (decl, env));
-        if !variable.syntax.modifiers.contains(Modifiers::STATIC) {
-            let message = "a variable template that is not `static` is not supported";
-            return Err(self.report(Diagnostic::unsupported(at, message)));
-        }
         let name = self.instance_name(name, &key.1, at)?;
         let global = self.within(env, |this| this.define_static(variable, &name));
         if let Lazy::Known(known) = self.remember(global) {

@@ -4,9 +4,8 @@ use dxil_hlsl_syntax::ast::{self, Modifiers};
 use dxil_hlsl_syntax::{Name, Place};
 use dxil_spec::{InputPrimitive, Op, SemanticKind, SignaturePoint, Signatures, Topology};
 
-use super::attribute::find;
 use super::function::FunctionDeclId;
-use super::signature::Declared;
+use super::signature::{Declared, Destination};
 use super::{Checked, Checker, Qualified};
 use crate::hir::{Expr, ExprKind, FunctionId, Passing, Port, PortId, Source, Stmt, Stream};
 use crate::types::{ObjectKind, Patch, Scalar, Type};
@@ -35,6 +34,8 @@ pub(super) struct Interface {
     pub output_points: Option<u32>,
     pub primitive: Option<InputPrimitive>,
     pub streams: Vec<Topology>,
+    /// By the function that is being wrapped.
+    read_by_ops: Vec<SemanticKind>,
 }
 
 const PRIMITIVES: [(Modifiers, InputPrimitive); 5] = [
@@ -57,9 +58,10 @@ impl<'a> Checker<'a> {
             let (function, ident) = (this.plain_function(id)?, decl.syntax.path.last.ident);
             let at = this.at(ident.span);
             this.reach(function, at);
+            interface.read_by_ops.clear();
             let mut stmts = this.wrapper_body(function, decl.syntax, role, interface)?;
-            if let (Role::Vertex, Some(planes)) = (role, find(&decl.decl.attributes, "clipplanes"))
-            {
+            let attributes = this.attributes_of(function);
+            if let (Role::Vertex, Some(planes)) = (role, this.attribute(&attributes, "clipplanes")) {
                 this.clip_by_planes(planes, &mut stmts, interface)?;
             }
             let wrapper = this.add_procedure(ident.name.to_string(), stmts, at);
@@ -83,6 +85,9 @@ impl<'a> Checker<'a> {
             semantic: syntax.semantic,
             at,
         };
+        if let (Type::Void, Some(semantic)) = (result.ty, syntax.semantic) {
+            return self.fail(semantic.span, "a function without a result cannot have a semantic");
+        }
         let result_port = (result.ty != Type::Void)
             .then(|| self.output_port(declared, role, interface))
             .transpose();
@@ -230,10 +235,14 @@ impl<'a> Checker<'a> {
                 &mut interface.input_points
             };
             declared.ty = self.one_vertex(declared.ty, primitive, points, at)?;
-            interface.primitive = interface.primitive.or(primitive);
+            if primitive.is_some_and(|it| *interface.primitive.get_or_insert(it) != it) {
+                return Err(self.error(at, "a geometry shader takes one kind of primitive"));
+            }
         }
         let known = signature.len();
-        let wires = self.wire(declared, (point, 0), signature, role == Role::PatchConstants)?;
+        let (read_by_ops, shares) = (&mut interface.read_by_ops, role == Role::PatchConstants);
+        let destination = Destination { elements: signature, read_by_ops, shares };
+        let wires = self.wire(declared, (point, 0), destination)?;
         if let Some(extra) = signature.get(known).filter(|_| role == Role::PatchConstants) {
             let message = format!("the hull shader's own control points have no `{}`", extra.name);
             return Err(self.error(at, message));
@@ -285,7 +294,7 @@ impl<'a> Checker<'a> {
                 return Err(self.error(declared.at, "a geometry shader writes only to its streams"));
             }
         };
-        let wires = self.wire(declared, (point, 0), signature, false)?;
+        let wires = self.wire(declared, (point, 0), Destination::output(signature, &mut Vec::new()))?;
         Ok(self.program.ports.alloc(Port { access, is_per_vertex: false, wires }))
     }
 
@@ -317,7 +326,8 @@ impl<'a> Checker<'a> {
         }
         let vertex = Declared { ty: Qualified { ty: object.element, ..declared.ty }, ..declared };
         let point = (SignaturePoint::GeometryOut, index as u8);
-        let wires = self.wire(vertex, point, &mut interface.signatures.outputs, false)?;
+        let outputs = &mut interface.signatures.outputs;
+        let wires = self.wire(vertex, point, Destination::output(outputs, &mut Vec::new()))?;
         let port =
             self.program.ports.alloc(Port { access: Op::StoreOutput, is_per_vertex: false, wires });
         self.program.streams.push(Stream { ty, index: index as u8, port });

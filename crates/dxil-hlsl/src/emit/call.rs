@@ -155,6 +155,9 @@ impl Instance {
         let ty = ir::Type::function(b.value_type(function.result), &params);
         let mut signature = ir::Signature::new(self.symbol(program).into(), ty);
         signature.param_attributes = attributes.into();
+        if function.is_noinline {
+            signature.attributes = Attributes::from_iter([Attribute::word("noinline")]);
+        }
         if !function.is_external {
             signature.linkage = ir::Linkage::Internal;
         }
@@ -235,7 +238,7 @@ impl Emitter<'_> {
             place if is_external => self.spill(place, arg.ty),
             Place::Memory(memory) if memory.storage == Storage::CBuffer && is_large => memory,
             place if usual == Pass::Leaves => return (usual, self.load(place, arg.ty)),
-            Place::Input(Input { port, vertex, first_leaf }) => {
+            Place::Input(Input { port, vertex, first_leaf, steps }) if steps.is_empty() => {
                 let index = vertex.map(|vertex| self.b.index_value(vertex));
                 return (
                     Pass::Input { port, first_leaf, has_vertex: vertex.is_some() },
@@ -323,11 +326,10 @@ impl Emitter<'_> {
         {
             let given = match pass {
                 Pass::Leaves => Place::Value((0..types.leaf_count(ty)).map(|_| next()).collect()),
-                Pass::Input { port, first_leaf, has_vertex } => Place::Input(Input {
-                    port,
-                    first_leaf,
-                    vertex: has_vertex.then(|| Index::Computed(next())),
-                }),
+                Pass::Input { port, first_leaf, has_vertex } => {
+                    let vertex = has_vertex.then(|| Index::Computed(next()));
+                    Place::Input(Input::new(port, vertex, first_leaf))
+                }
                 Pass::Packed => Place::Value(self.b.unpack(next())),
                 Pass::Pointer { storage, row_major } => {
                     Place::Memory(self.b.memory(next(), ty, storage, row_major))
@@ -363,7 +365,7 @@ impl Emitter<'_> {
         let ty = self.function.result;
         let lanes = value.map(|value| {
             let lanes = self.value(value);
-            self.keep_precise(&lanes, ty, self.function.precise);
+            self.keep_precise(&lanes, ty, self.function.qualifiers.precise);
             lanes
         });
         let lanes = lanes.unwrap_or_else(|| self.undefined(ty));

@@ -99,7 +99,12 @@ impl Emitter<'_> {
             }
             _ => {
                 let place = self.place(expr);
-                self.load(place, ty)
+                let mut lanes = self.load(place, ty);
+                if let (Type::Object(_), [handle]) = (ty, &mut lanes[..]) {
+                    let qualifiers = self.program.qualifiers(expr, self.body);
+                    *handle = builtins::qualify(&mut self.b, *handle, qualifiers);
+                }
+                lanes
             }
         }
     }

@@ -59,6 +59,16 @@ impl Emitter<'_> {
         [then, otherwise]
     }
 
+    /// Emits code that runs only if the condition holds.
+    pub(super) fn when(&mut self, condition: Value, run: impl FnOnce(&mut Self)) {
+        let (live, [then, mut end]) = (self.slots.len(), self.fork(condition, None));
+        if self.enter(then, live) {
+            run(self);
+            self.jump(&mut end);
+        }
+        self.enter(end, live);
+    }
+
     /// Goes on at the join with `live` slots, and returns whether anything leads there.
     pub(super) fn enter(&mut self, mut join: Join, live: usize) -> bool {
         let Some((last_block, mut slots)) = join.edges.pop() else { return false };
@@ -126,6 +136,7 @@ impl Emitter<'_> {
             }
             Stmt::Loop(parts) => self.loop_stmt(parts),
             &Stmt::Switch { ref value, ref cases, hint } => self.switch(value, cases, hint),
+            Stmt::Label(_) => unreachable!("the checker leaves none"),
             Stmt::Break => {
                 let (mut exit, is_loop) =
                     self.breaks.pop().expect("the checker saw a loop or a switch");

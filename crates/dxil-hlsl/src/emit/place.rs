@@ -67,7 +67,8 @@ impl Place {
     pub fn is_immutable(&self) -> bool {
         match self {
             Place::Memory(memory) => memory.storage.is_read_only(),
-            Place::Bound(_) | Place::Input(_) | Place::Reshaped(_) => true,
+            Place::Bound(_) | Place::Input(_) => true,
+            Place::Reshaped(run) => run.whole.is_immutable(),
             _ => false,
         }
     }
@@ -86,13 +87,10 @@ impl Emitter<'_> {
             {
                 self.place(&fields[*index])
             }
-            ExprKind::Convert(array)
-                if expr.ty.is_aggregate()
-                    && let Some(element) = Reshaped::element_of(array.ty, self.b.types) =>
-            {
+            ExprKind::Convert(array) if expr.ty.is_aggregate() && array.ty.is_aggregate() => {
                 match self.place(array) {
-                    Place::Memory(memory) if memory.storage == Storage::CBuffer => {
-                        Place::Reshaped(Reshaped::new(memory, element))
+                    place @ Place::Memory(Memory { storage: Storage::CBuffer, .. }) => {
+                        Place::Reshaped(Reshaped::new(place, array.ty))
                     }
                     place => {
                         let lanes = self.load(place, array.ty);
@@ -100,7 +98,8 @@ impl Emitter<'_> {
                     }
                 }
             }
-            &ExprKind::Input(port) => Place::Input(Input { port, vertex: None, first_leaf: 0 }),
+            ExprKind::Cast(whole) => Place::Reshaped(Reshaped::new(self.place(whole), whole.ty)),
+            &ExprKind::Input(port) => Place::Input(Input::new(port, None, 0)),
             ExprKind::Constant(bits) if self.b.types.contents(expr.ty).has_array => {
                 self.tables += 1;
                 let name = format!("{}.table{}", self.symbol, self.tables);
@@ -116,6 +115,7 @@ impl Emitter<'_> {
                 bits,
             },
             ExprKind::Element(whole, index) => {
+                self.check_bounds(whole.ty, index);
                 let (place, index) = (self.place(whole), self.scalar(index));
                 self.element(place, whole.ty, self.b.index(index))
             }
@@ -144,7 +144,14 @@ impl Emitter<'_> {
                 let level = level.as_ref().map(|level| self.scalar(level));
                 let coordinates = self.value(coordinates);
                 self.mark(expr.at);
-                Place::Texel { object, handle, coordinates, level }
+                let texel = Place::Texel { object, handle, coordinates, level };
+                match self.b.types.leaves(expr.ty)[..] {
+                    ref leaves @ [Type::Numeric(first), ..] if expr.ty.is_aggregate() => {
+                        let vector = Type::vector(first.scalar, leaves.len());
+                        Place::Reshaped(Reshaped::new(texel, vector))
+                    }
+                    _ => texel,
+                }
             }
             ExprKind::Call(function, args) => self.call(*function, args, expr.at),
             ExprKind::Comma(first, last) => {
@@ -152,6 +159,16 @@ impl Emitter<'_> {
                 self.place(last)
             }
             _ => Place::Value(self.value(expr)),
+        }
+    }
+
+    /// As in DXC, only code that can run is held to this.
+    fn check_bounds(&mut self, array: Type, index: &Expr) {
+        if let (Type::Array(id), ExprKind::Constant(bits)) = (array, &index.kind)
+            && (1..=bits[0]).contains(&self.b.types[id].len.into())
+        {
+            let name = self.b.types.display(array);
+            self.refuse(index.at, format!("index {} is outside `{name}`", bits[0] as i32), Type::Void);
         }
     }
 
@@ -255,10 +272,7 @@ impl Emitter<'_> {
         };
         let fields = &types[id].fields;
         match whole {
-            Place::Input(input) => Place::Input(Input {
-                first_leaf: input.first_leaf + types.first_leaf(id, index),
-                ..input
-            }),
+            Place::Input(input) => Place::Input(input.skip(types.first_leaf(id, index))),
             Place::Slots(first) => Place::Slots(first + types.first_leaf(id, index)),
             Place::Reshaped(run) => {
                 Place::Reshaped(run.skip(Index::Known(1), types.first_leaf(id, index)))
@@ -285,6 +299,7 @@ impl Emitter<'_> {
     fn element(&mut self, whole: Place, ty: Type, index: Index) -> Place {
         let Type::Array(id) = ty else { return self.lane_element(whole, ty, index) };
         let array = self.b.types[id];
+        let leaves = self.b.types.leaf_count(array.element);
         let is_split = matches!(&whole, Place::Bound(bound) if !self.is_range(bound.global));
         match (whole, index) {
             (Place::Memory(memory), _) => {
@@ -302,21 +317,23 @@ impl Emitter<'_> {
                 bound.index = self.flat_index(bound.index, array.len, index);
                 self.bound(bound, array.element)
             }
-            (Place::Reshaped(run), _) => {
-                Place::Reshaped(run.skip(index, self.b.types.leaf_count(array.element)))
-            }
-            (Place::Input(input), _) if self.awaits_vertex(input) => {
+            (Place::Reshaped(run), _) => Place::Reshaped(run.skip(index, leaves)),
+            (Place::Input(input), _) if self.awaits_vertex(&input) => {
                 Place::Input(Input { vertex: Some(index), ..input })
             }
             (Place::Input(input), Index::Known(known)) if known < array.len => {
-                let first_leaf =
-                    input.first_leaf + known as usize * self.b.types.leaf_count(array.element);
-                Place::Input(Input { first_leaf, ..input })
+                Place::Input(input.skip(known as usize * leaves))
+            }
+            (Place::Input(mut input), Index::Computed(index))
+                if self.has_rows(&input, array.len, leaves) =>
+            {
+                input.steps.push((index, leaves));
+                Place::Input(input)
             }
             (Place::Value(lanes), Index::Known(known)) if known < array.len => {
-                let len = self.b.types.leaf_count(array.element);
-                Place::Value(lanes[known as usize * len..][..len].into())
+                Place::Value(lanes[known as usize * leaves..][..leaves].into())
             }
+            (whole, _) if array.len == 1 && !matches!(whole, Place::Bound(_)) => whole,
             (whole, _) => {
                 let memory = self.spill(whole, ty);
                 self.element(Place::Memory(memory), ty, index)
@@ -405,7 +422,7 @@ impl Emitter<'_> {
             Place::Slots(first) => self.slots[first..][..types.leaf_count(ty)].into(),
             Place::Memory(memory) => self.b.read(&memory, ty),
             Place::Input(input) => self.load_input(input, ty),
-            Place::Reshaped(run) => run.load(&mut self.b, ty),
+            Place::Reshaped(run) => self.load_reshaped(run, ty),
             Place::Bound(_) => self.load_bound(&place, ty),
             Place::Texel { object, handle, coordinates, level } => {
                 builtins::load_texel(&mut self.b, object, handle, &coordinates, level)
@@ -477,7 +494,8 @@ impl Emitter<'_> {
 
     pub(super) fn store(&mut self, place: &Place, ty: Type, values: &[Value]) {
         match place {
-            Place::Value(_) | Place::Bound(_) | Place::Input(_) | Place::Reshaped(_) => {}
+            Place::Value(_) | Place::Bound(_) | Place::Input(_) => {}
+            Place::Reshaped(run) => self.store_reshaped(run, ty, values),
             &Place::Slots(first) => self.slots[first..][..values.len()].copy_from_slice(values),
             Place::Memory(memory) => self.b.write(memory, ty, values),
             &Place::Texel { object, handle, ref coordinates, level } => {
@@ -486,6 +504,14 @@ impl Emitter<'_> {
             &Place::Lanes { ref whole, numeric, ref lanes } => {
                 if let Place::Memory(memory) = &**whole {
                     return self.b.write_lanes(memory, numeric, lanes, values);
+                }
+                if let Place::Reshaped(run) = &**whole {
+                    for (lane, &value) in lanes.iter().zip(values) {
+                        let row = run.clone().skip(lane.row, numeric.shape.dimensions().1);
+                        let scalar = Type::scalar(numeric.scalar);
+                        self.store_reshaped(&row.skip(lane.column, 1), scalar, &[value]);
+                    }
+                    return;
                 }
                 let is_all = lanes.len() == numeric.lanes()
                     && Lane::all(numeric.shape).iter().all(|it| lanes.contains(it));

@@ -10,12 +10,24 @@ use crate::hir::{Expr, PortId, Source, Wire};
 use crate::types::{Scalar, Type};
 
 /// A part of what comes in through a port. It is read only where it is used.
-#[derive(Clone, Copy)]
+#[derive(Clone)]
 pub(super) struct Input {
     pub port: PortId,
     /// Once one of the port's vertices is chosen.
     pub vertex: Option<Index>,
     pub first_leaf: usize,
+    /// The computed indices on the way here, each with the leaves of one element of its array.
+    pub steps: Vec<(Value, usize)>,
+}
+
+impl Input {
+    pub fn new(port: PortId, vertex: Option<Index>, first_leaf: usize) -> Input {
+        Input { port, vertex, first_leaf, steps: Vec::new() }
+    }
+
+    pub fn skip(self, leaves: usize) -> Input {
+        Input { first_leaf: self.first_leaf + leaves, ..self }
+    }
 }
 
 impl Emitter<'_> {
@@ -34,26 +46,48 @@ impl Emitter<'_> {
     }
 
     /// Whether the input is still the whole array of vertices.
-    pub(super) fn awaits_vertex(&self, input: Input) -> bool {
+    pub(super) fn awaits_vertex(&self, input: &Input) -> bool {
         self.program.ports[input.port].is_per_vertex && input.vertex.is_none()
     }
 
+    /// Whether the elements of an array, of `leaves` each, differ only in their rows.
+    pub(super) fn has_rows(&self, input: &Input, len: u32, leaves: usize) -> bool {
+        let wires = &self.program.ports[input.port].wires[input.first_leaf..];
+        len > 1
+            && wires[..leaves].iter().zip(&wires[leaves..]).all(|(first, second)| {
+                matches!(
+                    (first.source, second.source),
+                    (Source::Element { id, .. }, Source::Element { id: next, .. }) if id == next
+                )
+            })
+    }
+
     pub(super) fn load_input(&mut self, input: Input, ty: Type) -> Lanes {
-        if let (true, Type::Array(id)) = (self.awaits_vertex(input), ty) {
+        if let (true, Type::Array(id)) = (self.awaits_vertex(&input), ty) {
             let array = self.b.types[id];
-            let vertex = |index| Input { vertex: Some(Index::Known(index)), ..input };
+            let vertex = |index| Input::new(input.port, Some(Index::Known(index)), input.first_leaf);
             return (0..array.len)
                 .flat_map(|index| self.load_input(vertex(index), array.element))
                 .collect();
         }
         let port = &self.program.ports[input.port];
         let vertex = input.vertex.map(|vertex| self.b.index_value(vertex));
-        let wires = &port.wires[input.first_leaf..][..self.b.types.leaf_count(ty)];
-        let read = |&Wire { scalar, source }: &Wire| {
+        let leaves = input.first_leaf..input.first_leaf + self.b.types.leaf_count(ty);
+        let read = |leaf: usize| {
+            let Wire { scalar, source, .. } = port.wires[leaf];
             let (value, travels_as) = match source {
                 Source::System(kind, axis) => self.system_value(kind, axis),
                 Source::Element { id, row, column } => {
                     let mut operands = self.cell(id, row, column);
+                    for &(index, stride) in &input.steps {
+                        let Source::Element { row: next, .. } = port.wires[leaf + stride].source
+                        else {
+                            unreachable!("the array has rows")
+                        };
+                        let rows = self.b.i32(next - row);
+                        let moved = self.b.binary(ir::BinOp::Mul, index, rows);
+                        operands[1] = self.b.binary(ir::BinOp::Add, moved, operands[1]);
+                    }
                     operands.extend(vertex);
                     (
                         self.dxil(Dx::PureOp, port.access, scalar.in_variable().ir(), &operands),
@@ -63,7 +97,7 @@ impl Emitter<'_> {
             };
             self.b.convert(value, travels_as, scalar)
         };
-        wires.iter().map(read).collect()
+        leaves.map(read).collect()
     }
 
     fn system_value(&mut self, kind: SemanticKind, axis: u8) -> (Value, Scalar) {
@@ -103,7 +137,8 @@ impl Emitter<'_> {
 
     pub(super) fn store_output(&mut self, port: PortId, lanes: &[Value]) {
         let port = &self.program.ports[port];
-        for (&Wire { scalar, source }, &value) in port.wires.iter().zip(lanes) {
+        for (&Wire { scalar, source, is_precise }, &value) in port.wires.iter().zip(lanes) {
+            self.keep_precise(&[value], Type::scalar(scalar), is_precise);
             let Source::Element { id, row, column } = source else { continue };
             let mut operands = self.cell(id, row, column);
             operands.push(self.b.convert(value, scalar, scalar.in_variable()));
@@ -128,14 +163,12 @@ impl Emitter<'_> {
                 true => self.b.int(ir::Type::I1, 1),
                 false => self.b.is_index(Index::Computed(number), own_number),
             };
-            let (live, [then, mut end]) = (self.slots.len(), self.fork(is_this, None));
-            self.enter(then, live);
-            vertex.iter().for_each(|lanes| self.store_output(candidate.port, lanes));
-            let op = if vertex.is_some() { Dxil::EmitStream } else { Dxil::CutStream };
-            let index = self.b.int(ir::Type::I8, candidate.index.into());
-            self.dxil(Dx::WriteOp, op, ir::Type::VOID, &[index]);
-            self.jump(&mut end);
-            self.enter(end, live);
+            self.when(is_this, |this| {
+                vertex.iter().for_each(|lanes| this.store_output(candidate.port, lanes));
+                let op = if vertex.is_some() { Dxil::EmitStream } else { Dxil::CutStream };
+                let index = this.b.int(ir::Type::I8, candidate.index.into());
+                this.dxil(Dx::WriteOp, op, ir::Type::VOID, &[index]);
+            });
         }
     }
 }

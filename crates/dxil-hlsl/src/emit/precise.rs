@@ -6,21 +6,13 @@ use super::Emitter;
 use super::builder::Argument;
 use super::place::Place;
 use crate::builtins::Signature;
-use crate::hir::{Expr, ExprKind, Passing};
+use crate::hir::{Expr, Passing};
 use crate::types::Type;
 
 impl Emitter<'_> {
     /// Whether `target` is a `precise` variable or field, or a part of one.
     pub(super) fn is_precise(&self, target: &Expr) -> bool {
-        let own = match (&target.kind, target.whole().map(|whole| whole.ty)) {
-            (&ExprKind::Local(local), _) => self.body.locals[local].qualifiers.precise,
-            (&ExprKind::Global(global), _) => self.program.globals[global].qualifiers.precise,
-            (&ExprKind::Field(_, index), Some(Type::Struct(id))) => {
-                self.b.types[id].fields[index].qualifiers.precise
-            }
-            _ => false,
-        };
-        own || target.whole().is_some_and(|whole| self.is_precise(whole))
+        self.program.qualifiers(target, self.body).precise || target.whole().is_some_and(|whole| self.is_precise(whole))
     }
 
     /// Marks the numbers that go to a `precise` variable, or to the `precise` fields of another.

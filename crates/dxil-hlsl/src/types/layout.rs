@@ -112,6 +112,23 @@ impl Types {
         }
     }
 
+    /// What `sizeof` gives: the size in a structured buffer, but for scalars of minimum precision
+    /// and arrays of them. Those count 2 bytes each, though a field starts at a multiple of 4.
+    pub fn size_of(&self, ty: Type) -> u32 {
+        match ty {
+            Type::Numeric(Numeric { scalar, shape: Shape::Scalar }) if scalar.is_min_precision() => 2,
+            _ if !self.contents(ty).has_number => 0,
+            Type::Array(id) => self.size_of(self[id].element).saturating_mul(self[id].len),
+            Type::Struct(id) => {
+                let after = |end: u32, field: &Field| {
+                    round_up(end, self.alignment(field.ty)).saturating_add(self.size_of(field.ty))
+                };
+                round_up(self[id].fields.iter().fold(0, after), self.alignment(ty))
+            }
+            _ => self.size(ty, false, Packing::Natural),
+        }
+    }
+
     pub fn alignment(&self, ty: Type) -> u32 {
         match self.innermost(ty) {
             Type::Struct(id) if self[id].contents.has_number => {

@@ -303,13 +303,12 @@ fn an_error_met_while_choosing_a_template_is_not_lost() {
 }
 
 #[test]
-fn a_variable_template_is_static_and_takes_arguments() {
+fn a_variable_template_takes_arguments() {
     check_body(
-        "template <int N> static const int v = N; template <int N> int u;",
-        "v; u<1>;",
+        "template <int N> static const int v = N;",
+        "v;",
         expect![[r#"
             error: `v` is a template: give it arguments [1: v]
-            error: a variable template that is not `static` is not supported [1: u<1>]
         "#]],
     );
     check_body(
@@ -347,16 +346,6 @@ fn a_subobject_is_refused_in_a_library_alone() {
     );
 }
 
-#[test]
-fn a_parameter_of_numbers_needs_a_length() {
-    check_body(
-        "void f(int all[]) {}",
-        "int a[2]; f(a);",
-        expect![[r#"
-        error: a parameter that is an array of numbers without a length is not supported [1: int all[]]
-    "#]],
-    );
-}
 
 #[test]
 fn a_library_has_one_entry_of_a_name() {

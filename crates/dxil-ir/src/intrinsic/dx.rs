@@ -12,6 +12,7 @@ bitflags::bitflags! {
         const COMPARISON = 1 << 3;
         /// The `dx.CBuffer` is a `tbuffer`, bound to a `t` register.
         const TBUFFER = 1 << 4;
+        const REORDER_COHERENT = 1 << 5;
     }
 }
 
@@ -120,6 +121,8 @@ super::intrinsics!(Dx {
     HandleFromImplicitBinding "llvm.dx.resource.handlefromimplicitbinding" (I32, I32, I32, I32, Rest) -> Handle [];
     /// `(index, [i32 flags])`. A sampler comes from the sampler heap.
     HandleFromHeap "llvm.dx.resource.handlefromheap" (I32, Rest) -> Handle [];
+    /// `(handle, flags)`: adds [`HandleFlags`] to the descriptors of a heap that the handle may be.
+    QualifyHandle "dx.ext.qualify.handle" (Handle, I32) -> Handle [];
     NonUniformIndex "llvm.dx.resource.nonuniformindex" (I32) -> I32 [];
     /// `(handle, element index, byte offset or coordinates)`
     GetPointer "llvm.dx.resource.getpointer" (Handle, Any) -> Ptr [];

@@ -8,7 +8,7 @@ use dxil_ir::{
 };
 use dxil_spec::{Binding, Op, ShaderModel};
 use la_arena::ArenaMap;
-use rustc_hash::FxHashMap;
+use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::{globals::prepend_to_entry, merged_handles};
 use crate::{
@@ -46,6 +46,35 @@ pub(super) fn placeholder(
 pub(crate) fn creation_flags(body: &Body, optional: &[Value]) -> HandleFlags {
     let flags = optional.last().filter(|&&it| body.ty(it) == Type::I32);
     HandleFlags::from_bits_truncate(flags.and_then(|&it| body.as_u32(it)).unwrap_or(0))
+}
+
+/// Moves the flags of each [`Dx::QualifyHandle`] to the calls that take its handle from a heap.
+pub(super) fn qualify(function: &mut Function) -> bool {
+    let body = &mut function.body;
+    let calls: Vec<_> =
+        body.insts().filter(|&it| body[it].op == IrOp::Dx(Dx::QualifyHandle)).collect();
+    let mut seen = FxHashSet::default();
+    for &call in &calls {
+        let flags = creation_flags(body, &body[call].args);
+        let mut pending = vec![call];
+        while let Some(value) = pending.pop() {
+            if body[value].op == IrOp::Dx(Dx::HandleFromHeap) {
+                let flags = flags | creation_flags(body, &body[value].args[1..]);
+                let flags = body.add_constant(Constant::i32(flags.bits()));
+                body[value].args.push(flags);
+            } else {
+                let handles = body[value].args.iter().filter(|&&it| facts::is_handle(body.ty(it)));
+                pending.extend(handles.filter(|&&it| seen.insert((it, flags))));
+            }
+        }
+    }
+    if !calls.is_empty() {
+        body.rewrite(|b, inst| match b.body[inst].op {
+            IrOp::Dx(Dx::QualifyHandle) => dxil_ir::Rewrite::Replace(b.body[inst].args[0]),
+            _ => dxil_ir::Rewrite::Keep,
+        });
+    }
+    !calls.is_empty()
 }
 
 pub(super) fn run(

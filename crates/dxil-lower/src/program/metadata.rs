@@ -89,6 +89,7 @@ fn resource(resource: &Resource, symbol: Constant) -> Md {
     const STRIDE: u32 = 1;
     const FEEDBACK: u32 = 2;
     const ATOMIC_64: u32 = 3;
+    const REORDER_COHERENT: u32 = 4;
     let Resource { name, id, binding, ty, used_by_atomic64 } = resource;
     let mut fields = vec![Md::i32(*id), Md::Value(symbol), Md::string(name)];
     fields.extend([binding.space, binding.lower, binding.size].map(Md::i32));
@@ -114,7 +115,11 @@ fn resource(resource: &Resource, symbol: Constant) -> Md {
         }
         ResourceClass::Cbv | ResourceClass::Sampler => fields.push(Md::i32(detail)),
     }
-    fields.push(optional(tags.into_iter().map(Md::i32).collect()));
+    let mut tags: Vec<_> = tags.into_iter().map(Md::i32).collect();
+    if ty.reorder_coherent {
+        tags.extend([Md::i32(REORDER_COHERENT), Md::Value(Constant::bool(true))]);
+    }
+    fields.push(optional(tags));
     Md::tuple(fields)
 }
 
@@ -167,7 +172,7 @@ fn stage_properties(properties: &StageProperties, config: &Config) -> Vec<(u32, 
         StageProperties::Geometry { input, max_vertices, stream_mask, topology, instances } => {
             vec![(
                 tag::GEOMETRY,
-                numbers([input as u32, max_vertices, stream_mask, topology as u32, instances]),
+                numbers([input.number(), max_vertices, stream_mask, topology as u32, instances]),
             )]
         }
         StageProperties::Domain { domain, input_control_points } => {
