@@ -10,7 +10,7 @@ use serde_json::Value;
 /// Each crate, without `dxil-`, and those that it may use outside its tests. It stands after them,
 /// so there is no circle, and nothing in the product uses what is for development.
 const PRODUCT: &[(&str, &str)] = &[
-    ("ir", ""),
+    ("ir", "spec"),
     ("spec", ""),
     ("opt", "ir"),
     ("lower", "ir opt spec"),

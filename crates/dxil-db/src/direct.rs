@@ -47,7 +47,11 @@ pub fn compile(module: &Module, target: Target, optimize: bool) -> Result<Compil
     fail_on_errors(input.check_stages(&lowered, &by_name, &config), &mut warnings)?;
 
     let usage: Usage = lowered.iter().map(|it| &it.summary.usage).collect();
-    let resources = Resources::new(&usage, &config)?;
+    let resources = {
+        use dxil_ir::interface::resources::{METADATA, read};
+        let table = module.named_metadata(METADATA).and_then(|it| read(it).ok());
+        Resources::new(&usage, table.as_ref(), &config)?
+    };
     let bind = |it| dxil_lower::bind(it, &resources.bindings(it, &config), &config);
     let functions = lowered.iter().map(bind).collect();
     let program = Program::new(&usage, resources, entries, &config).map_err(one)?;

@@ -96,6 +96,10 @@ pub struct HlslOptions {
     pub backward_compatible: bool,
     /// `-flegacy-macro-expansion`.
     pub legacy_macro_expansion: bool,
+    /// `-flegacy-resource-reservation`.
+    pub legacy_resource_reservation: bool,
+    /// `-precise-output`, once for each semantic.
+    pub precise_outputs: Vec<String>,
     /// `-ignore-line-directives`.
     pub ignore_line_directives: bool,
 }

@@ -93,8 +93,6 @@ struct Checker<'a> {
     initializers: Vec<(Option<Place>, FunctionId)>,
     /// The caller, the callee and the place of each call.
     calls: Vec<(Option<FunctionId>, FunctionId, Place)>,
-    /// The functions that the pipeline calls.
-    wrappers: Vec<FunctionId>,
     symbols: FxHashSet<String>,
     /// Whether two things wanted one symbol.
     has_numbered_symbol: bool,
@@ -172,7 +170,6 @@ impl<'a> Checker<'a> {
             pending: VecDeque::new(),
             initializers: Vec::new(),
             calls: Vec::new(),
-            wrappers: Vec::new(),
             symbols: FxHashSet::default(),
             has_numbered_symbol: false,
             env,

@@ -7,13 +7,14 @@ mod builder;
 mod call;
 mod expr;
 mod flow;
-mod layouts;
 mod memory;
 mod module;
 mod piece;
 mod place;
 mod port;
 mod precise;
+mod reflection;
+pub(crate) mod resource_table;
 mod shared;
 
 use dxil_hlsl_syntax::{self as syntax, Diagnostic};
@@ -28,6 +29,7 @@ use self::memory::Memory;
 pub(crate) use self::module::{bare_module, emit};
 pub(crate) use self::piece::{Common, Piece, Variant};
 use self::place::{Fixed, Place};
+use self::resource_table::Use;
 use self::shared::Shared;
 use crate::Options;
 use crate::hir::{Body, Function, LocalId, Program};
@@ -49,6 +51,7 @@ struct Emitted {
     /// The source of each [`Origin`]'s ordinal.
     places: Vec<syntax::Place>,
     callees: Vec<Instance>,
+    uses: Vec<Use>,
     errors: Vec<Diagnostic<syntax::Place>>,
 }
 
@@ -63,6 +66,7 @@ struct Emitter<'a> {
     /// The latest values of the locals in scope: see [`flow`].
     slots: Vec<Value>,
     is_reachable: bool,
+    is_wrapper: bool,
     /// Under a `switch`, where a declaration need not run before its uses.
     in_case: bool,
     /// Where `break` leads, each with whether it ends a loop, and where `continue` does; innermost last.
@@ -78,6 +82,7 @@ struct Emitter<'a> {
     tables: u32,
     places: Vec<syntax::Place>,
     callees: Vec<Instance>,
+    uses: Vec<Use>,
     errors: Vec<Diagnostic<syntax::Place>>,
 }
 
@@ -121,12 +126,14 @@ fn emit_function(
         tables: 0,
         places: Vec::new(),
         callees: Vec::new(),
+        uses: Vec::new(),
+        is_wrapper: program.wrappers.contains(&instance.function),
         errors: Vec::new(),
     };
     emitter.run(instance);
-    let Emitter { places, callees, errors, .. } = emitter;
+    let Emitter { places, callees, uses, errors, .. } = emitter;
     function.body.compact();
-    Emitted { function, places, callees, errors }
+    Emitted { function, places, callees, uses, errors }
 }
 
 impl Emitter<'_> {

@@ -11,7 +11,7 @@ use rustc_hash::FxHashMap;
 
 use crate::builtins::Signature;
 use crate::constant::Constant;
-use crate::types::{Field, Object, Qualifiers, Scalar, Type, Types};
+use crate::types::{Bits, Field, Object, Qualifiers, Scalar, Type, Types};
 
 pub(crate) type FunctionId = Idx<Function>;
 pub(crate) type GlobalId = Idx<Global>;
@@ -26,6 +26,10 @@ pub(crate) struct Program {
     pub cbuffers: Arena<CBuffer>,
     pub parsed_bodies: Vec<Place>,
     pub entries: Vec<Entry>,
+    /// The functions that the pipeline calls.
+    pub wrappers: Vec<FunctionId>,
+    /// The registers that no resource gets unless it names them.
+    pub reserved: Vec<(dxil_spec::ResourceClass, dxil_spec::Binding)>,
     pub ports: Arena<Port>,
     pub streams: Vec<Stream>,
     pub exports: Vec<FunctionId>,
@@ -47,6 +51,14 @@ impl Program {
         let ExprKind::Compose(parts) = &self.views.get(global)?.kind else { return None };
         let fields = self.types[id].fields.iter().map(|field| field.ty);
         fields.eq(parts.iter().map(|part| part.ty)).then_some(parts)
+    }
+
+    /// One of the resources that a global holds.
+    pub fn resource(&self, global: GlobalId, index: u32) -> (Object, &Binding) {
+        let GlobalKind::Uniform { resources, .. } = &self.globals[global].kind else {
+            unreachable!("only uniforms are bound");
+        };
+        (resources[index as usize].0, &resources[index as usize].1)
     }
 
     /// What the declaration of a variable, a field or a result says, for it and for its elements.
@@ -194,28 +206,59 @@ pub(crate) struct CBuffer {
 
 #[derive(Clone, Debug)]
 pub(crate) struct Binding {
-    pub name: String,
-    pub slot: Slot,
+    /// As in [`DeclaredResource::key`](dxil_spec::reflection::DeclaredResource::key).
+    pub key: String,
+    /// Without one, the back end chooses.
+    pub register: Option<u32>,
     pub space: u32,
-    /// 0 for an unbounded array.
-    pub count: u32,
+    /// Of an array, where 0 is unbounded.
+    pub lengths: Vec<u32>,
     pub qualifiers: Qualifiers,
+    pub rank: Rank,
 }
 
-#[derive(Clone, Copy, Debug)]
-pub(crate) enum Slot {
-    Register(u32),
-    /// The back end picks the registers, in the order of these numbers.
-    Implicit(u32),
+impl Binding {
+    /// 0 for an unbounded array.
+    pub fn count(&self) -> u32 {
+        self.lengths.iter().copied().fold(1, u32::saturating_mul)
+    }
+}
+
+/// Where a resource stands among the others.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub(crate) struct Rank {
+    /// The lowest comes first.
+    pub order: (Group, u32, i64),
+    /// The constant buffer that it is or is declared in, counted from `$Globals`.
+    pub buffer: Option<u32>,
+    /// What is written for it within a `cbuffer` block.
+    pub register_in_block: Option<(u32, Place)>,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
+pub(crate) enum Group {
+    Alone,
+    /// In a global struct, or in a `cbuffer` block.
+    InBuffer,
+    TextureBuffer,
 }
 
 pub(crate) enum Stmt {
     Expr(Expr),
     Declare(LocalId, Option<Expr>),
     Block(Vec<Stmt>),
-    If { condition: Expr, then: Vec<Stmt>, otherwise: Vec<Stmt>, hint: Option<BranchHint> },
+    If {
+        condition: Expr,
+        then: Vec<Stmt>,
+        otherwise: Vec<Stmt>,
+        hint: Option<BranchHint>,
+    },
     Loop(Box<Loop>),
-    Switch { value: Expr, cases: Vec<Case>, hint: Option<BranchHint> },
+    Switch {
+        value: Expr,
+        cases: Vec<Case>,
+        hint: Option<BranchHint>,
+    },
     /// Within a `switch` under examination, which then sorts its statements into cases.
     Label(usize),
     Break,
@@ -330,22 +373,10 @@ pub(crate) enum ExprKind {
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub(crate) struct Bits {
-    pub offset: u32,
-    pub width: u32,
-}
-
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(crate) enum UnaryOp {
     Negate,
     /// Flips every bit, of which a `bool` has one.
     Complement,
-}
-
-impl Bits {
-    pub fn mask(self) -> u64 {
-        u64::MAX >> (64 - self.width)
-    }
 }
 
 impl Expr {

@@ -32,16 +32,24 @@ pub(crate) fn link(fragments: &[Arc<Fragment>], options: &Options) -> Option<Out
         .extend(pieces.iter().map(|it| (it.function.name().clone(), it.places.clone())));
     let entries = pieces.iter().map_while(|piece| piece.entry.clone());
     let has_min_precision = pieces.iter().any(|piece| piece.has_min_precision);
-    let layouts = pieces.iter().flat_map(|piece| &piece.layouts);
+    let mut diagnostics: Vec<_> =
+        bodies.values().flat_map(|it| it.warnings.iter().cloned()).collect();
+    let uses: FxHashMap<_, _> =
+        pieces.iter().map(|it| (it.function.name(), &it.uses[..])).collect();
+    let (names, uses_of) = (pieces.iter().map(|it| it.function.name()), |name: &_| {
+        uses.get(name).copied().unwrap_or_default()
+    });
+    let resources = emit::resource_table::list(names, uses_of, &mut diagnostics);
+    let table = dxil_spec::reflection::ResourceTable { resources, reserved: Vec::new() };
     let module = SharedModule {
         globals: globals.into_iter().cloned().collect(),
         functions: pieces.iter().map(|piece| piece.function.clone()).collect(),
-        rest: emit::bare_module(options, entries, layouts, has_min_precision, &mut places),
+        rest: emit::bare_module(options, entries, &table, has_min_precision, &mut places),
     };
     let output = Output {
         module: Some(module),
         places,
-        diagnostics: bodies.values().flat_map(|body| body.warnings.iter().cloned()).collect(),
+        diagnostics,
         parsed_bodies: bodies.values().map(|body| body.place).collect(),
     };
     Some(output.sorted())

@@ -63,7 +63,8 @@ self_cell::self_cell! {
 
 impl Walk {
     pub fn new(unit: Arc<Unit>, options: &Options) -> Option<Walk> {
-        (!options.check_all && !unit.has_errors()).then_some(())?;
+        (!options.check_all && !options.legacy_resource_reservation && !unit.has_errors())
+            .then_some(())?;
         let owner = (unit, options.clone(), Bodies::new());
         let checker = Checker::try_new(owner, |(unit, options, bodies)| {
             SeparateChecker::new(unit, options, bodies).ok_or(())

@@ -41,14 +41,15 @@ pub(crate) struct Struct {
     /// Whether `fields` is known yet.
     pub is_complete: bool,
     pub is_interface: bool,
-    /// It has no name, not even that of a `typedef`.
-    pub is_unnamed: bool,
+    /// In clang's spelling. Empty if it has no name, not even that of a `typedef`.
+    pub reflected_name: String,
     /// Declared with `class`, which only mangled names show.
     pub is_class: bool,
     /// If so, it is the first field.
     pub has_base: bool,
     /// What is stored: neighbouring bit fields share one.
     pub fields: Vec<Field>,
+    pub bit_fields: Vec<BitField>,
     pub contents: Contents,
 }
 
@@ -57,13 +58,34 @@ pub(crate) struct Field {
     pub name: Name,
     pub ty: Type,
     pub qualifiers: Qualifiers,
-    /// It is the integer that holds some bit fields, and has the name of the first.
-    pub holds_bits: bool,
 }
 
-impl Field {
-    pub fn new(name: Name, ty: Type, qualifiers: Qualifiers) -> Field {
-        Field { name, ty, qualifiers, holds_bits: false }
+#[derive(Clone, Copy, Debug)]
+pub(crate) struct BitField {
+    pub name: Name,
+    pub ty: Type,
+    /// The stored field that holds it.
+    pub unit: usize,
+    pub bits: Bits,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(crate) struct Bits {
+    pub offset: u32,
+    pub width: u32,
+}
+
+impl Bits {
+    pub fn mask(self) -> u64 {
+        u64::MAX >> (64 - self.width)
+    }
+}
+
+impl Struct {
+    /// Those in one stored field.
+    pub fn bit_fields(&self, unit: usize) -> &[BitField] {
+        let rest = &self.bit_fields[self.bit_fields.partition_point(|it| it.unit < unit)..];
+        &rest[..rest.partition_point(|it| it.unit == unit)]
     }
 }
 
@@ -72,6 +94,8 @@ pub(crate) struct Enum {
     pub name: String,
     pub underlying: Scalar,
     pub is_scoped: bool,
+    /// So reflection shows it if it names no type and has no negative variant.
+    pub is_shown_unsigned: bool,
 }
 
 /// What a declaration says about its storage without making it a type of its own.
@@ -205,7 +229,8 @@ impl Types {
     }
 
     pub fn complete_struct(&mut self, id: Idx<Struct>, fields: Vec<Field>, has_base: bool) {
-        let mut contents = Contents::default();
+        let has_bit_field = !self[id].bit_fields.is_empty();
+        let mut contents = Contents { has_bit_field, ..Contents::default() };
         for field in &fields {
             let inner = self.contents(field.ty);
             contents.leaves = contents.leaves.saturating_add(inner.leaves);
@@ -213,7 +238,7 @@ impl Types {
             contents.has_array |= inner.has_array;
             contents.has_number |= inner.has_number;
             contents.has_precise |= inner.has_precise || field.qualifiers.precise;
-            contents.has_bit_field |= inner.has_bit_field || field.holds_bits;
+            contents.has_bit_field |= inner.has_bit_field;
             contents.object_fields = contents.object_fields.saturating_add(inner.object_fields);
         }
         let declared = std::mem::take(&mut self.structs[id]);

@@ -20,6 +20,7 @@ mod constant;
 mod data_layout;
 mod diagnostic;
 mod dominators;
+pub mod interface;
 mod intrinsic;
 mod loop_forest;
 mod metadata;

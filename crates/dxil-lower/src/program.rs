@@ -81,6 +81,10 @@ impl Program {
         self.resources.list()
     }
 
+    pub(crate) fn keyed_resources(&self) -> impl Iterator<Item = (&str, &Resource)> {
+        self.resources.keys.iter().map(Name::as_str).zip(self.resources())
+    }
+
     /// The module without its definitions. `kept` is the input's named metadata that survives.
     pub fn module(&self, kept: &[NamedMetadata]) -> Module {
         Module {

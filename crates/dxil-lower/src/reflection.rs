@@ -1,40 +1,31 @@
 //! The module in the STAT part, from which Direct3D's reflection reads the members of buffers.
 //!
 //! It is the program's metadata with empty functions. Each buffer that the front end describes in
-//! [`METADATA`] gets a struct of its real members as its type, and `!dx.typeAnnotations` names them.
+//! its [`ResourceTable`] gets a struct of its real members as its type, and `!dx.typeAnnotations` names them.
 
 mod annotations;
 mod reads;
 
 use annotations::Annotations;
 use dxil_ir::{Builder, Constant, Function, Md, MdNode, Module, NamedMetadata, Signature, Type};
-use dxil_spec::{Binding, ResourceKind, ShaderFlags};
+use dxil_spec::reflection::{DeclaredResource, ResourceTable};
+use dxil_spec::{ResourceClass, ResourceKind, ShaderFlags};
 pub use reads::Reads;
 use rustc_hash::FxHashMap;
 
 use crate::{Program, Summary};
 
-/// An extension of LLVM's IR. Offsets count from the enclosing struct, in that buffer's packing.
-///
-/// ```text
-/// !dx.ext.layouts = !{ !{!"resource name", MEMBERS}, ... }
-/// MEMBERS = !{ !{!"name", i32 offset, !{i32 array dimension, ...}, TYPE}, ... }
-/// TYPE    = !{i32 element type, i32 rows, i32 columns, i32 shape} | !{!"name", i32 size, MEMBERS}
-/// ```
-///
-/// A shape is scalar 0, vector 1, row-major 2 or column-major 3.
-pub const METADATA: &str = "dx.ext.layouts";
-
+const RESOURCE_ID: usize = 0;
 const RESOURCE_TYPE: usize = 1;
 const RESOURCE_NAME: usize = 2;
 const ENTRY_RESOURCES: usize = 3;
 
-/// `functions` are the program's definitions. A buffer whose layout is missing or malformed shows no members.
+/// `functions` are the program's definitions. A buffer that `table` lacks shows no members.
 pub fn module(
     program: &Program,
     functions: &[&Summary],
     kept: &[NamedMetadata],
-    layouts: &NamedMetadata,
+    table: &ResourceTable,
 ) -> Module {
     let mut module = Module {
         globals: Vec::new(),
@@ -45,19 +36,17 @@ pub fn module(
 
     let mut annotations =
         Annotations::new(program.flags().contains(ShaderFlags::NATIVE_LOW_PRECISION));
-    let types = buffer_types(program, functions, layouts, &mut annotations);
-    let resources = module.named_metadata("dx.resources").map(|it| retyped(&it.nodes[0], &types));
-    for NamedMetadata { name, nodes } in &mut module.named_metadata {
-        match (name.as_str(), &resources) {
-            ("dx.resources", Some(resources)) => nodes[0] = resources.clone(),
-            ("dx.entryPoints", Some(resources)) => {
-                nodes[0] = with_operand(&nodes[0], ENTRY_RESOURCES, Md::Node(resources.clone()));
-            }
-            // For an old validator version, reflection would look in the bodies for what is used.
-            ("dx.valver", _) => nodes[0] = MdNode::tuple([Md::i32(0), Md::i32(0)]),
-            _ => {}
-        }
-    }
+    let types = buffer_types(program, functions, table, &mut annotations);
+    edit_resources(&mut module, |class, resource| {
+        // A library's resources point to globals, which this module leaves out.
+        let described = types.get(&(class, resource.operand(RESOURCE_ID)?.as_u32()?));
+        let own = resource.operand(RESOURCE_TYPE)?.as_constant()?.ty;
+        let ty = described.map_or(own, |&ty| Type::typed_ptr(ty, 0));
+        Some(with_operand(resource, RESOURCE_TYPE, Md::Value(Constant::undef(ty))))
+    });
+    // For an old validator version, reflection would look in the bodies for what is used.
+    let versions = module.named_metadata.iter_mut().filter(|it| it.name == "dx.valver");
+    versions.for_each(|it| it.nodes[0] = MdNode::tuple([Md::i32(0), Md::i32(0)]));
     module.named_metadata.extend(annotations.finish());
     module
 }
@@ -70,51 +59,60 @@ fn empty_function(name: &str) -> Function {
     function
 }
 
-/// What each described resource's metadata points to, by the resource's name.
-fn buffer_types<'a>(
-    program: &'a Program,
+/// Leaves the names of a shader's resources to the reflection, so that stripping it removes them.
+pub fn strip_names(module: &mut Module) {
+    edit_resources(module, |_, resource| {
+        Some(with_operand(resource, RESOURCE_NAME, Md::string("")))
+    });
+}
+
+/// What each described resource's metadata points to, by its class and id.
+fn buffer_types(
+    program: &Program,
     functions: &[&Summary],
-    layouts: &NamedMetadata,
+    table: &ResourceTable,
     annotations: &mut Annotations,
-) -> FxHashMap<&'a str, Type> {
-    let by_name =
-        |layout: &MdNode| Some((layout.operand(0)?, layout.operand(1)?.as_node()?.clone()));
-    let layouts: FxHashMap<Md, MdNode> = layouts.nodes.iter().filter_map(by_name).collect();
+) -> FxHashMap<(ResourceClass, u32), Type> {
+    let declared: FxHashMap<_, _> =
+        table.resources.iter().map(|it| (it.key.as_str(), it)).collect();
     let mut reads = FxHashMap::<&str, Reads>::default();
     for (name, own) in functions.iter().flat_map(|it| &it.uses.constants) {
         reads.entry(name).or_default().merge(own);
     }
     // A struct has one annotation, and only constant buffers take their offsets from it.
-    let mut resources: Vec<_> = program.resources().iter().collect();
-    resources.sort_by_key(|it| it.ty.kind == ResourceKind::StructuredBuffer);
-    let typed = resources.into_iter().filter_map(|resource| {
-        let members = layouts.get(&Md::string(&resource.name))?;
-        let buffer = annotations.buffer(resource, members, reads.get(resource.name.as_str()))?;
-        let ty = match resource.binding.size {
-            1 => buffer,
-            Binding::UNBOUNDED => Type::array(buffer, 0),
-            count => Type::array(buffer, count.into()),
-        };
-        Some((resource.name.as_str(), ty))
+    let mut resources: Vec<_> = program.keyed_resources().collect();
+    resources.sort_by_key(|(_, it)| it.ty.kind == ResourceKind::StructuredBuffer);
+    let typed = resources.into_iter().filter_map(|(key, resource)| {
+        let DeclaredResource { lengths, members, .. } = declared.get(key)?;
+        let buffer = annotations.buffer(resource, members, reads.get(key))?;
+        let lengths = lengths.iter().rev().take(Type::MAX_DEPTH as usize / 4);
+        let ty = lengths.fold(buffer, |element, &length| Type::array(element, length.into()));
+        Some(((resource.ty.class, resource.id), ty))
     });
     typed.collect()
 }
 
-fn retyped(lists: &MdNode, types: &FxHashMap<&str, Type>) -> MdNode {
-    let retype = |resource: &MdNode| {
-        // A library's resources point to globals, which this module leaves out.
-        let Md::Value(pointer) = resource.operand(RESOURCE_TYPE)? else { return None };
-        let described = types.get(resource.operand(RESOURCE_NAME)?.as_str()?);
-        let ty = described.map_or(pointer.ty, |&ty| Type::typed_ptr(ty, 0));
-        let pointer = Md::Value(Constant::undef(ty));
-        Some(Md::Node(with_operand(resource, RESOURCE_TYPE, pointer)))
-    };
-    MdNode::tuple(lists.operands().map(|list| match list.as_node() {
-        Some(list) => {
-            Md::tuple(list.operands().map(|it| it.as_node().and_then(retype).unwrap_or(it)))
+fn edit_resources(module: &mut Module, edit: impl Fn(ResourceClass, &MdNode) -> Option<MdNode>) {
+    let Some(lists) = module.named_metadata("dx.resources") else { return };
+    let lists = ResourceClass::ALL.iter().zip(lists.nodes[0].operands());
+    let lists = MdNode::tuple(lists.map(|(&class, list)| {
+        match list.as_node() {
+            Some(list) => Md::tuple(
+                list.operands()
+                    .map(|it| it.as_node().and_then(|it| edit(class, it)).map_or(it, Md::Node)),
+            ),
+            None => Md::Null,
         }
-        None => Md::Null,
-    }))
+    }));
+    for NamedMetadata { name, nodes } in &mut module.named_metadata {
+        match name.as_str() {
+            "dx.resources" => nodes[0] = lists.clone(),
+            "dx.entryPoints" => {
+                nodes[0] = with_operand(&nodes[0], ENTRY_RESOURCES, Md::Node(lists.clone()));
+            }
+            _ => {}
+        }
+    }
 }
 
 fn with_operand(node: &MdNode, index: usize, operand: Md) -> MdNode {

@@ -5,7 +5,7 @@ use std::collections::BTreeMap;
 use dxil_ir::{Diagnostic, Name, Place};
 use dxil_spec::{
     Binding, Contents, Resource, ResourceClass, ResourceKind, ResourceType, SamplerMode,
-    ShaderModel, Stage,
+    ShaderModel, Stage, reflection::ResourceTable,
 };
 use rustc_hash::{FxHashMap, FxHashSet};
 
@@ -21,6 +21,8 @@ const UNASSIGNED: u32 = u32::MAX;
 pub struct Resources {
     /// By class, and then by id.
     list: Vec<Resource>,
+    /// The name that each one's handles give it.
+    pub(crate) keys: Vec<Name>,
     /// The global that stands for each resource in a library.
     pub(crate) symbols: Vec<Name>,
     positions: FxHashMap<Declaration, u32>,
@@ -45,30 +47,52 @@ pub(crate) enum Source {
 }
 
 impl Resources {
-    pub fn new(usage: &Usage, config: &Config) -> Result<Resources, Vec<Diagnostic>> {
-        let mut errors = Vec::new();
-        let mut registers = Registers::default();
-        let mut found = Vec::with_capacity(usage.resources.len());
-        // Explicit registers sort first, and implicit ones by their order.
-        for &(ref declaration, accesses) in &usage.resources {
+    /// Those that `table` doesn't list come after the others, by register.
+    pub fn new(
+        usage: &Usage,
+        table: Option<&ResourceTable>,
+        config: &Config,
+    ) -> Result<Resources, Vec<Diagnostic>> {
+        let (mut errors, mut registers) = (Vec::new(), Registers::default());
+        table.iter().flat_map(|it| &it.reserved).for_each(|&(class, it)| registers.take(class, it));
+        let listed = table.iter().flat_map(|it| &it.resources).enumerate();
+        let listed: FxHashMap<_, _> =
+            listed.map(|(position, it)| (it.key.as_str(), (position, it.register))).collect();
+        let placed = usage.resources.iter().map(|(declaration, accesses)| {
+            let (position, late) =
+                listed.get(declaration.name.as_str()).unwrap_or(&(usize::MAX, None));
+            let register = match (declaration.register, *late) {
+                (Register::Implicit { space, .. }, Some(lower)) => {
+                    Register::Explicit { space, lower }
+                }
+                (register, _) => register,
+            };
+            (register, *position, declaration, *accesses)
+        });
+        let mut placed: Vec<_> = placed.collect();
+        // Written registers are taken first.
+        placed.sort_by_key(|&(register, position, ..)| (register, position));
+        let mut found = Vec::with_capacity(placed.len());
+        for (register, position, declaration, accesses) in placed {
             let described = final_type(declaration, accesses, config).and_then(|ty| {
-                let binding = registers.bind(declaration, config)?;
-                let (name, used_by_atomic64) =
-                    (declaration.name.to_string(), accesses.contains(Accesses::ATOMIC_64));
+                let name = declaration.shown_name().to_owned();
+                let binding = registers.bind(declaration, register, config)?;
+                let used_by_atomic64 = accesses.contains(Accesses::ATOMIC_64);
                 Ok(Resource { name, id: 0, binding, ty, used_by_atomic64 })
             });
             match described {
-                Ok(resource) => found.push((declaration, resource)),
+                Ok(resource) => found.push((position, declaration, resource)),
                 Err(message) => errors.push(message),
             }
         }
-        found.sort_by_key(|(_, it)| (it.ty.class, it.binding.space, it.binding.lower));
+        found.sort_by_key(|(.., it)| (it.ty.class, it.binding.space, it.binding.lower));
+        errors.extend(overlaps(found.iter().map(|(.., it)| it)));
+        found.sort_by_key(|(position, _, it)| (it.ty.class, *position));
         let mut resources = Resources::default();
         let mut symbols = FxHashSet::default();
-        for (declaration, resource) in found {
+        for (_, declaration, resource) in found {
             resources.push(declaration, resource, &mut symbols);
         }
-        errors.extend(overlaps(&resources.list));
         match errors.is_empty() {
             true => Ok(resources),
             false => {
@@ -90,6 +114,7 @@ impl Resources {
             symbol = format!("{symbol}.{}", self.list.len()).into();
         }
         self.positions.insert(declaration.clone(), self.list.len() as u32);
+        self.keys.push(declaration.name.clone());
         self.symbols.push(symbol);
         self.list.push(resource);
     }
@@ -130,7 +155,7 @@ pub(crate) fn final_type(
     accesses: Accesses,
     config: &Config,
 ) -> Result<ResourceType, String> {
-    let Declaration { name, mut ty, register, .. } = declaration.clone();
+    let (&Declaration { mut ty, register, .. }, name) = (declaration, declaration.shown_name());
     let is_bound = !matches!(register, Register::Heap(_));
     ty.has_counter = accesses.intersects(Accesses::INCREMENT | Accesses::DECREMENT);
     if accesses.contains(Accesses::COMPARE) {
@@ -191,15 +216,20 @@ struct Registers {
 }
 
 impl Registers {
-    fn bind(&mut self, declaration: &Declaration, config: &Config) -> Result<Binding, String> {
-        let Declaration { register, count: size, ty, name } = declaration;
-        let binding = match *register {
+    fn bind(
+        &mut self,
+        declaration: &Declaration,
+        register: Register,
+        config: &Config,
+    ) -> Result<Binding, String> {
+        let (Declaration { count: size, ty, .. }, name) = (declaration, declaration.shown_name());
+        let binding = match register {
             Register::Explicit { space, lower } => Binding { space, lower, size: *size },
             Register::Implicit { space, .. }
                 if config.target.is_library() && !config.binds_libraries =>
             {
                 // The input cannot tell space 0 from none. DXC gives a space only to loose constants.
-                let space = if space == 0 && *name != "$Globals" { UNASSIGNED } else { space };
+                let space = if space == 0 && name != "$Globals" { UNASSIGNED } else { space };
                 return Ok(Binding { space, lower: UNASSIGNED, size: *size });
             }
             Register::Implicit { space, .. } => {
@@ -216,14 +246,18 @@ impl Registers {
         {
             return Err(format!("resource {name} reaches beyond the last register"));
         }
-        let runs = self.taken.entry((ty.class, binding.space)).or_default();
+        self.take(ty.class, binding);
+        Ok(binding)
+    }
+
+    fn take(&mut self, class: ResourceClass, binding: Binding) {
+        let runs = self.taken.entry((class, binding.space)).or_default();
         let touching = runs
             .range(..=binding.lower)
             .next_back()
             .filter(|&(_, last)| last.saturating_add(1) >= binding.lower);
         let last = runs.entry(touching.map_or(binding.lower, |(&first, _)| first)).or_default();
         *last = binding.upper().max(*last);
-        Ok(binding)
     }
 
     fn first_gap(&self, class: ResourceClass, space: u32, size: u32) -> Option<u32> {
@@ -239,9 +273,9 @@ impl Registers {
 }
 
 /// One message for each resource that starts inside an earlier one.
-fn overlaps(sorted: &[Resource]) -> impl Iterator<Item = String> {
+fn overlaps<'a>(sorted: impl Iterator<Item = &'a Resource>) -> impl Iterator<Item = String> {
     let mut furthest: Option<&Resource> = None;
-    sorted.iter().filter(|it| it.binding.lower != UNASSIGNED).filter_map(move |next| {
+    sorted.filter(|it| it.binding.lower != UNASSIGNED).filter_map(move |next| {
         let earlier = furthest.filter(|it| it.ty.class == next.ty.class && it.binding.overlaps(next.binding));
         furthest = earlier.filter(|it| it.binding.upper() >= next.binding.upper()).or(Some(next));
         let (Resource { name, binding, .. }, space) = (earlier?, next.binding.space);

@@ -3,7 +3,7 @@
 use std::{collections::BTreeMap, sync::Arc};
 
 use dxil_ir::{Global, Name, Signature};
-use dxil_spec::{ResourceType, ShaderFlags};
+use dxil_spec::{ResourceType, ShaderFlags, reflection::DeclaredResource};
 
 use crate::{Role, stage_validity::Uses};
 
@@ -70,7 +70,14 @@ pub(crate) struct Declaration {
     pub(crate) register: Register,
     pub(crate) count: u32,
     pub(crate) ty: ResourceType,
+    /// As in [`DeclaredResource::key`].
     pub(crate) name: Name,
+}
+
+impl Declaration {
+    pub(crate) fn shown_name(&self) -> &str {
+        DeclaredResource::name_of(&self.name)
+    }
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]

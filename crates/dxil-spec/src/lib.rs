@@ -46,6 +46,7 @@ pub mod annotation;
 mod flags;
 mod library;
 pub mod op;
+pub mod reflection;
 mod resource;
 pub mod root_signature;
 mod shader;

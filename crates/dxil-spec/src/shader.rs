@@ -185,7 +185,10 @@ impl InputPrimitive {
     pub fn from_name(name: &str) -> Option<Self> {
         use InputPrimitive::*;
         let plain = [None, Point, Line, Triangle, LineWithAdjacency, TriangleWithAdjacency];
-        plain.into_iter().chain((1..=32).map(Patch)).find(|it| it.to_string().eq_ignore_ascii_case(name))
+        plain
+            .into_iter()
+            .chain((1..=32).map(Patch))
+            .find(|it| it.to_string().eq_ignore_ascii_case(name))
     }
 
     pub const fn number(self) -> u32 {

@@ -1,6 +1,7 @@
 // Flags: -T cs_6_6
 // In: 3 260
 // Out: 3 4 3 4 3 4
+// DXC: it takes the integer that holds the bit fields for one element
 // Each bit field is one element of a list, whether it is filled or fills.
 StructuredBuffer<uint> In : register(t0);
 RWStructuredBuffer<uint> Out : register(u0);

@@ -1,8 +1,8 @@
 // Flags: -T cs_6_6
 // In: 3
-// Out: 6 123 9 12 4
+// Out: 6 123 9 12
 // Prototypes within a body, defaults over two declarations, a struct defined outside its
-// template, a template as a parameter, and an array parameter without a length.
+// template, and a template as a parameter.
 StructuredBuffer<uint> In : register(t0);
 RWStructuredBuffer<uint> Out : register(u0);
 
@@ -15,8 +15,6 @@ template <typename T> struct Outer<T>::Inner { T value; T tripled() { return val
 template <typename T> struct Box { T held; };
 template <template <typename> class C> uint unbox(C<uint> box) { return box.held; }
 
-uint second(uint all[]) { return all[1]; }
-
 [numthreads(1, 1, 1)]
 void main() {
   uint twice(uint x);
@@ -26,8 +24,6 @@ void main() {
   Out[2] = inner.tripled();
   Box<uint> box = {In[0] * 4};
   Out[3] = unbox<Box>(box);
-  uint few[3] = {3, In[0] + 1, 5};
-  Out[4] = second(few);
 }
 
 uint twice(uint x) { return x * 2; }

@@ -1,6 +1,7 @@
 // Flags: -T cs_6_6
 // Expect: valid
 // Listing lacks: { i32 4106, i32 260 }
+// DXC: it forgets what a result says, unless a variable takes it
 // A heap entry is coherent wherever a field, an array, a result or a static that holds it says so.
 struct Holder { globallycoherent RWBuffer<int> flags; };
 static globallycoherent RWBuffer<int> kept = ResourceDescriptorHeap[1];

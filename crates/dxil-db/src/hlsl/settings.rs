@@ -32,6 +32,8 @@ impl Settings {
             export_all,
             backward_compatible,
             legacy_macro_expansion,
+            legacy_resource_reservation,
+            precise_outputs,
             ignore_line_directives,
         } = options.hlsl.clone();
         let profile = match profile.as_str() {
@@ -63,6 +65,8 @@ impl Settings {
                 Denormals::FlushToZero => Some("ftz".into()),
             },
             prefer_flow_control,
+            legacy_resource_reservation,
+            precise_outputs,
             check_all: options.check_all,
             ..Default::default()
         };

@@ -13,7 +13,7 @@ use dxil_lower::{Resources, reflection};
 use super::{
     functions::summarize_chunk,
     items::named_metadata,
-    module::{filter_metadata, program, resources, root_signature},
+    module::{filter_metadata, program, resource_table, resources, root_signature},
     recall::recall_lowered,
     setup::Surroundings,
 };
@@ -56,12 +56,21 @@ pub(crate) fn outline_chunk(db: &dyn Db, chunk: Chunk) -> ChunkOutline {
     ChunkOutline { definitions, needs: Needs::of(bound(db, chunk)) }
 }
 
+#[salsa::tracked]
+fn has_names_in_reflection(db: &dyn Db, root: Root) -> bool {
+    matches!(resource_table(db, root), Ok(Some(_)))
+        && !Surroundings::new(db).config().target.is_library()
+}
+
 /// Module-wide numbers appear here first, so a change to them encodes again and lowers nothing.
 #[salsa::tracked]
 pub(crate) fn layout(db: &dyn Db, root: Root) -> Layout {
     let _span = tracing::info_span!("layout").entered();
     let chunks: Vec<_> = root.chunks(db).iter().map(|&chunk| outline_chunk(db, chunk)).collect();
-    let module = program(db).module(&filter_metadata(db, root).named);
+    let mut module = program(db).module(&filter_metadata(db, root).named);
+    if *has_names_in_reflection(db, root) {
+        reflection::strip_names(&mut module);
+    }
     Layout::new(&Outline {
         triple: module.triple.as_deref().unwrap_or_default(),
         data_layout: module.data_layout.as_deref().unwrap_or_default(),
@@ -120,9 +129,9 @@ fn part_bytes<'db>(db: &'db dyn Db, key: PartKey<'db>) -> Option<Part> {
             write::root_signature(&root_signature(db, root).as_ref()?.signature)
         }
         PartName::REFLECTION => {
-            let layouts = named_metadata(db, reflection::METADATA)?;
+            let table = resource_table(db, root).as_ref().ok()?.as_ref()?;
             let kept = &filter_metadata(db, root).named;
-            let module = reflection::module(program(db), &summaries(), kept, layouts);
+            let module = reflection::module(program(db), &summaries(), kept, table);
             let target = Surroundings::new(db).config().target;
             if target.is_library() {
                 write::reflection(target, &write_module(&module))

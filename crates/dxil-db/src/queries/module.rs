@@ -7,7 +7,7 @@ use dxil_lower::{
     root_signature::{self as root_signatures, RootSignatures},
     stage_validity::{self as validity, Violation},
 };
-use dxil_spec::Stage;
+use dxil_spec::{Stage, reflection::ResourceTable};
 
 use super::{
     Fallible, Problems,
@@ -104,7 +104,17 @@ fn usage(db: &dyn Db, root: Root) -> Usage {
 
 #[salsa::tracked]
 pub(crate) fn resources(db: &dyn Db, root: Root) -> Fallible<Resources> {
-    Ok(Resources::new(usage(db, root), Surroundings::new(db).config())?)
+    let table = resource_table(db, root).as_ref()?.as_ref();
+    Ok(Resources::new(usage(db, root), table, Surroundings::new(db).config())?)
+}
+
+#[salsa::tracked]
+pub(crate) fn resource_table(db: &dyn Db, _: Root) -> Fallible<Option<ResourceTable>> {
+    use dxil_ir::interface::resources::{METADATA, read};
+    named_metadata(db, METADATA).map(read).transpose().map_err(|index| {
+        let place = Place::Metadata { name: METADATA.into(), path: vec![index] };
+        dxil_ir::Diagnostic::error(place, "this describes no resource").into()
+    })
 }
 
 #[salsa::tracked]

@@ -214,6 +214,13 @@ pub static GROUPS: &[Group] = &[
             Compile(|p| p.options.hlsl.backward_compatible = true)),
         flag(&["-flegacy-macro-expansion"], Switch, "Expand the operands of `##` first, as fxc does",
             Compile(|p| p.options.hlsl.legacy_macro_expansion = true)),
+        flag(&["-flegacy-resource-reservation"], Switch, "Give no resource the written register of an unused one",
+            Compile(|p| p.options.hlsl.legacy_resource_reservation = true)),
+        flag(&["-precise-output"], Separate("SEMANTIC"), "Compute this output as if it were `precise`",
+            CompileWith(|p, semantic| {
+                p.options.hlsl.precise_outputs.push(semantic.into());
+                Ok(())
+            })),
         flag(&["-ignore-line-directives"], Switch, "Let `#line` change neither messages nor `__LINE__`",
             Compile(|p| p.options.hlsl.ignore_line_directives = true)),
     ]},
@@ -314,9 +321,8 @@ pub static GROUPS: &[Group] = &[
         flag(&["-spirv", "-metal"], Switch, "Other targets", NeedsDxc),
         flag(&["-exports"], Separate("NAMES"), "Choosing and renaming a library's exports", NeedsDxc),
         flag(&["-export-shaders-only"], Switch, "The same", NeedsDxc),
-        flag(&["-flegacy-resource-reservation"], Switch, "Reserving the registers of unused resources", NeedsDxc),
         flag(&["-import-binding-table", "-setrootsignature", "-setprivate"], Value("FILE"), "Data from another file", NeedsDxcToRead),
-        flag(&["-binding-table-define", "-precise-output", "-override-semdef"], Separate("NAME"),
+        flag(&["-binding-table-define", "-override-semdef"], Separate("NAME"),
             "Overrides of the source", NeedsDxc),
     ]},
     Group { title: "Flags of dxc that are refused", flags: &[

@@ -160,8 +160,15 @@ pub struct TemplateParam {
 
 #[derive(Clone, Debug, PartialEq, Eq, Hash)]
 pub enum TemplateParamKind {
-    Type { default: Option<Type> },
-    Value { ty: Type, default: Option<Expr> },
+    Type {
+        default: Option<Type>,
+    },
+    Value {
+        ty: Type,
+        default: Option<Expr>,
+    },
     /// `template <typename> class C`
-    Template { default: Option<Type> },
+    Template {
+        default: Option<Type>,
+    },
 }

@@ -3,8 +3,8 @@
 use super::path::PathContext;
 use super::{NameKind, Parsed, Parser};
 use crate::ast::{
-    Decl, DeclKind, Declarator, Declarators, Expr, ExprKind, Function, Ident, Literal, Modifiers, Param,
-    Path, TemplateParam, TemplateParamKind, Type, TypeKind,
+    Decl, DeclKind, Declarator, Declarators, Expr, ExprKind, Function, Ident, Literal, Modifiers,
+    Param, Path, TemplateParam, TemplateParamKind, Type, TypeKind,
 };
 use crate::name::sym;
 use crate::{Diagnostic, Name, Span, TokenKind};
@@ -248,7 +248,11 @@ impl Parser<'_> {
         let annotations = self.annotations()?;
         for attribute in self.attributes()? {
             let message = "an attribute after a name is ignored";
-            self.diagnostics.push(Diagnostic::warning("ignored-attributes", attribute.span, message));
+            self.diagnostics.push(Diagnostic::warning(
+                "ignored-attributes",
+                attribute.span,
+                message,
+            ));
         }
         let has_init = !self.skip_state_block()? && self.eat(sym::EQ);
         let init = has_init.then(|| self.initializer()).transpose()?;

@@ -187,7 +187,7 @@ impl Parser<'_> {
 
     fn member(&mut self, base: Box<Expr>) -> Parsed<ExprKind> {
         let is_marked_template = self.eat(sym::TEMPLATE);
-        if self.nth(1).text == sym::COLON2 {
+        if self.is_at_owner() {
             let Path { global, mut qualifiers, last: member, span } =
                 self.path(PathContext::Expr)?;
             let owner =

@@ -83,6 +83,15 @@ impl Parser<'_> {
         }
     }
 
+    /// Whether what follows a `.` starts as `Base::` or `Base<T>::` does.
+    pub(super) fn is_at_owner(&mut self) -> bool {
+        self.at += 1;
+        let args = if self.peek() == sym::LT { self.scan_angles() } else { Some(0) };
+        let is_owner = args.is_some_and(|len| self.nth(len).text == sym::COLON2);
+        self.at -= 1;
+        is_owner
+    }
+
     /// Whether the `<` after `.member` starts arguments. The member's type isn't known here.
     pub(super) fn opens_method_args(&self, member: Ident) -> bool {
         let is_swizzle = member.name.as_str().bytes().all(|byte| b"xyzwrgba".contains(&byte));

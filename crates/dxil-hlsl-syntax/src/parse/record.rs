@@ -2,6 +2,7 @@
 
 use super::path::PathContext;
 use super::{NameKind, Parsed, Parser};
+use crate::Diagnostic;
 use crate::ast::{Annotations, Buffer, Decl, DeclKind, Enum, Struct, Type, TypeKind, Variant};
 use crate::name::sym;
 
@@ -51,8 +52,11 @@ impl Parser<'_> {
         Ok(bases)
     }
 
-    /// Everything is public in HLSL, whatever it says.
     fn eat_access(&mut self) -> bool {
+        if matches!(self.peek(), sym::PROTECTED | sym::PRIVATE) {
+            let (flag, message) = (Diagnostic::<()>::NO_EFFECT, "everything is public in HLSL");
+            self.diagnostics.push(Diagnostic::warning(flag, self.here(), message));
+        }
         self.eat(sym::PUBLIC) || self.eat(sym::PROTECTED) || self.eat(sym::PRIVATE)
     }
 

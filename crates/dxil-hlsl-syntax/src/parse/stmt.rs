@@ -210,10 +210,8 @@ impl Parser<'_> {
         if self.peek() != sym::EQ {
             return self.expected("`=`");
         }
-        let kind = DeclKind::Variables(Declarators {
-            ty,
-            declarators: vec![self.declarator(name)?],
-        });
+        let kind =
+            DeclKind::Variables(Declarators { ty, declarators: vec![self.declarator(name)?] });
         let decl = Decl {
             attributes: Vec::new(),
             templates: Vec::new(),

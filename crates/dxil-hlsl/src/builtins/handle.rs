@@ -6,7 +6,7 @@ use dxil_spec::ResourceKind;
 use super::call::lane_type;
 use super::texture::Texel;
 use crate::emit::Builder;
-use crate::hir::{Binding, CBuffer, Slot};
+use crate::hir::{Binding, CBuffer};
 use crate::types::{Access, Norm, Object, ObjectKind, Packing, Qualifiers, Scalar};
 
 pub(crate) fn handle_type(b: &mut Builder, object: Object) -> Type {
@@ -109,13 +109,14 @@ fn from_binding(
     index: Value,
     flags: HandleFlags,
 ) -> Value {
-    let (op, first, second) = match binding.slot {
-        Slot::Register(register) => (Dx::HandleFromBinding, binding.space, register),
-        Slot::Implicit(order) => (Dx::HandleFromImplicitBinding, order, binding.space),
+    let (op, first, second) = match binding.register {
+        Some(register) => (Dx::HandleFromBinding, binding.space, register),
+        // The module's table of resources gives the order.
+        None => (Dx::HandleFromImplicitBinding, 0, binding.space),
     };
     let [first, second, count, flags] =
-        [first, second, binding.count, flags.bits()].map(|it| b.ir.i32(it));
-    let name = b.string(&binding.name);
+        [first, second, binding.count(), flags.bits()].map(|it| b.ir.i32(it));
+    let name = b.string(&binding.key);
     b.ir.inst(Op::Dx(op), ty, &[first, second, count, index, name, flags])
 }
 

@@ -131,7 +131,8 @@ impl<'a> Checker<'a> {
                 }
                 Some(Applies::To(targets, what)) => {
                     let is_of_param = targets == [Target::Param];
-                    let flag = if is_of_param { "ignored-attributes" } else { "attribute-statement" };
+                    let flag =
+                        if is_of_param { "ignored-attributes" } else { "attribute-statement" };
                     self.warn(flag, at, format!("`{name}` is ignored: it applies only to {what}"));
                 }
                 None if attribute.namespace.is_some_and(|it| it.as_str() == "vk") => {

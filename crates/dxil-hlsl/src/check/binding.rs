@@ -1,14 +1,15 @@
 //! What the application binds: resources and their registers, cbuffers and their members' offsets.
 
-use dxil_hlsl_syntax::{Diagnostic, Place, ast};
+use dxil_hlsl_syntax::{Diagnostic, Name, Place, ast};
+use dxil_spec::ResourceClass;
 use la_arena::Idx;
 
-use super::declare::{UniformDecl, VariableDecl};
-use super::{Checked, Checker, Lazy, Qualified};
-use crate::hir::{Binding, CBuffer, Global, GlobalId, GlobalKind, Slot};
+use super::declare::{Position, UniformDecl, VariableDecl};
+use super::{Checked, Checker, Lazy, NO_EFFECT, Qualified};
+use crate::hir::{Binding, CBuffer, Global, GlobalId, GlobalKind, Group, Rank};
 use crate::types::{Field, Object, ObjectKind, Packer, Packing, Qualifiers, Type};
 
-/// The most resource fields in one global struct, each of which takes an implicit order of its own.
+/// The most resource fields in one global struct, each of which is bound apart.
 const MAX_RESOURCE_FIELDS: u32 = 1 << 10;
 const MAX_CBUFFER_SIZE: u32 = 1 << 16;
 
@@ -16,7 +17,7 @@ const MAX_CBUFFER_SIZE: u32 = 1 << 16;
 struct ResourceField {
     name: String,
     object: Object,
-    count: u32,
+    lengths: Vec<u32>,
     qualifiers: Qualifiers,
 }
 
@@ -26,30 +27,6 @@ struct Placement {
     /// What `packoffset` or `register(c0)` asks for.
     offset: Option<u32>,
     at: Place,
-}
-
-/// The order in which DXC gives registers to the resources that have none written.
-#[derive(Clone, Copy, PartialEq, Eq)]
-enum Rank {
-    Alone,
-    InStruct,
-    /// In a `cbuffer` block, where the last comes first.
-    InBuffer,
-    TextureBuffer,
-}
-
-impl Rank {
-    fn slot(self, order: u32, field: usize) -> Slot {
-        const LAST: u32 = (1 << 19) - 1;
-        let order = order.min(LAST);
-        Slot::Implicit((self as u32 * (LAST + 1) + order) * MAX_RESOURCE_FIELDS + field as u32)
-    }
-}
-
-impl ResourceField {
-    fn new(name: String, kind: ObjectKind, qualifiers: Qualifiers) -> ResourceField {
-        ResourceField { name, object: Object::plain(kind), count: 1, qualifiers }
-    }
 }
 
 impl<'a> Checker<'a> {
@@ -78,25 +55,26 @@ impl<'a> Checker<'a> {
             true => Some(self.member_offset(uniform, declarator.ident)?),
             false => None,
         };
+        let (types, name) = (&self.program.types, declarator.ident.name.to_string());
         let mut fields = Vec::new();
-        let whole = ResourceField::new(
-            declarator.ident.name.to_string(),
-            ObjectKind::ConstantBuffer,
-            qualifiers,
-        );
-        let types = &self.program.types;
-        let (element, count) = match is_range {
-            true => (types.innermost(ty), types.lengths(ty).fold(1, u32::saturating_mul)),
-            false => (ty, 1),
+        match types.as_object(types.innermost(ty)).filter(|_| is_range) {
+            Some(object) => {
+                let lengths = types.lengths(ty).collect();
+                fields.push(ResourceField { name, object, lengths, qualifiers });
+            }
+            None => self.resource_fields(ty, name, qualifiers, &mut fields),
+        }
+        let (own, block) =
+            (uniform.position.order, self.decls.buffers[uniform.buffer].position.order);
+        let order = match uniform.buffer {
+            0 if is_range => (Group::Alone, own, 0),
+            _ if ty.is_aggregate() => {
+                (Group::InBuffer, block, i64::from(own) - i64::from(u32::MAX))
+            }
+            _ => (Group::InBuffer, block, i64::from(u32::MAX - own)),
         };
-        self.resource_fields(element, ResourceField { count, ..whole }, &mut fields);
-        let buffer = &self.decls.buffers[uniform.buffer];
-        let rank = match (uniform.buffer, self.program.types.innermost(ty)) {
-            (0, Type::Struct(_)) => (Rank::InStruct, uniform.order),
-            (0, _) => (Rank::Alone, uniform.order),
-            _ => (Rank::InBuffer, buffer.order + (buffer.members.len() - uniform.member) as u32),
-        };
-        let resources = self.bind_fields(fields, &declarator.annotations.registers, rank)?;
+        let registers = &declarator.annotations.registers;
+        let resources = self.bind_fields(fields, registers, uniform.position, order)?;
         let kind = GlobalKind::Uniform { numbers, resources };
         Ok(self.program.globals.alloc(Global { symbol, ty, qualifiers, kind }))
     }
@@ -109,25 +87,36 @@ impl<'a> Checker<'a> {
         Ok(declared)
     }
 
-    fn resource_fields(&self, ty: Type, outer: ResourceField, fields: &mut Vec<ResourceField>) {
+    fn resource_fields(
+        &self,
+        ty: Type,
+        name: String,
+        qualifiers: Qualifiers,
+        fields: &mut Vec<ResourceField>,
+    ) {
         let types = &self.program.types;
         match ty {
             _ if types.contents(ty).object_fields == 0 => {}
-            Type::Object(id) => fields.push(ResourceField { object: types[id], ..outer }),
-            Type::Array(id) => {
-                for index in 0..types[id].len {
-                    let element =
-                        ResourceField { name: format!("{}.{index}", outer.name), ..outer };
-                    self.resource_fields(types[id].element, element, fields);
-                }
+            Type::Object(id) => {
+                fields.push(ResourceField {
+                    name,
+                    object: types[id],
+                    lengths: Vec::new(),
+                    qualifiers,
+                });
             }
-            Type::Struct(id) => {
-                for field in &types[id].fields {
-                    let name = format!("{}.{}", outer.name, field.name);
-                    let inner = ResourceField { name, qualifiers: field.qualifiers, ..outer };
-                    self.resource_fields(field.ty, inner, fields);
-                }
-            }
+            Type::Array(id) => (0..types[id].len).for_each(|index| {
+                self.resource_fields(
+                    types[id].element,
+                    format!("{name}.{index}"),
+                    qualifiers,
+                    fields,
+                );
+            }),
+            Type::Struct(id) => types[id].fields.iter().for_each(|field| {
+                let name = format!("{name}.{}", field.name);
+                self.resource_fields(field.ty, name, field.qualifiers, fields);
+            }),
             _ => {}
         }
     }
@@ -137,42 +126,91 @@ impl<'a> Checker<'a> {
         &mut self,
         fields: Vec<ResourceField>,
         registers: &[ast::Register],
-        (rank, order): (Rank, u32),
+        position: Position,
+        order @ (group, block, _): (Group, u32, i64),
     ) -> Checked<Vec<(Object, Binding)>> {
-        let is_lone = fields.len() == 1;
+        let (is_lone, is_in_block) = (fields.len() == 1, group == Group::InBuffer && block > 0);
         let mut taken = [0u32; 4];
         let mut bindings = Vec::with_capacity(fields.len());
-        for (index, ResourceField { name, object, count, qualifiers }) in
-            fields.into_iter().enumerate()
-        {
+        for ResourceField { name, object, lengths, qualifiers } in fields {
             let class = object.register_class();
-            let (slot, space) = self.register(registers, class, is_lone)?;
-            // `-auto-binding-space` is only for what stands alone. `$Globals` has order 0.
-            let is_automatic = slot.is_none() && rank == Rank::Alone && order > 0;
-            // DXC drops a space that is written within a `cbuffer` block.
-            let space = space.filter(|_| rank != Rank::InBuffer);
-            let space = space.or(self.options.default_space.filter(|_| is_automatic)).unwrap_or(0);
+            let written = self.register(registers, class, is_lone)?;
             let taken = &mut taken["tubs".find(class).unwrap_or(0)];
-            let slot = match slot {
-                Some(first) => Slot::Register(first.saturating_add(*taken)),
-                None if object.kind == ObjectKind::TextureBuffer => {
-                    Rank::TextureBuffer.slot(order, index)
-                }
-                None => rank.slot(order, index),
+            let register = written.and_then(|it| Some(it.slot?.1.saturating_add(*taken)));
+            *taken = taken.saturating_add(lengths.iter().copied().fold(1, u32::saturating_mul));
+            let mut space = written.and_then(|it| it.space);
+            if let (true, Some(1..), Some(written)) =
+                (is_in_block, space.take_if(|_| is_in_block), written)
+            {
+                self.warn(NO_EFFECT, self.at(written.span), "within a block, the space is ignored");
+            }
+            // `-auto-binding-space` is only for what stands alone. `$Globals` has order 0.
+            let is_automatic = register.is_none() && group == Group::Alone && block > 0;
+            let is_buffer = group == Group::InBuffer || object.kind.is_constants();
+            let rank = Rank {
+                order: match object.kind {
+                    ObjectKind::TextureBuffer => (Group::TextureBuffer, position.order, 0),
+                    _ => order,
+                },
+                buffer: is_buffer.then(|| self.buffers_before(block)),
+                register_in_block: (register.zip(written).filter(|_| is_in_block))
+                    .map(|(register, written)| (register, self.at(written.span))),
             };
-            *taken = taken.saturating_add(count);
-            bindings.push((object, Binding { name, slot, space, count, qualifiers }));
+            let binding = Binding {
+                key: if position.namesakes == 0 {
+                    name
+                } else {
+                    format!("{name}#{}", position.namesakes)
+                },
+                register: register.filter(|_| !is_in_block),
+                space: space.or(self.options.default_space.filter(|_| is_automatic)).unwrap_or(0),
+                lengths,
+                qualifiers,
+                rank,
+            };
+            bindings.push((object, binding));
         }
         Ok(bindings)
     }
 
-    /// The register of `class` that is written, and its space.
+    /// How many blocks and `ConstantBuffer`s come before that order, `$Globals` included.
+    fn buffers_before(&self, order: u32) -> u32 {
+        self.decls.buffer_orders.partition_point(|&it| it < order) as u32
+    }
+
+    /// For `-flegacy-resource-reservation`: notes the written registers, used or not.
+    pub(super) fn reserve_registers(&mut self) {
+        let uniforms = self.decls.buffers[0].members.clone().into_iter();
+        let mut bindings = Vec::new();
+        for global in uniforms.filter_map(|id| self.global(id).ok()).collect::<Vec<_>>() {
+            if let GlobalKind::Uniform { resources, .. } = &self.program.globals[global].kind {
+                bindings.extend(resources.iter().map(|(it, binding)| (*it, binding.clone())));
+            }
+        }
+        for index in 1..self.decls.buffers.len() {
+            let env = self.decls.buffers[index].env;
+            bindings.extend(self.within(env, |this| this.bind_cbuffer(index)));
+        }
+        self.program.reserved.extend(bindings.into_iter().filter_map(|(object, binding)| {
+            let class = ResourceClass::ALL
+                .iter()
+                .find(|it| it.register_letter() == object.register_class());
+            let size =
+                Some(binding.count()).filter(|&it| it > 0).unwrap_or(dxil_spec::Binding::UNBOUNDED);
+            Some((
+                *class?,
+                dxil_spec::Binding { space: binding.space, lower: binding.register?, size },
+            ))
+        }));
+    }
+
+    /// The register of `class` that is written.
     fn register(
         &mut self,
         registers: &[ast::Register],
         class: char,
         must_match: bool,
-    ) -> Checked<(Option<u32>, Option<u32>)> {
+    ) -> Checked<Option<ast::Register>> {
         let stage = match self.options.stage.as_str() {
             "library" => "lib".to_owned(),
             stage => format!("{}s", stage.chars().next().unwrap_or_default()),
@@ -181,19 +219,35 @@ impl<'a> Checker<'a> {
             register.profile.is_none_or(|profile| profile.as_str().starts_with(&stage))
         };
         let fits = |register: &&ast::Register| {
-            register.slot.is_none_or(|(letter, _)| letter == class || (letter, class) == ('t', 's'))
+            register.slot.is_none_or(|(letter, _)| {
+                letter == class
+                    || (letter, class) == ('t', 's')
+                    || must_match && (letter, class) == ('s', 't')
+            })
         };
         let candidates = registers.iter().filter(applies);
-        let chosen = (candidates.clone().filter(fits))
-            .max_by_key(|register| (register.profile.is_some(), register.slot.is_some()));
+        let chosen = (candidates.clone().filter(fits)).max_by_key(|register| {
+            (register.profile.is_some(), register.slot.map(|it| it.0 == class))
+        });
         let is_numeric = |register: &&ast::Register| matches!(register.slot, Some(('c' | 'i', _)));
         if let (None, true, Some(wrong)) =
             (chosen, must_match, candidates.clone().find(|register| !is_numeric(register)))
         {
             return self.fail(wrong.span, format!("this resource takes a `{class}` register"));
         }
-        let slot = chosen.and_then(|register| register.slot).map(|(_, number)| number);
-        Ok((slot, chosen.and_then(|register| register.space)))
+        let differs = |other: &&ast::Register| {
+            chosen.is_some_and(|it| {
+                it.profile == other.profile
+                    && it
+                        .slot
+                        .zip(other.slot)
+                        .is_some_and(|(own, other)| own.0 == other.0 && own != other)
+            })
+        };
+        if let Some(other) = candidates.clone().find(differs) {
+            return self.fail(other.span, "this resource is given two registers");
+        }
+        Ok(chosen.copied())
     }
 
     fn member_offset(
@@ -222,14 +276,21 @@ impl<'a> Checker<'a> {
 
     fn define_cbuffer(&mut self, index: usize) -> Checked<Idx<CBuffer>> {
         let buffer = &self.decls.buffers[index];
-        let (syntax, order, members) = (buffer.syntax, buffer.order, buffer.members.clone());
+        let (syntax, members) = (buffer.syntax, buffer.members.clone());
         let mut placements = Vec::with_capacity(members.len());
         for id in members {
             let variable = self.decls.variable(id);
             let declared = self.within(variable.env, |this| this.uniform_type(variable))?;
             let annotations = &variable.declarator.annotations;
             let offset = match syntax {
-                Some(_) => annotations.pack_offset.map(|offset| offset.bytes),
+                Some(_) => {
+                    let mut registers = annotations.registers.iter();
+                    if let Some(row) = registers.find(|it| matches!(it.slot, Some(('c', _)))) {
+                        let message = "within a block this is ignored: write `packoffset`";
+                        self.warn(NO_EFFECT, variable.env.at(row.span), message);
+                    }
+                    annotations.pack_offset.map(|offset| offset.bytes)
+                }
                 None if matches!(self.program.types.innermost(declared.ty), Type::Object(_)) => {
                     None
                 }
@@ -238,30 +299,52 @@ impl<'a> Checker<'a> {
                     .find_map(|register| Some(register.slot?.1.saturating_mul(16))),
             };
             let at = variable.env.at(variable.declarator.ident.span);
-            let field = Field::new(variable.declarator.ident.name, declared.ty, declared.qualifiers);
+            let scope = if index == 0 { variable.env.scope } else { self.root };
+            let name = self.qualified_name(scope, variable.declarator.ident.name.as_str());
+            let field =
+                Field { name: Name::new(&name), ty: declared.ty, qualifiers: declared.qualifiers };
             placements.push(Placement { field, offset, at });
         }
-        let (offsets, size) = self.place_members(&placements)?;
+        let has_offset = placements.iter().any(|it| it.offset.is_some());
+        let is_loose = |it: &&Placement| {
+            it.offset.is_none() && self.program.types.contents(it.field.ty).has_number
+        };
+        if let Some(loose) = placements.iter().find(is_loose).filter(|_| has_offset && index > 0) {
+            let message = "this has no `packoffset`, though others have: it goes after them";
+            self.warn("packoffset-mix", loose.at, message);
+        }
+        let (offsets, size) = self.place_members(&placements, index > 0)?;
         let is_tbuffer = syntax.is_some_and(|syntax| syntax.is_tbuffer);
         if let (true, Some(last)) = (size > MAX_CBUFFER_SIZE && !is_tbuffer, placements.last()) {
             let message =
                 format!("the constant buffer has {size} bytes, of {MAX_CBUFFER_SIZE} at most");
             return Err(self.error(last.at, message));
         }
-        let name = syntax.map_or("$Globals", |syntax| syntax.ident.name.as_str()).to_owned();
-        let kind = if is_tbuffer { ObjectKind::TextureBuffer } else { ObjectKind::ConstantBuffer };
-        let field = ResourceField::new(name, kind, Qualifiers::default());
-        let registers = syntax.map_or(&[][..], |syntax| &syntax.registers);
-        let (_, binding) =
-            self.bind_fields(vec![field], registers, (Rank::Alone, order))?.remove(0);
+        let (_, binding) = self.bind_cbuffer(index)?;
         let members = placements.iter().map(|it| it.field).zip(offsets).collect();
         Ok(self.program.cbuffers.alloc(CBuffer { binding, size, is_tbuffer, members }))
     }
 
+    fn bind_cbuffer(&mut self, index: usize) -> Checked<(Object, Binding)> {
+        let (syntax, position) =
+            (self.decls.buffers[index].syntax, self.decls.buffers[index].position);
+        let name = syntax.map_or("$Globals", |syntax| syntax.ident.name.as_str()).to_owned();
+        let object = Object::plain(match syntax.is_some_and(|it| it.is_tbuffer) {
+            true => ObjectKind::TextureBuffer,
+            false => ObjectKind::ConstantBuffer,
+        });
+        let field =
+            ResourceField { name, object, lengths: Vec::new(), qualifiers: Default::default() };
+        let registers = syntax.map_or(&[][..], |syntax| &syntax.registers);
+        Ok(self
+            .bind_fields(vec![field], registers, position, (Group::Alone, position.order, 0))?
+            .remove(0))
+    }
+
     /// Members without an offset of their own go after the last one that has one.
-    fn place_members(&mut self, members: &[Placement]) -> Checked<(Vec<u32>, u32)> {
+    fn place_members(&mut self, members: &[Placement], is_block: bool) -> Checked<(Vec<u32>, u32)> {
         let types = &self.program.types;
-        let mut end = 0;
+        let (mut end, mut taken) = (0, Vec::new());
         for member in members {
             let (Some(offset), Field { ty, qualifiers, .. }) = (member.offset, member.field) else {
                 continue;
@@ -274,6 +357,14 @@ impl<'a> Checker<'a> {
                 return Err(self.report(error.with_note(None, "it would cross a row of 16 bytes")));
             }
             end = end.max(packer.end);
+            taken.extend((packer.end > offset).then_some((offset, packer.end, member)));
+        }
+        taken.sort_by_key(|&(start, ..)| start);
+        let overlaps = |[(start, end, _), (next, ..)]: &&[_; 2]| start < next && next < end;
+        if let Some([(.., first), (.., second)]) =
+            taken.array_windows().find(overlaps).filter(|_| is_block)
+        {
+            return Err(self.error(second.at, format!("this overlaps `{}`", first.field.name)));
         }
         let mut packer = Packer::for_cbuffer(types, end, self.options.native_16bit);
         let place = |member: &Placement| {

@@ -340,8 +340,7 @@ impl<'a> Checker<'a> {
     pub(super) fn fits_unsized(&self, arg: Type, param: Type) -> bool {
         let types = &self.program.types;
         let (Type::Array(arg), Type::Array(id)) = (arg, param) else { return false };
-        (types[id].len == 0 || types[arg].len == 0)
-            && types[arg].element == types[id].element
+        (types[id].len == 0 || types[arg].len == 0) && types[arg].element == types[id].element
     }
 }
 

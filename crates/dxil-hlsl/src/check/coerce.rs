@@ -33,7 +33,11 @@ impl<'a> Checker<'a> {
         if let (true, ExprKind::Global(id)) = (is_gained, &value.root().kind)
             && matches!(self.program.globals[*id].kind, GlobalKind::Uniform { .. })
         {
-            self.warn("conversion", value.at, "only its own declaration makes this resource coherent");
+            self.warn(
+                "conversion",
+                value.at,
+                "only its own declaration makes this resource coherent",
+            );
         }
         self.coerce(value, to.ty)
     }

@@ -32,6 +32,10 @@ pub(super) struct Declarations<'a> {
     inline_types: FxHashMap<(usize, ScopeId), Symbol>,
     /// How many things the application can bind, so far.
     bindable: u32,
+    /// The orders of the constant buffers among them, and 0 for `$Globals`.
+    pub buffer_orders: Vec<u32>,
+    /// How many of them have each name.
+    namesakes: FxHashMap<Name, u32>,
 }
 
 #[derive(Clone, Copy)]
@@ -82,8 +86,15 @@ pub(super) struct UniformDecl {
     pub buffer: usize,
     /// Its place among the buffer's members.
     pub member: usize,
-    /// Its place among all that the application binds.
+    pub position: Position,
+}
+
+/// Of a variable or a block, among all that the application binds.
+#[derive(Clone, Copy, Default)]
+pub(super) struct Position {
     pub order: u32,
+    /// How many before it have its name.
+    pub namesakes: u32,
 }
 
 #[derive(Clone, Copy)]
@@ -99,7 +110,7 @@ pub(super) struct BufferDecl<'a> {
     /// `None` for `$Globals`.
     pub syntax: Option<&'a ast::Buffer>,
     pub env: Env,
-    pub order: u32,
+    pub position: Position,
     pub members: Vec<Idx<VariableDecl<'static>>>,
     pub layout: Lazy<Idx<CBuffer>>,
 }
@@ -123,8 +134,8 @@ macro_rules! accessors {
 
 impl<'a> Declarations<'a> {
     pub fn new(env: Env) -> Declarations<'a> {
-        let globals =
-            BufferDecl { syntax: None, env, order: 0, members: Vec::new(), layout: Lazy::Unknown };
+        let (position, members, layout) = Default::default();
+        let globals = BufferDecl { syntax: None, env, position, members, layout };
         Declarations {
             records: Arena::new(),
             enums: Arena::new(),
@@ -137,6 +148,8 @@ impl<'a> Declarations<'a> {
             distant_values: FxHashMap::default(),
             inline_types: FxHashMap::default(),
             bindable: 0,
+            buffer_orders: vec![0],
+            namesakes: FxHashMap::default(),
         }
     }
 
@@ -148,9 +161,10 @@ impl<'a> Declarations<'a> {
         functions: FunctionDecl, function, function_mut, add_function;
     }
 
-    fn next_order(&mut self) -> u32 {
+    fn next_position(&mut self, name: Name) -> Position {
         self.bindable += 1;
-        self.bindable
+        let count = self.namesakes.entry(name).or_default();
+        Position { order: self.bindable, namesakes: std::mem::replace(count, *count + 1) }
     }
 }
 
@@ -225,12 +239,14 @@ impl<'a> Checker<'a> {
             }
             DeclKind::Enum(syntax) => _ = self.declare_enum(syntax),
             DeclKind::Buffer(syntax) => {
-                let (index, order) = (self.decls.buffers.len(), self.decls.next_order());
-                let members = Vec::new();
-                let buffer =
-                    BufferDecl { syntax: Some(syntax), env, order, members, layout: Lazy::Unknown };
+                let (index, (position, members, layout)) =
+                    (self.decls.buffers.len(), Default::default());
+                let buffer = BufferDecl { syntax: Some(syntax), env, position, members, layout };
                 self.decls.buffers.push(buffer);
                 syntax.members.iter().for_each(|member| self.declare(member, index));
+                // It comes after the blocks within it.
+                self.decls.buffers[index].position = self.decls.next_position(syntax.ident.name);
+                self.decls.buffer_orders.push(self.decls.bindable);
             }
             DeclKind::Namespace(name, members) => {
                 self.env.scope = self.namespace(*name);
@@ -261,7 +277,9 @@ impl<'a> Checker<'a> {
                 return None;
             }
             _ if let Some(&symbol) = self.decls.inline_types.get(&key) => symbol,
-            ast::TypeKind::Struct(syntax) => Symbol::Record(self.declare_record(syntax, None, None)),
+            ast::TypeKind::Struct(syntax) => {
+                Symbol::Record(self.declare_record(syntax, None, None))
+            }
             ast::TypeKind::Enum(syntax) => self.declare_enum(syntax),
         };
         self.decls.inline_types.insert(key, symbol);
@@ -336,13 +354,15 @@ impl<'a> Checker<'a> {
         let is_namespace =
             |&scope: &ScopeId| matches!(self.scopes[scope].kind, ScopeKind::Namespace(_));
         let home = self.ancestors(self.env.scope).find(is_namespace);
-        let env = home.filter(|_| is_block(&self.env.scope)).map_or(self.env, |it| self.env.in_scope(it));
+        let env =
+            home.filter(|_| is_block(&self.env.scope)).map_or(self.env, |it| self.env.in_scope(it));
         let function = FunctionDecl { decl, syntax, env, instance: Lazy::Unknown };
         let (name, at) = (syntax.path.last.ident.name, self.at(syntax.path.span));
         let operator = name.as_str().strip_prefix("operator");
         if operator == Some(" cast") {
             self.warn(NO_EFFECT, at, "a cast never calls a conversion operator");
-        } else if operator.is_some_and(|it| it.starts_with(|c: char| !c.is_alphanumeric() && c != '_'))
+        } else if operator
+            .is_some_and(|it| it.starts_with(|c: char| !c.is_alphanumeric() && c != '_'))
             && syntax.path.qualifiers.is_empty()
             && Some(env.scope) == home
         {
@@ -382,17 +402,30 @@ impl<'a> Checker<'a> {
         }
         let env = self.env;
         let is_uniform = params.is_none()
-            && !syntax.modifiers.intersects(Modifiers::STATIC | Modifiers::GROUPSHARED);
+            && !syntax.modifiers.contains(Modifiers::STATIC)
+            && (buffer > 0 || !syntax.modifiers.contains(Modifiers::GROUPSHARED));
         let uniform = is_uniform.then(|| UniformDecl {
             buffer,
             member: self.decls.buffers[buffer].members.len(),
-            order: self.decls.next_order(),
+            position: self.decls.next_position(ident.name),
         });
-        let variable =
-            VariableDecl { attributes, syntax, declarator, params, env, uniform, global: Lazy::Unknown };
+        let variable = VariableDecl {
+            attributes,
+            syntax,
+            declarator,
+            params,
+            env,
+            uniform,
+            global: Lazy::Unknown,
+        };
         let id = self.decls.add_variable(variable);
         if is_uniform {
             self.decls.buffers[buffer].members.push(id);
+            if let ast::TypeKind::Named(path) = &syntax.kind
+                && matches!(path.last.ident.name.as_str(), "ConstantBuffer" | "TextureBuffer")
+            {
+                self.decls.buffer_orders.push(self.decls.bindable);
+            }
         }
         self.define(ident.name, Symbol::Variable(id));
         self.env = outer;

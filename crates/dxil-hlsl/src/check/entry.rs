@@ -15,11 +15,15 @@ impl<'a> Checker<'a> {
     pub(super) fn check_roots(&mut self) {
         if self.options.is_library() {
             self.refuse_subobjects();
+            self.warn_of_missing_stages();
             self.free_functions().into_iter().for_each(|id| _ = self.library_root(id));
         } else {
             _ = self.find_entry().and_then(|id| self.entry(id, &self.options.stage));
         }
         self.reach_statics_with_effects();
+        if self.options.legacy_resource_reservation {
+            self.reserve_registers();
+        }
         self.check_pending();
         self.refuse_recursion();
         self.schedule_initializers();
@@ -33,7 +37,7 @@ impl<'a> Checker<'a> {
         self.initializers.sort_by_key(|(order, _)| order.map(|at| (at.item.0, at.span.start)));
         let initializers: Vec<_> =
             self.initializers.iter().map(|&(_, function)| function).collect();
-        for &wrapper in &self.wrappers {
+        for &wrapper in &self.program.wrappers {
             let Function { body: Some(body), at, .. } = &mut self.program.functions[wrapper] else {
                 continue;
             };
@@ -102,9 +106,7 @@ impl<'a> Checker<'a> {
                     "missing entry point: no function `{name}` is defined"
                 ));
                 let decls: Vec<_> = self.decls.functions.values().collect();
-                let name_of = |decl: &&FunctionDecl| {
-                    decl.syntax.path.last.ident.name.as_str()
-                };
+                let name_of = |decl: &&FunctionDecl| decl.syntax.path.last.ident.name.as_str();
                 let compute = decls
                     .iter()
                     .find(|it| attribute::find(&it.decl.attributes, "numthreads").is_some());
@@ -141,16 +143,23 @@ impl<'a> Checker<'a> {
             || self.is_library_entry(id)
     }
 
+    pub(super) fn warn_of_missing_stages(&mut self) {
+        for id in self.free_functions() {
+            let FunctionDecl { decl, syntax, env, .. } = self.decls.function(id);
+            if let Some(attribute) = decl.attributes.iter().find(|it| attribute::is_for_entries(it))
+                && syntax.body.is_some()
+                && !self.is_library_entry(id)
+            {
+                let message =
+                    format!("`{}` is ignored without `[shader(...)]`", attribute.name.name);
+                self.warn("misplaced-attributes", env.at(attribute.span), message);
+            }
+        }
+    }
+
     pub(super) fn library_root(&mut self, id: FunctionDeclId) -> Checked<()> {
         let decl = self.decls.function(id);
-        let (modifiers, has_body) = (decl.syntax.result.modifiers, decl.syntax.body.is_some());
-        if let Some(attribute) = decl.decl.attributes.iter().find(|it| attribute::is_for_entries(it))
-            && has_body
-            && !self.is_library_entry(id)
-        {
-            let message = format!("`{}` is ignored without `[shader(...)]`", attribute.name.name);
-            self.warn("misplaced-attributes", decl.env.at(attribute.span), message);
-        }
+        let has_body = decl.syntax.body.is_some();
         if !self.may_be_root(id) {
             return Ok(());
         }
@@ -161,17 +170,17 @@ impl<'a> Checker<'a> {
             return self.entry(id, stage);
         }
         let declarations = self.within(decl.env, |this| Ok(this.declarations(function)))?;
-        let all = declarations.iter().map(|(it, _)| it.syntax.result.modifiers).collect::<Modifiers>();
-        if all.contains(Modifiers::STATIC) || !all.contains(Modifiers::EXPORT) && !self.options.export_all {
+        let all =
+            declarations.iter().map(|(it, _)| it.syntax.result.modifiers).collect::<Modifiers>();
+        if all.contains(Modifiers::STATIC)
+            || !all.contains(Modifiers::EXPORT) && !self.options.export_all
+        {
             return Ok(());
         }
         let (at, signature) =
             (decl.env.at(decl.syntax.path.span), &self.program.functions[function]);
         let mut types = signature.params.iter().map(|param| param.ty).chain([signature.result]);
         if types.any(|ty| self.program.types.contents(ty).object_fields > 0) {
-            if !modifiers.contains(Modifiers::EXPORT) {
-                return Ok(());
-            }
             return Err(self.error(at, "an exported function cannot take or return a resource"));
         }
         let is_new = !signature.is_external;

@@ -125,8 +125,7 @@ impl<'a> Checker<'a> {
     /// An array of numbers without a length takes its argument's, as if the function were a template.
     pub(super) fn with_lengths_of(&mut self, id: FunctionId, args: &[Expr]) -> FunctionId {
         let function = &self.program.functions[id];
-        let is_open =
-            |ty: Type| self.is_unsized(ty) && self.program.types.contents(ty).has_number;
+        let is_open = |ty: Type| self.is_unsized(ty) && self.program.types.contents(ty).has_number;
         if !function.params.iter().any(|param| is_open(param.ty)) {
             return id;
         }
@@ -140,7 +139,8 @@ impl<'a> Checker<'a> {
             let (name, symbol, params) = (function.name.clone(), String::new(), params.clone());
             let sized = Function { name, symbol, params, body: None, ..*function };
             let sized = self.program.functions.alloc(sized);
-            let instance = Instance { unsized_original: Some(id), ..self.instances.info[id].clone() };
+            let instance =
+                Instance { unsized_original: Some(id), ..self.instances.info[id].clone() };
             self.instances.info.insert(sized, Instance { reached_from: None, ..instance });
             sized
         })
@@ -292,7 +292,10 @@ impl<'a> Checker<'a> {
                         self.error(self.at(again.span), "this parameter already has a default");
                     }
                     (None, false) if follows_default => {
-                        self.error(self.at(param.span), "this needs a default, as the one before has");
+                        self.error(
+                            self.at(param.span),
+                            "this needs a default, as the one before has",
+                        );
                     }
                     _ => {}
                 }

@@ -21,7 +21,11 @@ impl<'a> Checker<'a> {
             |this| &mut this.decls.variable_mut(id).global,
             |this| match variable.uniform {
                 Some(uniform) => {
-                    let kind = if uniform.buffer == 0 { Declaration::Uniform } else { Declaration::BufferMember };
+                    let kind = if uniform.buffer == 0 {
+                        Declaration::Uniform
+                    } else {
+                        Declaration::BufferMember
+                    };
                     this.check_variable(variable, kind);
                     let global = this.define_uniform(variable, uniform)?;
                     Ok(this.writable_copy(global, origin.0.at(origin.1.span)))
@@ -57,6 +61,12 @@ impl<'a> Checker<'a> {
     fn check_variable(&mut self, variable: VariableDecl<'a>, kind: Declaration) {
         self.check_attributes(variable.attributes, Target::OtherDecl);
         self.check_declarator(variable.syntax, variable.declarator, kind);
+        if kind == Declaration::BufferMember
+            && variable.syntax.modifiers.contains(Modifiers::GROUPSHARED)
+        {
+            let message = "`groupshared` is ignored: this is a member of the constant buffer";
+            self.warn(super::NO_EFFECT, self.at(variable.syntax.span), message);
+        }
         if let (Some(init), Some(_)) = (&variable.declarator.init, variable.uniform) {
             let message = "the initializer of a global without `static` is ignored";
             self.warn("ignored-attributes", self.at(init.span), message);

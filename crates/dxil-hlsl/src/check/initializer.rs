@@ -5,8 +5,8 @@ use dxil_hlsl_syntax::{Diagnostic, Place};
 
 use super::{Checked, Checker, Qualified};
 use crate::constant::{self, Constant};
-use crate::hir::{Bits, Expr, ExprKind};
-use crate::types::{Numeric, Shape, Type};
+use crate::hir::{Expr, ExprKind};
+use crate::types::{self, Bits, Numeric, Shape, Struct, Type};
 
 /// The most scalars in a value that is built or converted one scalar at a time.
 const MAX_EXPANDED_LEAVES: usize = 1 << 18;
@@ -16,6 +16,10 @@ struct BitField {
     bits: Bits,
     /// Among those with a name in its integer.
     is_first: bool,
+}
+
+fn named_bit_fields(record: &Struct, unit: usize) -> impl Iterator<Item = &types::BitField> {
+    record.bit_fields(unit).iter().filter(|it| !it.name.as_str().is_empty())
 }
 
 impl<'a> Checker<'a> {
@@ -142,19 +146,12 @@ impl<'a> Checker<'a> {
                 self.initializer_leaves(types[id].element).repeat(types[id].len as usize)
             }
             Type::Struct(id) => {
-                let members = &self.records.structs[id].members;
-                let mut bit_fields = members.iter().filter(|m| m.field.bits.is_some()).peekable();
                 let mut leaves = Vec::new();
                 for (index, field) in types[id].fields.iter().enumerate() {
                     let before = leaves.len();
-                    while let Some(member) = bit_fields.next_if(|m| m.field.index == index) {
-                        leaves.push((
-                            field.ty,
-                            member
-                                .field
-                                .bits
-                                .map(|bits| BitField { bits, is_first: leaves.len() == before }),
-                        ));
+                    for it in named_bit_fields(&types[id], index) {
+                        let is_first = leaves.len() == before;
+                        leaves.push((field.ty, Some(BitField { bits: it.bits, is_first })));
                     }
                     if leaves.len() == before {
                         leaves.extend(self.initializer_leaves(field.ty));
@@ -193,13 +190,11 @@ impl<'a> Checker<'a> {
         }
         let len = match whole.ty {
             Type::Struct(id) => {
-                let members = self.records.structs[id].members.iter().map(|it| it.field);
-                let bit_fields: Vec<_> = members.filter(|it| it.bits.is_some()).collect();
                 let mut parts = Vec::new();
                 for index in 0..types[id].fields.len() {
                     let (stored, before) = (self.field(whole.clone(), index), parts.len());
-                    parts.extend(bit_fields.iter().filter(|it| it.index == index).filter_map(|it| {
-                        Some(Expr::new(ExprKind::Bits(Box::new(stored.clone()), it.bits?), it.ty, at))
+                    parts.extend(named_bit_fields(&types[id], index).map(|it| {
+                        Expr::new(ExprKind::Bits(Box::new(stored.clone()), it.bits), it.ty, at)
                     }));
                     parts.extend((parts.len() == before).then_some(stored));
                 }

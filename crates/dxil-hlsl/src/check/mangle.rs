@@ -1,5 +1,6 @@
-//! The names of exported functions, mangled as DXC does: Microsoft's C++ scheme.
+//! Names as DXC spells them: exports in Microsoft's C++ scheme, and structs in clang's words.
 
+use dxil_hlsl_syntax::Name;
 use dxil_hlsl_syntax::ast::Modifiers;
 
 use super::Checker;
@@ -48,6 +49,58 @@ impl Checker<'_> {
             mangler.param((prefix, param.ty, elements), &mut seen);
         }
         mangler.text + if syntax.params.is_empty() { "XZ" } else { "@Z" }
+    }
+}
+
+impl Checker<'_> {
+    /// A struct's name as clang prints it, which reflection shows.
+    pub(super) fn clang_name(&self, scope: ScopeId, name: Name, args: &[TemplateArg]) -> String {
+        let args = args.iter().map(|&arg| match arg {
+            TemplateArg::Type(ty) => self.clang_type(ty),
+            TemplateArg::Const(ty) => format!("const {}", self.clang_type(ty)),
+            TemplateArg::Value(value) => value.to_string(),
+            TemplateArg::Template(template) => self.template_name(template).to_string(),
+        });
+        self.qualified_name(scope, &with_args(name.as_str(), args))
+    }
+
+    fn clang_type(&self, ty: Type) -> String {
+        let types = &self.program.types;
+        match ty {
+            Type::Numeric(Numeric { scalar, shape }) => {
+                let element = match scalar {
+                    Scalar::U32 => "unsigned int",
+                    Scalar::I16 => "short",
+                    Scalar::U16 => "unsigned short",
+                    Scalar::I64 => "long long",
+                    Scalar::U64 => "unsigned long long",
+                    _ => scalar.name(),
+                };
+                match shape {
+                    Shape::Scalar => element.into(),
+                    Shape::Vector(len) => format!("vector<{element}, {len}>"),
+                    Shape::Matrix(rows, columns) => format!("matrix<{element}, {rows}, {columns}>"),
+                }
+            }
+            Type::Struct(id) => types[id].reflected_name.clone(),
+            Type::Object(id) => {
+                let element = Some(types[id].element).filter(|&it| it != Type::Void);
+                with_args(&types[id].name(), element.map(|it| self.clang_type(it)).into_iter())
+            }
+            Type::Array(_) => {
+                let lengths: String = types.lengths(ty).map(|len| format!("[{len}]")).collect();
+                format!("{} {lengths}", self.clang_type(types.innermost(ty)))
+            }
+            _ => self.display(ty),
+        }
+    }
+}
+
+fn with_args(name: &str, args: impl Iterator<Item = String>) -> String {
+    match args.collect::<Vec<_>>().join(", ") {
+        list if list.is_empty() => name.into(),
+        list if list.ends_with('>') => format!("{name}<{list} >"),
+        list => format!("{name}<{list}>"),
     }
 }
 

@@ -61,7 +61,13 @@ impl Declaration {
                 }
                 Self::Local => M::CONST | M::STATIC | M::VOLATILE,
                 Self::Param => {
-                    M::CONST | M::INOUT | M::UNIFORM | M::GROUPSHARED | INTERPOLATION | PRIMITIVE | MESH
+                    M::CONST
+                        | M::INOUT
+                        | M::UNIFORM
+                        | M::GROUPSHARED
+                        | INTERPOLATION
+                        | PRIMITIVE
+                        | MESH
                 }
                 Self::Field => INTERPOLATION,
                 Self::Function => {
@@ -119,7 +125,11 @@ impl Checker<'_> {
         let is_bit_field = bit_width.is_some();
         let is_qualified = declarator.owner.is_some() || declarator.args.is_some();
         let misplaced = [
-            (semantic.map(|it| it.span), matches!(kind, Local | Alias) || is_bit_field, "a semantic"),
+            (
+                semantic.map(|it| it.span),
+                matches!(kind, Local | Alias) || is_bit_field,
+                "a semantic",
+            ),
             (registers.first().map(|it| it.span), matches!(kind, Field | Alias), "a register"),
             (pack_offset.map(|it| it.span), kind != BufferMember, "a `packoffset`"),
             (bit_width.as_ref().map(|it| it.span), kind != Field, "a width in bits"),
@@ -128,7 +138,8 @@ impl Checker<'_> {
         ];
         for (span, _, what) in misplaced.into_iter().filter(|&(_, is_wrong, _)| is_wrong) {
             let owner = if is_bit_field && kind == Field { "a bit field" } else { kind.name() };
-            let outside = if is_global && pack_offset.is_some() { " outside a `cbuffer`" } else { "" };
+            let outside =
+                if is_global && pack_offset.is_some() { " outside a `cbuffer`" } else { "" };
             if let Some(span) = span {
                 self.error(self.at(span), format!("{owner}{outside} cannot have {what}"));
             }
@@ -149,7 +160,10 @@ impl Checker<'_> {
         let is_writable = object
             .is_some_and(|it| it.is_writable() || matches!(it.kind, ObjectKind::Unsupported(_)));
         let rules = [
-            (M::ROW_MAJOR | M::COLUMN_MAJOR, numeric.is_some_and(|it| matches!(it.shape, Shape::Matrix(..)))),
+            (
+                M::ROW_MAJOR | M::COLUMN_MAJOR,
+                numeric.is_some_and(|it| matches!(it.shape, Shape::Matrix(..))),
+            ),
             (M::UNORM | M::SNORM, numeric.is_some_and(|it| it.scalar.is_float())),
             (M::UNSIGNED, ty.as_numeric().is_some_and(|it| it.scalar.is_int())),
             (M::SIGNED, ty.as_numeric().is_some_and(|it| it.scalar.is_signed_int())),

@@ -85,7 +85,7 @@ impl Checker<'_> {
             let (name, ty) = (Name::new(name), Type::vector(Scalar::F32, lanes));
             let field = Symbol::Field(FieldRef { owner, index, ty, bits: None });
             self.scopes[self.records.structs[owner].scope].replace(name, field);
-            fields.push(Field::new(name, ty, Qualifiers::default()));
+            fields.push(Field { name, ty, qualifiers: Qualifiers::default() });
         }
         self.program.types.complete_struct(owner, fields, false);
         self.records.predefined.insert(name, Type::Struct(owner));

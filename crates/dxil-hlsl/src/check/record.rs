@@ -13,8 +13,7 @@ use super::specialisation::Specialisation;
 use super::template::TemplateArg;
 use super::{Checked, Checker, Env, Lazy, Qualified, Reported};
 use crate::constant;
-use crate::hir::Bits;
-use crate::types::{Enum, Field, Scalar, Struct, Type};
+use crate::types::{BitField, Bits, Enum, Field, Scalar, Struct, Type};
 
 type RecordId = Idx<RecordDecl<'static>>;
 
@@ -61,6 +60,7 @@ pub(super) struct FieldRef {
 #[derive(Default)]
 struct Fields {
     stored: Vec<Field>,
+    bit_fields: Vec<BitField>,
     /// If the last one holds bit fields, how many bits it has and how many are taken.
     open_unit: Option<(u32, u32)>,
 }
@@ -94,7 +94,9 @@ impl<'a> Checker<'a> {
         let template = primary.params.map(|_| family[0]);
         let id = self.new_struct(name, &full_name, env.scope, template, key.1.clone());
         self.records.structs[id].bound = bound;
-        self.program.types.structs[id].is_unnamed = own_name.is_none();
+        if own_name.is_none() {
+            self.program.types.structs[id].reflected_name.clear();
+        }
         self.records.instances.insert(key.clone(), Ok(id));
         let env = env.in_scope(self.records.structs[id].scope);
         let result = self.within(env, |this| this.define_members(id, syntax)).map(|()| id);
@@ -114,7 +116,9 @@ impl<'a> Checker<'a> {
         args: Vec<TemplateArg>,
     ) -> Idx<Struct> {
         let qualified = self.qualified_name(outer, full_name);
-        let id = self.program.types.structs.alloc(Struct { name: qualified, ..Struct::default() });
+        let reflected_name = self.clang_name(outer, name, &args);
+        let declared = Struct { name: qualified, reflected_name, ..Struct::default() };
+        let id = self.program.types.structs.alloc(declared);
         let scope = self.new_scope(outer, ScopeKind::Struct(id));
         self.scopes[scope].replace(name, Symbol::Type(Type::Struct(id).into()));
         let (bound, members, unnamed_member) = Default::default();
@@ -197,18 +201,20 @@ impl<'a> Checker<'a> {
         let (name, home) = (declared.syntax.path.as_ref()?.last.ident.name, declared.env.scope);
         let ScopeKind::Struct(owner) = self.scopes[home].kind else { return None };
         let given: Vec<_> = self.records.structs[owner].bound.iter().copied().map(Some).collect();
-        self.decls.distant_records.get(&name)?.clone().into_iter().find_map(|(decl, syntax, env)| {
-            self.attempt(|this| {
-                let (outer, path) = (&decl.templates[0], syntax.path.as_ref().ok_or(Reported)?);
-                let around = this.bind_template(env, outer, given.clone(), at)?.0;
-                if this.within(around, |this| this.qualifier_scope(path))? != Some(home) {
-                    return Err(Reported);
-                }
-                let env = this.bind_template(env.in_scope(home), outer, given.clone(), at)?.0;
-                let params = decl.templates.get(1).map(Vec::as_slice);
-                Ok(RecordDecl { syntax, params, env, alias: None })
-            })
-        })
+        self.decls.distant_records.get(&name)?.clone().into_iter().find_map(
+            |(decl, syntax, env)| {
+                self.attempt(|this| {
+                    let (outer, path) = (&decl.templates[0], syntax.path.as_ref().ok_or(Reported)?);
+                    let around = this.bind_template(env, outer, given.clone(), at)?.0;
+                    if this.within(around, |this| this.qualifier_scope(path))? != Some(home) {
+                        return Err(Reported);
+                    }
+                    let env = this.bind_template(env.in_scope(home), outer, given.clone(), at)?.0;
+                    let params = decl.templates.get(1).map(Vec::as_slice);
+                    Ok(RecordDecl { syntax, params, env, alias: None })
+                })
+            },
+        )
     }
 
     fn define_members(&mut self, id: Idx<Struct>, syntax: &'a ast::Struct) -> Checked<()> {
@@ -235,6 +241,7 @@ impl<'a> Checker<'a> {
                 _ => self.declare(member, 0),
             }
         }
+        self.program.types.structs[id].bit_fields = fields.bit_fields;
         self.program.types.complete_struct(id, fields.stored, has_base);
         let record = &mut self.program.types.structs[id];
         (record.is_interface, record.is_class) = (syntax.is_interface, syntax.is_class);
@@ -257,7 +264,7 @@ impl<'a> Checker<'a> {
             return self.fail(method.span, "a member without a name cannot have methods");
         }
         let field = FieldRef { owner, index: fields.stored.len(), ty, bits: None };
-        fields.stored.push(Field::new(Name::new(""), ty, Default::default()));
+        fields.stored.push(Field { name: Name::new(""), ty, qualifiers: Default::default() });
         fields.open_unit = None;
         self.records.structs[id].unnamed_member = Some(field);
         self.name_fields_of(id)
@@ -307,7 +314,7 @@ impl<'a> Checker<'a> {
             return self.fail(syntax.span, "a struct has at most one base");
         }
         let StructInfo { name, scope, .. } = self.records.structs[base];
-        fields.stored.push(Field::new(name, ty, qualifiers));
+        fields.stored.push(Field { name, ty, qualifiers });
         let is_dependent = self.mentions_template_parameter(syntax.span);
         let own = &mut self.scopes[self.records.structs[id].scope];
         own.include(scope, self.env.item);
@@ -349,10 +356,10 @@ impl<'a> Checker<'a> {
         self.check_declarator(syntax, declarator, Declaration::Field);
         let bits = match &declarator.annotations.bit_width {
             Some(width) => {
-                Some(self.allocate_bits(Field::new(name, ty, qualifiers), width, fields)?)
+                Some(self.allocate_bits(Field { name, ty, qualifiers }, width, fields)?)
             }
             None => {
-                fields.stored.push(Field::new(name, ty, qualifiers));
+                fields.stored.push(Field { name, ty, qualifiers });
                 fields.open_unit = None;
                 None
             }
@@ -393,12 +400,15 @@ impl<'a> Checker<'a> {
             _ if width == 0 => size,
             Some((open, taken)) if open == size && taken + width <= size => taken,
             _ => {
-                fields.stored.push(Field { ty: Type::scalar(unit), holds_bits: true, ..field });
+                fields.stored.push(Field { name: Name::new(""), ty: Type::scalar(unit), ..field });
                 0
             }
         };
         fields.open_unit = Some((size, offset + width));
-        Ok(Bits { offset, width })
+        let (bits, Field { name, ty, .. }) = (Bits { offset, width }, field);
+        let unit = fields.stored.len().saturating_sub(1);
+        fields.bit_fields.extend((width > 0).then_some(BitField { name, ty, unit, bits }));
+        Ok(bits)
     }
 
     /// The scalar of an integer, a `bool` or an enum.
@@ -423,7 +433,9 @@ impl<'a> Checker<'a> {
         };
         let name = self.qualified_name(self.env.scope, name.as_str());
         let is_scoped = syntax.is_scoped;
-        let id = self.program.types.enums.alloc(Enum { name, underlying, is_scoped });
+        let is_shown_unsigned = !is_scoped && syntax.underlying.is_none();
+        let id =
+            self.program.types.enums.alloc(Enum { name, underlying, is_scoped, is_shown_unsigned });
         let scope = self.new_scope(self.env.scope, ScopeKind::Plain);
         self.records.enum_scopes.insert(id, scope);
         self.env.scope = scope;
@@ -436,6 +448,7 @@ impl<'a> Checker<'a> {
             // Until the closing brace, a variant is a plain integer.
             self.define(variant.ident.name, Symbol::Value(bits, Type::scalar(underlying)));
             values.push(bits);
+            self.program.types.enums[id].is_shown_unsigned &= value >= 0;
             next = value + 1;
         }
         for (variant, bits) in syntax.variants.iter().zip(values) {

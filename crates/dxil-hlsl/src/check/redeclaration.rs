@@ -47,13 +47,15 @@ impl<'a> Checker<'a> {
         let mut all = Vec::new();
         if decl.decl.templates.is_empty() {
             self.resolve_overloads(decl);
-            let own = self.instances.info[id].declarations.iter().map(|&it| self.decls.function(it));
+            let own =
+                self.instances.info[id].declarations.iter().map(|&it| self.decls.function(it));
             all.extend(own.map(|it| (it, it.env)));
         } else {
             all.push((decl, env));
             // Templates that differ only in what enables them declare different functions.
             let apart = self.overloads(decl).into_iter().map(|other| self.decls.function(other));
-            others.extend(apart.filter(|it| it.syntax.body.is_some() != decl.syntax.body.is_some()));
+            others
+                .extend(apart.filter(|it| it.syntax.body.is_some() != decl.syntax.body.is_some()));
         }
         for other in others {
             all.extend(self.attempt(|this| this.declares(other, id)).map(|env| (other, env)));
@@ -64,7 +66,8 @@ impl<'a> Checker<'a> {
 
     /// Those outside the struct or namespace that may declare what `decl` does.
     fn distant_declarations(&self, decl: FunctionDecl) -> Vec<FunctionDecl<'a>> {
-        let Some(by_owner) = self.decls.distant_bodies.get(&decl.syntax.path.last.ident.name) else {
+        let Some(by_owner) = self.decls.distant_bodies.get(&decl.syntax.path.last.ident.name)
+        else {
             return Vec::new();
         };
         let own = match self.scopes[decl.env.scope].kind {
@@ -120,7 +123,8 @@ impl<'a> Checker<'a> {
     fn declares(&mut self, candidate: FunctionDecl<'a>, id: FunctionId) -> Checked<Env> {
         let Instance { decl, owner, ref args, .. } = self.instances.info[id];
         let (syntax, args, home) = (candidate.syntax, args.clone(), decl.env.scope);
-        if syntax.params.len() != decl.syntax.params.len() || syntax.is_const != decl.syntax.is_const
+        if syntax.params.len() != decl.syntax.params.len()
+            || syntax.is_const != decl.syntax.is_const
         {
             return Err(Reported);
         }

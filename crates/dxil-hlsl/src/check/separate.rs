@@ -52,6 +52,7 @@ impl<'a> SeparateChecker<'a> {
         let ids = match options.is_library() {
             true => {
                 checker.refuse_subobjects();
+                checker.warn_of_missing_stages();
                 checker.free_functions().into_iter().filter(|&it| checker.may_be_root(it)).collect()
             }
             false => vec![checker.find_entry().ok()?],

@@ -38,20 +38,6 @@ struct Walk {
     wires: Vec<Wire>,
 }
 
-/// The elements of one of an entry's signatures, and the system values that it reads with ops.
-pub(super) struct Destination<'s> {
-    pub elements: &'s mut Vec<SignatureElement>,
-    pub read_by_ops: &'s mut Vec<SemanticKind>,
-    /// Elements that it has already are used again.
-    pub shares: bool,
-}
-
-impl<'s> Destination<'s> {
-    pub fn output(elements: &'s mut Vec<SignatureElement>, none: &'s mut Vec<SemanticKind>) -> Self {
-        Destination { elements, read_by_ops: none, shares: false }
-    }
-}
-
 /// The semantic in force: the outermost one numbers all that lies under it.
 #[derive(Clone, Copy)]
 struct Semantic {
@@ -65,11 +51,13 @@ struct Semantic {
 
 impl Checker<'_> {
     /// Adds the elements of `declared` to `signature`, and returns where each of its leaves travels.
+    /// With `shares`, elements that the signature has already are used again.
     pub(super) fn wire(
         &mut self,
         declared: Declared,
         (point, stream): (SignaturePoint, u8),
-        Destination { elements: signature, read_by_ops, shares }: Destination,
+        signature: &mut Vec<SignatureElement>,
+        shares: bool,
     ) -> Checked<Vec<Wire>> {
         if self.program.types.leaf_count(declared.ty.ty) > MAX_LEAVES {
             return Err(self.error(declared.at, "this is too large for a signature"));
@@ -118,12 +106,6 @@ impl Checker<'_> {
             if let Source::Element { id, .. } = &mut wire.source {
                 *id = ids[*id as usize] as u32;
             }
-            if let Source::System(kind, 0) = wire.source {
-                if read_by_ops.contains(&kind) {
-                    return Err(self.error(declared.at, format!("the semantic `{kind}` is used twice")));
-                }
-                read_by_ops.push(kind);
-            }
         }
         Ok(walk.wires)
     }
@@ -137,7 +119,8 @@ impl Checker<'_> {
         let semantic = match (outer, declared.semantic) {
             (None, Some(written)) => Some(self.semantic(written, walk, declared.at)?),
             (Some(outer), Some(own)) if outer.depth < walk.path.len() => {
-                let message = format!("`{}` is ignored: `{}` numbers all under it", own.name, outer.name);
+                let message =
+                    format!("`{}` is ignored: `{}` numbers all under it", own.name, outer.name);
                 self.warn("semantic-overridden", Place { span: own.span, ..declared.at }, message);
                 Some(outer)
             }
@@ -195,7 +178,8 @@ impl Checker<'_> {
             return Err(self.report(error));
         };
         let first_index = text[name.len()..].parse().unwrap_or(0);
-        let is_precise = self.options.precise_outputs.iter().any(|it| it.eq_ignore_ascii_case(text));
+        let is_precise =
+            self.options.precise_outputs.iter().any(|it| it.eq_ignore_ascii_case(text));
         Ok(Semantic { name, kind, first_index, is_precise, depth: walk.path.len(), at })
     }
 
@@ -231,7 +215,8 @@ impl Checker<'_> {
                 self.error(declared.at, format!("`{name}` is {expected}, and not `{numeric}`"))
             );
         }
-        let is_interpolated = mode(walk.point, kind, Scalar::F32, declared) > Interpolation::Constant;
+        let is_interpolated =
+            mode(walk.point, kind, Scalar::F32, declared) > Interpolation::Constant;
         if !scalar.is_float() && interpolation(declared.modifiers).is_some() && is_interpolated {
             return Err(self.error(declared.at, format!("a `{numeric}` cannot be interpolated")));
         }

@@ -2,7 +2,8 @@
 
 use dxil_hlsl_syntax::{Diagnostic, Name, Place, ast};
 use dxil_spec::{
-    InputPrimitive, OutputPrimitive, Partitioning, SemanticKind, Signatures, Stage, TessellatorDomain,
+    InputPrimitive, OutputPrimitive, Partitioning, SemanticKind, Signatures, Stage,
+    TessellatorDomain,
 };
 
 use super::attribute::Attributes;
@@ -44,7 +45,7 @@ impl<'a> Checker<'a> {
                     return Err(this.error(env.at(attribute.span), message));
                 }
             }
-            let mut wrappers = this.wrappers.iter().map(|&id| &this.program.functions[id]);
+            let mut wrappers = this.program.wrappers.iter().map(|&id| &this.program.functions[id]);
             if let Some(first) = wrappers.find(|it| it.symbol == ident.name.as_str()) {
                 return Err(this.redefinition(ident, first.at));
             }
@@ -55,14 +56,14 @@ impl<'a> Checker<'a> {
             let mut properties =
                 Properties { written, stage, at, list: vec![("hlsl.shader", stage.to_owned())] };
             let patch_constants = this.stage_properties(role, &mut properties, &mut interface)?;
-            let root_signature =
-                match (&this.options.root_signature, this.attribute(&properties.written, "rootsignature")) {
-                    (Some(text), _) => Some((text.clone(), at)),
-                    (None, Some(it)) => {
-                        Some((this.attribute_string(it)?.to_owned(), this.at(it.span)))
-                    }
-                    (None, None) => None,
-                };
+            let root_signature = match (
+                &this.options.root_signature,
+                this.attribute(&properties.written, "rootsignature"),
+            ) {
+                (Some(text), _) => Some((text.clone(), at)),
+                (None, Some(it)) => Some((this.attribute_string(it)?.to_owned(), this.at(it.span))),
+                (None, None) => None,
+            };
             let (attributes, signatures) = (properties.list, interface.signatures);
             this.program.entries.push(Entry {
                 function,
@@ -107,9 +108,16 @@ impl<'a> Checker<'a> {
             Role::Compute => {
                 let threads = self.required(properties, "numthreads")?;
                 properties.add("hlsl.numthreads", self.three_numbers(threads, 3)?);
-                if let Some(size) = self.attribute(&properties.written, "wavesize") {
-                    properties.add("hlsl.wavesize", self.three_numbers(size, 1)?);
+                let mut first = None;
+                for (attribute, env) in properties.written.named("wavesize") {
+                    let size = self.within(env, |this| this.three_numbers(attribute, 1))?;
+                    if *first.get_or_insert(size.clone()) != size {
+                        return Err(
+                            self.error(env.at(attribute.span), "the wave size is given twice")
+                        );
+                    }
                 }
+                first.into_iter().for_each(|size| properties.add("hlsl.wavesize", size));
             }
             Role::Pixel if properties.written.has("earlydepthstencil") => {
                 properties.add("hlsl.earlydepthstencil", "");
@@ -125,7 +133,8 @@ impl<'a> Checker<'a> {
     fn required(&mut self, properties: &Properties<'a>, name: &str) -> Checked<&'a ast::Attribute> {
         let message =
             || format!("a {} shader needs the attribute `[{name}(...)]`", properties.stage);
-        self.attribute(&properties.written, name).ok_or_else(|| self.error(properties.at, message()))
+        self.attribute(&properties.written, name)
+            .ok_or_else(|| self.error(properties.at, message()))
     }
 
     /// `8,4,1`, with zeros for those left out.

@@ -6,9 +6,7 @@ use dxil_hlsl_syntax::{Diagnostic, Name, Span};
 use super::modifier::Declaration;
 use super::scope::ScopeKind;
 use super::{Checked, Checker, Qualified, attribute};
-use crate::hir::{
-    BranchHint, Expr, ExprKind, GlobalId, Local, LocalId, Loop, LoopHint, Stmt,
-};
+use crate::hir::{BranchHint, Expr, ExprKind, GlobalId, Local, LocalId, Loop, LoopHint, Stmt};
 use crate::types::Type;
 
 /// What a name declared in a body stands for.

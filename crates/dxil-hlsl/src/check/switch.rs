@@ -68,7 +68,8 @@ impl<'a> Checker<'a> {
             _ => None,
         };
         let Some(labels) = &mut self.frame.labels else {
-            return self.fail(stmt.span, "a label must stand in a `switch`, and in no loop within it");
+            return self
+                .fail(stmt.span, "a label must stand in a `switch`, and in no loop within it");
         };
         let value = value.map(|it| constant::int(it as u64, labels.scalar));
         if !labels.seen.insert(value) {
@@ -80,7 +81,12 @@ impl<'a> Checker<'a> {
 
     /// For labels within the arms of an `if`: a variable holds the label that is sought, counted
     /// from 1, and each statement is skipped until passing that label has cleared it.
-    fn switch_into_branches(&mut self, value: Expr, stmts: Vec<Stmt>, labels: &[Option<u64>]) -> Stmt {
+    fn switch_into_branches(
+        &mut self,
+        value: Expr,
+        stmts: Vec<Stmt>,
+        labels: &[Option<u64>],
+    ) -> Stmt {
         let seeking = Seeking { local: self.add_local(Type::UINT.into()), at: value.at };
         let case = |(index, label): (usize, &Option<u64>)| Case {
             values: Vec::from_iter(*label),
@@ -89,7 +95,11 @@ impl<'a> Checker<'a> {
         };
         let mut block = vec![
             Stmt::Declare(seeking.local, Some(seeking.number(labels.len() + 1))),
-            Stmt::Switch { value, cases: labels.iter().enumerate().map(case).collect(), hint: None },
+            Stmt::Switch {
+                value,
+                cases: labels.iter().enumerate().map(case).collect(),
+                hint: None,
+            },
         ];
         // It is there for `break` to leave.
         let only = Case { is_default: true, body: self.guard(stmts, seeking), ..Case::default() };
@@ -116,8 +126,10 @@ impl<'a> Checker<'a> {
                     let end = then.iter().map(|it| labels_in(it).end).max().unwrap_or(0);
                     let parts =
                         [seeking.is(BinaryOp::Eq, 0), condition, seeking.is(BinaryOp::Le, end)];
-                    let condition = Expr::new(ExprKind::Branch(parts.into()), Type::BOOL, seeking.at);
-                    let (then, otherwise) = (self.guard(then, seeking), self.guard(otherwise, seeking));
+                    let condition =
+                        Expr::new(ExprKind::Branch(parts.into()), Type::BOOL, seeking.at);
+                    let (then, otherwise) =
+                        (self.guard(then, seeking), self.guard(otherwise, seeking));
                     out.push(Stmt::If { condition, then, otherwise, hint });
                     continue;
                 }

@@ -120,7 +120,8 @@ impl<'a> Checker<'a> {
         else {
             return Ok(None);
         };
-        let needs_element = |(kind, _): (ObjectKind, _)| kind.is_structured() || kind.is_constants();
+        let needs_element =
+            |(kind, _): (ObjectKind, _)| kind.is_structured() || kind.is_constants();
         Ok(match self.lookup_path(path, Wanted::Type)?.first() {
             Some(&Symbol::Record(id)) => self.decls.record(id).params.map(|_| Template::Record(id)),
             Some(&Symbol::Alias(id)) => self.decls.alias(id).params.map(|_| Template::Alias(id)),

@@ -219,7 +219,8 @@ impl<'a> Checker<'a> {
         if let Some(numeric) = Numeric::named(name, self.options.native_16bit) {
             let wider = numeric.scalar.plain();
             if wider != numeric.scalar && wider.is_spelt_minimum() {
-                let message = format!("`{}` is promoted to `{}`", numeric.scalar.name(), wider.name());
+                let message =
+                    format!("`{}` is promoted to `{}`", numeric.scalar.name(), wider.name());
                 self.warn("conversion", self.at(segment.ident.span), message);
             }
             return Some(Ok(Type::from(numeric).into()));
@@ -301,12 +302,20 @@ impl<'a> Checker<'a> {
             let (element, numbers) = self.builtin_args(segment)?;
             object.element =
                 self.object_element(object, element.map(|e| e.ty), segment.ident.span)?;
+            if numbers.len() > usize::from(kind.is_multisampled()) {
+                let message = format!("too many template arguments for `{}`", object.name());
+                return self.fail(segment.ident.span, message);
+            }
             object.count = numbers.first().map_or(0, |&count| count.max(0) as u32);
             self.require_expandable(object.element, self.at(segment.ident.span))?;
             qualifiers.norm = element.and_then(|element| element.qualifiers.norm);
             let scalar = self.program.types.numeric(object.element).map(|it| it.scalar);
-            if kind.is_typed() && qualifiers.norm.is_some() && scalar.is_some_and(|it| it.bits() != 32) {
-                return self.fail(segment.ident.span, "a `unorm` or `snorm` element has 32-bit floats");
+            if kind.is_typed()
+                && qualifiers.norm.is_some()
+                && scalar.is_some_and(|it| it.bits() == 16)
+            {
+                return self
+                    .fail(segment.ident.span, "a `unorm` or `snorm` element has 32-bit floats");
             }
         }
         Ok(Qualified { ty: self.program.types.object(object), qualifiers })
@@ -331,7 +340,9 @@ impl<'a> Checker<'a> {
             Some(ty) if kind == ObjectKind::Buffer && !self.is_texel(ty) => {
                 "holds up to four numbers of one type, in at most 16 bytes"
             }
-            Some(ty) if kind.is_typed() && kind != ObjectKind::Buffer && !self.is_vector_texel(ty) => {
+            Some(ty)
+                if kind.is_typed() && kind != ObjectKind::Buffer && !self.is_vector_texel(ty) =>
+            {
                 "holds a scalar or a vector of at most 16 bytes"
             }
             Some(ty) => return Ok(ty),

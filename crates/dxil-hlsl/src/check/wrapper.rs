@@ -5,8 +5,8 @@ use dxil_hlsl_syntax::{Name, Place};
 use dxil_spec::{InputPrimitive, Op, SemanticKind, SignaturePoint, Signatures, Topology};
 
 use super::function::FunctionDeclId;
-use super::signature::{Declared, Destination};
-use super::{Checked, Checker, Qualified};
+use super::signature::Declared;
+use super::{Checked, Checker, NO_EFFECT, Qualified};
 use crate::hir::{Expr, ExprKind, FunctionId, Passing, Port, PortId, Source, Stmt, Stream};
 use crate::types::{ObjectKind, Patch, Scalar, Type};
 
@@ -34,8 +34,6 @@ pub(super) struct Interface {
     pub output_points: Option<u32>,
     pub primitive: Option<InputPrimitive>,
     pub streams: Vec<Topology>,
-    /// By the function that is being wrapped.
-    read_by_ops: Vec<SemanticKind>,
 }
 
 const PRIMITIVES: [(Modifiers, InputPrimitive); 5] = [
@@ -58,14 +56,14 @@ impl<'a> Checker<'a> {
             let (function, ident) = (this.plain_function(id)?, decl.syntax.path.last.ident);
             let at = this.at(ident.span);
             this.reach(function, at);
-            interface.read_by_ops.clear();
             let mut stmts = this.wrapper_body(function, decl.syntax, role, interface)?;
             let attributes = this.attributes_of(function);
-            if let (Role::Vertex, Some(planes)) = (role, this.attribute(&attributes, "clipplanes")) {
+            if let (Role::Vertex, Some(planes)) = (role, this.attribute(&attributes, "clipplanes"))
+            {
                 this.clip_by_planes(planes, &mut stmts, interface)?;
             }
             let wrapper = this.add_procedure(ident.name.to_string(), stmts, at);
-            this.wrappers.push(wrapper);
+            this.program.wrappers.push(wrapper);
             Ok(wrapper)
         })
     }
@@ -86,7 +84,11 @@ impl<'a> Checker<'a> {
             at,
         };
         if let (Type::Void, Some(semantic)) = (result.ty, syntax.semantic) {
-            return self.fail(semantic.span, "a function without a result cannot have a semantic");
+            let message = "there is no result for this semantic";
+            if role == Role::Compute {
+                return self.fail(semantic.span, message);
+            }
+            self.warn(NO_EFFECT, self.at(semantic.span), message);
         }
         let result_port = (result.ty != Type::Void)
             .then(|| self.output_port(declared, role, interface))
@@ -240,9 +242,7 @@ impl<'a> Checker<'a> {
             }
         }
         let known = signature.len();
-        let (read_by_ops, shares) = (&mut interface.read_by_ops, role == Role::PatchConstants);
-        let destination = Destination { elements: signature, read_by_ops, shares };
-        let wires = self.wire(declared, (point, 0), destination)?;
+        let wires = self.wire(declared, (point, 0), signature, role == Role::PatchConstants)?;
         if let Some(extra) = signature.get(known).filter(|_| role == Role::PatchConstants) {
             let message = format!("the hull shader's own control points have no `{}`", extra.name);
             return Err(self.error(at, message));
@@ -294,7 +294,7 @@ impl<'a> Checker<'a> {
                 return Err(self.error(declared.at, "a geometry shader writes only to its streams"));
             }
         };
-        let wires = self.wire(declared, (point, 0), Destination::output(signature, &mut Vec::new()))?;
+        let wires = self.wire(declared, (point, 0), signature, false)?;
         Ok(self.program.ports.alloc(Port { access, is_per_vertex: false, wires }))
     }
 
@@ -327,7 +327,7 @@ impl<'a> Checker<'a> {
         let vertex = Declared { ty: Qualified { ty: object.element, ..declared.ty }, ..declared };
         let point = (SignaturePoint::GeometryOut, index as u8);
         let outputs = &mut interface.signatures.outputs;
-        let wires = self.wire(vertex, point, Destination::output(outputs, &mut Vec::new()))?;
+        let wires = self.wire(vertex, point, outputs, false)?;
         let port =
             self.program.ports.alloc(Port { access: Op::StoreOutput, is_per_vertex: false, wires });
         self.program.streams.push(Stream { ty, index: index as u8, port });

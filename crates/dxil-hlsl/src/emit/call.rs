@@ -11,6 +11,7 @@ use super::builder::{Builder, Lanes};
 use super::memory::{Index, Memory, Storage};
 use super::place::{Bound, Place};
 use super::port::Input;
+use super::resource_table::Use;
 use crate::hir::{
     Expr, ExprKind, Function, FunctionId, GlobalId, LocalId, Param, Passing, PortId, Program,
 };
@@ -180,6 +181,9 @@ impl Emitter<'_> {
         let instance =
             Instance { function: id, passes: passed.iter().map(|&(pass, _)| pass).collect() };
         let signature = instance.signature(self.program, &mut self.b);
+        let is_in_order = self.is_wrapper
+            || instance.passes.iter().any(|it| matches!(it, Pass::Resources { .. }));
+        self.uses.push(Use::Call { callee: signature.name.clone(), is_in_order });
         self.callees.push(instance);
         self.mark(at);
         let value =
@@ -215,7 +219,15 @@ impl Emitter<'_> {
                     let lanes = self.value(arg);
                     (usual, smallvec![self.b.pack(&lanes)])
                 }
-                _ if !arg.ty.is_aggregate() => (usual, self.value(arg)),
+                _ if !arg.ty.is_aggregate() => {
+                    let (before, lanes) = (self.uses.len(), self.value(arg));
+                    if let (Type::Object(_), [.., Use::Resource(it)]) =
+                        (arg.ty, &self.uses[before..])
+                    {
+                        *self.uses.last_mut().expect("it matched") = Use::Passed(it.clone());
+                    }
+                    (usual, lanes)
+                }
                 _ => self.pass_aggregate(arg, usual, function.is_external, &loans),
             };
         }

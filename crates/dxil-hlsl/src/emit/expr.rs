@@ -211,7 +211,7 @@ impl Emitter<'_> {
             let kept = self.extract_bits(
                 value,
                 unit,
-                crate::hir::Bits { offset: 0, ..bits },
+                crate::types::Bits { offset: 0, ..bits },
                 scalar.is_signed_int(),
             );
             lanes[0] = self.b.convert(kept, unit, scalar);

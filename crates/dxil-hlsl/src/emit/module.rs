@@ -2,12 +2,13 @@
 
 use dxil_hlsl_syntax::{Diagnostic, Place};
 use dxil_ir::{self as ir, Attribute, Md, MdNode, NamedMetadata};
+use dxil_spec::reflection::ResourceTable;
 use dxil_spec::{Partitioning, SignatureElement, Signatures};
-use rustc_hash::FxHashSet;
+use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::call::Instance;
 use super::shared::Shared;
-use super::{DATA_LAYOUT, emit_function, signature};
+use super::{DATA_LAYOUT, emit_function, resource_table, signature};
 use crate::hir::{Entry, Program};
 use crate::{Options, Places, builtins};
 
@@ -33,7 +34,7 @@ pub(crate) fn emit(
     let roots = entries.chain(patch_constants).chain(&program.exports).chain(&program.initializers);
     let mut queue: Vec<_> = roots.map(|&id| Instance::usual(id, program)).collect();
     let mut seen: FxHashSet<_> = queue.iter().cloned().collect();
-    let mut next = 0;
+    let (mut next, mut uses) = (0, FxHashMap::default());
     while let Some(instance) = queue.get(next) {
         next += 1;
         let Some(body) = &program.functions[instance.function].body else {
@@ -44,13 +45,17 @@ pub(crate) fn emit(
         queue.extend(emitted.callees.into_iter().filter(|callee| seen.insert(callee.clone())));
         diagnostics.extend(emitted.errors);
         places.functions.insert(emitted.function.name().clone(), emitted.places.into());
+        uses.insert(emitted.function.name().clone(), emitted.uses);
         functions.push(emitted.function);
     }
+    let uses_of = |name: &_| uses.get(name).map_or(&[][..], |it| it);
+    let resources =
+        resource_table::list(functions.iter().map(|it| it.name()), uses_of, diagnostics);
+    let table = ResourceTable { resources, reserved: program.reserved.clone() };
     // The entries are the first functions.
     let entries = (program.entries.iter().zip(&mut functions))
         .map(|(entry, function)| describe_entry(entry, options, function, diagnostics));
-    let bare =
-        bare_module(options, entries, &shared.layouts.nodes, shared.has_min_precision, &mut places);
+    let bare = bare_module(options, entries, &table, shared.has_min_precision, &mut places);
     let mut module = ir::Module { functions, declarations, globals: shared.globals, ..bare };
     module.globals.extend(constructors(program));
     (module, places)
@@ -84,10 +89,10 @@ pub(super) fn describe_entry(
 }
 
 /// A module with no function and no global.
-pub(crate) fn bare_module<'a>(
+pub(crate) fn bare_module(
     options: &Options,
     entries: impl IntoIterator<Item = EntryNodes>,
-    layouts: impl IntoIterator<Item = &'a MdNode>,
+    table: &ResourceTable,
     has_min_precision: bool,
     places: &mut Places,
 ) -> ir::Module {
@@ -99,12 +104,10 @@ pub(crate) fn bare_module<'a>(
             places.root_signatures.push(at);
         }
     }
-    let mut seen = FxHashSet::default();
-    let layouts = layouts.into_iter().filter(|&it| seen.insert(it)).cloned().collect();
     let lists = [
         ("dx.rootsignatures", root_signatures),
         ("dx.semantic.signatures", signatures),
-        ("dx.ext.layouts", layouts),
+        (ir::interface::resources::METADATA, ir::interface::resources::write(table).nodes),
     ];
     let (major, minor) = options.shader_model;
     let triple = format!("dxilv1.{minor}-unknown-shadermodel{major}.{minor}-{}", options.stage);

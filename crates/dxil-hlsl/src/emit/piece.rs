@@ -10,6 +10,7 @@ use rustc_hash::FxHashSet;
 use super::call::{Instance, Pass};
 use super::emit_function;
 use super::module::{EntryNodes, describe_entry};
+use super::resource_table::{Declared, Use};
 use super::shared::Shared;
 use crate::Options;
 use crate::hir::{FunctionId, Program};
@@ -20,7 +21,7 @@ pub(crate) struct Piece {
     pub function: Arc<ir::Function>,
     pub places: Arc<[Place]>,
     pub globals: Vec<Arc<ir::Global>>,
-    pub layouts: Vec<ir::MdNode>,
+    pub uses: Vec<Use>,
     pub has_min_precision: bool,
     pub entry: Option<EntryNodes>,
 }
@@ -29,7 +30,7 @@ pub(crate) struct Piece {
 #[derive(Default)]
 pub(crate) struct Common {
     globals: FxHashSet<Arc<ir::Global>>,
-    layouts: FxHashSet<ir::MdNode>,
+    declared: rustc_hash::FxHashMap<super::Fixed, Arc<Declared>>,
 }
 
 fn first_copy<T: Clone + Eq + Hash>(known: &mut FxHashSet<T>, value: T) -> T {
@@ -67,6 +68,7 @@ impl Variant {
         let instance = &self.0;
         let body = program.functions[instance.function].body.as_ref()?;
         let mut shared = Shared::default();
+        shared.declared = std::mem::take(&mut common.declared);
         let mut emitted = emit_function(program, options, &mut shared, instance, body);
         let entry = program.entries.last().filter(|entry| entry.function == instance.function);
         let entry =
@@ -79,12 +81,13 @@ impl Variant {
         };
         (emitted.errors.is_empty() && emitted.callees.iter().all(is_separable)).then_some(())?;
         emitted.callees.retain(|callee| !is_external(callee));
-        let (globals, layouts) = (shared.globals.into_iter(), shared.layouts.nodes.into_iter());
+        let globals = shared.globals.into_iter();
+        common.declared = shared.declared;
         let piece = Piece {
             function: Arc::new(emitted.function),
             places: emitted.places.into(),
             globals: globals.map(|it| first_copy(&mut common.globals, Arc::new(it))).collect(),
-            layouts: layouts.map(|it| first_copy(&mut common.layouts, it)).collect(),
+            uses: emitted.uses,
             has_min_precision: shared.has_min_precision,
             entry,
         };

@@ -2,6 +2,8 @@
 
 mod reshaped;
 
+use std::sync::Arc;
+
 use dxil_hlsl_syntax::ast::BinaryOp;
 use dxil_ir::{self as ir, BinOp, Dx, Linkage, Op, Value};
 use la_arena::Idx;
@@ -11,9 +13,11 @@ use super::Emitter;
 use super::builder::{Argument, Lanes};
 use super::memory::{Index, Lane, LaneList, Memory, Storage};
 use super::port::Input;
+use super::reflection::Describer;
+use super::resource_table::{Declared, Use};
 use crate::builtins;
-use crate::hir::{Bits, CBuffer, Expr, ExprKind, GlobalId, GlobalKind};
-use crate::types::{Numeric, Object, Scalar, Shape, Type};
+use crate::hir::{Binding, CBuffer, Expr, ExprKind, GlobalId, GlobalKind};
+use crate::types::{Bits, Numeric, Object, Scalar, Shape, Type};
 
 #[derive(Clone)]
 pub(super) enum Place {
@@ -168,7 +172,11 @@ impl Emitter<'_> {
             && (1..=bits[0]).contains(&self.b.types[id].len.into())
         {
             let name = self.b.types.display(array);
-            self.refuse(index.at, format!("index {} is outside `{name}`", bits[0] as i32), Type::Void);
+            self.refuse(
+                index.at,
+                format!("index {} is outside `{name}`", bits[0] as i32),
+                Type::Void,
+            );
         }
     }
 
@@ -183,6 +191,8 @@ impl Emitter<'_> {
             GlobalKind::GroupShared => (Storage::GroupShared, None),
             GlobalKind::Uniform { numbers, .. } => {
                 let numbers = numbers.map(|(cbuffer, offset)| {
+                    let declared = self.declared(Fixed::CBuffer(cbuffer));
+                    self.uses.push(Use::Member(declared, offset));
                     let base = self.fixed(Fixed::CBuffer(cbuffer));
                     self.b
                         .memory(base, global.ty, Storage::CBuffer, global.qualifiers.is_row_major())
@@ -233,7 +243,6 @@ impl Emitter<'_> {
                 self.bind(global, resource, index)
             }
             Fixed::CBuffer(id) => {
-                self.b.describe_cbuffer(key, &self.program.cbuffers[id]);
                 let handle = builtins::bind_cbuffer(&mut self.b, &self.program.cbuffers[id]);
                 self.base_pointer(handle)
             }
@@ -244,12 +253,28 @@ impl Emitter<'_> {
     }
 
     fn bind(&mut self, global: GlobalId, resource: u32, index: Value) -> Value {
-        let GlobalKind::Uniform { resources, .. } = &self.program.globals[global].kind else {
-            unreachable!("only uniforms are bound");
+        let (object, binding) = self.program.resource(global, resource);
+        builtins::bind(&mut self.b, object, binding, index)
+    }
+
+    fn declared(&mut self, key: Fixed) -> Arc<Declared> {
+        let (program, row_major, shared) =
+            (self.program, self.b.options.row_major, &mut *self.b.shared);
+        let mut describer =
+            Describer { types: &program.types, structs: &mut shared.described_structs };
+        let describe = || {
+            let (resource, &Binding { rank, .. }) = match key {
+                Fixed::CBuffer(id) => {
+                    (describer.cbuffer(&program.cbuffers[id]), &program.cbuffers[id].binding)
+                }
+                Fixed::Resource { global, resource, .. } => {
+                    let (object, binding) = program.resource(global, resource);
+                    (describer.resource(object, binding, row_major), binding)
+                }
+            };
+            Arc::new(Declared { resource, rank })
         };
-        let (object, binding) = &resources[resource as usize];
-        self.b.describe_resource(Fixed::Resource { global, resource, index: 0 }, *object, binding);
-        builtins::bind(&mut self.b, *object, binding, index)
+        shared.declared.entry(key).or_insert_with(describe).clone()
     }
 
     /// The simplest place for a part of a uniform.
@@ -263,6 +288,8 @@ impl Emitter<'_> {
             _ if self.b.types.contents(ty).object_fields > 0 => return Place::Bound(bound),
             _ => return bound.numbers.map_or(Place::Value(Lanes::new()), Place::Memory),
         };
+        let declared = self.declared(Fixed::Resource { global, resource, index: 0 });
+        self.uses.push(Use::Resource(declared));
         Place::Value(smallvec::smallvec![handle])
     }
 

@@ -65,7 +65,8 @@ impl Emitter<'_> {
     pub(super) fn load_input(&mut self, input: Input, ty: Type) -> Lanes {
         if let (true, Type::Array(id)) = (self.awaits_vertex(&input), ty) {
             let array = self.b.types[id];
-            let vertex = |index| Input::new(input.port, Some(Index::Known(index)), input.first_leaf);
+            let vertex =
+                |index| Input::new(input.port, Some(Index::Known(index)), input.first_leaf);
             return (0..array.len)
                 .flat_map(|index| self.load_input(vertex(index), array.element))
                 .collect();

@@ -12,7 +12,8 @@ use crate::types::Type;
 impl Emitter<'_> {
     /// Whether `target` is a `precise` variable or field, or a part of one.
     pub(super) fn is_precise(&self, target: &Expr) -> bool {
-        self.program.qualifiers(target, self.body).precise || target.whole().is_some_and(|whole| self.is_precise(whole))
+        self.program.qualifiers(target, self.body).precise
+            || target.whole().is_some_and(|whole| self.is_precise(whole))
     }
 
     /// Marks the numbers that go to a `precise` variable, or to the `precise` fields of another.

@@ -6,7 +6,9 @@ use la_arena::Idx;
 use rustc_hash::FxHashMap;
 
 use super::builder::Builder;
-use super::layouts::Layouts;
+use super::place::Fixed;
+use super::reflection::Structs;
+use super::resource_table::Declared;
 use crate::builtins;
 use crate::types::{Numeric, Packing, Scalar, Shape, Struct, Type};
 
@@ -15,7 +17,8 @@ pub(super) struct Shared {
     /// In the order of their first use.
     pub globals: Vec<ir::Global>,
     pub has_min_precision: bool,
-    pub layouts: Layouts,
+    pub declared: FxHashMap<Fixed, std::sync::Arc<Declared>>,
+    pub described_structs: Structs,
     /// Of the hull shaders, if they agree.
     pub partitioning: Option<Partitioning>,
     addresses: FxHashMap<ir::Name, ir::Constant>,

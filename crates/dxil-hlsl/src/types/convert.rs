@@ -42,7 +42,9 @@ impl Types {
             (Type::Array(_), Type::Array(_)) => self.same_leaves(from, to),
             _ if layout && from.is_aggregate() && to.is_aggregate() => self.same_leaves(from, to),
             // No cast could name it.
-            (Type::Struct(_), Type::Struct(id)) if self[id].is_unnamed => self.same_leaves(from, to),
+            (Type::Struct(_), Type::Struct(id)) if self[id].reflected_name.is_empty() => {
+                self.same_leaves(from, to)
+            }
             _ => None,
         }
     }

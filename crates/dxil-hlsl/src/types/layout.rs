@@ -116,7 +116,11 @@ impl Types {
     /// and arrays of them. Those count 2 bytes each, though a field starts at a multiple of 4.
     pub fn size_of(&self, ty: Type) -> u32 {
         match ty {
-            Type::Numeric(Numeric { scalar, shape: Shape::Scalar }) if scalar.is_min_precision() => 2,
+            Type::Numeric(Numeric { scalar, shape: Shape::Scalar })
+                if scalar.is_min_precision() =>
+            {
+                2
+            }
             _ if !self.contents(ty).has_number => 0,
             Type::Array(id) => self.size_of(self[id].element).saturating_mul(self[id].len),
             Type::Struct(id) => {
@@ -185,6 +189,9 @@ impl<'a> Packer<'a> {
 
     fn advance(&mut self, ty: Type, size: u32, overflows: bool) -> u32 {
         if size == 0 {
+            // Within a struct, even an array of resources or an empty struct starts a row.
+            let is_field = self.packing == Packing::Rows && self.min_precision_row.is_none();
+            self.end = round_up(self.end, if is_field && ty.is_aggregate() { ROW } else { 1 });
             return self.end;
         }
         let starts_row = self.packing == Packing::Rows

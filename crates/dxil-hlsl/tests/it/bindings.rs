@@ -2,16 +2,13 @@
 
 use dxil_testkit::dxc;
 
-/// Each resource's name, register and count.
+/// Each resource's name, id, register and count, in the order of reflection.
 fn table(container: &[u8]) -> Vec<String> {
     let listing = dxc::disassemble(container).unwrap();
     let rows = listing.lines().skip_while(|line| !line.contains("Resource Bindings:")).skip(4);
     let columns =
         rows.take_while(|&line| line != ";").map(|row| Vec::from_iter(row.split_whitespace()));
-    let mut table: Vec<_> =
-        columns.map(|row| format!("{} {:?}", row[1], &row[row.len() - 2..])).collect();
-    table.sort();
-    table
+    columns.map(|row| format!("{} {:?}", row[1], &row[row.len() - 3..])).collect()
 }
 
 fn check(declarations: &str, used: &[&str]) {
@@ -38,6 +35,27 @@ fn registers_left_to_choose() {
         declarations,
         &["pair.a", "pair.b", "first", "second", "fixed", "spaced", "inner::named"],
     );
+}
+
+#[dxil_testkit::test(Dxc, Dxv)]
+fn the_resources_of_one_variable_follow_their_uses() {
+    let declarations = "struct S { Texture2D a, b, t[3]; }; S s; float extra;";
+    check(declarations, &["s.t[2]", "s.b", "s.t[0]", "s.a"]);
+    check("cbuffer C { Texture2D u, t[3], v; float extra; }", &["t[1]", "u", "t[2]", "v"]);
+    let through_call = "Texture2D all() { return s.a; } Texture2D other() { return s.t[1]; }";
+    check(&format!("{declarations} {through_call}"), &["s.b", "all()", "other()"]);
+}
+
+#[dxil_testkit::test(Dxc, Dxv)]
+fn a_register_in_a_block_holds_only_after_buffers_that_are_used() {
+    check("float extra; cbuffer C { Texture2D t : register(t5); }", &["t"]);
+    check("cbuffer C { Texture2D t : register(t5); float extra; }", &["t"]);
+}
+
+#[dxil_testkit::test(Dxc, Dxv)]
+fn namesakes_stay_apart() {
+    let declarations = "namespace a { Texture2D t; } namespace b { Texture2D t; } float extra;";
+    check(declarations, &["b::t", "a::t"]);
 }
 
 #[dxil_testkit::test(Dxc, Dxv)]

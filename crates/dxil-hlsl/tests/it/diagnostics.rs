@@ -204,6 +204,7 @@ fn declarations() {
         T; v;
         int twice, twice;",
         expect![[r#"
+            warning: the initializer of a global without `static` is ignored [1: 4]
             error: `Loop` cannot contain itself [1: inner]
             error: this resource takes a `t` register [1: register(u0)]
             error: a `float3` cannot start at byte 8 [1: v]
@@ -345,7 +346,6 @@ fn a_subobject_is_refused_in_a_library_alone() {
     "#]],
     );
 }
-
 
 #[test]
 fn a_library_has_one_entry_of_a_name() {

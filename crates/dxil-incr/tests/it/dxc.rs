@@ -225,7 +225,7 @@ fn only_what_is_unsupported_goes_to_dxc() {
     run.fails(1, "mesh.hlsl -T ms_6_5 -E main went to DXC");
     dxc::validate(&project.read("out/mesh.dxil")).unwrap();
 
-    let mut command = project.command("-T cs_6_0 good.hlsl -flegacy-resource-reservation -Fh h");
+    let mut command = project.command("-T cs_6_0 good.hlsl -override-semdef X -Fh h");
     Run::of(command.env("DXIL_INCR_FALLBACK_DXC", Tool::Dxc.path())).fails(0, "went to DXC");
     assert!(project.text("h").contains("dxc"));
 }

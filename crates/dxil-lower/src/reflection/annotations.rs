@@ -1,9 +1,11 @@
-//! From the front end's layouts to struct types and their entries in `!dx.typeAnnotations`.
+//! From the members of buffers to struct types and their entries in `!dx.typeAnnotations`.
 
 use std::collections::BTreeSet;
+use std::sync::Arc;
 
 use dxil_ir::{Constant, Md, MdNode, NamedMetadata, Type};
 use dxil_spec::annotation as tag;
+use dxil_spec::reflection::{BitField, Member, MemberType, Shape, Struct};
 use dxil_spec::{Contents, ElementType, Resource};
 use rustc_hash::{FxHashMap, FxHashSet};
 
@@ -12,24 +14,20 @@ use super::Reads;
 /// Leaves room below [`Type::MAX_DEPTH`] for a member's dimensions and the resource's pointer.
 const MAX_DEPTH: u32 = Type::MAX_DEPTH / 2;
 
-const SCALAR: u32 = 0;
-const VECTOR: u32 = 1;
-const ROW_MAJOR: u32 = 2;
-const COLUMN_MAJOR: u32 = 3;
-
+#[derive(Default)]
 pub(super) struct Annotations {
     native_low_precision: bool,
-    /// By a struct's node in the layouts, which many members may share.
-    structs: FxHashMap<MdNode, Option<Type>>,
+    structs: FxHashMap<Arc<Struct>, Option<Type>>,
     annotated: FxHashSet<Type>,
+    /// The names of the types that stand for one buffer or one unnamed struct each.
+    names: FxHashSet<String>,
     /// Pairs of a struct and its annotation.
     operands: Vec<Md>,
 }
 
 impl Annotations {
     pub(super) fn new(native_low_precision: bool) -> Self {
-        let (structs, annotated) = Default::default();
-        Self { native_low_precision, structs, annotated, operands: Vec::new() }
+        Self { native_low_precision, ..Self::default() }
     }
 
     pub(super) fn finish(self) -> Option<NamedMetadata> {
@@ -41,12 +39,13 @@ impl Annotations {
     pub(super) fn buffer(
         &mut self,
         resource: &Resource,
-        members: &MdNode,
+        members: &[Member],
         reads: Option<&Reads>,
     ) -> Option<Type> {
         match resource.ty.contents {
             Contents::Constants { size } | Contents::Structured { stride: size, .. } => {
-                self.define(&resource.name, size, members, 0, reads)
+                let name = self.unique_name(&resource.name);
+                self.define(&name, size, members, reads)
             }
             _ => None,
         }
@@ -56,24 +55,21 @@ impl Annotations {
         &mut self,
         name: &str,
         size: u32,
-        members: &MdNode,
-        depth: u32,
+        members: &[Member],
         reads: Option<&Reads>,
     ) -> Option<Type> {
-        let offset = |member: &Md| member.as_node()?.operand(1)?.as_u32();
-        let starts: BTreeSet<u32> = members.operands().filter_map(|it| offset(&it)).collect();
-        let members = members.operands().map(|member| {
-            let (ty, mut tags) = self.member(member.as_node()?, depth)?;
+        let starts: BTreeSet<u32> = members.iter().map(|it| it.offset).collect();
+        let members = members.iter().map(|member| {
+            let (ty, mut tags) = self.member(member)?;
             if let Some(reads) = reads {
-                let start = offset(&member)?;
-                let end = starts.range(start..).nth(1).copied().unwrap_or(u32::MAX);
-                let is_used = reads.touch(start, end, ty.is_aggregate());
+                let end = starts.range(member.offset..).nth(1).copied().unwrap_or(u32::MAX);
+                let is_used = member.is_used && reads.touch(member.offset, end, ty.is_aggregate());
                 tags.extend([Md::i32(tag::IS_USED), Md::Value(Constant::bool(is_used))]);
             }
             Some((ty, Md::tuple(tags)))
         });
         let (fields, annotations): (Vec<_>, Vec<_>) = members.collect::<Option<_>>()?;
-        let ty = Some(Type::named_struct(name, &fields)).filter(|_| !fields.is_empty())?;
+        let ty = Type::named_struct(name, &fields);
         if self.annotated.insert(ty) {
             let annotation = Md::tuple([Md::i32(size)].into_iter().chain(annotations));
             self.operands.extend([Md::Value(Constant::undef(ty)), annotation]);
@@ -81,51 +77,45 @@ impl Annotations {
         Some(ty)
     }
 
-    fn member(&mut self, member: &MdNode, depth: u32) -> Option<(Type, Vec<Md>)> {
-        let [name @ Md::String(_), offset, Md::Node(dimensions), Md::Node(ty)] =
-            &member.operands().collect::<Vec<_>>()[..]
-        else {
-            return None;
+    /// Numbers namesakes as LLVM does.
+    fn unique_name(&mut self, name: &str) -> String {
+        let mut names =
+            [name.to_owned()].into_iter().chain((0u32..).map(|it| format!("{name}.{it}")));
+        names.find(|it| self.names.insert(it.clone())).expect("there is no end of them")
+    }
+
+    fn member(&mut self, member: &Member) -> Option<(Type, Vec<Md>)> {
+        let mut tags = named(&member.name, member.offset);
+        let element = match member.ty {
+            MemberType::Struct(ref it) => self.nested_struct(it)?,
+            MemberType::Numeric { element, rows, columns, shape } => {
+                tags.extend([tag::ELEMENT_TYPE, element as u32].map(Md::i32));
+                numeric(self.scalar(element), [rows, columns], shape, &mut tags)
+            }
         };
-        let mut tags = vec![Md::i32(tag::NAME), name.clone()];
-        tags.extend([tag::OFFSET, offset.as_u32()?].map(Md::i32));
-        let element = match ty.operand(0)?.as_str() {
-            Some(name) => self.nested_struct(name, ty, depth + 1)?,
-            None => self.numeric(ty, &mut tags)?,
-        };
-        let ty = dimensions.operands().rev().try_fold(element, |element, length| {
-            Some(Type::array(element, length.as_u32()?.into())).filter(|it| it.depth() <= MAX_DEPTH)
+        if !member.bit_fields.is_empty() {
+            let fields =
+                member.bit_fields.iter().map(|BitField { name, element, first_bit, width }| {
+                    let more = [tag::ELEMENT_TYPE, *element as u32, tag::BIT_WIDTH, *width];
+                    Md::tuple(named(name, *first_bit).into_iter().chain(more.map(Md::i32)))
+                });
+            tags.extend([Md::i32(tag::BIT_FIELDS), Md::tuple(fields)]);
+        }
+        let ty = member.lengths.iter().rev().try_fold(element, |element, &length| {
+            Some(Type::array(element, length.into())).filter(|it| it.depth() <= MAX_DEPTH)
         })?;
         Some((ty, tags))
     }
 
-    fn nested_struct(&mut self, name: &str, node: &MdNode, depth: u32) -> Option<Type> {
-        if let Some(&known) = self.structs.get(node) {
+    fn nested_struct(&mut self, described: &Arc<Struct>) -> Option<Type> {
+        if let Some(&known) = self.structs.get(described) {
             return known;
         }
-        let (size, members) = (node.operand(1)?.as_u32()?, node.operand(2)?);
-        let members = members.as_node().filter(|_| depth <= MAX_DEPTH)?;
+        let Struct { name, size, members } = &**described;
+        let name = if name.is_empty() { &self.unique_name("anon") } else { name };
         // Without the first prefix, reflection takes a `struct.BufferInfo` for a `Buffer`.
-        let ty = self.define(&format!("hostlayout.struct.{name}"), size, members, depth, None);
-        *self.structs.entry(node.clone()).or_insert(ty.filter(|it| it.depth() <= MAX_DEPTH))
-    }
-
-    /// The type as it lies in memory. `tags` gets what that doesn't say.
-    fn numeric(&self, node: &MdNode, tags: &mut Vec<Md>) -> Option<Type> {
-        let numbers: Vec<u32> = node.operands().map(|it| it.as_u32()).collect::<Option<_>>()?;
-        let [element, rows @ 1..=4, columns @ 1..=4, shape] = numbers[..] else { return None };
-        let scalar = self.scalar(ElementType::from_number(element)?);
-        tags.extend([tag::ELEMENT_TYPE, element].map(Md::i32));
-        let (orientation, vectors, lanes) = match shape {
-            SCALAR => return Some(scalar),
-            VECTOR => return Some(Type::vector(scalar, columns)),
-            ROW_MAJOR => (tag::ROW_MAJOR, rows, columns),
-            COLUMN_MAJOR => (tag::COLUMN_MAJOR, columns, rows),
-            _ => return None,
-        };
-        tags.extend([Md::i32(tag::MATRIX), Md::tuple([rows, columns, orientation].map(Md::i32))]);
-        let vector = Type::vector(scalar, lanes);
-        Some(if vectors == 1 { vector } else { Type::array(vector, vectors.into()) })
+        let ty = self.define(&format!("hostlayout.struct.{name}"), *size, members, None);
+        *self.structs.entry(described.clone()).or_insert(ty.filter(|it| it.depth() <= MAX_DEPTH))
     }
 
     fn scalar(&self, element: ElementType) -> Type {
@@ -139,4 +129,21 @@ impl Annotations {
             (_, false) => Type::I32,
         }
     }
+}
+
+fn named(name: &str, offset: u32) -> Vec<Md> {
+    vec![Md::i32(tag::NAME), Md::string(name), Md::i32(tag::OFFSET), Md::i32(offset)]
+}
+
+/// The type as it lies in memory. `tags` gets what that doesn't say.
+fn numeric(scalar: Type, [rows, columns]: [u32; 2], shape: Shape, tags: &mut Vec<Md>) -> Type {
+    let (orientation, vectors, lanes) = match shape {
+        Shape::Scalar => return scalar,
+        Shape::Vector => return Type::vector(scalar, columns),
+        Shape::RowMajor => (tag::ROW_MAJOR, rows, columns),
+        Shape::ColumnMajor => (tag::COLUMN_MAJOR, columns, rows),
+    };
+    tags.extend([Md::i32(tag::MATRIX), Md::tuple([rows, columns, orientation].map(Md::i32))]);
+    let vector = Type::vector(scalar, lanes);
+    if vectors == 1 { vector } else { Type::array(vector, vectors.into()) }
 }

@@ -94,7 +94,8 @@ impl Emitter<'_> {
             let lanes = self.convert_leaves(values, ty, run.ty);
             return self.store(&run.whole, run.ty, &lanes);
         }
-        for (offset, (leaf, &value)) in self.b.types.leaves(ty).into_iter().zip(values).enumerate() {
+        for (offset, (leaf, &value)) in self.b.types.leaves(ty).into_iter().zip(values).enumerate()
+        {
             let Reshaped { whole, ty, start } = run.clone().skip(Index::Known(1), offset);
             self.at_leaf(*whole, ty, &start, &mut |this, place, stored| {
                 let value = this.b.convert_leaf(value, leaf, stored);
@@ -109,7 +110,11 @@ impl Emitter<'_> {
 
     fn convert_leaves(&mut self, values: &[Value], from: Type, to: Type) -> Lanes {
         let types = self.b.types.leaves(from).into_iter().zip(self.b.types.leaves(to));
-        values.iter().zip(types).map(|(&it, (from, to))| self.b.convert_leaf(it, from, to)).collect()
+        values
+            .iter()
+            .zip(types)
+            .map(|(&it, (from, to))| self.b.convert_leaf(it, from, to))
+            .collect()
     }
 
     /// Calls `access` with the leaf at a position. Other threads may own its neighbours, so where

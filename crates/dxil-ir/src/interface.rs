@@ -1,0 +1,3 @@
+//! What a front end says of a module beside its code, and how that is written in IR text.
+
+pub mod resources;
