@@ -101,6 +101,7 @@ pub(crate) mod constant {
     pub(crate) const AGGREGATE: u32 = 7;
     pub(crate) const STRING: u32 = 8;
     pub(crate) const C_STRING: u32 = 9;
+    pub(crate) const BINARY: u32 = 10;
     pub(crate) const CAST: u32 = 11;
     pub(crate) const GEP: u32 = 12;
     pub(crate) const INBOUNDS_GEP: u32 = 20;

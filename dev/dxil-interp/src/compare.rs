@@ -8,7 +8,7 @@ use self::trial::{Outcome, Trial};
 use crate::machine::{Context, Launch};
 use crate::number::mix;
 use crate::program::Program;
-use crate::shader::{Entry, Shader};
+use crate::shader::{Entry, Range, Shader};
 use crate::world::{MadeUp, Recipe};
 
 #[derive(Clone, Copy)]
@@ -48,6 +48,8 @@ const LEAST_INPUTS: u64 = 6;
 /// Once every block has been entered, this many are enough.
 const ENOUGH_INPUTS: u64 = 40;
 const MOST_INPUTS: u64 = 400;
+/// A program gets the inputs and the steps once for each so many of its blocks.
+const BLOCKS_FOR_EFFORT: u64 = 100;
 
 impl Default for Options {
     fn default() -> Options {
@@ -72,10 +74,19 @@ fn compare_entries(
     options: Options,
     report: &mut Report,
 ) -> Result<()> {
-    let subject = Shader::read(subject)?;
+    let mut subject = Shader::read(subject)?;
     let controls: Vec<Shader> =
         controls.iter().map(|it| Shader::read(it)).collect::<Result<_>>()?;
-    let entries = &controls.first().context("there is no control")?.entries;
+    let Shader { entries, resources, .. } = controls.first().context("there is no control")?;
+    // Only the type of a resource's variable tells that a texel has 64-bit channels, and it needn't.
+    for own in &mut subject.resources {
+        let key = |it: &Range| (it.class, it.space, it.first_register);
+        let same = resources
+            .iter()
+            .filter(|it| key(it) == key(own) && (it.name == own.name || it.name.is_empty()));
+        let components = same.map(|it| it.properties.components).max();
+        own.properties.components = components.unwrap_or(own.properties.components);
+    }
     let mut context = Context::default();
     let mut silence = None;
     for entry in entries {
@@ -83,7 +94,10 @@ fn compare_entries(
         let verdict = match find(&subject, entry) {
             Some(own) => {
                 let mut subject = Program::new(&subject, own, &mut context.spaces)?;
-                options.fault.map(|seed| subject.plant_fault(seed));
+                if options.fault.is_some_and(|seed| !subject.plant_fault(seed)) {
+                    silence = Some(format!("there is nothing to plant a fault in, in {name}"));
+                    continue;
+                }
                 let versions = controls.iter().filter_map(|it| Some((it, find(it, entry)?)));
                 let controls =
                     versions.map(|(it, entry)| Program::new(it, entry, &mut context.spaces));
@@ -115,7 +129,7 @@ fn find<'a>(shader: &'a Shader, like: &Entry) -> Option<&'a Entry> {
     shader.entries.iter().find(|it| it.name == like.name && key(it) == key(like))
 }
 
-/// Tries new inputs, and changes those that entered a new block.
+/// Tries new inputs, and changes those that entered a new block, or the most.
 fn search(
     subject: &Program,
     controls: &[Program],
@@ -127,17 +141,19 @@ fn search(
     let mut fruitful: Vec<(Recipe, u64)> = Vec::new();
     let (mut spent, mut inputs, mut equal, mut excused) = (0, 0, 0, 0);
     let (mut step_limit, mut verdict) = (options.steps / 8, None);
-    for attempt in 0..MOST_INPUTS {
+    let effort = (subject.blocks.len() as u64 / BLOCKS_FOR_EFFORT).clamp(1, 10);
+    let mut deepest = 0;
+    for attempt in 0..MOST_INPUTS * effort {
         let is_enough = inputs >= ENOUGH_INPUTS && equal > 0 && entered.iter().all(|&it| it);
         let is_costly =
-            spent > options.steps * if inputs < LEAST_INPUTS || equal == 0 { 12 } else { 1 };
+            spent > options.steps * if inputs < LEAST_INPUTS || equal == 0 { 12 } else { effort };
         if is_enough || is_costly || verdict.is_some() {
             break;
         }
         let seed = mix([options.seed, attempt]);
         // The latest inputs have come furthest.
         let parent =
-            fruitful.iter().rev().nth((seed >> 8).trailing_zeros() as usize).or(fruitful.last());
+            fruitful.iter().rev().nth((seed >> 8) as usize % (1 << (seed % 7))).or(fruitful.last());
         let (recipe, place) = match parent {
             Some((recipe, place)) if attempt >= 3 && attempt % 3 != 0 => {
                 (recipe.changed(seed), *place)
@@ -159,7 +175,9 @@ fn search(
             continue;
         };
         let Outcome { steps, blocks, difference, .. } = outcome;
-        if blocks.iter().zip(&entered).any(|(&now, &before)| now && !before) {
+        let depth = blocks.iter().filter(|&&it| it).count();
+        if depth >= deepest || blocks.iter().zip(&entered).any(|(&now, &before)| now && !before) {
+            deepest = deepest.max(depth);
             fruitful.push((recipe, place));
         }
         entered.iter_mut().zip(blocks).for_each(|(ever, now)| *ever |= now);

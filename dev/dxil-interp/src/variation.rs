@@ -45,6 +45,8 @@ impl Variation {
         salt: 0,
     };
 
+    pub(crate) const OTHER_JUNK: Variation = Variation { junk: 1, ..Variation::NONE };
+
     /// Shows the results that depend on an operation which is not `precise`.
     pub fn fast_math_distorted(salt: u64) -> Variation {
         Variation { floats: Floats::Distorted(Rule::Fast), salt, ..Variation::NONE }

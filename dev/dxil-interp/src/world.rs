@@ -25,7 +25,9 @@ pub enum Hint {
     Unused,
     /// An index, a count or an enumerator.
     Count,
-    /// Two of those.
+    /// One that is tested for being this.
+    Tested(u32),
+    /// Two counts.
     Shorts,
     /// The upper word of a 64-bit one.
     Upper,

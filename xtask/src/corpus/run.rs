@@ -71,7 +71,7 @@ impl Runner {
         options.extend(is_precise.then(|| "--precise".into()));
         let mut containers = vec![ours, job.control.as_deref().unwrap_or_default()];
         let first = self.interpreter.compare(&containers, &options)?;
-        if first.verdict != Verdict::Differ {
+        if first.verdict != Verdict::Differ || self.plants {
             return Ok(first);
         }
         let compile = |build: &Build| build.compile(&job.file, &job.flags).ok();

@@ -97,6 +97,8 @@ fn build(
         (code::C_STRING, Some(element)) => {
             aggregate(ty, numbers(element, &[record.rest, &[0]].concat()))
         }
+        // LLVM 3.7 folds all arithmetic on numbers, but none on an undefined float.
+        (code::BINARY, _) if ty.scalar().is_float() => Ok(Constant::undef(ty)),
         (code::CAST, _) => {
             let [op, _source_type, source] = record.take()?;
             let op = *lookup(CastOp::ALL, op, "cast")?;

@@ -68,7 +68,7 @@ impl Trial<'_> {
                 traces.push(self.execute(control, Variation::NONE)?);
             }
             let unexplained = self.explain(suspects, &traces, &mut outcome.steps)?;
-            let first = unexplained.map(|place| self.describe(place, &traces));
+            let first = unexplained.map(|place| self.describe(place, &traces)).transpose()?;
             outcome.difference = first.or_else(|| self.lost_marks(&traces));
         }
         if self.checks_precise && outcome.difference.is_none() {
@@ -183,10 +183,17 @@ impl Trial<'_> {
         Ok(places.into_iter().min().map(|place| format!("it is not precise: {}", self.name(place))))
     }
 
-    fn describe(&self, place: Place, traces: &[Trace]) -> String {
+    fn describe(&mut self, place: Place, traces: &[Trace]) -> Result<String> {
         let word =
             |trace: &Trace| trace.words.get(&place).map_or("nothing".into(), Word::to_string);
-        format!("{} gets {}, not {}", self.name(place), word(&traces[0]), word(&traces[1]))
+        let other = self.execute(self.subject, Variation::OTHER_JUNK)?;
+        let note = if word(&other) == word(&traces[0]) { "" } else { " (which is undefined)" };
+        Ok(format!(
+            "{} gets {}{note}, not {}",
+            self.name(place),
+            word(&traces[0]),
+            word(&traces[1])
+        ))
     }
 
     fn name(&self, Place { thread, events, location }: Place) -> String {

@@ -1,6 +1,6 @@
 //! What a function's use of a value says about the inputs that would make sense to it.
 
-use dxil_ir::{BinOp, Body, CastOp, Op as IrOp, Value};
+use dxil_ir::{BinOp, Body, CastOp, IntPredicate, Op as IrOp, Value};
 use dxil_spec::Op;
 
 use super::calls::dx_op;
@@ -50,6 +50,9 @@ impl<'a> Hints<'a> {
             match (data.op, dx_op(self.body, user)) {
                 (IrOp::Cast(CastOp::Bitcast), _) => {
                     layout::scalar(data.ty.scalar()).map_or(Hint::Count, Hint::of)
+                }
+                (IrOp::ICmp(IntPredicate::Eq | IntPredicate::Ne), _) => {
+                    self.body.as_u32(data.args[1]).map_or(Hint::Count, Hint::Tested)
                 }
                 (_, Some(Op::MakeDouble)) => Hint::Float,
                 (_, Some(Op::LegacyF16ToF32)) => Hint::Halves,

@@ -77,7 +77,8 @@ impl<'a> MadeUp<'a> {
         };
         let float = |ty: Scalar, draw| ty.encode(self.float(style, draw) * jitter);
         match hint {
-            Hint::Unused | Hint::Count => self.count(style, draw),
+            Hint::Tested(value) if (draw >> 16).is_multiple_of(3) => value,
+            Hint::Unused | Hint::Count | Hint::Tested(_) => self.count(style, draw),
             Hint::Shorts => self.count(style, draw) & 0xffff | self.count(style, mix([draw])) << 16,
             Hint::Upper if style >> 8 & 3 == 0 => draw as u32,
             Hint::Upper => 0,

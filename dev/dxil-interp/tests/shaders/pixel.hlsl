@@ -21,5 +21,6 @@ float4 main(float2 uv : UV, half tint : TINT, out float depth : SV_Depth) : SV_T
   }
   clip(colour.a - 0.1);
   depth = ddx_fine(uv.y) + early.r + image.GatherRed(smooth, uv).z + (uv.y > 0.9 ? unset : 0);
-  return colour * tint;
+  float never_set;
+  return float4(colour.rgb * tint, never_set * 2 + 1);
 }
