@@ -154,7 +154,7 @@ fn pixel() {
     );
 }
 
-#[dxil_testkit::test(Dxc)]
+#[dxil_testkit::test(Dxc19)]
 fn long_signatures_order_equal_rows_as_dxc_does() {
     let mut random = fastrand::Rng::with_seed(5);
     for count in (14..32).chain([40, 48, 56]) {
@@ -172,7 +172,7 @@ fn long_signatures_order_equal_rows_as_dxc_does() {
             Signatures { inputs: packed(At::PixelIn, &elements), ..Signatures::default() };
         let ours =
             write::input_signature(&shader(ShaderModel::V6_0, StageProperties::Pixel, signatures));
-        assert_same_part(&dxc::compile(&source, &["-T", "ps_6_0"]).unwrap(), &ours);
+        assert_same_part(&dxc::Release::V1_9.compile(&source, &["-T", "ps_6_0"]).unwrap(), &ours);
     }
 }
 
