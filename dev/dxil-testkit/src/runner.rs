@@ -21,9 +21,22 @@ pub enum RunError {
     TimedOut,
 }
 
+/// Each shader runs once, so optimising its machine code only costs time.
+static QUICK: Pool = Pool::new(|| {
+    let mut command = command();
+    command.env("GALLIVM_PERF", "nopt");
+    command
+});
+
 /// Runs a job on lavapipe. Waves have 8 lanes. Needs [`Tool::Runner`].
 pub fn run(job: &Job) -> Result<Outcome, RunError> {
-    match last_reply(job)? {
+    static OPTIMISING: Pool = Pool::new(command);
+    let reply = match last_reply(&QUICK, job) {
+        // Without its optimiser, LLVM cannot select instructions for some 64-bit shifts.
+        Err(RunError::Driver(_)) => last_reply(&OPTIMISING, job),
+        reply => reply,
+    };
+    match reply? {
         Reply::Done(outcome) => Ok(outcome),
         _ => Err(RunError::Driver("the job has nothing to run".into())),
     }
@@ -33,16 +46,15 @@ pub fn run(job: &Job) -> Result<Outcome, RunError> {
 pub fn translate(container: &[u8]) -> Result<Vec<String>, RunError> {
     let job =
         Job { shaders: vec![container.to_vec()], work: Work::Translate, bindings: Vec::new() };
-    match last_reply(&job)? {
+    match last_reply(&QUICK, &job)? {
         Reply::Translated(warnings) => Ok(warnings),
         _ => Err(RunError::Convert("the runner gave no translation".into())),
     }
 }
 
-fn last_reply(job: &Job) -> Result<Reply, RunError> {
-    static SERVERS: Pool = Pool::new(command);
+fn last_reply(servers: &Pool, job: &Job) -> Result<Reply, RunError> {
     let server =
-        SERVERS.ask(&job.serialize_bin()).map_err(|it| RunError::Driver(it.to_string()))?;
+        servers.ask(&job.serialize_bin()).map_err(|it| RunError::Driver(it.to_string()))?;
     let mut blame: fn(String) -> RunError = RunError::Convert;
     loop {
         let decode = |bytes: Vec<u8>| {
@@ -51,7 +63,7 @@ fn last_reply(job: &Job) -> Result<Reply, RunError> {
         match server.reply().map(decode) {
             Ok(Reply::Converted) => blame = RunError::Driver,
             Ok(reply @ (Reply::Done(_) | Reply::Translated(_))) => {
-                SERVERS.keep(server);
+                servers.keep(server);
                 return Ok(reply);
             }
             Ok(Reply::Failed(reason)) => return Err(blame(format!("{reason}\n{}", server.stop()))),
@@ -87,9 +99,7 @@ fn command() -> Command {
         // The wave size is a 32nd of this.
         .env("LP_NATIVE_VECTOR_WIDTH", "256")
         .env("LP_NUM_THREADS", "1")
-        .env("MESA_SHADER_CACHE_DISABLE", "true")
-        // Each shader runs once, so optimising its machine code only costs time.
-        .env("GALLIVM_PERF", "nopt");
+        .env("MESA_SHADER_CACHE_DISABLE", "true");
     command
 }
 
