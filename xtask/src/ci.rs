@@ -12,8 +12,8 @@ pub const TEST_USAGE: &str = "[ARGUMENTS OF cargo test]
     Installs the tools that are missing, then runs every test, skipping none.";
 
 pub const USAGE: &str = "
-    Checks formatting, lints and packaging, does what `cross` and `test` do, then compares the pipelines
-    with DXC's in the interpreter, and runs 200 random HLSL programs and 200 random IR functions.";
+    Checks formatting, lints and packaging, and does what `cross` and `test` do. Then compares the
+    pipelines with DXC's in the interpreter, and runs a short campaign of each generator.";
 
 const LINT: [&str; 4] = ["--all-targets", "--", "-D", "warnings"];
 
@@ -40,6 +40,7 @@ pub fn run(args: Arguments) -> Result<()> {
     let options = ["--run", "--steps", "1000000"].map(Into::into);
     corpus::run(Arguments::from_vec([&[shaders], &options[..]].concat()))?;
     fuzz::flow(Arguments::from_vec(Vec::new()))?;
+    fuzz::flow(Arguments::from_vec(vec!["--waves".into()]))?;
     fuzz::hlsl(Arguments::from_vec(Vec::new()))?;
     fuzz::ir(Arguments::from_vec(vec!["--count".into(), "200".into()]))
 }

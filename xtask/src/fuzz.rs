@@ -7,18 +7,21 @@ use pico_args::Arguments;
 
 use crate::{compiler, execute};
 
-pub const FLOW_USAGE: &str = "[--programs N] [--first SEED] [--dxc] [--compiler PATH]
-    Runs N random programs (100) that are rich in loops, switches and early exits, at -O3 and -Od.
-    One that is wrong, or that dxil-spirv warns of, is left in target/fuzz as a test case.
-    --dxc also counts those that run right when DXC compiles them.";
+pub const FLOW_USAGE: &str = "[--programs N] [--first SEED] [--waves] [--reduce] [--dxc] \
+    [--no-driver] [--compiler PATH]
+    Runs N random programs (100) that are rich in loops, switches and early exits, at -O3 and -Od,
+    in the interpreter and on lavapipe. --waves puts wave operations in them. One that is wrong, or
+    that dxil-spirv warns of, is left in target/fuzz as a test case, cut down with --reduce.
+    --dxc also counts those that run right when DXC compiles them. --no-driver leaves lavapipe out.";
 
-pub const HLSL_USAGE: &str = "[--programs N] [--first SEED] [--reduce] [--compiler PATH]
+pub const HLSL_USAGE: &str =
+    "[--programs N] [--first SEED] [--reduce] [--no-driver] [--compiler PATH]
     Runs N random HLSL programs (100) as we and DXC compile them, and compares the buffers.
     Those that differ are left in target/fuzz, cut down to a few lines with --reduce.";
 
-pub const IR_USAGE: &str = "[--seed FIRST] [--count N] [--compiler PATH] [--host | --passes] \
-    [--print STATEMENTS [--steps N]]
-    Generates N functions (20000), runs each with lli and, compiled and validated, on lavapipe,
+pub const IR_USAGE: &str = "[--seed FIRST] [--count N] [--no-driver] [--compiler PATH] \
+    [--host | --passes] [--print STATEMENTS [--steps N]]
+    Generates N functions (20000), runs each with lli and as we compile it,
     and compares. A wrong one's shortest wrong start is left in target/fuzz, and the pass at fault
     is named. --host checks only the passes from IR to IR, with lli alone. --passes prints the
     share of the functions that each pass changes. --print shows function FIRST as a shader, or

@@ -21,7 +21,7 @@ pub enum Failure {
 pub enum Step {
     Compile,
     Validate,
-    /// dxil-spirv or lavapipe gave up.
+    /// It is right in the interpreter, but not after dxil-spirv on lavapipe.
     Execute,
     Result,
 }
@@ -93,6 +93,11 @@ impl Step {
 }
 
 impl Failure {
+    pub fn cause(&self) -> &str {
+        let (Failure::Wrong(_, text) | Failure::Undecided(text)) = self;
+        text
+    }
+
     pub fn step(&self) -> Option<Step> {
         match *self {
             Failure::Wrong(step, _) => Some(step),
@@ -103,8 +108,7 @@ impl Failure {
 
 impl std::fmt::Display for Failure {
     fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
-        let (Failure::Wrong(_, text) | Failure::Undecided(text)) = self;
-        let lines: Vec<_> = text.lines().filter(|line| !line.trim().is_empty()).collect();
+        let lines: Vec<_> = self.cause().lines().filter(|line| !line.trim().is_empty()).collect();
         let first = lines.iter().position(|line| line.contains("error")).unwrap_or(0);
         let line: String = lines.get(first).unwrap_or(&"").chars().take(300).collect();
         match self.step() {

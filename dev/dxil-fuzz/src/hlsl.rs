@@ -1,17 +1,23 @@
 //! Random HLSL programs whose results are well defined, against DXC.
 
 mod expr;
+mod functions;
 mod layout;
+mod narrow;
+mod precise;
 mod program;
 mod shader;
+mod structs;
 mod types;
 
 use anyhow::Result;
+use dxil_interp::Variation;
+use dxil_testkit::dxc::Release;
 use dxil_testkit::memo;
 use pico_args::Arguments;
 
 use self::shader::{PROGRAMS_PER_SHADER, Shader};
-use crate::campaign::{self, Campaign, Failure, Seeds};
+use crate::campaign::{self, Campaign, Failure, Seeds, Step};
 use crate::subject::{self, Subject};
 
 struct Programs<'a> {
@@ -25,6 +31,41 @@ pub fn run(mut args: Arguments, subject: &Subject) -> Result<()> {
     let programs = Programs { subject, reduces: args.contains("--reduce") };
     crate::no_more(args)?;
     campaign::run(&programs, first..first + count)
+}
+
+/// What one of DXC's builds makes of a shader.
+struct Control {
+    container: Vec<u8>,
+    /// Nothing for a word that should be `precise`, and that DXC computes with fast math.
+    words: Vec<Option<u32>>,
+}
+
+impl Control {
+    fn new(shader: &Shader, release: Release, level: &str) -> Result<Control, Failure> {
+        let flags = [shader.flags.as_slice(), &[level.into()]].concat();
+        let no_reference = |why: String| Failure::Undecided(format!("DXC: {why}"));
+        let container =
+            memo::dxc_release(release, &shader.source, &flags).map_err(|it| no_reference(it.0))?;
+        let run = |variation| {
+            subject::interpret(&shader.job(&container), variation)
+                .map_err(|it| no_reference(it.to_string()))
+        };
+        let mut words = Vec::from_iter(run(Variation::NONE)?.into_iter().map(Some));
+        if let Some(precise) = shader.precise_words() {
+            for salt in 0..3 {
+                let distorted = run(Variation::fast_math_distorted(salt))?;
+                precise
+                    .clone()
+                    .for_each(|at| words[at] = words[at].filter(|&it| it == distorted[at]));
+            }
+        }
+        Ok(Control { container, words })
+    }
+
+    fn compare(&self, actual: &[u32]) -> Result<(), Failure> {
+        let expected = self.words.iter().zip(actual).map(|(word, &actual)| word.unwrap_or(actual));
+        subject::compare(actual, &Vec::from_iter(expected))
+    }
 }
 
 impl Campaign for Programs<'_> {
@@ -46,13 +87,32 @@ impl Campaign for Programs<'_> {
 
 impl Programs<'_> {
     fn compare(&self, shader: &Shader) -> Result<(), Failure> {
-        let no_reference = |why: String| Failure::Undecided(format!("DXC: {why}"));
-        let control = memo::dxc(&shader.source, &shader.flags).map_err(|it| no_reference(it.0))?;
+        // Where DXC 1.8 crashes, 1.9 may not. It has faults of its own, so it judges no neighbours.
+        let is_alone = shader.seeds.clone().count() == 1;
+        let control = match Control::new(shader, Release::V1_8, "-O3") {
+            Err(first) if is_alone => Control::new(shader, Release::V1_9, "-O3").or(Err(first))?,
+            control => control?,
+        };
         let flags = [shader.flags.as_slice(), &[shader.our_level.into()]].concat();
-        let ours = self.subject.compile("program.hlsl", &shader.source, &flags)?;
-        let job = shader.job(&control);
-        let outcome = memo::run(&job).map_err(|it| no_reference(it.to_string()))?;
-        subject::check_on_driver(&shader.job(&ours), &subject::written(&job, &outcome))
+        let job = shader.job(&self.subject.compile("program.hlsl", &shader.source, &flags)?);
+        let actual = subject::interpret(&job, Variation::NONE)?;
+        if let Some(words) = shader.precise_words() {
+            let distorted = subject::interpret(&job, Variation::fast_math_distorted(0))?;
+            if let Some(word) = words.into_iter().find(|&at| distorted[at] != actual[at]) {
+                return Err(Step::Result.blame()(format!("word {word} is not precise")));
+            }
+        }
+        if let Err(failure) = control.compare(&actual) {
+            let others = [(Release::V1_9, "-O3"), (Release::V1_8, "-Od"), (Release::V1_9, "-Od")];
+            let agrees = |&(release, level): &_| {
+                Control::new(shader, release, level).is_ok_and(|it| it.compare(&actual).is_ok())
+            };
+            let other = others.into_iter().find(agrees).ok_or(failure)?;
+            return Err(Failure::Undecided(format!(
+                "DXC's builds differ, and ours is as {other:?}"
+            )));
+        }
+        self.subject.check_on_driver(&job, &actual, || Some(control.container))
     }
 
     /// Drops indented lines, in ever shorter runs, while the shader fails at the same step.

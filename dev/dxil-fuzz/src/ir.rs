@@ -8,6 +8,7 @@ mod passes;
 use std::collections::BTreeMap;
 
 use anyhow::{Result, bail};
+use dxil_interp::Variation;
 use pico_args::Arguments;
 use rayon::prelude::*;
 
@@ -68,13 +69,16 @@ impl Campaign for Functions<'_> {
 
 impl Functions<'_> {
     fn compare(&self, batch: &Batch) -> Result<(), Failure> {
-        let expected = || host::run(batch, &batch.functions());
         if self.on_host {
-            return trace(batch)?.check(batch, usize::MAX, &expected()?);
+            let actual = host::run(batch, &trace(batch)?.host_text(usize::MAX))?;
+            return host::check(batch, &batch.functions(), &actual);
         }
         let flags = Vec::from_iter((!batch.optimize).then(|| "-O0".into()));
         let container = self.subject.compile("batch.ll", &batch.shader(), &flags)?;
-        subject::check_on_driver(&batch.job(&container), &expected()?)
+        let job = batch.job(&container);
+        let actual = subject::interpret(&job, Variation::NONE)?;
+        host::check(batch, &batch.functions(), &actual)?;
+        self.subject.check_on_driver(&job, &actual, || None)
     }
 }
 

@@ -21,7 +21,7 @@ fn main() -> Result<()> {
     let compiler = Compiler::at(args.free_from_str()?);
     let folder: PathBuf = args.free_from_str()?;
     std::fs::create_dir_all(&folder)?;
-    let subject = Subject { compiler, folder };
+    let subject = Subject { compiler, folder, uses_driver: !args.contains("--no-driver") };
     match &*language {
         "flow" => flow::run(args, &subject),
         "hlsl" => hlsl::run(args, &subject),

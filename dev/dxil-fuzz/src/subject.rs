@@ -3,6 +3,7 @@
 use std::fs;
 use std::path::PathBuf;
 
+use dxil_interp::Variation;
 use dxil_testkit::job::{Class, Job, Outcome, words};
 use dxil_testkit::{Compiler, memo};
 
@@ -12,6 +13,8 @@ pub struct Subject {
     pub compiler: Compiler,
     /// For the shaders that fail.
     pub folder: PathBuf,
+    /// Whether shaders run on lavapipe too, which takes most of a campaign's time.
+    pub uses_driver: bool,
 }
 
 impl Subject {
@@ -26,6 +29,27 @@ impl Subject {
         Ok(container)
     }
 
+    /// Runs a job on lavapipe. A failure there is ours, unless DXC's container shares it.
+    pub fn check_on_driver(
+        &self,
+        job: &Job,
+        expected: &[u32],
+        control: impl FnOnce() -> Option<Vec<u8>>,
+    ) -> Result<(), Failure> {
+        let check = |job: &Job| {
+            let outcome = memo::run(job).map_err(Step::Execute.blame())?;
+            compare(&written(job, &outcome), expected)
+                .map_err(|it| Step::Execute.blame()(format!("lavapipe: {}", it.cause())))
+        };
+        let Some(Err(failure)) = self.uses_driver.then(|| check(job)) else { return Ok(()) };
+        match control().map(|it| check(&Job { shaders: vec![it], ..job.clone() })) {
+            Some(Err(_)) => {
+                Err(Failure::Undecided(format!("DXC's fails too: {}", failure.cause())))
+            }
+            _ => Err(failure),
+        }
+    }
+
     /// Leaves a shader for the user, and gives its path.
     pub fn keep(&self, name: &str, source: &str) -> String {
         let path = self.folder.join(name);
@@ -34,13 +58,12 @@ impl Subject {
     }
 }
 
-/// Runs a job on lavapipe, and compares all that it can write with `expected`.
-pub fn check_on_driver(job: &Job, expected: &[u32]) -> Result<(), Failure> {
-    compare(&written(job, &memo::run(job).map_err(Step::Execute.blame())?), expected)
+/// The words of every UAV, after the interpreter has run the job.
+pub fn interpret(job: &Job, variation: Variation) -> Result<Vec<u32>, Failure> {
+    Ok(written(job, &dxil_interp::dispatch(job, variation).map_err(Step::Result.blame())?))
 }
 
-/// The words of every UAV.
-pub fn written(job: &Job, outcome: &Outcome) -> Vec<u32> {
+fn written(job: &Job, outcome: &Outcome) -> Vec<u32> {
     let uavs = job.bindings.iter().zip(&outcome.bindings).filter(|it| it.0.class == Class::Uav);
     uavs.flat_map(|(_, contents)| words(&contents.bytes)).collect()
 }

@@ -35,8 +35,15 @@ pub fn reflect(container: &[u8]) -> Result<String> {
 
 /// `source` includes no file.
 pub fn dxc(source: &str, flags: &[String]) -> Result<Vec<u8>> {
-    let key = [source.as_bytes(), &flags.join("\0").into_bytes(), b"compile"];
-    memo(DXC, &key, || dxc::compile(source, flags))
+    dxc_release(Release::for_flags(flags), source, flags)
+}
+
+/// `source` includes no file.
+pub fn dxc_release(release: Release, source: &str, flags: &[String]) -> Result<Vec<u8>> {
+    let options = format!("{release:?} {flags:?}");
+    memo(DXC, &[source.as_bytes(), options.as_bytes(), b"compile"], || {
+        release.compile(source, flags)
+    })
 }
 
 /// `preprocessed` stands for the file and all that it includes.

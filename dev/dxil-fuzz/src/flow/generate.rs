@@ -3,7 +3,7 @@
 use fastrand::Rng;
 
 use super::syntax::Expr::{self, Number, Variable};
-use super::syntax::{COUNTERS, FLAG, Form, ONE, Program, Stmt, VARIABLES};
+use super::syntax::{COUNTERS, FLAG, Form, ONE, Program, Stmt, VARIABLES, Wave};
 
 #[derive(Clone, Copy)]
 enum Kind {
@@ -34,10 +34,12 @@ struct Generator {
     /// How many more compound statements the function may have.
     fuel: u32,
     callees: usize,
+    /// The chance that a value comes from other lanes.
+    waves: f32,
 }
 
 impl Program {
-    pub fn random(seed: u64) -> Program {
+    pub fn random(seed: u64, has_waves: bool) -> Program {
         use Kind::*;
         let mut rng = Rng::with_seed(seed);
         let most = [(Assign, 5), (Trace, 3), (Call, 2), (Exit, 5), (If, 6), (Switch, 4), (Loop, 6)];
@@ -45,7 +47,8 @@ impl Program {
         most.into_iter().for_each(|(kind, most)| mix.extend(vec![kind; rng.usize(..=most)]));
         let (input, jumps) = ([(); _].map(|()| rng.u16(..).into()), rng.f32() * 0.6);
         let count = rng.usize(1..=3);
-        let mut generator = Generator { rng, mix, jumps, fuel: 0, callees: 0 };
+        let waves = if has_waves { 0.05 + rng.f32() * 0.5 } else { 0.0 };
+        let mut generator = Generator { rng, mix, jumps, fuel: 0, callees: 0, waves };
         Program { input, functions: (0..count).map(|index| generator.function(index)).collect() }
     }
 }
@@ -76,7 +79,20 @@ impl Generator {
         Expr::Input(Box::new(self.variable().with("+", self.number(0..16))))
     }
 
+    fn wants_wave(&mut self) -> bool {
+        self.waves > 0.0 && self.rng.f32() < self.waves
+    }
+
+    fn wave(&mut self) -> Expr {
+        use Wave::*;
+        let op = self.pick(&[Lanes, Lanes, IsFirst, First, Sum, PrefixSum, Max, Count]);
+        Expr::Wave(op, Box::new(self.variable()))
+    }
+
     fn value(&mut self) -> Expr {
+        if self.wants_wave() {
+            return self.variable().with("+", self.wave());
+        }
         match self.rng.u8(..7) {
             0 => self.number(0..3),
             1 | 2 => self.variable().with("*", self.number(3..12)).with("+", self.variable()),
@@ -92,6 +108,7 @@ impl Generator {
     fn condition(&mut self) -> Expr {
         let tested = match self.rng.u8(..20) {
             0..3 => return self.condition().with(self.pick(&["&&", "||"]), self.condition()),
+            _ if self.wants_wave() && self.rng.bool() => self.wave().with("&", Number(3)),
             3 => Variable(ONE),
             4 | 5 => Variable(FLAG),
             6 => Variable(COUNTERS),
@@ -123,6 +140,7 @@ impl Generator {
     /// `if (condition) { ...; jump; }`
     fn exit(&mut self, condition: Expr, jump: Stmt) -> Stmt {
         let mut then = Vec::from_iter((self.rng.u8(..3) == 0).then(|| self.stmt(Nest::default())));
+        then.extend(self.wants_wave().then(|| Stmt::Trace(self.wave())));
         then.push(jump);
         Stmt::If { hint: "", condition, then, otherwise: Vec::new() }
     }
@@ -133,6 +151,7 @@ impl Generator {
         let has_room = nest.room > 0 && self.fuel > 0;
         self.fuel -= u32::from(has_room && matches!(kind, Kind::If | Kind::Switch | Kind::Loop));
         match kind {
+            Kind::Trace if self.wants_wave() => Stmt::Trace(self.wave()),
             Kind::Trace => Stmt::Trace(self.variable()),
             Kind::Call => Stmt::Assign(self.rng.usize(..3), self.call()),
             Kind::Exit if nest.can_break || has_room && self.rng.bool() => {
@@ -157,17 +176,33 @@ impl Generator {
         self.rng.shuffle(&mut labels);
         let mut cases = Vec::new();
         for _ in 0..self.rng.u8(1..5) {
-            let own = labels.split_off(labels.len().saturating_sub(self.pick(&[1, 1, 2])));
+            // Whether lanes that come to a case by different labels are together is not specified.
+            let is_apart = self.waves > 0.0;
+            let count = if is_apart { 1 } else { self.pick(&[1, 1, 2]) };
+            let own = labels.split_off(labels.len().saturating_sub(count));
             let mut body = self.arm(nest);
-            body.extend((self.rng.u8(..5) > 0).then_some(Stmt::Break));
+            body.extend((is_apart || self.rng.u8(..5) > 0).then_some(Stmt::Break));
             cases.extend((!own.is_empty()).then_some((own, body)));
         }
         Stmt::Switch(self.value().with("&", Number(self.pick(&[3, 7]))), cases)
     }
 
+    /// The loop in which the lanes that agree with the first do their work, and leave.
+    fn take_turns(&mut self, counter: usize) -> Stmt {
+        let key = Variable(self.rng.usize(..3)).with("&", Number(3));
+        let condition = Expr::Wave(Wave::First, Box::new(key.clone())).with("==", key);
+        let jump = if self.rng.bool() { Stmt::Break } else { Stmt::Return(self.value()) };
+        let then = vec![self.stmt(Nest::default()), Stmt::Trace(self.wave()), jump];
+        let body = vec![Stmt::If { hint: "", condition, then, otherwise: Vec::new() }];
+        Stmt::Loop { hint: "", form: Form::For, counter, condition: Number(1), body }
+    }
+
     fn repeat(&mut self, outer: Nest) -> Stmt {
         let (counter, nest) =
             (COUNTERS + outer.loops, Nest { loops: outer.loops + 1, can_break: true, ..outer });
+        if self.wants_wave() && self.rng.bool() {
+            return self.take_turns(counter);
+        }
         let is_counted = self.rng.u8(..3) == 0;
         let bound = if is_counted { self.number(1..4) } else { self.input().with("&", Number(3)) };
         let mut condition = Variable(counter).with("<", bound.clone());

@@ -12,6 +12,7 @@ pub const ONE: usize = 3;
 pub const FLAG: usize = 4;
 pub const COUNTERS: usize = 5;
 
+#[derive(Clone)]
 pub struct Program {
     pub input: [u32; INPUT_WORDS],
     /// Each calls only those before it, and the entry calls the last.
@@ -26,8 +27,23 @@ pub enum Expr {
     Input(Box<Expr>),
     Binary(&'static str, Box<[Expr; 2]>),
     Call(usize),
+    Wave(Wave, Box<Expr>),
 }
 
+#[derive(Clone, Copy)]
+pub enum Wave {
+    /// The active lanes, as bits. Like `IsFirst`, it ignores its operand.
+    Lanes,
+    IsFirst,
+    First,
+    Sum,
+    PrefixSum,
+    Max,
+    /// Of the odd operands.
+    Count,
+}
+
+#[derive(Clone)]
 pub enum Stmt {
     Assign(usize, Expr),
     /// Mixes a value into the thread's trace, in memory.
@@ -91,6 +107,15 @@ impl Display for Expr {
             Expr::Input(index) => write!(f, "In[{index} % {INPUT_WORDS}]"),
             Expr::Binary(op, operands) => write!(f, "({} {op} {})", operands[0], operands[1]),
             Expr::Call(function) => write!(f, "f{function}(b, c, a, one)"),
+            Expr::Wave(op, operand) => match op {
+                Wave::Lanes => f.write_str("WaveActiveBallot(true).x"),
+                Wave::IsFirst => f.write_str("uint(WaveIsFirstLane())"),
+                Wave::First => write!(f, "WaveReadLaneFirst({operand})"),
+                Wave::Sum => write!(f, "WaveActiveSum({operand})"),
+                Wave::PrefixSum => write!(f, "WavePrefixSum({operand})"),
+                Wave::Max => write!(f, "WaveActiveMax({operand})"),
+                Wave::Count => write!(f, "WaveActiveCountBits({operand} & 1)"),
+            },
         }
     }
 }

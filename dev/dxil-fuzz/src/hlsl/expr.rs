@@ -331,6 +331,9 @@ impl Generator {
             }
             (false, _) => return self.constructed(shape, depth),
         };
+        if source == Shape::Scalar && self.in_template {
+            return self.constructed(shape, depth);
+        }
         let (lanes, it) = (self.swizzle(source, shape.lanes(), true), self.expr(source, depth));
         Expr { text: text(&it.text, &lanes), ty: it.ty.scalar.of(shape), ..it }
     }

@@ -5,7 +5,8 @@ use std::rc::Rc;
 
 use fastrand::Rng;
 
-use super::types::{Dialect, FLOAT, Numeric, Scalar, Shape, Struct, Type, pick};
+use super::narrow::bit_field;
+use super::types::{Dialect, Numeric, Scalar, Shape, Struct, Type, pick};
 
 pub fn generate(mut rng: Rng, dialect: Dialect, register: u32) -> String {
     let rng = &mut rng;
@@ -49,11 +50,15 @@ pub fn generate(mut rng: Rng, dialect: Dialect, register: u32) -> String {
     } else {
         _ = writeln!(text, "  Outer copy = {value};");
     }
-    // A true `bool` that is merely copied may keep its bits, or become 1.
-    for (part, _) in outer.parts("copy").iter().filter(|part| part.1.scalar == Scalar::Bool) {
+    // A true `bool` that is merely copied may keep its bits, or become 1. How many bits of a
+    // `min16float` survive is the driver's choice.
+    let is_loose =
+        |part: &(String, Numeric)| matches!(part.1.scalar, Scalar::Bool | Scalar::Min16Float);
+    for (part, _) in outer.parts("copy").iter().filter(|part| is_loose(part)) {
         _ = writeln!(text, "  {part} = true;");
     }
-    _ = writeln!(text, "  if (thread == 0) {store};");
+    _ = writeln!(text, "  if (thread == 0) {store};\n  put(sizeof(Outer));");
+    parts.retain(|part| part.1.scalar != Scalar::Min16Float);
     // Elsewhere it misreads single elements of a 16-bit matrix, though not the whole.
     parts.retain(|&(_, Numeric { scalar, shape })| {
         is_cbuffer || scalar.width() != 16 || !matches!(shape, Shape::Matrix(..))
@@ -77,11 +82,7 @@ fn numeric(rng: &mut Rng, dialect: Dialect) -> Numeric {
         1..4 => Shape::Scalar,
         _ => Shape::Vector(rng.usize(2..=4)),
     };
-    match (dialect.scalar(rng), shape) {
-        // How many bits of a `min16float` survive is the driver's choice.
-        (Scalar::Min16Float, _) => FLOAT.of(shape),
-        (scalar, _) => scalar.of(shape),
-    }
+    dialect.scalar(rng).of(shape)
 }
 
 fn record(
@@ -92,7 +93,16 @@ fn record(
     text: &mut String,
 ) -> Type {
     _ = writeln!(text, "struct {name} {{");
+    let mut was_bits = false;
     let field = |index: usize| {
+        let name = format!("m{index}");
+        if dialect.is_2021 && rng.u8(..if was_bits { 2 } else { 8 }) == 0 {
+            let (scalar, width) = bit_field(rng, dialect);
+            _ = writeln!(text, "  {scalar} {name} : {width};");
+            was_bits = true;
+            return (name, Type::Numeric(scalar.of(Shape::Scalar)));
+        }
+        was_bits = false;
         let ty = match inner {
             Some(inner) if rng.u8(..4) == 0 => inner.clone(),
             _ => Type::Numeric(numeric(rng, dialect)),
@@ -102,12 +112,16 @@ fn record(
         } else {
             ty
         };
-        _ = writeln!(text, "  {}{};", ty.orientation(rng), ty.declare(&format!("m{index}")));
-        (format!("m{index}"), ty)
+        let declaration = format!("{}{};", ty.orientation(rng), ty.declare(&name));
+        _ = match rng.u8(..8) {
+            0 => writeln!(text, "  struct {{ {declaration} }};"),
+            _ => writeln!(text, "  {declaration}"),
+        };
+        (name, ty)
     };
     let fields = (0..if inner.is_some() { 4 } else { 2 }).map(field).collect();
     text.push_str("};\n");
-    Type::Struct(Rc::new(Struct { name: name.into(), fields }))
+    Type::Struct(Rc::new(Struct { name: name.into(), fields, ..Struct::default() }))
 }
 
 /// Enough of a number's bits to tell where it was read.

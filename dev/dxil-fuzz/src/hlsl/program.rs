@@ -8,60 +8,75 @@ use std::rc::Rc;
 use fastrand::Rng;
 
 use super::expr::{Expr, right_operand};
-use super::types::{Dialect, Numeric, Scalar, Shape, Struct, Type, UINT, pick};
+use super::types::{Dialect, Function, Numeric, Scalar, Shape, Struct, Type, UINT, pick};
 
 pub struct Generator {
     pub rng: Rng,
     pub dialect: Dialect,
     text: String,
-    structs: Vec<Rc<Struct>>,
-    variables: Vec<Variable>,
-    functions: Vec<Function>,
+    /// The definitions that follow all the rest.
+    last_text: String,
+    pub structs: Vec<Rc<Struct>>,
+    pub variables: Vec<Variable>,
+    /// Those of the struct being written, which come into scope at its end.
+    pub static_members: Vec<Variable>,
+    pub functions: Vec<Function>,
     name_count: usize,
     /// What `return` gives, in the function being written.
     result: Option<Numeric>,
     is_pure: bool,
     in_loop: bool,
+    /// DXC cannot swizzle a scalar there.
+    pub in_template: bool,
 }
 
 #[derive(Clone)]
-struct Variable {
-    name: String,
-    ty: Type,
-    is_writable: bool,
+pub struct Variable {
+    pub name: String,
+    pub ty: Type,
+    pub is_writable: bool,
 }
 
-#[derive(Clone)]
-struct Function {
-    name: String,
-    result: Numeric,
-    /// Each with its keyword.
-    params: Vec<(&'static str, Numeric)>,
-    /// It may stand in an expression, whose order of evaluation isn't defined.
-    is_pure: bool,
+impl Variable {
+    pub fn new(name: &str, ty: Type) -> Variable {
+        Variable { name: name.into(), ty, is_writable: true }
+    }
+
+    pub fn constant(name: &str, scalar: Scalar) -> Variable {
+        Variable {
+            is_writable: false,
+            ..Variable::new(name, Type::Numeric(scalar.of(Shape::Scalar)))
+        }
+    }
 }
 
 pub fn generate(rng: Rng, dialect: Dialect) -> String {
-    let (text, structs, variables, functions) = Default::default();
+    let (text, last_text, structs, variables, static_members, functions) = Default::default();
     let mut it = Generator {
         rng,
         dialect,
         text,
+        last_text,
         structs,
         variables,
+        static_members,
         functions,
         name_count: 0,
         result: None,
         is_pure: false,
         in_loop: false,
+        in_template: false,
     };
     (0..it.rng.u8(..3)).for_each(|_| it.record());
     (0..it.rng.u8(..3)).for_each(|_| it.variable("static "));
-    (0..it.rng.u8(..3)).for_each(|_| it.function());
+    (0..it.rng.u8(..3)).for_each(|_| it.functions());
     (it.result, it.is_pure) = (None, false);
     it.line(0, "void run() {");
     (0..3).for_each(|_| it.variable("  "));
     (0..5).for_each(|_| it.stmt(1));
+    for _ in 0..4 {
+        it.impure_call().into_iter().for_each(|call| it.line(1, call));
+    }
     for Variable { name, ty, .. } in it.variables.clone() {
         let parts = ty.parts(&name);
         let lanes = parts.iter().flat_map(|(part, ty)| {
@@ -75,21 +90,21 @@ pub fn generate(rng: Rng, dialect: Dialect) -> String {
         });
         it.line(1, format!("put({sum});"));
     }
-    it.text + "}\n"
+    it.text + "}\n" + &it.last_text
 }
 
 impl Generator {
-    fn line(&mut self, depth: usize, text: impl AsRef<str>) {
+    pub fn line(&mut self, depth: usize, text: impl AsRef<str>) {
         _ = writeln!(self.text, "{}{}", "  ".repeat(depth), text.as_ref());
     }
 
-    fn name(&mut self, prefix: char) -> String {
+    pub fn name(&mut self, prefix: char) -> String {
         self.name_count += 1;
         format!("{prefix}{}", self.name_count)
     }
 
-    fn ty(&mut self) -> Type {
-        let ty = match self.rng.u8(..3) {
+    pub fn ty(&mut self) -> Type {
+        let ty = match self.rng.u8(..2) {
             0 if !self.structs.is_empty() => Type::Struct(pick(&mut self.rng, &self.structs)),
             _ => Type::Numeric(self.dialect.numeric(&mut self.rng)),
         };
@@ -98,22 +113,6 @@ impl Generator {
         } else {
             ty
         }
-    }
-
-    fn record(&mut self) {
-        let (name, base) =
-            (self.name('S'), self.structs.last().cloned().filter(|_| self.rng.u8(..3) == 0));
-        let mut fields = base.as_ref().map_or(Vec::new(), |base| base.fields.clone());
-        let mut text = base.map_or(format!("struct {name} {{"), |base| {
-            format!("struct {name} : {} {{", base.name)
-        });
-        for _ in 0..self.rng.u8(1..=2) {
-            let (field, ty) = (self.name('m'), self.ty());
-            _ = write!(text, " {}{};", ty.orientation(&mut self.rng), ty.declare(&field));
-            fields.push((field, ty));
-        }
-        self.line(0, text + " };");
-        self.structs.push(Rc::new(Struct { name, fields }));
     }
 
     fn variable(&mut self, prefix: &str) {
@@ -141,32 +140,35 @@ impl Generator {
         self.variables.push(Variable { name, ty, is_writable });
     }
 
-    fn function(&mut self) {
-        let (name, result, is_pure) =
-            (self.name('f'), self.dialect.numeric(&mut self.rng), self.rng.bool());
-        let globals = self.variables.clone();
-        self.variables.iter_mut().for_each(|global| global.is_writable &= !is_pure);
-        let (mut params, mut declared, mut first_stmts) = (Vec::new(), Vec::new(), String::new());
-        for _ in 0..self.rng.u8(1..=3) {
-            let keyword = if is_pure { "" } else { pick(&mut self.rng, &["", "out ", "inout "]) };
-            let (name, ty) = (self.name('a'), self.dialect.numeric(&mut self.rng));
-            if keyword == "out " {
-                _ = write!(first_stmts, " {name} = {};", self.fresh(ty).text);
-            }
-            params.push((keyword, ty));
-            declared.push(format!("{keyword}{ty} {name}"));
-            self.variables.push(Variable { name, ty: Type::Numeric(ty), is_writable: true });
-        }
-        (self.result, self.is_pure) = (Some(result), is_pure);
-        self.line(0, format!("{result} {name}({}) {{{first_stmts}", declared.join(", ")));
-        (0..2).for_each(|_| self.stmt(2));
-        let value = self.value_for(result);
+    /// The rest of a function whose head is written. If it is pure, it can write only its `own`
+    /// variables. It returns early only if it has a numeric `result`.
+    pub fn body(
+        &mut self,
+        others: &[Variable],
+        own: impl IntoIterator<Item = Variable>,
+        result: Option<Numeric>,
+        is_pure: bool,
+        value: impl FnOnce(&mut Self) -> String,
+    ) {
+        let outer = self.variables.clone();
+        self.variables.extend_from_slice(others);
+        self.variables.iter_mut().for_each(|variable| variable.is_writable &= !is_pure);
+        self.variables.extend(own);
+        (self.result, self.is_pure) = (result, is_pure);
+        (0..self.rng.u8(..3)).for_each(|_| self.stmt(2));
+        let value = value(self);
         self.line(0, format!("return {value}; }}"));
-        self.variables = globals;
-        self.functions.push(Function { name, result, params, is_pure });
+        self.variables = outer;
     }
 
-    fn value_for(&mut self, ty: Numeric) -> String {
+    /// What `write` writes goes to the end of the program.
+    pub fn later(&mut self, write: impl FnOnce(&mut Self)) {
+        std::mem::swap(&mut self.text, &mut self.last_text);
+        write(self);
+        std::mem::swap(&mut self.text, &mut self.last_text);
+    }
+
+    pub fn value_for(&mut self, ty: Numeric) -> String {
         self.convertible(ty.shape, 2).storable(ty.scalar).text
     }
 
@@ -202,6 +204,7 @@ impl Generator {
                 self.subscript(rows)
             }
             (_, Shape::Matrix(..)) => return None,
+            (Shape::Scalar, _) if self.in_template => return None,
             _ if is_target && wanted.lanes() > own.lanes() => return None,
             _ => format!(".{}", self.swizzle(own, wanted.lanes(), !is_target)),
         };
@@ -214,22 +217,6 @@ impl Generator {
             1 if self.in_loop => format!("[i % {len}]"),
             _ => format!("[{}]", self.rng.usize(..len)),
         }
-    }
-
-    /// A call of a pure function with a result of this shape.
-    pub fn call(&mut self, shape: Shape, depth: u32) -> Option<Expr> {
-        let fitting: Vec<_> = self
-            .functions
-            .iter()
-            .filter(|it| it.is_pure && it.result.shape == shape)
-            .cloned()
-            .collect();
-        let Function { name, result, params, .. } = self.rng.choice(fitting)?;
-        let args: Vec<_> = params
-            .iter()
-            .map(|(_, ty)| self.convertible(ty.shape, depth / 2).storable(ty.scalar).text)
-            .collect();
-        Some(Expr::stored(format!("{name}({})", args.join(", ")), result))
     }
 
     fn block(&mut self, depth: usize, head: String, tail: &str) {
@@ -255,6 +242,7 @@ impl Generator {
             9 | 10 if !self.is_pure => self.impure_call(),
             11 => self.copy(),
             12 => self.update(),
+            13 if !self.is_pure => Some(self.size()),
             _ => None,
         };
         let assignment = |it: &mut Self| {
@@ -287,11 +275,7 @@ impl Generator {
             2 => (format!("{{ uint i = 0; [loop] while (i++ < {bound})"), " }".into()),
             _ => ("{ uint i = 0; do".into(), format!(" while (++i < {bound}); }}")),
         };
-        self.variables.push(Variable {
-            name: "i".into(),
-            ty: Type::Numeric(UINT.of(Shape::Scalar)),
-            is_writable: false,
-        });
+        self.variables.push(Variable::constant("i", UINT));
         self.block(depth, head, &tail);
         self.variables.pop();
         self.in_loop = was_in_loop;
@@ -327,42 +311,22 @@ impl Generator {
         format!("put({}); put(kind({}));", it.as_word(), it.text)
     }
 
-    fn impure_call(&mut self) -> Option<String> {
-        let Function { name, result, params, .. } = self.rng.choice(self.functions.clone())?;
-        let (mut args, mut roots) = (Vec::new(), Vec::new());
-        for (keyword, ty) in params {
-            if keyword.is_empty() {
-                args.push(self.value_for(ty));
-                continue;
+    /// Puts out the size of a type, a variable or an expression.
+    fn size(&mut self) -> String {
+        let Numeric { shape, .. } = self.dialect.numeric(&mut self.rng);
+        let measured = match (self.rng.u8(..4), self.rng.choice(&self.variables)) {
+            (0, Some(variable)) => variable.name.clone(),
+            (1, _) => self.expr(shape, 1).text,
+            (2, _) => {
+                let scalar = pick(
+                    &mut self.rng,
+                    &["min16float", "min10float", "min16int", "min12int", "min16uint"],
+                );
+                UINT.of(shape).to_string().replace("uint", scalar)
             }
-            // Conversions run both ways, and only those between like types keep a value storable.
-            let converts = |it: &Expr| it.ty.scalar.is_float() == ty.scalar.is_float();
-            let target =
-                (0..8).find_map(|_| self.place(Some(ty.shape), true).filter(converts))?.text;
-            let root = target.split(['.', '[']).next()?.to_owned();
-            if roots.contains(&root) {
-                return None;
-            }
-            roots.push(root);
-            args.push(target);
-        }
-        let lane =
-            format!("{name}({}){}", args.join(", "), pick(&mut self.rng, &result.shape.suffixes()));
-        Some(format!(
-            "{{ {} r = {lane}; put({}); }}",
-            result.scalar,
-            Expr::stored("r".into(), result.scalar.of(Shape::Scalar)).as_word()
-        ))
-    }
-
-    /// Assigns one whole variable to another.
-    fn copy(&mut self) -> Option<String> {
-        let target = self
-            .rng
-            .choice(self.variables.iter().filter(|it| it.is_writable).collect::<Vec<_>>())?;
-        let source =
-            self.variables.iter().find(|it| it.ty == target.ty && it.name != target.name)?;
-        Some(format!("{} = {};", target.name, source.name))
+            _ => self.ty().declare(""),
+        };
+        format!("put(sizeof({measured}));")
     }
 
     /// A compound assignment or an increment, perhaps where short-circuiting may skip it.

@@ -1,12 +1,13 @@
 //! Several programs in one compute shader, and the buffers that it runs on.
 
 use std::fmt::Write;
+use std::ops::Range;
 
 use dxil_testkit::job::{Binding, Class, Job, Resource};
 use fastrand::Rng;
 
 use super::types::Dialect;
-use super::{layout, program};
+use super::{layout, precise, program};
 use crate::campaign::Seeds;
 
 pub const PROGRAMS_PER_SHADER: u64 = 10;
@@ -29,6 +30,11 @@ pub struct Shader {
 /// One program in five is about the layout of buffers, and has registers of its own.
 fn layout_register(seed: u64) -> Option<u32> {
     (seed % 5 == 4).then_some((seed % PROGRAMS_PER_SHADER / 5 + 1) as u32)
+}
+
+/// One in ten is about `precise`.
+fn is_precise(seed: u64) -> bool {
+    seed % PROGRAMS_PER_SHADER == 7
 }
 
 impl Shader {
@@ -54,6 +60,7 @@ impl Shader {
             let rng = Rng::with_seed(seed);
             let program = match layout_register(seed) {
                 Some(register) => layout::generate(rng, dialect, register),
+                None if is_precise(seed) => precise::generate(rng),
                 None => program::generate(rng, dialect),
             };
             _ = writeln!(source, "namespace p{seed} {{\n{program}}}");
@@ -64,6 +71,12 @@ impl Shader {
             "[numthreads({THREADS}, 1, 1)] void main(uint id : SV_GroupIndex) {{\nthread = id;\n{calls}}}"
         );
         Shader { source, flags: flags.into_iter().map(String::from).collect(), our_level, seeds }
+    }
+
+    /// The words of the output that no fast arithmetic may reach.
+    pub fn precise_words(&self) -> Option<Range<usize>> {
+        let start = self.seeds.clone().position(is_precise)? * THREADS * OUTPUT_WORDS;
+        Some(start..start + THREADS * OUTPUT_WORDS)
     }
 
     pub fn job(&self, container: &[u8]) -> Job {
@@ -108,6 +121,9 @@ void put(uint word) {{ Out.Store(4 * (base + count++ % {OUTPUT_WORDS}), word); }
     // These overloads show the exact type of an expression.
     for (number, scalar) in dialect.scalars().iter().enumerate() {
         _ = write!(text, "uint kind({scalar} x) {{ return {number}; }} ");
+    }
+    if !dialect.native_16bit {
+        text += "uint kind(min16int x) { return 20; } uint kind(min16uint x) { return 21; }";
     }
     text + "\n"
 }

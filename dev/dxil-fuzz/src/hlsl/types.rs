@@ -40,11 +40,33 @@ pub enum Type {
     Struct(Rc<Struct>),
 }
 
-#[derive(PartialEq)]
+#[derive(Default, PartialEq)]
 pub struct Struct {
+    /// Empty, if no variable can be declared with it.
     pub name: String,
+    pub base: Option<Rc<Struct>>,
     /// Those of its base come first.
     pub fields: Vec<(String, Type)>,
+    /// With `$` for the object.
+    pub methods: Vec<Function>,
+    pub operators: Vec<&'static str>,
+    /// The operator that makes one of two of these structs.
+    pub combiner: Option<&'static str>,
+}
+
+/// A way to call a function, a method or an operator.
+#[derive(Clone, PartialEq)]
+pub struct Function {
+    /// The text around the arguments.
+    pub before: String,
+    pub after: &'static str,
+    pub result: Numeric,
+    /// Each with its keyword.
+    pub params: Vec<(&'static str, Numeric)>,
+    /// It may stand in an expression, whose order of evaluation isn't defined.
+    pub is_pure: bool,
+    /// The arguments' types choose among several functions, so each is cast.
+    pub is_exact: bool,
 }
 
 pub const INT: Scalar = Scalar::Signed(32);
@@ -53,6 +75,27 @@ pub const FLOAT: Scalar = Scalar::Float(32);
 
 pub fn pick<T: Clone>(rng: &mut Rng, choices: &[T]) -> T {
     choices[rng.usize(..choices.len())].clone()
+}
+
+impl Function {
+    pub fn called(name: &str, result: Numeric, params: Vec<(&'static str, Numeric)>) -> Function {
+        Function {
+            before: format!("{name}("),
+            after: ")",
+            result,
+            params,
+            is_pure: true,
+            is_exact: false,
+        }
+    }
+
+    pub fn exact(name: &str, result: Numeric, argument: Numeric) -> Function {
+        Function { is_exact: true, ..Function::called(name, result, vec![("", argument)]) }
+    }
+
+    pub fn with(&self, args: &[String]) -> String {
+        format!("{}{}{}", self.before, args.join(", "), self.after)
+    }
 }
 
 impl Dialect {

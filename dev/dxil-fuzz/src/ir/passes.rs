@@ -105,7 +105,7 @@ impl Trace {
     }
 
     /// Runs each function on the host as it is after `step`, or after its last one.
-    pub fn check(&self, batch: &Batch, step: usize, expected: &[u32]) -> Result<(), Failure> {
+    fn check(&self, batch: &Batch, step: usize, expected: &[u32]) -> Result<(), Failure> {
         compare(&host::run(batch, &self.host_text(step))?, expected)
     }
 

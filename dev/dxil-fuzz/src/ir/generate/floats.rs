@@ -74,10 +74,7 @@ impl Writer {
             _ => {
                 let ints = ty.with_scalar(I32);
                 let exponent = self.value(&ints);
-                // `lli` gets a negative exponent wrong for a vector of halves.
-                let is_risky = ty != *ty.scalar() && ty.scalar().bits() == 16;
-                let rem = if is_risky { "urem" } else { "srem" };
-                let exponent = emit!(self, ints => "{rem} {exponent}, {}", splat(&ints, 3).name);
+                let exponent = emit!(self, ints => "srem {exponent}, {}", splat(&ints, 3).name);
                 self.call(&ty, "ldexp", &[&x, &exponent])
             }
         };
