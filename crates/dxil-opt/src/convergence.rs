@@ -6,15 +6,15 @@
 //! for another trip.
 //!
 //! A source loop holds more than its cycle: the code before a `break` never goes round. Tokens say
-//! how far the loop reaches, and [`resolve_tokens`] says the same in control flow. Where the lanes of
-//! a loop can tell one another's trips apart, or such code needs a value of its own trip, each way out gets a *false back edge*, on a condition
-//! that no pass can decide. After that no folding or threading can take a block out of the loop.
-//! When those are done, [`drop_idle_back_edges`] removes the edges that turned out to hold nothing.
+//! how far the loop reaches, and [`resolve_tokens`] says the same in control flow. Where it can matter
+//! on which trip something runs, each way out gets a *false back edge*, on a condition that no pass
+//! can decide. After that no folding or threading can take a block out of the loop. When those are
+//! done, [`drop_idle_back_edges`] removes the edges that turned out to hold nothing.
 
 mod false_edges;
 mod tokens;
 
-use dxil_ir::{Block, Body, Dx, Effects, Llvm, Op, Value};
+use dxil_ir::{Block, Body, Dx, Effects, Llvm, LoopForest, Op, Table, Value};
 pub(crate) use false_edges::{drop_idle_back_edges, load_break_conditions};
 pub use tokens::resolve_tokens;
 
@@ -71,12 +71,16 @@ fn is_wave_op(op: Op) -> bool {
     }
 }
 
-/// Marks the header of each loop whose lanes communicate.
-fn communicating_loops(body: &Body, loops: &dxil_ir::LoopForest) -> dxil_ir::Table<Block, bool> {
+/// Marks the header of each loop that holds such an instruction.
+fn loops_with(
+    body: &Body,
+    loops: &LoopForest,
+    is_such: impl Fn(&Body, Value) -> bool,
+) -> Table<Block, bool> {
     let mut found = body.block_table(false);
     for &block in body.layout.iter().rev() {
         let Some(header) = loops.innermost(block) else { continue };
-        found[header] = found[header] || body[block].insts.iter().any(|&it| communicates(body, it));
+        found[header] = found[header] || body[block].insts.iter().any(|&it| is_such(body, it));
         if let Some(parent) = loops.parent(header) {
             found[parent] |= found[header];
         }

@@ -11,6 +11,20 @@ float4 find(int3 at) {
   return 0;
 }
 
+float4 flagged(int3 at) {
+  float4 texel = 0;
+  for (int x = -2; x <= 2; x++) {
+    bool found = false;
+    if (image.Load(at - x).a > 0) {
+      texel = image.Load(at, int2(1, x));
+      found = true;
+    }
+    if (found)
+      break;
+  }
+  return texel;
+}
+
 float4 main(nointerpolation float4 colour : COLOR, float3 weights : SV_Barycentrics) : SV_Target {
   float4 nearest = 0;
   for (uint corner = 0; corner < 3; corner++) {
@@ -19,5 +33,5 @@ float4 main(nointerpolation float4 colour : COLOR, float3 weights : SV_Barycentr
       break;
     }
   }
-  return nearest + find(colour.xyz);
+  return nearest + find(colour.xyz) + flagged(colour.wzy);
 }

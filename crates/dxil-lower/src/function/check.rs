@@ -132,6 +132,9 @@ fn instruction(body: &Body, inst: Value, config: &Config) -> Result<(), String> 
         Op::Cast(CastOp::Bitcast) => {
             data.ty.scalar().bits() != Some(16) || config.has_native_low_precision()
         }
+        Op::Cast(_) if data.ty == Type::I8 => {
+            return Err("this operation needs a constant where it is given a variable".into());
+        }
         Op::Cast(op) => op < CastOp::PtrToInt,
         Op::Select | Op::Phi | Op::ICmp(_) => !data.args.iter().any(|&it| body.ty(it).is_ptr()),
         Op::Binary(_) | Op::FCmp(_) | Op::Ret | Op::Br | Op::CondBr | Op::Switch => true,

@@ -7,7 +7,7 @@ use dxil_ir::{
 use la_arena::ArenaMap;
 use rustc_hash::FxHashSet;
 
-use super::{communicating_loops, false_back_edge, has_variable_index};
+use super::{communicates, false_back_edge, has_variable_index, loops_with};
 use crate::flow::{make_jump, phis, split_edge, terminator};
 
 /// Puts one on each way out of each loop that is `chosen`. The test in a loop's header or in its only
@@ -58,7 +58,7 @@ pub(crate) fn drop_idle_back_edges(body: &mut Body) -> bool {
     }
     let predecessors = body.predecessors();
     let loops = LoopForest::new(body, &predecessors);
-    let communicates = communicating_loops(body, &loops);
+    let is_communicating = loops_with(body, &loops, communicates);
     let mut by_loop = ArenaMap::<Block, Vec<Block>>::new();
     let mut changed = false;
     for end in ends {
@@ -70,7 +70,7 @@ pub(crate) fn drop_idle_back_edges(body: &mut Body) -> bool {
     for &header in loops.headers().iter().rev() {
         let Some(ends) = by_loop.get(header) else { continue };
         let cycle = true_cycle(body, &loops, &predecessors, header);
-        let is_work = if communicates[header] { is_work } else { has_variable_index };
+        let is_work = if is_communicating[header] { is_work } else { has_variable_index };
         let mut seen = FxHashSet::default();
         for &end in ends {
             let mut holds_work = false;

@@ -7,69 +7,59 @@ use dxil_ir::{
 use la_arena::ArenaMap;
 
 use super::{
-    communicates, communicating_loops, false_edges::add_false_back_edges, has_variable_index,
-    is_wave_op,
+    communicates, false_edges::add_false_back_edges, has_variable_index, is_wave_op, loops_with,
 };
 use crate::{Runner, flow};
 
-/// Removes the tokens of a function whose callees have been inlined. It comes before any folding.
+/// Removes the tokens of a function whose callees have been inlined, and makes its loops keep what
+/// must stay in them. It comes before any folding.
 pub fn resolve_tokens(
     function: &mut Function,
     runner: &mut Runner<'_>,
 ) -> Result<bool, Diagnostic> {
+    let has_token =
+        |body: &Body, inst: Value| body.ty(inst) == Type::TOKEN || body[inst].token().is_some();
+    let has_tokens = function.body.insts().any(|inst| has_token(&function.body, inst));
+    if has_tokens {
+        check_tokens(function)?;
+    }
     let (body, constant_operands) = (&mut function.body, runner.constant_operands);
-    if !body.insts().any(|inst| body.ty(inst) == Type::TOKEN || body[inst].token().is_some()) {
-        return Ok(false);
-    }
-    let has_lost_loop = |&inst: &Value| {
-        body[inst]
-            .token()
-            .is_some_and(|it| body.as_constant(it).is_some_and(Constant::is_undefined))
-            && is_wave_op(body[inst].op)
-    };
-    let stray = body.insts().find(has_lost_loop);
-    if let Some(inst) = stray {
-        let message = "the convergence token of this wave operation is undefined";
-        let note = "LLVM has deleted the loop that chose its lanes; make the IR at `-O0`";
-        return Err(Diagnostic::error(function.place(inst), message).with_note(note));
-    }
-    let needs_own_trip = |body: &Body, inst: Value| {
+    let is_tied_to_trip = |body: &Body, inst: Value| {
         let is_variable = |&operand: &Value| body.as_constant(operand).is_none();
-        matches!(body[inst].op, Op::Dx(_))
-            && (has_variable_index(body, inst)
-                || constant_operands(body, inst).iter().any(is_variable))
+        communicates(body, inst)
+            || has_variable_index(body, inst)
+            || matches!(body[inst].op, Op::Dx(_))
+                && constant_operands(body, inst).iter().any(is_variable)
     };
     body.sort_blocks();
-    let extends = flow::has_loops(body)
-        && body.insts().any(|inst| communicates(body, inst) || needs_own_trip(body, inst));
+    let extends = flow::has_loops(body) && body.insts().any(|inst| is_tied_to_trip(body, inst));
     if extends {
         runner.try_run("reducible", function, flow::make_reducible)?;
     }
     Ok(runner.run("convergence", function, |Function { body, .. }| {
         if extends {
-            extend_loops(body, needs_own_trip);
+            let last_uses = last_uses_outside_cycles(body);
+            let more = |header| last_uses.get(header).map_or(&[][..], Vec::as_slice);
+            let loops = LoopForest::extended(body, &body.predecessors(), more);
+            mark_escaped_indices(body, &loops);
+            add_false_back_edges(body, &loops, &loops_with(body, &loops, is_tied_to_trip));
         }
-        remove_tokens(body);
-        true
+        if has_tokens {
+            remove_tokens(body);
+        }
+        extends || has_tokens
     }))
 }
 
-fn extend_loops(body: &mut Body, needs_own_trip: impl Fn(&Body, Value) -> bool) {
-    let last_uses = last_uses_outside_cycles(body);
-    let predecessors = body.predecessors();
-    let cycles = LoopForest::new(body, &predecessors);
-    let loops = LoopForest::extended(body, &predecessors, |header| {
-        last_uses.get(header).map_or(&[], Vec::as_slice)
-    });
-    mark_escaped_indices(body, &loops);
-    let mut chosen = communicating_loops(body, &loops);
-    for &block in &body.layout {
-        let is_leaving = loops.around(block).any(|header| !cycles.contains(header, block));
-        if is_leaving && body[block].insts.iter().any(|&it| needs_own_trip(body, it)) {
-            loops.around(block).for_each(|header| chosen[header] = true);
-        }
-    }
-    add_false_back_edges(body, &loops, &chosen);
+fn check_tokens(function: &Function) -> Result<(), Diagnostic> {
+    let body = &function.body;
+    let is_undefined = |token| body.as_constant(token).is_some_and(Constant::is_undefined);
+    let is_stray =
+        |&inst: &Value| body[inst].token().is_some_and(is_undefined) && is_wave_op(body[inst].op);
+    let Some(inst) = body.insts().find(is_stray) else { return Ok(()) };
+    let message = "the convergence token of this wave operation is undefined";
+    let note = "LLVM has deleted the loop that chose its lanes; make the IR at `-O0`";
+    Err(Diagnostic::error(function.place(inst), message).with_note(note))
 }
 
 /// For each header, the blocks outside its cycle that use its token. Each now ends with that use.

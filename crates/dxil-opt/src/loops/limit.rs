@@ -4,7 +4,7 @@
 //! or one whose test was simple enough to be moved there. Any other runs to its end. Shaders rely
 //! on both, so this looks at a loop as DXC does, after inlining and before folding.
 
-use dxil_ir::{BinOp, Block, Body, Builder, IntPredicate, Op, Type, Value};
+use dxil_ir::{BinOp, Block, Body, Builder, IntPredicate, Op, Predecessors, Type, Value};
 
 use super::Loop;
 use crate::flow::{LOOP_HINTS, terminator};
@@ -18,15 +18,16 @@ pub(crate) fn apply_trip_limits(body: &mut Body) -> bool {
     if !body.layout.iter().any(|&block| limit(body, block).is_some()) {
         return false;
     }
+    let predecessors = body.predecessors();
     for it in Loop::all(body) {
         let Some((latch, trips)) = it.latches.iter().find_map(|&it| Some((it, limit(body, it)?)))
         else {
             continue;
         };
         if it.exit_test(body, latch).is_some() {
-            cut(body, &it, latch, trips - 1);
+            cut(body, &predecessors, &it, latch, trips - 1);
         } else if has_simple_test(body, &it) && has_work(body, latch) {
-            cut(body, &it, it.header(), trips);
+            cut(body, &predecessors, &it, it.header(), trips);
         }
         let branch = terminator(body, latch);
         let hint = body[branch].attachments.iter_mut().find(|it| it.kind == LOOP_HINTS);
@@ -73,10 +74,9 @@ fn has_work(body: &Body, latch: Block) -> bool {
 }
 
 /// Makes the exit test in `block` stay in the loop at most `passes` times.
-fn cut(body: &mut Body, it: &Loop, block: Block, passes: u32) {
+fn cut(body: &mut Body, predecessors: &Predecessors, it: &Loop, block: Block, passes: u32) {
     let Some(stays_if) = it.exit_test(body, block) else { return };
     let (header, branch) = (it.header(), terminator(body, block));
-    let sources = body.predecessors().of(header).to_vec();
     let mut b = Builder { origin: body[branch].origin, ..Builder::new(body, header) };
     let (zero, one, passes) = (b.i32(0), b.i32(1), b.i32(passes));
     let insts = std::mem::take(&mut b.body[header].insts);
@@ -87,7 +87,7 @@ fn cut(body: &mut Body, it: &Loop, block: Block, passes: u32) {
     let predicate = if stays_if { IntPredicate::Ult } else { IntPredicate::Uge };
     let counted = b.icmp(predicate, trip, passes);
     b.body[header].insts.extend(rest);
-    for from in sources {
+    for &from in predecessors.of(header) {
         b.body[trip].add_incoming(from, if it.contains(from) { next } else { zero });
     }
 
