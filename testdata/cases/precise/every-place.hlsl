@@ -1,6 +1,6 @@
 // Flags: -T cs_6_6
 // In: 0x4b800000 0x3f800000 0 1 2 3
-// Out: 10 10 10 10 10 10 10 10 10 10 10 10 10 10 10 10 10 10 10 10
+// Out: 10 10 10 10 10 10 10 10 10 10 10 10 10 10 10 10 10 10 10 10 10 10
 // DXC: it loses the word on statics, results and parameters that are not floats.
 // `precise` holds wherever it can stand. 2^24 + 1 rounds to 2^24, so each `LOST` is 0 unless the sum is rearranged.
 StructuredBuffer<uint> In : register(t0);
@@ -11,6 +11,7 @@ RWStructuredBuffer<uint> Out : register(u0);
 #define BIG(n) asfloat(In[In[2] * (n + 1)])
 
 struct Marked { precise int whole; float other; };
+struct Several { precise uint numbers[2]; };
 struct Plain {
   uint numbers[2];
   void fill() { numbers[0] = numbers[1] = LOST(12); }
@@ -25,6 +26,7 @@ uint parameter(precise uint x) { return x; }
 void output(out precise int x) { x = LOST(4); }
 void fill(out uint x[2]) { x[0] = x[1] = LOST(8); }
 uint pick(precise uint x[2]) { return x[In[3]]; }
+uint second(Several several) { return several.numbers[In[3]]; }
 float computed() { return LOST(10); }
 void plain(out float x) { x = LOST(11); }
 precise bool prototyped();
@@ -77,4 +79,8 @@ void main() {
   Out[18] = signum + 10;
   precise uint2x2 grid = LOST(19);
   Out[19] = grid._m10 + 10;
+  Out[20] = second((Several)LOST(20)) + 10;
+  Several several;
+  several = (Several)LOST(21);
+  Out[21] = several.numbers[In[3]] + 10;
 }

@@ -188,7 +188,10 @@ impl Emitter<'_> {
         self.mark(at);
         let value =
             self.b.call(&Callee::new(signature.name, signature.ty, Attributes::NONE), &values);
-        loans.precise.into_iter().for_each(|(place, ty)| self.keep_contents_precise(place, ty));
+        loans
+            .precise
+            .into_iter()
+            .for_each(|(place, ty)| self.keep_contents_precise(place, ty, true));
         loans.copies.into_iter().for_each(|copy| self.copy_out(copy));
         match result {
             Some(result) => Place::Memory(result),
@@ -359,8 +362,12 @@ impl Emitter<'_> {
                 Passing::Out | Passing::InOut => types.contents(ty).has_array,
             };
             if stays {
-                if self.body.locals[local].qualifiers.precise && passing != Passing::Out {
-                    self.keep_contents_precise(given.clone(), ty);
+                if passing == Passing::In || passing == Passing::InOut {
+                    self.keep_contents_precise(
+                        given.clone(),
+                        ty,
+                        self.body.locals[local].qualifiers.precise,
+                    );
                 }
                 self.locals.insert(local, given);
                 continue;

@@ -34,7 +34,10 @@ impl Emitter<'_> {
                 if let ExprKind::Global(global) = &target.kind
                     && self.program.views.contains_key(global) => {}
             ExprKind::Assign(target, value)
-                if self.b.types.contents(expr.ty).has_array && !self.is_precise(target) =>
+                if let contents = self.b.types.contents(expr.ty)
+                    && contents.has_array
+                    && !contents.has_precise
+                    && !self.is_precise(target) =>
             {
                 let (from, to) = (self.place(value), self.place(target));
                 self.copy(from, &to, expr.ty);

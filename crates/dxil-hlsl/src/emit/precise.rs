@@ -35,10 +35,12 @@ impl Emitter<'_> {
         }
     }
 
-    /// For a `precise` variable that another function has filled.
-    pub(super) fn keep_contents_precise(&mut self, place: Place, ty: Type) {
-        let lanes = self.load(place, ty);
-        self.mark_precise(&lanes);
+    /// The same for a variable that another function has filled.
+    pub(super) fn keep_contents_precise(&mut self, place: Place, ty: Type, is_precise: bool) {
+        if is_precise || self.b.types.contents(ty).has_precise {
+            let lanes = self.load(place, ty);
+            self.keep_precise(&lanes, ty, is_precise);
+        }
     }
 
     /// Marks the operands of an atomic operation on a `precise` variable.
