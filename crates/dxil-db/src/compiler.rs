@@ -11,7 +11,7 @@ use std::{
 use salsa::Setter;
 
 use crate::{
-    Diagnostic, Emit, Executed, Includes, Language, Options, Source,
+    Code, Diagnostic, Emit, Executed, Includes, Language, Options, Source,
     database::{Cancelled, Database, Db, Settings},
     debug_info::{self, IrPositions, Positions},
     emit::emit,
@@ -113,7 +113,7 @@ impl Compiler {
         let _span = tracing::info_span!("update").entered();
         let mut changes = match source.language {
             Language::Ir if options.emit == Emit::Preprocessed => {
-                output.diagnostics.push(Diagnostic::error(None, "only HLSL has a preprocessor"));
+                output.diagnostics.push(Code::OPTIONS.error("only HLSL has a preprocessor"));
                 return None;
             }
             Language::Ir => {

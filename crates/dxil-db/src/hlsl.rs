@@ -10,7 +10,7 @@ mod token_key;
 use std::sync::Arc;
 
 use dxil_hlsl::{Output, Places, SharedModule};
-use dxil_hlsl_syntax::{self as syntax, Excerpt, Preprocessed, Unit};
+use dxil_hlsl_syntax::{self as syntax, Preprocessed, Unit};
 use dxil_ir::{Dialect, print_module};
 
 use self::files::LexedFiles;
@@ -21,10 +21,7 @@ use self::token_key::Parsed;
 pub use self::token_key::Reach;
 use crate::database::Database;
 use crate::debug_info::{Position, Positions};
-use crate::{Compiler, Diagnostic, Includes, Location, Note, Options, Severity, Source};
-
-/// The longest trail of macros or includes that a message shows.
-const MAX_TRAIL: usize = 8;
+use crate::{Code, Compiler, Diagnostic, Includes, Location, Options, Source};
 
 #[derive(Default)]
 pub(crate) struct Hlsl {
@@ -89,12 +86,11 @@ impl Hlsl {
         });
         let (output, parsed) = match compiled {
             Ok(it) => it,
-            Err(message) => return (None, vec![Diagnostic::error(None, message)]),
+            Err(error) => return (None, vec![*error]),
         };
         let unit = &parsed.unit;
         let found = output.diagnostics.into_iter().filter_map(|it| unit.resolve(it));
-        let diagnostics: Vec<_> =
-            unit.diagnostics.iter().cloned().chain(found).map(convert).collect();
+        let diagnostics: Vec<_> = unit.diagnostics.iter().cloned().chain(found).collect();
         // A pragma may have turned a warning into an error.
         let module = output.module.filter(|_| !diagnostics.iter().any(Diagnostic::is_error));
         self.last =
@@ -107,7 +103,7 @@ impl Hlsl {
         source: &Source<'_>,
         options: &Options,
         includes: &mut dyn Includes,
-    ) -> Result<Parsed, String> {
+    ) -> Result<Parsed, Box<Diagnostic>> {
         let (preprocessed, mut settings) = run_preprocessor(source, options, includes)?;
         settings.checker.root_signature = preprocessed.root_signature.clone();
         let (preprocessed, earlier) = (Arc::new(preprocessed), &self.last);
@@ -126,7 +122,7 @@ impl Hlsl {
     /// The source of a place in the last module.
     pub fn locate(&self, place: &dxil_ir::Place) -> Option<Location> {
         let Lowered { parsed: Parsed { unit, .. }, places, .. } = self.last.as_ref()?;
-        Some(location(unit.locate(places.find(place)?).excerpt))
+        Some(unit.locate(places.find(place)?))
     }
 
     /// The text that `-P` writes.
@@ -140,9 +136,9 @@ impl Hlsl {
         match run_preprocessor(source, options, includes) {
             Ok((preprocessed, _)) => {
                 let text = (!preprocessed.has_errors()).then(|| preprocessed.to_text());
-                (text, preprocessed.diagnostics.into_iter().map(convert).collect())
+                (text, preprocessed.diagnostics)
             }
-            Err(message) => (None, vec![Diagnostic::error(None, message)]),
+            Err(error) => (None, vec![*error]),
         }
     }
 }
@@ -170,14 +166,18 @@ impl Compiler {
 }
 
 /// The parser and the checker recurse, and the caller's stack may be small.
-fn on_large_stack<T: Send>(has_one: bool, work: impl FnOnce() -> T + Send) -> Result<T, String> {
+fn on_large_stack<T: Send>(
+    has_one: bool,
+    work: impl FnOnce() -> T + Send,
+) -> Result<T, Box<Diagnostic>> {
     if has_one {
         return Ok(work());
     }
     std::thread::scope(|scope| {
         let thread =
             std::thread::Builder::new().stack_size(dxil_hlsl::STACK_SIZE).spawn_scoped(scope, work);
-        let thread = thread.map_err(|error| format!("cannot start a thread: {error}"))?;
+        let thread = thread
+            .map_err(|error| Code::INTERNAL.error(format!("cannot start a thread: {error}")))?;
         Ok(thread.join().unwrap_or_else(|panic| std::panic::resume_unwind(panic)))
     })
 }
@@ -186,39 +186,10 @@ fn run_preprocessor(
     source: &Source<'_>,
     options: &Options,
     includes: &mut dyn Includes,
-) -> Result<(Preprocessed, Settings), String> {
-    let settings = Settings::new(options)?;
+) -> Result<(Preprocessed, Settings), Box<Diagnostic>> {
+    let settings = Settings::new(options).map_err(|it| Code::OPTIONS.error(it))?;
     let main = files::lexed(source.path, source.text);
     let preprocessed =
         syntax::preprocess(source.path, main, &settings.preprocessor, &mut LexedFiles(includes));
     Ok((preprocessed, settings))
-}
-
-fn convert(diagnostic: syntax::Diagnostic<syntax::Location>) -> Diagnostic {
-    let syntax::Diagnostic { severity, flag, message, place, notes } = diagnostic;
-    let note = |message: String, at: Option<Excerpt>| Note { message, location: at.map(location) };
-    let (excerpt, macros, includes) = match place {
-        Some(place) => (Some(place.excerpt), place.macros, place.includes),
-        None => Default::default(),
-    };
-    let macros = macros
-        .into_iter()
-        .take(MAX_TRAIL)
-        .map(|(name, at)| note(format!("expanded from the macro `{name}`"), Some(at)));
-    let includes = includes
-        .into_iter()
-        .take(MAX_TRAIL)
-        .map(|at| note(format!("included from {}:{}", at.path, at.line), None));
-    let notes = notes.into_iter().map(|it| note(it.message, it.place.map(|place| place.excerpt)));
-    let mut converted = Diagnostic::error(excerpt.map(location), message);
-    converted.notes = macros.chain(notes).chain(includes).collect();
-    converted.name = flag.map(String::from);
-    if severity == syntax::Severity::Warning {
-        converted.severity = Severity::Warning;
-    }
-    converted
-}
-
-fn location(Excerpt { path, line, column, len, line_text }: Excerpt) -> Location {
-    Location { path: path.to_string(), line, column, len, line_text }
 }

@@ -5,7 +5,6 @@
 mod compiler;
 mod database;
 mod debug_info;
-mod diagnostic;
 #[doc(hidden)]
 pub mod direct;
 mod emit;
@@ -21,7 +20,7 @@ mod source;
 mod store;
 
 pub use compiler::{Canceller, Compiler, Output};
-pub use diagnostic::{Diagnostic, Location, Note, Severity};
+pub use dxil_diagnostic::{Code, Location, Severity};
 pub use events::Executed;
 pub use options::{DebugInfo, Denormals, HlslOptions, Options};
 pub use source::{Includes, NoIncludes, Source, decode};
@@ -29,12 +28,18 @@ pub use source::{Includes, NoIncludes, Source, decode};
 use crate::internal::{Emit, Reach, Roots};
 use crate::source::Language;
 
+/// An error or a warning. It prints with its place and source line, and then its notes.
+pub type Diagnostic = dxil_diagnostic::Diagnostic<Location>;
+
+/// More about a diagnostic, such as the macro or the `#include` that leads to its place.
+pub type Note = dxil_diagnostic::Note<Location>;
+
 /// For the project's own driver and tests, as are the hidden methods. Any release may change them.
 #[doc(hidden)]
 pub mod internal {
+    pub use dxil_diagnostic::{LocationFormat, Style};
     pub use dxil_hlsl_syntax::{Answer, Lookup, Question, Roots};
 
-    pub use crate::diagnostic::{LocationFormat, Style};
     pub use crate::hlsl::{Fingerprint, Reach};
     pub use crate::options::Emit;
 }

@@ -50,7 +50,7 @@ impl<'a> Lines<'a> {
         let column = (range.start - starts[line - 1]).min(line_text.len());
         let shown = if line_text.len() > LONGEST_SHOWN { "" } else { line_text };
         Location {
-            path: self.source.path.to_owned(),
+            path: self.source.path.to_owned().into(),
             line: line as u32,
             column: column as u32 + 1,
             len: range.len().min(shown.len().saturating_sub(column)) as u32,

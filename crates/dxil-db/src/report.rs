@@ -4,7 +4,7 @@ use dxil_ir::{Dialect, Place};
 use rustc_hash::FxHashSet;
 
 use crate::{
-    Diagnostic, Location, Note, Source,
+    Code, Diagnostic, Location, Source,
     locate::{Lines, Locator},
     queries::{Problem, Problems},
     store::Fault,
@@ -18,19 +18,17 @@ pub(crate) fn problems(
 ) -> Vec<Diagnostic> {
     let mut seen = FxHashSet::default();
     let diagnostic = |problem: &Problem| match problem {
-        Problem::Syntax(error) => Diagnostic::error(locator.span(&error.span), &error.message),
-        Problem::Ir(dxil_ir::Diagnostic { severity, message, place, notes }) => Diagnostic {
-            severity: *severity,
-            notes: notes.iter().map(|it| Note { message: it.clone(), location: None }).collect(),
-            ..Diagnostic::error(locate(place), message)
-        },
+        Problem::Syntax(error) => {
+            Diagnostic { place: locator.span(&error.span), ..Code::SYNTAX.error(&error.message) }
+        }
+        Problem::Ir(diagnostic) => diagnostic.clone().filter_map_place(|place| locate(&place)),
     };
     problems.iter().filter(|&problem| seen.insert(problem)).map(diagnostic).collect()
 }
 
 pub(crate) fn faults(source: Source<'_>, faults: Vec<Fault>) -> Vec<Diagnostic> {
     let lines = Lines::new(source);
-    let diagnostic = |it: Fault| Diagnostic::error(Some(lines.location(it.range)), it.message);
+    let diagnostic = |it: Fault| Code::SYNTAX.error(it.message).at(lines.location(it.range));
     faults.into_iter().map(diagnostic).collect()
 }
 
@@ -40,7 +38,7 @@ pub(crate) fn reprint(source: Source<'_>) -> Result<Vec<u8>, Box<Diagnostic>> {
         Ok(module) => Ok(dxil_ir::print_module(&module, Dialect::Exact).into()),
         Err(error) => {
             let location = Lines::new(source).location(error.range);
-            Err(Box::new(Diagnostic::error(Some(location), error.message)))
+            Err(Box::new(Code::SYNTAX.error(error.message).at(location)))
         }
     }
 }

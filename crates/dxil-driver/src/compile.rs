@@ -16,8 +16,8 @@ use std::sync::Arc;
 
 use camino::Utf8PathBuf;
 use dxil_cache::{Cache, Key};
-use dxil_db::Diagnostic;
 use dxil_db::internal::{Fingerprint, Lookup};
+use dxil_db::{Code, Diagnostic};
 use serde::{Deserialize, Serialize};
 use serde_bytes::ByteBuf;
 
@@ -25,7 +25,7 @@ pub use self::cached::audit;
 pub use self::compilers::{Compilers, WARM_MEMORY};
 pub use self::last_compile::{LastCompile, Unaffected};
 pub use self::shared::SharedCompiles;
-use crate::{Aspect, Cancel, Dependency, Files, Form, Language, Shader, messages};
+use crate::{Aspect, Cancel, Dependency, Files, Form, Language, Shader};
 
 type Products = Vec<(Form, ByteBuf)>;
 /// Compiles in another process, or returns `None` to have it done here.
@@ -85,8 +85,8 @@ impl Outcome {
         Outcome { verdict, ..Outcome::default() }
     }
 
-    pub fn error(message: String) -> Outcome {
-        Outcome { diagnostics: vec![messages::error(message)], ..Outcome::of(Verdict::Errors) }
+    pub fn error(code: Code, message: String) -> Outcome {
+        Outcome { diagnostics: vec![code.error(message)], ..Outcome::of(Verdict::Errors) }
     }
 
     pub fn succeeded(&self) -> bool {
@@ -175,7 +175,7 @@ impl Engine {
     fn compile(&self, job: Job) -> Outcome {
         let text = match bitcode::to_text(job) {
             Ok(text) => text,
-            Err(message) => return Outcome::error(message),
+            Err(message) => return Outcome::error(Code::SYNTAX, message),
         };
         let job = Job { source: &text, ..job };
         let unchanged = || {

@@ -1,15 +1,14 @@
 //! A single compile in another program's process: dxc's arguments and a text in, outputs in memory.
 
+use dxil_db::Code;
 use std::io;
 use std::sync::Mutex;
 
 use dxil_container::read::Container;
-use dxil_db::internal::Style;
 
 use crate::{
     Cancel, Compilers, Failure, Files, Form, Job, JobOptions, Outcome, ParsedFlags, Recipe,
-    Request, STANDARD_STREAM, Shader, SharedCompiles, Supplier, Target, Verdict, files, messages,
-    output,
+    Request, STANDARD_STREAM, Shader, SharedCompiles, Supplier, Target, Verdict, files, output,
 };
 
 /// The host needs its memory for other things.
@@ -125,7 +124,7 @@ impl Session {
 impl Reply {
     pub fn failure(status: Status, message: String) -> Reply {
         let takeover_note = Some(format!("the shader went to DXC: {message}"));
-        let text = messages::error(message).render(Style::default()) + "\n";
+        let text = format!("{}\n", Code::OPTIONS.error(message));
         let outputs = vec![
             Output { kind: Kind::Container, name: None, bytes: Vec::new() },
             Output { kind: Kind::Messages, name: None, bytes: text.into() },
@@ -190,7 +189,9 @@ fn primary(request: &Request) -> Kind {
 
 fn reply(request: &Request, target: &Target, mut outcome: Outcome, files: &Files) -> Reply {
     let asked = &request.outputs;
-    outcome.diagnostics.splice(..0, request.warnings.iter().cloned().map(messages::warning));
+    outcome
+        .diagnostics
+        .splice(..0, request.warnings.iter().cloned().map(|it| Code::OPTIONS.warning(it)));
     let render = |recipe: &Recipe| output::render(recipe, target, &[&outcome], files);
     let output = |kind, name: Option<&camino::Utf8PathBuf>, bytes: Option<Vec<u8>>| Output {
         kind,

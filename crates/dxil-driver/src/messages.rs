@@ -1,15 +1,7 @@
-//! Diagnostics that come from the driver, and not from a place in a source.
+//! How diagnostics name their places.
 
 use dxil_db::internal::LocationFormat;
-use dxil_db::{Diagnostic, Note, Severity};
-
-pub fn error(message: String) -> Diagnostic {
-    Diagnostic::error(None, message)
-}
-
-pub fn warning(message: String) -> Diagnostic {
-    Diagnostic { severity: Severity::Warning, ..error(message) }
-}
+use dxil_db::{Diagnostic, Note};
 
 pub fn parse_format(name: &str) -> Result<LocationFormat, String> {
     match name {
@@ -25,7 +17,7 @@ pub fn with_files_renamed(
     mut diagnostics: Vec<Diagnostic>,
     new_name: impl Fn(&str) -> Option<String>,
 ) -> Vec<Diagnostic> {
-    for Diagnostic { notes, location, .. } in &mut diagnostics {
+    for Diagnostic { notes, place, .. } in &mut diagnostics {
         for Note { message, .. } in notes.iter_mut() {
             let place = message.strip_prefix("included from ").and_then(|it| it.rsplit_once(':'));
             if let Some((name, line)) = place.and_then(|(path, line)| Some((new_name(path)?, line)))
@@ -33,10 +25,9 @@ pub fn with_files_renamed(
                 *message = format!("included from {name}:{line}");
             }
         }
-        for location in notes.iter_mut().map(|note| &mut note.location).chain([location]).flatten()
-        {
+        for location in notes.iter_mut().map(|note| &mut note.place).chain([place]).flatten() {
             if let Some(name) = new_name(&location.path) {
-                location.path = name;
+                location.path = name.into();
             }
         }
     }

@@ -12,7 +12,6 @@
 #![deny(clippy::disallowed_methods)]
 
 pub mod ast;
-mod diagnostic;
 mod fingerprint;
 mod lexer;
 mod literal;
@@ -24,7 +23,8 @@ mod source;
 mod token;
 mod unit;
 
-pub use crate::diagnostic::{Diagnostic, Excerpt, Location, Note, Severity};
+pub use dxil_diagnostic::{Code, Diagnostic, Location, Note, Severity};
+
 pub use crate::fingerprint::{Bodies, Fingerprint, UsedItems};
 pub use crate::name::Name;
 pub use crate::parse::{NameKind, Scope, parse};

@@ -18,7 +18,7 @@ pub use self::scope::{NameKind, Scope};
 use crate::ast::{Block, Ident, MAX_HEIGHT};
 use crate::name::sym;
 use crate::preprocess::MAX_ERRORS;
-use crate::{Diagnostic, Item, Name, Span, Token, TokenKind};
+use crate::{Code, Diagnostic, Item, Name, Span, Token, TokenKind};
 
 /// How deep brackets, blocks and prefix operators may nest.
 const MAX_NESTING: u32 = 256;
@@ -165,17 +165,26 @@ impl<'a> Parser<'a> {
     }
 
     fn error(&mut self, span: Span, message: impl Into<String>) {
+        self.report(Code::SYNTAX.error(message).at(span));
+    }
+
+    fn report(&mut self, error: Diagnostic<Span>) {
         // A second error at one place only repeats the first.
         let is_repeat =
-            self.diagnostics.last().is_some_and(|it| it.is_error() && it.place == Some(span));
+            self.diagnostics.last().is_some_and(|it| it.is_error() && it.place == error.place);
         if !is_repeat && self.error_count < MAX_ERRORS {
             self.error_count += 1;
-            self.diagnostics.push(Diagnostic::error(span, message));
+            self.diagnostics.push(error);
         }
     }
 
     fn fail<T>(&mut self, message: impl Into<String>) -> Parsed<T> {
         self.error(self.here(), message);
+        Err(Failed)
+    }
+
+    fn past_limit<T>(&mut self, message: String) -> Parsed<T> {
+        self.report(Code::LIMIT.error(message).at(self.here()));
         Err(Failed)
     }
 
@@ -197,7 +206,7 @@ impl<'a> Parser<'a> {
     /// Parses a part that may contain its own kind, and keeps both limits on depth.
     fn nested<T>(&mut self, parse: impl FnOnce(&mut Self) -> Parsed<T>) -> Parsed<T> {
         if self.nesting == MAX_NESTING {
-            return self.fail(format!("this nests over {MAX_NESTING} deep"));
+            return self.past_limit(format!("this nests over {MAX_NESTING} deep"));
         }
         self.nesting += 1;
         let siblings = std::mem::take(&mut self.height);
@@ -211,7 +220,7 @@ impl<'a> Parser<'a> {
     fn grow(&mut self) -> Parsed<()> {
         self.height += 1;
         match self.height > MAX_HEIGHT {
-            true => self.fail(format!("this chain is over {MAX_HEIGHT} operations long")),
+            true => self.past_limit(format!("this chain is over {MAX_HEIGHT} operations long")),
             false => Ok(()),
         }
     }

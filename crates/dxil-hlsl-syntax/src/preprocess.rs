@@ -22,7 +22,7 @@ use self::pragma::Pragmas;
 use crate::fingerprint::Reading;
 use crate::lexer::Lexeme;
 use crate::name::sym;
-use crate::{Diagnostic, Location, Name, SourceFile, Span, Token, TokenKind};
+use crate::{Code, Diagnostic, Location, Name, SourceFile, Span, Token, TokenKind};
 
 /// More errors than this say nothing new.
 pub(crate) const MAX_ERRORS: usize = 50;
@@ -90,8 +90,13 @@ impl Preprocessed {
 
     /// Where tokens, counted from the first of all, were written.
     pub(crate) fn locate(&self, span: Span) -> Location {
+        let [first, last] = self.ends(span);
+        self.origins.locate(first, last)
+    }
+
+    fn ends(&self, span: Span) -> [Origin; 2] {
         let origin = |index: u32| self.token_origins[(index as usize).min(self.tokens.len())];
-        self.origins.locate(origin(span.start), origin(span.end.saturating_sub(1).max(span.start)))
+        [span.start, span.end.saturating_sub(1).max(span.start)].map(origin)
     }
 
     /// The file, line and column of a token, counted from the first of all.
@@ -131,7 +136,7 @@ impl Preprocessed {
     pub(crate) fn resolve(&self, mut diagnostic: Diagnostic<Span>) -> Option<Diagnostic<Location>> {
         let at = diagnostic.place.map_or(0, |span| span.start);
         diagnostic.severity = self.pragmas.severity(&diagnostic, at)?;
-        Some(diagnostic.map_place(|span| self.locate(span)))
+        Some(self.origins.resolve(diagnostic.map_place(|span| self.ends(span))))
     }
 }
 
@@ -161,6 +166,10 @@ impl Piece {
     fn respelled(self, kind: TokenKind, text: &str) -> Piece {
         Piece { text: Name::new(text), kind, is_frozen: false, ..self }
     }
+}
+
+fn error(origin: Origin, message: impl Into<String>) -> Diagnostic<Origin> {
+    Code::PREPROCESSOR.error(message).at(origin)
 }
 
 /// The pieces' text, with a space wherever there was any.
@@ -340,11 +349,11 @@ impl<'a> Preprocessor<'a> {
     }
 
     fn error(&mut self, origin: Origin, message: impl Into<String>) {
-        self.report(Diagnostic::error(origin, message));
+        self.report(error(origin, message));
     }
 
-    fn fatal(&mut self, origin: Origin, message: impl Into<String>) {
-        self.error(origin, message);
+    fn fatal(&mut self, code: Code, origin: Origin, message: impl Into<String>) {
+        self.report(code.error(message).at(origin));
         self.has_stopped = true;
     }
 
@@ -354,8 +363,7 @@ impl<'a> Preprocessor<'a> {
         diagnostic.severity = severity;
         self.error_count += usize::from(diagnostic.is_error());
         self.has_stopped = self.error_count >= MAX_ERRORS;
-        let origins = &self.out.origins;
-        self.out.diagnostics.push(diagnostic.map_place(|origin| origins.locate(origin, origin)));
+        self.out.diagnostics.push(self.out.origins.resolve(diagnostic.map_place(|it| [it; 2])));
     }
 }
 

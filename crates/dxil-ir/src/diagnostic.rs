@@ -2,19 +2,7 @@
 
 use crate::Name;
 
-#[derive(Clone, Debug, PartialEq, Eq, Hash)]
-pub struct Diagnostic {
-    pub severity: Severity,
-    pub message: String,
-    pub place: Place,
-    pub notes: Vec<String>,
-}
-
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
-pub enum Severity {
-    Warning,
-    Error,
-}
+pub type Diagnostic<P = Place> = dxil_diagnostic::Diagnostic<P>;
 
 #[derive(Clone, Debug, PartialEq, Eq, Hash)]
 pub enum Place {
@@ -26,24 +14,4 @@ pub enum Place {
     Instruction { function: Name, ordinal: u32 },
     /// The node that these operand indices lead to from named metadata.
     Metadata { name: Name, path: Vec<u32> },
-}
-
-impl Diagnostic {
-    pub fn error(place: Place, message: impl Into<String>) -> Diagnostic {
-        Diagnostic { severity: Severity::Error, message: message.into(), place, notes: Vec::new() }
-    }
-
-    pub fn warning(place: Place, message: impl Into<String>) -> Diagnostic {
-        Diagnostic { severity: Severity::Warning, ..Diagnostic::error(place, message) }
-    }
-
-    #[must_use]
-    pub fn with_note(mut self, note: impl Into<String>) -> Diagnostic {
-        self.notes.push(note.into());
-        self
-    }
-
-    pub fn is_error(&self) -> bool {
-        self.severity == Severity::Error
-    }
 }

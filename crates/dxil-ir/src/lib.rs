@@ -42,8 +42,9 @@ pub use body::{
 };
 pub use constant::{ConstExpr, ConstKind, Constant, IntBits};
 pub use data_layout::DataLayout;
-pub use diagnostic::{Diagnostic, Place, Severity};
+pub use diagnostic::{Diagnostic, Place};
 pub use dominators::Dominators;
+pub use dxil_diagnostic::Code;
 pub use intrinsic::{Dx, HandleFlags, IntrinsicInfo, Llvm, Shape};
 pub use loop_forest::LoopForest;
 pub use metadata::{Md, MdGraphBuilder, MdId, MdNode, MdSlot, NamedMetadata};

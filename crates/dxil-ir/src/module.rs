@@ -5,8 +5,8 @@ use std::sync::Arc;
 use rustc_hash::FxHashMap;
 
 use crate::{
-    Attributes, Body, Constant, DataLayout, FunctionType, Name, NamedMetadata, Origin, Place, Type,
-    Value, op::keywords,
+    Attributes, Body, Builder, Constant, DataLayout, Diagnostic, FunctionType, Name, NamedMetadata,
+    Origin, Place, Rewrite, Type, Value, op::keywords,
 };
 
 #[derive(Clone, Debug, Default, PartialEq, Eq)]
@@ -150,6 +150,19 @@ impl Function {
 
     pub fn name(&self) -> &Name {
         &self.signature.name
+    }
+
+    /// [`Body::try_rewrite`], with an error placed at the instruction that gave it.
+    pub fn try_rewrite(
+        &mut self,
+        mut visit: impl FnMut(&mut Builder<'_>, Value) -> Result<Rewrite, Diagnostic>,
+    ) -> Result<(), Diagnostic> {
+        let mut origin = Origin::default();
+        let outcome = self.body.try_rewrite(|b, inst| {
+            origin = b.origin;
+            visit(b, inst)
+        });
+        outcome.map_err(|error| error.at(self.place_of(origin)))
     }
 
     /// Where to report a problem with `inst`.

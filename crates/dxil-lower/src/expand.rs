@@ -23,8 +23,8 @@ use crate::{
     ops::{self, Declaration},
 };
 
-/// The error is a message about the instruction being expanded.
-type Result<T> = std::result::Result<T, String>;
+/// The error is about the instruction being expanded, and has no place yet.
+type Result<T> = std::result::Result<T, Diagnostic>;
 
 struct Expander<'a, 'b> {
     b: &'a mut Builder<'b>,
@@ -33,20 +33,13 @@ struct Expander<'a, 'b> {
 }
 
 /// Returns whether anything changed.
-pub(crate) fn run(
-    function: &mut Function,
-    config: &Config,
-    layout: DataLayout,
-) -> std::result::Result<bool, Diagnostic> {
+pub(crate) fn run(function: &mut Function, config: &Config, layout: DataLayout) -> Result<bool> {
     let mut changed = false;
-    let outcome = function.body.try_rewrite(|b, inst| {
-        let origin = b.origin;
-        let rewrite =
-            Expander { b, config, layout }.instruction(inst).map_err(|it| (origin, it))?;
+    function.try_rewrite(|b, inst| {
+        let rewrite = Expander { b, config, layout }.instruction(inst)?;
         changed |= rewrite != Rewrite::Keep;
         Ok(rewrite)
-    });
-    outcome.map_err(|(origin, message)| Diagnostic::error(function.place_of(origin), message))?;
+    })?;
     Ok(changed)
 }
 
@@ -78,7 +71,7 @@ impl Expander<'_, '_> {
             Some(_) if ty == Type::VOID => Rewrite::Remove,
             Some(value) if self.b.ty(value) == ty => Rewrite::Replace(value),
             Some(value) => {
-                return Err(format!("this yields `{}`, not `{ty}`", self.b.ty(value)));
+                return Err(format!("this yields `{}`, not `{ty}`", self.b.ty(value)).into());
             }
         })
     }

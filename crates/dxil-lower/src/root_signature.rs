@@ -5,7 +5,7 @@
 mod metadata;
 mod print;
 
-use dxil_ir::{Diagnostic, Name, NamedMetadata, Place};
+use dxil_ir::{Code, Diagnostic, Name, NamedMetadata, Place};
 use dxil_spec::root_signature::{self as spec, Problem, RootSignature, Severity};
 use dxil_spec::{Resource, Stage};
 
@@ -104,6 +104,7 @@ impl RootSignatures {
             let place =
                 Place::Metadata { name: METADATA.into(), path: vec![orphan.nodes.definition] };
             Diagnostic::error(place, "Function associated with Root Signature definition is null.")
+                .with_code(Code::ROOT_SIGNATURE)
         })
     }
 
@@ -131,12 +132,13 @@ impl Definition {
             match (severity, rules) {
                 (Severity::OnlyLlvmRejects, Rules::Dxc) => None,
                 (Severity::OnlyDxcRejects, Rules::Llvm) => {
-                    Some(Diagnostic::warning(place, message).with_note(
+                    Some(Code::ROOT_SIGNATURE.warning(message).at(place).with_note(
+                        None,
                         "LLVM accepts this but DXC's validator does not, so the container is left \
                          unsigned and Direct3D will refuse it",
                     ))
                 }
-                _ => Some(Diagnostic::error(place, message)),
+                _ => Some(Code::ROOT_SIGNATURE.error(message).at(place)),
             }
         })
     }

@@ -117,5 +117,5 @@ pub fn callees_first(
 fn recursion<'a>(path: impl Iterator<Item = &'a Name>, again: &'a Name) -> Diagnostic {
     let cycle = path.skip_while(|&it| it != again).chain([again]).map(|it| format!("`{it}`"));
     Diagnostic::error(Place::Symbol(again.clone()), "Recursion is not permitted")
-        .with_note(format!("the cycle is {}", cycle.collect::<Vec<_>>().join(" -> ")))
+        .with_note(None, format!("the cycle is {}", cycle.collect::<Vec<_>>().join(" -> ")))
 }

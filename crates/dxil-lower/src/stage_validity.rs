@@ -86,7 +86,7 @@ impl Violation {
             };
             let chain = self.call_chain(function, &callers);
             let error = Diagnostic::error(place, self.message());
-            error.with_note(self.rule()).with_note(chain).with_note(self.remedy())
+            error.with_note(None, self.rule()).with_note(None, chain).with_note(None, self.remedy())
         };
         places.into_iter().map(report).collect()
     }

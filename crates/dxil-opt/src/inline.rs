@@ -1,8 +1,8 @@
 //! Replacing calls with the bodies of their callees.
 
 use dxil_ir::{
-    Block, Body, Builder, Constant, DataLayout, Diagnostic, Function, Llvm, Op, Origin, Rewrite,
-    Table, Type, Value, ValueData,
+    Block, Body, Builder, Code, Constant, DataLayout, Diagnostic, Function, Llvm, Op, Origin,
+    Rewrite, Table, Type, Value, ValueData,
 };
 use la_arena::ArenaMap;
 
@@ -32,16 +32,17 @@ pub(crate) fn inline_calls(
         body.reserve(added + added / 2);
     }
     let mut allocas = Vec::new();
-    let result = body.try_rewrite(|b, call| {
+    function.try_rewrite(|b, call| {
         let Op::Call(id) = b.body[call].op else { return Ok(Rewrite::Keep) };
         let Some(Some(callee)) = found.get(id) else { return Ok(Rewrite::Keep) };
         let name = callee.name();
         if b.body[id].ty != callee.signature.ty {
-            return Err((call, format!("this call does not match the type of `{name}`")));
+            return Err(format!("this call does not match the type of `{name}`").into());
         }
         if b.body.value_count() + callee.body.value_count() > MAX_FUNCTION_SIZE {
             let limit = MAX_FUNCTION_SIZE;
-            return Err((call, format!("inlining `{name}` gives more than {limit} instructions")));
+            let message = format!("inlining `{name}` gives more than {limit} instructions");
+            return Err(Code::LIMIT.error(message));
         }
         let (values, blocks) = (callee.body.value_table(None), callee.body.block_table(b.block));
         let mut inliner =
@@ -50,10 +51,8 @@ pub(crate) fn inline_calls(
         let result = inliner.copy(call, callee);
         keep_in_loop(b, call);
         Ok(result.map_or(Rewrite::Remove, Rewrite::Replace))
-    });
-    if let Err((call, message)) = result {
-        return Err(Diagnostic::error(function.place(call), message));
-    }
+    })?;
+    let body = &mut function.body;
     let entry = body.entry();
     body[entry].insts.splice(..0, allocas);
     body.sort_blocks();

@@ -20,7 +20,8 @@ mod sweep;
 
 use census::Census;
 use dxil_ir::{
-    Body, Builder, Diagnostic, Function, Global, Origin, Type, print_function, verify_structure,
+    Body, Builder, Code, Diagnostic, Function, Global, Origin, Type, print_function,
+    verify_structure,
 };
 
 use crate::{Runner, convergence, structure::structure};
@@ -104,17 +105,11 @@ impl Options {
     }
 }
 
-/// Something that has no legal form.
-struct Unsupported {
-    origin: Origin,
-    message: String,
-}
-
-type Fallible<T> = Result<T, Unsupported>;
+type Fallible<T> = Result<T, Diagnostic<Origin>>;
 
 /// An error at the instruction that `b` is rewriting.
-fn unsupported<T>(b: &Builder<'_>, message: impl Into<String>) -> Fallible<T> {
-    Err(Unsupported { origin: b.origin, message: message.into() })
+fn refuse<T>(b: &Builder<'_>, code: Code, message: impl Into<String>) -> Fallible<T> {
+    Err(code.error(message).at(b.origin))
 }
 
 struct Passes<'a, 'r> {
@@ -161,13 +156,12 @@ impl<'a, 'r> Passes<'a, 'r> {
         }
         let changed = self.runner.try_run(name, self.function, |function| {
             let blocks = function.body.layout.len();
-            let changed = pass(&mut function.body).map_err(|error| {
-                Diagnostic::error(function.place_of(error.origin), error.message)
-            })?;
+            let changed = pass(&mut function.body)
+                .map_err(|error| error.map_place(|origin| function.place_of(origin)))?;
             if function.body.layout.len() != blocks {
                 function.body.sort_blocks();
             }
-            Ok(changed)
+            Ok::<_, Diagnostic>(changed)
         })?;
         if changed {
             self.changed = true;

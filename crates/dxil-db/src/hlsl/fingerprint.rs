@@ -48,9 +48,8 @@ impl Compiler {
         let last =
             self.hlsl.last.as_ref().filter(|_| !diagnostics.iter().any(Diagnostic::is_error))?;
         let notes = || diagnostics.iter().flat_map(|it| &it.notes);
-        let places =
-            diagnostics.iter().map(|it| &it.location).chain(notes().map(|it| &it.location));
-        let quoted: Vec<_> = places.flatten().map(|location| location.path.as_str()).collect();
+        let places = diagnostics.iter().map(|it| &it.place).chain(notes().map(|it| &it.place));
+        let quoted: Vec<_> = places.flatten().map(|location| &*location.path).collect();
         // After a `#line` there is no telling which file a message is about.
         let is_unsure = quoted
             .iter()

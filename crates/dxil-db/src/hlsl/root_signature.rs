@@ -3,8 +3,8 @@
 use dxil_container::{Signing, assemble, write};
 use dxil_spec::root_signature::Version;
 
-use super::{convert, run_preprocessor};
-use crate::{Diagnostic, Emit, Includes, Options, Output, Source};
+use super::run_preprocessor;
+use crate::{Code, Diagnostic, Emit, Includes, Options, Output, Source};
 
 /// `None` for any other profile. The entry names the macro that holds the signature.
 pub(crate) fn compile(
@@ -20,7 +20,7 @@ pub(crate) fn compile(
     let mut output = Output::default();
     match bytes(source, options, includes, version, &mut output.diagnostics) {
         Ok(bytes) => output.bytes = bytes,
-        Err(message) => output.diagnostics.push(Diagnostic::error(None, message)),
+        Err(error) => output.diagnostics.push(*error),
     }
     Some(output)
 }
@@ -31,13 +31,13 @@ fn bytes(
     includes: &mut dyn Includes,
     version: Version,
     diagnostics: &mut Vec<Diagnostic>,
-) -> Result<Option<Vec<u8>>, String> {
+) -> Result<Option<Vec<u8>>, Box<Diagnostic>> {
     let mut options = options.clone();
     let hlsl = &mut options.hlsl;
     let name = hlsl.entry.clone().or(hlsl.root_signature_macro.take()).unwrap_or("main".into());
     (hlsl.profile, hlsl.root_signature_macro) = ("lib_6_3".into(), Some(name.clone()));
     let (preprocessed, _) = run_preprocessor(source, &options, includes)?;
-    diagnostics.extend(preprocessed.diagnostics.iter().cloned().map(convert));
+    diagnostics.extend(preprocessed.diagnostics.iter().cloned());
     if preprocessed.has_errors() {
         return Ok(None);
     }
@@ -45,13 +45,15 @@ fn bytes(
         return Ok(Some(preprocessed.to_text().into_bytes()));
     }
     let path = source.path;
-    let text = preprocessed.root_signature.ok_or(format!("{path} defines no macro `{name}`"))?;
+    let text = preprocessed
+        .root_signature
+        .ok_or(Code::ROOT_SIGNATURE.error(format!("{path} defines no macro `{name}`")))?;
     let signature = dxil_hlsl_syntax::parse_root_signature(&text, version)
-        .map_err(|message| format!("in `{name}` of {path}: {message}"))?;
+        .map_err(|it| Code::ROOT_SIGNATURE.error(format!("in `{name}` of {path}: {it}")))?;
     match options.emit {
         Emit::Object => Ok(Some(assemble([&write::root_signature(&signature)], Signing::Signed))),
         // There is no program to list, but a C header begins with the listing.
         Emit::Assembly => Ok(Some(Vec::new())),
-        _ => Err("a root signature profile makes only a container".into()),
+        _ => Err(Code::OPTIONS.error("a root signature profile makes only a container").into()),
     }
 }

@@ -2,7 +2,7 @@
 
 use std::sync::Arc;
 
-use dxil_ir::{Diagnostic, Function, Name, Place, StoredFunction, text::ItemKind};
+use dxil_ir::{Code, Diagnostic, Function, Name, Place, StoredFunction, text::ItemKind};
 use dxil_lower::{Lowered, Role, Summary, Usage, stage_validity};
 use dxil_opt::Runner;
 use dxil_spec::Stage;
@@ -53,7 +53,7 @@ impl<'db> CallWalk<'db> {
                 let message = format!(
                     "inlining this chain of calls copies more than {MAX_CHAIN_WEIGHT} instructions"
                 );
-                return Err(Diagnostic::error(Place::Symbol(name), message).into());
+                return Err(Code::LIMIT.error(message).at(Place::Symbol(name)).into());
             }
             self.done.insert(name, weight);
         }

@@ -31,7 +31,7 @@ pub(crate) fn read_setup(db: &dyn Db, root: Root) -> Fallible<Setup> {
     let error = |message| Diagnostic::error(Place::Module, message);
     let triple = triple(db).ok_or_else(|| {
         error("the module has no `target triple`".to_owned())
-            .with_note("one for a compute shader is `dxil-pc-shadermodel6.6-compute`")
+            .with_note(None, "one for a compute shader is `dxil-pc-shadermodel6.6-compute`")
     })?;
     let target = Target::from_triple(&triple).map_err(|cause| error(cause.to_string()))?;
     let validator = named_metadata(db, Config::VALIDATOR_METADATA);

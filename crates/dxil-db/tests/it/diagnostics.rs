@@ -7,7 +7,7 @@ fn errors(compiler: &mut Compiler, text: &str, options: &Options) -> String {
     let output = compiler.compile(&Source::ir("a.ll", text), options, &mut NoIncludes);
     assert_eq!(output.bytes.is_none(), !output.diagnostics.is_empty());
     let line = |it: &dxil_db::Diagnostic| {
-        let at = it.location.as_ref().unwrap();
+        let at = it.place.as_ref().unwrap();
         let marked = &at.line_text[at.column as usize - 1..][..at.len as usize];
         format!("{}:{}: {} [{marked}]\n", at.line, at.column, it.message)
     };

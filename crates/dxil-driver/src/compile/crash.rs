@@ -1,5 +1,6 @@
 //! Turns a panic into one shader's failure, and saves a file that reproduces it.
 
+use dxil_db::Code;
 use std::any::Any;
 use std::io::{self, Write};
 use std::path::PathBuf;
@@ -18,7 +19,7 @@ pub fn report(job: Job, panic: &(dyn Any + Send)) -> Outcome {
     };
     let message =
         format!("a bug in the compiler stopped {}: {cause}\n  {saved}", job.shader.label());
-    Outcome { verdict: Verdict::Crashed, ..Outcome::error(message) }
+    Outcome { verdict: Verdict::Crashed, ..Outcome::error(Code::INTERNAL, message) }
 }
 
 /// One file that needs no other, with its command in the first line.

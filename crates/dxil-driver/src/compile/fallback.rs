@@ -1,5 +1,6 @@
 //! Hands a shader that this compiler doesn't support to DXC.
 
+use dxil_db::Code;
 use std::io;
 use std::process::Command;
 
@@ -11,7 +12,6 @@ use tempfile::TempDir;
 use super::{Job, Origin, Outcome, Verdict, local};
 use crate::{
     Aspect, Dependency, Form, ParsedFlags, Program, STANDARD_STREAM, Sources, files, flags,
-    messages,
 };
 
 /// What the program `dxc` loads to do its work.
@@ -36,7 +36,7 @@ pub fn compile(dxc: &Utf8Path, job: Job, refusal: &Outcome) -> Outcome {
     let outcome = ran.unwrap_or_else(|error| {
         // The cause may lie anywhere, such as in a full disk.
         has_unknown_inputs = true;
-        Outcome::error(format!("cannot run {dxc}: {error}"))
+        Outcome::error(Code::FALLBACK, format!("cannot run {dxc}: {error}"))
     });
     let cause = refusal.diagnostics.iter().find(|it| it.is_unsupported() || it.is_error());
     let explanation = Vec::from_iter(cause.map(|it| it.message.clone()));
@@ -137,12 +137,12 @@ impl<'a> Run<'a> {
         let about =
             |what| format!("{} {what} {}:\n{}", self.dxc.name, shader.label(), said.trim_end());
         if !output.status.success() {
-            return Ok(Outcome::error(about("rejects")));
+            return Ok(Outcome::error(Code::FALLBACK, about("rejects")));
         }
         let mut outcome = Outcome::of(Verdict::Built);
         outcome
             .diagnostics
-            .extend((!said.trim().is_empty()).then(|| messages::warning(about("warns of"))));
+            .extend((!said.trim().is_empty()).then(|| Code::FALLBACK.warning(about("warns of"))));
         for form in forms {
             match files::read_product(&files.resolve(&place(form))) {
                 Ok(bytes) => outcome.products.push((form, bytes.into())),
@@ -150,7 +150,7 @@ impl<'a> Run<'a> {
                 Err(error) if form == Form::RootSignature && files::is_absence(&error) => {
                     outcome
                         .diagnostics
-                        .push(messages::warning(about("wrote no root signature for")));
+                        .push(Code::FALLBACK.warning(about("wrote no root signature for")));
                 }
                 Err(error) => {
                     return Err(io::Error::other(format!("its {form:?} output: {error}")));

@@ -3,11 +3,11 @@
 use dxil_container::read::Container;
 use dxil_container::{Part, PartName, Signing};
 use dxil_db::internal::Emit;
-use dxil_db::{Compiler, Diagnostic, Note, Source};
+use dxil_db::{Code, Compiler, Diagnostic, Source};
 
 use super::includes::RecordingIncludes;
 use super::{Job, Origin, Outcome, Verdict};
-use crate::{Dependency, Form, Language, ParsedFlags, messages};
+use crate::{Dependency, Form, Language, ParsedFlags};
 
 /// What the preprocessor asks for with the flags that this compiler understands, and whether it
 /// reached the end. `-spirv` defines a macro.
@@ -31,11 +31,11 @@ pub fn scan_dependencies(job: Job) -> (Vec<Dependency>, bool) {
 pub fn compile(compiler: &mut Compiler, job: Job) -> (Outcome, usize) {
     let parsed = match ParsedFlags::for_shader(job.shader) {
         Ok(parsed) => parsed,
-        Err(failure) => return (Outcome::error(failure.message), 0),
+        Err(failure) => return (Outcome::error(Code::OPTIONS, failure.message), 0),
     };
     if let Some(refusal) = parsed.refusal() {
-        let notes = vec![Note { message: ParsedFlags::ADVICE.into(), location: None }];
-        let diagnostics = vec![Diagnostic { notes, ..messages::error(refusal) }];
+        let diagnostics =
+            vec![Code::UNSUPPORTED.error(refusal).with_note(None, ParsedFlags::ADVICE)];
         return (Outcome { diagnostics, ..Outcome::of(Verdict::Unsupported) }, 0);
     }
     let text = dxil_db::decode(job.source);
@@ -223,7 +223,7 @@ impl Run<'_> {
         let Some(data) = container.part(name) else {
             if !self.job.options.skips_absent_parts {
                 let message = format!("the shader has no {what} to write");
-                self.outcome.diagnostics.push(messages::warning(message));
+                self.outcome.diagnostics.push(Code::OPTIONS.warning(message));
             }
             return None;
         };

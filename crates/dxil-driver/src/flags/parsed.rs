@@ -199,11 +199,10 @@ impl Warnings {
             return Some(diagnostic);
         }
         // DXC says nothing in these cases, so a build with `-WX` must still pass.
-        let is_ours_alone = diagnostic.name.as_deref() == Some("no-effect");
+        let flag = diagnostic.code.warning_name();
+        let is_ours_alone = flag == Some(Diagnostic::NO_EFFECT);
         let (mut is_on, mut is_error) = (true, self.are_errors && !is_ours_alone);
-        for (_, rule) in
-            self.rules.iter().filter(|(name, _)| Some(name) == diagnostic.name.as_ref())
-        {
+        for (_, rule) in self.rules.iter().filter(|(name, _)| Some(name.as_str()) == flag) {
             match rule {
                 Rule::On | Rule::Off => is_on = *rule == Rule::On,
                 Rule::Error => (is_on, is_error) = (true, true),

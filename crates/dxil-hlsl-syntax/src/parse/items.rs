@@ -5,7 +5,7 @@ use std::sync::Arc;
 use super::{MAX_NESTING, Parsed, Parser};
 use crate::ast::{Decl, DeclKind};
 use crate::name::sym;
-use crate::{Diagnostic, Item, Name, Preprocessed, Span, Token, Unit};
+use crate::{Code, Item, Name, Preprocessed, Span, Token, Unit};
 
 /// Parses all but the bodies of functions.
 pub fn parse(source: Arc<Preprocessed>) -> Unit {
@@ -42,7 +42,7 @@ pub fn parse(source: Arc<Preprocessed>) -> Unit {
     }
     if let Some(open) = namespaces.open.last().filter(|_| parser.error_count == 0) {
         diagnostics
-            .extend(source.resolve(Diagnostic::error(open.brace, "this `{` is never closed")));
+            .extend(source.resolve(Code::SYNTAX.error("this `{` is never closed").at(open.brace)));
     }
     has_parser_messages |= !namespaces.open.is_empty();
     let names = Arc::new(parser.names.anywhere);
@@ -135,7 +135,7 @@ impl Parser<'_> {
             names.push(self.ident()?.name);
         }
         if namespaces.path.len() + names.len() > MAX_NESTING as usize {
-            return self.fail(format!("namespaces nest over {MAX_NESTING} deep"));
+            return self.past_limit(format!("namespaces nest over {MAX_NESTING} deep"));
         }
         let brace = self.here().shifted(start);
         self.expect(sym::L_BRACE)?;

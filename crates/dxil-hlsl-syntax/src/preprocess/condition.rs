@@ -1,6 +1,6 @@
 //! The arithmetic of `#if`, in 64 bits.
 
-use super::{Origin, Piece};
+use super::{Origin, Piece, error};
 use crate::ast::{BinaryOp, IntSuffix, Literal};
 use crate::name::sym;
 use crate::{Diagnostic, Name, TokenKind, literal};
@@ -57,7 +57,7 @@ impl Evaluator<'_> {
     }
 
     fn error(&self, message: impl Into<String>) -> Diagnostic<Origin> {
-        Diagnostic::error(self.previous, message)
+        error(self.previous, message)
     }
 
     fn nested(&mut self, read: fn(&mut Self, bool) -> Outcome, is_live: bool) -> Outcome {
@@ -111,10 +111,9 @@ impl Evaluator<'_> {
                 let value = self.nested(Self::conditional, is_live)?;
                 self.expect(sym::R_PAREN).map(|()| value)
             }
-            (TokenKind::Word, name) if self.eat(sym::L_PAREN) => Err(Diagnostic::error(
-                piece.origin,
-                format!("`{name}` is not a macro with parameters"),
-            )),
+            (TokenKind::Word, name) if self.eat(sym::L_PAREN) => {
+                Err(error(piece.origin, format!("`{name}` is not a macro with parameters")))
+            }
             (TokenKind::Word, name) => Ok(Value::from(name == sym::TRUE)),
             (TokenKind::Number, text) => number(text.as_str()).map_err(|it| self.error(it)),
             (TokenKind::Char, text) => match literal::character(text.as_str()) {
@@ -127,7 +126,7 @@ impl Evaluator<'_> {
 }
 
 fn unexpected(piece: Piece) -> Diagnostic<Origin> {
-    Diagnostic::error(piece.origin, format!("unexpected `{}` in the condition", piece.text))
+    error(piece.origin, format!("unexpected `{}` in the condition", piece.text))
 }
 
 fn number(text: &str) -> Result<Value, String> {

@@ -34,7 +34,7 @@ impl Preprocessor<'_> {
     }
 
     fn obey(&mut self, hash: Origin, keyword: Piece, rest: &[Piece], line: &[Piece]) -> Outcome {
-        let error = |message: String| Err(Diagnostic::error(keyword.origin, message));
+        let error = |message: String| Err(super::error(keyword.origin, message));
         match keyword.text {
             sym::DEFINE => self.define(macro_name(keyword, rest)?, &rest[1..])?,
             sym::UNDEF => self.macros.undefine(macro_name(keyword, rest)?.text),
@@ -125,9 +125,8 @@ impl Preprocessor<'_> {
     fn line(&mut self, keyword: Piece, operands: &[Piece]) -> Outcome {
         let operands = self.expand_all(operands);
         let number = operands.first().and_then(|number| number.text.as_str().parse().ok());
-        let error = || {
-            Diagnostic::error(keyword.origin, "expected `#line number` or `#line number \"file\"`")
-        };
+        let error =
+            || super::error(keyword.origin, "expected `#line number` or `#line number \"file\"`");
         let number = number.ok_or_else(error)?;
         let path = match operands.get(1) {
             Some(path) if path.kind == TokenKind::String => {
@@ -153,6 +152,6 @@ fn macro_name(keyword: Piece, rest: &[Piece]) -> Outcome<Piece> {
         rest.first().filter(|name| name.kind == TokenKind::Word && name.text != sym::DEFINED);
     name.copied().ok_or_else(|| {
         let message = format!("expected the name of a macro after `#{}`", keyword.text);
-        Diagnostic::error(rest.first().unwrap_or(&keyword).origin, message)
+        super::error(rest.first().unwrap_or(&keyword).origin, message)
     })
 }

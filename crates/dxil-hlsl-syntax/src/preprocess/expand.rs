@@ -6,7 +6,7 @@ use super::macros::{Builtin, MacroKind};
 use super::{Origin, Piece, Preprocessor, Question, spell};
 use crate::lexer::{self, Lexeme};
 use crate::name::sym;
-use crate::{Diagnostic, Name, TokenKind, literal};
+use crate::{Code, Name, TokenKind, literal};
 
 /// How deep macro calls may lie within the arguments of other calls.
 const MAX_ARGUMENT_DEPTH: u32 = 200;
@@ -75,7 +75,11 @@ impl Preprocessor<'_> {
             return pieces.to_vec();
         };
         if self.expander.argument_depth == MAX_ARGUMENT_DEPTH {
-            self.fatal(last.origin, format!("macro calls nest over {MAX_ARGUMENT_DEPTH} deep"));
+            self.fatal(
+                Code::LIMIT,
+                last.origin,
+                format!("macro calls nest over {MAX_ARGUMENT_DEPTH} deep"),
+            );
             return Vec::new();
         }
         self.expander.argument_depth += 1;
@@ -166,7 +170,7 @@ impl Preprocessor<'_> {
             "too {amount} arguments for the macro `{}`: {given}, not {expected}",
             name.text
         );
-        let error = Diagnostic::error(name.origin, message);
+        let error = super::error(name.origin, message);
         self.report(match self.macros.get(name.text) {
             Some(it) if !matches!(it.kind, MacroKind::Builtin(_)) => {
                 error.with_note(Some(it.origin), "the macro is defined here")
@@ -199,7 +203,11 @@ impl Preprocessor<'_> {
     fn charge(&mut self, origin: Origin, amount: usize) {
         self.expander.expanded += amount;
         if self.expander.expanded > MAX_EXPANDED {
-            self.fatal(origin, format!("macros expand to more than {MAX_EXPANDED} tokens"));
+            self.fatal(
+                Code::LIMIT,
+                origin,
+                format!("macros expand to more than {MAX_EXPANDED} tokens"),
+            );
         }
     }
 

@@ -7,7 +7,7 @@ use rustc_hash::{FxHashMap, FxHashSet};
 use super::lookup::{Answer, Files, Lookup, Question, Root, Roots, SearchPath};
 use super::{Origin, Piece, Preprocessor, spell};
 use crate::name::sym;
-use crate::{Diagnostic, SourceFile, TokenKind};
+use crate::{Code, SourceFile, TokenKind};
 
 const MAX_DEPTH: usize = 200;
 /// Stops a file that includes itself twice, which the limit on depth alone would take ages to.
@@ -73,7 +73,7 @@ impl Preprocessor<'_> {
             });
             let dirs: Vec<_> = dirs.filter(|dir| seen.insert(dir.clone())).collect();
             let error =
-                Diagnostic::error(header.origin, format!("`{}` file not found", header.name));
+                Code::FILE.error(format!("`{}` file not found", header.name)).at(header.origin);
             self.report(match dirs.is_empty() {
                 true => error.with_note(None, "a name in `<>` is sought in the `-I` folders only"),
                 false => error.with_note(None, format!("looked in: {}", dirs.join(", "))),
@@ -82,11 +82,23 @@ impl Preprocessor<'_> {
             return;
         };
         if self.readers.len() >= MAX_DEPTH {
-            self.fatal(header.origin, format!("`#include` nests over {MAX_DEPTH} deep"));
+            self.fatal(
+                Code::LIMIT,
+                header.origin,
+                format!("`#include` nests over {MAX_DEPTH} deep"),
+            );
         } else if self.out.origins.inclusions.len() >= MAX_INCLUSIONS {
-            self.fatal(header.origin, format!("more than {MAX_INCLUSIONS} files are included"));
+            self.fatal(
+                Code::LIMIT,
+                header.origin,
+                format!("more than {MAX_INCLUSIONS} files are included"),
+            );
         } else if self.out.tokens.len() > MAX_TOKENS && self.out.opened.len() == known_files {
-            self.fatal(header.origin, format!("includes expand to more than {MAX_TOKENS} tokens"));
+            self.fatal(
+                Code::LIMIT,
+                header.origin,
+                format!("includes expand to more than {MAX_TOKENS} tokens"),
+            );
         } else if !self.is_once(&path, &include.file) {
             self.enter(path, include.path, include.file, Some(header.origin));
         }
@@ -183,7 +195,7 @@ impl Preprocessor<'_> {
 
     /// A file that can't be read ends the search: the next of its name is not the one meant.
     fn find_or_report(&mut self, header: &HeaderName) -> Option<(SearchPath, Include)> {
-        self.find(header).map_err(|message| self.fatal(header.origin, message)).ok()?
+        self.find(header).map_err(|message| self.fatal(Code::FILE, header.origin, message)).ok()?
     }
 
     fn find(&mut self, header: &HeaderName) -> Found<(SearchPath, Include)> {

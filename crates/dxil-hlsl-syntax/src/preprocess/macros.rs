@@ -3,7 +3,7 @@
 use std::ops::Range;
 use std::rc::Rc;
 
-use super::{Origin, Piece, Preprocessor};
+use super::{Origin, Piece, Preprocessor, error};
 use crate::name::sym;
 use crate::{Diagnostic, Name, TokenKind};
 
@@ -139,25 +139,22 @@ impl Preprocessor<'_> {
 /// Splits what follows the `(` of a definition into parameters and body.
 fn parameters(open: Piece, rest: &[Piece]) -> Result<(MacroKind, &[Piece]), Diagnostic<Origin>> {
     let Some(close) = rest.iter().position(|piece| piece.text == sym::R_PAREN) else {
-        return Err(Diagnostic::error(open.origin, "missing `)` in the macro's parameters"));
+        return Err(error(open.origin, "missing `)` in the macro's parameters"));
     };
     let (mut params, mut is_variadic) = (Vec::new(), false);
     for param in rest[..close].split(|piece| piece.text == sym::COMMA).filter(|_| close > 0) {
         let origin = param.first().unwrap_or(&open).origin;
         if is_variadic {
-            return Err(Diagnostic::error(origin, "`...` must be the macro's last parameter"));
+            return Err(error(origin, "`...` must be the macro's last parameter"));
         }
         is_variadic = param.last().is_some_and(|last| last.text == sym::ELLIPSIS);
         let name = match param[..param.len() - usize::from(is_variadic)] {
             [] if is_variadic => sym::VA_ARGS,
             [name] if name.kind == TokenKind::Word => name.text,
-            _ => return Err(Diagnostic::error(origin, "expected the name of a macro parameter")),
+            _ => return Err(error(origin, "expected the name of a macro parameter")),
         };
         if params.contains(&name) {
-            return Err(Diagnostic::error(
-                origin,
-                format!("two macro parameters are named `{name}`"),
-            ));
+            return Err(error(origin, format!("two macro parameters are named `{name}`")));
         }
         params.push(name);
     }
@@ -168,12 +165,12 @@ fn check_operators(kind: &MacroKind, body: &[Piece]) -> Result<(), Diagnostic<Or
     if let Some(edge) =
         [body.first(), body.last()].iter().flatten().find(|it| it.text == sym::HASH2)
     {
-        return Err(Diagnostic::error(edge.origin, "`##` can't stand at either end of a macro"));
+        return Err(error(edge.origin, "`##` can't stand at either end of a macro"));
     }
     let MacroKind::Function { params, .. } = kind else { return Ok(()) };
     for (index, hash) in body.iter().enumerate().filter(|(_, piece)| piece.text == sym::HASH) {
         if !body.get(index + 1).is_some_and(|next| params.contains(&next.text)) {
-            return Err(Diagnostic::error(hash.origin, "`#` is not followed by a macro parameter"));
+            return Err(error(hash.origin, "`#` is not followed by a macro parameter"));
         }
     }
     Ok(())

@@ -4,7 +4,10 @@ use std::ops::Range;
 use std::sync::Arc;
 
 use super::SearchPath;
-use crate::{Excerpt, Location, Name, SourceFile};
+use crate::{Diagnostic, Location, Name, Note, SourceFile};
+
+/// The longest trail of macros or includes that a message shows.
+const MAX_TRAIL: usize = 8;
 
 /// Where a token is spelled.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
@@ -52,18 +55,31 @@ pub(super) struct LineMark {
 }
 
 impl Origins {
+    /// From `first` to `last`. For a token out of a macro's body, where the outermost macro is used.
     pub fn locate(&self, first: Origin, last: Origin) -> Location {
+        self.excerpt(self.use_site(first), self.use_site(last))
+    }
+
+    /// Locates `diagnostic`, and adds notes about the macros and includes that lead to its place.
+    pub fn resolve(&self, diagnostic: Diagnostic<[Origin; 2]>) -> Diagnostic<Location> {
+        let origin = diagnostic.place.map(|[first, _]| first);
+        let mut located = diagnostic.map_place(|[first, last]| self.locate(first, last));
+        let Some(mut origin) = origin else { return located };
         let mut macros = Vec::new();
-        let mut origin = first;
         while let Some((name, use_site)) = self.expansion_of(origin) {
-            macros.push((name, self.excerpt(origin, origin)));
-            origin = use_site;
+            macros.push((name, std::mem::replace(&mut origin, use_site)));
         }
-        macros.reverse();
+        let macros = macros.into_iter().rev().take(MAX_TRAIL).map(|(name, at)| Note {
+            message: format!("expanded from the macro `{name}`"),
+            place: Some(self.excerpt(at, at)),
+        });
+        located.notes.splice(..0, macros);
         let included_at = |origin: &Origin| self.inclusions[origin.inclusion as usize].included_at;
-        let includes = std::iter::successors(included_at(&origin), included_at);
-        let includes = includes.map(|origin| self.excerpt(origin, origin)).collect();
-        Location { excerpt: self.excerpt(origin, self.use_site(last)), macros, includes }
+        for at in std::iter::successors(included_at(&origin), included_at).take(MAX_TRAIL) {
+            let (path, line, _) = self.position(Origin { expansion: 0, ..at });
+            located = located.with_note(None, format!("included from {path}:{line}"));
+        }
+        located
     }
 
     /// The path, line and column of the token, or of the outermost macro that it comes from.
@@ -93,7 +109,7 @@ impl Origins {
     }
 
     /// From `first` to `last`, as far as that is on one line.
-    fn excerpt(&self, first: Origin, last: Origin) -> Excerpt {
+    fn excerpt(&self, first: Origin, last: Origin) -> Location {
         /// Each message holds a copy of its line, and one line may earn thousands.
         const LONGEST_SHOWN: usize = 4096;
         let (path, line, column) = self.position(Origin { expansion: 0, ..first });
@@ -106,6 +122,6 @@ impl Origins {
         let len = ((end - range.start) as u32).saturating_sub(column - 1);
         let (len, shown) =
             if range.len() > LONGEST_SHOWN { (0, "") } else { (len, &file.text()[range]) };
-        Excerpt { path: path.clone(), line, column, len, line_text: shown.to_owned() }
+        Location { path: path.clone(), line, column, len, line_text: shown.to_owned() }
     }
 }

@@ -27,12 +27,10 @@ struct Rule {
 impl Pragmas {
     /// The severity of `diagnostic` at the token `at`, or `None` if it is turned off there.
     pub fn severity<P>(&self, diagnostic: &Diagnostic<P>, at: u32) -> Option<Severity> {
-        if diagnostic.flag == Some(Diagnostic::<P>::UNSUPPORTED) {
-            return Some(diagnostic.severity);
-        }
         let applies = |rule: &&Rule| {
             let is_named = |flag| rule.flag == flag || rule.flag == "everything";
-            (rule.start..rule.end).contains(&at) && diagnostic.flag.is_some_and(is_named)
+            (rule.start..rule.end).contains(&at)
+                && diagnostic.code.warning_name().is_some_and(is_named)
         };
         self.rules.iter().rfind(applies).map_or(Some(diagnostic.severity), |rule| rule.severity)
     }

@@ -76,7 +76,7 @@ fn parse_bodies(unit: &Unit) -> (Vec<Block>, Vec<Diagnostic<Location>>) {
 
 fn render(diagnostics: &[Diagnostic<Location>]) -> String {
     let line = |diagnostic: &Diagnostic<Location>| {
-        let at = &diagnostic.place.as_ref().unwrap().excerpt;
+        let at = diagnostic.place.as_ref().unwrap();
         format!(
             "{}:{}:{}: {:?}: {}\n",
             at.path, at.line, at.column, diagnostic.severity, diagnostic.message

@@ -197,11 +197,10 @@ fn a_location_has_its_macro_and_include_trail() {
         ("b.h", "#define INNER(x) x##+\n#define OUTER INNER(y)\n  OUTER"),
     ];
     let result = preprocess_tree(&files, &Options::default());
-    let at = result.diagnostics[0].place.as_ref().unwrap();
-    assert_eq!(
-        (&*at.excerpt.path, at.excerpt.line, at.excerpt.column, at.excerpt.len),
-        ("b.h", 3, 3, 5)
-    );
-    assert_eq!((at.macros[0].0.as_str(), at.macros[0].1.line), ("OUTER", 2));
-    assert_eq!((&*at.includes[0].path, at.includes[0].line), ("a.hlsl", 2));
+    let error = &result.diagnostics[0];
+    let at = error.place.as_ref().unwrap();
+    assert_eq!((&*at.path, at.line, at.column, at.len), ("b.h", 3, 3, 5));
+    let notes = error.notes.iter().map(|it| (&*it.message, it.place.as_ref().map(|it| it.line)));
+    let expected = [("expanded from the macro `OUTER`", Some(2)), ("included from a.hlsl:2", None)];
+    assert_eq!(Vec::from_iter(notes), expected);
 }

@@ -78,7 +78,7 @@ fn damaged_sources_give_messages_with_places() {
             }
         }
         for diagnostic in parse_bodies(&parse(&damaged.concat())).1 {
-            let at = diagnostic.place.expect("a place").excerpt;
+            let at = diagnostic.place.expect("a place");
             let start = at.column as usize - 1;
             assert!(at.line_text.get(start..start + at.len as usize).is_some(), "{at:?}");
         }

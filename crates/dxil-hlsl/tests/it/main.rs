@@ -72,8 +72,7 @@ fn shaders() -> std::path::PathBuf {
 fn render(unit: &Unit, output: &Output) -> String {
     let own = output.diagnostics.iter().filter_map(|it| unit.resolve(it.clone()));
     let quote = |place: Option<syntax::Location>| {
-        let Some(syntax::Excerpt { line, column, len, line_text, .. }) = place.map(|it| it.excerpt)
-        else {
+        let Some(syntax::Location { line, column, len, line_text, .. }) = place else {
             return String::new();
         };
         format!(" [{line}: {}]", &line_text[column as usize - 1..][..len as usize])

@@ -21,7 +21,7 @@ pub fn render(shaders: &[ShaderMessages], names_shaders: bool, style: Style) -> 
         // A shader's second use of the same words joins the other shaders' second use.
         let mut uses = FxHashMap::<_, usize>::default();
         for diagnostic in &shader.diagnostics {
-            let location = diagnostic.location.as_ref();
+            let location = diagnostic.place.as_ref();
             let shared =
                 location.filter(|_| shader.is_hlsl).map(|it| (&it.path, it.line, it.column));
             let words = (diagnostic.severity, &diagnostic.message, shared);
@@ -42,10 +42,10 @@ pub fn render(shaders: &[ShaderMessages], names_shaders: bool, style: Style) -> 
 impl Group<'_> {
     fn render(&self, names_shaders: bool, style: Style) -> String {
         let mut diagnostic = self.first.clone();
-        let mut note = |message| diagnostic.notes.push(Note { message, location: None });
+        let mut note = |message| diagnostic.notes.push(Note { message, place: None });
         let label = &self.shader.label;
         if names_shaders
-            && (self.shader.is_hlsl || self.first.location.is_none())
+            && (self.shader.is_hlsl || self.first.place.is_none())
             && !self.first.message.contains(label)
         {
             note(format!("in {label}"));

@@ -55,6 +55,14 @@ struct Line<'a> {
     failed_shaders: &'a [String],
     #[serde(skip_serializing_if = "Vec::is_empty")]
     fallback_shaders: Vec<&'a str>,
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    messages: Vec<Messages<'a>>,
+}
+
+#[derive(Serialize)]
+struct Messages<'a> {
+    shader: &'a str,
+    diagnostics: &'a [dxil_db::Diagnostic],
 }
 
 impl Report {
@@ -191,6 +199,9 @@ impl Report {
             executed: &self.executed,
             failed_shaders: &self.failed,
             fallback_shaders: self.fallbacks.iter().map(|(label, _)| label.as_str()).collect(),
+            messages: (self.messages.iter().filter(|it| !it.diagnostics.is_empty()))
+                .map(|it| Messages { shader: &it.label, diagnostics: &it.diagnostics })
+                .collect(),
         }
     }
 

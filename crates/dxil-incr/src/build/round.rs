@@ -1,5 +1,6 @@
 //! One pass over the targets: find the stale ones, compile their shaders, write their outputs.
 
+use dxil_db::Code;
 use std::cmp::Reverse;
 use std::sync::{Mutex, OnceLock};
 use std::thread;
@@ -217,7 +218,9 @@ impl Round<'_> {
             Language::Ir | Language::Bitcode => self.files.read(&shader.input),
         };
         let outcome = match &source {
-            Err(error) => Outcome::error(format!("cannot read {}: {error}", shader.input)),
+            Err(error) => {
+                Outcome::error(Code::FILE, format!("cannot read {}: {error}", shader.input))
+            }
             Ok(source) => {
                 let (is_large, settings) =
                     (source.bytes.len() >= LARGE_SOURCE, self.session.settings);

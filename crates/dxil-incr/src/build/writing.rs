@@ -1,5 +1,6 @@
 //! Puts the outputs of a compiled target in place, and makes its record.
 
+use dxil_db::Code;
 use std::borrow::Cow;
 use std::sync::LazyLock;
 
@@ -7,7 +8,7 @@ use camino::Utf8Path;
 use dxil_cache::Key;
 use dxil_driver::{
     Dependency, Language, LastCompile, Origin, Outcome, Recipe, STANDARD_STREAM, Shader, Sources,
-    Target, Verdict, files, messages, output,
+    Target, Verdict, files, output,
 };
 use rustc_hash::FxHashSet;
 
@@ -96,7 +97,7 @@ impl Round<'_> {
             made.record.is_provisional = true;
             let outcome = &mut compiled[0].outcome;
             outcome.verdict = Verdict::Errors;
-            outcome.diagnostics.push(messages::error(message));
+            outcome.diagnostics.push(Code::FILE.error(message));
         }
         let mut inputs = Vec::new();
         for (shader, Compiled { source, mut outcome, .. }) in

@@ -230,6 +230,37 @@ fn only_what_is_unsupported_goes_to_dxc() {
     assert!(project.text("h").contains("dxc"));
 }
 
+#[dxil_testkit::test(Dxc, Dxv)]
+fn what_the_back_end_lacks_goes_to_dxc() {
+    let project = Project::with(&[("a.hlsl", "export void f() { Barrier(0, 0); }")]);
+    let mut command = project.command("-T lib_6_8 a.hlsl -Fo a.dxil --fallback-dxc");
+    Run::of(command.arg(Tool::Dxc.path())).fails(0, "went to DXC");
+    dxc::validate(&project.read("a.dxil")).unwrap();
+}
+
+#[test]
+fn each_stage_gives_its_code() {
+    let entry = |body| format!("[numthreads(1, 1, 1)] void main() {{ {body} }}");
+    let cases = [
+        ("file", "#include \"none.h\"".to_owned()),
+        ("preprocessor", "#error no".to_owned()),
+        ("limit", "#include \"a.hlsl\"".to_owned()),
+        ("syntax", "int 1;".to_owned()),
+        ("invalid", entry("unknown();")),
+        ("invalid", entry("while (true) {}")),
+        ("unsupported", entry("RayQuery<0> query;")),
+        ("conversion", entry("float2 cut = float3(1, 2, 3);")),
+    ];
+    for (code, text) in cases {
+        let project = Project::with(&[("a.hlsl", &text)]);
+        let report = Run::of(&mut project.command("-T cs_6_5 a.hlsl -Fo a.dxil --json")).json();
+        let first = &report["messages"][0]["diagnostics"][0];
+        assert_eq!(first["code"], code, "{report}");
+        assert_eq!(first["location"]["line"], 1, "{report}");
+        assert_eq!(first["name"] == code, matches!(code, "unsupported" | "conversion"));
+    }
+}
+
 #[test]
 fn harmless_flags_take_their_own_values_and_no_more() {
     let project = Project::with(&[("a.hlsl", &hlsl("", "1"))]);

@@ -1,6 +1,6 @@
 //! Loads, stores and atomics through pointers into resources.
 
-use dxil_ir::{AtomicOp, Dx, IntPredicate, Op as IrOp, Type, TypeKind, Value};
+use dxil_ir::{AtomicOp, Code, Dx, IntPredicate, Op as IrOp, Type, TypeKind, Value};
 use dxil_spec::{Op, ResourceKind};
 
 use super::{
@@ -96,7 +96,7 @@ impl Expander<'_, '_> {
         let index = index.unwrap_or_else(|| self.b.i32(0));
         let ty = self.b.ty(index);
         if ty.scalar() != Type::I32 || (ty.is_vector() && !kind.is_texture()) {
-            return Err(format!("a `{ty}` cannot index a {kind}"));
+            return Err(format!("a `{ty}` cannot index a {kind}").into());
         }
         let has_elements = !matches!(kind, ResourceKind::RawBuffer | ResourceKind::CBuffer);
         if !has_elements {
@@ -144,14 +144,15 @@ impl Expander<'_, '_> {
             _ => ty != Type::I1 && address.offset.remainder(size).unwrap_or(0) == 0,
         };
         is_reachable.then_some(()).ok_or_else(|| {
-            format!("a `{ty}` at this offset in a {} is not supported", address.kind)
+            let kind = address.kind;
+            Code::UNSUPPORTED.error(format!("a `{ty}` at this offset in a {kind} is not supported"))
         })
     }
 
     fn check_writable(&self, address: &Address) -> Result<()> {
         match handle_type::is_writable(self.b.ty(address.handle)) {
             true => Ok(()),
-            false => Err(format!("this writes to a read-only {}", address.kind)),
+            false => Err(format!("this writes to a read-only {}", address.kind).into()),
         }
     }
 
@@ -206,11 +207,12 @@ impl Expander<'_, '_> {
         self.check_writable(address)?;
         let element = handle_type::element(self.b.ty(address.handle));
         if ty.is_vector() || !matches!(bits(ty), 32 | 64) {
-            Err(format!("an atomic operation needs a 32-bit or 64-bit scalar, not `{ty}`"))
+            Err(format!("an atomic operation needs a 32-bit or 64-bit scalar, not `{ty}`").into())
         } else if !address.kind.is_raw_or_structured()
             && (element.lanes(), bits(element)) != (1, bits(ty))
         {
-            Err(format!("an atomic operation on `{ty}` cannot use a typed resource of `{element}`"))
+            Err(format!("an atomic operation on `{ty}` cannot use a typed resource of `{element}`")
+                .into())
         } else {
             Ok(Type::int(bits(ty)))
         }
@@ -223,6 +225,6 @@ fn check_number(ty: Type) -> Result<()> {
             Ok(())
         }
         TypeKind::Int(1) if !ty.is_vector() => Ok(()),
-        _ => Err(format!("a resource cannot hold a `{ty}`")),
+        _ => Err(format!("a resource cannot hold a `{ty}`").into()),
     }
 }

@@ -137,7 +137,7 @@ impl Expander<'_, '_> {
                     padded.add_bytes(start);
                     ty = field;
                 }
-                TypeKind::Struct(_) => return Err(unknown_layout(ty)),
+                TypeKind::Struct(_) => return Err(unknown_layout(ty).into()),
                 _ => {
                     padded.add_scaled(&offset, 1);
                     return Ok(padded);
@@ -159,7 +159,7 @@ impl Expander<'_, '_> {
                 let size = layout.ints.first().copied().unwrap_or(0);
                 return Ok((self.layout.size(fields) as u32, size.min(LIMIT)));
             }
-            TypeKind::Struct(_) => return Err(unknown_layout(ty)),
+            TypeKind::Struct(_) => return Err(unknown_layout(ty).into()),
             _ => self.layout.store_size(ty) as u32,
         };
         Ok((self.layout.size(ty) as u32, real.min(LIMIT)))

@@ -1,6 +1,6 @@
 //! The `dx.ext.op.*` calls that front ends write, brought into DXIL's exact form.
 
-use dxil_ir::{IntPredicate, Op as IrOp, Type, Value};
+use dxil_ir::{Code, IntPredicate, Op as IrOp, Type, Value};
 use dxil_spec::{Op, op::Ty};
 
 use super::{
@@ -17,7 +17,7 @@ impl Expander<'_, '_> {
         let opcode = self.b.body.as_u32(args[0]).ok_or("the opcode must be a constant")?;
         let op = Op::from_opcode(opcode).ok_or_else(|| format!("DXIL has no op {opcode}"))?;
         if let Some(reason) = refusal(op) {
-            return Err(format!("the {op} op is not supported: {reason}"));
+            return Err(Code::UNSUPPORTED.error(format!("the {op} op is not supported: {reason}")));
         }
         let operands = &args[1..];
         let yields_number =
@@ -63,10 +63,10 @@ impl Expander<'_, '_> {
         let declaration = Declaration::get(op, overload, self.config);
         let (given, most) = (operands.len(), declaration.params.len());
         if given > most {
-            return Err(format!("the {op} op takes {most} operands, not {given}"));
+            return Err(format!("the {op} op takes {most} operands, not {given}").into());
         }
         if declaration.params[given..].contains(&ops::handle()) {
-            return Err(format!("the {op} op lacks a handle"));
+            return Err(format!("the {op} op lacks a handle").into());
         }
         let converted =
             (1..).zip(operands).zip(declaration.params).map(|((number, &it), &param)| {
@@ -77,7 +77,7 @@ impl Expander<'_, '_> {
                     )
                 })
             });
-        let operands = converted.collect::<Result<Scalars>>()?;
+        let operands = converted.collect::<std::result::Result<Scalars, _>>()?;
         if op == Op::CheckAccessFullyMapped && given == 1 && overload.is_int() {
             let zero = self.b.zero(overload);
             let is_mapped = self.b.icmp(IntPredicate::Ne, operands[0], zero);

@@ -87,7 +87,7 @@ impl Expander<'_, '_> {
     ) -> Result<()> {
         let (ty, mut lanes) = (self.b.ty(value), self.lanes(value));
         if lanes.len() > count {
-            return Err(format!("`{ty}` has too many components here: at most {count} fit"));
+            return Err(format!("`{ty}` has too many components here: at most {count} fit").into());
         }
         lanes.resize(count, self.b.undef(ty.scalar()));
         operands.extend(lanes);

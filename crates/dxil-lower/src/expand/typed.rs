@@ -25,7 +25,7 @@ impl Expander<'_, '_> {
         let unit = if bits(element.scalar()) == 64 { Type::I32 } else { element.scalar() };
         match address.kind == ResourceKind::TypedBuffer || address.kind.is_texture() {
             true => Ok((unit, bits(element) / bits(unit))),
-            false => Err(format!("a {} has no elements to access", address.kind)),
+            false => Err(format!("a {} has no elements to access", address.kind).into()),
         }
     }
 
@@ -62,7 +62,7 @@ impl Expander<'_, '_> {
         let starts = pieces.len().checked_sub(count).ok_or_else(|| beyond_element(ty))? + 1;
         let chosen: Scalars = match self.position(address, piece) {
             Position::Fixed(first) if first < starts => pieces[first..][..count].into(),
-            Position::Fixed(_) => return Err(beyond_element(ty)),
+            Position::Fixed(_) => return Err(beyond_element(ty).into()),
             Position::Computed(first) => {
                 (0..count).map(|lane| self.choose(&pieces[lane..][..starts], first)).collect()
             }

@@ -58,7 +58,7 @@ impl Expander<'_, '_> {
         let value = self.compose_from(ty, &mut rest).filter(|_| rest.len() == 0);
         value.ok_or_else(|| {
             let types: Vec<_> = scalars.iter().map(|&it| self.b.ty(it).to_string()).collect();
-            format!("this yields ({}), which do not make a `{ty}`", types.join(", "))
+            format!("this yields ({}), which do not make a `{ty}`", types.join(", ")).into()
         })
     }
 

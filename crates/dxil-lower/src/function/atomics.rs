@@ -18,7 +18,7 @@ pub(super) fn run(function: &mut Function) -> Result<bool, Diagnostic> {
     if !function.body.insts().any(|inst| is_atomic(function.body[inst].op)) {
         return Ok(false);
     }
-    let outcome = function.body.try_rewrite(|b, inst| {
+    function.try_rewrite(|b, inst| {
         let data = b.body[inst].clone();
         let (op, values) = match (data.op, data.call_args()) {
             (Op::Dx(Dx::InterlockedAdd), [_, value @ ..]) => (Some(AtomicOp::Add), value),
@@ -27,12 +27,12 @@ pub(super) fn run(function: &mut Function) -> Result<bool, Diagnostic> {
             (Op::Dx(Dx::Atomic), [_, code, value @ ..]) => {
                 let op = b.body.as_u32(*code).and_then(|it| ATOMIC_CODES.get(it as usize).copied());
                 let op = op.filter(|&it| data.ty.is_int() || it == AtomicOp::Xchg);
-                (Some(op.ok_or((b.origin, "no atomic operation has this code and type"))?), value)
+                (Some(op.ok_or("no atomic operation has this code and type")?), value)
             }
             _ => return Ok(Rewrite::Keep),
         };
         let bits = data.ty.bits().filter(|_| !data.ty.is_vector());
-        let integer = Type::int(bits.ok_or((b.origin, "an atomic operation needs a scalar"))?);
+        let integer = Type::int(bits.ok_or("an atomic operation needs a scalar")?);
         let mut args = vec![data.args[0]];
         args.extend(values.iter().map(|&it| b.cast(CastOp::Bitcast, it, integer)));
         let old = match op {
@@ -44,7 +44,6 @@ pub(super) fn run(function: &mut Function) -> Result<bool, Diagnostic> {
             }
         };
         Ok(Rewrite::Replace(b.cast(CastOp::Bitcast, old, data.ty)))
-    });
-    outcome.map_err(|(origin, message)| Diagnostic::error(function.place_of(origin), message))?;
+    })?;
     Ok(true)
 }

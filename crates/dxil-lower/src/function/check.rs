@@ -3,7 +3,8 @@
 mod operations;
 
 use dxil_ir::{
-    AtomicOp, Body, CastOp, Constant, Diagnostic, Function, Op, Signature, Type, TypeKind, Value,
+    AtomicOp, Body, CastOp, Code, Constant, Diagnostic, Function, Op, Signature, Type, TypeKind,
+    Value,
 };
 use dxil_spec::ShaderModel;
 
@@ -90,8 +91,7 @@ pub(super) fn code(function: &Function, config: &Config) -> Result<(), Diagnosti
         return Err(error_at_symbol(&function.signature, problem));
     }
     for inst in body.insts() {
-        instruction(body, inst, config)
-            .map_err(|it| Diagnostic::error(function.place(inst), it))?;
+        instruction(body, inst, config).map_err(|it| it.at(function.place(inst)))?;
     }
     match endless_loop(body) {
         Some(branch) => Err(Diagnostic::error(
@@ -102,7 +102,7 @@ pub(super) fn code(function: &Function, config: &Config) -> Result<(), Diagnosti
     }
 }
 
-fn instruction(body: &Body, inst: Value, config: &Config) -> Result<(), String> {
+fn instruction(body: &Body, inst: Value, config: &Config) -> Result<(), Diagnostic> {
     let data = &body[inst];
     if matches!(data.op, Op::Binary(_)) && is_number(data.ty) {
         return defined_operands(body, inst);
@@ -115,7 +115,7 @@ fn instruction(body: &Body, inst: Value, config: &Config) -> Result<(), String> 
     let is_allowed = match data.op {
         Op::Dx(_) => return Ok(()),
         Op::Call(_) if ops::as_final_op(body, inst).is_some() => return Ok(()),
-        Op::Call(_) => return types.find_map(passing_problem).map_or(Ok(()), Err),
+        Op::Call(_) => return types.find_map(passing_problem).map_or(Ok(()), |it| Err(it.into())),
         Op::ExtractValue(_) if matches!(body[data.args[0]].op, Op::Call(_) | Op::CmpXchg(..)) => {
             return Ok(());
         }
@@ -148,15 +148,14 @@ fn instruction(body: &Body, inst: Value, config: &Config) -> Result<(), String> 
         TypeKind::Vector(element, _) => config.target.is_library() && is_number(element),
         _ => ty == Type::VOID || is_number(ty),
     };
-    match types.find(|&ty| !is_legal(ty)) {
-        Some(ty) if facts::is_handle(ty) => Err("a resource cannot be used in this way".into()),
-        Some(ty) if ty.is_ptr() => {
-            Err("this uses a pointer to memory that DXIL cannot address".into())
-        }
-        Some(ty) => Err(no_such_type(ty)),
-        None if !is_allowed => Err("DXIL cannot express this instruction".into()),
-        None => defined_operands(body, inst),
-    }
+    let lack = match types.find(|&ty| !is_legal(ty)) {
+        Some(ty) if facts::is_handle(ty) => "a resource cannot be used in this way",
+        Some(ty) if ty.is_ptr() => "this uses a pointer to memory that DXIL cannot address",
+        Some(ty) => return Err(no_such_type(ty).into()),
+        None if !is_allowed => "DXIL cannot express this instruction",
+        None => return defined_operands(body, inst),
+    };
+    Err(Code::UNSUPPORTED.error(lack))
 }
 
 fn is_out_of_bounds(body: &Body, source: Type, indices: &[Value]) -> bool {
@@ -168,7 +167,7 @@ fn is_out_of_bounds(body: &Body, source: Type, indices: &[Value]) -> bool {
         && indices.iter().skip(1).try_fold(source, step).is_none()
 }
 
-fn defined_operands(body: &Body, inst: Value) -> Result<(), String> {
+fn defined_operands(body: &Body, inst: Value) -> Result<(), Diagnostic> {
     let data = &body[inst];
     let first = match data.op {
         Op::Phi => return Ok(()),
@@ -182,7 +181,7 @@ fn defined_operands(body: &Body, inst: Value) -> Result<(), String> {
     }
 }
 
-fn atomic(body: &Body, inst: Value, config: &Config) -> Result<(), String> {
+fn atomic(body: &Body, inst: Value, config: &Config) -> Result<(), Diagnostic> {
     let (pointer, ty) = (body.ty(body[inst].args[0]), body.ty(body[inst].args[1]));
     if pointer.address_space() != Some(GROUP_SHARED_SPACE) {
         Err("an atomic operation needs groupshared memory or a writable resource".into())
@@ -191,9 +190,9 @@ fn atomic(body: &Body, inst: Value, config: &Config) -> Result<(), String> {
         _,
     ) = body[inst].op
     {
-        Err(format!("DXIL has no atomic `{}`", op.keyword()))
+        Err(format!("DXIL has no atomic `{}`", op.keyword()).into())
     } else if ty != Type::I32 && ty != Type::I64 {
-        Err(format!("an atomic operation needs a 32-bit or 64-bit integer, not `{ty}`"))
+        Err(format!("an atomic operation needs a 32-bit or 64-bit integer, not `{ty}`").into())
     } else if ty == Type::I64 && !config.at_least(ShaderModel::V6_6) {
         Err("64-bit atomic operations need Shader Model 6.6 or later".into())
     } else {

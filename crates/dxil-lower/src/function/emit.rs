@@ -43,9 +43,7 @@ pub(super) fn run(
     let available =
         globals.into_iter().map(|it| (it.name.clone(), Arc::new(final_global(it)))).collect();
     let emitter = Emitter { config, available, read_members: read_members(body) };
-    let outcome =
-        body.try_rewrite(|b, inst| emitter.instruction(b, inst).map_err(|it| (b.origin, it)));
-    outcome.map_err(|(origin, message)| Diagnostic::error(function.place_of(origin), message))?;
+    function.try_rewrite(|b, inst| emitter.instruction(b, inst))?;
     let (body, mut used) = (&function.body, BTreeMap::new());
     let args = body
         .insts()
@@ -159,7 +157,7 @@ fn direct_op(op: IrOp) -> Option<Op> {
 }
 
 impl Emitter<'_> {
-    fn instruction(&self, b: &mut Builder<'_>, inst: Value) -> Result<Rewrite, String> {
+    fn instruction(&self, b: &mut Builder<'_>, inst: Value) -> Result<Rewrite, Diagnostic> {
         match ops::as_op(b.body, inst) {
             Some((Op::CreateHandle, _)) if super::as_placeholder(b.body, inst).is_some() => {
                 return Ok(Rewrite::Keep);
@@ -183,7 +181,8 @@ impl Emitter<'_> {
                 if name.starts_with("dx.op.") {
                     return Err(format!(
                         "Unsupported intrinsic {name} for DXIL lowering: `dx.ext.op.*` calls an op"
-                    ));
+                    )
+                    .into());
                 }
                 let params: Vec<_> = data.args.iter().map(|&it| b.ty(it)).collect();
                 let callee = Callee::new(name, Type::function(data.ty, &params), Attributes::NONE);
@@ -201,7 +200,7 @@ impl Emitter<'_> {
         Ok(Rewrite::Keep)
     }
 
-    fn type_globals(&self, b: &mut Builder<'_>, inst: Value) -> Result<(), String> {
+    fn type_globals(&self, b: &mut Builder<'_>, inst: Value) -> Result<(), Diagnostic> {
         for position in 0..b.body[inst].args.len() {
             let arg = b.body[inst].args[position];
             let TypeKind::Ptr(_) = b.ty(arg).kind() else { continue };
@@ -216,7 +215,7 @@ impl Emitter<'_> {
         Ok(())
     }
 
-    fn op_call(&self, b: &mut Builder<'_>, inst: Value) -> Result<(), String> {
+    fn op_call(&self, b: &mut Builder<'_>, inst: Value) -> Result<(), Diagnostic> {
         let (op, mut args) = as_op_with_opcode(b, inst)?;
         operands::normalize(b.body, op, &mut args[1..]);
         if op == Op::RawBufferLoad {
@@ -230,7 +229,8 @@ impl Emitter<'_> {
             return Err(format!(
                 "Cannot create {} operation: Invalid overload type",
                 op.llvm_name()
-            ));
+            )
+            .into());
         }
         let can_be_precise = self.config.has_native_low_precision()
             || args.iter().all(|&it| b.ty(it).bits() != Some(16));
@@ -246,7 +246,10 @@ impl Emitter<'_> {
 }
 
 /// The op that an intrinsic is, and the arguments of its call.
-fn as_op_with_opcode(b: &mut Builder<'_>, inst: Value) -> Result<(Op, dxil_ir::Operands), String> {
+fn as_op_with_opcode(
+    b: &mut Builder<'_>,
+    inst: Value,
+) -> Result<(Op, dxil_ir::Operands), Diagnostic> {
     if let Some((op, _)) = ops::as_op(b.body, inst) {
         return Ok((op, std::mem::take(&mut b.body[inst].args)));
     }

@@ -95,7 +95,7 @@ pub(super) fn run(
     let non_uniform = non_uniform_values(body);
     let start = body.add_detached_block();
     let mut single = FxHashMap::default();
-    let outcome = body.try_rewrite(|b, inst| {
+    function.try_rewrite(|b, inst| {
         let (intrinsic, ty) = match b.body[inst].op {
             IrOp::Dx(Dx::NonUniformIndex) => {
                 return Ok(dxil_ir::Rewrite::Replace(b.body[inst].args[0]));
@@ -105,8 +105,7 @@ pub(super) fn run(
             ) => (it, b.ty(inst)),
             _ => return Ok(dxil_ir::Rewrite::Keep),
         };
-        let (declaration, index) =
-            declaration(b.body, inst, intrinsic, config, context).map_err(|it| (b.origin, it))?;
+        let (declaration, index) = declaration(b.body, inst, intrinsic, config, context)?;
         let is_single = declaration.count == 1 && b.body.as_u32(index).is_none_or(|it| it == 0);
         let slot = slots.number(declaration, ty);
         Ok(dxil_ir::Rewrite::Replace(if is_single {
@@ -120,8 +119,7 @@ pub(super) fn run(
                 non_uniform.contains_idx(inst) && b.body.as_constant(index).is_none();
             placeholder(b, ty, slot, index, is_non_uniform)
         }))
-    });
-    outcome.map_err(|(origin, message)| Diagnostic::error(function.place_of(origin), message))?;
+    })?;
     prepend_to_entry(&mut function.body, start);
     merged_handles::run(function, slots)?;
     Ok(true)

@@ -6,7 +6,7 @@
 use std::collections::BTreeSet;
 
 use dxil_ir::{
-    Body, Builder, Diagnostic, Function, IntPredicate, Op, Rewrite, Type, TypeKind, Value,
+    Body, Builder, Code, Diagnostic, Function, IntPredicate, Op, Rewrite, Type, TypeKind, Value,
     ValueData,
 };
 use rustc_hash::FxHashMap;
@@ -30,7 +30,7 @@ pub(super) fn run(function: &mut Function, slots: &Slots) -> Result<(), Diagnost
     let carriers = carriers(body);
     let (groups, sources) = group(body, &carriers);
     let pairs = add_pairs(body, &carriers);
-    let outcome = body.try_rewrite(|b, inst| {
+    function.try_rewrite(|b, inst| {
         if let Some(pair) = pairs.get(&inst) {
             pair.iter().for_each(|&it| b.append(it));
             return Ok(Rewrite::Remove);
@@ -43,10 +43,10 @@ pub(super) fn run(function: &mut Function, slots: &Slots) -> Result<(), Diagnost
             return Ok(Rewrite::Keep);
         }
         if !ops::is_general(b.body[inst].op) {
-            return Err((b.origin, "a resource cannot be used in this way"));
+            return Err(Code::UNSUPPORTED.error("a resource cannot be used in this way"));
         }
         if merged.iter().any(|(.., sources)| sources.is_empty()) {
-            return Err((b.origin, super::check::UNASSIGNED_RESOURCE));
+            return Err(super::check::UNASSIGNED_RESOURCE.into());
         }
         let op = b.body[inst].clone();
         let members = dispatch(b, op, &merged, slots);
@@ -55,8 +55,7 @@ pub(super) fn run(function: &mut Function, slots: &Slots) -> Result<(), Diagnost
             ty if ty.is_aggregate() => Rewrite::Replace(b.compose(ty, &members)),
             _ => Rewrite::Replace(members[0]),
         })
-    });
-    outcome.map_err(|(origin, message)| Diagnostic::error(function.place_of(origin), message))?;
+    })?;
     forward_members(&mut function.body);
     Ok(())
 }

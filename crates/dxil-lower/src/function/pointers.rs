@@ -3,8 +3,8 @@
 //! It keeps its declared type, so each access gets the GEP that leads there through that type.
 
 use dxil_ir::{
-    Attributes, Body, Builder, CastOp, DataLayout, Diagnostic, Function, Llvm, Op, Rewrite, Type,
-    TypeKind, Value,
+    Attributes, Body, Builder, CastOp, Code, DataLayout, Diagnostic, Function, Llvm, Op, Rewrite,
+    Type, TypeKind, Value,
 };
 use rustc_hash::FxHashMap;
 
@@ -19,7 +19,7 @@ pub(super) fn run(function: &mut Function, layout: DataLayout) -> Result<Pointee
     if pointees.is_empty() {
         return Ok(pointees);
     }
-    let outcome = function.body.try_rewrite(|b, inst| {
+    function.try_rewrite(|b, inst| {
         let Some((pointer, ty)) = access(b.body, inst) else { return Ok(Rewrite::Keep) };
         let (root, offset) = Offset::trace(b.body, layout, pointer);
         let Some(&pointee) = pointees.get(&root) else { return Ok(Rewrite::Keep) };
@@ -29,10 +29,10 @@ pub(super) fn run(function: &mut Function, layout: DataLayout) -> Result<Pointee
             _ => object.store(b, &offset, b.body[inst].args[0]).map(|()| Rewrite::Remove),
         };
         rewrite.ok_or_else(|| {
-            (b.origin, format!("this `{ty}` is no part of the `{pointee}` that it lies in"))
+            Code::UNSUPPORTED
+                .error(format!("this `{ty}` is no part of the `{pointee}` that it lies in"))
         })
-    });
-    outcome.map_err(|(origin, message)| Diagnostic::error(function.place_of(origin), message))?;
+    })?;
     dxil_opt::cleanup(function);
     Ok(pointees)
 }

@@ -62,7 +62,7 @@ pub(super) fn run(
     let mut unfinished = Vec::new();
     for inst in function.body.insts() {
         let is_final = walk.instruction(&function.body, inst);
-        let is_final = is_final.map_err(|it| Diagnostic::error(function.place(inst), it))?;
+        let is_final = is_final.map_err(|it| it.at(function.place(inst)))?;
         unfinished.extend((!is_final).then_some(inst));
     }
     unfinished.into_iter().for_each(|inst| walk.finish(&mut function.body, inst));
@@ -89,7 +89,7 @@ pub(super) fn run(
 
 impl Walk<'_> {
     /// Returns whether the instruction needs no [`finish`](Self::finish).
-    fn instruction(&mut self, body: &Body, inst: Value) -> Result<bool, String> {
+    fn instruction(&mut self, body: &Body, inst: Value) -> Result<bool, Diagnostic> {
         let data = &body[inst];
         if let Some((slot, index, _)) = as_placeholder(body, inst) {
             return self.handle(slot, body.as_u32(index)).map(|()| false);
@@ -130,12 +130,12 @@ impl Walk<'_> {
         }
     }
 
-    fn call(&mut self, callee: &Callee) -> Result<(), String> {
+    fn call(&mut self, callee: &Callee) -> Result<(), Diagnostic> {
         let name = &callee.name;
         if self.context.defines(name) {
             self.uses.callees.push(name.clone());
         } else if check::is_reserved(name) {
-            return Err(format!("Unsupported intrinsic {name} for DXIL lowering"));
+            return Err(format!("Unsupported intrinsic {name} for DXIL lowering").into());
         } else if self.config.target.is_library() {
             let symbol = roots::symbol(name);
             self.usage
@@ -144,7 +144,8 @@ impl Walk<'_> {
         } else {
             return Err(format!(
                 "`{name}` has no definition, and only a library can call such a function"
-            ));
+            )
+            .into());
         }
         Ok(())
     }
@@ -155,13 +156,14 @@ impl Walk<'_> {
         }
     }
 
-    fn handle(&mut self, slot: usize, index: Option<u32>) -> Result<(), String> {
+    fn handle(&mut self, slot: usize, index: Option<u32>) -> Result<(), Diagnostic> {
         let declaration @ Declaration { name, count, ty, .. } = &self.slots.declarations[slot];
         if let Some(index) = index.filter(|index| index >= count) {
             return Err(format!(
                 "index {} is out of bounds for `{name}`, which has {count} elements",
                 index as i32
-            ));
+            )
+            .into());
         }
         self.places[slot].get_or_insert_with(|| {
             self.handles.push((declaration.clone(), Accesses::empty()));
@@ -187,7 +189,7 @@ impl Walk<'_> {
         Ok(())
     }
 
-    fn member(&mut self, body: &Body, result: Value, member: u32) -> Result<(), String> {
+    fn member(&mut self, body: &Body, result: Value, member: u32) -> Result<(), Diagnostic> {
         let operands = match ops::as_final_op(body, result) {
             Some((Op::GetDimensions, operands)) => operands,
             Some((Op::CBufferLoadLegacy | Op::BufferLoad, &[handle, row, ..])) => {
@@ -199,7 +201,7 @@ impl Walk<'_> {
         let kind = crate::handle_type::kind(body.ty(operands[0]))?;
         match operands::has_dimension(kind, member) {
             true => Ok(()),
-            false => Err(format!("a {kind} has no dimension number {member}")),
+            false => Err(format!("a {kind} has no dimension number {member}").into()),
         }
     }
 
@@ -228,7 +230,13 @@ impl Walk<'_> {
         self.usage.flags |= if is_set { flags } else { F::empty() };
     }
 
-    fn op(&mut self, body: &Body, inst: Value, op: Op, operands: &[Value]) -> Result<(), String> {
+    fn op(
+        &mut self,
+        body: &Body,
+        inst: Value,
+        op: Op,
+        operands: &[Value],
+    ) -> Result<(), Diagnostic> {
         let handles = operands.iter().filter(|&&it| crate::facts::is_handle(body.ty(it)));
         let places = handles.map(|&it| self.places[as_placeholder(body, it)?.0]);
         let places: SmallVec<[usize; 3]> =
@@ -237,7 +245,7 @@ impl Walk<'_> {
             places.iter().map(|&it| self.handles[it].0.ty).collect();
         check::operation(body, op, operands, &types, self.config)?;
         if matches!(self.role, Role::Export | Role::Constructor) && needs_signature(op) {
-            return Err(format!("the {op} op can be used only in an entry"));
+            return Err(format!("the {op} op can be used only in an entry").into());
         }
 
         let ty = ops::overload_of(op, body.ty(inst), |index| Some(body.ty(operands[index])));

@@ -1,6 +1,6 @@
 //! Reads one definition, in the form of any LLVM release. Operand counts tell the forms apart.
 
-use dxil_ir::{Diagnostic, Md, MdNode, Name, Place, Type};
+use dxil_ir::{Code, Diagnostic, Md, MdNode, Name, Place, Type};
 use dxil_spec::root_signature::{
     DescriptorFlags, Parameter, ParameterKind, Range, RootFlags, RootSignature, StaticSampler,
     Version,
@@ -86,7 +86,7 @@ struct Reader<'a> {
 impl Reader<'_> {
     fn fail<T>(&mut self, message: impl Into<String>) -> Option<T> {
         let place = Place::Metadata { name: METADATA.into(), path: self.path.clone() };
-        self.diagnostics.push(Diagnostic::error(place, message));
+        self.diagnostics.push(Code::ROOT_SIGNATURE.error(message).at(place));
         None
     }
 

@@ -59,7 +59,7 @@ fn check_tokens(function: &Function) -> Result<(), Diagnostic> {
     let Some(inst) = body.insts().find(is_stray) else { return Ok(()) };
     let message = "the convergence token of this wave operation is undefined";
     let note = "LLVM has deleted the loop that chose its lanes; make the IR at `-O0`";
-    Err(Diagnostic::error(function.place(inst), message).with_note(note))
+    Err(Diagnostic::error(function.place(inst), message).with_note(None, note))
 }
 
 /// For each header, the blocks outside its cycle that use its token. Each now ends with that use.

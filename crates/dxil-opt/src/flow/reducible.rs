@@ -3,7 +3,9 @@
 //! A cycle that can be entered at several blocks gets a new header. Every edge to one of those
 //! blocks goes there instead, with a number that says where to go on. No code is copied.
 
-use dxil_ir::{Block, Body, Builder, Diagnostic, Dominators, Function, Op, Predecessors, Type};
+use dxil_ir::{
+    Block, Body, Builder, Code, Diagnostic, Dominators, Function, Op, Predecessors, Type,
+};
 use la_arena::ArenaMap;
 
 use super::{Order, phis, redirect, terminator};
@@ -29,7 +31,7 @@ pub(crate) fn make_reducible(function: &mut Function) -> Result<bool, Diagnostic
         if repairs == MAX_REPAIRS {
             let branch = terminator(body, from);
             let message = format!("more than {MAX_REPAIRS} loops have several entries");
-            return Err(Diagnostic::error(function.place(branch), message));
+            return Err(Code::LIMIT.error(message).at(function.place(branch)));
         }
         let entries = entries(body, to, &predecessors, &dominators);
         add_header(body, &entries);

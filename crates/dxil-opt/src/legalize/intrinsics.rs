@@ -6,16 +6,16 @@ mod float;
 mod integer;
 mod wide;
 
-use dxil_ir::{BinOp, Body, Builder, CastOp, Dx, Llvm, Op, Rewrite, Type, Value};
+use dxil_ir::{BinOp, Body, Builder, CastOp, Code, Dx, Llvm, Op, Rewrite, Type, Value};
 
-use super::{Fallible, Options, sweep, unsupported};
+use super::{Fallible, Options, refuse, sweep};
 
 pub(super) fn expand(body: &mut Body, options: Options) -> Fallible<bool> {
     let mut changed = false;
     body.try_rewrite(|b, inst| {
         let value = expansion(b, inst, options)?;
         changed |= value.is_some();
-        Ok(value.map_or(Rewrite::Keep, Rewrite::Replace))
+        Fallible::Ok(value.map_or(Rewrite::Keep, Rewrite::Replace))
     })?;
     if changed {
         sweep::remove_unused(body);
@@ -50,7 +50,7 @@ fn expansion(b: &mut Builder<'_>, inst: Value, options: Options) -> Fallible<Opt
             }
         }
         Op::Binary(BinOp::FRem) if ty == Type::F64 => {
-            return unsupported(b, "DXIL has no `frem` for `double`");
+            return refuse(b, Code::INVALID, "DXIL has no `frem` for `double`");
         }
         Op::Binary(op @ (BinOp::UDiv | BinOp::URem | BinOp::SDiv | BinOp::SRem)) if is_wide(ty) => {
             Some(wide::divide(b, op, first, b.body[inst].args[1]))

@@ -9,7 +9,7 @@ mod storage;
 
 use std::{rc::Rc, sync::Arc};
 
-use dxil_ir::{Body, Builder, Flags, Global, Op, Rewrite, Symbols, Type, Value, ValueData};
+use dxil_ir::{Body, Builder, Code, Flags, Global, Op, Rewrite, Symbols, Type, Value, ValueData};
 use locate::Site;
 use rustc_hash::FxHashMap;
 use storage::{Plane, Planner, Storage};
@@ -19,7 +19,7 @@ use super::{
     address::{Address, Offset, Tracer, is_variable, points_nowhere},
     emit::{Emit, low_mask},
     parts::Values,
-    sweep, unsupported,
+    refuse, sweep,
 };
 
 pub(super) fn flatten(
@@ -97,7 +97,7 @@ impl Flattener<'_> {
                 Rewrite::Replace(b.undef(result))
             });
         } else if ty.is_ptr() {
-            return unsupported(b, "DXIL cannot keep a pointer in memory");
+            return refuse(b, Code::INVALID, "DXIL cannot keep a pointer in memory");
         }
         let Some(variable) = self.variable(b, root)? else {
             return Ok(foreign::split_odd_access(b, inst, pointer, ty));
@@ -121,8 +121,9 @@ impl Flattener<'_> {
             let storage = self.planner.plan(b, global.ty, global.address_space != 0)?;
             if !storage.keeps(global.ty) {
                 let name = &global.name;
-                return unsupported(
+                return refuse(
                     b,
+                    Code::UNSUPPORTED,
                     format!(
                         "cannot pass `{name}` to a function that is not inlined: copy it to a local first"
                     ),
@@ -175,8 +176,9 @@ impl Flattener<'_> {
             return Ok(None);
         }
         let Some(globals) = self.planner.globals(&global, &storage, self.symbols) else {
-            return unsupported(
+            return refuse(
                 b,
+                Code::UNSUPPORTED,
                 format!("the initializer of `{}` holds an address", global.name),
             );
         };
@@ -199,8 +201,9 @@ impl Flattener<'_> {
                 let element = access.variable.storage.planes[site.plane].element;
                 if element != access.ty && (element.bits().is_none() || access.ty.bits().is_none())
                 {
-                    return unsupported(
+                    return refuse(
                         b,
+                        Code::UNSUPPORTED,
                         format!("cannot access a `{element}` as `{}`", access.ty),
                     );
                 }

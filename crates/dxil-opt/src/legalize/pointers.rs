@@ -4,16 +4,16 @@
 //! offset from there, and the operands from which a resource's pointer can be made again. An access
 //! branches on the root.
 
-use dxil_ir::{Body, Builder, IntPredicate, Op, Rewrite, Symbols, Type, Value};
+use dxil_ir::{Body, Builder, Code, Diagnostic, IntPredicate, Op, Rewrite, Symbols, Type, Value};
 use rustc_hash::FxHashMap;
 use smallvec::SmallVec;
 
 use super::{
-    Fallible, Unsupported,
+    Fallible,
     address::{Address, Offset, Tracer, gcd, points_nowhere},
     emit::Emit,
     parts::{Parts, Values},
-    sweep, unsupported,
+    refuse, sweep,
 };
 
 /// The positions of a pointer's parts. Carried operands follow them.
@@ -129,9 +129,9 @@ impl Webs {
             }
         }
         for ((web, roots), &merge) in webs.iter_mut().zip(roots).zip(&merges) {
-            web.classify(body, &roots).ok_or_else(|| Unsupported {
-                origin: body[merge].origin,
-                message: "cannot tell which variable or resource this pointer refers to".into(),
+            web.classify(body, &roots).ok_or_else(|| {
+                let message = "cannot tell which variable or resource this pointer refers to";
+                Diagnostic::unsupported(body[merge].origin, message)
             })?;
         }
         members.values_mut().for_each(|index| *index = leader(&mut leaders, *index));
@@ -248,7 +248,11 @@ impl Web {
         if !matches!(predicate, Eq | Ne) || self.tags.len() == 1 {
             return Ok(offsets);
         } else if self.tags.len() != self.sources.len() {
-            return unsupported(b, "cannot compare pointers to different elements of resources");
+            return refuse(
+                b,
+                Code::UNSUPPORTED,
+                "cannot compare pointers to different elements of resources",
+            );
         }
         let tags = b.icmp(predicate, lhs[TAG], rhs[TAG]);
         Ok(if predicate == Eq { b.and(tags, offsets) } else { b.or(tags, offsets) })
@@ -279,7 +283,13 @@ fn rewrite_user(
             [] => b.body[inst].args[index] = b.undef(b.ty(pointer)),
             [tag] => b.body[inst].args[index] = web.decode(b, tag, encoded, &offset),
             _ if can_copy => choice = Some((index, web, encoded, offset, tags)),
-            _ => return unsupported(b, "this pointer must always refer to the same variable"),
+            _ => {
+                return refuse(
+                    b,
+                    Code::UNSUPPORTED,
+                    "this pointer must always refer to the same variable",
+                );
+            }
         }
     }
     let Some((index, web, encoded, offset, tags)) = choice else { return Ok(Rewrite::Keep) };

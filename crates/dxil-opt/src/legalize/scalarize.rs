@@ -4,8 +4,8 @@ mod bitcast;
 mod vector;
 
 use dxil_ir::{
-    Body, Builder, CastOp, ConstKind, Constant, DataLayout, Dx, Flags, Llvm, Op, Rewrite, Symbols,
-    Type, TypeKind, Value, ValueData,
+    Body, Builder, CastOp, Code, ConstKind, Constant, DataLayout, Dx, Flags, Llvm, Op, Rewrite,
+    Symbols, Type, TypeKind, Value, ValueData,
 };
 use rustc_hash::{FxHashMap, FxHashSet};
 use smallvec::{SmallVec, smallvec};
@@ -16,7 +16,7 @@ use super::{
     census::is_composite,
     emit::Emit,
     parts::{Parts, Values},
-    sweep, unsupported,
+    refuse, sweep,
 };
 
 /// The most members, at any depth, that one value may have.
@@ -229,7 +229,11 @@ impl Scalarizer {
 
     fn check_size(&mut self, b: &Builder<'_>, ty: Type) -> Fallible<()> {
         if self.size(ty).members > MAX_MEMBERS {
-            return unsupported(b, format!("a value may have at most {MAX_MEMBERS} members"));
+            return refuse(
+                b,
+                Code::LIMIT,
+                format!("a value may have at most {MAX_MEMBERS} members"),
+            );
         }
         Ok(())
     }
@@ -284,7 +288,9 @@ fn compute(b: &mut Builder<'_>, inst: Value, operands: &[Values]) -> Fallible<Va
             let lanes = operands.iter().flatten().copied();
             lanes.reduce(|sum, lane| b.inst(step, ty, &[sum, lane])).into_iter().collect()
         }
-        Op::AtomicRmw(..) => return unsupported(b, "DXIL has no atomic operations on vectors"),
+        Op::AtomicRmw(..) => {
+            return refuse(b, Code::INVALID, "DXIL has no atomic operations on vectors");
+        }
         Op::Llvm(_) | Op::Dx(_) if ty.as_struct().is_some() => {
             let fields: SmallVec<[Type; 2]> = ty.children().map(Type::scalar).collect();
             let types = vec![Type::tuple(&fields); operands[0].len()];

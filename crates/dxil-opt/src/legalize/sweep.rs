@@ -1,8 +1,8 @@
 //! Tidying that several passes need, and the last check of what remains.
 
-use dxil_ir::{Body, Effects, Op, Value};
+use dxil_ir::{Body, Diagnostic, Effects, Op, Value};
 
-use super::{Fallible, Unsupported};
+use super::Fallible;
 
 /// Removes instructions that nothing uses. Dead cycles are left to the optimiser.
 pub(super) fn remove_unused(body: &mut Body) {
@@ -52,7 +52,7 @@ pub(super) fn reject_forbidden(body: &mut Body) -> Fallible<bool> {
             Op::Llvm(it) if !it.info().lanewise => format!("`{}` needs a vector", it.info().name),
             _ => continue,
         };
-        return Err(Unsupported { origin: body[inst].origin, message });
+        return Err(Diagnostic::error(body[inst].origin, message));
     }
     Ok(true)
 }

@@ -1,6 +1,8 @@
 //! Which loops are unrolled.
 
-use dxil_ir::{Body, DataLayout, Diagnostic, Function, Md, MdNode, Op, Symbols, Table, Value};
+use dxil_ir::{
+    Body, Code, DataLayout, Diagnostic, Function, Md, MdNode, Op, Symbols, Table, Value,
+};
 use la_arena::ArenaMap;
 
 use super::{
@@ -90,7 +92,9 @@ pub(crate) fn warn_of_rolled_loops(function: &mut Function) -> Vec<Diagnostic> {
                 "it must end within {} trips, whatever the shader's inputs",
                 DEMANDED.count - 1
             );
-            warnings.push(Diagnostic::warning(function.place(branch), message).with_note(note));
+            warnings.push(
+                Code::UNROLL.warning(message).at(function.place(branch)).with_note(None, note),
+            );
         }
     }
     warnings

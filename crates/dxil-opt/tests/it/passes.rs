@@ -30,7 +30,11 @@ fn output_is_as_recorded() {
         let exported =
             module.functions.iter().filter(|it| it.signature.linkage == Linkage::External);
         let mut output: Vec<_> = exported.map(print_function).collect();
-        output.extend(warnings.iter().map(|it| format!("; {}: {:?}\n", it.message, it.place)));
+        output.extend(
+            warnings
+                .iter()
+                .map(|it| format!("; {}: {:?}\n", it.message, it.place.as_ref().unwrap())),
+        );
         expect_file![path.with_extension("out")].assert_eq(&output.join("\n"));
     }
 }

@@ -1,16 +1,16 @@
 //! The validator's rules about the operands of DXIL ops.
 
-use dxil_ir::{Body, Constant, Op as IrOp, Value};
+use dxil_ir::{Body, Code, Constant, Diagnostic, Op as IrOp, Value};
 use dxil_spec::{
     Contents, ElementType, Op, ResourceClass, ResourceKind, ResourceType, ShaderModel, op::Ty,
 };
 
 use crate::{Config, operands};
 
-type Result = std::result::Result<(), String>;
+type Result = std::result::Result<(), Diagnostic>;
 
 fn require(holds: bool, message: impl FnOnce() -> String) -> Result {
-    if holds { Ok(()) } else { Err(message()) }
+    if holds { Ok(()) } else { Err(message().into()) }
 }
 
 /// `resources` has the type of each handle among the operands.
@@ -27,7 +27,8 @@ pub(in crate::function) fn operation(
         let flags = [0, 1].map(|index| body.as_u32(operands[index]).unwrap_or(0));
         require(!matches!(flags, [0, 0 | 2 | 4 | 6] | [1, 0]), || {
             "a barrier that neither fences nor syncs is not supported in a library".into()
-        })?;
+        })
+        .map_err(|it| it.with_code(Code::UNSUPPORTED))?;
     }
     let Some(resource) = resources.first() else { return Ok(()) };
     require(suits(op, resource), || {
@@ -169,6 +170,7 @@ fn constant_operands(body: &Body, op: Op, operands: &[Value]) -> Result {
             require(is_direct, || {
                 "a load's status can be read only if it has one possible resource".into()
             })
+            .map_err(|it| it.with_code(Code::UNSUPPORTED))
         }
         _ => Ok(()),
     }

@@ -1,6 +1,8 @@
 //! Computes integers of odd widths in wider ones, whose extra bits are kept zero.
 
-use dxil_ir::{BinOp, Body, Builder, CastOp, IntPredicate, Op, Operands, Rewrite, Type, Value};
+use dxil_ir::{
+    BinOp, Body, Builder, CastOp, Code, IntPredicate, Op, Operands, Rewrite, Type, Value,
+};
 use smallvec::smallvec;
 
 use crate::legalize::{
@@ -8,7 +10,7 @@ use crate::legalize::{
     census::is_bool_arithmetic,
     emit::{Emit, low_mask},
     parts::{Parts, Values},
-    sweep, unsupported,
+    refuse, sweep,
 };
 
 pub(in crate::legalize) fn promote(body: &mut Body, options: Options) -> Fallible<bool> {
@@ -137,7 +139,7 @@ impl Promoter {
         let variables = args.iter().chain([&inst]).filter(|&&it| b.body.as_constant(it).is_none());
         let mut types = variables.map(|&it| b.ty(it));
         if let Some(ty) = types.find(|&ty| self.is_odd(ty) && !is_allowed(ty)) {
-            return unsupported(b, format!("DXIL has no `{ty}` outside of arithmetic"));
+            return refuse(b, Code::INVALID, format!("DXIL has no `{ty}` outside of arithmetic"));
         }
         let narrow = |&arg: &Value| match self.parts.get(arg) {
             Some(&[wide]) => b.fit(wide, b.ty(arg)),

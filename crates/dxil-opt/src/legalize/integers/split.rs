@@ -1,12 +1,12 @@
 //! Computes `i128` in two halves of `i64`.
 
-use dxil_ir::{BinOp, Body, Builder, CastOp, IntPredicate, Op, Rewrite, Type, Value};
+use dxil_ir::{BinOp, Body, Builder, CastOp, Code, IntPredicate, Op, Rewrite, Type, Value};
 
 use crate::legalize::{
     Fallible,
     emit::Emit,
     parts::{Parts, Values},
-    sweep, unsupported,
+    refuse, sweep,
 };
 
 /// The low half, then the high one.
@@ -47,7 +47,7 @@ pub(in crate::legalize) fn split(body: &mut Body) -> Fallible<bool> {
                 let (x, y) = (pair(b, 0)?, pair(b, 1)?);
                 return Ok(Rewrite::Replace(compare(b, predicate, x, y)));
             }
-            _ => return unsupported(b, ONLY_ARITHMETIC),
+            _ => return refuse(b, Code::INVALID, ONLY_ARITHMETIC),
         };
         Ok(parts.define(inst, &result))
     })?;
@@ -65,7 +65,7 @@ fn halves(b: &mut Builder<'_>, parts: &Parts, value: Value) -> Fallible<Pair> {
             let bits = constant.as_int().unwrap_or(0);
             Ok([bits, bits >> 64].map(|half| b.int(Type::I64, half as i128)))
         }
-        _ => unsupported(b, ONLY_ARITHMETIC),
+        _ => refuse(b, Code::INVALID, ONLY_ARITHMETIC),
     }
 }
 

@@ -1,9 +1,9 @@
 //! Atomic operations on variables. Only groupshared memory has other threads to be atomic against.
 
-use dxil_ir::{AtomicOp, BinOp, Builder, IntPredicate, Llvm, Op, Rewrite, Type, Value};
+use dxil_ir::{AtomicOp, BinOp, Builder, Code, IntPredicate, Llvm, Op, Rewrite, Type, Value};
 
 use super::{Access, Flattener, locate::Site};
-use crate::legalize::{Fallible, address::GROUPSHARED, emit::Emit, unsupported};
+use crate::legalize::{Fallible, address::GROUPSHARED, emit::Emit, refuse};
 
 impl Flattener<'_> {
     pub(super) fn atomic(
@@ -37,8 +37,9 @@ impl Flattener<'_> {
         let place = whole_element(b, access, sites);
         let Some((plane, index)) = place.filter(|_| matches!(access.ty.bits(), Some(32 | 64)))
         else {
-            return unsupported(
+            return refuse(
                 b,
+                Code::UNSUPPORTED,
                 "an atomic operation must cover one whole 32-bit or 64-bit scalar",
             );
         };
@@ -46,7 +47,7 @@ impl Flattener<'_> {
         use AtomicOp::*;
         match b.body[inst].op {
             Op::AtomicRmw(op @ (Nand | FAdd | FSub | FMax | FMin), _) => {
-                unsupported(b, format!("DXIL has no `atomicrmw {}`", op.keyword()))
+                refuse(b, Code::INVALID, format!("DXIL has no `atomicrmw {}`", op.keyword()))
             }
             Op::AtomicRmw(op, ordering) => {
                 let operand = b.bits_of(args[1]);

@@ -1,6 +1,6 @@
 //! Finds the elements of planes that an offset into a variable means.
 
-use dxil_ir::{Builder, IntPredicate, Type, Value};
+use dxil_ir::{Builder, Code, IntPredicate, Type, Value};
 use smallvec::{SmallVec, smallvec};
 
 use super::{
@@ -11,7 +11,7 @@ use crate::legalize::{
     Fallible,
     address::{Offset, alignment_of},
     emit::Emit,
-    unsupported,
+    refuse,
 };
 
 const MAX_SITES: u64 = 1024;
@@ -71,8 +71,9 @@ impl Planner {
             return Ok((len.min(room as u32), sites));
         }
         if self.contents(member.ty).fields > MAX_SITES {
-            return unsupported(
+            return refuse(
                 b,
+                Code::LIMIT,
                 format!(
                     "an offset that is computed at run time may choose among at most {MAX_SITES} fields"
                 ),

@@ -3,7 +3,7 @@
 use std::rc::Rc;
 
 use dxil_ir::{
-    Builder, ConstKind, Constant, DataLayout, Global, Linkage, Name, Symbols, Type, TypeKind,
+    Builder, Code, ConstKind, Constant, DataLayout, Global, Linkage, Name, Symbols, Type, TypeKind,
     Visibility,
 };
 use rustc_hash::FxHashMap;
@@ -12,7 +12,7 @@ use smallvec::SmallVec;
 use crate::legalize::{
     Fallible, Options,
     address::{GROUPSHARED, alignment_of, is_padding},
-    unsupported,
+    refuse,
 };
 
 const MAX_BYTES: u64 = 1 << 26;
@@ -96,7 +96,11 @@ impl Planner {
     pub(super) fn plan(&mut self, b: &Builder<'_>, ty: Type, is_shared: bool) -> Fallible<Storage> {
         let size = self.layout.size(ty);
         if size > MAX_BYTES {
-            return unsupported(b, format!("a variable may have at most {MAX_BYTES} bytes"));
+            return refuse(
+                b,
+                Code::LIMIT,
+                format!("a variable may have at most {MAX_BYTES} bytes"),
+            );
         }
         let contents = self.contents(ty);
         let view = match contents.classes[..] {

@@ -1,12 +1,12 @@
 //! Operations that move values between lanes.
 
-use dxil_ir::{BinOp, Builder, Constant, IntPredicate, Llvm, Op, Type, Value};
+use dxil_ir::{BinOp, Builder, Code, Constant, IntPredicate, Llvm, Op, Type, Value};
 
 use crate::legalize::{
     Fallible,
     emit::{Emit, low_mask},
     parts::Values,
-    unsupported,
+    refuse,
 };
 
 pub(super) fn extract(b: &mut Builder<'_>, lanes: &[Value], index: Value) -> Value {
@@ -85,7 +85,7 @@ pub(super) fn multiply_matrices(
     if shapes != [lhs.len(), rhs.len(), ty.lanes() as usize]
         || lhs.iter().chain(rhs).any(|&lane| b.ty(lane) != ty.scalar())
     {
-        return unsupported(b, WRONG_SHAPE);
+        return refuse(b, Code::INVALID, WRONG_SHAPE);
     }
     let cell = |index: usize| {
         let (row, column) = (index % rows, index / rows);
@@ -107,7 +107,7 @@ pub(super) fn transpose(b: &mut Builder<'_>, operands: &[Values]) -> Fallible<Va
     let [rows, columns] = [1, 2].map(|index| dimension(b, &operands[index]));
     let cells = &operands[0];
     if rows * columns != cells.len() {
-        return unsupported(b, WRONG_SHAPE);
+        return refuse(b, Code::INVALID, WRONG_SHAPE);
     }
     Ok((0..cells.len()).map(|index| cells[index % columns * rows + index / columns]).collect())
 }

@@ -1,34 +1,18 @@
-//! Errors and warnings, as data and as text.
+//! Diagnostics as text.
 
 use std::fmt;
+use std::sync::Arc;
 
 use annotate_snippets::{AnnotationKind, Group, Level, Renderer, Snippet};
-pub use dxil_ir::Severity;
 use serde::{Deserialize, Serialize};
 
-/// An error or a warning. It prints with its place and source line, and then its notes.
-#[derive(Clone, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
-pub struct Diagnostic {
-    #[serde(with = "SerializedSeverity")]
-    pub severity: Severity,
-    pub message: String,
-    pub location: Option<Location>,
-    pub notes: Vec<Note>,
-    /// A warning's name, as in `-Wno-NAME`; `unsupported` for an error that blames this compiler.
-    pub name: Option<String>,
-}
-
-/// More about a diagnostic, such as the macro or the `#include` that leads to its place.
-#[derive(Clone, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
-pub struct Note {
-    pub message: String,
-    pub location: Option<Location>,
-}
+use crate::{Diagnostic, Note, Severity};
 
 /// A stretch of one line of a file.
 #[derive(Clone, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
 pub struct Location {
-    pub path: String,
+    /// After `#line`, as is `line`.
+    pub path: Arc<str>,
     /// Counted from 1.
     pub line: u32,
     /// Counted from 1, in bytes.
@@ -58,30 +42,7 @@ pub enum LocationFormat {
     Vi,
 }
 
-#[derive(Serialize, Deserialize)]
-#[serde(remote = "Severity", rename_all = "lowercase")]
-enum SerializedSeverity {
-    Warning,
-    Error,
-}
-
-impl Diagnostic {
-    /// An error without notes.
-    pub fn error(location: Option<Location>, message: impl Into<String>) -> Diagnostic {
-        let message = message.into();
-        Diagnostic { severity: Severity::Error, message, location, notes: Vec::new(), name: None }
-    }
-
-    /// Whether it stops the output.
-    pub fn is_error(&self) -> bool {
-        self.severity == Severity::Error
-    }
-
-    /// Whether it is an error that blames this compiler, so that another may accept the source.
-    pub fn is_unsupported(&self) -> bool {
-        self.name.as_deref() == Some(dxil_hlsl_syntax::Diagnostic::<()>::UNSUPPORTED)
-    }
-
+impl Diagnostic<Location> {
     /// The message with its place and source line, then the notes, without a last line end.
     #[doc(hidden)]
     pub fn render(&self, style: Style) -> String {
@@ -89,17 +50,16 @@ impl Diagnostic {
             Severity::Error => (Level::ERROR, paint("error:", "1;31", style)),
             Severity::Warning => (Level::WARNING, paint("warning:", "1;33", style)),
         };
-        let name = self.name.as_ref().filter(|_| !self.is_unsupported());
-        let name = name.map(|name| format!(" [-W{name}]")).unwrap_or_default();
+        let name = self.code.warning_name().map(|name| format!(" [-W{name}]")).unwrap_or_default();
         let message = format!("{heading} {}{name}", printable(&self.message));
-        let mut lines = vec![match &self.location {
+        let mut lines = vec![match &self.place {
             Some(location) => location.render(&message, level, style),
             None => format!("dxil-incr: {message}"),
         }];
-        let indent = " ".repeat(self.location.as_ref().map_or(1, |it| it.line.to_string().len()));
-        for Note { message, location } in &self.notes {
+        let indent = " ".repeat(self.place.as_ref().map_or(1, |it| it.line.to_string().len()));
+        for Note { message, place } in &self.notes {
             let message = format!("{} {}", paint("note:", "1", style), printable(message));
-            lines.push(match location {
+            lines.push(match place {
                 Some(location) => location.render(&message, Level::NOTE, style),
                 None => format!("{indent} = {message}"),
             });
@@ -108,7 +68,7 @@ impl Diagnostic {
     }
 }
 
-impl fmt::Display for Diagnostic {
+impl fmt::Display for Diagnostic<Location> {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         f.write_str(&self.render(Style::default()))
     }
