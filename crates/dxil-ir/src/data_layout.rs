@@ -90,10 +90,8 @@ impl DataLayout {
                 let align = it.fields.iter().map(|&field| self.align(field)).max();
                 (size, align.filter(|_| !it.packed).unwrap_or(1))
             }
-            TypeKind::Target(it) if it.name == "dx.Padding" => {
-                (it.ints.first().map_or(0, |&bytes| bytes.into()), 1)
-            }
-            TypeKind::Target(_) | TypeKind::Ptr(_) | TypeKind::TypedPtr(..) => (4, 4),
+            TypeKind::Target(it) => it.padding().map_or((4, 4), |bytes| (bytes.into(), 1)),
+            TypeKind::Ptr(_) | TypeKind::TypedPtr(..) => (4, 4),
             _ => (0, 1),
         };
         Extent { size: round_up(size, align), align }

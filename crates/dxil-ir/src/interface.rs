@@ -1,3 +1,4 @@
 //! What a front end says of a module beside its code, and how that is written in IR text.
 
+pub mod handle;
 pub mod resources;

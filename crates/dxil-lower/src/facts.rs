@@ -3,6 +3,7 @@
 
 use std::sync::Arc;
 
+use dxil_ir::interface::handle::{ExplicitLayout, Handle};
 use dxil_ir::{
     Body, ConstKind, Constant, DataLayout, Diagnostic, Dx, Function, Name, NamedMetadata, Op,
     Place, Symbols, Type, Value,
@@ -88,21 +89,12 @@ impl Facts {
 
 /// The offsets of a constant buffer's members, and whether its layout is clang 21's.
 fn member_offsets(buffer: &Name, symbols: &dyn Symbols) -> Option<(Vec<u32>, bool)> {
-    let handle = symbols.global(buffer)?.ty.as_target().filter(|it| it.name == "dx.CBuffer")?;
-    let contents = *handle.types.first()?;
-    if let Some(layout) = contents.as_target() {
-        return Some((layout.ints.get(1..)?.to_vec(), true));
+    let Handle::CBuffer { contents } = Handle::of(symbols.global(buffer)?.ty)? else { return None };
+    if let Some(layout) = ExplicitLayout::of(contents) {
+        return Some((layout.offsets.to_vec(), true));
     }
-    let members = symbols.data_layout().fields(contents).filter(|&(_, ty)| !is_padding(ty));
+    let members = symbols.data_layout().fields(contents).filter(|&(_, ty)| !ty.is_padding());
     Some((members.map(|(offset, _)| offset as u32).collect(), false))
-}
-
-pub(crate) fn is_padding(ty: Type) -> bool {
-    ty.as_target().is_some_and(|it| it.name == "dx.Padding")
-}
-
-pub(crate) fn is_handle(ty: Type) -> bool {
-    ty.as_target().is_some_and(|it| !matches!(it.name, "dx.Padding" | "dx.Layout"))
 }
 
 /// Whether a value of this type is or contains a handle.
@@ -110,7 +102,7 @@ pub(crate) fn holds_handle(ty: Type) -> bool {
     // Structs can share members, so a plain recursion could take exponential time.
     let (mut pending, mut seen) = (smallvec::SmallVec::from_buf([ty]), Vec::new());
     while let Some(ty) = pending.pop() {
-        if is_handle(ty) {
+        if ty.is_handle() {
             return true;
         }
         if ty.is_aggregate() && !seen.contains(&ty) {
@@ -129,7 +121,7 @@ pub(crate) fn stored_handles(body: &Body, symbols: &dyn Symbols) -> Vec<(Name, u
         let (Op::Store { .. }, &[value, pointer]) = (body[inst].op, &body[inst].args[..]) else {
             continue;
         };
-        if !is_handle(body.ty(value)) {
+        if !body.ty(value).is_handle() {
             continue;
         }
         let Some((global, offset)) = global_place(body, layout, pointer) else { continue };

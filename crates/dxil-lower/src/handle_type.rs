@@ -1,9 +1,8 @@
 //! What the target type of a handle says about its resource.
 
-use dxil_ir::{DataLayout, HandleFlags, StructType, TargetType, Type, TypeKind};
-use dxil_spec::{
-    Contents, ElementType, FeedbackType, ResourceClass, ResourceKind, ResourceType, SamplerMode,
-};
+use dxil_ir::interface::handle::{Access, ExplicitLayout, Handle, Texel};
+use dxil_ir::{DataLayout, HandleFlags, StructType, Type, TypeKind};
+use dxil_spec::{Contents, ElementType, ResourceClass, ResourceKind, ResourceType, SamplerMode};
 
 const MAX_STRIDE: u64 = 2048;
 const MAX_CBUFFER_BYTES: u64 = 65536;
@@ -12,35 +11,20 @@ const MAX_CBUFFER_BYTES: u64 = 65536;
 pub(crate) const BUFFER_LAYOUT: DataLayout = DataLayout::ElementAligned;
 
 pub(crate) fn is_writable(handle: Type) -> bool {
-    handle.as_target().is_some_and(|it| match it.name {
-        "dx.TypedBuffer" | "dx.RawBuffer" | "dx.Texture" | "dx.MSTexture" => int(it, 0) != 0,
-        name => name == "dx.FeedbackTexture",
-    })
+    Handle::of(handle).is_some_and(|it| it.access() != Access::Read)
 }
 
 /// The type of a buffer's or texture's elements, or a constant buffer's layout.
 pub(crate) fn element(handle: Type) -> Type {
-    handle.as_target().and_then(|it| it.types.first().copied()).unwrap_or(Type::VOID)
+    Handle::of(handle).and_then(Handle::element).unwrap_or(Type::VOID)
 }
 
 pub(crate) fn kind(handle: Type) -> Result<ResourceKind, String> {
-    use ResourceKind as K;
-    let kind = handle.as_target().and_then(|it| match it.name {
-        "dx.RawBuffer" if [Type::I8, Type::VOID].contains(&element(handle)) => Some(K::RawBuffer),
-        "dx.RawBuffer" => Some(K::StructuredBuffer),
-        "dx.TypedBuffer" => Some(K::TypedBuffer),
-        "dx.CBuffer" => Some(K::CBuffer),
-        "dx.Sampler" => Some(K::Sampler),
-        "dx.RTAccelerationStructure" => Some(K::AccelerationStructure),
-        "dx.Texture" | "dx.MSTexture" => K::from_number(int(it, 3)).filter(|it| it.is_texture()),
-        "dx.FeedbackTexture" => K::from_number(int(it, 1)).filter(|&it| it >= K::FeedbackTexture2D),
-        _ => None,
-    });
-    kind.ok_or_else(|| format!("`{handle}` is no resource type of DirectX"))
+    read(handle).map(Handle::kind)
 }
 
-fn int(ty: TargetType<'_>, index: usize) -> u32 {
-    ty.ints.get(index).copied().unwrap_or(0)
+fn read(handle: Type) -> Result<Handle, String> {
+    Handle::of(handle).ok_or_else(|| format!("`{handle}` is no resource type of DirectX"))
 }
 
 /// Counters, and samplers that only their uses show to compare, are found later.
@@ -50,18 +34,21 @@ pub(crate) fn describe(
     layout: DataLayout,
 ) -> Result<ResourceType, String> {
     use ResourceKind as K;
-    let (mut kind, element) = (kind(handle)?, element(handle));
-    let target = handle.as_target().expect("only target types have a kind");
-    let mut class = if is_writable(handle) { ResourceClass::Uav } else { ResourceClass::Srv };
-    let contents = match kind {
-        K::RawBuffer | K::AccelerationStructure => Contents::Opaque,
-        K::StructuredBuffer => structured(stored_element(element, layout))?,
-        K::CBuffer => {
+    let handle = read(handle)?;
+    let (mut kind, is_uav) = (handle.kind(), handle.access() != Access::Read);
+    let mut class = if is_uav { ResourceClass::Uav } else { ResourceClass::Srv };
+    let contents = match handle {
+        Handle::RawBuffer { element, .. } if kind == K::StructuredBuffer => {
+            structured(stored_element(element, layout))?
+        }
+        Handle::RawBuffer { .. } | Handle::AccelerationStructure => Contents::Opaque,
+        Handle::CBuffer { contents } => {
             match flags.contains(HandleFlags::TBUFFER) {
                 true => kind = K::TBuffer,
                 false => class = ResourceClass::Cbv,
             }
-            let size = element.as_target().map_or(layout.size(element), |it| int(it, 0).into());
+            let size =
+                ExplicitLayout::of(contents).map_or(layout.size(contents), |it| it.size.into());
             if size > MAX_CBUFFER_BYTES && kind == K::CBuffer {
                 return Err(format!(
                     "the constant buffer has {size} bytes, and at most {MAX_CBUFFER_BYTES} are allowed"
@@ -69,25 +56,22 @@ pub(crate) fn describe(
             }
             Contents::Constants { size: size as u32 }
         }
-        K::Sampler => {
+        Handle::Sampler(mode) => {
             class = ResourceClass::Sampler;
             let compares = flags.contains(HandleFlags::COMPARISON);
-            let mode = SamplerMode::from_number(if compares { 1 } else { int(target, 0) });
-            Contents::Sampler(mode.ok_or_else(|| format!("`{handle}` has no valid mode"))?)
+            Contents::Sampler(if compares { SamplerMode::Comparison } else { mode })
         }
-        K::FeedbackTexture2D | K::FeedbackTexture2DArray => {
-            let feedback = FeedbackType::from_number(int(target, 0));
-            Contents::Feedback(feedback.ok_or_else(|| format!("`{handle}` has no valid type"))?)
+        Handle::FeedbackTexture { feedback, .. } => Contents::Feedback(feedback),
+        Handle::TypedBuffer { texel, .. } | Handle::Texture { texel, .. } => {
+            typed(texel, 0, flags)?
         }
-        _ => typed(target, element, flags)?,
+        Handle::MultisampledTexture { texel, samples, .. } => typed(texel, samples as u8, flags)?,
     };
-    let is_uav = class == ResourceClass::Uav;
     if is_uav && matches!(kind, K::TextureCube | K::TextureCubeArray) {
         return Err("a cube texture cannot be writable".into());
     }
-    let can_be_ordered = matches!(target.name, "dx.TypedBuffer" | "dx.RawBuffer" | "dx.Texture");
     Ok(ResourceType {
-        rasterizer_ordered: is_uav && can_be_ordered && int(target, 1) != 0,
+        rasterizer_ordered: handle.access() == Access::RasterizerOrdered,
         globally_coherent: is_uav && flags.contains(HandleFlags::GLOBALLY_COHERENT),
         reorder_coherent: is_uav
             && flags.contains(HandleFlags::REORDER_COHERENT)
@@ -146,9 +130,12 @@ fn widest_scalar(ty: Type) -> u64 {
     members.map(widest_scalar).max().unwrap_or(BUFFER_LAYOUT.align(ty))
 }
 
-fn typed(handle: TargetType<'_>, ty: Type, flags: HandleFlags) -> Result<Contents, String> {
+fn typed(
+    Texel { ty, is_signed }: Texel,
+    samples: u8,
+    flags: HandleFlags,
+) -> Result<Contents, String> {
     use ElementType as E;
-    let is_signed = int(handle, 2) != 0;
     let by_range = |plain, unorm, snorm| match () {
         () if flags.contains(HandleFlags::UNORM) => unorm,
         () if flags.contains(HandleFlags::SNORM) => snorm,
@@ -172,7 +159,6 @@ fn typed(handle: TargetType<'_>, ty: Type, flags: HandleFlags) -> Result<Content
             "the element of a typed buffer or texture must fit in four 32-bit values, and `{ty}` does not"
         ));
     }
-    let samples = if handle.name == "dx.MSTexture" { int(handle, 1) as u8 } else { 0 };
     Ok(Contents::Typed { element, count: ty.lanes() as u8, samples })
 }
 

@@ -13,7 +13,7 @@ use dxil_spec::{
 };
 use rustc_hash::FxHashMap;
 
-use crate::{Config, facts::is_handle, handle_type};
+use crate::{Config, handle_type};
 
 /// One overload of one op.
 pub(crate) struct Declaration {
@@ -135,7 +135,7 @@ pub(crate) fn overload_of(op: Op, result: Type, operand: impl Fn(usize) -> Optio
 pub(crate) fn build(b: &mut Builder<'_>, op: Op, result: Type, operands: &[Value]) -> Value {
     let attributes = op.attributes(ShaderModel::LATEST);
     let reads_fixed_memory = || {
-        let resource = operands.first().map(|&it| b.ty(it)).filter(|&it| is_handle(it));
+        let resource = operands.first().map(|&it| b.ty(it)).filter(|&it| it.is_handle());
         resource.is_some_and(|it| !handle_type::is_writable(it))
     };
     let intrinsic = if attributes.contains(Attributes::NO_DUPLICATE) {

@@ -1,7 +1,8 @@
 //! The IR types of resources, and the calls that make their handles.
 
+use dxil_ir::interface::handle::{self, Handle};
 use dxil_ir::{Dx, HandleFlags, Op, Type, Value};
-use dxil_spec::ResourceKind;
+use dxil_spec::{FeedbackType, ResourceKind, SamplerMode};
 
 use super::call::lane_type;
 use super::texture::Texel;
@@ -10,51 +11,47 @@ use crate::hir::{Binding, CBuffer};
 use crate::types::{Access, Norm, Object, ObjectKind, Packing, Qualifiers, Scalar};
 
 pub(crate) fn handle_type(b: &mut Builder, object: Object) -> Type {
-    let writable = u32::from(object.is_writable());
-    let ordered = u32::from(object.access == Access::RasterizerOrdered);
-    match object.kind {
-        kind if kind.is_sampler() => Type::target(
-            "dx.Sampler",
-            &[],
-            &[u32::from(kind == ObjectKind::SamplerComparisonState)],
-        ),
-        kind if kind.is_constants() => {
+    let access = match object.access {
+        Access::RasterizerOrdered => handle::Access::RasterizerOrdered,
+        _ if object.is_writable() => handle::Access::Write,
+        _ => handle::Access::Read,
+    };
+    let kind = texture_kind(object.kind);
+    let handle = match object.kind {
+        ObjectKind::SamplerComparisonState => Handle::Sampler(SamplerMode::Comparison),
+        it if it.is_sampler() => Handle::Sampler(SamplerMode::Default),
+        it if it.is_constants() => {
             let size = b.types.size(object.element, false, Packing::Rows);
-            b.cbuffer_type(size)
+            return b.cbuffer_type(size);
         }
-        kind if kind.is_structured() => {
-            Type::target("dx.RawBuffer", &[b.buffer_type(object.element)], &[writable, ordered])
+        it if it.is_structured() => {
+            Handle::RawBuffer { element: b.buffer_type(object.element), access }
         }
-        kind if kind.is_feedback() => {
-            Type::target("dx.FeedbackTexture", &[], &[object.count, texture_kind(kind)])
+        it if it.is_feedback() => {
+            let feedback = FeedbackType::from_number(object.count);
+            Handle::FeedbackTexture { kind, feedback: feedback.expect("the checker knows two") }
         }
-        kind if kind.is_typed() => {
+        it if it.is_typed() => {
             let Texel { scalar, lanes } = Texel::of(b, object.element);
             let lane = lane_type(if scalar == Scalar::Bool { Scalar::U32 } else { scalar });
-            let texel = [if lanes > 1 { Type::vector(lane, lanes as u32) } else { lane }];
-            let signed = u32::from(scalar.is_signed_int());
-            match kind {
-                ObjectKind::Buffer => {
-                    Type::target("dx.TypedBuffer", &texel, &[writable, ordered, signed])
+            let ty = if lanes > 1 { Type::vector(lane, lanes as u32) } else { lane };
+            let texel = handle::Texel { ty, is_signed: scalar.is_signed_int() };
+            let (is_writable, samples) = (object.is_writable(), object.count);
+            match it {
+                ObjectKind::Buffer => Handle::TypedBuffer { texel, access },
+                _ if it.is_multisampled() => {
+                    Handle::MultisampledTexture { kind, texel, is_writable, samples }
                 }
-                _ if kind.is_multisampled() => Type::target(
-                    "dx.MSTexture",
-                    &texel,
-                    &[writable, object.count, signed, texture_kind(kind)],
-                ),
-                _ => Type::target(
-                    "dx.Texture",
-                    &texel,
-                    &[writable, ordered, signed, texture_kind(kind)],
-                ),
+                _ => Handle::Texture { kind, texel, access },
             }
         }
-        _ => Type::target("dx.RawBuffer", &[Type::I8], &[writable, ordered]),
-    }
+        _ => Handle::RawBuffer { element: Type::I8, access },
+    };
+    handle.to_type()
 }
 
-fn texture_kind(kind: ObjectKind) -> u32 {
-    let kind = match kind {
+fn texture_kind(kind: ObjectKind) -> ResourceKind {
+    match kind {
         ObjectKind::Texture1D => ResourceKind::Texture1D,
         ObjectKind::Texture1DArray => ResourceKind::Texture1DArray,
         ObjectKind::Texture2DArray => ResourceKind::Texture2DArray,
@@ -66,8 +63,7 @@ fn texture_kind(kind: ObjectKind) -> u32 {
         ObjectKind::FeedbackTexture2D => ResourceKind::FeedbackTexture2D,
         ObjectKind::FeedbackTexture2DArray => ResourceKind::FeedbackTexture2DArray,
         _ => ResourceKind::Texture2D,
-    };
-    kind as u32
+    }
 }
 
 /// The handle of element `index` of a global resource.

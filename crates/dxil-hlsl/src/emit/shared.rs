@@ -95,11 +95,8 @@ impl Builder<'_> {
     /// The handle of a constant buffer. Its layout says only how large it is.
     pub fn cbuffer_type(&mut self, size: u32) -> ir::Type {
         let bytes = ir::Type::array(ir::Type::I8, size.into());
-        ir::Type::target(
-            "dx.CBuffer",
-            &[self.shared.named_struct(&format!("cbuffer.{size}"), &[bytes])],
-            &[],
-        )
+        let contents = self.shared.named_struct(&format!("cbuffer.{size}"), &[bytes]);
+        ir::interface::handle::Handle::CBuffer { contents }.to_type()
     }
 
     pub(super) fn variable_type(&mut self, ty: Type) -> ir::Type {

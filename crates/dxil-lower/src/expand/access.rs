@@ -1,5 +1,6 @@
 //! Loads, stores and atomics through pointers into resources.
 
+use dxil_ir::interface::handle::ExplicitLayout;
 use dxil_ir::{AtomicOp, Code, Dx, IntPredicate, Op as IrOp, Type, TypeKind, Value};
 use dxil_spec::{Op, ResourceKind};
 
@@ -68,7 +69,10 @@ impl Expander<'_, '_> {
         while let (IrOp::Dx(Dx::UnpaddedMember), &[base, carrier]) =
             (self.b.body[root].op, &self.b.body[root].args[..])
         {
-            let padded = self.with_padding(offset, handle_type::element(self.b.ty(carrier)))?;
+            let padded = self.with_padding(
+                offset,
+                ExplicitLayout::of(self.b.ty(carrier)).map_or(Type::VOID, |it| it.fields),
+            )?;
             (root, offset) = Offset::trace(self.b.body, self.layout, base);
             offset.add_scaled(&padded, 1);
         }

@@ -1,5 +1,6 @@
 //! Constant buffers, which are read in rows of 16 bytes.
 
+use dxil_ir::interface::handle::ExplicitLayout;
 use dxil_ir::{BinOp, CastOp, Dx, HandleFlags, Op as IrOp, Type, TypeKind, Value};
 use dxil_spec::Op;
 
@@ -127,12 +128,9 @@ impl Expander<'_, '_> {
                     padded.add_scaled(&count, row_size.next_multiple_of(ROW));
                     ty = element;
                 }
-                TypeKind::Target(layout) => {
-                    let fields = layout.types.first().copied().unwrap_or(Type::VOID);
+                _ if let Some(ExplicitLayout { fields, offsets, .. }) = ExplicitLayout::of(ty) => {
                     let (start, field) = (offset.take_field(self.layout, fields))
-                        .and_then(|(index, field)| {
-                            Some((*layout.ints.get(index as usize + 1)?, field))
-                        })
+                        .and_then(|(index, field)| Some((*offsets.get(index as usize)?, field)))
                         .ok_or_else(|| format!("`{ty}` gives no offset for this member"))?;
                     padded.add_bytes(start);
                     ty = field;
@@ -154,9 +152,7 @@ impl Expander<'_, '_> {
                 let stride = self.unpadded_sizes(element)?.1.next_multiple_of(ROW);
                 stride.saturating_mul(len.try_into().unwrap_or(LIMIT))
             }
-            TypeKind::Target(layout) => {
-                let fields = layout.types.first().copied().unwrap_or(Type::VOID);
-                let size = layout.ints.first().copied().unwrap_or(0);
+            _ if let Some(ExplicitLayout { fields, size, .. }) = ExplicitLayout::of(ty) => {
                 return Ok((self.layout.size(fields) as u32, size.min(LIMIT)));
             }
             TypeKind::Struct(_) => return Err(unknown_layout(ty).into()),

@@ -7,10 +7,7 @@ use super::{
     Expander, Result,
     values::{STATUS, Scalars},
 };
-use crate::{
-    facts::is_handle,
-    ops::{self, Declaration},
-};
+use crate::ops::{self, Declaration};
 
 impl Expander<'_, '_> {
     pub(super) fn general(&mut self, ty: Type, args: &[Value]) -> Result<Value> {
@@ -89,7 +86,7 @@ impl Expander<'_, '_> {
 
     fn convert(&mut self, value: Value, to: Type) -> Option<Value> {
         let from = self.b.ty(value);
-        if from == to || (to == ops::handle() && is_handle(from)) {
+        if from == to || (to == ops::handle() && from.is_handle()) {
             return Some(value);
         }
         match self.b.body.as_constant(value) {

@@ -149,7 +149,7 @@ fn instruction(body: &Body, inst: Value, config: &Config) -> Result<(), Diagnost
         _ => ty == Type::VOID || is_number(ty),
     };
     let lack = match types.find(|&ty| !is_legal(ty)) {
-        Some(ty) if facts::is_handle(ty) => "a resource cannot be used in this way",
+        Some(ty) if ty.is_handle() => "a resource cannot be used in this way",
         Some(ty) if ty.is_ptr() => "this uses a pointer to memory that DXIL cannot address",
         Some(ty) => return Err(no_such_type(ty).into()),
         None if !is_allowed => "DXIL cannot express this instruction",

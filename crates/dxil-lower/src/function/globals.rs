@@ -3,6 +3,7 @@
 //! A constant buffer's member becomes a pointer into the buffer. A global that holds handles becomes
 //! a local, which starts with what the module's constructors store, and which promotion then removes.
 
+use dxil_ir::interface::handle::ExplicitLayout;
 use dxil_ir::{
     Body, Builder, ConstExpr, ConstKind, Constant, Diagnostic, Dx, Function, Global, Name, Op,
     Place, Type, Value,
@@ -78,7 +79,9 @@ fn check_no_assignment(function: &Function, context: &dyn Context) -> Result<(),
         let (Op::Store { .. }, &[value, pointer]) = (body[inst].op, &body[inst].args[..]) else {
             continue;
         };
-        let Some((global, _)) = facts::is_handle(body.ty(value))
+        let Some((global, _)) = body
+            .ty(value)
+            .is_handle()
             .then(|| facts::global_place(body, context.data_layout(), pointer))
             .flatten()
         else {
@@ -154,7 +157,8 @@ impl Substitution<'_, '_> {
             return Ok(member);
         }
         // A target type carries the member's type past the passes that would split a value of it.
-        let carrier = self.b.undef(Type::target("dx.Layout", &[global.ty], &[]));
+        let carrier =
+            self.b.undef(ExplicitLayout { fields: global.ty, size: 0, offsets: &[] }.to_type());
         Ok(self.b.inst(Op::Dx(Dx::UnpaddedMember), pointer, &[member, carrier]))
     }
 
@@ -172,7 +176,7 @@ impl Substitution<'_, '_> {
 
     /// Stores the parts of a constant that are not handles.
     fn store_numbers(&mut self, local: Value, offset: u32, constant: &Constant) {
-        if constant.is_undefined() || facts::is_handle(constant.ty) {
+        if constant.is_undefined() || constant.ty.is_handle() {
             return;
         }
         if !facts::holds_handle(constant.ty) {

@@ -12,7 +12,7 @@ use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::{globals::prepend_to_entry, merged_handles};
 use crate::{
-    Config, Context, facts, handle_type, ops,
+    Config, Context, handle_type, ops,
     summary::{Declaration, Register},
 };
 
@@ -63,7 +63,7 @@ pub(super) fn qualify(function: &mut Function) -> bool {
                 let flags = body.add_constant(Constant::i32(flags.bits()));
                 body[value].args.push(flags);
             } else {
-                let handles = body[value].args.iter().filter(|&&it| facts::is_handle(body.ty(it)));
+                let handles = body[value].args.iter().filter(|&&it| body.ty(it).is_handle());
                 pending.extend(handles.filter(|&&it| seen.insert((it, flags))));
             }
         }
@@ -85,7 +85,7 @@ pub(super) fn run(
 ) -> Result<bool, Diagnostic> {
     let is_relevant = |inst: Value| {
         let data = &function.body[inst];
-        facts::is_handle(data.ty) || data.op == IrOp::Dx(Dx::NonUniformIndex)
+        data.ty.is_handle() || data.op == IrOp::Dx(Dx::NonUniformIndex)
     };
     if !function.body.insts().any(is_relevant) {
         return Ok(false);
@@ -189,7 +189,7 @@ fn non_uniform_values(body: &Body) -> ArenaMap<Value, ()> {
         body[inst].args.iter().for_each(|&arg| users.entry(arg).or_default().push(inst));
     }
     while let Some(value) = pending.pop() {
-        if found.insert(value, ()).is_none() && !facts::is_handle(body.ty(value)) {
+        if found.insert(value, ()).is_none() && !body.ty(value).is_handle() {
             pending.extend(users.get(value).into_iter().flatten());
         }
     }

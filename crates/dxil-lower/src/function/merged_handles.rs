@@ -12,7 +12,7 @@ use dxil_ir::{
 use rustc_hash::FxHashMap;
 
 use super::handles::{Slots, as_placeholder, placeholder};
-use crate::{facts::is_handle, ops};
+use crate::ops;
 
 /// A handle's slot and index, or pointers to those.
 type Pair = [Value; 2];
@@ -70,7 +70,7 @@ fn carriers(body: &Body) -> Vec<Value> {
             Op::Gep(_) => storage.contains(&data.args[0]) && storage.insert(inst),
             Op::Load { .. } => storage.contains(&data.args[0]),
             Op::Store { .. } => storage.contains(&data.args[1]),
-            Op::Phi | Op::Select | Op::Freeze => is_handle(data.ty),
+            Op::Phi | Op::Select | Op::Freeze => data.ty.is_handle(),
             _ => false,
         }
     };
@@ -81,7 +81,7 @@ fn carriers(body: &Body) -> Vec<Value> {
 fn as_integers(ty: Type) -> Option<Type> {
     match ty.kind() {
         TypeKind::Array(element, len) => Some(Type::array(as_integers(element)?, len)),
-        _ => is_handle(ty).then_some(Type::I32),
+        _ => ty.is_handle().then_some(Type::I32),
     }
 }
 
@@ -128,7 +128,7 @@ fn add_pairs(body: &mut Body, carriers: &[Value]) -> FxHashMap<Value, Pair> {
                 (_, Some((slot, index, _))) => {
                     [body.add_constant(dxil_ir::Constant::i32(slot as u32)), index]
                 }
-                _ if is_handle(body.ty(arg)) => {
+                _ if body.ty(arg).is_handle() => {
                     [body.add_constant(dxil_ir::Constant::undef(Type::I32)); 2]
                 }
                 _ => continue,

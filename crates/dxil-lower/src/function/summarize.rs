@@ -237,7 +237,7 @@ impl Walk<'_> {
         op: Op,
         operands: &[Value],
     ) -> Result<(), Diagnostic> {
-        let handles = operands.iter().filter(|&&it| crate::facts::is_handle(body.ty(it)));
+        let handles = operands.iter().filter(|&&it| body.ty(it).is_handle());
         let places = handles.map(|&it| self.places[as_placeholder(body, it)?.0]);
         let places: SmallVec<[usize; 3]> =
             places.collect::<Option<_>>().ok_or(check::UNASSIGNED_RESOURCE)?;

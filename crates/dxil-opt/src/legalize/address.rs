@@ -1,8 +1,7 @@
 //! Pointers as a root and an offset in bytes.
 
 use dxil_ir::{
-    BinOp, Body, Builder, CastOp, ConstKind, DataLayout, Flags, Op, Type, TypeKind, Value,
-    ValueData,
+    BinOp, Body, Builder, CastOp, ConstKind, DataLayout, Flags, Op, Type, Value, ValueData,
 };
 use rustc_hash::FxHashMap;
 use smallvec::SmallVec;
@@ -148,11 +147,6 @@ pub(super) fn gcd(a: u64, b: u64) -> u64 {
 /// The greatest power of two that divides `bytes`.
 pub(super) fn alignment_of(bytes: u64) -> u64 {
     1 << bytes.trailing_zeros().min(31)
-}
-
-/// Whether a type is a gap in a constant buffer's layout.
-pub(super) fn is_padding(ty: Type) -> bool {
-    matches!(ty.kind(), TypeKind::Target(it) if it.name == "dx.Padding")
 }
 
 /// Whether a call takes a pointer that is more than the name of a resource.

@@ -2,6 +2,7 @@
 //!
 //! Where the type of the memory is known they move whole members of it, so that nothing is punned.
 
+use dxil_ir::interface::handle::Handle;
 use dxil_ir::{
     BinOp, Body, Builder, CastOp, DataLayout, Dx, IntPredicate, Llvm, Op, Rewrite, Symbols, Type,
     TypeKind, Value,
@@ -9,7 +10,7 @@ use dxil_ir::{
 
 use super::{
     Fallible,
-    address::{Address, Tracer, is_padding, is_variable},
+    address::{Address, Tracer, is_variable},
     emit::Emit,
     parts::Values,
 };
@@ -94,7 +95,7 @@ impl Transfer {
                 {
                     self.pieces(b, to, from, &self.layout.fields(ty).collect::<Vec<_>>());
                 }
-                _ if is_padding(ty) => {}
+                _ if ty.is_padding() => {}
                 _ => {
                     values.push(self.read(b, from, ty));
                     targets.push(to);
@@ -176,7 +177,7 @@ fn typed_pieces(
     let mut ty = match body[root].op {
         Op::Alloca { ty, .. } => ty,
         Op::Dx(Dx::GetPointer | Dx::GetBasePointer) => {
-            *body.ty(body[root].args[0]).as_target()?.types.first()?
+            Handle::of(body.ty(body[root].args[0]))?.element()?
         }
         _ => symbols.global(body.as_constant(root)?.as_global()?)?.ty,
     };
@@ -205,7 +206,7 @@ fn typed_pieces(
 fn cover(layout: DataLayout, ty: Type, at: u64, range: (u64, u64), pieces: &mut Vec<Piece>) {
     let size = layout.size(ty);
     let (start, end) = (range.0.max(at), range.1.min(at.saturating_add(size)));
-    if start >= end || is_padding(ty) {
+    if start >= end || ty.is_padding() {
         return;
     }
     // Padding bits in memory may hold another type's data, so only whole bytes are typed.

@@ -12,7 +12,7 @@ use smallvec::{SmallVec, smallvec};
 
 use super::{
     Fallible,
-    address::{Tracer, alignment_of, is_padding, is_variable},
+    address::{Tracer, alignment_of, is_variable},
     census::is_composite,
     emit::Emit,
     parts::{Parts, Values},
@@ -257,7 +257,7 @@ impl Scalarizer {
                 self.sizes.insert(ty, sum);
                 sum
             }
-            _ => Size { leaves: (!is_padding(ty)).into(), members: 0 },
+            _ => Size { leaves: (!ty.is_padding()).into(), members: 0 },
         }
     }
 
@@ -321,7 +321,8 @@ fn is_word(ty: Type) -> bool {
 }
 
 fn members(ty: Type) -> impl Iterator<Item = (u32, Type)> {
-    let member = move |index| Some((index as u32, ty.member(index).filter(|&it| !is_padding(it))?));
+    let member =
+        move |index| Some((index as u32, ty.member(index).filter(|&it| !it.is_padding())?));
     (0..ty.member_count().unwrap_or(0)).filter_map(member)
 }
 

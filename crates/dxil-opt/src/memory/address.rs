@@ -1,5 +1,6 @@
 //! What a pointer points into, and which memory an instruction writes.
 
+use dxil_ir::interface::handle::{Access, Handle};
 use dxil_ir::{
     Body, ConstExpr, ConstKind, Constant, DataLayout, Dx, Effects, Llvm, Name, Op, Type, Value,
 };
@@ -154,14 +155,9 @@ pub(crate) fn global_offset(layout: DataLayout, pointer: &Constant) -> Option<(&
     }
 }
 
-/// Whether `ty` is a handle to something that no shader can write.
+/// Whether `ty` is a handle to elements that no shader can write.
 pub(crate) fn is_read_only(ty: Type) -> bool {
-    ty.as_target().is_some_and(|it| match it.name {
-        "dx.RawBuffer" | "dx.TypedBuffer" | "dx.Texture" | "dx.MSTexture" => {
-            it.ints.first() == Some(&0)
-        }
-        name => name == "dx.CBuffer",
-    })
+    Handle::of(ty).is_some_and(|it| it.element().is_some() && it.access() == Access::Read)
 }
 
 /// The memory that `inst` may write.

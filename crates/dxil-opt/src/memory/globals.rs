@@ -2,6 +2,7 @@
 
 use std::sync::Arc;
 
+use dxil_ir::interface::handle::Handle;
 use dxil_ir::{Body, Builder, DataLayout, Global, Llvm, Name, Op, Symbols, Type, Value};
 use la_arena::ArenaMap;
 use rustc_hash::{FxHashMap, FxHashSet};
@@ -150,7 +151,7 @@ fn mentions_global(constant: &dxil_ir::Constant) -> bool {
 
 /// The global that holds a `cbuffer`'s handle is how metadata names that buffer, so it stays.
 fn is_per_thread(global: &Global) -> bool {
-    let is_cbuffer = global.ty.as_target().is_some_and(|it| it.name == "dx.CBuffer");
+    let is_cbuffer = matches!(Handle::of(global.ty), Some(Handle::CBuffer { .. }));
     !global.is_constant
         && global.initializer.is_some()
         && !is_cbuffer

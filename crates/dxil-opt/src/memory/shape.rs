@@ -51,20 +51,12 @@ pub(crate) fn fits(ty: Type, limit: u64) -> bool {
     spend(ty, limit).is_some()
 }
 
-pub(crate) fn is_padding(ty: Type) -> bool {
-    ty.as_target().is_some_and(|it| it.name == "dx.Padding")
-}
-
-pub(crate) fn is_handle(ty: Type) -> bool {
-    ty.as_target().is_some() && !is_padding(ty)
-}
-
 /// Whether `ty` holds a handle or a pointer, which cannot stay in memory.
 pub(crate) fn holds_reference(ty: Type) -> bool {
     let mut seen = rustc_hash::FxHashSet::default();
     let mut pending = smallvec::SmallVec::<[Type; 8]>::from_slice(&[ty]);
     while let Some(ty) = pending.pop() {
-        if is_handle(ty) || ty.is_ptr() {
+        if (ty.as_target().is_some() && !ty.is_padding()) || ty.is_ptr() {
             return true;
         }
         if ty.is_aggregate() && seen.insert(ty) {

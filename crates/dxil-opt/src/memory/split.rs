@@ -9,7 +9,7 @@ use dxil_ir::{BinOp, Body, Builder, CastOp, Constant, DataLayout, Llvm, Op, Rewr
 use smallvec::SmallVec;
 
 use self::plan::{Part, Place, Plan};
-use super::shape::{is_divisible, is_padding, members};
+use super::shape::{is_divisible, members};
 
 /// An access to more members than this keeps its alloca in memory.
 pub(super) const MAX_MEMBERS: u64 = 8192;
@@ -103,7 +103,7 @@ impl Splitter<'_, '_> {
     }
 
     fn read(&mut self, pointer: Value, offset: i64, ty: Type) -> Value {
-        if is_padding(ty) {
+        if ty.is_padding() {
             return self.b.undef(ty);
         }
         let size = self.layout.store_size(ty);
@@ -126,7 +126,7 @@ impl Splitter<'_, '_> {
 
     fn write(&mut self, pointer: Value, offset: i64, value: Value) {
         let ty = self.b.ty(value);
-        if is_padding(ty) {
+        if ty.is_padding() {
             return;
         }
         let size = self.layout.store_size(ty);

@@ -3,6 +3,7 @@
 //! Each kind of memory has a version, which every write that may touch it renews. Two reads of one
 //! place at one version are equal.
 
+use dxil_ir::interface::handle::Handle;
 use dxil_ir::{Constant, Dx, Effects, Flags, Op, Symbols, Type, Value};
 use smallvec::SmallVec;
 
@@ -169,7 +170,7 @@ impl Simplifier<'_> {
         }
         let root = &self.body[pointer];
         root.op == Op::Dx(Dx::GetPointer)
-            && self.body.ty(root.args[0]).as_target().is_some_and(|it| it.name == "dx.RawBuffer")
+            && matches!(Handle::of(self.body.ty(root.args[0])), Some(Handle::RawBuffer { .. }))
     }
 
     /// A `getelementptr` that moves nowhere is its base.

@@ -11,7 +11,7 @@ use smallvec::SmallVec;
 
 use crate::legalize::{
     Fallible, Options,
-    address::{GROUPSHARED, alignment_of, is_padding},
+    address::{GROUPSHARED, alignment_of},
     refuse,
 };
 
@@ -134,7 +134,7 @@ impl Planner {
         let has_lanes =
             |lane: Type| lane.bits().is_none_or(|it| u64::from(it) == 8 * self.layout.size(lane));
         match ty.kind() {
-            _ if size == 0 || is_padding(ty) => Shape::Empty,
+            _ if size == 0 || ty.is_padding() => Shape::Empty,
             TypeKind::Array(element, len) => Shape::Array(element, len),
             TypeKind::Vector(lane, lanes) if has_lanes(lane) => Shape::Array(lane, lanes.into()),
             TypeKind::Struct(_) => Shape::Struct,

@@ -9,7 +9,7 @@ use rustc_hash::FxHashMap;
 use super::MAX_MEMBERS;
 use crate::memory::{
     address::gep_offset,
-    shape::{fits, is_divisible, is_padding, member_at, members},
+    shape::{fits, is_divisible, member_at, members},
 };
 
 pub(super) struct Plan {
@@ -193,7 +193,7 @@ impl Object {
         if is_divisible(layout, ty) {
             members(layout, ty)
                 .for_each(|(start, it)| self.add_scalars(layout, offset + start as i64, it));
-        } else if !is_padding(ty) {
+        } else if !ty.is_padding() {
             self.accesses.push((offset, ty));
         }
     }
@@ -285,7 +285,7 @@ fn pieces(layout: DataLayout, ty: Type, range: Range<i64>, with_padding: bool) -
         let end = start + layout.store_size(ty) as i64;
         let shared = start.max(range.start)..end.min(range.end);
         let is_whole = shared == (start..end);
-        if shared.is_empty() || is_padding(ty) {
+        if shared.is_empty() || ty.is_padding() {
             continue;
         }
         if ty.is_aggregate() || !is_whole && is_divisible(layout, ty) {
