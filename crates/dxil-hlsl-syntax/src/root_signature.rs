@@ -16,7 +16,7 @@ pub fn parse_root_signature(text: &str, version: Version) -> Result<RootSignatur
         let context = &read[read.floor_char_boundary(read.len().saturating_sub(40))..];
         format!("root signature error: {message}, at the end of `{context}`")
     })?;
-    match signature.check_values().into_iter().find(|problem| problem.severity.dxc_rejects()) {
+    match signature.check_values().into_iter().find(|problem| problem.objection.dxc_rejects()) {
         Some(problem) => Err(format!("root signature error: {}", problem.message)),
         None => Ok(signature),
     }

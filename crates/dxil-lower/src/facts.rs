@@ -5,8 +5,8 @@ use std::sync::Arc;
 
 use dxil_ir::interface::handle::{ExplicitLayout, Handle};
 use dxil_ir::{
-    Body, ConstKind, Constant, DataLayout, Diagnostic, Dx, Function, Name, NamedMetadata, Op,
-    Place, Symbols, Type, Value,
+    Body, Constant, DataLayout, Diagnostic, Dx, Function, Name, NamedMetadata, Op, Place, Symbols,
+    Type, Value,
 };
 use rustc_hash::FxHashMap;
 
@@ -150,9 +150,7 @@ fn creation(body: &Body, value: Value) -> Option<Creation> {
 
 /// The global that `pointer` points into, and the offset if that is constant.
 pub(crate) fn global_place(body: &Body, layout: DataLayout, pointer: Value) -> Option<(Name, u32)> {
-    let (root, mut offset) = Offset::trace(body, layout, pointer);
-    let ConstKind::Global(name) = &offset.strip(layout, body.as_constant(root)?).kind else {
-        return None;
-    };
-    Some((name.clone(), offset.as_constant()?))
+    let (root, offset) = Offset::trace(body, layout, pointer);
+    let (root, inner) = layout.strip_geps(body.as_constant(root)?)?;
+    Some((root.as_global()?.clone(), offset.plus(inner as u32).as_constant()?))
 }

@@ -108,7 +108,7 @@ fn select_ops(
 ) -> Result<Vec<Global>, Diagnostic> {
     runner.run("qualifiers", function, handles::qualify);
     let keep_i16 = config.low_precision != LowPrecision::Unspecified;
-    let mut legalized = legalize::run(function, legalize::Options { keep_i16 }, runner)?;
+    let mut legalized = legalize::run(function, legalize::LegalTypes { keep_i16 }, runner)?;
     let mut changed =
         runner.try_run("expand", function, |it| expand::run(it, config, context.data_layout()))?;
     changed |=
@@ -127,9 +127,9 @@ fn select_ops(
     Ok(legalized.globals)
 }
 
-fn options(config: &Config, owns_globals: bool) -> dxil_opt::Options {
+fn options(config: &Config, owns_globals: bool) -> dxil_opt::PipelineOptions {
     let level = if config.optimize { Level::Full } else { Level::Required };
-    dxil_opt::Options { level, owns_globals }
+    dxil_opt::PipelineOptions { level, owns_globals }
 }
 
 fn has_calls(function: &Function) -> bool {

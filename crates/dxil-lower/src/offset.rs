@@ -1,8 +1,6 @@
 //! Byte offsets as sums of scaled indices, and the paths through types that they stand for.
 
-use dxil_ir::{
-    BinOp, Body, Builder, ConstExpr, ConstKind, Constant, DataLayout, Op, Type, TypeKind, Value,
-};
+use dxil_ir::{BinOp, Body, Builder, DataLayout, GepStep, Op, Type, TypeKind, Value};
 use smallvec::SmallVec;
 
 /// `constant + Σ index × stride`. Like addresses, it wraps at 32 bits.
@@ -24,38 +22,15 @@ impl Offset {
         let mut offset = Offset::default();
         while let Op::Gep(source) = body[pointer].op {
             let indices = &body[pointer].args[1..];
-            for (&index, step) in
-                indices.iter().zip(steps(layout, source, indices, |it| body.as_u32(*it)))
-            {
+            for (&index, step) in layout.gep_steps(source, indices, |&it| body.as_int(it)) {
                 match step {
-                    Step::Field(bytes) => offset.add_bytes(bytes),
-                    Step::Element(stride) => offset.add_index(body, index, stride),
+                    GepStep::Field { offset: bytes } => offset.add_bytes(bytes as u32),
+                    GepStep::Element { stride, .. } => offset.add_index(body, index, stride as u32),
                 }
             }
             pointer = body[pointer].args[0];
         }
         (pointer, offset)
-    }
-
-    /// Adds the GEP expressions around a constant pointer, and returns what is inside them.
-    pub(crate) fn strip<'a>(
-        &mut self,
-        layout: DataLayout,
-        mut pointer: &'a Constant,
-    ) -> &'a Constant {
-        while let ConstKind::Expr(expr) = &pointer.kind
-            && let ConstExpr::Gep { source, base, indices, .. } = &**expr
-        {
-            let number = |it: &Constant| it.as_signed().map(|it| it as u32);
-            for (index, step) in indices.iter().zip(steps(layout, *source, indices, number)) {
-                self.add_bytes(match step {
-                    Step::Field(bytes) => bytes,
-                    Step::Element(stride) => number(index).unwrap_or(0).wrapping_mul(stride),
-                });
-            }
-            pointer = base;
-        }
-        pointer
     }
 
     pub(crate) fn add_bytes(&mut self, bytes: u32) {
@@ -164,27 +139,4 @@ impl Offset {
 pub(crate) fn with_constant(b: &mut Builder<'_>, op: BinOp, lhs: Value, rhs: u32) -> Value {
     let rhs = b.int(b.ty(lhs), rhs.into());
     b.binary(op, lhs, rhs)
-}
-
-/// What one index of a GEP adds.
-enum Step {
-    Field(u32),
-    Element(u32),
-}
-
-fn steps<'a, I>(
-    layout: DataLayout,
-    source: Type,
-    indices: &'a [I],
-    number: impl Fn(&I) -> Option<u32> + 'a,
-) -> impl Iterator<Item = Step> + 'a {
-    let inner = indices.iter().skip(1).scan(source, move |ty, index| {
-        let (outer, index) = (*ty, number(index).unwrap_or(0).into());
-        *ty = outer.member(index)?;
-        Some(match outer.kind() {
-            TypeKind::Struct(_) => Step::Field(layout.member_offset(outer, index)? as u32),
-            _ => Step::Element(layout.size(*ty) as u32),
-        })
-    });
-    std::iter::once(Step::Element(layout.size(source) as u32)).chain(inner)
 }

@@ -6,7 +6,7 @@ mod metadata;
 mod print;
 
 use dxil_ir::{Code, Diagnostic, Name, NamedMetadata, Place};
-use dxil_spec::root_signature::{self as spec, Problem, RootSignature, Severity};
+use dxil_spec::root_signature::{self as spec, Objection, Problem, RootSignature};
 use dxil_spec::{Resource, Stage};
 
 /// The named metadata that lists root signatures.
@@ -93,7 +93,7 @@ impl RootSignatures {
         let signature = definition.signature.clone();
         let problems = signature.check_bindings(stage, resources);
         let may_sign =
-            !problems.iter().chain(&signature.check_values()).any(|it| it.severity.dxc_rejects());
+            !problems.iter().chain(&signature.check_values()).any(|it| it.objection.dxc_rejects());
         let diagnostics = definition.report(problems, self.rules).collect();
         Some(Checked { signature, diagnostics, may_sign })
     }
@@ -127,11 +127,11 @@ impl RootSignatures {
 
 impl Definition {
     fn report(&self, problems: Vec<Problem>, rules: Rules) -> impl Iterator<Item = Diagnostic> {
-        problems.into_iter().filter_map(move |Problem { message, place, severity }| {
-            let place = self.nodes.locate(place);
-            match (severity, rules) {
-                (Severity::OnlyLlvmRejects, Rules::Dxc) => None,
-                (Severity::OnlyDxcRejects, Rules::Llvm) => {
+        problems.into_iter().filter_map(move |Problem { message, piece, objection }| {
+            let place = self.nodes.locate(piece);
+            match (objection, rules) {
+                (Objection::OnlyLlvmRejects, Rules::Dxc) => None,
+                (Objection::OnlyDxcRejects, Rules::Llvm) => {
                     Some(Code::ROOT_SIGNATURE.warning(message).at(place).with_note(
                         None,
                         "LLVM accepts this but DXC's validator does not, so the container is left \
@@ -145,13 +145,13 @@ impl Definition {
 }
 
 impl Nodes {
-    fn locate(&self, place: spec::Place) -> Place {
-        let (element, operand) = match place {
-            spec::Place::Whole => (None, None),
-            spec::Place::Flags => (self.flags, None),
-            spec::Place::Parameter(index) => (Some(self.parameters[index]), None),
-            spec::Place::Sampler(index) => (Some(self.samplers[index]), None),
-            spec::Place::Range { parameter, range } => {
+    fn locate(&self, piece: spec::Piece) -> Place {
+        let (element, operand) = match piece {
+            spec::Piece::Whole => (None, None),
+            spec::Piece::Flags => (self.flags, None),
+            spec::Piece::Parameter(index) => (Some(self.parameters[index]), None),
+            spec::Piece::Sampler(index) => (Some(self.samplers[index]), None),
+            spec::Piece::Range { parameter, range } => {
                 (Some(self.parameters[parameter]), Some(metadata::FIRST_RANGE + range as u32))
             }
         };

@@ -27,7 +27,7 @@ use dxil_ir::{
 use crate::{Runner, convergence, structure::structure};
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
-pub struct Options {
+pub struct LegalTypes {
     /// The target has 16-bit integers, native or of minimum precision. Otherwise they are widened.
     pub keep_i16: bool,
 }
@@ -36,7 +36,7 @@ pub struct Options {
 pub struct Legalized {
     pub changed: bool,
     /// The legal form of each global that the function reads or writes. It depends on nothing but
-    /// the global and the options, and has a new name if it has a new type.
+    /// the global and the legal types, and has a new name if it has a new type.
     pub globals: Vec<Global>,
 }
 
@@ -58,7 +58,7 @@ pub fn scalarize(function: &mut Function, runner: &mut Runner<'_>) -> Result<boo
 /// reached by one GEP `0, i32 index`. Each `llvm.*` intrinsic that remains is one DXIL op.
 pub fn run(
     function: &mut Function,
-    options: Options,
+    legal: LegalTypes,
     runner: &mut Runner<'_>,
 ) -> Result<Legalized, Diagnostic> {
     let symbols = runner.symbols;
@@ -66,14 +66,14 @@ pub fn run(
     let mut passes = Passes::new(function, runner);
     passes.scalarize()?;
     passes.run("flatten-memory", Census::MEMORY, |body| {
-        memory::flatten(body, symbols, options, &mut globals)
+        memory::flatten(body, symbols, legal, &mut globals)
     })?;
     passes.run("expand-intrinsics", Census::INTRINSICS | Census::WIDE_INTEGERS, |body| {
-        intrinsics::expand(body, options)
+        intrinsics::expand(body, legal)
     })?;
-    let narrow = if options.keep_i16 { Census::empty() } else { Census::I16 };
+    let narrow = if legal.keep_i16 { Census::empty() } else { Census::I16 };
     passes.run("promote-integers", Census::ODD_INTEGERS | narrow, |body| {
-        integers::promote(body, options)
+        integers::promote(body, legal)
     })?;
     passes.run("split-integers", Census::WIDE_INTEGERS, integers::split)?;
     passes.run("reject", Census::FORBIDDEN, sweep::reject_forbidden)?;
@@ -99,7 +99,7 @@ pub fn finish(function: &mut Function, runner: &mut Runner<'_>) -> Option<Global
     convergence::load_break_conditions(&mut function.body)
 }
 
-impl Options {
+impl LegalTypes {
     fn is_legal_int(self, ty: Type) -> bool {
         ty == Type::I32 || ty == Type::I64 || (ty == Type::I16 && self.keep_i16)
     }

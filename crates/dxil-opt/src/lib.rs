@@ -24,6 +24,6 @@ mod structure;
 
 pub use convergence::resolve_tokens;
 pub use pipeline::{
-    Callees, Level, Options, cleanup, extract_tables, needs_preparing, optimize, prepare,
+    Callees, Level, PipelineOptions, cleanup, extract_tables, needs_preparing, optimize, prepare,
 };
 pub use runner::{ConstantOperands, Runner};

@@ -34,7 +34,7 @@ pub enum Level {
 }
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
-pub struct Options {
+pub struct PipelineOptions {
     pub level: Level,
     /// Nothing runs before or after this function in its thread, and it calls no function that
     /// touches a global. Per-thread globals can then become its locals.
@@ -88,7 +88,7 @@ pub fn prepare(
 /// Afterwards control flow is reducible, and blocks are in reverse postorder.
 pub fn optimize(
     function: &mut Function,
-    options: Options,
+    options: PipelineOptions,
     runner: &mut Runner<'_>,
 ) -> Result<Vec<Diagnostic>, Diagnostic> {
     let mut passes = Passes::new(function, runner);

@@ -7,7 +7,7 @@ mod coverage;
 mod problem;
 mod values;
 
-pub use problem::{Place, Problem, Severity};
+pub use problem::{Objection, Piece, Problem};
 
 use crate::{Binding, ResourceClass, Stage};
 

@@ -1,7 +1,7 @@
 //! Pointers as a root and an offset in bytes.
 
 use dxil_ir::{
-    BinOp, Body, Builder, CastOp, ConstKind, DataLayout, Flags, Op, Type, Value, ValueData,
+    BinOp, Body, Builder, CastOp, ConstKind, DataLayout, Flags, GepStep, Op, Type, Value, ValueData,
 };
 use rustc_hash::FxHashMap;
 use smallvec::SmallVec;
@@ -10,9 +10,9 @@ use super::emit::Emit;
 
 pub(super) const GROUPSHARED: u32 = 3;
 
-/// `constant` plus each term. Like a pointer, it wraps at 32 bits.
+/// `constant` plus each term, with what is known of their ranges. It wraps at 32 bits.
 #[derive(Clone, Debug, Default)]
-pub(super) struct Offset {
+pub(super) struct BoundedOffset {
     pub(super) constant: i64,
     pub(super) terms: SmallVec<[Term; 2]>,
 }
@@ -26,7 +26,7 @@ pub(super) struct Term {
     pub(super) bound: Option<u64>,
 }
 
-impl Offset {
+impl BoundedOffset {
     pub(super) fn add_constant(&mut self, bytes: i64) {
         self.constant = (self.constant.wrapping_add(bytes) as i32).into();
     }
@@ -53,16 +53,16 @@ impl Offset {
     }
 
     /// Takes out the whole elements of `size` bytes, and returns how many they are.
-    pub(super) fn take_elements(&mut self, size: u64) -> Offset {
+    pub(super) fn take_elements(&mut self, size: u64) -> BoundedOffset {
         let whole = self.terms.iter().filter(|term| term.scale % size == 0);
         let terms = whole.map(|term| Term { scale: term.scale / size, ..*term }).collect();
-        let elements = Offset { constant: self.constant.div_euclid(size as i64), terms };
+        let elements = BoundedOffset { constant: self.constant.div_euclid(size as i64), terms };
         self.terms.retain(|term| term.scale % size != 0);
         self.constant = self.constant.rem_euclid(size as i64);
         elements
     }
 
-    pub(super) fn add_scaled(&mut self, other: &Offset, factor: u64) {
+    pub(super) fn add_scaled(&mut self, other: &BoundedOffset, factor: u64) {
         self.add_constant(other.constant.wrapping_mul(factor as i64));
         for term in &other.terms {
             self.add_term(term.index, term.scale.wrapping_mul(factor), None);
@@ -89,26 +89,18 @@ impl Offset {
     }
 
     fn add_gep(&mut self, body: &Body, layout: DataLayout, source: Type, indices: &[Value]) {
-        let Some((&first, rest)) = indices.split_first() else { return };
+        let Some(&first) = indices.first() else { return };
         // An optimiser writes `a[i - 1]` as a step back from `a[i]`, where `i` may be out of bounds.
         let step = constant_index(body, first).and_then(|count| u64::try_from(count).ok());
         let step = step.and_then(|count| count.checked_mul(layout.size(source)));
         for term in &mut self.terms {
             term.bound = term.bound.filter(|_| step.is_some_and(|bytes| bytes < term.scale));
         }
-        self.add_index(body, first, layout.size(source), None);
-        let mut ty = source;
-        for &index in rest {
-            let field = if ty.as_struct().is_some() { constant_index(body, index) } else { None };
-            let member = ty.member(field.unwrap_or(0) as u64).expect("a verified GEP");
-            match field.and_then(|field| layout.member_offset(ty, field as u64)) {
-                Some(bytes) => self.add_constant(bytes as i64),
-                None => {
-                    let bound = ty.member_count().filter(|&len| len > 0);
-                    self.add_index(body, index, layout.size(member), bound);
-                }
+        for (index, step) in layout.gep_steps(source, indices, |&it| body.as_int(it)) {
+            match step {
+                GepStep::Field { offset } => self.add_constant(offset as i64),
+                GepStep::Element { stride, count } => self.add_index(body, *index, stride, count),
             }
-            ty = member;
         }
     }
 
@@ -172,16 +164,16 @@ pub(super) fn is_variable(body: &Body, root: Value) -> bool {
 }
 
 #[derive(Clone, Debug)]
-pub(super) struct Address {
+pub(super) struct TracedPointer {
     /// The first pointer up the chain that is no GEP or cast.
     pub(super) root: Value,
-    pub(super) offset: Offset,
+    pub(super) offset: BoundedOffset,
 }
 
 /// Finds the addresses of pointers, following each GEP once.
 pub(super) struct Tracer {
     pub(super) layout: DataLayout,
-    known: FxHashMap<Value, Address>,
+    known: FxHashMap<Value, TracedPointer>,
 }
 
 impl Tracer {
@@ -194,12 +186,12 @@ impl Tracer {
             && data.ty.is_ptr()
     }
 
-    pub(super) fn trace(&mut self, body: &Body, pointer: Value) -> Address {
+    pub(super) fn trace(&mut self, body: &Body, pointer: Value) -> TracedPointer {
         let mut chain = SmallVec::<[Value; 8]>::new();
         let mut base = body.resolve(pointer);
         let mut address = loop {
             if !Tracer::is_step(&body[base]) {
-                break Address { root: base, offset: Offset::default() };
+                break TracedPointer { root: base, offset: BoundedOffset::default() };
             } else if let Some(address) = self.known.get(&base) {
                 break address.clone();
             }

@@ -8,12 +8,12 @@ mod wide;
 
 use dxil_ir::{BinOp, Body, Builder, CastOp, Code, Dx, Llvm, Op, Rewrite, Type, Value};
 
-use super::{Fallible, Options, refuse, sweep};
+use super::{Fallible, LegalTypes, refuse, sweep};
 
-pub(super) fn expand(body: &mut Body, options: Options) -> Fallible<bool> {
+pub(super) fn expand(body: &mut Body, legal: LegalTypes) -> Fallible<bool> {
     let mut changed = false;
     body.try_rewrite(|b, inst| {
-        let value = expansion(b, inst, options)?;
+        let value = expansion(b, inst, legal)?;
         changed |= value.is_some();
         Fallible::Ok(value.map_or(Rewrite::Keep, Rewrite::Replace))
     })?;
@@ -37,7 +37,7 @@ pub(super) fn is_native(intrinsic: Llvm, ty: Type) -> bool {
 }
 
 /// `None` for an instruction that stays.
-fn expansion(b: &mut Builder<'_>, inst: Value, options: Options) -> Fallible<Option<Value>> {
+fn expansion(b: &mut Builder<'_>, inst: Value, legal: LegalTypes) -> Fallible<Option<Value>> {
     let is_wide = |ty: Type| ty.int_bits() > Some(64);
     let (op, ty) = (b.body[inst].op, b.ty(inst));
     let Some(&first) = b.body[inst].args.first() else { return Ok(None) };
@@ -46,7 +46,7 @@ fn expansion(b: &mut Builder<'_>, inst: Value, options: Options) -> Fallible<Opt
             let args = b.body[inst].args.clone();
             match b.ty(first).is_float() {
                 true => float::expand(b, intrinsic, &args, ty),
-                false => integer::expand(b, intrinsic, &args, ty, options),
+                false => integer::expand(b, intrinsic, &args, ty, legal),
             }
         }
         Op::Binary(BinOp::FRem) if ty == Type::F64 => {

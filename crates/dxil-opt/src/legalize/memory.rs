@@ -15,8 +15,8 @@ use rustc_hash::FxHashMap;
 use storage::{Plane, Planner, Storage};
 
 use super::{
-    Fallible, Options,
-    address::{Address, Offset, Tracer, is_variable, points_nowhere},
+    Fallible, LegalTypes,
+    address::{BoundedOffset, TracedPointer, Tracer, is_variable, points_nowhere},
     emit::{Emit, low_mask},
     parts::Values,
     refuse, sweep,
@@ -25,13 +25,13 @@ use super::{
 pub(super) fn flatten(
     body: &mut Body,
     symbols: &dyn Symbols,
-    options: Options,
+    legal: LegalTypes,
     globals: &mut Vec<Global>,
 ) -> Fallible<bool> {
     let mut tracer = Tracer::new(symbols.data_layout());
     let pinned = tracer.pinned_variables(body);
     let mut pass = Flattener {
-        planner: Planner::new(tracer.layout, options),
+        planner: Planner::new(tracer.layout, legal),
         symbols,
         tracer,
         variables: FxHashMap::default(),
@@ -72,7 +72,7 @@ struct Variable {
 /// A load, store or atomic operation on a variable.
 struct Access {
     variable: Rc<Variable>,
-    offset: Offset,
+    offset: BoundedOffset,
     ty: Type,
     align: u64,
     flags: Flags,
@@ -88,7 +88,7 @@ impl Flattener<'_> {
             Op::AtomicRmw(..) | Op::CmpXchg(..) => (data.args[0], b.ty(data.args[1]), 0),
             _ => return Ok(Rewrite::Keep),
         };
-        let Address { root, offset } = self.tracer.trace(b.body, pointer);
+        let TracedPointer { root, offset } = self.tracer.trace(b.body, pointer);
         if points_nowhere(b.body, root) {
             let result = b.ty(inst);
             return Ok(if result == Type::VOID {

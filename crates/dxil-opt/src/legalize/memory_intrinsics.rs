@@ -10,7 +10,7 @@ use dxil_ir::{
 
 use super::{
     Fallible,
-    address::{Address, Tracer, is_variable},
+    address::{TracedPointer, Tracer, is_variable},
     emit::Emit,
     parts::Values,
 };
@@ -43,7 +43,7 @@ pub(super) fn expand(body: &mut Body, symbols: &dyn Symbols) -> Fallible<bool> {
             return Rewrite::Remove;
         };
         // Only zero is the same bytes in every type. A resource's own type comes first.
-        let mut sides: Vec<Address> = match source {
+        let mut sides: Vec<TracedPointer> = match source {
             Some(source) => vec![target, source],
             None if b.body.as_int(from) == Some(0) => vec![target],
             None => vec![],
@@ -170,7 +170,7 @@ fn known_trailing_zeros(body: &Body, value: Value, depth: u32) -> u32 {
 fn typed_pieces(
     body: &Body,
     symbols: &dyn Symbols,
-    Address { root, mut offset }: Address,
+    TracedPointer { root, mut offset }: TracedPointer,
     len: u64,
 ) -> Option<Vec<Piece>> {
     let layout = symbols.data_layout();

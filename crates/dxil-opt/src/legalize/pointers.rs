@@ -10,7 +10,7 @@ use smallvec::SmallVec;
 
 use super::{
     Fallible,
-    address::{Address, Offset, Tracer, gcd, points_nowhere},
+    address::{BoundedOffset, TracedPointer, Tracer, gcd, points_nowhere},
     emit::Emit,
     parts::{Parts, Values},
     refuse, sweep,
@@ -111,7 +111,7 @@ impl Webs {
         let mut inputs = Vec::new();
         for (index, &merge) in merges.iter().enumerate() {
             for &pointer in merged_pointers(body, merge).into_iter().flatten() {
-                let Address { root, offset } = tracer.trace(body, pointer);
+                let TracedPointer { root, offset } = tracer.trace(body, pointer);
                 if let Some(&other) = members.get(&root) {
                     let (ours, theirs) = (leader(&mut leaders, index), leader(&mut leaders, other));
                     leaders[ours.max(theirs)] = ours.min(theirs);
@@ -194,7 +194,7 @@ impl Web {
         Some(())
     }
 
-    fn encode(&self, b: &mut Builder<'_>, parts: &Parts, mut address: Address) -> Values {
+    fn encode(&self, b: &mut Builder<'_>, parts: &Parts, mut address: TracedPointer) -> Values {
         let mut encoded = parts.get(address.root).map(Values::from_slice).unwrap_or_else(|| {
             let tag = self.tags[&address.root];
             let mut encoded: Values = self.types.iter().map(|&ty| b.undef(ty)).collect();
@@ -214,7 +214,13 @@ impl Web {
     }
 
     /// The pointer that `encoded` stands for if it has this source, moved by `offset`.
-    fn decode(&self, b: &mut Builder<'_>, tag: usize, encoded: &[Value], offset: &Offset) -> Value {
+    fn decode(
+        &self,
+        b: &mut Builder<'_>,
+        tag: usize,
+        encoded: &[Value],
+        offset: &BoundedOffset,
+    ) -> Value {
         let Source { root, operands } = &self.sources[tag];
         let root = operands.as_ref().map_or(*root, |slots| {
             let operand = |slot: &Slot| match *slot {
@@ -273,7 +279,7 @@ fn rewrite_user(
         if !b.ty(pointer).is_ptr() {
             continue;
         }
-        let Address { root, offset } = tracer.trace(b.body, pointer);
+        let TracedPointer { root, offset } = tracer.trace(b.body, pointer);
         let (Some(web), Some(encoded)) = (webs.of(root), parts.get(root)) else { continue };
         let tags =
             (0..web.sources.len()).filter(|&it| !points_nowhere(b.body, web.sources[it].root));

@@ -8,12 +8,7 @@ use rustc_hash::{FxHashMap, FxHashSet};
 use smallvec::SmallVec;
 
 use super::Loop;
-use crate::{
-    flow::branch_target,
-    fold::fold,
-    memory::address::{Address, gep_offset},
-    simplify::read_constant,
-};
+use crate::{flow::branch_target, fold::fold, memory::address::Address, simplify::read_constant};
 
 pub(super) struct Trips {
     /// How often the header runs, at most.
@@ -143,7 +138,7 @@ impl Simulator<'_> {
         let constant = match (data.op, data.call_args()) {
             (Op::Gep(source), [base, indices @ ..]) => {
                 let indices = indices.iter().map(|&it| self.constant(it));
-                let offset = gep_offset(self.symbols.data_layout(), source, indices)?;
+                let offset = self.symbols.data_layout().gep_offset(source, indices)?;
                 let mut address = self.pointer(*base)?;
                 address.advance(offset);
                 return Some(Known::Pointer(address));

@@ -1,9 +1,7 @@
 //! What a pointer points into, and which memory an instruction writes.
 
 use dxil_ir::interface::handle::{Access, Handle};
-use dxil_ir::{
-    Body, ConstExpr, ConstKind, Constant, DataLayout, Dx, Effects, Llvm, Name, Op, Type, Value,
-};
+use dxil_ir::{Body, Constant, DataLayout, Dx, Effects, Llvm, Name, Op, Type, Value};
 
 /// A longer chain of `getelementptr`s points to something unknown.
 pub(crate) const MAX_CHAIN: usize = 64;
@@ -46,11 +44,9 @@ impl Address {
             let data = &body[pointer];
             let Op::Gep(source) = data.op else { break };
             if address.base.is_none() {
-                match gep_offset(
-                    layout,
-                    source,
-                    data.args[1..].iter().map(|&it| body.as_constant(it)),
-                ) {
+                match layout
+                    .gep_offset(source, data.args[1..].iter().map(|&it| body.as_constant(it)))
+                {
                     Some(offset) => address.advance(offset),
                     None => address.base = Some(pointer),
                 }
@@ -119,40 +115,10 @@ impl Address {
     }
 }
 
-/// The bytes that a `getelementptr` adds, if every index is a constant.
-pub(crate) fn gep_offset<'a>(
-    layout: DataLayout,
-    source: Type,
-    mut indices: impl Iterator<Item = Option<&'a Constant>>,
-) -> Option<i64> {
-    let Some(first) = indices.next() else { return Some(0) };
-    let scaled = |ty, index: &Constant| {
-        Some((index.as_signed()? as i64).wrapping_mul(layout.size(ty) as i64))
-    };
-    let (mut ty, mut offset) = (source, scaled(source, first?)?);
-    for index in indices {
-        let position = index?.as_int()? as u64;
-        let member = ty.member(position)?;
-        let step = match ty.as_struct() {
-            Some(_) => layout.member_offset(ty, position)? as i64,
-            None => scaled(member, index?)?,
-        };
-        (ty, offset) = (member, offset.wrapping_add(step));
-    }
-    Some((offset as i32).into())
-}
-
 /// The global that a constant pointer points into, and how far.
 pub(crate) fn global_offset(layout: DataLayout, pointer: &Constant) -> Option<(&Name, i64)> {
-    match &pointer.kind {
-        ConstKind::Global(name) => Some((name, 0)),
-        ConstKind::Expr(expr) => {
-            let ConstExpr::Gep { source, base, indices, .. } = &**expr else { return None };
-            let (name, offset) = global_offset(layout, base)?;
-            Some((name, offset + gep_offset(layout, *source, indices.iter().map(Some))?))
-        }
-        _ => None,
-    }
+    let (root, offset) = layout.strip_geps(pointer)?;
+    Some((root.as_global()?, offset))
 }
 
 /// Whether `ty` is a handle to elements that no shader can write.

@@ -8,7 +8,7 @@ use la_arena::ArenaMap;
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::{
-    address::{Address, Root, gep_offset, global_offset},
+    address::{Address, Root, global_offset},
     shape::{fits, holds_reference},
     split::MAX_MEMBERS,
 };
@@ -134,7 +134,7 @@ fn candidates(body: &Body, symbols: &dyn Symbols) -> Option<Vec<Candidate>> {
                 (Op::Gep(source), _) => {
                     by_pointer.insert(inst, index);
                     let indices = data.args[1..].iter().map(|&it| body.as_constant(it));
-                    gep_offset(layout, source, indices).is_some()
+                    layout.gep_offset(source, indices).is_some()
                 }
                 _ => false,
             };

@@ -8,7 +8,7 @@ mod plan;
 use dxil_ir::{BinOp, Body, Builder, CastOp, Constant, DataLayout, Llvm, Op, Rewrite, Type, Value};
 use smallvec::SmallVec;
 
-use self::plan::{Part, Place, Plan};
+use self::plan::{Covered, Part, Plan};
 use super::shape::{is_divisible, members};
 
 /// An access to more members than this keeps its alloca in memory.
@@ -68,7 +68,7 @@ impl Splitter<'_, '_> {
         let indexed =
             plan::IndexedArray::of(self.b.body, self.layout, gep).expect("it was planned");
         let base = self.b.body[gep].args[0];
-        let Some(Place::Inside(part, offset)) = self.plan.place(base, indexed.offset, 1) else {
+        let Some(Covered::Inside(part, offset)) = self.plan.place(base, indexed.offset, 1) else {
             unreachable!("an indexed array is one part");
         };
         let array = offset_pointer(self.b, part.alloca, offset);
@@ -109,18 +109,18 @@ impl Splitter<'_, '_> {
         let size = self.layout.store_size(ty);
         match self.plan.place(pointer, offset, size) {
             None => self.load(pointer, offset, ty),
-            Some(Place::Inside(part, offset)) => self.load(part.alloca, offset, ty),
-            Some(Place::Across(_)) if is_divisible(self.layout, ty) => {
+            Some(Covered::Inside(part, offset)) => self.load(part.alloca, offset, ty),
+            Some(Covered::Across(_)) if is_divisible(self.layout, ty) => {
                 let members: SmallVec<[Value; 4]> = members(self.layout, ty)
                     .map(|(start, member)| self.read(pointer, offset + start as i64, member))
                     .collect();
                 self.b.compose(ty, &members)
             }
-            Some(Place::Across([part])) => {
+            Some(Covered::Across([part])) => {
                 let value = self.b.load(part.ty, part.alloca);
                 self.reinterpret(value, ty)
             }
-            Some(Place::Across(parts)) => self.join(parts, size, ty),
+            Some(Covered::Across(parts)) => self.join(parts, size, ty),
         }
     }
 
@@ -132,18 +132,18 @@ impl Splitter<'_, '_> {
         let size = self.layout.store_size(ty);
         match self.plan.place(pointer, offset, size) {
             None => self.store(pointer, offset, value),
-            Some(Place::Inside(part, offset)) => self.store(part.alloca, offset, value),
-            Some(Place::Across(_)) if is_divisible(self.layout, ty) => {
+            Some(Covered::Inside(part, offset)) => self.store(part.alloca, offset, value),
+            Some(Covered::Across(_)) if is_divisible(self.layout, ty) => {
                 for (index, (start, _)) in (0..).zip(members(self.layout, ty)) {
                     let member = self.b.extract(value, index);
                     self.write(pointer, offset + start as i64, member);
                 }
             }
-            Some(Place::Across([part])) => {
+            Some(Covered::Across([part])) => {
                 let value = self.reinterpret(value, part.ty);
                 self.b.store(value, part.alloca);
             }
-            Some(Place::Across(parts)) => self.scatter(parts, size, value),
+            Some(Covered::Across(parts)) => self.scatter(parts, size, value),
         }
     }
 

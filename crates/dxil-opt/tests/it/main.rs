@@ -9,7 +9,7 @@ mod random_flow;
 use std::sync::Arc;
 
 use dxil_ir::{Diagnostic, Function, Module, Name, parse_module, verify, verify_structure};
-use dxil_opt::{Level, Options, Runner, extract_tables, optimize, prepare};
+use dxil_opt::{Level, PipelineOptions, Runner, extract_tables, optimize, prepare};
 
 /// Optimises every function. Callees come first in the text, and `@main` owns the globals.
 fn optimized(text: &str, level: Level) -> Result<(Module, Vec<Diagnostic>), Diagnostic> {
@@ -24,7 +24,7 @@ fn optimized(text: &str, level: Level) -> Result<(Module, Vec<Diagnostic>), Diag
         prepare(function, &callees, &mut runner)?;
         prepared.push(Arc::new(function.clone()));
         dxil_opt::resolve_tokens(function, &mut runner)?;
-        let options = Options { level, owns_globals: *function.name() == "main" };
+        let options = PipelineOptions { level, owns_globals: *function.name() == "main" };
         warnings.extend(optimize(function, options, &mut runner)?);
         tables.extend(extract_tables(function, &mut runner));
         function.body.compact();

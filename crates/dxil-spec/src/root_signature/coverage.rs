@@ -2,8 +2,8 @@
 
 use std::fmt;
 
-use super::Severity::{BothReject, OnlyDxcRejects};
-use super::{ParameterKind, Place, Problem, RootSignature, Visibility, stage_access};
+use super::Objection::{BothReject, OnlyDxcRejects};
+use super::{ParameterKind, Piece, Problem, RootSignature, Visibility, stage_access};
 use crate::{Binding, Resource, ResourceClass, ResourceKind, Stage};
 
 /// The registers that one range, root descriptor, set of constants or static sampler supplies.
@@ -12,7 +12,7 @@ struct Supply {
     class: ResourceClass,
     binding: Binding,
     visibility: Visibility,
-    place: Place,
+    piece: Piece,
 }
 
 impl RootSignature {
@@ -25,7 +25,7 @@ impl RootSignature {
         if !resources.is_empty() && self.flags.intersects(deny_flag) {
             let message = "Shader has root bindings but root signature uses a DENY flag to \
                            disallow root binding access to the shader stage.";
-            problems.push(Problem::new(BothReject, Place::Flags, message.into()));
+            problems.push(Problem::new(BothReject, Piece::Flags, message.into()));
         }
         problems
     }
@@ -33,36 +33,36 @@ impl RootSignature {
     /// Sorted by class, space and register. What `check_values` rejects is left out.
     fn supplies(&self) -> Vec<Supply> {
         let mut supplies = Vec::new();
-        let mut add = |class, binding: Binding, visibility, place| {
+        let mut add = |class, binding: Binding, visibility, piece| {
             let visibility = Visibility::from_number(visibility).filter(|_| binding.size != 0);
             supplies.extend(visibility.map(|visibility| Supply {
                 class,
                 binding,
                 visibility,
-                place,
+                piece,
             }));
         };
         let one = |lower, space| Binding { space, lower, size: 1 };
         for (index, parameter) in self.parameters.iter().enumerate() {
-            let (visibility, place) = (parameter.visibility, Place::Parameter(index));
+            let (visibility, piece) = (parameter.visibility, Piece::Parameter(index));
             match parameter.kind {
                 ParameterKind::Constants { register, space, .. } => {
-                    add(ResourceClass::Cbv, one(register, space), visibility, place);
+                    add(ResourceClass::Cbv, one(register, space), visibility, piece);
                 }
                 ParameterKind::Descriptor { class, register, space, .. } => {
-                    add(class, one(register, space), visibility, place);
+                    add(class, one(register, space), visibility, piece);
                 }
                 ParameterKind::Table(ref ranges) => {
                     for (position, range) in ranges.iter().enumerate() {
-                        let place = Place::Range { parameter: index, range: position };
-                        add(range.class, range.binding, visibility, place);
+                        let piece = Piece::Range { parameter: index, range: position };
+                        add(range.class, range.binding, visibility, piece);
                     }
                 }
             }
         }
         for (index, sampler) in self.samplers.iter().enumerate() {
             let binding = one(sampler.register, sampler.space);
-            add(ResourceClass::Sampler, binding, sampler.visibility, Place::Sampler(index));
+            add(ResourceClass::Sampler, binding, sampler.visibility, Piece::Sampler(index));
         }
         supplies.sort_by_key(|supply| (supply.class, supply.binding.space, supply.binding.lower));
         supplies
@@ -76,7 +76,7 @@ impl Supply {
 
     /// LLVM takes a static sampler to be visible everywhere.
     fn llvm_counts_for(&self, viewer: Visibility) -> bool {
-        self.is_visible_to(viewer) || matches!(self.place, Place::Sampler(_))
+        self.is_visible_to(viewer) || matches!(self.piece, Piece::Sampler(_))
     }
 
     fn clashes_with(&self, other: &Self) -> bool {
@@ -106,9 +106,9 @@ fn overlaps(supplies: &[Supply], viewer: Visibility) -> Vec<Problem> {
                 && supply.llvm_counts_for(viewer)
                 && (!earlier.binding.is_unbounded()
                     || earlier.binding.lower == supply.binding.lower);
-            let severity = if llvm_sees { BothReject } else { OnlyDxcRejects };
+            let objection = if llvm_sees { BothReject } else { OnlyDxcRejects };
             let message = format!("{supply} overlaps with {earlier}");
-            problems.push(Problem::new(severity, supply.place, message));
+            problems.push(Problem::new(objection, supply.piece, message));
         }
         let slot = &mut furthest[supply.visibility as usize];
         if slot.is_none_or(|earlier| reach(earlier) < reach(supply)) {
@@ -136,22 +136,22 @@ fn coverage(supplies: &[Supply], viewer: Visibility, used: &Resource) -> Option<
             "{class} register {lower} in space {space} does not have a binding in the Root \
              Signature (resource `{name}`)"
         );
-        let severity = if llvm_accepts { OnlyDxcRejects } else { BothReject };
-        return Some(Problem::new(severity, Place::Whole, message));
+        let objection = if llvm_accepts { OnlyDxcRejects } else { BothReject };
+        return Some(Problem::new(objection, Piece::Whole, message));
     };
 
     let kind = used.ty.kind;
     let is_address = kind.is_raw_or_structured()
         || kind == ResourceKind::AccelerationStructure
         || class == ResourceClass::Cbv;
-    let (severity, what) = match supply.place {
-        Place::Parameter(_) if !is_address => (BothReject, "a texture or typed buffer"),
-        Place::Parameter(_) if used.ty.has_counter => (OnlyDxcRejects, "a buffer with a counter"),
+    let (objection, what) = match supply.piece {
+        Piece::Parameter(_) if !is_address => (BothReject, "a texture or typed buffer"),
+        Piece::Parameter(_) if used.ty.has_counter => (OnlyDxcRejects, "a buffer with a counter"),
         _ => return None,
     };
     let message = format!(
         "{class} at register {lower} and space {space} is bound to {what}. {class} root \
          descriptors can only be Raw or Structured buffers. (resource `{name}`)"
     );
-    Some(Problem::new(severity, supply.place, message))
+    Some(Problem::new(objection, supply.piece, message))
 }

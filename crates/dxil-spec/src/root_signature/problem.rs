@@ -4,20 +4,20 @@
 #[derive(Clone, Debug, PartialEq, Eq, Hash)]
 pub struct Problem {
     pub message: String,
-    pub place: Place,
-    pub severity: Severity,
+    pub piece: Piece,
+    pub objection: Objection,
 }
 
 /// LLVM and DXC disagree on some rules. IR input follows the first and HLSL the second, and a
 /// container is signed only if DXC has no objection.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
-pub enum Severity {
+pub enum Objection {
     BothReject,
     OnlyLlvmRejects,
     OnlyDxcRejects,
 }
 
-impl Severity {
+impl Objection {
     pub fn dxc_rejects(self) -> bool {
         self != Self::OnlyLlvmRejects
     }
@@ -25,7 +25,7 @@ impl Severity {
 
 /// The piece of the signature that a problem is about.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
-pub enum Place {
+pub enum Piece {
     Whole,
     Flags,
     Parameter(usize),
@@ -34,7 +34,7 @@ pub enum Place {
 }
 
 impl Problem {
-    pub(super) fn new(severity: Severity, place: Place, message: String) -> Self {
-        Self { message, place, severity }
+    pub(super) fn new(objection: Objection, piece: Piece, message: String) -> Self {
+        Self { message, piece, objection }
     }
 }

@@ -2,9 +2,9 @@
 
 use std::fmt::Display;
 
-use super::Severity::{BothReject, OnlyDxcRejects, OnlyLlvmRejects};
+use super::Objection::{BothReject, OnlyDxcRejects, OnlyLlvmRejects};
 use super::{
-    DescriptorFlags, ParameterKind, Place, Problem, Range, RootFlags, RootSignature, Severity,
+    DescriptorFlags, Objection, ParameterKind, Piece, Problem, Range, RootFlags, RootSignature,
     StaticSampler, Version, Visibility,
 };
 use crate::ResourceClass;
@@ -22,14 +22,14 @@ const DATA_FLAGS: DescriptorFlags = DescriptorFlags::DATA_VOLATILE
 impl RootSignature {
     /// Every fault in the signature's values, in the order written.
     pub fn check_values(&self) -> Vec<Problem> {
-        let mut checker = Checker { version: self.version, place: Place::Flags, found: Vec::new() };
+        let mut checker = Checker { version: self.version, piece: Piece::Flags, found: Vec::new() };
         let unknown = self.flags.bits() & !RootFlags::all().bits();
-        let severity = llvm_only_if(unknown == ALLOW_LOW_TIER_RESERVED_HW_CB_LIMIT);
-        checker.require_for(severity, unknown == 0, "RootFlags", self.flags.bits());
+        let objection = llvm_only_if(unknown == ALLOW_LOW_TIER_RESERVED_HW_CB_LIMIT);
+        checker.require_for(objection, unknown == 0, "RootFlags", self.flags.bits());
 
         let mut tables = 0;
         for (index, parameter) in self.parameters.iter().enumerate() {
-            checker.place = Place::Parameter(index);
+            checker.piece = Piece::Parameter(index);
             checker.visibility(parameter.visibility);
             match parameter.kind {
                 ParameterKind::Constants { space, .. } => checker.space(OnlyDxcRejects, space),
@@ -43,7 +43,7 @@ impl RootSignature {
             }
         }
         for (index, sampler) in self.samplers.iter().enumerate() {
-            checker.place = Place::Sampler(index);
+            checker.piece = Piece::Sampler(index);
             checker.sampler(sampler);
         }
         checker.found
@@ -52,18 +52,18 @@ impl RootSignature {
 
 struct Checker {
     version: Version,
-    place: Place,
+    piece: Piece,
     found: Vec<Problem>,
 }
 
 impl Checker {
-    fn report(&mut self, severity: Severity, message: String) {
-        self.found.push(Problem::new(severity, self.place, message));
+    fn report(&mut self, objection: Objection, message: String) {
+        self.found.push(Problem::new(objection, self.piece, message));
     }
 
-    fn require_for(&mut self, severity: Severity, holds: bool, name: &str, value: impl Display) {
+    fn require_for(&mut self, objection: Objection, holds: bool, name: &str, value: impl Display) {
         if !holds {
-            self.report(severity, format!("Invalid value for {name}: {value}"));
+            self.report(objection, format!("Invalid value for {name}: {value}"));
         }
     }
 
@@ -79,8 +79,8 @@ impl Checker {
         self.require_for(OnlyLlvmRejects, register != u32::MAX, "ShaderRegister", register);
     }
 
-    fn space(&mut self, severity: Severity, space: u32) {
-        self.require_for(severity, space < FIRST_RESERVED_SPACE, "RegisterSpace", space);
+    fn space(&mut self, objection: Objection, space: u32) {
+        self.require_for(objection, space < FIRST_RESERVED_SPACE, "RegisterSpace", space);
     }
 
     fn root_descriptor(&mut self, register: u32, space: u32, flags: DescriptorFlags) {
@@ -97,21 +97,21 @@ impl Checker {
     fn table(&mut self, parameter: usize, location: usize, ranges: &[Range]) {
         let mut next_offset = Some(0);
         for (index, range) in ranges.iter().enumerate() {
-            self.place = Place::Range { parameter, range: index };
+            self.piece = Piece::Range { parameter, range: index };
             self.space(BothReject, range.binding.space);
             self.require(range.binding.size != 0, "NumDescriptors", range.binding.size);
             self.range_flags(range);
             next_offset = self.range_bounds(range, next_offset);
         }
-        self.place = Place::Parameter(parameter);
+        self.piece = Piece::Parameter(parameter);
         self.samplers_apart(location, ranges);
     }
 
     fn range_flags(&mut self, range: &Range) {
         use DescriptorFlags as F;
         let (flags, version) = (range.flags, self.version);
-        let mut require = |severity, holds| {
-            self.require_for(severity, holds, "DescriptorFlag", flags.bits());
+        let mut require = |objection, holds| {
+            self.require_for(objection, holds, "DescriptorFlag", flags.bits());
         };
         let data_allowed = usize::from(range.class != ResourceClass::Sampler);
         let both_descriptor_flags =
@@ -173,8 +173,8 @@ impl Checker {
         let bias = f32::from_bits(sampler.mip_lod_bias);
         self.require((-16.0..=15.99).contains(&bias), "MipLODBias", exponent_form(bias));
         self.require(max_anisotropy <= 16, "MaxAnisotropy", max_anisotropy);
-        let severity = llvm_only_if(comparison == 0 && reduction != 1);
-        self.require_for(severity, (1..=8).contains(&comparison), "ComparisonFunc", comparison);
+        let objection = llvm_only_if(comparison == 0 && reduction != 1);
+        self.require_for(objection, (1..=8).contains(&comparison), "ComparisonFunc", comparison);
         self.require_for(OnlyLlvmRejects, border_color <= 4, "BorderColor", border_color);
         self.require(!f32::from_bits(sampler.min_lod).is_nan(), "MinLOD", "nan");
         self.require(!f32::from_bits(sampler.max_lod).is_nan(), "MaxLOD", "nan");
@@ -186,7 +186,7 @@ impl Checker {
     }
 }
 
-fn llvm_only_if(dxc_accepts: bool) -> Severity {
+fn llvm_only_if(dxc_accepts: bool) -> Objection {
     if dxc_accepts { OnlyLlvmRejects } else { BothReject }
 }
 

@@ -69,14 +69,14 @@ impl Trace {
                 dxil_opt::prepare(&mut function, &callees, runner)?;
                 dxil_opt::optimize(
                     &mut function,
-                    dxil_opt::Options { level, owns_globals: true },
+                    dxil_opt::PipelineOptions { level, owns_globals: true },
                     runner,
                 )?;
-                let options = legalize::Options { keep_i16: batch.dialect.native_16_bit };
+                let options = legalize::LegalTypes { keep_i16: batch.dialect.native_16_bit };
                 globals.extend(legalize::run(&mut function, options, runner)?.globals);
                 dxil_opt::optimize(
                     &mut function,
-                    dxil_opt::Options { level, owns_globals: false },
+                    dxil_opt::PipelineOptions { level, owns_globals: false },
                     runner,
                 )?;
                 legalize::finish(&mut function, runner);

@@ -6,15 +6,15 @@ use dxil_ir::{
 use smallvec::smallvec;
 
 use crate::legalize::{
-    Fallible, Options,
+    Fallible, LegalTypes,
     census::is_bool_arithmetic,
     emit::{Emit, low_mask},
     parts::{Parts, Values},
     refuse, sweep,
 };
 
-pub(in crate::legalize) fn promote(body: &mut Body, options: Options) -> Fallible<bool> {
-    let mut pass = Promoter { options, parts: Parts::default() };
+pub(in crate::legalize) fn promote(body: &mut Body, legal: LegalTypes) -> Fallible<bool> {
+    let mut pass = Promoter { legal, parts: Parts::default() };
     body.try_rewrite(|b, inst| pass.visit(b, inst))?;
     pass.parts.close_phis(body, |b, _, value| Ok(smallvec![pass.unsigned(b, value)]))?;
     sweep::remove_unused(body);
@@ -22,7 +22,7 @@ pub(in crate::legalize) fn promote(body: &mut Body, options: Options) -> Fallibl
 }
 
 struct Promoter {
-    options: Options,
+    legal: LegalTypes,
     parts: Parts,
 }
 
@@ -30,7 +30,7 @@ impl Promoter {
     /// The type that holds an integer. `i1` is widened only for arithmetic.
     fn container(&self, ty: Type) -> Type {
         match ty.int_bits() {
-            Some(_) if self.options.is_legal_int(ty) => ty,
+            Some(_) if self.legal.is_legal_int(ty) => ty,
             Some(..=32) => Type::I32,
             Some(..=64) => Type::I64,
             Some(_) => Type::int(128),

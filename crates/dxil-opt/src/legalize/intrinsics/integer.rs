@@ -4,7 +4,7 @@ use dxil_ir::{BinOp, Builder, IntPredicate, Llvm, Type, Value};
 
 use super::{bits, wide};
 use crate::legalize::{
-    Options,
+    LegalTypes,
     emit::{Emit, low_mask},
 };
 
@@ -13,12 +13,12 @@ pub(super) fn expand(
     intrinsic: Llvm,
     args: &[Value],
     ty: Type,
-    options: Options,
+    legal: LegalTypes,
 ) -> Option<Value> {
     use IntPredicate::{Sgt, Slt, Ugt, Ult};
     use Llvm::*;
     let (x, y) = (args[0], *args.get(1).unwrap_or(&args[0]));
-    let is_legal = options.is_legal_int(ty);
+    let is_legal = legal.is_legal_int(ty);
     Some(match intrinsic {
         Ctpop | BitReverse | SMin | SMax | UMin | UMax if is_legal => return None,
         SMin => pick(b, Slt, x, y),

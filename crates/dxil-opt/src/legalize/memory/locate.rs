@@ -9,7 +9,7 @@ use super::{
 };
 use crate::legalize::{
     Fallible,
-    address::{Offset, alignment_of},
+    address::{BoundedOffset, alignment_of},
     emit::Emit,
     refuse,
 };
@@ -42,7 +42,7 @@ impl Site {
 #[derive(Clone)]
 struct Member {
     ty: Type,
-    starts: SmallVec<[Offset; 1]>,
+    starts: SmallVec<[BoundedOffset; 1]>,
 }
 
 impl Planner {
@@ -86,12 +86,12 @@ impl Planner {
     }
 
     /// The smallest member that is sure to hold `offset`, which becomes relative to it.
-    fn narrow(&mut self, storage: &Storage, offset: &mut Offset) -> Option<Member> {
-        let starts = smallvec![Offset::default(); storage.planes.len()];
+    fn narrow(&mut self, storage: &Storage, offset: &mut BoundedOffset) -> Option<Member> {
+        let starts = smallvec![BoundedOffset::default(); storage.planes.len()];
         let mut member = Member { ty: storage.view, starts };
         loop {
             let is_constant = offset.terms.is_empty();
-            let lies_within = |offset: &Offset, start: u64, size: u64| {
+            let lies_within = |offset: &BoundedOffset, start: u64, size: u64| {
                 offset.constant >= start as i64
                     && offset.greatest().is_some_and(|last| last < (start + size) as i64)
             };
@@ -159,7 +159,7 @@ impl Planner {
                 let size = self.layout.size(element);
                 let is_padded = size * len != self.layout.size(member.ty);
                 let guard = if is_padded { below(b, offset, size * len) } else { guard };
-                let mut index = Offset::default();
+                let mut index = BoundedOffset::default();
                 index.add_term(b.udiv(offset, size), 1, None);
                 self.advance(search.storage, &mut member, element, &index);
                 let offset = b.urem(offset, size);
@@ -177,7 +177,7 @@ impl Planner {
     }
 
     /// Moves `member` past `count` values of `ty`.
-    fn advance(&mut self, storage: &Storage, member: &mut Member, ty: Type, count: &Offset) {
+    fn advance(&mut self, storage: &Storage, member: &mut Member, ty: Type, count: &BoundedOffset) {
         let contents = self.contents(ty);
         for (start, plane) in member.starts.iter_mut().zip(&storage.planes) {
             start.add_scaled(count, contents.count(plane.class));
@@ -185,8 +185,8 @@ impl Planner {
     }
 }
 
-fn one() -> Offset {
-    Offset { constant: 1, ..Offset::default() }
+fn one() -> BoundedOffset {
+    BoundedOffset { constant: 1, ..BoundedOffset::default() }
 }
 
 struct Search<'a> {

@@ -10,7 +10,7 @@ use rustc_hash::FxHashMap;
 use smallvec::SmallVec;
 
 use crate::legalize::{
-    Fallible, Options,
+    Fallible, LegalTypes,
     address::{GROUPSHARED, alignment_of},
     refuse,
 };
@@ -83,13 +83,13 @@ pub(super) fn class_of(leaf: Type) -> Type {
 
 pub(super) struct Planner {
     pub(super) layout: DataLayout,
-    options: Options,
+    legal: LegalTypes,
     contents: FxHashMap<Type, Rc<Contents>>,
 }
 
 impl Planner {
-    pub(super) fn new(layout: DataLayout, options: Options) -> Planner {
-        Planner { layout, options, contents: FxHashMap::default() }
+    pub(super) fn new(layout: DataLayout, legal: LegalTypes) -> Planner {
+        Planner { layout, legal, contents: FxHashMap::default() }
     }
 
     /// Groupshared memory is scarce, so padding takes no room there.
@@ -105,7 +105,7 @@ impl Planner {
         let contents = self.contents(ty);
         let view = match contents.classes[..] {
             // Threads may write neighbors in groupshared memory at once, so those share no word.
-            [(leaf, _)] if !is_shared && leaf.is_int() && !self.options.is_legal_int(leaf) => {
+            [(leaf, _)] if !is_shared && leaf.is_int() && !self.legal.is_legal_int(leaf) => {
                 Type::array(Type::I32, size.div_ceil(4))
             }
             [(leaf, count)] if contents.granule == self.layout.size(leaf) => {
@@ -116,7 +116,7 @@ impl Planner {
         };
         let contents = self.contents(view);
         let plane = |&(leaf, len): &(Type, u64)| {
-            let is_legal = !leaf.is_int() || self.options.is_legal_int(leaf);
+            let is_legal = !leaf.is_int() || self.legal.is_legal_int(leaf);
             let element = if is_legal { leaf } else { Type::I32 };
             let is_array = len > 1 || matches!(ty.kind(), TypeKind::Array(..));
             Plane {

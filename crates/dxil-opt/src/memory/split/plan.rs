@@ -7,10 +7,7 @@ use la_arena::{Arena, ArenaMap, Idx};
 use rustc_hash::FxHashMap;
 
 use super::MAX_MEMBERS;
-use crate::memory::{
-    address::gep_offset,
-    shape::{fits, is_divisible, member_at, members},
-};
+use crate::memory::shape::{fits, is_divisible, member_at, members};
 
 pub(super) struct Plan {
     layout: DataLayout,
@@ -41,7 +38,7 @@ pub(super) struct Part {
     pub(super) alloca: Value,
 }
 
-pub(super) enum Place<'a> {
+pub(super) enum Covered<'a> {
     /// At an offset in an array that stays whole.
     Inside(&'a Part, i64),
     /// A scalar access covers exactly these parts.
@@ -65,7 +62,7 @@ impl IndexedArray {
         let indices = &args[1..=constants];
         let step = |ty: Type, &index| ty.member(body.as_int(index)? as u64);
         let ty = indices.get(1..)?.iter().try_fold(*source, step)?;
-        let offset = gep_offset(layout, *source, indices.iter().map(|&it| body.as_constant(it)))?;
+        let offset = layout.gep_offset(*source, indices.iter().map(|&it| body.as_constant(it)))?;
         Some(IndexedArray { offset, ty, first_variable: constants + 1 })
     }
 }
@@ -102,16 +99,16 @@ impl Plan {
     }
 
     /// Where these bytes will be, if `pointer` is into an alloca that is split.
-    pub(super) fn place(&self, pointer: Value, offset: i64, size: u64) -> Option<Place<'_>> {
+    pub(super) fn place(&self, pointer: Value, offset: i64, size: u64) -> Option<Covered<'_>> {
         let start = self.locate(pointer)?.1 + offset;
         let end = start + size as i64;
         let parts = self.parts(pointer);
         let parts = &parts[parts.partition_point(|it| it.end <= start)..];
         Some(match &parts[..parts.partition_point(|it| it.start < end)] {
             [it] if it.is_array && it.start <= start && end <= it.end => {
-                Place::Inside(it, start - it.start)
+                Covered::Inside(it, start - it.start)
             }
-            parts => Place::Across(parts),
+            parts => Covered::Across(parts),
         })
     }
 
@@ -130,7 +127,7 @@ impl Plan {
             Op::Gep(source) => {
                 let indices = data.args[1..].iter().map(|&it| body.as_constant(it));
                 if let Some(&(object, base)) = self.pointers.get(data.args[0])
-                    && let Some(offset) = gep_offset(self.layout, source, indices)
+                    && let Some(offset) = self.layout.gep_offset(source, indices)
                 {
                     self.pointers.insert(inst, (object, ((base + offset) as i32).into()));
                 }
