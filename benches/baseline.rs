@@ -27,7 +27,7 @@ fn direct(input: &str, output: &str) -> Result {
     module.functions.iter().try_for_each(dxil_ir::verify).map_err(failure)?;
     let target = Target::from_triple(module.triple.as_deref().unwrap_or_default());
     let target = target.map_err(|error| error.to_string())?;
-    let compiled = dxil_db::direct::compile(&module, target, true).map_err(failure)?;
+    let compiled = direct::compile(&module, target, true).map_err(failure)?;
     fs::write(output, &compiled.container)?;
     // The compiler doesn't free its memory either.
     std::process::exit(0)

@@ -2,7 +2,7 @@
 
 use criterion::{Criterion, Throughput, criterion_group, criterion_main};
 use dxil_container::{Signing, write};
-use dxil_db::{Compiler, NoIncludes, Options, Source, direct};
+use dxil_db::{Compiler, NoIncludes, Options, Source};
 use dxil_ir::Dialect;
 use dxil_spec::Target;
 use dxil_testkit::library::Library;

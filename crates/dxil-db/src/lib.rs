@@ -5,8 +5,6 @@
 mod compiler;
 mod database;
 mod debug_info;
-#[doc(hidden)]
-pub mod direct;
 mod emit;
 mod events;
 mod explain;

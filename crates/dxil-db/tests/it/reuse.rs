@@ -406,13 +406,10 @@ fn clang_emits_the_library_again() {
 }
 
 #[dxil_testkit::test(Dxv)]
-fn a_generated_library_is_valid_and_equals_the_direct_one() {
+fn a_generated_library_is_valid() {
     let text = Library::new(1000, 1).to_ir();
     let container = compile(&mut Compiler::new(), &text).bytes.unwrap();
     dxc::validate(&container).unwrap();
-    let target = dxil_spec::Target::from_profile("lib_6_6").unwrap();
-    let direct = dxil_db::direct::compile(&dxil_ir::read_module(&text).unwrap(), target, true);
-    assert!(direct.unwrap().container == container);
 }
 
 /// The first edit may leave other chunks unvisited, and the second makes one of them depend on it.

@@ -98,11 +98,20 @@ fn module(source: &str, flags: &str) -> dxil_ir::Module {
 
 /// A container that DXC's validator accepts.
 fn container(source: &str, flags: &str) -> Vec<u8> {
-    let (options, target) = options(flags);
-    let compiled =
-        dxil_db::direct::compile(&module(source, flags), target, !options.disable_optimizations);
+    let (ours, target) = options(flags);
+    let mut options = dxil_db::Options::default();
+    (options.disable_optimizations, options.check_all) =
+        (ours.disable_optimizations, ours.check_all);
+    let hlsl = &mut options.hlsl;
+    (hlsl.profile, hlsl.entry) = (target.to_string(), Some(ours.entry));
+    (hlsl.native_16bit, hlsl.row_major) = (ours.native_16bit, ours.row_major);
+    hlsl.version = flags.contains("-HV").then_some(ours.hlsl_version);
+    hlsl.backward_compatible = ours.backward_compatible;
+    let mut open = |path: &str| Some(std::fs::read_to_string(shaders().join(path)).ok()?.into());
+    let source = dxil_db::Source::hlsl("test.hlsl", source);
+    let output = dxil_db::Compiler::new().compile(&source, &options, &mut open);
     let container =
-        compiled.unwrap_or_else(|errors| panic!("with `{flags}`: {errors:?}")).container;
+        output.bytes.unwrap_or_else(|| panic!("with `{flags}`: {:?}", output.diagnostics));
     dxil_testkit::dxc::validate(&container)
         .unwrap_or_else(|error| panic!("with `{flags}`: {error}"));
     container

@@ -1,6 +1,6 @@
 //! The back end's stages called one after another, with no queries and on one thread.
 //!
-//! It is what the queries must equal, and what benchmarks measure them against.
+//! Benchmarks measure the cost of the queries against it. Nothing else uses it.
 
 use std::sync::Arc;
 
@@ -243,4 +243,15 @@ fn fail_on_errors(diagnostics: Vec<Diagnostic>, warnings: &mut Vec<Diagnostic>) 
     }
     warnings.extend(diagnostics);
     Ok(())
+}
+
+#[test]
+fn it_does_the_work_of_the_queries() {
+    use dxil_db::{Compiler, NoIncludes, Options, Source};
+    let text = dxil_testkit::library::Library::new(100, 1).to_ir();
+    let source = Source::ir("library.ll", &text);
+    let output = Compiler::new().compile(&source, &Options::default(), &mut NoIncludes);
+    let target = Target::from_profile("lib_6_6").unwrap();
+    let direct = compile(&dxil_ir::read_module(&text).unwrap(), target, true);
+    assert!(Some(direct.unwrap().container) == output.bytes);
 }
