@@ -12,8 +12,9 @@ pub const TEST_USAGE: &str = "[ARGUMENTS OF cargo test]
     Installs the tools that are missing, then runs every test, skipping none.";
 
 pub const USAGE: &str = "
-    Checks formatting, lints and packaging, and does what `cross` and `test` do. Then compares the
-    pipelines with DXC's in the interpreter, and runs a short campaign of each generator.";
+    Checks formatting, lints and packaging, runs the release program, and does what `cross` and
+    `test` do. Then compares the pipelines with DXC's in the interpreter, and runs a short campaign
+    of each generator.";
 
 const LINT: [&str; 4] = ["--all-targets", "--", "-D", "warnings"];
 
@@ -35,6 +36,7 @@ pub fn run(args: Arguments) -> Result<()> {
     lint_cpp()?;
     cross::check()?;
     package()?;
+    run_release_program()?;
     test(Arguments::from_vec(Vec::new()))?;
     let shaders = checkout().join("testdata/pipelines").into();
     let options = ["--run", "--steps", "1000000"].map(Into::into);
@@ -54,6 +56,17 @@ fn lint_cpp() -> Result<()> {
     // The system's headers, as the packaged clang comes without any.
     tidy.args(["--target=x86_64-linux-gnu", "--sysroot=/", "--gcc-toolchain=/usr"]);
     execute(tidy.arg("-isystem").arg(tools_dir().join("dxc-sdk")))
+}
+
+/// The README's first command. Some faults show only in an optimised build.
+fn run_release_program() -> Result<()> {
+    let folder = tempfile::tempdir()?;
+    let output = folder.path().join("collatz.dxil");
+    let mut run = cargo();
+    run.args(["run", "--release", "-p", "dxil-incr", "--", "-T", "cs_6_6"]);
+    run.arg(checkout().join("testdata/cases/first/collatz.hlsl")).arg("-Fo").arg(&output);
+    execute(run.env("DXIL_INCR_CACHE", "off"))?;
+    Ok(dxil_testkit::dxc::validate(&std::fs::read(output)?)?)
 }
 
 /// Finds what would keep the crates from being published, such as a cycle through tests.

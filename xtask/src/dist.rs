@@ -78,8 +78,14 @@ pub fn run(mut args: Arguments) -> Result<()> {
 
 /// Returns the folder that holds the result.
 fn build_library() -> Result<PathBuf> {
-    execute(cargo().args(["build", "--release", "--locked", "--package", "dxil-dxcompiler"]))?;
-    Ok(target_dir().join("release"))
+    execute(cargo().args([
+        "build",
+        "--profile=shipped",
+        "--locked",
+        "--package",
+        "dxil-dxcompiler",
+    ]))?;
+    Ok(target_dir().join("shipped"))
 }
 
 /// Those of the crates that are linked in, with a list of them all.

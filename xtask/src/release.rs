@@ -53,12 +53,14 @@ fn cargo_build(selection: &[&str], name: &str, profile_flag: Option<String>) -> 
         let linux = ["-Crelocation-model=static", "-Clink-arg=-Wl,-z,keep-text-section-prefix"];
         flags.extend(linux.map(String::from));
     }
-    let folder = target_dir().join(name);
+    let folder = target_dir().join("static").join(name);
     let mut build = cargo();
-    build.args(["build", "--release", "--target", host.trim(), "--target-dir"]).arg(&folder);
+    build
+        .args(["build", "--profile=shipped", "--target", host.trim(), "--target-dir"])
+        .arg(&folder);
     build.args(selection);
     execute(build.env("CARGO_ENCODED_RUSTFLAGS", flags.join("\x1f")))?;
-    Ok(folder.join(host.trim()).join("release"))
+    Ok(folder.join(host.trim()).join("shipped"))
 }
 
 /// Compiles the project's test shaders and some generated ones, leaving profiles in `scratch`.

@@ -86,3 +86,14 @@ fn the_judges_use_nothing_of_the_product() {
     let testkit = packages.iter().find(|it| it.name == "dxil-testkit").unwrap();
     assert!(!packages.iter().any(|it| it.is_product && testkit.uses.contains(&it.name)));
 }
+
+#[test]
+fn every_crate_of_the_product_keeps_to_the_door_to_files() {
+    for (name, _) in PRODUCT {
+        let read = |file| {
+            std::fs::read_to_string(checkout().join(format!("crates/dxil-{name}/src/{file}")))
+        };
+        let root = read("lib.rs").or_else(|_| read("main.rs")).unwrap();
+        assert!(root.contains("#![deny(clippy::disallowed_methods)]"), "{name}");
+    }
+}
