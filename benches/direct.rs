@@ -5,6 +5,7 @@
 use std::sync::Arc;
 
 use dxil_container::{Part, Signing, write};
+use dxil_ir::interface::entry;
 use dxil_ir::{DataLayout, Diagnostic, Function, Global, Module, Name, Op, Symbols};
 use dxil_lower::{
     Config, Context, EntryPoint, Fact, Facts, Lowered, Program, Resources, Role, Usage,
@@ -37,12 +38,13 @@ pub fn compile(module: &Module, target: Target, optimize: bool) -> Result<Compil
     let by_name: FxHashMap<_, _> = lowered.iter().map(|it| (&it.summary.name, it)).collect();
     let entries = all(lowered.iter().filter(|it| it.summary.role == Role::Entry).map(|entry| {
         let name = &entry.summary.name;
-        let patch = dxil_lower::patch_constant_function(&input.functions[name].signature);
-        let signatures = module.named_metadata(EntryPoint::SIGNATURES_METADATA);
-        let signatures = EntryPoint::signatures(signatures, name);
+        let signature = &input.functions[name].signature;
+        let patch = entry::patch_constant_function(signature);
+        let described = entry::read(signature, module.named_metadata(entry::SIGNATURES))
+            .map_err(|it| Diagnostic::error(dxil_ir::Place::Symbol(name.clone()), it))?;
         let patch = patch.and_then(|it| by_name.get(it).copied());
         let summary = |name: &Name| by_name.get(name).map(|it| &it.summary);
-        EntryPoint::new(entry, patch, signatures.as_ref(), summary, &config)
+        EntryPoint::new(described, entry, patch, summary, &config)
     }))?;
     fail_on_errors(input.check_stages(&lowered, &by_name, &config), &mut warnings)?;
 
@@ -130,12 +132,12 @@ impl<'a> Input<'a> {
         let list =
             self.global(&dxil_lower::CONSTRUCTORS.into()).filter(|_| config.target.is_library());
         let constructors = list.map(|it| dxil_lower::constructors(&it)).unwrap_or_default();
-        let patches: Vec<_> =
-            signatures().filter_map(dxil_lower::patch_constant_function).collect();
+        let patches: Vec<_> = signatures().filter_map(entry::patch_constant_function).collect();
         let role = |signature: &dxil_ir::Signature| match &signature.name {
             name if patches.contains(&name) => Some(Role::PatchConstants),
             name if constructors.contains(name) => Some(Role::Constructor),
-            _ => dxil_lower::role(signature, config),
+            _ if entry::is_entry(signature) => Some(Role::Entry),
+            _ => dxil_lower::is_exported(signature, config).then_some(Role::Export),
         };
         signatures().filter_map(|it| Some((it.name.clone(), role(it)?))).collect()
     }
@@ -156,7 +158,7 @@ impl<'a> Input<'a> {
         for name in dxil_lower::callees_first(names, |it| self.callees(it)).map_err(one)? {
             let mut function = self.functions[&name].clone();
             let wrapped = dxil_lower::wrapped_function(&self.functions[&name].body)
-                .filter(|_| dxil_lower::role(&function.signature, config) == Some(Role::Entry));
+                .filter(|_| entry::is_entry(&function.signature));
             let inlined = |name: &Name| {
                 let ready = prepared.get(name);
                 let ready = ready.filter(|it| !dxil_lower::keeps_calls(&it.signature, config))?;
@@ -188,11 +190,11 @@ impl<'a> Input<'a> {
         let roots =
             lowered.iter().map(|it| &it.summary).filter(|it| it.role != Role::PatchConstants);
         let violations = roots.flat_map(|summary| {
-            let stage = self.functions[&summary.name].signature.attributes.string("hlsl.shader");
-            let stage = stage.and_then(|it| Stage::from_name(it)).unwrap_or(Stage::Library);
+            let signature = &self.functions[&summary.name].signature;
             let root = stage_validity::Root {
                 name: summary.name.clone(),
-                stage,
+                patch_constants: entry::patch_constant_function(signature).cloned(),
+                stage: entry::stage(signature).unwrap_or(Stage::Library),
                 model: config.target.model,
             };
             stage_validity::check(&root, |name| by_name.get(name).map(|it| &it.summary.uses))

@@ -26,9 +26,9 @@ const PRODUCT: &[(&str, &str)] = &[
     ("dxcompiler", "container db driver"),
 ];
 
-/// Other people's crates that only one of the product's may use.
+/// Other people's crates that only some of the product's may use.
 const CONFINED: &[(&str, &str)] = &[
-    ("db", "salsa"),
+    ("db hlsl", "salsa"),
     ("cache", "rustls ureq"),
     ("incr", "anstyle-query clap indicatif interprocess jobserver mimalloc notify signal-hook"),
 ];
@@ -74,7 +74,10 @@ fn the_product_has_only_the_listed_arrows() {
             let is_earlier = PRODUCT[..row].iter().any(|row| row.0 == used);
             assert!(is_earlier && allowed.split(' ').any(|it| it == used), "{name} uses {used}");
         }
-        let others = CONFINED.iter().filter(|row| row.0 != short).flat_map(|row| row.1.split(' '));
+        let others = CONFINED
+            .iter()
+            .filter(|row| !row.0.split(' ').any(|it| it == short))
+            .flat_map(|row| row.1.split(' '));
         assert_eq!(Vec::from_iter(others.filter(|it| uses.contains(*it))), [""; 0], "{name}");
     }
 }

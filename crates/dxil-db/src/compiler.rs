@@ -95,7 +95,8 @@ impl Compiler {
             output = Output { cancelled: true, ..Output::default() };
         }
         let runs = self.db.events.take();
-        output.executed = Executed::count_runs(&self.db, &runs);
+        output.executed =
+            Executed::count_runs(&self.db, &runs, std::mem::take(&mut self.hlsl.executed));
         if let Some(changes) = changes.filter(|_| options.explain) {
             output.explanation = explain(&self.db, &self.store, &changes, &runs, &output.executed);
         }
@@ -131,8 +132,7 @@ impl Compiler {
             }
             Language::Hlsl => {
                 let module;
-                (module, output.diagnostics) =
-                    self.hlsl.lower(&mut self.db, source, options, includes);
+                (module, output.diagnostics) = self.hlsl.lower(source, options, includes);
                 self.store.set_module(&mut self.db, module?)
             }
         };

@@ -13,6 +13,7 @@ use dxil_ir::{
     text::{ItemKind, Namespace},
 };
 use dxil_lower::root_signature::Rules;
+use dxil_spec::{Entry, Target, reflection::ResourceTable};
 use rustc_hash::FxHashMap;
 
 use crate::{Emit, Language, Options, events::EventLog, queries::recall::Recall};
@@ -36,8 +37,11 @@ pub(crate) struct Label {
 pub(crate) enum Content {
     Text(ItemKind, Arc<str>),
     Setting(Name),
+    Target(Target),
     Global(Arc<Global>),
-    Function(Arc<Function>),
+    /// With what makes it an entry, if it is one.
+    Function(Arc<Function>, Option<Arc<Entry>>),
+    Resources(Arc<ResourceTable>),
     Metadata(Arc<NamedMetadata>),
     /// The item was removed, and its input waits to stand for another.
     Vacant,
@@ -169,10 +173,10 @@ impl Content {
     pub(crate) fn kind(&self) -> ItemKind {
         match self {
             Content::Text(kind, _) => *kind,
-            Content::Setting(_) => ItemKind::Setting,
+            Content::Setting(_) | Content::Target(_) => ItemKind::Setting,
             Content::Global(_) => ItemKind::Global,
-            Content::Function(_) => ItemKind::Function,
-            Content::Metadata(_) => ItemKind::NamedMetadata,
+            Content::Function(..) => ItemKind::Function,
+            Content::Metadata(_) | Content::Resources(_) => ItemKind::NamedMetadata,
             Content::Vacant => ItemKind::Ignored,
         }
     }
@@ -187,7 +191,9 @@ impl Content {
     /// Whether both are functions, and alike up to their bodies.
     pub(crate) fn differs_only_in_body(&self, other: &Content) -> bool {
         match (self, other) {
-            (Content::Function(old), Content::Function(new)) => old.signature == new.signature,
+            (Content::Function(old, was), Content::Function(new, is)) => {
+                old.signature == new.signature && was == is
+            }
             _ => {
                 let [old, new] = [self, other].map(|it| it.as_text()?.header());
                 old.is_some() && old == new
@@ -200,7 +206,7 @@ impl Content {
         const BYTES_PER_VALUE: usize = 40;
         match self {
             Content::Text(_, text) => text.len(),
-            Content::Function(function) => function.body.value_count() * BYTES_PER_VALUE,
+            Content::Function(function, _) => function.body.value_count() * BYTES_PER_VALUE,
             _ => BYTES_PER_VALUE,
         }
     }

@@ -1,5 +1,6 @@
 //! Which queries ran, from salsa's own events.
 
+use std::collections::BTreeMap;
 use std::sync::{Mutex, PoisonError};
 
 use rustc_hash::FxHashMap;
@@ -42,14 +43,20 @@ impl Executed {
         self.iter().find(|(name, _)| *name == query).map_or(0, |(_, count)| count)
     }
 
-    pub(crate) fn count_runs(db: &dyn Database, runs: &[DatabaseKeyIndex]) -> Executed {
+    /// `others` are of the front end's database.
+    pub(crate) fn count_runs(
+        db: &dyn Database,
+        runs: &[DatabaseKeyIndex],
+        others: Vec<(String, u64)>,
+    ) -> Executed {
         let mut counts = FxHashMap::<_, u64>::default();
         runs.iter().for_each(|run| *counts.entry(run.ingredient_index()).or_default() += 1);
         let named =
             counts.into_iter().map(|(query, n)| (db.ingredient_debug_name(query).into(), n));
-        let mut counts: Vec<(String, _)> = named.collect();
-        counts.retain(|(name, _)| !name.starts_with(recall::QUERY_PREFIX));
-        counts.sort();
-        Executed(counts)
+        let mut sums = BTreeMap::<String, u64>::new();
+        named.chain(others).for_each(|(name, count)| *sums.entry(name).or_default() += count);
+        Executed(
+            sums.into_iter().filter(|(name, _)| !name.starts_with(recall::QUERY_PREFIX)).collect(),
+        )
     }
 }

@@ -94,7 +94,7 @@ fn cause(db: &dyn Db, store: &Store, function: Item, edited: &FxHashSet<Item>) -
 
 fn references(db: &dyn Db, item: Item) -> Vec<Item> {
     let content = item.content(db);
-    if let Content::Function(function) = content {
+    if let Content::Function(function, _) = content {
         let mut names: Vec<_> = function.body.callees().map(|(_, callee)| &callee.name).collect();
         function.body.constants().for_each(|it| it.for_each_global(&mut |name| names.push(name)));
         return names.into_iter().filter_map(|name| db.item(Namespace::Symbol, name)).collect();

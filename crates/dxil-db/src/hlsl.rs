@@ -2,56 +2,89 @@
 
 mod files;
 mod fingerprint;
-mod functions;
 pub(crate) mod root_signature;
 mod settings;
 mod token_key;
 
+use std::hash::BuildHasher;
 use std::sync::Arc;
 
-use dxil_hlsl::{Output, Places, SharedModule};
+use dxil_hlsl::{Module, Output};
 use dxil_hlsl_syntax::{self as syntax, Preprocessed, Unit};
 use dxil_ir::{Dialect, print_module};
 
 use self::files::LexedFiles;
 pub use self::fingerprint::Fingerprint;
-use self::functions::Functions;
 use self::settings::Settings;
-use self::token_key::Parsed;
-pub use self::token_key::Reach;
-use crate::database::Database;
 use crate::debug_info::{Position, Positions};
-use crate::{Code, Compiler, Diagnostic, Includes, Location, Options, Source};
+use crate::{Code, Compiler, Diagnostic, Includes, Location, Options, Roots, Source};
 
 #[derive(Default)]
 pub(crate) struct Hlsl {
-    last: Option<Lowered>,
-    functions: Functions,
+    database: dxil_hlsl::Database,
+    /// Without its module.
+    last: Option<Checked>,
+    /// How often each of the front end's queries has run since this was last taken.
+    pub executed: Vec<(String, u64)>,
     kept: Option<token_key::Kept>,
     has_large_stack: bool,
     /// The last output holds positions and sources, so any edit changes it.
     has_debug_info: bool,
 }
 
-/// What a module was made from.
-struct Lowered {
-    parsed: Parsed,
-    places: Places,
-    parsed_bodies: Vec<syntax::Place>,
+/// A source, and what the front end made of it.
+struct Checked {
+    unit: Arc<Unit>,
+    settings: Settings,
+    output: Output,
+}
+
+impl Checked {
+    fn roots(&self) -> Roots<'_> {
+        Roots {
+            input: &self.unit.source.opened[0].path,
+            include_dirs: &self.settings.preprocessor.include_dirs,
+        }
+    }
+
+    fn place(&self, loc: dxil_hlsl::Loc) -> syntax::Place {
+        self.output.locator.place(loc, &self.unit).expect("it comes from this compile")
+    }
+
+    fn diagnostics(&self) -> Vec<Diagnostic> {
+        let Output { diagnostics, name_diagnostics, .. } = &self.output;
+        let placed = diagnostics.iter().map(|it| it.clone().map_place(|loc| self.place(loc)));
+        let mut found: Vec<_> = name_diagnostics.iter().cloned().chain(placed).collect();
+        found.sort_by_key(|it| it.place.map(|it| (it.item, it.span.start)));
+        let found = found.into_iter().filter_map(|it| self.unit.resolve(it));
+        self.unit.diagnostics.iter().cloned().chain(found).collect()
+    }
 }
 
 impl Hlsl {
     /// There is no module if there are errors.
     pub fn lower(
         &mut self,
-        db: &mut Database,
         source: &Source<'_>,
         options: &Options,
         includes: &mut dyn Includes,
-    ) -> (Option<SharedModule>, Vec<Diagnostic>) {
-        self.lower_by(source, options, includes, |functions, unit, options| {
-            functions.compile(db, unit, options)
-        })
+    ) -> (Option<Module>, Vec<Diagnostic>) {
+        self.has_debug_info = options.debug_info.is_some();
+        let checked = match self.kept.take().filter(|it| it.is_of(source, options, includes)) {
+            Some(kept) => Ok(kept.checked),
+            None => self.check(source, options, includes),
+        };
+        self.last = None;
+        let checked = match checked {
+            Ok(checked) => self.last.insert(checked),
+            Err(error) => return (None, vec![*error]),
+        };
+        let diagnostics = checked.diagnostics();
+        // A pragma may have turned a warning into an error.
+        (
+            checked.output.module.take().filter(|_| !diagnostics.iter().any(Diagnostic::is_error)),
+            diagnostics,
+        )
     }
 
     /// The text that `--print ir` writes.
@@ -61,57 +94,33 @@ impl Hlsl {
         options: &Options,
         includes: &mut dyn Includes,
     ) -> (Option<String>, Vec<Diagnostic>) {
-        let (module, diagnostics) = self.lower_by(source, options, includes, |_, unit, options| {
-            dxil_hlsl::compile(unit, options)
-        });
-        (module.map(|module| print_module(&module, Dialect::Exact)), diagnostics)
+        let (module, diagnostics) = self.lower(source, options, includes);
+        (module.map(|module| print_module(&module.to_ir(), Dialect::Exact)), diagnostics)
     }
 
-    fn lower_by<M: Send>(
+    fn check(
         &mut self,
         source: &Source<'_>,
         options: &Options,
         includes: &mut dyn Includes,
-        compile: impl FnOnce(&mut Functions, &Arc<Unit>, &dxil_hlsl::Options) -> Output<M> + Send,
-    ) -> (Option<M>, Vec<Diagnostic>) {
-        self.has_debug_info = options.debug_info.is_some();
-        let parsed = match self.kept.take().filter(|it| it.is_of(source, options, includes)) {
-            Some(kept) => Ok(kept.parsed),
-            None => self.parse(source, options, includes),
-        };
-        self.last = None;
-        let compiled = parsed.and_then(|parsed| {
-            let compile = || compile(&mut self.functions, &parsed.unit, &parsed.settings.checker);
-            Ok((on_large_stack(self.has_large_stack, compile)?, parsed))
-        });
-        let (output, parsed) = match compiled {
-            Ok(it) => it,
-            Err(error) => return (None, vec![*error]),
-        };
-        let unit = &parsed.unit;
-        let found = output.diagnostics.into_iter().filter_map(|it| unit.resolve(it));
-        let diagnostics: Vec<_> = unit.diagnostics.iter().cloned().chain(found).collect();
-        // A pragma may have turned a warning into an error.
-        let module = output.module.filter(|_| !diagnostics.iter().any(Diagnostic::is_error));
-        self.last =
-            Some(Lowered { parsed, places: output.places, parsed_bodies: output.parsed_bodies });
-        (module, diagnostics)
-    }
-
-    fn parse(
-        &self,
-        source: &Source<'_>,
-        options: &Options,
-        includes: &mut dyn Includes,
-    ) -> Result<Parsed, Box<Diagnostic>> {
+    ) -> Result<Checked, Box<Diagnostic>> {
         let (preprocessed, mut settings) = run_preprocessor(source, options, includes)?;
         settings.checker.root_signature = preprocessed.root_signature.clone();
-        let (preprocessed, earlier) = (Arc::new(preprocessed), &self.last);
-        let unit = on_large_stack(self.has_large_stack, || match earlier {
-            Some(earlier) => earlier.parsed.unit.reparse(preprocessed),
-            None => syntax::parse(preprocessed),
-        })?;
-        Ok(Parsed { unit: Arc::new(unit), settings, used_items: None })
+        let shader = rustc_hash::FxBuildHasher.hash_one((
+            source.path,
+            &settings.checker,
+            &settings.preprocessor.defines,
+        ));
+        on_large_stack(self.has_large_stack, || {
+            let unit = Arc::new(match &self.last {
+                Some(earlier) => earlier.unit.reparse(Arc::new(preprocessed)),
+                None => syntax::parse(Arc::new(preprocessed)),
+            });
+            let mut session = self.database.session(shader);
+            let output = session.compile(unit.clone(), &settings.checker);
+            self.executed.extend(session.take_executed());
+            Checked { unit, settings, output }
+        })
     }
 
     /// After a compile that made no module, there is nothing to tell of the last.
@@ -121,8 +130,8 @@ impl Hlsl {
 
     /// The source of a place in the last module.
     pub fn locate(&self, place: &dxil_ir::Place) -> Option<Location> {
-        let Lowered { parsed: Parsed { unit, .. }, places, .. } = self.last.as_ref()?;
-        Some(unit.locate(places.find(place)?))
+        let last = self.last.as_ref()?;
+        Some(last.unit.locate(last.place(last.output.places.find(place)?)))
     }
 
     /// The text that `-P` writes.
@@ -145,19 +154,25 @@ impl Hlsl {
 
 impl Positions for Hlsl {
     fn position(&self, place: &dxil_ir::Place) -> Option<Position> {
-        let Lowered { parsed: Parsed { unit, .. }, places, .. } = self.last.as_ref()?;
-        let (path, line, column) = unit.position(places.find(place)?);
+        let last = self.last.as_ref()?;
+        let (path, line, column) = last.unit.position(last.place(last.output.places.find(place)?));
         Some(Position { path: path.clone(), line, column })
     }
 
     fn sources(&self) -> Vec<(String, String)> {
-        let opened = self.last.iter().flat_map(|last| &last.parsed.unit.source.opened);
+        let opened = self.last.iter().flat_map(|last| &last.unit.source.opened);
         opened.map(|it| (it.path.to_string(), it.file.text().to_owned())).collect()
     }
 }
 
 #[doc(hidden)]
 impl Compiler {
+    /// A compiler whose front end shares its work with all that were given a clone of `database`.
+    pub fn sharing(database: dxil_hlsl::Database) -> Compiler {
+        let mut compiler = Compiler::new();
+        compiler.hlsl.database = database;
+        compiler
+    }
     /// Promises that every thread that calls this compiler has 64 MB of stack, which spares
     /// each compile of HLSL the start of a thread.
     pub fn assume_large_stack(&mut self) {

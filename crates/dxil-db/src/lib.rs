@@ -23,7 +23,7 @@ pub use events::Executed;
 pub use options::{DebugInfo, Denormals, HlslOptions, Options};
 pub use source::{Includes, NoIncludes, Source, decode};
 
-use crate::internal::{Emit, Reach, Roots};
+use crate::internal::{Emit, Roots};
 use crate::source::Language;
 
 /// An error or a warning. It prints with its place and source line, and then its notes.
@@ -35,11 +35,12 @@ pub type Note = dxil_diagnostic::Note<Location>;
 /// For the project's own driver and tests, as are the hidden methods. Any release may change them.
 #[doc(hidden)]
 pub mod internal {
-    pub use dxil_diagnostic::{LocationFormat, Style};
+    pub use dxil_hlsl::{Database as SharedDatabase, Key as ModuleKey};
     pub use dxil_hlsl_syntax::{Answer, Lookup, Question, Roots};
 
-    pub use crate::hlsl::{Fingerprint, Reach};
+    pub use crate::hlsl::Fingerprint;
     pub use crate::options::Emit;
+    pub use dxil_diagnostic::{LocationFormat, Style};
 }
 
 #[cfg(doctest)]

@@ -28,6 +28,8 @@ codes! {
     SYNTAX = "syntax";
     /// The program breaks a rule of its language or of DXIL.
     INVALID = "invalid";
+    /// No declaration of a name is in sight.
+    UNKNOWN_NAME = "unknown-name";
     ROOT_SIGNATURE = "root-signature";
     /// A loop with `[unroll]` stays a loop.
     UNROLL = "unroll";

@@ -1,7 +1,6 @@
 //! What a compile used of its files, so that an edit to the rest costs no more work.
 
 mod outline;
-mod used_items;
 
 use std::ops::Range;
 use std::sync::Arc;
@@ -11,7 +10,6 @@ use serde::{Deserialize, Serialize};
 
 pub(crate) use self::outline::Outline;
 use self::outline::{Digest, Segment, digest, spell};
-pub use self::used_items::{Bodies, UsedItems};
 use crate::lexer::Lexeme;
 use crate::name::sym;
 use crate::preprocess::STANDARD_MACROS;

@@ -12,6 +12,7 @@
 #![deny(clippy::disallowed_methods)]
 
 pub mod ast;
+mod digest;
 mod fingerprint;
 mod lexer;
 mod literal;
@@ -20,12 +21,14 @@ mod parse;
 mod preprocess;
 mod root_signature;
 mod source;
+mod summary;
 mod token;
 mod unit;
 
 pub use dxil_diagnostic::{Code, Diagnostic, Location, Note, Severity};
 
-pub use crate::fingerprint::{Bodies, Fingerprint, UsedItems};
+pub use crate::digest::{Digest, Digester};
+pub use crate::fingerprint::Fingerprint;
 pub use crate::name::Name;
 pub use crate::parse::{NameKind, Scope, parse};
 pub use crate::preprocess::{
@@ -33,5 +36,6 @@ pub use crate::preprocess::{
 };
 pub use crate::root_signature::parse_root_signature;
 pub use crate::source::SourceFile;
+pub use crate::summary::{Mention, Part, Role, Summary};
 pub use crate::token::{Span, Token, TokenKind};
 pub use crate::unit::{Item, ItemId, Place, Unit};

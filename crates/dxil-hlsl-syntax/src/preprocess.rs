@@ -79,11 +79,6 @@ impl Preprocessed {
         &self.tokens
     }
 
-    /// The text of each pragma, with the index of the token that follows it.
-    pub(crate) fn pragmas(&self) -> &[(u32, String)] {
-        &self.pragmas.written
-    }
-
     pub fn has_errors(&self) -> bool {
         self.diagnostics.iter().any(Diagnostic::is_error)
     }
@@ -102,6 +97,10 @@ impl Preprocessed {
     /// The file, line and column of a token, counted from the first of all.
     pub(crate) fn position(&self, token: u32) -> (&Arc<str>, u32, u32) {
         self.origins.position(self.token_origins[(token as usize).min(self.tokens.len())])
+    }
+
+    pub(crate) fn is_in_main_file(&self, token: u32) -> bool {
+        self.origins.use_site(self.token_origins[token as usize]).inclusion == 0
     }
 
     /// Each pass through a file, given the bodies that were left unparsed.

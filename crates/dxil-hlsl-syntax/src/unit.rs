@@ -6,7 +6,7 @@ use std::sync::{Arc, OnceLock};
 use rustc_hash::FxHashMap;
 
 use crate::ast::{Block, Decl, Path};
-use crate::{Diagnostic, Location, Name, NameKind, Preprocessed, Scope, Span, Token};
+use crate::{Diagnostic, Location, Name, NameKind, Preprocessed, Scope, Span, Summary, Token};
 
 #[derive(Debug)]
 pub struct Unit {
@@ -34,18 +34,20 @@ pub struct Item {
     pub tokens: Box<[Token]>,
     /// Those of its functions and methods, in order.
     pub(crate) bodies: Box<[Span]>,
-    pub(crate) digest: Digest,
+    pub(crate) summary: Lazy<Summary>,
 }
 
-/// Of an item's spelling, once it was asked for. It is no part of equality.
-#[derive(Clone, Debug, Default, Eq)]
-pub(crate) struct Digest(pub(crate) OnceLock<[u8; 32]>);
+/// What follows from the rest of a value, once it was asked for. It is no part of equality.
+#[derive(Clone, Debug, Default)]
+pub(crate) struct Lazy<T>(pub(crate) OnceLock<T>);
 
-impl PartialEq for Digest {
-    fn eq(&self, _: &Digest) -> bool {
+impl<T> PartialEq for Lazy<T> {
+    fn eq(&self, _: &Self) -> bool {
         true
     }
 }
+
+impl<T> Eq for Lazy<T> {}
 
 /// An index into [`Unit::items`].
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, PartialOrd, Ord)]
@@ -62,13 +64,29 @@ impl Unit {
         self.diagnostics.iter().any(Diagnostic::is_error)
     }
 
-    /// Whether the two differ at most within the bodies of functions and methods.
-    pub fn has_declarations_of(&self, other: &Unit) -> bool {
-        let are_alike = |(a, b): (&Arc<Item>, &Arc<Item>)| {
-            Arc::ptr_eq(a, b)
-                || a.namespace == b.namespace && a.around_bodies().eq(b.around_bodies())
-        };
-        self.items.len() == other.items.len() && self.items.iter().zip(&other.items).all(are_alike)
+    /// Whether the preprocessor stopped, so that there are no items.
+    pub fn is_cut_short(&self) -> bool {
+        self.source.has_errors()
+    }
+
+    pub fn is_in_main_file(&self, item: ItemId) -> bool {
+        self.source.is_in_main_file(self.starts[item.0 as usize])
+    }
+
+    /// Whether a word stands in a declaration that didn't parse, which may have declared it.
+    pub fn is_named_in_broken_item(&self, name: Name) -> bool {
+        let tokens = self.source.tokens();
+        let ends =
+            self.starts.iter().zip(&self.items).map(|(&at, it)| at as usize + it.tokens.len());
+        let starts = self.starts.iter().map(|&it| it as usize).chain([tokens.len()]);
+        let mut between =
+            [0].into_iter().chain(ends).zip(starts).flat_map(|(from, to)| &tokens[from..to]);
+        self.has_errors() && between.any(|it| it.text == name)
+    }
+
+    /// What the types and templates of this name are, whatever their scope.
+    pub fn kind_of(&self, name: Name) -> Option<NameKind> {
+        self.names.get(&name).copied()
     }
 
     pub fn locate(&self, place: Place) -> Location {
@@ -99,7 +117,7 @@ impl Unit {
 /// Knows names without their scopes, which is right unless a type and a value share one.
 impl Scope for Unit {
     fn classify(&self, path: &Path) -> NameKind {
-        self.names.get(&path.last.ident.name).copied().unwrap_or(NameKind::Unknown)
+        self.kind_of(path.last.ident.name).unwrap_or(NameKind::Unknown)
     }
 }
 
@@ -108,18 +126,6 @@ impl Item {
     /// item. A statement with an error becomes an `ExprKind::Error`.
     pub fn parse_body(&self, body: Span, scope: &dyn Scope) -> (Block, Vec<Diagnostic<Span>>) {
         crate::parse::parse_body(self, body, scope)
-    }
-
-    /// How many of the tokens before `end` lie in no body.
-    pub fn tokens_outside_bodies(&self, end: u32) -> u32 {
-        let passed = self.bodies.iter().take_while(|body| body.end <= end);
-        end - passed.map(|body| body.end - body.start).sum::<u32>()
-    }
-
-    fn around_bodies(&self) -> impl Iterator<Item = &[Token]> {
-        let starts = [0].into_iter().chain(self.bodies.iter().map(|body| body.end as usize));
-        let ends = self.bodies.iter().map(|body| body.start as usize).chain([self.tokens.len()]);
-        starts.zip(ends).map(|(start, end)| &self.tokens[start..end])
     }
 }
 

@@ -9,13 +9,11 @@ mod call;
 mod fold;
 mod functions;
 mod geometry;
-mod handle;
 mod math;
 mod methods;
 mod ops;
 mod pattern;
 mod resolve;
-mod root_signature;
 mod tessellation;
 mod texture;
 mod wave;
@@ -29,17 +27,18 @@ use rustc_hash::FxHashMap;
 use self::call::Call;
 pub(crate) use self::call::emit;
 pub(crate) use self::fold::fold;
-pub(crate) use self::handle::{bind, bind_cbuffer, from_heap, handle_type, qualify};
 pub(crate) use self::math::discard;
 use self::ops::Ir;
 use self::pattern::Class;
 pub(crate) use self::resolve::resolve;
-pub(crate) use self::root_signature::root_signature;
 pub(crate) use self::texture::{load_texel, store_texel};
-use crate::Options;
-use crate::emit::Lanes;
-use crate::hir::Param;
+use crate::Dialect;
+use crate::builder::Lanes;
+use crate::types::Param;
 use crate::types::{Object, Scalar, Type, Types};
+
+pub(crate) const NOT_SHARED: &str =
+    "an atomic operation works on `groupshared` memory, or on an element of a writable resource";
 
 /// A call that fits. The checker converts each argument to its parameter.
 #[derive(Clone, Debug)]
@@ -52,10 +51,16 @@ pub(crate) struct Signature {
     param_names: Vec<&'static str>,
 }
 
+impl Signature {
+    pub fn name(&self) -> &'static str {
+        self.row.name
+    }
+}
+
 /// A call as it is written.
 pub(crate) struct Request<'a> {
     pub types: &'a Types,
-    pub options: &'a Options,
+    pub options: &'a Dialect,
     pub name: Name,
     /// For a method.
     pub object: Option<Object>,

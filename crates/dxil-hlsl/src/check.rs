@@ -1,28 +1,30 @@
-//! The checker: from syntax trees to a [`Program`].
+//! The checker: from syntax trees to [definitions](crate::hir::Definitions) and typed bodies.
 //!
-//! One quick pass enters every declaration under its name. All else happens on demand, starting
-//! from the entries and exports, so what they don't reach is never resolved, parsed or checked.
+//! Each query has a checker of its own, which starts with nothing but the unit's names. It asks other
+//! queries about what stands in namespaces and plain structs, and works out by itself what stands in
+//! templates and bodies.
 
 mod attribute;
 mod binding;
+mod body;
 mod call;
 mod coerce;
-mod declare;
-mod entry;
+mod enumeration;
 mod expr;
 mod function;
 mod global;
 mod initializer;
+mod item;
 mod mangle;
 mod member;
 mod modifier;
 mod operator;
 mod overload;
 mod predefined;
+mod query;
 mod record;
 mod redeclaration;
 mod scope;
-mod separate;
 mod signature;
 mod specialisation;
 mod stage;
@@ -33,69 +35,50 @@ mod ty;
 mod variable_template;
 mod wrapper;
 
-use std::collections::VecDeque;
+use dxil_hlsl_syntax::{Code, Diagnostic, Name, Span, ast};
+use la_arena::Idx;
+use rustc_hash::FxHashMap;
 
-use dxil_hlsl_syntax::{Diagnostic, ItemId, Name, Place, Span, Unit, ast};
-use la_arena::Arena;
-use rustc_hash::{FxHashMap, FxHashSet};
-
-use self::declare::Declarations;
-use self::function::Instances;
-pub(crate) use self::function::MAX_TEMPLATE_INSTANCES;
-use self::record::Records;
-use self::scope::{Scope, ScopeId};
-pub(crate) use self::separate::{CheckedBody, SeparateChecker};
-use self::template::TemplateArg;
-use self::variable_template::VariableId;
-use crate::Options;
-use crate::hir::{Body, FunctionId, GlobalId, LocalId, Program};
-use crate::types::{Qualifiers, Type, Types};
+pub(crate) use self::attribute::{find as find_attribute, is_for_entries};
+pub(crate) use self::item::CheckedItem;
+pub(crate) use self::overload::Overloads;
+pub(crate) use self::query::*;
+pub(crate) use self::stage::EntryRequest;
+use crate::db::Context;
+use crate::hir::{Body, CBuffer, Definitions, FunctionId, GlobalId, LocalId, Uses};
+use crate::identity::BodyKey;
+use crate::names::{AliasId, Declarations, EnumDeclId, Env, FunctionDeclId, ScopeId, VariableId};
+use crate::types::{EnumId, Qualified, StructId, TemplateArg, Type};
+use crate::{Dialect, Loc};
 
 /// How many declarations and expressions may wait on one another, template instances included.
 const MAX_DEPTH: u32 = 4096;
 /// How many one declaration may lead to. Default arguments that call one another multiply them.
 const MAX_STEPS: u32 = 1 << 18;
-const MAX_ERRORS: usize = 50;
 const NO_EFFECT: &str = Diagnostic::<()>::NO_EFFECT;
 
-pub(crate) fn check(unit: &Unit, options: &Options) -> (Program, Vec<Diagnostic<Place>>) {
-    let bodies = Bodies::new();
-    let mut checker = Checker::new(unit, options, &bodies);
-    checker.declare_items();
-    checker.check_roots();
-    (checker.program, checker.diagnostics)
-}
-
 /// Parsed bodies stay, as local structs and their methods point into them.
-pub(crate) type Bodies = boxcar::Vec<ast::Block>;
+type Bodies = boxcar::Vec<ast::Block>;
 
 /// Proof that a diagnostic was issued, so that nothing more need be said.
 #[derive(Clone, Copy, Debug)]
-struct Reported;
+pub(crate) struct Reported;
 
 type Checked<T> = Result<T, Reported>;
 
 struct Checker<'a> {
-    unit: &'a Unit,
-    options: &'a Options,
+    cx: Context<'a>,
+    defs: &'a Definitions,
+    options: &'a Dialect,
     bodies: &'a Bodies,
-    program: Program,
-    diagnostics: Vec<Diagnostic<Place>>,
-    scopes: Arena<Scope>,
-    root: ScopeId,
+    /// What this checker's query is about, unless no other query can lead back to it.
+    subject: Option<Subject>,
     decls: Declarations<'a>,
-    records: Records<'a>,
-    variable_instances: FxHashMap<(VariableId, Vec<TemplateArg>), Checked<GlobalId>>,
-    instances: Instances<'a>,
-    /// Functions that are reached, and whose bodies are yet to be checked.
-    pending: VecDeque<FunctionId>,
-    /// The functions that give statics their first values, by the place of the declaration.
-    initializers: Vec<(Option<Place>, FunctionId)>,
-    /// The caller, the callee and the place of each call.
-    calls: Vec<(Option<FunctionId>, FunctionId, Place)>,
-    symbols: FxHashSet<String>,
-    /// Whether two things wanted one symbol.
-    has_numbered_symbol: bool,
+    root: ScopeId,
+    known: Known,
+    diagnostics: Vec<Diagnostic<Loc>>,
+    /// Of the body or the initializer under examination.
+    uses: Uses,
     env: Env,
     frame: Frame,
     depth: u32,
@@ -105,18 +88,23 @@ struct Checker<'a> {
     attempts: u32,
 }
 
-/// Where the code under examination stands.
-#[derive(Clone, Copy, Debug)]
-struct Env {
-    scope: ScopeId,
-    /// Spans count from it, and later items are out of sight.
-    item: ItemId,
+/// What a checker has worked out, or been told.
+#[derive(Default)]
+struct Known {
+    structs: FxHashMap<StructId, Lazy<()>>,
+    struct_scopes: FxHashMap<StructId, ScopeId>,
+    enums: FxHashMap<EnumDeclId, Lazy<EnumId>>,
+    enum_scopes: FxHashMap<EnumId, ScopeId>,
+    aliases: FxHashMap<AliasId, Lazy<Qualified>>,
+    globals: FxHashMap<(VariableId, Vec<TemplateArg>), Lazy<GlobalId>>,
+    buffers: FxHashMap<usize, Lazy<Idx<CBuffer>>>,
+    functions: FxHashMap<FunctionDeclId, Lazy<FunctionId>>,
 }
 
 /// The state of the body under examination.
 #[derive(Default)]
 struct Frame {
-    function: Option<FunctionId>,
+    key: Option<BodyKey>,
     result: Option<Qualified>,
     this: Option<LocalId>,
     body: Body,
@@ -127,12 +115,8 @@ struct Frame {
     can_break: bool,
     can_continue: bool,
     labels: Option<switch::Labels>,
-}
-
-#[derive(Clone, Copy, Debug)]
-struct Qualified {
-    ty: Type,
-    qualifiers: Qualifiers,
+    /// The names of its `static` variables so far.
+    statics: Vec<Name>,
 }
 
 /// A fact about a declaration that is worked out when first asked for.
@@ -144,51 +128,7 @@ enum Lazy<T> {
     Known(Checked<T>),
 }
 
-impl From<Type> for Qualified {
-    fn from(ty: Type) -> Qualified {
-        Qualified { ty, qualifiers: Qualifiers::default() }
-    }
-}
-
 impl<'a> Checker<'a> {
-    fn new(unit: &'a Unit, options: &'a Options, bodies: &'a Bodies) -> Checker<'a> {
-        let mut scopes = Arena::new();
-        let root = scopes.alloc(Scope::root());
-        let env = Env { scope: root, item: ItemId(0) };
-        Checker {
-            unit,
-            options,
-            bodies,
-            program: Program { types: Types::new(options.row_major), ..Program::default() },
-            diagnostics: Vec::new(),
-            scopes,
-            root,
-            decls: Declarations::new(env),
-            records: Records::default(),
-            variable_instances: FxHashMap::default(),
-            instances: Instances::default(),
-            pending: VecDeque::new(),
-            initializers: Vec::new(),
-            calls: Vec::new(),
-            symbols: FxHashSet::default(),
-            has_numbered_symbol: false,
-            env,
-            frame: Frame::default(),
-            depth: 0,
-            steps: 0,
-            attempts: 0,
-        }
-    }
-
-    fn check_pending(&mut self) {
-        while let Some(function) = self.pending.pop_front() {
-            if self.diagnostics.iter().filter(|d| d.is_error()).nth(MAX_ERRORS).is_some() {
-                return self.pending.clear();
-            }
-            self.check_body(function);
-        }
-    }
-
     /// Examines code that stands elsewhere, outside any body.
     fn within<T>(&mut self, env: Env, run: impl FnOnce(&mut Self) -> Checked<T>) -> Checked<T> {
         self.steps = if self.depth == 0 { 0 } else { self.steps + 1 };
@@ -199,8 +139,7 @@ impl<'a> Checker<'a> {
             };
             let message =
                 format!("declarations and templates depend on one another more than {excess}");
-            let at = Place { item: env.item, span: self.unit.items[env.item.0 as usize].decl.span };
-            return Err(self.error(at, message));
+            return Err(self.past_limit(self.at_in(env, self.item(env).decl.span), message));
         }
         let outer = (std::mem::replace(&mut self.env, env), std::mem::take(&mut self.frame));
         self.depth += 1;
@@ -214,22 +153,32 @@ impl<'a> Checker<'a> {
     fn lazily<T: Copy>(
         &mut self,
         (env, ident): (Env, ast::Ident),
-        slot: impl Fn(&mut Self) -> &mut Lazy<T>,
+        slot: impl Fn(&mut Known) -> &mut Lazy<T>,
         compute: impl FnOnce(&mut Self) -> Checked<T>,
     ) -> Checked<T> {
-        match *slot(self) {
-            Lazy::Known(known) => known,
+        match std::mem::replace(slot(&mut self.known), Lazy::Busy) {
+            Lazy::Known(known) => {
+                *slot(&mut self.known) = Lazy::Known(known);
+                known
+            }
             Lazy::Busy => {
                 let message = format!("`{}` is defined in terms of itself", ident.name);
-                Err(self.error(env.at(ident.span), message))
+                Err(self.error(self.at_in(env, ident.span), message))
             }
             Lazy::Unknown => {
-                *slot(self) = Lazy::Busy;
-                let known = self.within(env, compute);
-                *slot(self) = self.remember(known);
+                let known = self.apart(env, compute);
+                *slot(&mut self.known) = self.remember(known);
                 known
             }
         }
+    }
+
+    /// As [`within`](Self::within), for a declaration whose uses are not those of the code that needs it.
+    fn apart<T>(&mut self, env: Env, run: impl FnOnce(&mut Self) -> Checked<T>) -> Checked<T> {
+        let outer = std::mem::take(&mut self.uses);
+        let result = self.within(env, run);
+        self.uses = outer;
+        result
     }
 
     /// A failure within an [`attempt`](Self::attempt) is forgotten, as its message will be.
@@ -249,11 +198,27 @@ impl<'a> Checker<'a> {
         result
     }
 
-    fn at(&self, span: Span) -> Place {
-        self.env.at(span)
+    /// An [`attempt`](Self::attempt) on code whose warnings are not this query's to give.
+    fn quietly<T>(&mut self, run: impl FnOnce(&mut Self) -> Checked<T>) -> Option<T> {
+        let before = self.diagnostics.len();
+        let result = self.attempt(run);
+        self.diagnostics.truncate(before);
+        result
     }
 
-    fn report(&mut self, diagnostic: Diagnostic<Place>) -> Reported {
+    fn item(&self, env: Env) -> &'a dxil_hlsl_syntax::Item {
+        &self.cx.unit.items[env.item.0 as usize]
+    }
+
+    fn at(&self, span: Span) -> Loc {
+        self.at_in(self.env, span)
+    }
+
+    fn at_in(&self, env: Env, span: Span) -> Loc {
+        self.cx.keys.loc(env.place(span))
+    }
+
+    fn report(&mut self, diagnostic: Diagnostic<Loc>) -> Reported {
         // A template says the same for each of its instances.
         if !self.diagnostics.iter().rev().take(64).any(|earlier| *earlier == diagnostic) {
             self.diagnostics.push(diagnostic);
@@ -261,20 +226,29 @@ impl<'a> Checker<'a> {
         Reported
     }
 
-    fn error(&mut self, at: Place, message: impl Into<String>) -> Reported {
+    fn error(&mut self, at: Loc, message: impl Into<String>) -> Reported {
         self.report(Diagnostic::error(at, message))
+    }
+
+    fn past_limit(&mut self, at: Loc, message: impl Into<String>) -> Reported {
+        self.report(Code::LIMIT.error(message).at(at))
     }
 
     fn fail<T>(&mut self, span: Span, message: impl Into<String>) -> Checked<T> {
         Err(self.error(self.at(span), message))
     }
 
-    fn warn(&mut self, flag: &'static str, at: Place, message: impl Into<String>) {
+    fn warn(&mut self, flag: &'static str, at: Loc, message: impl Into<String>) {
         self.report(Diagnostic::warning(flag, at, message));
     }
 
+    /// Notes the declaration behind a use of a name.
+    fn refer(&mut self, name: Span, declaration: Loc) {
+        self.uses.references.push((self.at(name), declaration));
+    }
+
     fn display(&self, ty: Type) -> String {
-        self.program.types.display(ty)
+        self.defs.types.display(ty)
     }
 
     fn is_at_least(&self, version: u32) -> bool {
@@ -286,28 +260,5 @@ impl<'a> Checker<'a> {
             return Ok(());
         }
         self.fail(span, format!("{what} need `-HV {version}` or later"))
-    }
-
-    /// A name for the IR that nothing else has.
-    fn unique_symbol(&mut self, wanted: String) -> String {
-        let mut symbol = wanted.clone();
-        for suffix in 1.. {
-            if self.symbols.insert(symbol.clone()) {
-                break;
-            }
-            symbol = format!("{wanted}.{suffix}");
-            self.has_numbered_symbol = true;
-        }
-        symbol
-    }
-}
-
-impl Env {
-    fn at(self, span: Span) -> Place {
-        Place { item: self.item, span }
-    }
-
-    fn in_scope(self, scope: ScopeId) -> Env {
-        Env { scope, ..self }
     }
 }

@@ -5,11 +5,17 @@
 use dxil_hlsl_syntax::ast::BinaryOp;
 use smallvec::SmallVec;
 
-use crate::hir::UnaryOp;
 use crate::types::Scalar;
 
 /// One number for each leaf of a type.
 pub(crate) type Constant = SmallVec<[u64; 4]>;
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(crate) enum UnaryOp {
+    Negate,
+    /// Flips every bit, of which a `bool` has one.
+    Complement,
+}
 
 /// Wraps an integer to the width of `scalar`.
 pub(crate) fn int(value: u64, scalar: Scalar) -> u64 {

@@ -1,63 +1,102 @@
-//! The emitter: from a checked [`Program`] to IR, one function at a time.
+//! The emitter: from a checked body to IR.
 //!
 //! Its arithmetic is scalar and in SSA form from the start, which spares the back end most of its
 //! promoting and scalarizing. Only variables with arrays in them live in memory.
 
-mod builder;
 mod call;
 mod expr;
 mod flow;
-mod memory;
-mod module;
-mod piece;
 mod place;
 mod port;
 mod precise;
-mod reflection;
-pub(crate) mod resource_table;
-mod shared;
 
-use dxil_hlsl_syntax::{self as syntax, Diagnostic};
-use dxil_ir::{self as ir, Origin, Value};
-use la_arena::ArenaMap;
+use std::sync::Arc;
+
+use dxil_hlsl_syntax::Diagnostic;
+use dxil_ir::{self as ir, Attribute, Origin, Value};
+use dxil_spec::Partitioning;
+use la_arena::{ArenaMap, Idx};
 use rustc_hash::FxHashMap;
 
-pub(crate) use self::builder::{Argument, Builder, Lanes};
-use self::call::Instance;
+pub(crate) use self::call::Instance;
 use self::flow::{Join, LoopNest};
-use self::memory::Memory;
-pub(crate) use self::module::{bare_module, emit};
-pub(crate) use self::piece::{Common, Piece, Variant};
 use self::place::{Fixed, Place};
-use self::resource_table::Use;
-use self::shared::Shared;
-use crate::Options;
-use crate::hir::{Body, Function, LocalId, Program};
+use crate::Loc;
+use crate::builder::{Builder, Lanes, Memory};
+use crate::db::Context;
+use crate::hir::{
+    Body, CBuffer, Definitions, Function, FunctionId, FunctionKind, GlobalId, LocalId, Stream,
+};
+use crate::identity::BodyKey;
 use crate::types::Type;
 
-pub(crate) const NOT_SHARED: &str =
-    "an atomic operation works on `groupshared` memory, or on an element of a writable resource";
+/// About the bytes that a value of the IR takes.
+const VALUE_WEIGHT: usize = 96;
 
-const DATA_LAYOUT: &str =
-    "e-m:e-ve-p:32:32-i1:32-i8:8-i16:16-i32:32-i64:64-f16:16-f32:32-f64:64-n8:16:32:64";
-
-fn data_layout() -> ir::DataLayout {
-    ir::DataLayout::parse(DATA_LAYOUT)
+/// All that a function's IR depends on. Of its program, it has only what bears on this body.
+#[derive(Clone, PartialEq, Eq, Hash)]
+pub(crate) struct Emission {
+    pub instance: Instance,
+    /// As in [`BodyKey`].
+    pub tokens: dxil_hlsl_syntax::Digest,
+    /// The statics that could be [views](crate::hir::Global::view), but that the program changes.
+    pub copied: Vec<GlobalId>,
+    pub pipeline: Pipeline,
+    /// A wrapper calls them first.
+    pub initializers: Vec<FunctionId>,
 }
 
-/// One function's IR, and what the module must know of it.
-struct Emitted {
-    function: ir::Function,
+/// What code must know of the entries that it runs in.
+#[derive(Clone, Default, PartialEq, Eq, Hash)]
+pub(crate) struct Pipeline {
+    /// A pixel shader asks for helper lanes before Shader Model 6.6, which has no op for it.
+    pub emulates_helper_lanes: bool,
+    /// Of the hull shaders, if they agree.
+    pub partitioning: Option<Partitioning>,
+    /// A stream's value is its position here.
+    pub streams: Vec<Stream>,
+}
+
+/// One function's IR, and what its module must know of it.
+pub(crate) struct Emitted {
+    pub function: Arc<ir::Function>,
     /// The source of each [`Origin`]'s ordinal.
-    places: Vec<syntax::Place>,
-    callees: Vec<Instance>,
-    uses: Vec<Use>,
-    errors: Vec<Diagnostic<syntax::Place>>,
+    pub places: Arc<[Loc]>,
+    pub uses: Vec<Use>,
+    /// In the order of their first use.
+    pub globals: Vec<Arc<ir::Global>>,
+    pub has_min_precision: bool,
+    /// Whether it can reach its end without the value that it must return.
+    pub falls_off: bool,
+    pub errors: Vec<Diagnostic<Loc>>,
+}
+
+/// What a function needs of its module, in the order of its source.
+pub(crate) enum Use {
+    Resource(Bindable),
+    /// The resource is an argument.
+    Passed(Bindable),
+    /// Of a `cbuffer` or of `$Globals`, by its offset.
+    Member(Idx<CBuffer>, u32),
+    /// DXC lists the resources of an inlined function last to first, unless it reaches them through
+    /// a parameter.
+    Call {
+        callee: Instance,
+        is_in_order: bool,
+    },
+}
+
+/// What the application binds to one range of registers.
+#[derive(Clone, Copy, PartialEq, Eq, Hash)]
+pub(crate) enum Bindable {
+    Resource(GlobalId, u32),
+    CBuffer(Idx<CBuffer>),
 }
 
 struct Emitter<'a> {
     b: Builder<'a>,
-    program: &'a Program,
+    defs: &'a Definitions,
+    emission: &'a Emission,
     function: &'a Function,
     body: &'a Body,
     symbol: ir::Name,
@@ -66,7 +105,6 @@ struct Emitter<'a> {
     /// The latest values of the locals in scope: see [`flow`].
     slots: Vec<Value>,
     is_reachable: bool,
-    is_wrapper: bool,
     /// Under a `switch`, where a declaration need not run before its uses.
     in_case: bool,
     /// Where `break` leads, each with whether it ends a loop, and where `continue` does; innermost last.
@@ -80,37 +118,45 @@ struct Emitter<'a> {
     fixed: FxHashMap<Fixed, Value>,
     /// How many constant tables the function has made.
     tables: u32,
-    places: Vec<syntax::Place>,
-    callees: Vec<Instance>,
+    places: Vec<Loc>,
     uses: Vec<Use>,
-    errors: Vec<Diagnostic<syntax::Place>>,
+    errors: Vec<Diagnostic<Loc>>,
 }
 
-fn signature(
-    program: &Program,
-    options: &Options,
-    shared: &mut Shared,
-    instance: &Instance,
-) -> ir::Signature {
-    instance.signature(
-        program,
-        &mut Builder::new(&mut ir::Body::default(), &program.types, options, shared),
-    )
+/// Also returns whether it has a type of minimum precision.
+pub(crate) fn signature(cx: Context, instance: &Instance) -> (ir::Signature, bool) {
+    let mut body = ir::Body::default();
+    let mut b = Builder::new(&mut body, &cx.defs.types, &cx.options.dialect);
+    (instance.signature(cx.defs, &mut b), b.has_min_precision)
 }
 
-fn emit_function(
-    program: &Program,
-    options: &Options,
-    shared: &mut Shared,
-    instance: &Instance,
-    body: &Body,
-) -> Emitted {
-    let mut function = ir::Function::new(signature(program, options, shared, instance));
+pub(crate) fn function(cx: Context, emission: &Emission) -> Emitted {
+    let (instance, dialect) = (&emission.instance, &cx.options.dialect);
+    let function = &cx.defs.functions[instance.function];
+    let body = match &function.kind {
+        FunctionKind::Wrapper { body, .. } | FunctionKind::Initializer(body) => body,
+        FunctionKind::Declared(_) => {
+            let checked =
+                cx.check_body(BodyKey { function: instance.function, tokens: emission.tokens });
+            checked.body.as_ref().expect("only a body without errors is emitted")
+        }
+    };
+    let (signature, takes_min_precision) = signature(cx, instance);
+    let mut made = ir::Function::new(signature);
+    if let (FunctionKind::Wrapper { includes_helper_lanes, .. }, true) =
+        (&function.kind, function.is_external)
+    {
+        let helper_lanes =
+            includes_helper_lanes.then(|| Attribute::string("waveops-include-helper-lanes", ""));
+        let denorm = dialect.denorm.map(|mode| Attribute::string("fp32-denorm-mode", mode));
+        made.signature.attributes = helper_lanes.into_iter().chain(denorm).collect();
+    }
     let mut emitter = Emitter {
-        symbol: function.name().clone(),
-        b: Builder::new(&mut function.body, &program.types, options, shared),
-        program,
-        function: &program.functions[instance.function],
+        symbol: made.name().clone(),
+        b: Builder::new(&mut made.body, &cx.defs.types, dialect),
+        defs: cx.defs,
+        emission,
+        function,
         body,
         locals: ArenaMap::with_capacity(body.locals.len()),
         written: body.writes.iter().map(|&local| (local, ())).collect(),
@@ -125,43 +171,48 @@ fn emit_function(
         fixed: FxHashMap::default(),
         tables: 0,
         places: Vec::new(),
-        callees: Vec::new(),
         uses: Vec::new(),
-        is_wrapper: program.wrappers.contains(&instance.function),
         errors: Vec::new(),
     };
-    emitter.run(instance);
-    let Emitter { places, callees, uses, errors, .. } = emitter;
-    function.body.compact();
-    Emitted { function, places, callees, uses, errors }
+    let falls_off = emitter.run();
+    let Emitter { places, uses, errors, b: Builder { globals, has_min_precision, .. }, .. } =
+        emitter;
+    made.body.compact();
+    cx.db.add_weight(made.body.value_count() * VALUE_WEIGHT);
+    let (function, places, globals) = (Arc::new(made), places.into(), globals.list);
+    let has_min_precision = has_min_precision || takes_min_precision;
+    Emitted { function, places, uses, globals, has_min_precision, falls_off, errors }
 }
 
 impl Emitter<'_> {
-    fn run(&mut self, instance: &Instance) {
+    /// Returns [`Emitted::falls_off`].
+    fn run(&mut self) -> bool {
+        let Emission { instance, pipeline, initializers, .. } = self.emission;
+        (self.b.partitioning, self.b.emulates_helper_lanes) =
+            (pipeline.partitioning, pipeline.emulates_helper_lanes);
         let start = self.b.body.add_block();
         self.b.block = start;
         self.mark(self.function.at);
         self.receive(&instance.passes);
+        initializers.iter().for_each(|&it| _ = self.call(it, &[], self.function.at));
         self.stmts(&self.body.stmts);
+        let falls_off =
+            self.is_reachable && self.function.result != Type::Void && !self.body.switches_on_enum;
         if self.is_reachable {
-            if self.function.result != Type::Void && !self.body.switches_on_enum {
-                let message =
-                    format!("`{}` can reach its end without returning a value", self.function.name);
-                self.errors.push(Diagnostic::error(self.function.at, message));
-            }
             self.leave(None);
         }
         self.b.in_prologue(|b| b.br(start));
+        falls_off
     }
 
     /// Makes the instructions from here on point at `at`.
-    fn mark(&mut self, at: syntax::Place) {
+    fn mark(&mut self, at: Loc) {
         self.b.origin = Origin::new(self.places.len() as u32);
         self.places.push(at);
     }
 
     /// Reports an error, and returns something of the type to go on with.
-    fn refuse(&mut self, at: syntax::Place, message: String, ty: Type) -> Lanes {
+    fn refuse(&mut self, at: Loc, message: String, ty: Type) -> Lanes {
         self.errors.push(Diagnostic::error(at, message));
         self.undefined(ty)
     }

@@ -1,109 +1,77 @@
-//! Joining fragments into a module.
+//! The linker: it asks the queries for what a unit's roots reach, and makes a module of the answers.
+//!
+//! All that depends on a whole program is here, and none of it is remembered.
 
-use std::collections::hash_map::Entry;
-use std::sync::Arc;
+mod messages;
+mod module;
+mod reach;
+mod reflection;
+mod resources;
+mod root_signature;
+mod roots;
 
-use dxil_ir::{self as ir, Name};
-use rustc_hash::FxHashMap;
+use dxil_hlsl_syntax::{Diagnostic, Digester, ItemId};
 
-use crate::check::{CheckedBody, MAX_TEMPLATE_INSTANCES};
-use crate::{Fragment, Options, Output, Places, emit};
+use self::reach::Walk;
+use self::roots::Roots;
+use crate::db::Context;
+use crate::{Dependencies, Key, Loc, Output};
 
-/// A module whose functions and globals can be shared with its other versions.
-#[derive(Clone, Debug, Default, PartialEq, Eq)]
-pub struct SharedModule {
-    pub globals: Vec<Arc<ir::Global>>,
-    pub functions: Vec<Arc<ir::Function>>,
-    /// It has neither of the above, and no declarations.
-    pub rest: ir::Module,
-}
-
-/// `None` if they break a rule that no fragment can check alone.
-pub(crate) fn link(fragments: &[Arc<Fragment>], options: &Options) -> Option<Output<SharedModule>> {
-    let bodies = by_name(fragments.iter().flat_map(|it| &it.body), |body| &body.symbol)?;
-    let instances = bodies.values().filter(|body| body.is_template_instance).count();
-    (instances <= MAX_TEMPLATE_INSTANCES && !has_recursion(&bodies)).then_some(())?;
-
-    let pieces = distinct(fragments.iter().flat_map(|it| &it.piece), |it| it.function.name())?;
-    let globals = distinct(pieces.iter().flat_map(|piece| &piece.globals), |global| &global.name)?;
-    let mut places = Places::default();
-    places
-        .functions
-        .extend(pieces.iter().map(|it| (it.function.name().clone(), it.places.clone())));
-    let entries = pieces.iter().map_while(|piece| piece.entry.clone());
-    let has_min_precision = pieces.iter().any(|piece| piece.has_min_precision);
-    let mut diagnostics: Vec<_> =
-        bodies.values().flat_map(|it| it.warnings.iter().cloned()).collect();
-    let uses: FxHashMap<_, _> =
-        pieces.iter().map(|it| (it.function.name(), &it.uses[..])).collect();
-    let (names, uses_of) = (pieces.iter().map(|it| it.function.name()), |name: &_| {
-        uses.get(name).copied().unwrap_or_default()
-    });
-    let resources = emit::resource_table::list(names, uses_of, &mut diagnostics);
-    let table = dxil_spec::reflection::ResourceTable { resources, reserved: Vec::new() };
-    let module = SharedModule {
-        globals: globals.into_iter().cloned().collect(),
-        functions: pieces.iter().map(|piece| piece.function.clone()).collect(),
-        rest: emit::bare_module(options, entries, &table, has_min_precision, &mut places),
-    };
-    let output = Output {
-        module: Some(module),
-        places,
-        diagnostics,
-        parsed_bodies: bodies.values().map(|body| body.place).collect(),
-    };
-    Some(output.sorted())
-}
-
-/// The first of each name, in order.
-fn distinct<'a, T: Eq>(
-    all: impl Iterator<Item = &'a Arc<T>> + Clone,
-    name: impl Fn(&'a T) -> &'a Name,
-) -> Option<Vec<&'a Arc<T>>> {
-    let mut unlisted = by_name(all.clone(), &name)?;
-    Some(all.filter_map(|one| unlisted.remove(name(one))).collect())
-}
-
-/// `None` if two that differ have one name.
-fn by_name<'a, T: Eq>(
-    all: impl Iterator<Item = &'a Arc<T>>,
-    name: impl Fn(&'a T) -> &'a Name,
-) -> Option<FxHashMap<&'a Name, &'a Arc<T>>> {
-    let mut map = FxHashMap::default();
-    for one in all {
-        match map.entry(name(one)) {
-            Entry::Vacant(vacant) => _ = vacant.insert(one),
-            Entry::Occupied(known) => (*known.get() == one).then_some(())?,
-        }
+pub(crate) fn link(cx: Context) -> Output {
+    let mut output = Output::default();
+    if cx.unit.is_cut_short() {
+        return output;
     }
-    Some(map)
+    let (roots, mut walk) = (Roots::find(cx), Walk::new(cx));
+    let program = walk.program(&roots);
+    let (reached, is_sound) =
+        (walk.bodies.len(), !walk.has_errors() && !roots.has_errors() && !cx.unit.has_errors());
+    let linked = is_sound.then(|| module::link(cx, &program, &mut walk.diagnostics));
+    let counts_buffers = linked.as_ref().is_some_and(|it| it.counts_buffers);
+    let (program_items, all_items) = (roots.program_items(), roots.all_items());
+    output.module_key =
+        digest(cx, &program_items, &walk.bodies[..reached], counts_buffers).unwrap_or_default();
+    walk.check_rest(&roots);
+    let digest = digest(cx, &all_items, &walk.bodies, counts_buffers).unwrap_or_default();
+    if let Some(linked) = linked.filter(|_| !walk.has_errors()) {
+        (output.module, output.places) = (Some(linked.module), linked.places);
+    }
+    Output {
+        diagnostics: messages::finish(cx, walk.diagnostics),
+        name_diagnostics: roots.diagnostics,
+        locator: cx.keys.locator(),
+        dependencies: Dependencies { bodies: walk.bodies, counts_buffers, digest },
+        ..output
+    }
 }
 
-/// Takes away the functions that nothing calls for as long as there are any.
-fn has_recursion(bodies: &FxHashMap<&Name, &Arc<CheckedBody>>) -> bool {
-    let mut callers = FxHashMap::<&Name, usize>::default();
-    for callee in bodies.values().flat_map(|body| &body.callees) {
-        *callers.entry(callee).or_default() += 1;
-    }
-    let calling = bodies.values().filter(|body| !body.callees.is_empty());
-    let mut uncalled: Vec<_> = calling.filter(|it| !callers.contains_key(&it.symbol)).collect();
-    while let Some(body) = uncalled.pop() {
-        for callee in &body.callees {
-            let count = callers.get_mut(callee).expect("counted above");
-            *count -= 1;
-            uncalled.extend(bodies.get(callee).filter(|_| *count == 0));
-        }
-    }
-    callers.values().any(|&count| count > 0)
+pub(crate) fn verify(cx: Context, earlier: &Dependencies) -> Option<Output> {
+    let roots = Some(Roots::find(cx)).filter(|it| !it.has_errors() && !cx.unit.has_errors())?;
+    (digest(cx, &roots.all_items(), &earlier.bodies, earlier.counts_buffers)? == earlier.digest)
+        .then(|| Output {
+            name_diagnostics: roots.diagnostics,
+            locator: cx.keys.locator(),
+            dependencies: earlier.clone(),
+            ..Output::default()
+        })
 }
 
-impl From<ir::Module> for SharedModule {
-    fn from(mut module: ir::Module) -> SharedModule {
-        module.declarations.clear();
-        SharedModule {
-            globals: module.globals.drain(..).map(Arc::new).collect(),
-            functions: module.functions.drain(..).map(Arc::new).collect(),
-            rest: module,
-        }
+/// `None` if nothing leads to one of the bodies.
+fn digest(cx: Context, items: &[ItemId], bodies: &[Loc], counts_buffers: bool) -> Option<Key> {
+    let mut digester = Digester::default();
+    digester.text(&format!("{:?}", cx.options));
+    items.iter().for_each(|&item| _ = digester.digest(cx.keys.item(item)));
+    for &body in bodies {
+        digester.text("").digest(cx.keys.body(body)?);
     }
+    let mut buffers = cx.decls.file().constant_buffers.iter().filter(|_| counts_buffers).peekable();
+    for item in cx.keys.covered() {
+        let before = std::iter::from_fn(|| buffers.next_if(|(it, _)| *it < item)).count();
+        digester.number(before as u32).digest(cx.keys.item(item));
+    }
+    Some(digester.finish().to_le_bytes())
+}
+
+fn has_errors<P>(diagnostics: &[Diagnostic<P>]) -> bool {
+    diagnostics.iter().any(Diagnostic::is_error)
 }

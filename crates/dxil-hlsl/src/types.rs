@@ -2,27 +2,29 @@
 
 mod convert;
 mod layout;
+mod nominal;
 mod numeric;
 mod object;
 
 use std::ops::Index;
 
-use dxil_hlsl_syntax::Name;
-use la_arena::{Arena, Idx};
-use rustc_hash::FxHashMap;
+use la_arena::Idx;
 
 pub(crate) use self::convert::Conversion;
 pub(crate) use self::layout::{Packer, Packing};
+pub(crate) use self::nominal::*;
 pub(crate) use self::numeric::{Numeric, Scalar, Shape};
 pub(crate) use self::object::{Access, Object, ObjectKind};
+use crate::identity::DeclId;
+use crate::table::Table;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub(crate) enum Type {
     Void,
     Numeric(Numeric),
     Array(Idx<Array>),
-    Struct(Idx<Struct>),
-    Enum(Idx<Enum>),
+    Struct(StructId),
+    Enum(EnumId),
     Object(Idx<Object>),
     String,
 }
@@ -34,68 +36,25 @@ pub(crate) struct Array {
     pub len: u32,
 }
 
-#[derive(Debug, Default)]
-pub(crate) struct Struct {
-    /// With its namespaces and template arguments.
-    pub name: String,
-    /// Whether `fields` is known yet.
-    pub is_complete: bool,
-    pub is_interface: bool,
-    /// In clang's spelling. Empty if it has no name, not even that of a `typedef`.
-    pub reflected_name: String,
-    /// Declared with `class`, which only mangled names show.
-    pub is_class: bool,
-    /// If so, it is the first field.
-    pub has_base: bool,
-    /// What is stored: neighbouring bit fields share one.
-    pub fields: Vec<Field>,
-    pub bit_fields: Vec<BitField>,
-    pub contents: Contents,
-}
-
 #[derive(Clone, Copy, Debug)]
-pub(crate) struct Field {
-    pub name: Name,
+pub(crate) struct Qualified {
     pub ty: Type,
     pub qualifiers: Qualifiers,
 }
 
-#[derive(Clone, Copy, Debug)]
-pub(crate) struct BitField {
-    pub name: Name,
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub(crate) struct Param {
     pub ty: Type,
-    /// The stored field that holds it.
-    pub unit: usize,
-    pub bits: Bits,
+    pub passing: Passing,
 }
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub(crate) struct Bits {
-    pub offset: u32,
-    pub width: u32,
-}
-
-impl Bits {
-    pub fn mask(self) -> u64 {
-        u64::MAX >> (64 - self.width)
-    }
-}
-
-impl Struct {
-    /// Those in one stored field.
-    pub fn bit_fields(&self, unit: usize) -> &[BitField] {
-        let rest = &self.bit_fields[self.bit_fields.partition_point(|it| it.unit < unit)..];
-        &rest[..rest.partition_point(|it| it.unit == unit)]
-    }
-}
-
-#[derive(Debug)]
-pub(crate) struct Enum {
-    pub name: String,
-    pub underlying: Scalar,
-    pub is_scoped: bool,
-    /// So reflection shows it if it names no type and has no negative variant.
-    pub is_shown_unsigned: bool,
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub(crate) enum Passing {
+    In,
+    Out,
+    InOut,
+    /// No copy: `this`, a `groupshared` parameter, or the target of an atomic operation.
+    Reference,
 }
 
 /// What a declaration says about its storage without making it a type of its own.
@@ -140,16 +99,19 @@ pub(crate) struct Contents {
     pub object_fields: u32,
 }
 
-#[derive(Debug, Default)]
+/// Threads share it, and it only grows.
+#[derive(Default)]
 pub(crate) struct Types {
-    /// `-Zpr`, on which the layout of a struct depends even if its matrices say their orientation.
-    default_row_major: bool,
-    pub structs: Arena<Struct>,
-    pub enums: Arena<Enum>,
-    arrays: Arena<Array>,
-    objects: Arena<Object>,
-    array_ids: FxHashMap<Array, Idx<Array>>,
-    object_ids: FxHashMap<Object, Idx<Object>>,
+    structs: Table<(Option<DeclId>, Vec<TemplateArg>), StructSlot>,
+    pub enums: Table<DeclId, Enum>,
+    arrays: Table<Array, Array>,
+    objects: Table<Object, Object>,
+}
+
+impl From<Type> for Qualified {
+    fn from(ty: Type) -> Qualified {
+        Qualified { ty, qualifiers: Qualifiers::default() }
+    }
 }
 
 impl Type {
@@ -186,17 +148,13 @@ impl From<Numeric> for Type {
 }
 
 impl Types {
-    pub fn new(default_row_major: bool) -> Types {
-        Types { default_row_major, ..Types::default() }
-    }
-
-    pub fn array(&mut self, element: Type, len: u32) -> Type {
+    pub fn array(&self, element: Type, len: u32) -> Type {
         let array = Array { element, len };
-        Type::Array(*self.array_ids.entry(array).or_insert_with(|| self.arrays.alloc(array)))
+        Type::Array(self.arrays.intern(array, || array))
     }
 
-    pub fn object(&mut self, object: Object) -> Type {
-        Type::Object(*self.object_ids.entry(object).or_insert_with(|| self.objects.alloc(object)))
+    pub fn object(&self, object: Object) -> Type {
+        Type::Object(self.objects.intern(object, || object))
     }
 
     pub fn as_object(&self, ty: Type) -> Option<Object> {
@@ -228,23 +186,6 @@ impl Types {
         std::iter::successors(array(ty), move |outer| array(outer.element)).map(|array| array.len)
     }
 
-    pub fn complete_struct(&mut self, id: Idx<Struct>, fields: Vec<Field>, has_base: bool) {
-        let has_bit_field = !self[id].bit_fields.is_empty();
-        let mut contents = Contents { has_bit_field, ..Contents::default() };
-        for field in &fields {
-            let inner = self.contents(field.ty);
-            contents.leaves = contents.leaves.saturating_add(inner.leaves);
-            contents.depth = contents.depth.max(inner.depth + 1);
-            contents.has_array |= inner.has_array;
-            contents.has_number |= inner.has_number;
-            contents.has_precise |= inner.has_precise || field.qualifiers.precise;
-            contents.has_bit_field |= inner.has_bit_field;
-            contents.object_fields = contents.object_fields.saturating_add(inner.object_fields);
-        }
-        let declared = std::mem::take(&mut self.structs[id]);
-        self.structs[id] = Struct { is_complete: true, has_base, fields, contents, ..declared };
-    }
-
     pub fn contents(&self, ty: Type) -> Contents {
         let none = Contents::default();
         match ty {
@@ -273,8 +214,8 @@ impl Types {
     }
 
     /// How many leaves come before a field.
-    pub fn first_leaf(&self, id: Idx<Struct>, field: usize) -> usize {
-        self[id].fields[..field].iter().map(|field| self.leaf_count(field.ty)).sum()
+    pub fn first_leaf(&self, id: StructId, field: usize) -> usize {
+        self[id].first_leaves[field]
     }
 
     /// The scalars and objects that `ty` flattens to, in order, with matrices by rows.
@@ -298,7 +239,7 @@ impl Types {
         }
     }
 
-    pub fn base_of(&self, id: Idx<Struct>) -> Option<Idx<Struct>> {
+    pub fn base_of(&self, id: StructId) -> Option<StructId> {
         match self[id].fields.first()?.ty {
             Type::Struct(base) if self[id].has_base => Some(base),
             _ => None,
@@ -306,7 +247,7 @@ impl Types {
     }
 
     /// How many steps of inheritance lead from `derived` to `base`.
-    pub fn base_distance(&self, derived: Idx<Struct>, base: Idx<Struct>) -> Option<usize> {
+    pub fn base_distance(&self, derived: StructId, base: StructId) -> Option<usize> {
         std::iter::successors(Some(derived), |&id| self.base_of(id)).position(|id| id == base)
     }
 
@@ -319,7 +260,13 @@ impl Types {
             Type::Struct(id) => self[id].name.clone(),
             Type::Enum(id) => self[id].name.clone(),
             Type::Object(id) => match self[id].element {
+                Type::Void if self[id].count > 0 => {
+                    format!("{}<{}>", self[id].name(), self[id].count)
+                }
                 Type::Void => self[id].name(),
+                element if self[id].count > 0 => {
+                    format!("{}<{}, {}>", self[id].name(), self.display(element), self[id].count)
+                }
                 element => format!("{}<{}>", self[id].name(), self.display(element)),
             },
             Type::Array(_) => {
@@ -343,4 +290,4 @@ macro_rules! index {
     )*};
 }
 
-index!(structs: Struct, enums: Enum, arrays: Array, objects: Object);
+index!(enums: Enum, arrays: Array, objects: Object);

@@ -1,4 +1,5 @@
 //! What a front end says of a module beside its code, and how that is written in IR text.
 
+pub mod entry;
 pub mod handle;
 pub mod resources;

@@ -7,7 +7,7 @@ mod signatures;
 
 use std::ops::Deref;
 
-use dxil_ir::{Diagnostic, MdNode, Name, NamedMetadata, Place};
+use dxil_ir::{Diagnostic, Name, Place};
 use dxil_spec::{Entry, SemanticKind, ShaderFlags as F, Signatures, Stage, StageProperties};
 use rustc_hash::FxHashSet;
 
@@ -22,54 +22,36 @@ pub struct EntryPoint {
 }
 
 impl EntryPoint {
-    pub const SIGNATURES_METADATA: &str = "dx.semantic.signatures";
-
-    /// The node of that named metadata which describes `entry`.
-    pub fn signatures(metadata: Option<&NamedMetadata>, entry: &Name) -> Option<MdNode> {
-        let names_entry = |node: &&MdNode| {
-            node.operand(0)
-                .is_some_and(|it| it.as_constant().and_then(|it| it.as_global()) == Some(entry))
-        };
-        metadata?.nodes.iter().find(names_entry).cloned()
-    }
-
-    /// `lowered` is an entry. `patch_constants` is its [`patch_constant_function`], and `summary`
-    /// finds the functions that it still calls.
-    ///
-    /// [`patch_constant_function`]: crate::patch_constant_function
+    /// `lowered` is the entry's code, and `summary` finds the functions that it still calls.
     pub fn new<S: Deref<Target = Summary>>(
+        mut entry: Entry,
         lowered: &Lowered,
         patch_constants: Option<&Lowered>,
-        signatures: Option<&MdNode>,
         summary: impl FnMut(&Name) -> Option<S>,
         config: &Config,
     ) -> Result<EntryPoint, Diagnostic> {
-        let signature = lowered.entry.as_deref().expect("the function was lowered as an entry");
-        let at_entry = |message| Diagnostic::error(Place::Symbol(signature.name.clone()), message);
-        let properties = properties::read(&signature.attributes, config).map_err(at_entry)?;
+        let at_entry =
+            |message| Diagnostic::error(Place::Symbol(lowered.summary.name.clone()), message);
+        let Entry { properties, signatures, .. } = &mut entry;
+        properties::check(properties, config).map_err(at_entry)?;
         if properties.stage() == Stage::Hull && patch_constants.is_none() {
             return Err(at_entry(
                 "the hull shader's patch constant function has no definition".into(),
             ));
         }
-        check_threads(&properties, reached_flags(&lowered.summary, summary), config)
-            .map_err(at_entry)?;
-
-        let signatures = signatures::read(signatures, &properties, config).map_err(at_entry)?;
+        let functions: Vec<_> = [lowered].into_iter().chain(patch_constants).collect();
+        check_threads(properties, reached_flags(&functions, summary), config).map_err(at_entry)?;
+        signatures::lay_out(signatures, properties, config).map_err(at_entry)?;
         if properties.stage() == Stage::Pixel && lowered.summary.usage.flags.contains(F::VIEW_ID) {
             signatures::check_room_for_view_id(&signatures.inputs, config).map_err(at_entry)?;
         }
-        let mut entry = Entry { name: signature.name.to_string(), properties, signatures };
-        let functions: Vec<_> = [lowered].into_iter().chain(patch_constants).collect();
         accesses::record(&functions, &mut entry)?;
         let view_id_state = dependencies::view_id_state(&functions, &entry, config);
 
         let mut flags = signature_flags(&entry.signatures, entry.properties.stage(), config);
-        flags.set(F::DISABLE_OPTIMIZATIONS, signature.attributes.has("optnone"));
-        flags.set(
-            F::EARLY_DEPTH_STENCIL,
-            signature.attributes.string("hlsl.earlydepthstencil").is_some(),
-        );
+        flags.set(F::DISABLE_OPTIMIZATIONS, lowered.is_optnone);
+        let tests_early = entry.properties == StageProperties::Pixel { early_depth_stencil: true };
+        flags.set(F::EARLY_DEPTH_STENCIL, tests_early);
         Ok(EntryPoint { entry, flags, view_id_state })
     }
 
@@ -79,11 +61,12 @@ impl EntryPoint {
 }
 
 fn reached_flags<S: Deref<Target = Summary>>(
-    entry: &Summary,
+    roots: &[&Lowered],
     mut summary: impl FnMut(&Name) -> Option<S>,
 ) -> F {
-    let (mut flags, mut pending, mut seen) =
-        (entry.usage.flags, entry.uses.callees.clone(), FxHashSet::default());
+    let mut flags = roots.iter().map(|it| it.summary.usage.flags).collect::<F>();
+    let mut pending: Vec<_> = roots.iter().flat_map(|it| it.summary.uses.callees.clone()).collect();
+    let mut seen = FxHashSet::default();
     while let Some(name) = pending.pop() {
         if let Some(callee) = seen.insert(name.clone()).then(|| summary(&name)).flatten() {
             flags |= callee.usage.flags;

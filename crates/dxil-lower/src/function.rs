@@ -34,8 +34,7 @@ pub struct Lowered {
     pub function: StoredFunction,
     /// What the body's placeholders for handles stand for.
     pub(crate) handles: Vec<(Declaration, Accesses)>,
-    /// The function's signature in the input, if it is an entry.
-    pub(crate) entry: Option<Box<Signature>>,
+    pub(crate) is_optnone: bool,
     pub summary: Summary,
     pub warnings: Vec<Diagnostic>,
 }
@@ -66,7 +65,7 @@ pub fn lower_function(
     let pointees = pointers::run(&mut function, context.data_layout())?;
     globals.extend(legalize::finish(&mut function, runner));
 
-    let entry = (role == Role::Entry).then(|| Box::new(function.signature.clone()));
+    let is_optnone = function.signature.attributes.has("optnone");
     let globals = emit::run(&mut function, &pointees, globals, config)?;
     check::code(&function, config)?;
     let (summary, handles) = summarize::run(&mut function, role, &slots, globals, config, context)?;
@@ -78,7 +77,7 @@ pub fn lower_function(
         Role::Export => StoredFunction::packed(function),
         _ => StoredFunction::shared(function.into()),
     };
-    Ok(Lowered { function, handles, entry, summary, warnings })
+    Ok(Lowered { function, handles, is_optnone, summary, warnings })
 }
 
 /// Returns the warnings.

@@ -3,7 +3,7 @@
 //! | stage | from | to |
 //! | --- | --- | --- |
 //! | [`Config::new`] | the target and two named metadata | what all code depends on |
-//! | [`role`], [`keeps_calls`] | one signature | whether it is emitted, and whether inlined |
+//! | [`is_exported`], [`keeps_calls`] | one signature | whether it is emitted, and whether inlined |
 //! | [`Facts::new`] | `!hlsl.cbs` and a library's constructors | a [`Fact`] for some globals |
 //! | [`lower_function`] | one function with its callees inlined | [`Lowered`] code and its [`Summary`] |
 //! | [`Usage::merge`] | summaries, in any order and grouping | what the module uses |
@@ -45,7 +45,6 @@ pub use function::{Lowered, lower_function};
 pub use program::Program;
 pub use resources::{Bindings, Resources};
 pub use roots::{
-    CONSTRUCTORS, Role, callees_first, constructors, keeps_calls, patch_constant_function, role,
-    wrapped_function,
+    CONSTRUCTORS, Role, callees_first, constructors, is_exported, keeps_calls, wrapped_function,
 };
 pub use summary::{Summary, Usage};

@@ -9,7 +9,7 @@ use crate::Config;
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub enum Role {
     Entry,
-    /// What [`patch_constant_function`] names.
+    /// A hull shader's second function.
     PatchConstants,
     Export,
     /// What [`constructors`] names.
@@ -19,19 +19,11 @@ pub enum Role {
 /// The global that lists a library's [`constructors`].
 pub const CONSTRUCTORS: &str = "llvm.global_ctors";
 
-/// The role that a definition's own signature gives it.
-pub fn role(signature: &Signature, config: &Config) -> Option<Role> {
-    if signature.attributes.string("hlsl.shader").is_some() {
-        return Some(Role::Entry);
-    }
+/// Whether a definition that has no other role is an export.
+pub fn is_exported(signature: &Signature, config: &Config) -> bool {
     let is_visible = signature.visibility != Visibility::Hidden
         && matches!(signature.linkage, Linkage::External | Linkage::Weak | Linkage::WeakOdr);
-    (is_visible && config.target.is_library()).then_some(Role::Export)
-}
-
-/// The function that a hull shader's entry needs beside it.
-pub fn patch_constant_function(entry: &Signature) -> Option<&Name> {
-    entry.attributes.string("hlsl.patchconstantfunc")
+    is_visible && config.target.is_library()
 }
 
 /// The functions that initialise a library's globals, from the global named [`CONSTRUCTORS`].
@@ -47,7 +39,7 @@ pub fn constructors(list: &Global) -> Vec<Name> {
 pub fn keeps_calls(callee: &Signature, config: &Config) -> bool {
     let ty = callee.function_type();
     let is_value = |ty: Type| ty == Type::VOID || ty.bits().is_some();
-    role(callee, config) == Some(Role::Export)
+    is_exported(callee, config)
         && callee.attributes.has("noinline")
         && ty.params.iter().copied().chain([ty.ret]).all(is_value)
 }

@@ -24,6 +24,8 @@ pub struct Uses {
 #[derive(Clone, Debug, PartialEq, Eq, Hash)]
 pub struct Root {
     pub name: Name,
+    /// A hull shader's second function.
+    pub patch_constants: Option<Name>,
     /// An entry's own stage, also inside a library; [`Stage::Library`] for any other export.
     pub stage: Stage,
     pub model: ShaderModel,
@@ -46,7 +48,7 @@ pub fn check<U: Deref<Target = Uses>>(
 ) -> Vec<Violation> {
     let mut violations = Vec::new();
     let mut seen = FxHashSet::default();
-    let mut pending = VecDeque::new();
+    let mut pending = VecDeque::from_iter(root.patch_constants.clone());
     let mut next = Some(root.name.clone());
     while let Some(function) = next {
         if let Some(uses) = uses(&function) {

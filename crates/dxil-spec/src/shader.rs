@@ -33,7 +33,9 @@ pub struct Entry {
 /// An entry's stage, with what only that stage declares.
 #[derive(Clone, Debug, PartialEq, Eq, Hash)]
 pub enum StageProperties {
-    Pixel,
+    Pixel {
+        early_depth_stencil: bool,
+    },
     Vertex,
     Geometry {
         input: InputPrimitive,
@@ -94,7 +96,7 @@ pub enum StageProperties {
 impl StageProperties {
     pub const fn stage(&self) -> Stage {
         match self {
-            Self::Pixel => Stage::Pixel,
+            Self::Pixel { .. } => Stage::Pixel,
             Self::Vertex => Stage::Vertex,
             Self::Geometry { .. } => Stage::Geometry,
             Self::Hull { .. } => Stage::Hull,
@@ -108,6 +110,14 @@ impl StageProperties {
             Self::Callable { .. } => Stage::Callable,
             Self::Mesh { .. } => Stage::Mesh,
             Self::Amplification { .. } => Stage::Amplification,
+        }
+    }
+
+    /// The symbol of a hull shader's second function.
+    pub fn patch_constant_function(&self) -> Option<&str> {
+        match self {
+            Self::Hull { patch_constant_function, .. } => Some(patch_constant_function),
+            _ => None,
         }
     }
 

@@ -104,7 +104,7 @@ fn stage_info(shader: &Shader) -> Bytes {
         StageProperties::Geometry { input, topology, stream_mask, .. } => {
             out.words(&[input.number(), topology as u32, stream_mask.max(1), writes_position])
         }
-        StageProperties::Pixel => {
+        StageProperties::Pixel { .. } => {
             let per_sample = |it: &SignatureElement| {
                 it.interpolation.is_per_sample() || it.kind == SemanticKind::SampleIndex
             };

@@ -150,7 +150,14 @@ fn pixel() {
     let flags = ShaderFlags::LOW_PRECISION | ShaderFlags::VIEW_ID;
     check(
         source,
-        Shader { flags, ..shader(ShaderModel::V6_2, StageProperties::Pixel, signatures) },
+        Shader {
+            flags,
+            ..shader(
+                ShaderModel::V6_2,
+                StageProperties::Pixel { early_depth_stencil: false },
+                signatures,
+            )
+        },
     );
 }
 
@@ -170,8 +177,11 @@ fn long_signatures_order_equal_rows_as_dxc_does() {
         let source = format!("void main({}) {{}}", parameters.join(", "));
         let signatures =
             Signatures { inputs: packed(At::PixelIn, &elements), ..Signatures::default() };
-        let ours =
-            write::input_signature(&shader(ShaderModel::V6_0, StageProperties::Pixel, signatures));
+        let ours = write::input_signature(&shader(
+            ShaderModel::V6_0,
+            StageProperties::Pixel { early_depth_stencil: false },
+            signatures,
+        ));
         assert_same_part(&dxc::Release::V1_9.compile(&source, &["-T", "ps_6_0"]).unwrap(), &ours);
     }
 }

@@ -1,17 +1,19 @@
 //! Telling that an edit leaves a shader's output as it is, without compiling.
 
+use dxil_hlsl::Key;
 use serde::{Deserialize, Serialize};
 
+use super::Checked;
 use super::files::{LexedFiles, lexed};
-use crate::{Compiler, Diagnostic, Includes, Reach, Roots, Source};
+use crate::{Compiler, Diagnostic, Includes, Roots, Source};
 
 /// What a compile of HLSL used of its files. It is small, and can be stored by one build of this
 /// crate for later runs of the same build.
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
 pub struct Fingerprint {
     pub(super) files: dxil_hlsl_syntax::Fingerprint,
-    /// The key and the reach of a compile without messages.
-    pub(super) key_and_reach: Option<Box<([u8; 32], Reach)>>,
+    /// Of a compile without messages.
+    key: Option<Key>,
 }
 
 impl Fingerprint {
@@ -30,10 +32,10 @@ impl Fingerprint {
         self.files.change(roots, lexed(source.path, source.text), &mut LexedFiles(includes))
     }
 
-    /// The reach of the compile, if it had no messages and `key` is its [`Compiler::token_key`]. Its
-    /// output then still holds, even if [`Fingerprint::change`] couldn't tell.
-    pub fn reach_for_key(&self, key: [u8; 32]) -> Option<&Reach> {
-        self.key_and_reach.as_ref().filter(|it| it.0 == key).map(|it| &it.1)
+    /// Whether the compile had no messages and `key` is its [`Compiler::token_key`]. Its output then
+    /// still holds, even if [`Fingerprint::change`] couldn't tell.
+    pub fn has_key(&self, key: Key) -> bool {
+        self.key == Some(key)
     }
 }
 
@@ -42,29 +44,25 @@ impl Compiler {
     /// The fingerprint of the last compile, which must have been of HLSL and given `diagnostics`.
     /// There is none after errors, or if the output holds debug info or the time.
     pub fn fingerprint(&self, diagnostics: &[Diagnostic]) -> Option<Fingerprint> {
-        if self.hlsl.has_debug_info {
-            return None;
-        }
-        let last =
-            self.hlsl.last.as_ref().filter(|_| !diagnostics.iter().any(Diagnostic::is_error))?;
+        let has_one = !self.hlsl.has_debug_info && !diagnostics.iter().any(Diagnostic::is_error);
+        self.hlsl.last.as_ref().filter(|_| has_one)?.fingerprint(diagnostics)
+    }
+}
+
+impl Checked {
+    pub(super) fn fingerprint(&self, diagnostics: &[Diagnostic]) -> Option<Fingerprint> {
         let notes = || diagnostics.iter().flat_map(|it| &it.notes);
         let places = diagnostics.iter().map(|it| &it.place).chain(notes().map(|it| &it.place));
         let quoted: Vec<_> = places.flatten().map(|location| &*location.path).collect();
         // After a `#line` there is no telling which file a message is about.
-        let is_unsure = quoted
-            .iter()
-            .any(|path| last.parsed.unit.source.opened.iter().all(|it| *it.path != **path));
+        let is_unsure =
+            quoted.iter().any(|path| self.unit.source.opened.iter().all(|it| *it.path != **path));
         let is_quoted = |path: &str| {
             is_unsure || quoted.contains(&path) || notes().any(|it| it.message.contains(path))
         };
-        let files =
-            last.parsed.unit.fingerprint(last.parsed.roots(), &last.parsed_bodies, is_quoted)?;
-        Some(Fingerprint {
-            files,
-            key_and_reach: diagnostics
-                .is_empty()
-                .then(|| self.last_key_and_reach().map(Box::new))
-                .flatten(),
-        })
+        let bodies: Vec<_> =
+            self.output.dependencies.bodies.iter().map(|&it| self.place(it)).collect();
+        let files = self.unit.fingerprint(self.roots(), &bodies, is_quoted)?;
+        Some(Fingerprint { files, key: diagnostics.is_empty().then_some(self.output.module_key) })
     }
 }

@@ -1,6 +1,6 @@
 //! A compile's options, as the preprocessor and the checker take them.
 
-use dxil_spec::Target;
+use dxil_spec::{Stage, Target};
 
 use crate::{Denormals, Emit, HlslOptions, Options};
 
@@ -42,40 +42,44 @@ impl Settings {
             profile => profile,
         };
         let Target { stage, model } = Target::from_profile(profile).map_err(|it| it.to_string())?;
-        let checker = dxil_hlsl::Options {
-            stage: stage.name().into(),
-            shader_model: (model.major(), model.minor()),
-            entry: entry.unwrap_or_else(|| "main".into()),
+        let dialect = dxil_hlsl::Dialect {
+            shader_model: model,
+            is_library: stage == Stage::Library,
             hlsl_version: version.unwrap_or(if backward_compatible { 2016 } else { 2021 }),
             native_16bit,
             row_major,
             ieee_strict,
             default_space,
-            root_signature_version: root_signature_version.unwrap_or((1, 1)),
             export_all,
             backward_compatible,
+            denorm: match denormals {
+                Denormals::Any => None,
+                Denormals::Preserve => Some("preserve"),
+                Denormals::FlushToZero => Some("ftz"),
+            },
+            prefer_flow_control,
+            precise_outputs,
+        };
+        let checker = dxil_hlsl::Options {
+            stage,
+            entry: entry.unwrap_or_else(|| "main".into()),
+            dialect,
+            root_signature: None,
+            root_signature_version: root_signature_version.unwrap_or((1, 1)),
             disable_optimizations: options.disable_optimizations,
             resources_may_alias,
             pack_optimized,
             all_resources_bound,
             validator_version,
-            denorm: match denormals {
-                Denormals::Any => None,
-                Denormals::Preserve => Some("preserve".into()),
-                Denormals::FlushToZero => Some("ftz".into()),
-            },
-            prefer_flow_control,
             legacy_resource_reservation,
-            precise_outputs,
             check_all: options.check_all,
-            ..Default::default()
         };
         let preprocessor = dxil_hlsl_syntax::Options {
             defines,
             include_dirs,
             stage: stage as u32,
-            shader_model: checker.shader_model,
-            hlsl_version: checker.hlsl_version,
+            shader_model: (model.major(), model.minor()),
+            hlsl_version: checker.dialect.hlsl_version,
             native_16bit,
             legacy_macro_expansion,
             ignore_line_directives,

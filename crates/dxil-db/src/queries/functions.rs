@@ -178,7 +178,12 @@ fn export_violations(db: &dyn Db, function: &Lowered, surroundings: Surroundings
         return Problems::default();
     }
     let model = surroundings.config().target.model;
-    let root = stage_validity::Root { name: name.clone(), stage: Stage::Library, model };
+    let root = stage_validity::Root {
+        name: name.clone(),
+        patch_constants: None,
+        stage: Stage::Library,
+        model,
+    };
     let violations = stage_validity::check(&root, |it| (it == name).then_some(uses));
     violations.iter().map(|it| explain_violation(db, it, function)).collect()
 }

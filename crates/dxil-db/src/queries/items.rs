@@ -4,9 +4,11 @@ use std::sync::Arc;
 
 use dxil_ir::{
     Attributes, Function, FunctionText, Global, Name, NamedMetadata, Signature, StoredFunction,
-    Type,
+    Type, interface,
     text::{self, ItemKind, Keep, Namespace, Scope, Symbol},
 };
+
+use dxil_spec::Entry;
 
 use super::{Fallible, Problems};
 use crate::database::{Chunk, Content, Db, Item};
@@ -95,7 +97,7 @@ pub(crate) fn parse_function(db: &dyn Db, item: Item) -> Fallible<StoredFunction
 
 fn built_function(db: &dyn Db, item: Item) -> &Arc<Function> {
     match item.content(db) {
-        Content::Function(function) => function,
+        Content::Function(function, _) => function,
         _ => unreachable!("a function is text or IR"),
     }
 }
@@ -104,6 +106,22 @@ pub(crate) fn signature(db: &dyn Db, item: Item) -> Fallible<&Signature> {
     match function_text(db, item) {
         None => Ok(&built_function(db, item).signature),
         Some(text) => Ok(&text.as_ref().map_err(Clone::clone)?.signature),
+    }
+}
+
+/// What a front end that writes no text says of an entry. It keeps edits to the body from readers.
+#[salsa::tracked]
+pub(crate) fn built_entry(db: &dyn Db, function: Item) -> Option<Arc<Entry>> {
+    match function.content(db) {
+        Content::Function(_, entry) => entry.clone(),
+        _ => None,
+    }
+}
+
+pub(crate) fn is_entry(db: &dyn Db, function: Item) -> bool {
+    match function_text(db, function) {
+        Some(text) => text.as_ref().is_ok_and(|it| interface::entry::is_entry(&it.signature)),
+        None => matches!(function.content(db), Content::Function(_, Some(_))),
     }
 }
 
@@ -125,6 +143,7 @@ pub(crate) fn setting(db: &dyn Db, name: &str) -> Option<Name> {
     let item = db.item(Namespace::Setting, name)?;
     match item.content(db) {
         Content::Setting(value) => Some(value.clone()),
+        Content::Target(target) => Some(target.triple().into()),
         _ => text::parse_string_item(text_of(db, item).text, &Items(db)).ok(),
     }
 }
@@ -145,6 +164,7 @@ fn parse_metadata<'db>(db: &'db dyn Db, name: MetadataName<'db>) -> Option<Arc<N
     let item = db.item(Namespace::Metadata, name.name(db))?;
     match item.content(db) {
         Content::Metadata(metadata) => Some(metadata.clone()),
+        Content::Resources(_) => None,
         _ => text::parse_named_metadata(text_of(db, item).text, &Items(db)).ok().map(Arc::new),
     }
 }
@@ -166,7 +186,8 @@ pub(crate) fn check_items(db: &dyn Db, chunk: Chunk) -> Arc<CheckedChunk> {
     let mut check = |item: Item| -> Fallible<()> {
         let kind = item.label(db).kind;
         if kind == ItemKind::Function {
-            entries.extend(signature(db, item)?.attributes.string("hlsl.shader").map(|_| item));
+            signature(db, item)?;
+            entries.extend(is_entry(db, item).then_some(item));
             if checks_bodies {
                 parse_function(db, item).as_ref()?;
             }

@@ -1,23 +1,25 @@
 //! Joining functions into a program, and the checks that it must pass to be signed.
 
-use dxil_ir::{Name, Place};
+use std::sync::Arc;
+
+use dxil_ir::{Name, Place, interface};
 use dxil_lower::{
     EntryPoint, Program, Resources, Usage,
     filter_metadata::{self as filter, Filtered},
     root_signature::{self as root_signatures, RootSignatures},
     stage_validity::{self as validity, Violation},
 };
-use dxil_spec::{Stage, reflection::ResourceTable};
+use dxil_spec::{Entry, Stage, reflection::ResourceTable};
 
 use super::{
     Fallible, Problems,
     functions::{explain_violation, lowered, summarize_chunk, summary},
-    items::{definition, named_metadata, signature},
+    items::{built_entry, definition, named_metadata, signature},
     setup::{
         Surroundings, entries, global_facts, item_problems, patch_constant_function, read_setup,
     },
 };
-use crate::database::{Db, Item, Root};
+use crate::database::{Content, Db, Item, Root};
 
 /// The errors that rule out lowering any function.
 pub(crate) fn ready_to_lower(db: &dyn Db) -> Fallible<()> {
@@ -64,11 +66,19 @@ pub(crate) fn filter_metadata(db: &dyn Db, _: Root) -> Filtered {
 fn entry_point(db: &dyn Db, entry: Item) -> Fallible<EntryPoint> {
     let function = lowered(db, entry).expect("an entry is emitted");
     let patch_constants = patch_constant_function(db, entry).and_then(|item| lowered(db, item));
-    let signatures = named_metadata(db, EntryPoint::SIGNATURES_METADATA);
+    let described = match built_entry(db, entry) {
+        Some(built) => Entry::clone(built),
+        None => {
+            let signatures = named_metadata(db, interface::entry::SIGNATURES);
+            interface::entry::read(signature(db, entry)?, signatures).map_err(|message| {
+                dxil_ir::Diagnostic::error(Place::Symbol(function.summary.name.clone()), message)
+            })?
+        }
+    };
     Ok(EntryPoint::new(
+        described,
         function,
         patch_constants.map(|it| &**it),
-        EntryPoint::signatures(signatures, &function.summary.name).as_ref(),
         |name| summary(db, definition(db, name)?).as_ref(),
         Surroundings::new(db).config(),
     )?)
@@ -77,7 +87,14 @@ fn entry_point(db: &dyn Db, entry: Item) -> Fallible<EntryPoint> {
 /// `None` for an unknown stage, which [`entry_point`] reports.
 #[salsa::tracked(returns(copy))]
 fn entry_stage(db: &dyn Db, entry: Item) -> Option<Stage> {
-    Stage::from_name(signature(db, entry).ok()?.attributes.string("hlsl.shader")?)
+    let built = built_entry(db, entry).as_ref().map(|it| it.properties.stage());
+    built.or_else(|| interface::entry::stage(signature(db, entry).ok()?))
+}
+
+/// Keeps an edit to an entry's body from [`stage_validity`].
+#[salsa::tracked]
+fn patch_constants_name(db: &dyn Db, entry: Item) -> Option<Name> {
+    patch_constant_function(db, entry).map(|it| it.label(db).name.clone())
 }
 
 /// The ops that an entry reaches and may not use.
@@ -85,7 +102,9 @@ fn entry_stage(db: &dyn Db, entry: Item) -> Option<Stage> {
 fn stage_validity(db: &dyn Db, entry: Item) -> Vec<Violation> {
     let Some(stage) = entry_stage(db, entry) else { return Vec::new() };
     let model = Surroundings::new(db).config().target.model;
-    let root = validity::Root { name: entry.label(db).name.clone(), stage, model };
+    let patch_constants =
+        (stage == Stage::Hull).then(|| patch_constants_name(db, entry).clone()).flatten();
+    let root = validity::Root { name: entry.label(db).name.clone(), patch_constants, stage, model };
     validity::check(&root, |name| Some(&summary(db, definition(db, name)?).as_ref()?.uses))
 }
 
@@ -104,14 +123,18 @@ fn usage(db: &dyn Db, root: Root) -> Usage {
 
 #[salsa::tracked]
 pub(crate) fn resources(db: &dyn Db, root: Root) -> Fallible<Resources> {
-    let table = resource_table(db, root).as_ref()?.as_ref();
+    let table = resource_table(db, root).as_ref()?.as_deref();
     Ok(Resources::new(usage(db, root), table, Surroundings::new(db).config())?)
 }
 
 #[salsa::tracked]
-pub(crate) fn resource_table(db: &dyn Db, _: Root) -> Fallible<Option<ResourceTable>> {
-    use dxil_ir::interface::resources::{METADATA, read};
-    named_metadata(db, METADATA).map(read).transpose().map_err(|index| {
+pub(crate) fn resource_table(db: &dyn Db, _: Root) -> Fallible<Option<Arc<ResourceTable>>> {
+    use interface::resources::{METADATA, read};
+    let item = db.item(dxil_ir::text::Namespace::Metadata, METADATA);
+    if let Some(Content::Resources(table)) = item.map(|it| it.content(db)) {
+        return Ok(Some(table.clone()));
+    }
+    named_metadata(db, METADATA).map(|it| read(it).map(Arc::new)).transpose().map_err(|index| {
         let place = Place::Metadata { name: METADATA.into(), path: vec![index] };
         dxil_ir::Diagnostic::error(place, "this describes no resource").into()
     })

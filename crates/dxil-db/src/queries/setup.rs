@@ -10,10 +10,13 @@ use rustc_hash::FxHashMap;
 use super::{
     Fallible, Problems,
     functions::{CallWalk, prepared},
-    items::{MAX_ITEM_ERRORS, definition, global, named_metadata, setting, signature},
+    items::{
+        MAX_ITEM_ERRORS, built_entry, definition, global, is_entry, named_metadata, setting,
+        signature,
+    },
     recall::recall_checked,
 };
-use crate::database::{Chunk, Db, Item, Root};
+use crate::database::{Chunk, Content, Db, Item, Root};
 
 /// What all code depends on.
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -29,11 +32,16 @@ pub(crate) fn triple(db: &dyn Db) -> Option<Name> {
 #[salsa::tracked]
 pub(crate) fn read_setup(db: &dyn Db, root: Root) -> Fallible<Setup> {
     let error = |message| Diagnostic::error(Place::Module, message);
-    let triple = triple(db).ok_or_else(|| {
-        error("the module has no `target triple`".to_owned())
-            .with_note(None, "one for a compute shader is `dxil-pc-shadermodel6.6-compute`")
-    })?;
-    let target = Target::from_triple(&triple).map_err(|cause| error(cause.to_string()))?;
+    let target = match db.item(Namespace::Setting, "triple").map(|it| it.content(db)) {
+        Some(&Content::Target(target)) => target,
+        _ => {
+            let triple = triple(db).ok_or_else(|| {
+                error("the module has no `target triple`".to_owned())
+                    .with_note(None, "one for a compute shader is `dxil-pc-shadermodel6.6-compute`")
+            })?;
+            Target::from_triple(&triple).map_err(|cause| error(cause.to_string()))?
+        }
+    };
     let validator = named_metadata(db, Config::VALIDATOR_METADATA);
     let mut config = Config::new(target, validator, named_metadata(db, Config::FLAGS_METADATA))?;
     config.optimize = root.settings(db).optimize;
@@ -61,7 +69,10 @@ impl<'db> Surroundings<'db> {
     /// Why a function is emitted, if it is.
     pub(crate) fn role(self, function: Item) -> Option<Role> {
         let named = companions(self.db, self.db.root()).get(&function).copied();
-        named.or_else(|| dxil_lower::role(signature(self.db, function).ok()?, self.config()))
+        named.or_else(|| is_entry(self.db, function).then_some(Role::Entry)).or_else(|| {
+            let signature = signature(self.db, function).ok()?;
+            dxil_lower::is_exported(signature, self.config()).then_some(Role::Export)
+        })
     }
 }
 
@@ -104,7 +115,11 @@ pub(crate) fn entries(db: &dyn Db, root: Root) -> Vec<Item> {
 
 /// The function that a hull shader's entry names.
 pub(crate) fn patch_constant_function(db: &dyn Db, entry: Item) -> Option<Item> {
-    definition(db, dxil_lower::patch_constant_function(signature(db, entry).ok()?)?)
+    let name = match built_entry(db, entry) {
+        Some(built) => built.properties.patch_constant_function()?,
+        None => dxil_ir::interface::entry::patch_constant_function(signature(db, entry).ok()?)?,
+    };
+    definition(db, name)
 }
 
 fn constructors(db: &dyn Db) -> Vec<Item> {

@@ -2,16 +2,15 @@
 
 use std::sync::Arc;
 
-use dxil_hlsl::SharedModule;
-use dxil_ir::{Module, Name, text::Namespace};
+use dxil_hlsl::Module;
+use dxil_ir::{Name, interface, text::Namespace};
 
 use super::{Changes, Next, Store};
 use crate::database::{Content, Database};
 
 impl Store {
-    pub(crate) fn set_module(&mut self, db: &mut Database, module: SharedModule) -> Changes {
-        let SharedModule { globals, functions, rest } = module;
-        let Module { source_filename, data_layout, triple, named_metadata, .. } = rest;
+    pub(crate) fn set_module(&mut self, db: &mut Database, module: Module) -> Changes {
+        let Module { target, globals, functions, resources, metadata, .. } = module;
         let mut version = Vec::new();
         let mut push = |namespace, name: Name, content| {
             version.push(match self.find(db, namespace, &name) {
@@ -24,20 +23,19 @@ impl Store {
                 None => Next::Added(Some((namespace, name)), content),
             });
         };
-        for (name, value) in
-            [("source_filename", source_filename), ("datalayout", data_layout), ("triple", triple)]
-        {
-            value
-                .into_iter()
-                .for_each(|it| push(Namespace::Setting, name.into(), Content::Setting(it)));
-        }
+        push(Namespace::Setting, "datalayout".into(), Content::Setting(Module::DATA_LAYOUT.into()));
+        push(Namespace::Setting, "triple".into(), Content::Target(target));
         for global in globals {
             push(Namespace::Symbol, global.name.clone(), Content::Global(global));
         }
-        for function in functions {
-            push(Namespace::Symbol, function.name().clone(), Content::Function(function));
+        for (function, entry) in functions {
+            push(Namespace::Symbol, function.name().clone(), Content::Function(function, entry));
         }
-        for metadata in named_metadata {
+        if let Some(table) = resources {
+            let name = interface::resources::METADATA.into();
+            push(Namespace::Metadata, name, Content::Resources(table));
+        }
+        for metadata in metadata {
             push(Namespace::Metadata, metadata.name.clone(), Content::Metadata(Arc::new(metadata)));
         }
         self.commit(db, version)

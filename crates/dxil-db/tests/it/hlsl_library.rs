@@ -32,7 +32,7 @@ fn compile(compiler: &mut Compiler, text: &str) -> Output {
 /// Compiles each version in turn, and shows what each edit cost.
 fn check(edits: &[(&str, &str)], expected: Expect) {
     let (mut compiler, mut text) = (Compiler::new(), LIBRARY.to_owned());
-    assert_eq!(compile(&mut compiler, &text).executed.count("check_function"), 13);
+    assert_eq!(compile(&mut compiler, &text).executed.count("check_body"), 11);
     let mut lines = String::new();
     for (old, new) in edits {
         assert!(text.contains(old), "{old}");
@@ -41,8 +41,7 @@ fn check(edits: &[(&str, &str)], expected: Expect) {
         assert!(kept.bytes == clean.bytes, "{new}");
         assert_eq!(kept.diagnostics, clean.diagnostics);
         let count = |query| kept.executed.count(query);
-        lines +=
-            &format!("checked {}, lowered {}", count("check_function"), count("lower_function"));
+        lines += &format!("checked {}, lowered {}", count("check_body"), count("lower_function"));
         let changes = kept.explanation.iter().filter(|line| line.starts_with("changed"));
         for note in changes.chain(kept.diagnostics.iter().map(|it| &it.message)) {
             lines += &format!("; {note}");
@@ -75,9 +74,9 @@ fn an_edit_checks_its_function_and_lowers_what_inlines_it() {
 }
 
 #[test]
-fn an_edit_that_nothing_reaches_costs_nothing() {
+fn an_edit_that_nothing_reaches_lowers_nothing() {
     check(
-        &[("* 6", "* undeclared"), ("struct", "// A comment.\nstruct")],
+        &[("* 6", "* 16"), ("struct", "// A comment.\nstruct")],
         expect![[r#"
         checked 0, lowered 0
         checked 0, lowered 0
@@ -86,7 +85,7 @@ fn an_edit_that_nothing_reaches_costs_nothing() {
 }
 
 #[test]
-fn a_new_declaration_checks_every_function_and_lowers_what_it_changes() {
+fn a_new_declaration_checks_what_names_it_and_lowers_what_it_changes() {
     check(
         &[("{ 4, 5 }", "{ 5, 4 }"), ("by = 3", "by = 13"), ("+ 9", "+ 19")],
         expect![[r#"

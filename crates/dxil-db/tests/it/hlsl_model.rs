@@ -217,8 +217,7 @@ fn check(profile: &str, seed: u64) {
             rng.bool().then(|| compiler.token_key(&source, &options, &mut includes)).flatten();
         let [kept, clean] = [&mut compiler, &mut Compiler::new()]
             .map(|compiler| compiler.compile(&source, &options, &mut includes));
-        piecewise +=
-            usize::from(kept.executed.count("check_function") == 1 && kept.bytes.is_some());
+        piecewise += usize::from(kept.executed.count("check_body") == 1 && kept.bytes.is_some());
         let [kept, clean] = [kept, clean].map(|output| (output.bytes, output.diagnostics));
         assert_eq!(kept, clean, "step {step}: {headers:?}");
         failed += usize::from(clean.0.is_none());

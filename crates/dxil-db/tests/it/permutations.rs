@@ -55,7 +55,7 @@ fn a_warning_that_would_move_counts() {
 }
 
 #[test]
-fn a_key_covers_the_functions_that_are_mentioned() {
+fn a_key_covers_what_the_program_reaches() {
     let key = |text: &str| {
         Compiler::new().token_key(&Source::hlsl("a.hlsl", MAIN), &options(0), &mut header(text))
     };
@@ -64,9 +64,10 @@ fn a_key_covers_the_functions_that_are_mentioned() {
         ("uint one()", "template <typename T> T three() { return 3; } uint one()", true),
         ("uint two()", "uint one(int x)", false),
         ("return 1", "return 3", false),
-        ("uint two()", "static uint unused; uint two()", false),
+        ("uint two()", "static uint unused; uint two()", true),
+        ("uint two()", "static uint called = one(); uint two()", false),
         ("uint two()", "#pragma pack_matrix(row_major)\nuint two()", false),
-        ("uint two()", "#pragma dxc diagnostic error \"-Wconversion\"\nuint two()", false),
+        ("uint two()", "#pragma dxc diagnostic error \"-Wconversion\"\nuint two()", true),
     ] {
         assert_eq!(
             key(&HEADER.replace(old, new)).unwrap() == key(HEADER).unwrap(),
@@ -84,10 +85,9 @@ fn the_next_permutation_checks_only_the_functions_that_differ() {
         let [kept, clean] = [&mut compiler, &mut Compiler::new()]
             .map(|compiler| compiler.compile(&source, &options(mode), &mut header(&text)));
         assert_eq!(kept.bytes.unwrap(), clean.bytes.unwrap());
-        kept.executed.count("check_function")
+        kept.executed.count("check_body")
     });
-    // The first is compiled whole. The four are `main`, its wrapper, `pick` and `two`.
-    assert_eq!(checked, [0, 0, 4, 1]);
+    assert_eq!(checked, [3, 0, 1, 1]);
 }
 
 #[test]
@@ -126,8 +126,7 @@ fn equal_programs_share_a_key_and_get_fingerprints() {
     assert!(keys[0] == keys[1] && keys[0] != keys[2]);
 
     compilers[0].compile(&source, &options(0), &mut header(HEADER));
-    let reach = compilers[0].reach().unwrap();
-    let fingerprint = compilers[1].fingerprint_from_reach(&reach).unwrap();
+    let fingerprint = compilers[1].fingerprint_of_key().unwrap();
     let changes = ["return 1", "return 2"].map(|old| {
         fingerprint.change(&source, &[], &mut header(&HEADER.replace(old, "return 3"))).is_some()
     });

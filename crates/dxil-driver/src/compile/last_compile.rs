@@ -1,7 +1,7 @@
 //! What a compile of HLSL leaves for the next build, to tell that an edit doesn't reach it.
 
 use dxil_cache::{Cache, Key};
-use dxil_db::internal::{Fingerprint, Reach};
+use dxil_db::internal::{Fingerprint, ModuleKey};
 use dxil_db::{Diagnostic, Source};
 use serde::{Deserialize, Serialize};
 
@@ -53,13 +53,9 @@ impl LastCompile {
     }
 
     /// The earlier products, if the shader's tokens are still the same program.
-    pub(super) fn products_for_key(
-        &self,
-        cache: &Cache,
-        tokens: [u8; 32],
-    ) -> Option<(Products, Reach)> {
-        let reach = self.fingerprint.reach_for_key(tokens).filter(|_| self.warnings.is_empty())?;
-        Some((self.products(cache)?, reach.clone()))
+    pub(super) fn products_for_key(&self, cache: &Cache, tokens: ModuleKey) -> Option<Products> {
+        self.products(cache)
+            .filter(|_| self.fingerprint.has_key(tokens) && self.warnings.is_empty())
     }
 
     fn products(&self, cache: &Cache) -> Option<Products> {

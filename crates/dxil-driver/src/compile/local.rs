@@ -86,21 +86,20 @@ impl Run<'_> {
         let tokens =
             || self.compiler.token_key(&self.source, &self.parsed.options, &mut self.includes);
         let Some(tokens) = may_share.then(tokens).flatten() else { return self.make_products() };
-        let (products, reach) =
-            match (earlier.and_then(|it| it.0.products_for_key(it.1, tokens)), shared) {
-                (Some(unchanged), _) => unchanged,
-                (None, None) => return self.make_products(),
-                (None, Some(shared)) => shared.share(shader, tokens, || {
-                    self.make_products()
-                        .filter(|()| !self.has_messages && self.outcome.diagnostics.is_empty())?;
-                    Some(crate::to_bytes(&(&self.outcome.products, self.compiler.reach()?)))
-                })?,
-            };
+        let products = match (earlier.and_then(|it| it.0.products_for_key(it.1, tokens)), shared) {
+            (Some(unchanged), _) => unchanged,
+            (None, None) => return self.make_products(),
+            (None, Some(shared)) => shared.share(shader, tokens, || {
+                self.make_products()
+                    .filter(|()| !self.has_messages && self.outcome.diagnostics.is_empty())?;
+                Some(crate::to_bytes(&self.outcome.products))
+            })?,
+        };
         let fingerprint = self
             .job
             .options
             .wants_fingerprint
-            .then(|| self.compiler.fingerprint_from_reach(&reach))
+            .then(|| self.compiler.fingerprint_of_key())
             .flatten();
         self.outcome =
             Outcome { origin: Origin::Cache, products, fingerprint, ..Outcome::default() };

@@ -1,7 +1,7 @@
 //! Compiles once for all the permutations of a build that preprocess to the same tokens.
 
 use dxil_cache::{Cache, Config, Key};
-use dxil_db::internal::Reach;
+use dxil_db::internal::ModuleKey;
 
 use super::Products;
 use crate::Shader;
@@ -21,9 +21,9 @@ impl SharedCompiles {
     pub(super) fn share(
         &self,
         shader: &Shader,
-        tokens: [u8; 32],
+        tokens: ModuleKey,
         compile: impl FnOnce() -> Option<Vec<u8>>,
-    ) -> Option<(Products, Reach)> {
+    ) -> Option<Products> {
         let key = key(shader, tokens);
         self.0.exclusively(key, || match self.0.get(key) {
             Some(shared) => Some(postcard::from_bytes(&shared).expect("this process wrote it")),
@@ -36,7 +36,7 @@ impl SharedCompiles {
 }
 
 /// The tokens stand for the defines, the include folders and the files.
-fn key(shader: &Shader, tokens: [u8; 32]) -> Key {
+fn key(shader: &Shader, tokens: ModuleKey) -> Key {
     let mut key = Key::builder("tokens");
     key.add(tokens).add(crate::to_bytes(&shader.forms));
     let mut flags = shader.flags.iter();

@@ -105,7 +105,7 @@ pub static GROUPS: &[Group] = &[
             ]))),
         flag(&["-mtriple", "--mtriple"], Separate("TRIPLE"), "Replace the target triple of IR",
             CompileWith(|p, triple| set(&mut p.options.triple, triple))),
-        flag(&["--check-all"], Switch, "Also check the functions that nothing reaches",
+        flag(&["--check-all"], Switch, "Also check what nothing reaches in the headers",
             Compile(|p| p.options.check_all = true)),
     ]},
     Group { title: "Outputs", flags: &[

@@ -26,7 +26,7 @@ pub fn parse(source: Arc<Preprocessed>) -> Unit {
                     decl,
                     tokens,
                     bodies,
-                    digest: Default::default(),
+                    summary: Default::default(),
                 }));
                 starts.push(start);
             }
@@ -94,7 +94,7 @@ fn with_new_body(item: &Item, tokens: &[Token]) -> Option<Item> {
     let body = parser.skip_braces().ok()?;
     (function.body, decl.span.end) = (Some(body), body.end);
     let (namespace, tokens) = (item.namespace.clone(), tokens[..body.end as usize].into());
-    Some(Item { namespace, decl, tokens, bodies: [body].into(), digest: Default::default() })
+    Some(Item { namespace, decl, tokens, bodies: [body].into(), summary: Default::default() })
 }
 
 #[derive(Default)]

@@ -148,12 +148,3 @@ fn a_fingerprint_that_holds_means_the_same_program() {
     }
     assert!(held > 100, "{held}");
 }
-
-#[test]
-fn a_namespace_counts_though_nothing_in_it_is_named() {
-    let key = |header| unit(header).used_items(Some("used_main")).digest;
-    let plain = key("namespace a { void f() {} } int x;");
-    assert_eq!(plain, key("namespace a { void g() {} void h() {} } int x;"));
-    assert_ne!(plain, key("namespace b { void f() {} } int x;"));
-    assert_ne!(plain, key("int x; namespace a { void f() {} }"));
-}

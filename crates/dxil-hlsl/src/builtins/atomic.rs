@@ -7,7 +7,7 @@ use super::Call;
 use super::ops::Ops;
 use super::pattern::Class;
 use super::texture::padded;
-use crate::emit::{Argument, Lanes};
+use crate::builder::{Argument, Lanes};
 use crate::types::Scalar;
 
 /// `Min` and `Max` stand for their unsigned forms too.

@@ -3,9 +3,8 @@
 use dxil_ir::{Dx, Op, Type as IrType, Value};
 use smallvec::smallvec;
 
-use super::call::lane_type;
 use super::{Call, texture};
-use crate::emit::Lanes;
+use crate::builder::Lanes;
 use crate::types::{Packing, Scalar};
 
 pub(super) fn load(call: &mut Call) -> Lanes {
@@ -20,7 +19,7 @@ fn status(call: &mut Call, at: Value) -> Value {
     let (object, handle) = call.this();
     let first =
         call.b.types.leaves(call.signature.result).first().and_then(|leaf| leaf.as_numeric());
-    let first = lane_type(first.map_or(Scalar::U32, |leaf| leaf.scalar.in_buffer()));
+    let first = first.map_or(Scalar::U32, |leaf| leaf.scalar.in_buffer()).ir();
     let b = call.ir();
     let offset = if object.kind.is_structured() { b.i32(0) } else { b.undef(IrType::I32) };
     let loaded =

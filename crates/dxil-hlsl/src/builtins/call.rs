@@ -5,7 +5,7 @@ use smallvec::{SmallVec, smallvec};
 
 use super::ops::{Ir, Ops};
 use super::{How, Signature};
-use crate::emit::{Argument, Builder, Lanes};
+use crate::builder::{Argument, Builder, Lanes};
 use crate::types::{Numeric, Object, Scalar, Shape};
 
 /// Returns the result's lanes, and leaves those of `out` parameters in `args`.
@@ -104,7 +104,7 @@ impl<'b> Call<'_, 'b> {
 
     /// The IR type of one lane of a numeric result, or else `void`.
     pub fn result_lane(&self) -> IrType {
-        self.result().map_or(IrType::VOID, |numeric| lane_type(numeric.scalar))
+        self.result().map_or(IrType::VOID, |numeric| numeric.scalar.ir())
     }
 
     /// Applies `formula` to each lane of all arguments. One that has a single lane repeats it.
@@ -145,14 +145,5 @@ impl<'b> Call<'_, 'b> {
                 [b.i32(op.opcode()), input].into_iter().chain(place.clone()).collect();
             b.inst(Op::Dx(Dx::Evaluate), b.ty(input), &operands)
         })
-    }
-}
-
-pub(super) fn lane_type(scalar: Scalar) -> IrType {
-    match (scalar.is_float(), scalar.bits()) {
-        (true, 16) => IrType::F16,
-        (true, 32) => IrType::F32,
-        (true, _) => IrType::F64,
-        (false, bits) => IrType::int(bits),
     }
 }

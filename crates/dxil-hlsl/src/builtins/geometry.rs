@@ -5,7 +5,7 @@ use smallvec::smallvec;
 
 use super::ops::{Ir, Ops};
 use super::{Call, math};
-use crate::emit::Lanes;
+use crate::builder::Lanes;
 use crate::types::{Scalar, Shape};
 
 pub(super) fn dot(call: &mut Call) -> Lanes {

@@ -6,7 +6,7 @@ use smallvec::smallvec;
 
 use super::Call;
 use super::ops::{Ir, Ops};
-use crate::emit::{Builder, Lanes};
+use crate::builder::{Builder, Lanes};
 use crate::types::Scalar;
 
 pub(super) fn abs(b: &mut Ir, scalar: Scalar, x: &[Value]) -> Value {

@@ -138,7 +138,9 @@ pub(super) fn objection(request: &Request, signature: &Signature) -> Option<Stri
                 _ if method == "GatherRaw" || method.starts_with("SampleCmp") => {
                     Some(format!("`{name}` can't read a texture of `{element}`"))
                 }
-                _ if method.starts_with("Sample") && options.shader_model < (6, 7) => {
+                _ if method.starts_with("Sample")
+                    && options.shader_model < dxil_spec::ShaderModel::V6_7 =>
+                {
                     Some(format!("`{name}` on a texture of `{element}` needs Shader Model 6.7"))
                 }
                 _ => None,
@@ -146,7 +148,7 @@ pub(super) fn objection(request: &Request, signature: &Signature) -> Option<Stri
         }
         method
             if method.starts_with("Calculate")
-                && options.shader_model < (6, 8)
+                && options.shader_model < dxil_spec::ShaderModel::V6_8
                 && has_comparison() =>
         {
             Some(format!("`{name}` with a `SamplerComparisonState` needs Shader Model 6.8"))

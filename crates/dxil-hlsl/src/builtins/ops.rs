@@ -5,7 +5,7 @@ use dxil_spec::ShaderModel;
 use dxil_spec::op::Attributes;
 use smallvec::SmallVec;
 
-use crate::emit::Lanes;
+use crate::builder::Lanes;
 
 pub(super) type Ir<'a> = dxil_ir::Builder<'a>;
 

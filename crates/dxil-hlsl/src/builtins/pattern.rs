@@ -20,7 +20,7 @@
 
 use smallvec::SmallVec;
 
-use crate::hir::Passing;
+use crate::types::Passing;
 use crate::types::{Object, ObjectKind, Scalar};
 
 pub(super) struct Pattern {

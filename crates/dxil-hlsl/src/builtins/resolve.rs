@@ -2,8 +2,8 @@
 
 use super::pattern::{Base, Class, Form, LETTERS, Pattern, Size, Slot};
 use super::{How, Mismatch, Request, Row, Signature, fold, methods, rows};
-use crate::hir::{Param, Passing};
 use crate::types::{Numeric, Object, Scalar, Shape, Type};
+use crate::types::{Param, Passing};
 
 pub(crate) fn resolve(request: &Request) -> Result<Signature, Mismatch> {
     let name = request.name;
@@ -11,9 +11,6 @@ pub(crate) fn resolve(request: &Request) -> Result<Signature, Mismatch> {
     let refuse = |message| Err(Mismatch { message, notes: Vec::new(), is_unsupported: true });
     if let Some(Row { how: How::Refused(feature), .. }) = candidates().next() {
         return refuse(format!("`{name}` is not supported yet: it belongs to {feature}"));
-    }
-    if name.as_str().contains("TessFactors") && request.options.stage != "hull" {
-        return refuse(format!("`{name}` is not supported outside a hull shader's profile"));
     }
     // A `float1` stands in for a `float` only if no row takes it as it is.
     let found = [false, true].into_iter().find_map(|is_lenient| {

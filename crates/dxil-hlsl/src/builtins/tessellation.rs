@@ -6,7 +6,7 @@ use smallvec::smallvec;
 
 use super::ops::{Ir, Ops};
 use super::{Call, math};
-use crate::emit::Lanes;
+use crate::builder::Lanes;
 use crate::types::Scalar;
 
 /// Odd partitioning has no inner ring below this factor.
@@ -67,8 +67,7 @@ pub(super) fn patch(call: &mut Call, how: Blend) -> Lanes {
 }
 
 fn partitioning(call: &Call) -> Partitioning {
-    // A hull shader without the attribute has been reported.
-    call.b.partitioning().unwrap_or(Partitioning::Integer)
+    call.b.partitioning.expect("the emitter refuses the call without one")
 }
 
 fn bound(b: &mut Ir, op: Llvm, x: Value, constant: f64) -> Value {

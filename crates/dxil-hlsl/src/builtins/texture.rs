@@ -5,10 +5,9 @@ use dxil_spec::Op;
 use smallvec::smallvec;
 
 use super::Call;
-use super::call::lane_type;
 use super::ops::{Ir, Ops};
-use crate::emit::{Builder, Lanes};
-use crate::types::{self, Object, ObjectKind, Scalar};
+use crate::builder::{Builder, Lanes, Texel};
+use crate::types::{Object, ObjectKind, Scalar};
 
 /// The number of coordinates without the array slice.
 pub(super) fn dimensions(kind: ObjectKind) -> usize {
@@ -30,24 +29,11 @@ pub(super) fn padded(b: &mut Ir, lanes: &[Value], len: usize, ty: Type) -> Lanes
     lanes.iter().copied().chain(std::iter::repeat(undef)).take(len).collect()
 }
 
-/// The numbers of an element, and how they lie in the four channels of a texel.
-#[derive(Clone, Copy)]
-pub(super) struct Texel {
-    pub scalar: Scalar,
-    pub lanes: usize,
-}
-
+/// How an element's numbers lie in the four channels.
 impl Texel {
-    pub fn of(b: &Builder, element: types::Type) -> Texel {
-        let leaves = b.types.leaves(element);
-        let scalar =
-            leaves.first().and_then(|leaf| leaf.as_numeric()).map_or(Scalar::F32, |it| it.scalar);
-        Texel { scalar, lanes: leaves.len() }
-    }
-
     /// A `bool` takes one integer channel, and 64 bits take two.
     fn channel(self) -> Type {
-        if matches!(self.scalar.bits(), 1 | 64) { Type::I32 } else { lane_type(self.scalar) }
+        if matches!(self.scalar.bits(), 1 | 64) { Type::I32 } else { self.scalar.ir() }
     }
 
     /// The four channels and the status.
@@ -213,7 +199,7 @@ pub(super) fn gather(call: &mut Call, channel: Option<u32>) -> Lanes {
         (_, None) => Op::TextureGather,
         (_, Some(_)) => Op::TextureGatherCmp,
     };
-    let lane = if op == Op::TextureGatherRaw { lane_type(texel.scalar) } else { texel.channel() };
+    let lane = if op == Op::TextureGatherRaw { texel.scalar.ir() } else { texel.channel() };
     let gather = |call: &mut Call, offset: &str| {
         let mut operands = sampling_operands(call, offset, 2);
         operands.extend(channel.map(|channel| call.ir().i32(channel)).into_iter().chain(compare));

@@ -6,7 +6,7 @@ use smallvec::smallvec;
 
 use super::Call;
 use super::ops::Ops;
-use crate::emit::Lanes;
+use crate::builder::Lanes;
 
 /// Numbered as in DXIL.
 #[derive(Clone, Copy)]
@@ -41,7 +41,8 @@ pub(super) fn matching_lanes(call: &mut Call) -> Lanes {
 
 /// `QuadAll` with `And`, and `QuadAny` with `Or`.
 pub(super) fn quad_vote(call: &mut Call, op: BinOp) -> Lanes {
-    let (has_op, vote, b) = (call.b.options.shader_model >= (6, 7), call.arg(0)[0], call.ir());
+    let (has_op, vote, b) =
+        (call.b.options.shader_model >= dxil_spec::ShaderModel::V6_7, call.arg(0)[0], call.ir());
     if has_op {
         let operands = [vote, b.i32((op == BinOp::And).into())];
         return smallvec![b.dxil(Op::QuadVote, Type::I1, &operands)];
@@ -53,14 +54,14 @@ pub(super) fn quad_vote(call: &mut Call, op: BinOp) -> Lanes {
     smallvec![b.icmp(IntPredicate::Ne, tally, zero)]
 }
 
-/// Before Shader Model 6.6, a helper is a pixel that covers no sample. The checker adds the discarded.
+/// Before Shader Model 6.6, a helper is a pixel that covers no sample. The emitter adds the discarded.
 pub(super) fn is_helper_lane(call: &mut Call) -> Lanes {
     let options = call.b.options;
-    if options.shader_model >= (6, 6) || options.is_library() {
+    if options.shader_model >= dxil_spec::ShaderModel::V6_6 || options.is_library {
         return call.forward(dxil_spec::Op::IsHelperLane);
     }
-    let b = call.ir();
-    if options.stage != "pixel" {
+    let (is_pixel, b) = (call.b.emulates_helper_lanes, call.ir());
+    if !is_pixel {
         return smallvec::smallvec![b.zero(Type::I1)];
     }
     let (coverage, none) = (b.dxil(dxil_spec::Op::Coverage, Type::I32, &[]), b.i32(0));

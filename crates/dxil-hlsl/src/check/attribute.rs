@@ -1,11 +1,12 @@
 //! Reading `[attributes]`, and saying so where one doesn't apply.
 
+use dxil_hlsl_syntax::Diagnostic;
 use dxil_hlsl_syntax::ast::{self, StmtKind};
-use dxil_hlsl_syntax::{Diagnostic, Place};
 use dxil_spec::Stage::{self, *};
 
-use super::scope::most_similar;
-use super::{Checked, Checker, Env, NO_EFFECT, Reported};
+use super::{Checked, Checker, NO_EFFECT, Reported};
+use crate::Loc;
+use crate::names::{Env, most_similar};
 
 /// What an attribute can stand before.
 #[derive(Clone, Copy, PartialEq)]
@@ -78,7 +79,7 @@ const OPPOSITES: [(&str, &str); 2] = [("branch", "flatten"), ("loop", "unroll")]
 /// Those of all of a function's declarations up to its definition, the latest first.
 pub(super) struct Attributes<'a>(pub Vec<(&'a ast::Attribute, Env)>);
 
-pub(super) fn find<'a>(attributes: &'a [ast::Attribute], name: &str) -> Option<&'a ast::Attribute> {
+pub(crate) fn find<'a>(attributes: &'a [ast::Attribute], name: &str) -> Option<&'a ast::Attribute> {
     attributes.iter().find(|it| is_named(it, name))
 }
 
@@ -90,7 +91,7 @@ fn applies(attribute: &ast::Attribute) -> Option<Applies> {
     KNOWN.iter().find(|(name, _)| is_named(attribute, name)).map(|&(_, applies)| applies)
 }
 
-pub(super) fn is_for_entries(attribute: &ast::Attribute) -> bool {
+pub(crate) fn is_for_entries(attribute: &ast::Attribute) -> bool {
     matches!(applies(attribute), Some(Applies::ToEntry(_)))
 }
 
@@ -149,7 +150,7 @@ impl<'a> Checker<'a> {
         }
     }
 
-    fn unknown_attribute(&mut self, name: &str, at: Place) -> Reported {
+    fn unknown_attribute(&mut self, name: &str, at: Loc) -> Reported {
         let message = format!("unknown attribute `{name}` is ignored");
         let mut warning = Diagnostic::warning("unknown-attributes", at, message);
         if let Some(similar) = most_similar(name, KNOWN.iter().map(|&(name, _)| name)) {
@@ -161,7 +162,7 @@ impl<'a> Checker<'a> {
     /// Reports an entry's attributes that belong to another stage.
     pub(super) fn check_stage_attributes(&mut self, attributes: &Attributes<'a>, stage: Stage) {
         for &(attribute, env) in &attributes.0 {
-            let (name, at) = (attribute.name.name.as_str(), env.at(attribute.name.span));
+            let (name, at) = (attribute.name.name.as_str(), self.at_in(env, attribute.name.span));
             let Some(Applies::ToEntry(stages)) = applies(attribute) else { continue };
             let message = || format!("`{name}` doesn't apply to a {stage} shader");
             match name {

@@ -1,13 +1,15 @@
 //! What the application binds: resources and their registers, cbuffers and their members' offsets.
 
-use dxil_hlsl_syntax::{Diagnostic, Name, Place, ast};
-use dxil_spec::ResourceClass;
+use dxil_hlsl_syntax::{Diagnostic, Name, ast};
+use dxil_spec::Stage;
 use la_arena::Idx;
 
-use super::declare::{Position, UniformDecl, VariableDecl};
-use super::{Checked, Checker, Lazy, NO_EFFECT, Qualified};
-use crate::hir::{Binding, CBuffer, Global, GlobalId, GlobalKind, Group, Rank};
-use crate::types::{Field, Object, ObjectKind, Packer, Packing, Qualifiers, Type};
+use super::{Checked, Checker, Lazy, NO_EFFECT, Rank};
+use crate::Loc;
+use crate::binding::{Binding, Home};
+use crate::hir::{CBuffer, Global, GlobalKind};
+use crate::names::{BufferDecl, UniformDecl, VariableDecl};
+use crate::types::{Field, Object, ObjectKind, Packer, Packing, Qualified, Qualifiers, Type};
 
 /// The most resource fields in one global struct, each of which is bound apart.
 const MAX_RESOURCE_FIELDS: u32 = 1 << 10;
@@ -26,7 +28,7 @@ struct Placement {
     field: Field,
     /// What `packoffset` or `register(c0)` asks for.
     offset: Option<u32>,
-    at: Place,
+    at: Loc,
 }
 
 impl<'a> Checker<'a> {
@@ -34,13 +36,13 @@ impl<'a> Checker<'a> {
         &mut self,
         variable: VariableDecl<'a>,
         uniform: UniformDecl,
-    ) -> Checked<GlobalId> {
+    ) -> Checked<Global> {
         let declarator = variable.declarator;
         let Qualified { ty, qualifiers } = self.uniform_type(variable)?;
         let symbol = self.qualified_name(self.env.scope, declarator.ident.name.as_str());
-        let contents = self.program.types.contents(ty);
+        let contents = self.defs.types.contents(ty);
         // Within a struct or a `cbuffer` block, DXC binds each element of an array apart.
-        let is_range = matches!(self.program.types.innermost(ty), Type::Object(_))
+        let is_range = matches!(self.defs.types.innermost(ty), Type::Object(_))
             && (uniform.buffer == 0 || self.is_unsized(ty));
         if !is_range && contents.object_fields > MAX_RESOURCE_FIELDS {
             let message = format!("a variable has at most {MAX_RESOURCE_FIELDS} resource fields");
@@ -51,11 +53,14 @@ impl<'a> Checker<'a> {
         if !is_range && self.is_unsized(ty) {
             return self.fail(declarator.ident.span, "an array of structs needs a length");
         }
+        let at = self.at(declarator.ident.span);
         let numbers = match contents.has_number {
-            true => Some(self.member_offset(uniform, declarator.ident)?),
+            true => self
+                .cbuffer(uniform.buffer, at)
+                .map(|id| Some((id, self.defs.cbuffers[id].members[uniform.member].1)))?,
             false => None,
         };
-        let (types, name) = (&self.program.types, declarator.ident.name.to_string());
+        let (types, name) = (&self.defs.types, declarator.ident.name.to_string());
         let mut fields = Vec::new();
         match types.as_object(types.innermost(ty)).filter(|_| is_range) {
             Some(object) => {
@@ -64,24 +69,36 @@ impl<'a> Checker<'a> {
             }
             None => self.resource_fields(ty, name, qualifiers, &mut fields),
         }
-        let (own, block) =
-            (uniform.position.order, self.decls.buffers[uniform.buffer].position.order);
-        let order = match uniform.buffer {
-            0 if is_range => (Group::Alone, own, 0),
-            _ if ty.is_aggregate() => {
-                (Group::InBuffer, block, i64::from(own) - i64::from(u32::MAX))
-            }
-            _ => (Group::InBuffer, block, i64::from(u32::MAX - own)),
+        let home = match uniform.buffer {
+            0 if is_range => Home::Alone(at),
+            buffer => Home::InBuffer {
+                block: self.block_end(buffer),
+                variable: at,
+                is_aggregate: ty.is_aggregate(),
+            },
         };
-        let registers = &declarator.annotations.registers;
-        let resources = self.bind_fields(fields, registers, uniform.position, order)?;
-        let kind = GlobalKind::Uniform { numbers, resources };
-        Ok(self.program.globals.alloc(Global { symbol, ty, qualifiers, kind }))
+        let resources =
+            self.bind_fields(fields, &declarator.annotations.registers, uniform.namesakes, home)?;
+        Ok(Global::new(
+            symbol,
+            Qualified { ty, qualifiers },
+            GlobalKind::Uniform { numbers, resources },
+            at,
+        ))
+    }
+
+    fn buffer(&self, index: usize) -> &'a BufferDecl<'a> {
+        &self.cx.decls.file().buffers[index]
+    }
+
+    /// `None` for `$Globals`.
+    fn block_end(&self, buffer: usize) -> Option<Loc> {
+        self.buffer(buffer).syntax.map(|(_, end)| self.at_in(self.buffer(buffer).env, end))
     }
 
     fn uniform_type(&mut self, variable: VariableDecl<'a>) -> Checked<Qualified> {
         let declared = self.declared_type(variable.syntax, variable.declarator)?;
-        if self.is_unsized(declared.ty) && self.program.types.contents(declared.ty).has_number {
+        if self.is_unsized(declared.ty) && self.defs.types.contents(declared.ty).has_number {
             return Ok(self.initialize(declared, variable.declarator)?.0);
         }
         Ok(declared)
@@ -94,7 +111,7 @@ impl<'a> Checker<'a> {
         qualifiers: Qualifiers,
         fields: &mut Vec<ResourceField>,
     ) {
-        let types = &self.program.types;
+        let types = &self.defs.types;
         match ty {
             _ if types.contents(ty).object_fields == 0 => {}
             Type::Object(id) => {
@@ -126,10 +143,11 @@ impl<'a> Checker<'a> {
         &mut self,
         fields: Vec<ResourceField>,
         registers: &[ast::Register],
-        position: Position,
-        order @ (group, block, _): (Group, u32, i64),
+        namesakes: u32,
+        home: Home,
     ) -> Checked<Vec<(Object, Binding)>> {
-        let (is_lone, is_in_block) = (fields.len() == 1, group == Group::InBuffer && block > 0);
+        let (is_lone, is_in_block) =
+            (fields.len() == 1, matches!(home, Home::InBuffer { block: Some(_), .. }));
         let mut taken = [0u32; 4];
         let mut bindings = Vec::with_capacity(fields.len());
         for ResourceField { name, object, lengths, qualifiers } in fields {
@@ -144,64 +162,20 @@ impl<'a> Checker<'a> {
             {
                 self.warn(NO_EFFECT, self.at(written.span), "within a block, the space is ignored");
             }
-            // `-auto-binding-space` is only for what stands alone. `$Globals` has order 0.
-            let is_automatic = register.is_none() && group == Group::Alone && block > 0;
-            let is_buffer = group == Group::InBuffer || object.kind.is_constants();
-            let rank = Rank {
-                order: match object.kind {
-                    ObjectKind::TextureBuffer => (Group::TextureBuffer, position.order, 0),
-                    _ => order,
-                },
-                buffer: is_buffer.then(|| self.buffers_before(block)),
-                register_in_block: (register.zip(written).filter(|_| is_in_block))
-                    .map(|(register, written)| (register, self.at(written.span))),
-            };
+            let is_automatic = register.is_none() && matches!(home, Home::Alone(_));
             let binding = Binding {
-                key: if position.namesakes == 0 {
-                    name
-                } else {
-                    format!("{name}#{}", position.namesakes)
-                },
+                key: if namesakes == 0 { name } else { format!("{name}#{namesakes}") },
                 register: register.filter(|_| !is_in_block),
                 space: space.or(self.options.default_space.filter(|_| is_automatic)).unwrap_or(0),
                 lengths,
                 qualifiers,
-                rank,
+                home,
+                register_in_block: (register.zip(written).filter(|_| is_in_block))
+                    .map(|(register, written)| (register, self.at(written.span))),
             };
             bindings.push((object, binding));
         }
         Ok(bindings)
-    }
-
-    /// How many blocks and `ConstantBuffer`s come before that order, `$Globals` included.
-    fn buffers_before(&self, order: u32) -> u32 {
-        self.decls.buffer_orders.partition_point(|&it| it < order) as u32
-    }
-
-    /// For `-flegacy-resource-reservation`: notes the written registers, used or not.
-    pub(super) fn reserve_registers(&mut self) {
-        let uniforms = self.decls.buffers[0].members.clone().into_iter();
-        let mut bindings = Vec::new();
-        for global in uniforms.filter_map(|id| self.global(id).ok()).collect::<Vec<_>>() {
-            if let GlobalKind::Uniform { resources, .. } = &self.program.globals[global].kind {
-                bindings.extend(resources.iter().map(|(it, binding)| (*it, binding.clone())));
-            }
-        }
-        for index in 1..self.decls.buffers.len() {
-            let env = self.decls.buffers[index].env;
-            bindings.extend(self.within(env, |this| this.bind_cbuffer(index)));
-        }
-        self.program.reserved.extend(bindings.into_iter().filter_map(|(object, binding)| {
-            let class = ResourceClass::ALL
-                .iter()
-                .find(|it| it.register_letter() == object.register_class());
-            let size =
-                Some(binding.count()).filter(|&it| it > 0).unwrap_or(dxil_spec::Binding::UNBOUNDED);
-            Some((
-                *class?,
-                dxil_spec::Binding { space: binding.space, lower: binding.register?, size },
-            ))
-        }));
     }
 
     /// The register of `class` that is written.
@@ -211,9 +185,9 @@ impl<'a> Checker<'a> {
         class: char,
         must_match: bool,
     ) -> Checked<Option<ast::Register>> {
-        let stage = match self.options.stage.as_str() {
-            "library" => "lib".to_owned(),
-            stage => format!("{}s", stage.chars().next().unwrap_or_default()),
+        let stage = match self.cx.options.stage {
+            Stage::Library => "lib".to_owned(),
+            stage => format!("{}s", &stage.name()[..1]),
         };
         let applies = |register: &&ast::Register| {
             register.profile.is_none_or(|profile| profile.as_str().starts_with(&stage))
@@ -250,64 +224,73 @@ impl<'a> Checker<'a> {
         Ok(chosen.copied())
     }
 
-    fn member_offset(
-        &mut self,
-        uniform: UniformDecl,
-        ident: ast::Ident,
-    ) -> Checked<(Idx<CBuffer>, u32)> {
-        let index = uniform.buffer;
-        let id = match self.decls.buffers[index].layout {
-            Lazy::Known(known) => known?,
-            Lazy::Busy => {
+    /// `at` is the name of one of its members, or else anywhere in its block.
+    pub(super) fn cbuffer(&mut self, index: usize, at: Loc) -> Checked<Idx<CBuffer>> {
+        match self.known.buffers.insert(index, Lazy::Busy) {
+            Some(Lazy::Known(known)) => {
+                self.known.buffers.insert(index, Lazy::Known(known));
+                return known;
+            }
+            Some(Lazy::Busy) => {
                 let message =
                     "a constant buffer's layout depends on its own member: is `static` missing?";
-                return self.fail(ident.span, message);
+                return Err(self.error(at, message));
             }
-            Lazy::Unknown => {
-                self.decls.buffers[index].layout = Lazy::Busy;
-                let known =
-                    self.within(self.decls.buffers[index].env, |this| this.define_cbuffer(index));
-                self.decls.buffers[index].layout = self.remember(known);
-                known?
-            }
+            _ => {}
+        }
+        let buffer = self.buffer(index);
+        let first =
+            buffer.members.first().map(|&it| self.decls.variable(it)).filter(|_| index == 0);
+        let env = first.map_or(buffer.env, |it| it.env);
+        let name = first.map(|it| self.at_in(env, it.declarator.ident.span));
+        let key = (self.cx.keys.item(env.item), self.block_end(index).or(name).unwrap_or(at));
+        let known = match self.is_shared(env, Rank::Buffer) {
+            true => self.ask(env, |cx| cx.cbuffer_layout(key)).copied(),
+            false => (self.apart(env, |this| this.define_cbuffer(index)))
+                .map(|it| self.defs.cbuffers.intern(key, || it)),
         };
-        Ok((id, self.program.cbuffers[id].members[uniform.member].1))
+        let remembered = self.remember(known);
+        self.known.buffers.insert(index, remembered);
+        known
     }
 
-    fn define_cbuffer(&mut self, index: usize) -> Checked<Idx<CBuffer>> {
-        let buffer = &self.decls.buffers[index];
-        let (syntax, members) = (buffer.syntax, buffer.members.clone());
+    fn define_cbuffer(&mut self, index: usize) -> Checked<CBuffer> {
+        let (syntax, members) =
+            (self.buffer(index).syntax.map(|it| it.0), &self.buffer(index).members);
         let mut placements = Vec::with_capacity(members.len());
-        for id in members {
+        let mut outcome = Ok(());
+        for &id in members {
             let variable = self.decls.variable(id);
-            let declared = self.within(variable.env, |this| this.uniform_type(variable))?;
+            let declared = self.within(variable.env, |this| this.uniform_type(variable));
+            let Ok(declared) = declared.inspect_err(|&it| outcome = Err(it)) else { continue };
             let annotations = &variable.declarator.annotations;
             let offset = match syntax {
                 Some(_) => {
                     let mut registers = annotations.registers.iter();
                     if let Some(row) = registers.find(|it| matches!(it.slot, Some(('c', _)))) {
                         let message = "within a block this is ignored: write `packoffset`";
-                        self.warn(NO_EFFECT, variable.env.at(row.span), message);
+                        self.warn(NO_EFFECT, self.at_in(variable.env, row.span), message);
                     }
                     annotations.pack_offset.map(|offset| offset.bytes)
                 }
-                None if matches!(self.program.types.innermost(declared.ty), Type::Object(_)) => {
-                    None
-                }
+                None if matches!(self.defs.types.innermost(declared.ty), Type::Object(_)) => None,
                 // DXC takes any letter for a `c`, even the `t` that a struct has for its textures.
                 None => (annotations.registers.iter().rev())
                     .find_map(|register| Some(register.slot?.1.saturating_mul(16))),
             };
-            let at = variable.env.at(variable.declarator.ident.span);
+            let at = self.at_in(variable.env, variable.declarator.ident.span);
             let scope = if index == 0 { variable.env.scope } else { self.root };
             let name = self.qualified_name(scope, variable.declarator.ident.name.as_str());
-            let field =
-                Field { name: Name::new(&name), ty: declared.ty, qualifiers: declared.qualifiers };
-            placements.push(Placement { field, offset, at });
+            placements.push(Placement {
+                field: Field::new(Name::new(&name), declared),
+                offset,
+                at,
+            });
         }
+        outcome?;
         let has_offset = placements.iter().any(|it| it.offset.is_some());
         let is_loose = |it: &&Placement| {
-            it.offset.is_none() && self.program.types.contents(it.field.ty).has_number
+            it.offset.is_none() && self.defs.types.contents(it.field.ty).has_number
         };
         if let Some(loose) = placements.iter().find(is_loose).filter(|_| has_offset && index > 0) {
             let message = "this has no `packoffset`, though others have: it goes after them";
@@ -322,12 +305,11 @@ impl<'a> Checker<'a> {
         }
         let (_, binding) = self.bind_cbuffer(index)?;
         let members = placements.iter().map(|it| it.field).zip(offsets).collect();
-        Ok(self.program.cbuffers.alloc(CBuffer { binding, size, is_tbuffer, members }))
+        Ok(CBuffer { binding, size, is_tbuffer, members })
     }
 
     fn bind_cbuffer(&mut self, index: usize) -> Checked<(Object, Binding)> {
-        let (syntax, position) =
-            (self.decls.buffers[index].syntax, self.decls.buffers[index].position);
+        let syntax = self.buffer(index).syntax.map(|it| it.0);
         let name = syntax.map_or("$Globals", |syntax| syntax.ident.name.as_str()).to_owned();
         let object = Object::plain(match syntax.is_some_and(|it| it.is_tbuffer) {
             true => ObjectKind::TextureBuffer,
@@ -336,14 +318,13 @@ impl<'a> Checker<'a> {
         let field =
             ResourceField { name, object, lengths: Vec::new(), qualifiers: Default::default() };
         let registers = syntax.map_or(&[][..], |syntax| &syntax.registers);
-        Ok(self
-            .bind_fields(vec![field], registers, position, (Group::Alone, position.order, 0))?
-            .remove(0))
+        let home = self.block_end(index).map_or(Home::Globals, Home::Alone);
+        Ok(self.bind_fields(vec![field], registers, self.buffer(index).namesakes, home)?.remove(0))
     }
 
     /// Members without an offset of their own go after the last one that has one.
     fn place_members(&mut self, members: &[Placement], is_block: bool) -> Checked<(Vec<u32>, u32)> {
-        let types = &self.program.types;
+        let types = &self.defs.types;
         let (mut end, mut taken) = (0, Vec::new());
         for member in members {
             let (Some(offset), Field { ty, qualifiers, .. }) = (member.offset, member.field) else {

@@ -1,21 +1,21 @@
 //! Calls of functions, methods, operators and intrinsics.
 
-use dxil_hlsl_syntax::{Diagnostic, Name, Place, ast};
+use dxil_hlsl_syntax::{Diagnostic, ItemId, Name, ast};
 
-use super::function::FunctionDeclId;
 use super::overload::Site;
-use super::scope::{ScopeId, ScopeKind, Symbol, Wanted, most_similar};
 use super::{Checked, Checker, Reported};
+use crate::Loc;
 use crate::builtins::{self, Mismatch, Request, Signature};
-use crate::hir::{Expr, ExprKind, GlobalKind, Param, Passing};
-use crate::types::{Numeric, Object, Shape, Type};
+use crate::hir::{Expr, ExprKind, GlobalKind, Needs};
+use crate::names::{FunctionDeclId, ScopeKind, Symbol, Wanted, most_similar};
+use crate::types::{Numeric, Object, Param, Passing, Shape, Type};
 
 impl<'a> Checker<'a> {
     pub(super) fn call(
         &mut self,
         callee: &'a ast::Expr,
         args: &'a [ast::Expr],
-        at: Place,
+        at: Loc,
     ) -> Checked<Expr> {
         match &callee.kind {
             ast::ExprKind::Path(path)
@@ -40,17 +40,19 @@ impl<'a> Checker<'a> {
         if checked.len() == args.len() { Ok(checked) } else { Err(Reported) }
     }
 
-    fn site(&mut self, segment: &'a ast::Segment, args: Vec<Expr>, at: Place) -> Checked<Site> {
+    fn site(&mut self, segment: &'a ast::Segment, args: Vec<Expr>, at: Loc) -> Checked<Site> {
         let explicit = segment.args.as_deref().map(|args| self.template_args(args)).transpose()?;
-        Ok(Site { name: segment.ident.name, explicit, object: None, args, at })
+        Ok(Site {
+            name: segment.ident.name,
+            name_at: Some(self.at(segment.ident.span)),
+            explicit,
+            object: None,
+            args,
+            at,
+        })
     }
 
-    fn call_path(
-        &mut self,
-        path: &'a ast::Path,
-        args: &'a [ast::Expr],
-        at: Place,
-    ) -> Checked<Expr> {
+    fn call_path(&mut self, path: &'a ast::Path, args: &'a [ast::Expr], at: Loc) -> Checked<Expr> {
         let name = path.last.ident.name;
         let symbols = self.lookup_path(path, Wanted::Anything)?;
         let mut candidates = functions(&symbols);
@@ -70,7 +72,7 @@ impl<'a> Checker<'a> {
         let args = self.args(args)?;
         let mut site = self.site(&path.last, args, at)?;
         let is_member = candidates.first().is_some_and(|&id| {
-            matches!(self.scopes[self.decls.function(id).env.scope].kind, ScopeKind::Struct(_))
+            matches!(self.decls[self.decls.function(id).env.scope].kind, ScopeKind::Struct(_))
         });
         if is_member {
             site.object = self.frame.this.and_then(|_| self.this(path.span).ok());
@@ -81,9 +83,6 @@ impl<'a> Checker<'a> {
         }
         // An intrinsic that fits wins even over a function that fits better.
         match is_builtin.then(|| self.resolve_builtin(None, &site)) {
-            Some(Ok(signature)) if name.as_str() == "IsHelperLane" => {
-                self.call_builtin(signature, site).map(|call| self.or_discarded(call))
-            }
             Some(Ok(signature)) => self.call_builtin(signature, site),
             Some(Err(mismatch)) if candidates.is_empty() => Err(self.mismatch(mismatch, at)),
             None if candidates.is_empty() => {
@@ -94,43 +93,25 @@ impl<'a> Checker<'a> {
     }
 
     /// A call of an intrinsic that the source doesn't spell out.
-    pub(super) fn intrinsic(&mut self, name: &str, args: Vec<Expr>, at: Place) -> Checked<Expr> {
-        let site = Site { name: Name::new(name), explicit: None, object: None, args, at };
+    pub(super) fn intrinsic(&mut self, name: &str, args: Vec<Expr>, at: Loc) -> Checked<Expr> {
+        let site =
+            Site { name: Name::new(name), name_at: None, explicit: None, object: None, args, at };
         let signature = self.resolve_builtin(None, &site).map_err(|it| self.mismatch(it, at))?;
         self.call_builtin(signature, site)
-    }
-
-    /// Before Shader Model 6.6 no op says that a pixel was discarded, so a static remembers it.
-    fn or_discarded(&mut self, is_helper: Expr) -> Expr {
-        if self.options.stage != "pixel" || self.options.shader_model >= (6, 6) {
-            return is_helper;
-        }
-        let known = self.program.discarded;
-        let flag =
-            known.unwrap_or_else(|| self.add_static("discarded".into(), Type::BOOL.into(), None).0);
-        self.program.discarded = Some(flag);
-        let (at, flag) = (is_helper.at, ExprKind::Global(flag));
-        self.operation(ast::BinaryOp::Or, is_helper, Expr::new(flag, Type::BOOL, at), at)
     }
 
     /// Adds the functions that stand beside the structs and enums among the arguments. A template
     /// finds even those that are declared after it.
     fn add_associated(&self, site: &Site, candidates: &mut Vec<FunctionDeclId>) {
         for arg in &site.args {
-            let home = match self.program.types.innermost(arg.ty) {
-                Type::Struct(id) => self.records.structs[id].scope,
-                Type::Enum(id) => self.records.enum_scopes[id],
+            let namespace = match self.defs.types.innermost(arg.ty) {
+                Type::Struct(id) => self.namespace_of(&self.defs.types[id].outer),
+                Type::Enum(id) => self.namespace_of(&self.defs.types[id].outer),
                 _ => continue,
             };
-            let is_namespace =
-                |&scope: &ScopeId| matches!(self.scopes[scope].kind, ScopeKind::Namespace(_));
-            let item = if self.is_in_template() {
-                dxil_hlsl_syntax::ItemId(u32::MAX)
-            } else {
-                self.env.item
-            };
-            let namespace = self.ancestors(home).find(is_namespace).unwrap_or(self.root);
-            let found = functions(&self.lookup_in(namespace, site.name, Wanted::Anything, item));
+            let item = if self.is_in_template() { ItemId(u32::MAX) } else { self.env.item };
+            let found =
+                functions(&self.decls.lookup_in(namespace, site.name, Wanted::Anything, item));
             if found != *candidates {
                 candidates.extend(found);
                 candidates.sort_unstable();
@@ -145,14 +126,18 @@ impl<'a> Checker<'a> {
         owner: Option<&'a ast::Path>,
         segment: &'a ast::Segment,
         args: Vec<Expr>,
-        at: Place,
+        at: Loc,
     ) -> Checked<Expr> {
         let (ident, ty) = (segment.ident, object.ty);
         let mut site = self.site(segment, args, at)?;
         if let Type::Struct(id) = ty {
-            let scope = self.member_scope(self.records.structs[id].scope, owner)?;
-            let candidates =
-                functions(&self.lookup_in(scope, ident.name, Wanted::Anything, self.env.item));
+            let scope = self.member_scope(id, owner)?;
+            let candidates = functions(&self.decls.lookup_in(
+                scope,
+                ident.name,
+                Wanted::Anything,
+                self.env.item,
+            ));
             if candidates.is_empty() {
                 let field = self.member_of(object, owner, ident, at)?;
                 return self.overloaded_operator("()", field, site.args, at);
@@ -161,7 +146,7 @@ impl<'a> Checker<'a> {
             return self.call_best(&candidates, site);
         }
         self.require_supported(ty, at)?;
-        let resource = self.program.types.as_object(ty);
+        let resource = self.defs.types.as_object(ty);
         if let Some(stream) = resource.filter(|object| object.kind.is_stream()) {
             return self.stream_method(object, stream.element, site);
         }
@@ -211,6 +196,7 @@ impl<'a> Checker<'a> {
                 );
             }
         };
+        self.uses.needs |= Needs::STREAMS;
         Ok(Expr::new(ExprKind::Append(Box::new(stream), vertex), Type::Void, site.at))
     }
 
@@ -219,25 +205,28 @@ impl<'a> Checker<'a> {
         spelling: &str,
         object: Expr,
         args: Vec<Expr>,
-        at: Place,
+        at: Loc,
     ) -> Checked<Expr> {
         let name = Name::new(&format!("operator{spelling}"));
-        let candidates = self.methods(object.ty, name);
+        let candidates = self.methods(object.ty, name)?;
         if candidates.is_empty() {
             return Err(self.error(at, format!("`{}` has no `{name}`", self.display(object.ty))));
         }
-        self.call_best(&candidates, Site { name, explicit: None, object: Some(object), args, at })
+        self.call_best(
+            &candidates,
+            Site { name, name_at: None, explicit: None, object: Some(object), args, at },
+        )
     }
 
     /// Empty unless `ty` is a struct.
-    pub(super) fn methods(&self, ty: Type, name: Name) -> Vec<FunctionDeclId> {
-        let Type::Struct(id) = ty else { return Vec::new() };
-        let scope = self.records.structs[id].scope;
-        functions(&self.lookup_in(scope, name, Wanted::Anything, self.env.item))
+    pub(super) fn methods(&mut self, ty: Type, name: Name) -> Checked<Vec<FunctionDeclId>> {
+        let Type::Struct(id) = ty else { return Ok(Vec::new()) };
+        let scope = self.struct_scope(id)?;
+        Ok(functions(&self.decls.lookup_in(scope, name, Wanted::Anything, self.env.item)))
     }
 
     fn resolve_builtin(&self, object: Option<Object>, site: &Site) -> Result<Signature, Mismatch> {
-        let types = &self.program.types;
+        let types = &self.defs.types;
         let template_args: Vec<_> =
             site.explicit.iter().flatten().filter_map(|arg| arg.as_type()).collect();
         let arg_type = |arg: &Expr| match arg.ty {
@@ -256,7 +245,7 @@ impl<'a> Checker<'a> {
         builtins::resolve(&Request { types, options, name, object, template_args, args })
     }
 
-    fn mismatch(&mut self, mismatch: Mismatch, at: Place) -> Reported {
+    fn mismatch(&mut self, mismatch: Mismatch, at: Loc) -> Reported {
         let error = match mismatch.is_unsupported {
             true => Diagnostic::unsupported(at, mismatch.message),
             false => Diagnostic::error(at, mismatch.message),
@@ -268,6 +257,12 @@ impl<'a> Checker<'a> {
 
     fn call_builtin(&mut self, signature: Signature, site: Site) -> Checked<Expr> {
         self.require_expandable(signature.result, site.at)?;
+        self.uses.needs |= match site.name.as_str() {
+            "IsHelperLane" => Needs::HELPER_LANE,
+            "clip" => Needs::DISCARD,
+            name if name.contains("TessFactors") => Needs::PARTITIONING,
+            _ => Needs::empty(),
+        };
         let mut args = Vec::with_capacity(site.args.len());
         for (arg, &param) in site.args.into_iter().zip(&signature.params) {
             self.require_expandable(param.ty, arg.at)?;
@@ -298,11 +293,11 @@ impl<'a> Checker<'a> {
         match target.root().kind {
             ExprKind::Record(..) | ExprKind::Texel { .. } | ExprKind::Local(_) => Ok(()),
             ExprKind::Global(id)
-                if matches!(self.program.globals[id].kind, GlobalKind::GroupShared) =>
+                if matches!(self.defs.globals[id].kind, GlobalKind::GroupShared) =>
             {
                 Ok(())
             }
-            _ => Err(self.error(target.at, crate::emit::NOT_SHARED)),
+            _ => Err(self.error(target.at, builtins::NOT_SHARED)),
         }
     }
 
@@ -319,7 +314,7 @@ impl<'a> Checker<'a> {
         self.write_to(&arg)?;
         match (arg.ty, param.ty) {
             (Type::Struct(derived), Type::Struct(base))
-                if self.program.types.base_distance(derived, base).is_some() =>
+                if self.defs.types.base_distance(derived, base).is_some() =>
             {
                 self.coerce(arg, param.ty)
             }
@@ -338,15 +333,12 @@ impl<'a> Checker<'a> {
 
     /// Arrays fit each other if either has no length.
     pub(super) fn fits_unsized(&self, arg: Type, param: Type) -> bool {
-        let types = &self.program.types;
+        let types = &self.defs.types;
         let (Type::Array(arg), Type::Array(id)) = (arg, param) else { return false };
         (types[id].len == 0 || types[arg].len == 0) && types[arg].element == types[id].element
     }
 }
 
 fn functions(symbols: &[Symbol]) -> Vec<FunctionDeclId> {
-    symbols
-        .iter()
-        .filter_map(|&s| if let Symbol::Function(id) = s { Some(id) } else { None })
-        .collect()
+    symbols.iter().filter_map(|it| it.as_function()).collect()
 }

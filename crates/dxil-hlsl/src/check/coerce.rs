@@ -1,16 +1,17 @@
 //! Converting expressions, with and without a cast, and reading their constant values.
 
+use dxil_hlsl_syntax::Diagnostic;
 use dxil_hlsl_syntax::ast::{self, BinaryOp};
-use dxil_hlsl_syntax::{Diagnostic, Place};
 
-use super::{Checked, Checker, Qualified, Reported};
+use super::{Checked, Checker, Reported};
+use crate::Loc;
 use crate::constant::{self, Constant};
 use crate::hir::{Expr, ExprKind, GlobalKind};
-use crate::types::{Conversion, Numeric, Qualifiers, Scalar, Type};
+use crate::types::{Conversion, Numeric, Qualified, Qualifiers, Scalar, Type};
 
 impl<'a> Checker<'a> {
     pub(super) fn implicit_conversion(&self, from: Type, to: Type) -> Option<Conversion> {
-        self.program.types.implicit_conversion(from, to, !self.is_at_least(2021))
+        self.defs.types.implicit_conversion(from, to, !self.is_at_least(2021))
     }
 
     /// Converts without a cast.
@@ -31,7 +32,7 @@ impl<'a> Checker<'a> {
         let is_gained = !own.coherent
             && (to.qualifiers.coherent || to.qualifiers.reorder_coherent && !own.reorder_coherent);
         if let (true, ExprKind::Global(id)) = (is_gained, &value.root().kind)
-            && matches!(self.program.globals[*id].kind, GlobalKind::Uniform { .. })
+            && matches!(self.defs.globals[*id].kind, GlobalKind::Uniform { .. })
         {
             self.warn(
                 "conversion",
@@ -42,7 +43,7 @@ impl<'a> Checker<'a> {
         self.coerce(value, to.ty)
     }
 
-    pub(super) fn cast(&mut self, value: Expr, to: Qualified, at: Place) -> Checked<Expr> {
+    pub(super) fn cast(&mut self, value: Expr, to: Qualified, at: Loc) -> Checked<Expr> {
         let value = match to.ty {
             Type::Void => {
                 let nothing = Expr::new(ExprKind::Compose(Vec::new()), Type::Void, at);
@@ -58,7 +59,7 @@ impl<'a> Checker<'a> {
             }
             _ => self.contents(value),
         };
-        match self.program.types.explicit_conversion(value.ty, to.ty) {
+        match self.defs.types.explicit_conversion(value.ty, to.ty) {
             Some(conversion) if !self.is_unsized(to.ty) => {
                 Ok(Expr { at, ..self.apply(conversion, value, to.ty)? })
             }
@@ -66,16 +67,16 @@ impl<'a> Checker<'a> {
         }
     }
 
-    pub(super) fn cannot_convert(&mut self, from: Type, to: Type, at: Place) -> Reported {
+    pub(super) fn cannot_convert(&mut self, from: Type, to: Type, at: Loc) -> Reported {
         let message = format!("cannot convert `{}` to `{}`", self.display(from), self.display(to));
         let mut error = Diagnostic::error(at, message);
-        if self.program.types.explicit_conversion(from, to).is_some() {
+        if self.defs.types.explicit_conversion(from, to).is_some() {
             error = error.with_note(None, format!("a cast would do it: `({})`", self.display(to)));
         }
         self.report(error)
     }
 
-    pub(super) fn warn_of_truncation(&mut self, from: Numeric, to: Numeric, at: Place) {
+    pub(super) fn warn_of_truncation(&mut self, from: Numeric, to: Numeric, at: Loc) {
         if to.lanes() < from.lanes() {
             let to = from.with_shape(to.shape);
             self.warn("conversion", at, format!("implicit truncation of `{from}` to `{to}`"));
@@ -135,7 +136,7 @@ impl<'a> Checker<'a> {
 
     /// What a `ConstantBuffer<T>` holds; any other value itself.
     pub(super) fn contents(&self, value: Expr) -> Expr {
-        match self.program.types.as_object(value.ty) {
+        match self.defs.types.as_object(value.ty) {
             Some(object) if object.kind.is_constants() => {
                 let at = value.at;
                 Expr::new(ExprKind::Contents(Box::new(value)), object.element, at)
@@ -159,7 +160,7 @@ impl<'a> Checker<'a> {
     }
 
     pub(super) fn with_scalar(&self, value: Expr, scalar: Scalar) -> Expr {
-        match self.program.types.numeric(value.ty) {
+        match self.defs.types.numeric(value.ty) {
             Some(numeric) => self.convert(value, numeric.with_scalar(scalar).into()),
             None => value,
         }
@@ -167,7 +168,7 @@ impl<'a> Checker<'a> {
 
     /// Between numeric and enum types whose shapes are known to convert.
     pub(super) fn convert(&self, value: Expr, to: Type) -> Expr {
-        let types = &self.program.types;
+        let types = &self.defs.types;
         let (Some(from), Some(target), false) =
             (types.numeric(value.ty), types.numeric(to), value.ty == to)
         else {
@@ -232,7 +233,7 @@ impl<'a> Checker<'a> {
     }
 
     fn flatten(&self, bits: &[u64], from: Type, to: Type) -> Option<Constant> {
-        let types = &self.program.types;
+        let types = &self.defs.types;
         let scalar = |leaf: Type| leaf.as_numeric().map(|numeric| numeric.scalar);
         let source = bits.iter().zip(types.leaves(from)).collect::<Vec<_>>();
         (source.into_iter().cycle().zip(types.leaves(to)))
@@ -242,11 +243,11 @@ impl<'a> Checker<'a> {
 
     /// The leaves of an expression whose value is known without running it.
     pub(super) fn evaluate<'e>(&'e self, value: &'e Expr) -> Option<&'e [u64]> {
-        let types = &self.program.types;
+        let types = &self.defs.types;
         match &value.kind {
             ExprKind::Constant(constant) => Some(constant),
             &ExprKind::Local(local) => self.frame.body.locals[local].value.as_deref(),
-            &ExprKind::Global(global) => match &self.program.globals[global].kind {
+            &ExprKind::Global(global) => match &self.defs.globals[global].kind {
                 GlobalKind::Constant(constant) => Some(constant),
                 _ => None,
             },
@@ -280,8 +281,8 @@ impl<'a> Checker<'a> {
         }
         let mut error = Diagnostic::error(value.at, "this must be a constant");
         if let ExprKind::Global(global) = value.root().kind
-            && self.program.globals[global].qualifiers.is_const
-            && matches!(self.program.globals[global].kind, GlobalKind::Uniform { .. })
+            && self.defs.globals[global].qualifiers.is_const
+            && matches!(self.defs.globals[global].kind, GlobalKind::Uniform { .. })
         {
             let note = "a global without `static` is read from a constant buffer, even if `const`";
             error = error.with_note(None, note);
@@ -290,7 +291,7 @@ impl<'a> Checker<'a> {
     }
 
     /// An operator on operands of one type, folded if both are constant.
-    pub(super) fn operation(&mut self, op: BinaryOp, left: Expr, right: Expr, at: Place) -> Expr {
+    pub(super) fn operation(&mut self, op: BinaryOp, left: Expr, right: Expr, at: Loc) -> Expr {
         let Type::Numeric(numeric) = left.ty else { unreachable!("operands are numeric") };
         let is_comparison = super::operator::is_comparison(op);
         let ty = if is_comparison { numeric.with_scalar(Scalar::Bool).into() } else { left.ty };

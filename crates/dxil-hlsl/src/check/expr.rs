@@ -1,14 +1,14 @@
 //! Expressions: literals, names, assignment, and which expressions can be written to.
 
 use dxil_hlsl_syntax::ast::{self, FloatSuffix, IntSuffix, Literal};
-use dxil_hlsl_syntax::{Diagnostic, Name, Place, Span};
+use dxil_hlsl_syntax::{Diagnostic, Name, Span};
 
-use super::scope::{Symbol, Wanted};
 use super::stmt::Variable;
 use super::{Checked, Checker, Reported, predefined};
-use crate::constant;
 use crate::hir::{Expr, ExprKind, GlobalId, GlobalKind};
-use crate::types::{ObjectKind, Qualifiers, Scalar, Type};
+use crate::names::{Symbol, Wanted};
+use crate::types::{ObjectKind, Qualified, Qualifiers, Scalar, Type};
+use crate::{Loc, constant};
 
 impl<'a> Checker<'a> {
     pub(super) fn expr(&mut self, syntax: &'a ast::Expr) -> Checked<Expr> {
@@ -40,9 +40,20 @@ impl<'a> Checker<'a> {
             Index { base, index } => self.index(base, index, at),
             InitList(_) => Err(self.error(at, "braces can only stand in a variable's initializer")),
             SizeofType(ty) => self.ty(ty).and_then(|ty| self.size_of(ty.ty, at)),
-            SizeofValue(value) => self.expr(value).and_then(|value| self.size_of(value.ty, at)),
+            SizeofValue(value) => {
+                self.unevaluated(value).and_then(|value| self.size_of(value.ty, at))
+            }
             Error => Err(Reported),
         }
+    }
+
+    /// An operand that is there only for its type, so that what it calls needs no body.
+    pub(super) fn unevaluated(&mut self, syntax: &'a ast::Expr) -> Checked<Expr> {
+        let outer = std::mem::take(&mut self.uses);
+        let value = self.expr(syntax);
+        let inner = std::mem::replace(&mut self.uses, outer);
+        self.uses.references.extend(inner.references);
+        value
     }
 
     /// Checks both, so that each gets its errors.
@@ -55,10 +66,10 @@ impl<'a> Checker<'a> {
         Ok((left?, right?))
     }
 
-    fn comma(&mut self, first: &'a ast::Expr, last: &'a ast::Expr, at: Place) -> Checked<Expr> {
+    fn comma(&mut self, first: &'a ast::Expr, last: &'a ast::Expr, at: Loc) -> Checked<Expr> {
         let (first, last) = self.pair(first, last)?;
         let ty = last.ty;
-        if !self.methods(first.ty, Name::new("operator,")).is_empty() {
+        if !self.methods(first.ty, Name::new("operator,"))?.is_empty() {
             return self.overloaded_operator(",", first, vec![last], at);
         }
         if self.evaluate(&first).is_some() {
@@ -67,17 +78,12 @@ impl<'a> Checker<'a> {
         Ok(Expr::new(ExprKind::Comma(Box::new(first), Box::new(last)), ty, at))
     }
 
-    fn written_cast(
-        &mut self,
-        ty: &'a ast::Type,
-        value: &'a ast::Expr,
-        at: Place,
-    ) -> Checked<Expr> {
+    fn written_cast(&mut self, ty: &'a ast::Type, value: &'a ast::Expr, at: Loc) -> Checked<Expr> {
         let (ty, value) = (self.ty(ty), self.expr(value));
         self.cast(value?, ty?, at)
     }
 
-    fn literal(&self, literal: Literal, at: Place) -> Expr {
+    fn literal(&self, literal: Literal, at: Loc) -> Expr {
         let conforms = self.is_at_least(2029);
         let (bits, scalar) = match literal {
             Literal::String(_) => {
@@ -114,8 +120,11 @@ impl<'a> Checker<'a> {
     pub(super) fn path_expr(&mut self, path: &'a ast::Path) -> Checked<Expr> {
         let (ident, at) = (path.last.ident, self.at(path.span));
         match path.as_ident().and_then(|ident| self.variable(ident.name)).transpose()? {
-            Some(Variable::Static(global)) => return self.global_expr(global, at),
+            Some(Variable::Static(global)) => return self.global_expr(global, ident, at),
             Some(Variable::Local(local)) => {
+                self.uses
+                    .references
+                    .extend(self.frame.body.locals[local].name.map(|(_, name)| (at, name)));
                 return Ok(Expr::new(ExprKind::Local(local), self.frame.body.locals[local].ty, at));
             }
             None => {}
@@ -124,11 +133,11 @@ impl<'a> Checker<'a> {
         match symbols.iter().find(|symbol| !symbol.is_type()) {
             Some(&Symbol::Field(field)) => {
                 let this = self.this(path.span)?;
-                self.field_of(this, field, at)
+                self.field_of(this, field, ident, at)
             }
-            Some(&Symbol::Variable(id)) if let Some(args) = &path.last.args => {
-                self.variable_instance(id, args, at).and_then(|global| self.global_expr(global, at))
-            }
+            Some(&Symbol::Variable(id)) if let Some(args) = &path.last.args => self
+                .variable_instance(id, args, at)
+                .and_then(|global| self.global_expr(global, ident, at)),
             Some(&symbol) => self.symbol_expr(symbol, ident, at),
             None if !symbols.is_empty() => {
                 self.fail(path.span, format!("`{}` is not a value", ident.name))
@@ -148,18 +157,27 @@ impl<'a> Checker<'a> {
         &mut self,
         symbol: Symbol,
         ident: ast::Ident,
-        at: Place,
+        at: Loc,
     ) -> Checked<Expr> {
         match symbol {
-            Symbol::Value(bits, ty) => Ok(Expr::constant(bits, ty, at)),
+            Symbol::Value(bits, ty) => {
+                if let Type::Enum(id) = ty
+                    && let Some(variant) = self.defs.types[id].variants.get(&ident.name)
+                {
+                    self.refer(ident.span, variant.at);
+                }
+                Ok(Expr::constant(bits, ty, at))
+            }
             Symbol::Variable(id) if self.decls.variable(id).params.is_some() => {
                 Err(self.error(at, format!("`{}` is a template: give it arguments", ident.name)))
             }
-            Symbol::Variable(id) => self.global(id).and_then(|global| self.global_expr(global, at)),
+            Symbol::Variable(id) => {
+                self.global(id).and_then(|global| self.global_expr(global, ident, at))
+            }
             Symbol::Variant(id) => {
-                let Type::Enum(id) = self.enum_type(id)? else { return Err(Reported) };
-                let value = self.scopes[self.records.enum_scopes[id]].all(ident.name).next();
-                self.symbol_expr(value.ok_or(Reported)?, ident, at)
+                let id = self.enum_type(id)?;
+                let bits = self.defs.types[id].variants[&ident.name].bits;
+                self.symbol_expr(Symbol::Value(bits, Type::Enum(id)), ident, at)
             }
             Symbol::Function(_) => {
                 Err(self.error(at, format!("`{}` is a function: call it", ident.name)))
@@ -168,19 +186,23 @@ impl<'a> Checker<'a> {
         }
     }
 
-    fn global_expr(&mut self, global: GlobalId, at: Place) -> Checked<Expr> {
-        let ty = self.program.globals[global].ty;
+    fn global_expr(&mut self, global: GlobalId, ident: ast::Ident, at: Loc) -> Checked<Expr> {
+        self.refer(ident.span, self.defs.globals[global].at);
+        self.uses.globals.push(global);
+        let ty = self.defs.globals[global].ty;
         self.require_supported(ty, at)?;
         Ok(Expr::new(ExprKind::Global(global), ty, at))
     }
 
     /// Refuses the types that a shader can name, and that we cannot compile yet.
-    pub(super) fn require_supported(&mut self, ty: Type, at: Place) -> Checked<()> {
-        let types = &self.program.types;
+    pub(super) fn require_supported(&mut self, ty: Type, at: Loc) -> Checked<()> {
+        let types = &self.defs.types;
         let message = match types.innermost(ty) {
             Type::Struct(id) if types[id].contents.object_fields > 0 => {
-                let fields = types[id].fields.clone();
-                return fields.iter().try_for_each(|field| self.require_supported(field.ty, at));
+                return types[id]
+                    .fields
+                    .iter()
+                    .try_for_each(|field| self.require_supported(field.ty, at));
             }
             Type::Object(id) => match types[id].kind {
                 ObjectKind::Unsupported(it) => {
@@ -197,11 +219,12 @@ impl<'a> Checker<'a> {
         Err(self.error(at, message))
     }
 
-    fn size_of(&mut self, ty: Type, at: Place) -> Checked<Expr> {
-        let types = &self.program.types;
+    fn size_of(&mut self, ty: Type, at: Loc) -> Checked<Expr> {
+        let types = &self.defs.types;
         let size = match ty {
             Type::Numeric(numeric) if numeric.scalar.is_literal() => None,
             Type::Void | Type::String => None,
+            _ if matches!(types.innermost(ty), Type::Struct(id) if self.is_under_way(id)) => None,
             _ if types.contents(ty).object_fields > 0 || self.is_unsized(ty) => None,
             _ => Some(types.size_of(ty)),
         };
@@ -211,17 +234,17 @@ impl<'a> Checker<'a> {
         }
     }
 
-    fn assign(&mut self, target: &'a ast::Expr, value: &'a ast::Expr, at: Place) -> Checked<Expr> {
+    fn assign(&mut self, target: &'a ast::Expr, value: &'a ast::Expr, at: Loc) -> Checked<Expr> {
         let (target, value) = self.pair(target, value)?;
         let target = target.into_target();
         self.write_to(&target)?;
         let (ty, qualifiers) = (target.ty, self.qualifiers(&target));
-        let value = self.coerce_declared(value, super::Qualified { ty, qualifiers })?;
+        let value = self.coerce_declared(value, Qualified { ty, qualifiers })?;
         Ok(Expr::new(ExprKind::Assign(Box::new(target), Box::new(value)), ty, at))
     }
 
     pub(super) fn qualifiers(&self, value: &Expr) -> Qualifiers {
-        self.program.qualifiers(value, &self.frame.body)
+        self.defs.qualifiers(value, &self.frame.body)
     }
 
     /// Checks that `target` can be changed, and notes that it is.
@@ -232,7 +255,7 @@ impl<'a> Checker<'a> {
         }
         match &target.root().kind {
             &ExprKind::Local(local) => self.frame.body.writes.push(local),
-            ExprKind::Global(global) => _ = self.program.views.remove(global),
+            &ExprKind::Global(global) => self.uses.written.push(global),
             ExprKind::Comma(_, last) => self.write_to(last)?,
             _ => {}
         }
@@ -241,7 +264,7 @@ impl<'a> Checker<'a> {
 
     pub(super) fn why_read_only(&self, target: &Expr) -> Option<&'static str> {
         let is_writable = |resource: &Expr| {
-            self.program.types.as_object(resource.ty).is_some_and(|object| object.is_writable())
+            self.defs.types.as_object(resource.ty).is_some_and(|object| object.is_writable())
         };
         match &target.kind {
             ExprKind::Swizzle(_, lanes)
@@ -250,8 +273,7 @@ impl<'a> Checker<'a> {
                 Some("the swizzle names a component twice")
             }
             ExprKind::Cast(whole)
-                if self.program.types.leaf_count(whole.ty)
-                    < self.program.types.leaf_count(target.ty) =>
+                if self.defs.types.leaf_count(whole.ty) < self.defs.types.leaf_count(target.ty) =>
             {
                 Some("the cast repeats one number")
             }
@@ -264,7 +286,7 @@ impl<'a> Checker<'a> {
             &ExprKind::Local(local) => {
                 self.frame.body.locals[local].qualifiers.is_const.then_some("it is `const`")
             }
-            &ExprKind::Global(global) => match &self.program.globals[global] {
+            &ExprKind::Global(global) => match &self.defs.globals[global] {
                 global if matches!(global.kind, GlobalKind::Uniform { .. }) => {
                     Some("a global that is neither `static` nor `groupshared` is read-only")
                 }

@@ -1,80 +1,44 @@
-//! Functions: their signatures, template instances, and checking their bodies.
+//! Functions: their signatures, and the instances of templates.
 
 use dxil_hlsl_syntax::ast::{self, Modifiers};
-use dxil_hlsl_syntax::{Diagnostic, Name, Note, Place};
-use la_arena::{ArenaMap, Idx};
-use rustc_hash::{FxHashMap, FxHashSet};
 
-use super::attribute::{self, Target};
-use super::declare::FunctionDecl;
-use super::modifier::Declaration;
 use super::redeclaration::Redeclaration;
-use super::scope::{ScopeId, ScopeKind};
-use super::template::TemplateArg;
-use super::{Checked, Checker, Env, NO_EFFECT, Qualified, Reported};
-use crate::hir::{Expr, Function, FunctionId, Param, Passing};
-use crate::types::{Struct, Type};
+use super::{Checked, Checker, Rank, Reported, attribute};
+use crate::hir::{Expr, Function, FunctionId, FunctionKind, Origin};
+use crate::names::{Env, FunctionDecl, FunctionDeclId, ScopeKind, Symbol};
+use crate::types::{Param, Passing, StructId, TemplateArg, Type};
 
-pub(super) type FunctionDeclId = Idx<FunctionDecl<'static>>;
-
-/// How many template instances one unit may have, so that endless instantiation ends.
-pub(crate) const MAX_TEMPLATE_INSTANCES: usize = 10_000;
-
-#[derive(Default)]
-pub(super) struct Instances<'a> {
-    pub info: ArenaMap<FunctionId, Instance<'a>>,
-    ids: FxHashMap<Key, FunctionId>,
-    templates: usize,
-    /// The names and numbers of parameters whose overloads are all resolved.
-    pub resolved: FxHashSet<(ScopeId, Name, usize)>,
-    /// The functions that are no templates, by their names and the types that they take.
-    pub by_types: FxHashMap<(ScopeId, Name, Vec<Type>), Vec<FunctionDeclId>>,
-    with_lengths: FxHashMap<(FunctionId, Vec<Param>), FunctionId>,
-}
-
-/// What makes two declarations declare the same function.
-#[derive(Clone, PartialEq, Eq, Hash)]
-struct Key {
-    scope: ScopeId,
-    name: Name,
-    params: Vec<Param>,
-    args: Vec<TemplateArg>,
-    is_const: bool,
-    /// Two templates can give one signature and yet be different functions.
-    template: Option<FunctionDeclId>,
-}
-
-#[derive(Clone)]
+/// A declaration whose types are known.
 pub(super) struct Instance<'a> {
-    /// The first declaration that was looked at.
+    pub id: FunctionDeclId,
     pub decl: FunctionDecl<'a>,
-    /// The same, with the template's arguments in scope.
+    /// Where it stands, with the template's arguments in scope.
     pub env: Env,
     pub args: Vec<TemplateArg>,
-    /// The struct of a method that isn't `static`.
-    pub owner: Option<Idx<Struct>>,
-    /// The first call, or the definition of a root.
-    pub reached_from: Option<Place>,
-    /// Those in its own scope that were resolved so far.
-    pub declarations: Vec<FunctionDeclId>,
-    /// The function as it is declared, if this one gives lengths to its arrays.
-    pub unsized_original: Option<FunctionId>,
+    pub owner: Option<StructId>,
+    pub params: Vec<Param>,
+    pub result: Type,
+}
+
+impl Instance<'_> {
+    pub fn written_params(&self) -> &[Param] {
+        &self.params[usize::from(self.owner.is_some())..]
+    }
 }
 
 impl<'a> Checker<'a> {
     /// The function that a declaration declares, unless that is a template.
     pub(super) fn plain_function(&mut self, id: FunctionDeclId) -> Checked<FunctionId> {
-        let decl = self.decls.function(id);
+        let FunctionDecl { syntax, env, .. } = self.decls.function(id);
         self.lazily(
-            (decl.env, decl.syntax.path.last.ident),
-            |this| &mut this.decls.function_mut(id).instance,
+            (env, syntax.path.last.ident),
+            |known| known.functions.entry(id).or_default(),
             |this| {
-                let function = this.instantiate(id, Vec::new())?;
-                this.instances.info[function].declarations.push(id);
-                let types = this.written_params(function).iter().map(|it| it.ty).collect();
-                let key = (decl.env.scope, decl.syntax.path.last.ident.name, types);
-                this.instances.by_types.entry(key).or_default().push(id);
-                Ok(function)
+                if !this.is_shared(env, Rank::Function) {
+                    return this.instantiate(id, Vec::new());
+                }
+                let decl = this.id_of(Symbol::Function(id));
+                this.ask(env, |cx| cx.signature(decl)).copied()
             },
         )
     }
@@ -86,103 +50,163 @@ impl<'a> Checker<'a> {
         args: Vec<TemplateArg>,
     ) -> Checked<FunctionId> {
         let decl = self.decls.function(id);
-        let (syntax, scope) = (decl.syntax, decl.env.scope);
-        let is_static = syntax.result.modifiers.contains(Modifiers::STATIC);
-        let owner = match self.scopes[scope].kind {
-            ScopeKind::Struct(id) if !is_static => Some(id),
-            _ => None,
-        };
-        let result = self.ty(&syntax.result)?;
-        let params = self.params(syntax, owner)?;
-        let ident = syntax.path.last.ident;
-        let template = (!decl.decl.templates.is_empty()).then(|| self.first_template(id));
-        let key =
-            Key { scope, name: ident.name, params, args, is_const: syntax.is_const, template };
-        if let Some(&known) = self.instances.ids.get(&key) {
-            return self.redeclare(known, result.ty, ident);
+        let owner = self.owner_of(decl);
+        let (result, params) = (self.ty(&decl.syntax.result), self.params(decl.syntax, owner));
+        let (result, params) = (result?, params?);
+        let instance = Instance { id, decl, env: self.env, args, owner, params, result: result.ty };
+        let own = self.own_declarations(&instance)?;
+        let first = self.decl_id((own[0].0.env, own[0].0.syntax.path.span));
+        let key = (first, instance.args.clone(), instance.params.clone());
+        if let Some(known) = self.defs.functions.get(&key) {
+            return Ok(known);
         }
-        let name = format!("{}{}", ident.name, self.display_args(&key.args));
-        let function = self.program.functions.alloc(Function {
-            name: self.qualified_name(scope, &name),
+        let declarations = self.with_distant_declarations(own, &instance);
+        let definition = self.definition(&declarations)?.map(|(it, _)| it);
+        let written =
+            declarations.iter().map(|(it, _)| it.syntax.result.modifiers).collect::<Modifiers>();
+        let has_attribute = |name| {
+            declarations.iter().any(|(it, _)| attribute::find(&it.decl.attributes, name).is_some())
+        };
+        let is_instance = self.is_in_template();
+        let is_exported = matches!(self.decls[decl.env.scope].kind, ScopeKind::Namespace(_))
+            && (written.contains(Modifiers::EXPORT) || self.options.export_all)
+            && !written.contains(Modifiers::STATIC)
+            && !has_attribute("shader");
+        let is_external =
+            self.options.is_library && !is_instance && (is_exported || definition.is_none());
+        let is_number = |it: &Param| it.passing == Passing::In && !it.ty.is_aggregate();
+        let named = definition.unwrap_or(declarations[0].0);
+        let name =
+            format!("{}{}", decl.syntax.path.last.ident.name, self.display_args(&instance.args));
+        let mut function = Function {
+            name: self.qualified_name(decl.env.scope, &name),
             symbol: String::new(),
-            params: key.params.clone(),
+            params: instance.params.clone(),
             result: result.ty,
             qualifiers: result.qualifiers,
-            is_external: false,
-            is_noinline: false,
-            body: None,
-            at: self.at(ident.span),
-        });
-        let (env, args) = (self.env, key.args.clone());
-        let (reached_from, declarations, unsized_original) = Default::default();
-        let instance =
-            Instance { decl, env, args, owner, reached_from, declarations, unsized_original };
-        self.instances.info.insert(function, instance);
-        self.instances.ids.insert(key, function);
-        Ok(function)
+            is_external,
+            is_noinline: is_external
+                && has_attribute("noinline")
+                && !result.ty.is_aggregate()
+                && instance.params.iter().all(is_number),
+            at: self.at_in(named.env, named.syntax.path.span),
+            kind: FunctionKind::Declared(Origin {
+                decl: first,
+                args: instance.args.clone(),
+                owner,
+                is_instance,
+                unsized_original: None,
+                body: definition.and_then(|it| Some(self.at_in(it.env, it.syntax.body?))),
+            }),
+        };
+        function.qualifiers.precise |= written.contains(Modifiers::PRECISE);
+        function.symbol =
+            if is_external { self.mangle(&instance) } else { self.symbol(&function, &instance) };
+        Ok(self.defs.functions.intern(key, || function))
+    }
+
+    fn owner_of(&self, decl: FunctionDecl) -> Option<StructId> {
+        match self.decls[decl.env.scope].kind {
+            ScopeKind::Struct(id) if !decl.syntax.result.modifiers.contains(Modifiers::STATIC) => {
+                Some(id)
+            }
+            _ => None,
+        }
+    }
+
+    /// It is the function's alone, and the same in every program.
+    fn symbol(&self, function: &Function, instance: &Instance) -> String {
+        let mut symbol = self.display_function(function);
+        if instance.decl.syntax.is_const {
+            symbol += " const";
+        }
+        // Two templates can give one signature and yet be different functions.
+        if !instance.decl.decl.templates.is_empty() {
+            let first = function.origin().map(|it| self.defs.decls[it.decl].at);
+            let is_first =
+                |it: FunctionDecl| Some(self.at_in(it.env, it.syntax.path.span)) == first;
+            let earlier =
+                self.overloads(instance.decl).position(|it| is_first(self.decls.function(it)));
+            symbol.extend(earlier.filter(|&it| it > 0).map(|it| format!(" #{it}")));
+        }
+        let args = instance.args.iter().filter_map(|it| it.as_type());
+        symbol
+            + &self
+                .suffix(instance.decl.env.scope, instance.params.iter().map(|it| it.ty).chain(args))
+    }
+
+    /// Undoes [`instantiate`](Self::instantiate), which another checker may have called.
+    pub(super) fn instance_of(&mut self, function: FunctionId) -> Checked<Instance<'a>> {
+        let function = &self.defs.functions[function];
+        let origin = function.origin().ok_or(Reported)?;
+        if let Some(original) = origin.unsized_original {
+            return self.instance_of(original);
+        }
+        let id = self.find(origin.decl)?.as_function().ok_or(Reported)?;
+        let (decl, args) = (self.decls.function(id), origin.args.clone());
+        let env = match decl.decl.templates.last() {
+            Some(params) => {
+                self.bind_template(
+                    decl.env,
+                    params,
+                    args.iter().copied().map(Some).collect(),
+                    function.at,
+                )?
+                .0
+            }
+            None => decl.env,
+        };
+        Ok(Instance {
+            id,
+            decl,
+            env,
+            args,
+            owner: origin.owner,
+            params: function.params.clone(),
+            result: function.result,
+        })
     }
 
     /// An array of numbers without a length takes its argument's, as if the function were a template.
     pub(super) fn with_lengths_of(&mut self, id: FunctionId, args: &[Expr]) -> FunctionId {
-        let function = &self.program.functions[id];
-        let is_open = |ty: Type| self.is_unsized(ty) && self.program.types.contents(ty).has_number;
-        if !function.params.iter().any(|param| is_open(param.ty)) {
+        let function = &self.defs.functions[id];
+        let is_open = |ty: Type| self.is_unsized(ty) && self.defs.types.contents(ty).has_number;
+        let Some(origin) =
+            function.origin().filter(|_| function.params.iter().any(|it| is_open(it.ty)))
+        else {
             return id;
-        }
+        };
         let sized = |(&param, arg): (&Param, &Expr)| match is_open(param.ty) {
             true => Param { ty: arg.ty, ..param },
             false => param,
         };
         let params: Vec<_> = function.params.iter().zip(args).map(sized).collect();
-        *self.instances.with_lengths.entry((id, params)).or_insert_with_key(|(_, params)| {
-            let function = &self.program.functions[id];
-            let (name, symbol, params) = (function.name.clone(), String::new(), params.clone());
-            let sized = Function { name, symbol, params, body: None, ..*function };
-            let sized = self.program.functions.alloc(sized);
-            let instance =
-                Instance { unsized_original: Some(id), ..self.instances.info[id].clone() };
-            self.instances.info.insert(sized, Instance { reached_from: None, ..instance });
-            sized
+        self.defs.functions.intern((origin.decl, origin.args.clone(), params.clone()), || {
+            let lengths = params.iter().filter_map(|it| self.defs.types.lengths(it.ty).next());
+            Function {
+                name: function.name.clone(),
+                symbol: format!("{} {:?}", function.symbol, Vec::from_iter(lengths)),
+                params,
+                is_external: function.is_external && origin.body.is_none(),
+                kind: FunctionKind::Declared(Origin {
+                    unsized_original: Some(id),
+                    ..origin.clone()
+                }),
+                ..*function
+            }
         })
     }
 
-    /// The prototype of a template, if it has one before `id`, or else `id`.
-    fn first_template(&self, id: FunctionDeclId) -> FunctionDeclId {
-        let decl = self.decls.function(id);
-        let is_prototype = |&other: &FunctionDeclId| {
-            let other = self.decls.function(other);
-            other.syntax.body.is_none()
-                && other.decl.templates.last().map(Vec::len)
-                    == decl.decl.templates.last().map(Vec::len)
-                && other.syntax.params.len() == decl.syntax.params.len()
-        };
-        self.overloads(decl).into_iter().find(is_prototype).unwrap_or(id)
-    }
-
-    fn redeclare(
-        &mut self,
-        id: FunctionId,
-        result: Type,
-        ident: ast::Ident,
-    ) -> Checked<FunctionId> {
-        let first = &self.program.functions[id];
-        if first.result == result {
-            return Ok(id);
-        }
-        let message =
-            format!("`{}` differs from another of its name only in its result", ident.name);
-        let error = Diagnostic::error(self.at(ident.span), message);
-        Err(self.report(error.with_note(Some(first.at), "the other is here")))
-    }
-
     pub(super) fn is_in_template(&self) -> bool {
-        self.ancestors(self.env.scope).any(|scope| self.scopes[scope].kind == ScopeKind::Template)
+        self.decls
+            .ancestors(self.env.scope)
+            .any(|scope| self.decls[scope].kind == ScopeKind::Template)
     }
 
     pub(super) fn params(
         &mut self,
         syntax: &'a ast::Function,
-        owner: Option<Idx<Struct>>,
+        owner: Option<StructId>,
     ) -> Checked<Vec<Param>> {
         let this = owner.map(|id| Param { ty: Type::Struct(id), passing: Passing::Reference });
         let written = syntax.params.iter().map(|param| {
@@ -195,180 +219,30 @@ impl<'a> Checker<'a> {
             };
             Ok(Param { ty, passing })
         });
-        this.map(Ok).into_iter().chain(written).collect()
+        // Each gets its errors.
+        Vec::from_iter(this.map(Ok).into_iter().chain(written)).into_iter().collect()
     }
 
-    /// The parameters that a call writes arguments for.
-    pub(super) fn written_params(&self, id: FunctionId) -> &[Param] {
-        let has_this = self.instances.info[id].owner.is_some();
-        &self.program.functions[id].params[usize::from(has_this)..]
+    pub(super) fn display_function(&self, function: &Function) -> String {
+        function.display(&self.defs.types)
     }
 
-    /// `ns::f(float3, out int)`
-    pub(super) fn display_function(&self, id: FunctionId) -> String {
-        let param = |param: &Param| {
-            let direction = match param.passing {
-                Passing::In | Passing::Reference => "",
-                Passing::Out => "out ",
-                Passing::InOut => "inout ",
-            };
-            format!("{direction}{}", self.display(param.ty))
-        };
-        let params: Vec<_> = self.written_params(id).iter().map(param).collect();
-        format!("{}({})", self.program.functions[id].name, params.join(", "))
-    }
-
-    /// Makes the function a part of the program.
-    pub(super) fn reach(&mut self, id: FunctionId, from: Place) {
-        if self.instances.info[id].reached_from.is_none() {
-            self.instances.info[id].reached_from = Some(from);
-            self.program.functions[id].symbol = self.unique_symbol(self.display_function(id));
-            self.pending.push_back(id);
-        }
-    }
-
-    pub(super) fn make_external(&mut self, id: FunctionId) {
-        let symbol = self.mangle(id);
-        let function = &mut self.program.functions[id];
-        (function.symbol, function.is_external) = (symbol, true);
-    }
-
-    pub(super) fn check_body(&mut self, id: FunctionId) {
-        let first_new = self.diagnostics.len();
-        let instance = &self.instances.info[id];
-        let (env, from) = (instance.env, instance.reached_from);
-        _ = self.within(env, |this| {
-            let is_instance = this.is_in_template();
-            this.instances.templates += usize::from(is_instance);
-            if is_instance && this.instances.templates > MAX_TEMPLATE_INSTANCES {
-                this.pending.clear();
-                let message =
-                    format!("there are more than {MAX_TEMPLATE_INSTANCES} template instances");
-                return Err(this.error(this.program.functions[id].at, message));
-            }
-            let Some((decl, env)) = this.definition(id)? else { return this.leave_undefined(id) };
-            let declarations = this.declarations(id);
-            this.check_declarations(id, &declarations);
-            this.env = env;
-            let result = this.define_function(id, decl.syntax, &declarations);
-            let first_error = this.diagnostics[first_new..].iter_mut().find(|d| d.is_error());
-            if let Some(error) = first_error.filter(|_| is_instance) {
-                let name = &this.program.functions[id].name;
-                error.notes.push(Note { message: format!("in `{name}`, used here"), place: from });
-            }
-            result
-        });
-    }
-
-    /// Checks what each says besides the types, and gives the function what any of them adds.
-    fn check_declarations(&mut self, id: FunctionId, declarations: &[Redeclaration<'a>]) {
-        let home = self.instances.info[id].decl.env.scope;
-        let is_method = matches!(self.scopes[home].kind, ScopeKind::Struct(_));
-        let (mut is_defined, mut has_default) = (false, vec![false; self.written_params(id).len()]);
-        for &(FunctionDecl { decl, syntax, .. }, env) in declarations {
-            self.env = env;
-            let kind = if is_method { Declaration::Method } else { Declaration::Function };
-            self.check_modifiers(&syntax.result, kind);
-            self.check_attributes(&decl.attributes, Target::Function);
-            if let (true, Some(late)) = (is_defined, decl.attributes.first()) {
-                let message = "an attribute after the function's definition is ignored";
-                self.warn("ignored-attributes", self.at(late.span), message);
-            }
-            if let Some(attribute) = attribute::find(&decl.attributes, "noinline") {
-                self.keep_calls(id, self.at(attribute.span));
-            }
-            if syntax.is_const && !is_method {
-                self.error(self.at(syntax.path.span), "only a method can be `const`");
-            }
-            is_defined |= syntax.body.is_some();
-            self.program.functions[id].qualifiers.precise |=
-                syntax.result.modifiers.contains(Modifiers::PRECISE);
-            let mut follows_default = false;
-            for (param, has_default) in syntax.params.iter().zip(&mut has_default) {
-                self.check_declarator(&param.ty, &param.declarator, Declaration::Param);
-                self.check_attributes(&param.attributes, Target::Param);
-                match (&param.declarator.init, *has_default) {
-                    (Some(again), true) => {
-                        self.error(self.at(again.span), "this parameter already has a default");
-                    }
-                    (None, false) if follows_default => {
-                        self.error(
-                            self.at(param.span),
-                            "this needs a default, as the one before has",
-                        );
-                    }
-                    _ => {}
-                }
-                *has_default |= param.declarator.init.is_some();
-                follows_default = *has_default;
-            }
-        }
-    }
-
-    fn keep_calls(&mut self, id: FunctionId, at: Place) {
-        let function = &mut self.program.functions[id];
-        let is_number = |it: &Param| it.passing == Passing::In && !it.ty.is_aggregate();
-        function.is_noinline = function.is_external
-            && !function.result.is_aggregate()
-            && function.params.iter().all(is_number);
-        if !function.is_noinline {
-            let message = "this is inlined: only an export that takes and returns numbers is not";
-            self.warn(NO_EFFECT, at, message);
-        }
-    }
-
-    fn leave_undefined(&mut self, id: FunctionId) -> Checked<()> {
-        if self.options.is_library() && !self.is_in_template() {
-            self.make_external(id);
-            return Ok(());
-        }
-        let at = self.program.functions[id].at;
-        let message = format!("`{}` is declared, but has no body", self.display_function(id));
-        let error = Diagnostic::error(self.instances.info[id].reached_from.unwrap_or(at), message);
-        Err(self.report(error.with_note(Some(at), "it is declared here")))
-    }
-
-    fn define_function(
+    /// The declaration with the function's body.
+    pub(super) fn definition(
         &mut self,
-        id: FunctionId,
-        syntax: &'a ast::Function,
-        declarations: &[Redeclaration<'a>],
-    ) -> Checked<()> {
-        let result = self.ty(&syntax.result)?;
-        (self.frame.function, self.frame.result) = (Some(id), Some(result));
-        if let Some(owner) = self.instances.info[id].owner {
-            let mut this = Qualified::from(Type::Struct(owner));
-            this.qualifiers.is_const = syntax.is_const;
-            self.frame.this = Some(self.add_local(this));
-        }
-        for (index, param) in syntax.params.iter().enumerate() {
-            let mut declared = self.declared_type(&param.ty, &param.declarator)?;
-            let Param { ty, passing } = self.written_params(id)[index];
-            declared.ty = ty;
-            declared.qualifiers.precise |= (declarations.iter())
-                .any(|(it, _)| it.syntax.params[index].ty.modifiers.contains(Modifiers::PRECISE));
-            let is_stream = self.program.types.as_object(ty).is_some_and(|it| it.kind.is_stream());
-            if is_stream && passing != Passing::InOut {
-                self.error(self.at(param.span), "a stream must be an `inout` parameter");
+        all: &[Redeclaration<'a>],
+    ) -> Checked<Option<Redeclaration<'a>>> {
+        let mut definitions = all.iter().copied().filter(|(it, _)| it.syntax.body.is_some());
+        match (definitions.next(), definitions.next()) {
+            (Some((first, _)), Some((second, _))) if !self.is_in_template() => {
+                let [first, at] = [first, second].map(|it| self.at_in(it.env, it.syntax.path.span));
+                Err(self.report(crate::names::redefinition(
+                    second.syntax.path.last.ident.name,
+                    at,
+                    first,
+                )))
             }
-            let local = self.add_local(declared);
-            self.name_variable(param.declarator.ident, Ok(super::stmt::Variable::Local(local)));
+            (first, _) => Ok(first),
         }
-        let Some(span) = syntax.body else { return Ok(()) };
-        self.program.parsed_bodies.push(self.at(span));
-        let (block, errors) = self.unit.items[self.env.item.0 as usize].parse_body(span, self);
-        let has_errors = errors.iter().any(Diagnostic::is_error);
-        let env = self.env;
-        errors.into_iter().for_each(|error| _ = self.report(error.map_place(|span| env.at(span))));
-        if has_errors {
-            return Err(Reported);
-        }
-        let block = &self.bodies[self.bodies.push(block)];
-        self.frame.body.stmts = self.stmts(&block.stmts);
-        let function = &mut self.program.functions[id];
-        function.body = Some(std::mem::take(&mut self.frame.body));
-        function.qualifiers.precise |= result.qualifiers.precise;
-        function.at = env.at(syntax.path.span);
-        Ok(())
     }
 }

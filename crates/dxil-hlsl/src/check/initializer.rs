@@ -1,12 +1,13 @@
 //! Initializers, braced lists and constructors.
 
+use dxil_hlsl_syntax::Diagnostic;
 use dxil_hlsl_syntax::ast::{self, BinaryOp};
-use dxil_hlsl_syntax::{Diagnostic, Place};
 
-use super::{Checked, Checker, Qualified};
+use super::{Checked, Checker};
+use crate::Loc;
 use crate::constant::{self, Constant};
 use crate::hir::{Expr, ExprKind};
-use crate::types::{self, Bits, Numeric, Shape, Struct, Type};
+use crate::types::{self, Bits, Numeric, Qualified, Shape, Type};
 
 /// The most scalars in a value that is built or converted one scalar at a time.
 const MAX_EXPANDED_LEAVES: usize = 1 << 18;
@@ -18,7 +19,7 @@ struct BitField {
     is_first: bool,
 }
 
-fn named_bit_fields(record: &Struct, unit: usize) -> impl Iterator<Item = &types::BitField> {
+fn named_bit_fields(record: &types::Struct, unit: usize) -> impl Iterator<Item = &types::BitField> {
     record.bit_fields(unit).iter().filter(|it| !it.name.as_str().is_empty())
 }
 
@@ -64,10 +65,10 @@ impl<'a> Checker<'a> {
         self.list_parts(items, &mut parts)?;
         let mut ty = to.ty;
         if let (Type::Array(id), true) = (ty, self.is_unsized(ty)) {
-            let element = self.program.types[id].element;
+            let element = self.defs.types[id].element;
             let each = self.initializer_leaves(element).len().max(1);
             let len = self.total_leaves(&parts).div_ceil(each).clamp(1, u32::MAX as usize);
-            ty = self.program.types.array(element, len as u32);
+            ty = self.defs.types.array(element, len as u32);
         }
         self.compose(parts, ty, self.at(init.span))
     }
@@ -91,7 +92,7 @@ impl<'a> Checker<'a> {
     }
 
     fn total_leaves(&self, parts: &[Expr]) -> usize {
-        let count = |part: &Expr| match self.program.types.contents(part.ty) {
+        let count = |part: &Expr| match self.defs.types.contents(part.ty) {
             contents if contents.has_bit_field && contents.leaves <= MAX_EXPANDED_LEAVES => {
                 self.initializer_leaves(part.ty).len()
             }
@@ -100,18 +101,18 @@ impl<'a> Checker<'a> {
         parts.iter().map(count).fold(0, usize::saturating_add)
     }
 
-    pub(super) fn require_expandable(&mut self, ty: Type, at: Place) -> Checked<()> {
-        if self.program.types.leaf_count(ty) <= MAX_EXPANDED_LEAVES {
+    pub(super) fn require_expandable(&mut self, ty: Type, at: Loc) -> Checked<()> {
+        if self.defs.types.leaf_count(ty) <= MAX_EXPANDED_LEAVES {
             return Ok(());
         }
         let name = self.display(ty);
         let message =
             format!("`{name}` is too large to build: it has over {MAX_EXPANDED_LEAVES} scalars");
-        Err(self.error(at, message))
+        Err(self.past_limit(at, message))
     }
 
     /// Fills a value of `ty` with the leaves of the parts.
-    pub(super) fn compose(&mut self, mut parts: Vec<Expr>, ty: Type, at: Place) -> Checked<Expr> {
+    pub(super) fn compose(&mut self, mut parts: Vec<Expr>, ty: Type, at: Loc) -> Checked<Expr> {
         self.require_expandable(ty, at)?;
         if parts.len() == 1 && parts[0].ty == ty {
             return Ok(parts.remove(0));
@@ -139,7 +140,7 @@ impl<'a> Checker<'a> {
 
     /// As `Types::leaves`, but each bit field counts, and not the integer that holds it.
     fn initializer_leaves(&self, ty: Type) -> Vec<(Type, Option<BitField>)> {
-        let types = &self.program.types;
+        let types = &self.defs.types;
         match ty {
             _ if types.leaf_count(ty) == 0 => Vec::new(),
             Type::Array(id) => {
@@ -183,7 +184,7 @@ impl<'a> Checker<'a> {
 
     /// The elements, or the fields as they are written. The value is evaluated for each.
     fn split(&mut self, whole: Expr) -> Checked<Vec<Expr>> {
-        let (types, at) = (&self.program.types, whole.at);
+        let (types, at) = (&self.defs.types, whole.at);
         if whole.has_effects() {
             let message = "bit fields are filled one by one: put this value in a variable first";
             return Err(self.report(Diagnostic::unsupported(at, message)));
@@ -214,7 +215,7 @@ impl<'a> Checker<'a> {
         leaves: &[(Type, Option<BitField>)],
         filled: &mut Vec<Expr>,
     ) -> Checked<()> {
-        let is_number = self.program.types.numeric(part.ty).is_some();
+        let is_number = self.defs.types.numeric(part.ty).is_some();
         match *leaves {
             _ if matches!(part.ty, Type::Void | Type::String) => {
                 return Err(self.error(part.at, "this has no value to fill anything with"));
@@ -229,13 +230,13 @@ impl<'a> Checker<'a> {
                 filled.push(self.with_scalar(part, numeric.scalar));
             }
             _ if leaves.iter().any(|(_, bits)| bits.is_some())
-                || self.program.types.contents(part.ty).has_bit_field =>
+                || self.defs.types.contents(part.ty).has_bit_field =>
             {
                 let parts = self.split(part)?;
                 self.push_parts(parts, leaves, filled)?;
             }
             _ => {
-                for (from, &(to, _)) in self.program.types.leaves(part.ty).into_iter().zip(leaves) {
+                for (from, &(to, _)) in self.defs.types.leaves(part.ty).into_iter().zip(leaves) {
                     if self.implicit_conversion(from, to).is_none() {
                         return Err(self.cannot_convert(from, to, part.at));
                     }
@@ -272,7 +273,7 @@ impl<'a> Checker<'a> {
     }
 
     fn fold_parts(&self, parts: &[Expr], ty: Type) -> Option<Constant> {
-        let types = &self.program.types;
+        let types = &self.defs.types;
         parts.iter().try_for_each(|part| self.evaluate(part).map(drop))?;
         let mut targets = types.leaves(ty).into_iter();
         let mut constant = Constant::with_capacity(targets.len());
@@ -290,7 +291,7 @@ impl<'a> Checker<'a> {
         &mut self,
         to: Qualified,
         args: &'a [ast::Expr],
-        at: Place,
+        at: Loc,
     ) -> Checked<Expr> {
         let mut parts = Vec::with_capacity(args.len());
         self.list_parts(args, &mut parts)?;

@@ -4,41 +4,44 @@ use dxil_hlsl_syntax::Name;
 use dxil_hlsl_syntax::ast::Modifiers;
 
 use super::Checker;
-use super::scope::{ScopeId, ScopeKind};
-use super::template::TemplateArg;
-use crate::hir::{FunctionId, Passing};
-use crate::types::{Numeric, Scalar, Shape, Type};
+use super::function::Instance;
+use crate::names::{ScopeId, ScopeKind};
+use crate::types::{Numeric, Outer, Passing, Scalar, Shape, TemplateArg, Type, Types};
 
 /// A back reference is one digit.
 const MAX_REFERENCES: usize = 10;
 
-struct Mangler<'a, 'c> {
-    checker: &'c Checker<'a>,
+struct Mangler<'a> {
+    types: &'a Types,
     text: String,
     names: Vec<String>,
 }
 
 impl Checker<'_> {
-    pub(super) fn mangle(&self, id: FunctionId) -> String {
-        let (instance, function) = (&self.instances.info[id], &self.program.functions[id]);
+    pub(super) fn mangle(&self, instance: &Instance) -> String {
         let syntax = instance.decl.syntax;
-        let mut mangler = Mangler { checker: self, text: "\u{1}?".into(), names: Vec::new() };
-        mangler.path(syntax.path.last.ident.name.as_str(), &instance.args, instance.decl.env.scope);
-        mangler.text.push_str(match self.scopes[instance.decl.env.scope].kind {
+        let mut mangler =
+            Mangler { types: &self.defs.types, text: "\u{1}?".into(), names: Vec::new() };
+        mangler.path(
+            syntax.path.last.ident.name.as_str(),
+            &instance.args,
+            &self.outer_path(instance.decl.env.scope),
+        );
+        mangler.text.push_str(match self.decls[instance.decl.env.scope].kind {
             ScopeKind::Struct(_) if instance.owner.is_none() => "SA",
             ScopeKind::Struct(_) if syntax.is_const => "QBA",
             ScopeKind::Struct(_) => "QAA",
             _ => "YA",
         });
-        mangler.text.push_str(match function.result {
+        mangler.text.push_str(match instance.result {
             _ if syntax.result.modifiers.contains(Modifiers::CONST) => "?B",
             Type::Void | Type::Numeric(Numeric { shape: Shape::Scalar, .. }) => "",
             Type::Array(_) => "$$B",
             _ => "?A",
         });
-        mangler.ty(function.result, "");
+        mangler.ty(instance.result, "");
         let mut seen = Vec::new();
-        for (param, written) in self.written_params(id).iter().zip(&syntax.params) {
+        for (param, written) in instance.written_params().iter().zip(&syntax.params) {
             let is_in = param.passing == Passing::In;
             let (prefix, elements) = match param.ty {
                 _ if written.ty.modifiers.contains(Modifiers::CONST) => ("", "$$CB"),
@@ -59,13 +62,13 @@ impl Checker<'_> {
             TemplateArg::Type(ty) => self.clang_type(ty),
             TemplateArg::Const(ty) => format!("const {}", self.clang_type(ty)),
             TemplateArg::Value(value) => value.to_string(),
-            TemplateArg::Template(template) => self.template_name(template).to_string(),
+            TemplateArg::Template(template) => template.name.to_string(),
         });
         self.qualified_name(scope, &with_args(name.as_str(), args))
     }
 
     fn clang_type(&self, ty: Type) -> String {
-        let types = &self.program.types;
+        let types = &self.defs.types;
         match ty {
             Type::Numeric(Numeric { scalar, shape }) => {
                 let element = match scalar {
@@ -108,7 +111,7 @@ fn with_args(name: &str, args: impl Iterator<Item = String>) -> String {
 /// elements show those, but they keep any parameter from referring back to one without them.
 type ParamForm = (&'static str, Type, &'static str);
 
-impl Mangler<'_, '_> {
+impl Mangler<'_> {
     fn param(&mut self, form: ParamForm, seen: &mut Vec<ParamForm>) {
         if let Some(index) = seen.iter().position(|&other| other == form) {
             return self.text.push_str(&index.to_string());
@@ -122,8 +125,7 @@ impl Mangler<'_, '_> {
     }
 
     fn ty(&mut self, ty: Type, before_element: &str) {
-        let checker = self.checker;
-        let (types, root) = (&checker.program.types, checker.root);
+        let (types, root) = (self.types, &[]);
         let value = |value: u8| TemplateArg::Value(value.into());
         match ty {
             Type::Void | Type::String => self.text.push('X'),
@@ -138,19 +140,15 @@ impl Mangler<'_, '_> {
                 }
             }
             Type::Struct(id) => {
-                let info = &checker.records.structs[id];
-                let outer = checker.scopes[info.scope].parent.unwrap_or(root);
+                let record = &types[id];
                 self.tagged(
-                    if types[id].is_class { "V" } else { "U" },
-                    info.name.as_str(),
-                    &info.args,
-                    outer,
+                    if record.is_class { "V" } else { "U" },
+                    record.ident.as_str(),
+                    &record.args,
+                    &record.outer,
                 );
             }
-            Type::Enum(id) => {
-                let name = types[id].name.rsplit("::").next().unwrap_or_default();
-                self.tagged("W4", name, &[], checker.records.enum_scopes[id]);
-            }
+            Type::Enum(id) => self.tagged("W4", types[id].ident.as_str(), &[], &types[id].outer),
             Type::Object(id) => match types[id].element {
                 Type::Void => self.tagged("U", &types[id].name(), &[], root),
                 element => self.tagged("V", &types[id].name(), &[TemplateArg::Type(element)], root),
@@ -165,23 +163,20 @@ impl Mangler<'_, '_> {
         }
     }
 
-    fn tagged(&mut self, tag: &str, name: &str, args: &[TemplateArg], scope: ScopeId) {
+    fn tagged(&mut self, tag: &str, name: &str, args: &[TemplateArg], outer: &[Outer]) {
         self.text.push_str(tag);
-        self.path(name, args, scope);
+        self.path(name, args, outer);
     }
 
     /// The name, then what it is declared in, from the inside out.
-    fn path(&mut self, name: &str, args: &[TemplateArg], scope: ScopeId) {
-        let checker = self.checker;
+    fn path(&mut self, name: &str, args: &[TemplateArg], outer: &[Outer]) {
         self.instance(name, args);
-        for scope in checker.ancestors(scope) {
-            match checker.scopes[scope].kind {
-                ScopeKind::Namespace(Some(name)) => self.name(name.as_str()),
-                ScopeKind::Struct(id) => {
-                    let info = &checker.records.structs[id];
-                    self.instance(info.name.as_str(), &info.args);
+        for &outer in outer {
+            match outer {
+                Outer::Namespace(name) => self.name(name.as_str()),
+                Outer::Struct(id) => {
+                    self.instance(self.types[id].ident.as_str(), &self.types[id].args)
                 }
-                _ => {}
             }
         }
         self.text.push('@');
@@ -192,7 +187,7 @@ impl Mangler<'_, '_> {
         if args.is_empty() {
             return self.name(name);
         }
-        let mut inner = Mangler { checker: self.checker, text: "?$".into(), names: Vec::new() };
+        let mut inner = Mangler { types: self.types, text: "?$".into(), names: Vec::new() };
         inner.name(name);
         for &arg in args {
             match arg {
@@ -209,8 +204,7 @@ impl Mangler<'_, '_> {
                     inner.ty(ty, "");
                 }
                 TemplateArg::Template(template) => {
-                    let name = self.checker.template_name(template);
-                    inner.tagged("U", name.as_str(), &[], self.checker.root);
+                    inner.tagged("U", template.name.as_str(), &[], &[])
                 }
                 TemplateArg::Value(value) => {
                     inner.text.push_str("$0");

@@ -1,14 +1,15 @@
 //! Parts of values: fields, swizzles and subscripts.
 
-use dxil_hlsl_syntax::{Diagnostic, Place, ast};
+use dxil_hlsl_syntax::{Diagnostic, ast};
 use smallvec::SmallVec;
 
-use super::record::FieldRef;
-use super::scope::{ScopeId, Symbol, Wanted};
 use super::{Checked, Checker};
-use crate::constant;
 use crate::hir::{Expr, ExprKind};
-use crate::types::{Numeric, Object, ObjectKind, Qualifiers, Scalar, Shape, Type};
+use crate::names::{ScopeId, Symbol, Wanted};
+use crate::types::{
+    FieldRef, Numeric, Object, ObjectKind, Qualifiers, Scalar, Shape, StructId, Type,
+};
+use crate::{Loc, constant};
 
 type Lanes = SmallVec<[u8; 4]>;
 
@@ -18,7 +19,7 @@ impl<'a> Checker<'a> {
         base: &'a ast::Expr,
         owner: Option<&'a ast::Path>,
         ident: ast::Ident,
-        at: Place,
+        at: Loc,
     ) -> Checked<Expr> {
         let base = self.expr(base)?;
         self.member_of(self.contents(base), owner, ident, at)
@@ -29,7 +30,7 @@ impl<'a> Checker<'a> {
         base: Expr,
         owner: Option<&'a ast::Path>,
         ident: ast::Ident,
-        at: Place,
+        at: Loc,
     ) -> Checked<Expr> {
         match base.ty {
             Type::Numeric(numeric) => self.swizzle(base, numeric, ident, at),
@@ -37,13 +38,20 @@ impl<'a> Checker<'a> {
                 if ident.name.as_str() == "Length"
                     && (self.qualifiers(&base).patch.is_some() || !self.is_at_least(2017)) =>
             {
-                Ok(Expr::constant(self.program.types[id].len.into(), Type::UINT, at))
+                Ok(Expr::constant(self.defs.types[id].len.into(), Type::UINT, at))
+            }
+            // Most names are these, and need no scope.
+            Type::Struct(id)
+                if let (Some(field), None) = (self.defs.types.own_field(id, ident.name), owner) =>
+            {
+                self.field_of(base, field, ident, at)
             }
             Type::Struct(id) => {
-                let scope = self.member_scope(self.records.structs[id].scope, owner)?;
-                let symbols = self.lookup_in(scope, ident.name, Wanted::Anything, self.env.item);
+                let scope = self.member_scope(id, owner)?;
+                let symbols =
+                    self.decls.lookup_in(scope, ident.name, Wanted::Anything, self.env.item);
                 match symbols.iter().find(|symbol| !symbol.is_type()) {
-                    Some(&Symbol::Field(field)) => self.field_of(base, field, at),
+                    Some(&Symbol::Field(field)) => self.field_of(base, field, ident, at),
                     Some(&symbol) => self.symbol_expr(symbol, ident, at),
                     None => {
                         let what = format!("member of `{}`:", self.display(base.ty));
@@ -59,18 +67,32 @@ impl<'a> Checker<'a> {
     /// Where the `m` of `value.m` or `value.Base::m` is sought.
     pub(super) fn member_scope(
         &mut self,
-        own: ScopeId,
+        own: StructId,
         owner: Option<&'a ast::Path>,
     ) -> Checked<ScopeId> {
-        owner.map_or(Ok(own), |owner| self.path_scope(owner))
+        match owner {
+            Some(owner) => self.path_scope(owner),
+            None => self.struct_scope(own),
+        }
     }
 
-    pub(super) fn field_of(&mut self, base: Expr, field: FieldRef, at: Place) -> Checked<Expr> {
-        let base = match self.records.structs[field.owner].unnamed_member {
-            Some(member) => self.field_of(base, member, at)?,
-            None => base,
+    pub(super) fn field_of(
+        &mut self,
+        base: Expr,
+        field: FieldRef,
+        ident: ast::Ident,
+        at: Loc,
+    ) -> Checked<Expr> {
+        field.at.into_iter().for_each(|name| self.refer(ident.span, name));
+        let path = if let Type::Struct(id) = base.ty {
+            self.defs.types.path_to(id, field.owner)
+        } else {
+            None
         };
-        let owner = self.coerce(base, Type::Struct(field.owner))?;
+        let Some(path) = path else {
+            return Err(self.cannot_convert(base.ty, Type::Struct(field.owner), at));
+        };
+        let owner = path.into_iter().fold(base, |whole, index| self.field(whole, index));
         let stored = Expr { at, ..self.field(owner, field.index) };
         Ok(match field.bits {
             Some(bits) => Expr::new(ExprKind::Bits(Box::new(stored), bits), field.ty, at),
@@ -81,11 +103,7 @@ impl<'a> Checker<'a> {
     pub(super) fn field(&self, whole: Expr, index: usize) -> Expr {
         let Type::Struct(id) = whole.ty else { unreachable!("only structs have fields") };
         let at = whole.at;
-        Expr::new(
-            ExprKind::Field(Box::new(whole), index),
-            self.program.types[id].fields[index].ty,
-            at,
-        )
+        Expr::new(ExprKind::Field(Box::new(whole), index), self.defs.types[id].fields[index].ty, at)
     }
 
     fn swizzle(
@@ -93,7 +111,7 @@ impl<'a> Checker<'a> {
         base: Expr,
         numeric: Numeric,
         ident: ast::Ident,
-        at: Place,
+        at: Loc,
     ) -> Checked<Expr> {
         let text = ident.name.as_str();
         let (lanes, forms) = match numeric.shape {
@@ -124,7 +142,7 @@ impl<'a> Checker<'a> {
         &mut self,
         base: &'a ast::Expr,
         index: &'a ast::Expr,
-        at: Place,
+        at: Loc,
     ) -> Checked<Expr> {
         if let Some(kind) = self.descriptor_heap(base) {
             return self.heap_element(kind, index, at);
@@ -132,7 +150,7 @@ impl<'a> Checker<'a> {
         let base = match level_subscript(base) {
             Some((texture, ident, level)) => {
                 let (texture, level) = self.pair(texture, level)?;
-                if let Some(object) = self.program.types.as_object(texture.ty) {
+                if let Some(object) = self.defs.types.as_object(texture.ty) {
                     let coordinates = self.expr(index)?;
                     return self.texel(texture, object, coordinates, Some((ident, level)), at);
                 }
@@ -145,8 +163,8 @@ impl<'a> Checker<'a> {
         self.subscript(base, index, at)
     }
 
-    pub(super) fn subscript(&mut self, base: Expr, index: Expr, at: Place) -> Checked<Expr> {
-        let types = &self.program.types;
+    pub(super) fn subscript(&mut self, base: Expr, index: Expr, at: Loc) -> Checked<Expr> {
+        let types = &self.defs.types;
         let (element, len) = match base.ty {
             Type::Array(id) => (types[id].element, types[id].len),
             Type::Numeric(Numeric { scalar, shape: Shape::Vector(len) }) => {
@@ -194,7 +212,7 @@ impl<'a> Checker<'a> {
         object: Object,
         coordinates: Expr,
         level: Option<(ast::Ident, Expr)>,
-        at: Place,
+        at: Loc,
     ) -> Checked<Expr> {
         let kind = object.kind;
         if !kind.is_typed() || kind.is_cube() {
@@ -231,8 +249,8 @@ impl<'a> Checker<'a> {
         (!is_shadowed).then_some(kind)
     }
 
-    fn heap_element(&mut self, kind: ObjectKind, index: &'a ast::Expr, at: Place) -> Checked<Expr> {
-        if self.options.shader_model < (6, 6) {
+    fn heap_element(&mut self, kind: ObjectKind, index: &'a ast::Expr, at: Loc) -> Checked<Expr> {
+        if self.options.shader_model < dxil_spec::ShaderModel::V6_6 {
             return Err(self.error(at, "descriptor heaps need Shader Model 6.6"));
         }
         let index = self.expr(index)?;
@@ -240,7 +258,7 @@ impl<'a> Checker<'a> {
         let object = Object::plain(kind);
         Ok(Expr::new(
             ExprKind::Heap(index, Qualifiers::default()),
-            self.program.types.object(object),
+            self.defs.types.object(object),
             at,
         ))
     }

@@ -155,8 +155,8 @@ impl Checker<'_> {
         if syntax.modifiers.is_empty() {
             return Ok(());
         }
-        let element = self.program.types.innermost(ty);
-        let (numeric, object) = (element.as_numeric(), self.program.types.as_object(element));
+        let element = self.defs.types.innermost(ty);
+        let (numeric, object) = (element.as_numeric(), self.defs.types.as_object(element));
         let is_writable = object
             .is_some_and(|it| it.is_writable() || matches!(it.kind, ObjectKind::Unsupported(_)));
         let rules = [

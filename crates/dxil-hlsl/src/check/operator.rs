@@ -1,11 +1,12 @@
 //! Unary, binary and conditional operators.
 
+use dxil_hlsl_syntax::Diagnostic;
 use dxil_hlsl_syntax::ast::{self, BinaryOp};
-use dxil_hlsl_syntax::{Diagnostic, Place};
 
 use super::{Checked, Checker};
-use crate::constant;
-use crate::hir::{Expr, ExprKind, UnaryOp};
+use crate::Loc;
+use crate::constant::{self, UnaryOp};
+use crate::hir::{Expr, ExprKind};
 use crate::types::{Numeric, Scalar, Shape, Type};
 
 pub(super) fn is_comparison(op: BinaryOp) -> bool {
@@ -28,15 +29,15 @@ fn is_bitwise(op: BinaryOp) -> bool {
 impl<'a> Checker<'a> {
     fn operand(&mut self, value: &Expr, operator: &str) -> Checked<Numeric> {
         match value.ty {
-            Type::Enum(id) if self.program.types[id].is_scoped => {}
-            ty if let Some(numeric) = self.program.types.numeric(ty) => return Ok(numeric),
+            Type::Enum(id) if self.defs.types[id].is_scoped => {}
+            ty if let Some(numeric) = self.defs.types.numeric(ty) => return Ok(numeric),
             _ => {}
         }
         let message = format!("`{operator}` cannot be applied to `{}`", self.display(value.ty));
         Err(self.error(value.at, message))
     }
 
-    fn require_integer(&mut self, numeric: Numeric, operator: &str, at: Place) -> Checked<()> {
+    fn require_integer(&mut self, numeric: Numeric, operator: &str, at: Loc) -> Checked<()> {
         if numeric.scalar.is_float() {
             return Err(self.error(at, format!("`{operator}` takes integers, and not `{numeric}`")));
         }
@@ -47,7 +48,7 @@ impl<'a> Checker<'a> {
         &mut self,
         op: ast::UnaryOp,
         operand: &'a ast::Expr,
-        at: Place,
+        at: Loc,
     ) -> Checked<Expr> {
         use ast::UnaryOp::*;
         let value = self.expr(operand)?;
@@ -94,7 +95,7 @@ impl<'a> Checker<'a> {
         op: BinaryOp,
         left: &'a ast::Expr,
         right: &'a ast::Expr,
-        at: Place,
+        at: Loc,
     ) -> Checked<Expr> {
         let (left, right) = self.pair(left, right)?;
         self.apply_binary(op, left, right, at)
@@ -105,14 +106,14 @@ impl<'a> Checker<'a> {
         op: BinaryOp,
         mut left: Expr,
         mut right: Expr,
-        at: Place,
+        at: Loc,
     ) -> Checked<Expr> {
         match left.ty {
             Type::Struct(_) => {
                 return self.overloaded_operator(op.spelling(), left, vec![right], at);
             }
             Type::Enum(id) if is_comparison(op) && left.ty == right.ty => {
-                let underlying = self.program.types[id].underlying;
+                let underlying = self.defs.types[id].underlying;
                 (left, right) =
                     (self.with_scalar(left, underlying), self.with_scalar(right, underlying));
             }
@@ -141,7 +142,7 @@ impl<'a> Checker<'a> {
         }
     }
 
-    fn common_shape(&mut self, first: Numeric, second: Numeric, at: Place) -> Checked<Shape> {
+    fn common_shape(&mut self, first: Numeric, second: Numeric, at: Loc) -> Checked<Shape> {
         let mismatch = || format!("the shapes of `{first}` and `{second}` don't match");
         first.shape.combine(second.shape).ok_or_else(|| self.error(at, mismatch()))
     }
@@ -151,7 +152,7 @@ impl<'a> Checker<'a> {
         op: BinaryOp,
         left: Numeric,
         right: Numeric,
-        at: Place,
+        at: Loc,
     ) -> Checked<Scalar> {
         if is_bitwise(op) {
             self.require_integer(left, op.spelling(), at)?;
@@ -174,7 +175,7 @@ impl<'a> Checker<'a> {
         }
     }
 
-    fn short_circuit(&mut self, op: BinaryOp, left: Expr, right: Expr, at: Place) -> Checked<Expr> {
+    fn short_circuit(&mut self, op: BinaryOp, left: Expr, right: Expr, at: Loc) -> Checked<Expr> {
         let function = if op == BinaryOp::And { "and(a, b)" } else { "or(a, b)" };
         let left = self.scalar_operand(left, op.spelling(), function)?;
         let right = self.scalar_operand(right, op.spelling(), function)?;
@@ -197,7 +198,7 @@ impl<'a> Checker<'a> {
         Err(self.report(error.with_note(None, note)))
     }
 
-    fn branch(&self, [condition, then, otherwise]: [Expr; 3], at: Place) -> Expr {
+    fn branch(&self, [condition, then, otherwise]: [Expr; 3], at: Loc) -> Expr {
         let ty = then.ty;
         let chosen = match self.evaluate(&condition) {
             Some([0]) => otherwise,
@@ -215,7 +216,7 @@ impl<'a> Checker<'a> {
         Expr::new(kind, ty, at)
     }
 
-    pub(super) fn conditional(&mut self, parts: [&'a ast::Expr; 3], at: Place) -> Checked<Expr> {
+    pub(super) fn conditional(&mut self, parts: [&'a ast::Expr; 3], at: Loc) -> Checked<Expr> {
         let [condition, then, otherwise] = parts.map(|part| self.expr(part));
         let (mut condition, then, otherwise) = (condition?, then?, otherwise?);
         if self.is_at_least(2021) {
@@ -260,7 +261,7 @@ impl<'a> Checker<'a> {
         op: BinaryOp,
         target: &'a ast::Expr,
         value: &'a ast::Expr,
-        at: Place,
+        at: Loc,
     ) -> Checked<Expr> {
         let (target, value) = self.pair(target, value)?;
         self.update(op, target, value, false, at)
@@ -272,7 +273,7 @@ impl<'a> Checker<'a> {
         target: Expr,
         value: Expr,
         yields_old: bool,
-        at: Place,
+        at: Loc,
     ) -> Checked<Expr> {
         let (spelling, target) = (op.spelling(), target.into_target());
         let (stored, given) = (self.operand(&target, spelling)?, self.operand(&value, spelling)?);
@@ -296,7 +297,7 @@ impl<'a> Checker<'a> {
     /// The condition of an `if` or a loop.
     pub(super) fn condition(&mut self, syntax: &'a ast::Expr) -> Checked<Expr> {
         let value = self.expr(syntax)?;
-        match self.program.types.numeric(value.ty) {
+        match self.defs.types.numeric(value.ty) {
             Some(numeric) if numeric.lanes() > 1 => {
                 let error = Diagnostic::error(
                     value.at,

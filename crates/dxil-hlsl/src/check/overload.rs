@@ -1,25 +1,30 @@
 //! Choosing among the functions of one name, by DXC's scores.
 
-use dxil_hlsl_syntax::{Diagnostic, Name, Place};
-use rustc_hash::FxHashSet;
+use dxil_hlsl_syntax::{Diagnostic, Digest, Name};
+use rustc_hash::{FxHashMap, FxHashSet};
 
-use super::function::FunctionDeclId;
-use super::template::TemplateArg;
-use super::{Checked, Checker, Reported};
-use crate::hir::{Expr, ExprKind, FunctionId, Param, Passing};
-use crate::types::Type;
+use super::{Checked, Checker, Rank, Reported};
+use crate::Loc;
+use crate::hir::{Expr, ExprKind, FunctionId};
+use crate::names::{FunctionDeclId, Symbol};
+use crate::types::{Param, Passing, TemplateArg, Type};
 
 /// With more overloads than this, one that fits exactly is looked up by its types.
 const MAX_SCANNED: usize = 64;
+
+/// The positions in a list of overloads, by the types that they take. Templates are left out.
+pub(crate) struct Overloads(FxHashMap<Vec<Type>, Vec<usize>>);
 
 /// A call as it is written.
 pub(super) struct Site {
     pub name: Name,
     /// The arguments between `<` and `>`.
     pub explicit: Option<Vec<TemplateArg>>,
+    /// Where the name is, unless the source doesn't spell it out.
+    pub name_at: Option<Loc>,
     pub object: Option<Expr>,
     pub args: Vec<Expr>,
-    pub at: Place,
+    pub at: Loc,
 }
 
 #[derive(Clone, Copy)]
@@ -65,17 +70,45 @@ impl<'a> Checker<'a> {
 
     /// Among many overloads, the only one that takes just these types. None can beat it.
     fn exact_candidate(&mut self, decls: &[FunctionDeclId], site: &Site) -> Option<Candidate> {
-        (decls.len() > MAX_SCANNED).then_some(())?;
-        let last = self.decls.function(*decls.last()?);
-        self.resolve_overloads(last);
-        let types = site.args.iter().map(|arg| arg.ty).collect();
-        let exact = self.instances.by_types.get(&(last.env.scope, site.name, types))?.clone();
+        (decls.len() > MAX_SCANNED && self.subject.is_none()).then_some(())?;
         let mut best: Option<Candidate> = None;
-        for id in exact.into_iter().filter(|id| id <= &decls[decls.len() - 1]) {
+        for id in self.overloads_taking(decls, site.args.iter().map(|arg| arg.ty).collect())? {
             let new = self.candidate(id, site).ok()?.ok()?;
             (best.get_or_insert(new).function == new.function).then_some(())?;
         }
         best.filter(|it| it.rank == (false, 0, false, 0))
+    }
+
+    /// Those that take just these types, if the list is long and is the start of one scope's.
+    pub(super) fn overloads_taking(
+        &mut self,
+        all: &[FunctionDeclId],
+        types: Vec<Type>,
+    ) -> Option<Vec<FunctionDeclId>> {
+        let last = self.decls.function(*all.last().filter(|_| all.len() > MAX_SCANNED)?);
+        let is_list = self.overloads(last).take(all.len()).eq(all.iter().copied());
+        (is_list && self.is_shared(last.env, Rank::Overloads)).then_some(())?;
+        let keys = all.iter().map(|&it| self.cx.keys.item(self.decls.function(it).env.item));
+        let digest = keys.fold(0, |sum: Digest, key| sum.wrapping_mul(31).wrapping_add(key));
+        let key = (self.id_of(Symbol::Function(*all.last()?)), digest);
+        let Overloads(index) = self.ask(last.env, |cx| cx.overloads(key)).ok()?;
+        Some(index.get(&types).into_iter().flatten().map(|&it| all[it]).collect())
+    }
+
+    pub(super) fn index_overloads(&mut self, last: FunctionDeclId) -> Overloads {
+        let mut index = FxHashMap::<_, Vec<_>>::default();
+        let mut all = Vec::from_iter(self.overloads(self.decls.function(last)));
+        all.truncate(all.iter().position(|&it| it == last).map_or(0, |it| it + 1));
+        for (position, id) in all.into_iter().enumerate() {
+            let decl = self.decls.function(id);
+            if decl.decl.templates.is_empty()
+                && let Some(params) =
+                    self.quietly(|this| this.apart(decl.env, |this| this.params(decl.syntax, None)))
+            {
+                index.entry(params.iter().map(|it| it.ty).collect()).or_default().push(position);
+            }
+        }
+        Overloads(index)
     }
 
     fn candidate(&mut self, id: FunctionDeclId, site: &Site) -> Checked<Result<Candidate, Unfit>> {
@@ -98,7 +131,7 @@ impl<'a> Checker<'a> {
         };
         let (mut cost, mut writes_read_only) = (0u64, false);
         for (index, (arg, &param)) in
-            site.args.iter().zip(self.written_params(function)).enumerate()
+            site.args.iter().zip(self.defs.functions[function].written_params()).enumerate()
         {
             match self.argument_cost(arg.ty, param) {
                 Some(more) => cost = cost.saturating_add(more),
@@ -149,7 +182,7 @@ impl<'a> Checker<'a> {
     fn argument_cost(&self, arg: Type, param: Param) -> Option<u64> {
         let cost = |from, to| {
             self.implicit_conversion(from, to)?;
-            Some(self.program.types.conversion_cost(from, to))
+            Some(self.defs.types.conversion_cost(from, to))
         };
         match param.passing {
             _ if self.fits_unsized(arg, param.ty) => Some(1),
@@ -166,7 +199,9 @@ impl<'a> Checker<'a> {
         let (decl, at) = (self.decls.function(decl), site.at);
         let mut args = Vec::with_capacity(decl.syntax.params.len() + 1);
         let mut unused_object = None;
-        match (self.instances.info[function].owner, site.object) {
+        let declared = &self.defs.functions[function];
+        self.uses.references.extend(site.name_at.map(|name| (name, declared.at)));
+        match (declared.origin().and_then(|it| it.owner), site.object) {
             (Some(owner), Some(object)) => {
                 if !decl.syntax.is_const && self.why_read_only(&object).is_none() {
                     self.write_to(&object)?;
@@ -181,7 +216,7 @@ impl<'a> Checker<'a> {
         }
         let mut written = site.args.into_iter();
         for index in 0..decl.syntax.params.len() {
-            let param = self.written_params(function)[index];
+            let param = declared.written_params()[index];
             let arg = match written.next() {
                 Some(arg) => arg,
                 None => {
@@ -200,9 +235,8 @@ impl<'a> Checker<'a> {
             args.push(self.pass(arg, param)?);
         }
         let function = self.with_lengths_of(function, &args);
-        self.reach(function, at);
-        self.calls.push((self.frame.function, function, at));
-        let ty = self.program.functions[function].result;
+        self.uses.calls.push((function, at));
+        let ty = self.defs.functions[function].result;
         let call = Expr::new(ExprKind::Call(function, args), ty, at);
         Ok(match unused_object {
             Some(object) => Expr::new(ExprKind::Comma(Box::new(object), Box::new(call)), ty, at),
@@ -234,20 +268,27 @@ impl<'a> Checker<'a> {
                     format!("takes `{wanted}` as argument {}, and not `{given}`", index + 1)
                 }
             };
-            error = error
-                .with_note(Some(decl.env.at(decl.syntax.path.span)), format!("this one {reason}"));
+            error = error.with_note(
+                Some(self.at_in(decl.env, decl.syntax.path.span)),
+                format!("this one {reason}"),
+            );
         }
         self.report(error)
     }
 
     fn ambiguous(&mut self, site: &Site, candidates: &[Candidate]) -> Reported {
+        let functions =
+            Vec::from_iter(candidates.iter().map(|it| &self.defs.functions[it.function]));
+        if functions[0].symbol == functions[1].symbol {
+            return self.report(functions[1].clash(functions[0]));
+        }
         let mut error = Diagnostic::error(
             site.at,
             format!("the call `{}` is ambiguous", self.display_site(site)),
         );
-        for &Candidate { function, .. } in candidates {
+        for function in functions {
             let note = format!("it could mean `{}`", self.display_function(function));
-            error = error.with_note(Some(self.program.functions[function].at), note);
+            error = error.with_note(Some(function.at), note);
         }
         self.report(error)
     }

@@ -3,9 +3,7 @@
 use dxil_hlsl_syntax::Name;
 
 use super::Checker;
-use super::record::FieldRef;
-use super::scope::Symbol;
-use crate::types::{Field, Qualifiers, Scalar, Type};
+use crate::types::{Field, FieldRef, Members, Scalar, Type};
 
 /// Each group is a prefix, and the names under it with their values.
 const CONSTANTS: &[(&str, &[(&str, u32)])] = &[
@@ -76,19 +74,13 @@ impl Checker<'_> {
             "BuiltInTriangleIntersectionAttributes" => &[("barycentrics", 2)],
             _ => return None,
         };
-        if let Some(&known) = self.records.predefined.get(&name) {
-            return Some(known);
-        }
-        let owner = self.new_struct(name, name.as_str(), self.root, None, Vec::new());
-        let mut fields = Vec::new();
+        let (owner, mut members) = (self.defs.types.predefined_struct(name), Members::default());
         for (index, &(name, lanes)) in floats.iter().enumerate() {
             let (name, ty) = (Name::new(name), Type::vector(Scalar::F32, lanes));
-            let field = Symbol::Field(FieldRef { owner, index, ty, bits: None });
-            self.scopes[self.records.structs[owner].scope].replace(name, field);
-            fields.push(Field { name, ty, qualifiers: Qualifiers::default() });
+            members.names.insert(name, FieldRef { owner, index, ty, bits: None, at: None });
+            members.fields.push(Field::new(name, ty.into()));
         }
-        self.program.types.complete_struct(owner, fields, false);
-        self.records.predefined.insert(name, Type::Struct(owner));
+        self.defs.types.complete_struct(owner, members, false);
         Some(Type::Struct(owner))
     }
 }

@@ -1,67 +1,29 @@
-//! Structs, instances of struct templates, and enums.
+//! Structs, and instances of struct templates.
 
-use dxil_hlsl_syntax::ast::{self, DeclKind, Modifiers};
-use dxil_hlsl_syntax::{Diagnostic, Name, Place, Span};
-use la_arena::{ArenaMap, Idx};
-use rustc_hash::FxHashMap;
+use std::hash::BuildHasher;
+
+use dxil_hlsl_syntax::ast::{self, DeclKind};
+use dxil_hlsl_syntax::{Diagnostic, Name, Span};
 
 use super::attribute::Target;
-use super::declare::{EnumDecl, RecordDecl};
+use super::item::are_fields;
 use super::modifier::Declaration;
-use super::scope::{ScopeId, ScopeKind, Symbol};
 use super::specialisation::Specialisation;
-use super::template::TemplateArg;
-use super::{Checked, Checker, Env, Lazy, Qualified, Reported};
-use crate::constant;
-use crate::types::{BitField, Bits, Enum, Field, Scalar, Struct, Type};
+use super::template::Head;
+use super::{Checked, Checker, Lazy, Rank, Reported};
+use crate::Loc;
+use crate::identity::{DeclId, Parent};
+use crate::names::{Env, RecordDecl, RecordId, ScopeId, ScopeKind, Symbol};
+use crate::types::{
+    BitField, Bits, Field, FieldRef, Members, Qualified, Scalar, Struct, StructId, TemplateArg,
+    Type,
+};
 
-type RecordId = Idx<RecordDecl<'static>>;
-
-#[derive(Default)]
-pub(super) struct Records<'a> {
-    pub structs: ArenaMap<Idx<Struct>, StructInfo<'a>>,
-    pub enum_scopes: ArenaMap<Idx<Enum>, ScopeId>,
-    instances: FxHashMap<(RecordId, Vec<TemplateArg>), Checked<Idx<Struct>>>,
-    pub predefined: FxHashMap<Name, Type>,
-}
-
-pub(super) struct StructInfo<'a> {
-    pub name: Name,
-    /// Holds the members.
-    pub scope: ScopeId,
-    pub template: Option<RecordId>,
-    pub args: Vec<TemplateArg>,
-    /// The values of its definition's parameters, which in a specialisation are not `args`.
-    pub bound: Vec<TemplateArg>,
-    /// The fields as written, without the base's.
-    pub members: Vec<Member<'a>>,
-    /// The field that it is, if it stands in another struct with neither a name nor a declarator.
-    pub unnamed_member: Option<FieldRef>,
-}
-
-#[derive(Clone, Copy)]
-pub(super) struct Member<'a> {
-    pub field: FieldRef,
-    pub declarator: &'a ast::Declarator,
-    pub modifiers: Modifiers,
-    pub at: Place,
-}
-
-#[derive(Clone, Copy)]
-pub(super) struct FieldRef {
-    pub owner: Idx<Struct>,
-    /// Among the stored fields.
-    pub index: usize,
-    pub ty: Type,
-    pub bits: Option<Bits>,
-}
-
-/// The stored fields of a struct under construction.
+/// The members of a struct under construction.
 #[derive(Default)]
 struct Fields {
-    stored: Vec<Field>,
-    bit_fields: Vec<BitField>,
-    /// If the last one holds bit fields, how many bits it has and how many are taken.
+    members: Members,
+    /// If the last stored field holds bit fields, how many bits it has and how many are taken.
     open_unit: Option<(u32, u32)>,
 }
 
@@ -72,8 +34,7 @@ impl<'a> Checker<'a> {
         args: Option<Vec<TemplateArg>>,
         span: Span,
     ) -> Checked<Type> {
-        let at = self.at(span);
-        let family = self.record_family(id);
+        let (at, family) = (self.at(span), self.record_family(id));
         let primary = self.primary(&family);
         let args = match (primary.params, args) {
             (None, None) => Vec::new(),
@@ -83,56 +44,180 @@ impl<'a> Checker<'a> {
                 self.bind_template(primary.env, params, given, at)?.1
             }
         };
-        let key = (family[0], args);
-        if let Some(&known) = self.records.instances.get(&key) {
-            return known.map(Type::Struct);
-        }
-        let (syntax, env, bound) = self.record_definition(&family, &key.1, at)?;
-        let own_name = syntax.path.as_ref().map(|path| path.last.ident.name).or(primary.alias);
-        let name = own_name.unwrap_or(Name::new("anonymous"));
-        let full_name = self.instance_name(name, &key.1, at)?;
-        let template = primary.params.map(|_| family[0]);
-        let id = self.new_struct(name, &full_name, env.scope, template, key.1.clone());
-        self.records.structs[id].bound = bound;
-        if own_name.is_none() {
-            self.program.types.structs[id].reflected_name.clear();
-        }
-        self.records.instances.insert(key.clone(), Ok(id));
-        let env = env.in_scope(self.records.structs[id].scope);
-        let result = self.within(env, |this| this.define_members(id, syntax)).map(|()| id);
-        match self.remember(result) {
-            Lazy::Known(known) => self.records.instances.insert(key, known),
-            _ => self.records.instances.remove(&key),
+        let key = (self.id_of(Symbol::Record(family[0])), args);
+        let id = match self.defs.types.find_struct(&key) {
+            Some(id) => id,
+            None => {
+                let declared = self.declared_struct(primary, &key, at)?;
+                self.defs.types.declare_struct(key, declared)
+            }
         };
-        result.map(Type::Struct)
+        match self.known.structs.get(&id) {
+            Some(&Lazy::Known(known)) => known?,
+            Some(Lazy::Busy) => {}
+            _ if primary.params.is_none()
+                && family.iter().any(|&it| self.decls.record(it).syntax.members.is_some())
+                && self.is_shared(primary.env, Rank::Type) =>
+            {
+                *self.ask(primary.env, |cx| cx.struct_def(id))?;
+                self.known.structs.insert(id, Lazy::Known(Ok(())));
+            }
+            _ => self.define_struct(id, at)?,
+        }
+        Ok(Type::Struct(id))
     }
 
-    pub(super) fn new_struct(
+    /// All that is known of a struct before its members are.
+    fn declared_struct(
         &mut self,
-        name: Name,
-        full_name: &str,
-        outer: ScopeId,
-        template: Option<RecordId>,
-        args: Vec<TemplateArg>,
-    ) -> Idx<Struct> {
-        let qualified = self.qualified_name(outer, full_name);
-        let reflected_name = self.clang_name(outer, name, &args);
-        let declared = Struct { name: qualified, reflected_name, ..Struct::default() };
-        let id = self.program.types.structs.alloc(declared);
-        let scope = self.new_scope(outer, ScopeKind::Struct(id));
-        self.scopes[scope].replace(name, Symbol::Type(Type::Struct(id).into()));
-        let (bound, members, unnamed_member) = Default::default();
-        let info = StructInfo { name, scope, template, args, bound, members, unnamed_member };
-        self.records.structs.insert(id, info);
-        id
+        RecordDecl { syntax, params, env, alias }: RecordDecl,
+        (decl, args): &(DeclId, Vec<TemplateArg>),
+        at: Loc,
+    ) -> Checked<Struct> {
+        let own_name = syntax.path.as_ref().map(|path| path.last.ident.name).or(alias);
+        let ident = own_name.unwrap_or(Name::new("anonymous"));
+        let name = self.instance_name(ident, args, at)?;
+        Ok(Struct {
+            name: self.qualified_name(env.scope, &name),
+            reflected_name: own_name
+                .map(|it| self.clang_name(env.scope, it, args))
+                .unwrap_or_default(),
+            outer: self.outer_path(env.scope),
+            decl: Some(*decl),
+            is_instance: params.is_some(),
+            args: args.clone(),
+            tag: self
+                .tag(*decl, own_name.is_none(), args)
+                .wrapping_add(self.hidden_depth(env.scope)),
+            is_interface: syntax.is_interface,
+            is_class: syntax.is_class,
+            ..Struct::named(ident)
+        })
+    }
+
+    /// The [tag](Struct::tag) of a type with this declaration.
+    pub(super) fn tag(&self, decl: DeclId, is_unnamed: bool, args: &[TemplateArg]) -> u64 {
+        let (types, key) = (&self.defs.types, self.defs.decls[decl]);
+        let own = match key.parent {
+            Parent::Body(body) => rustc_hash::FxBuildHasher
+                .hash_one((key.at, &self.defs.functions[body.function].symbol)),
+            Parent::Struct(outer) if !is_unnamed => types[outer].tag,
+            _ if is_unnamed => rustc_hash::FxBuildHasher.hash_one(key.at),
+            _ => 0,
+        };
+        types.tag_of(args.iter().filter_map(|it| it.as_type())).wrapping_add(own)
+    }
+
+    /// Works out the struct's fields. `at` is a place that needs it.
+    pub(super) fn define_struct(&mut self, id: StructId, at: Loc) -> Checked<()> {
+        self.known.structs.insert(id, Lazy::Busy);
+        let result = self
+            .enter_struct(id, at)
+            .and_then(|(syntax, env)| self.apart(env, |this| this.define_members(id, syntax)));
+        let known = self.remember(result);
+        if matches!(known, Lazy::Unknown) {
+            self.known.struct_scopes.remove(&id);
+        }
+        self.known.structs.insert(id, known);
+        result
+    }
+
+    /// Finds the struct's definition, and opens an empty scope for its members.
+    fn enter_struct(&mut self, id: StructId, at: Loc) -> Checked<(&'a ast::Struct, Env)> {
+        let declared = &self.defs.types[id];
+        let record = self.find(declared.decl.ok_or(Reported)?)?.as_record().ok_or(Reported)?;
+        let (syntax, env, bound) =
+            self.record_definition(&self.record_family(record), &declared.args, at)?;
+        let scope = self.open_struct_scope(id, env.scope);
+        self.decls[scope].bound = bound;
+        Ok((syntax, env.in_scope(scope)))
+    }
+
+    fn open_struct_scope(&mut self, id: StructId, outer: ScopeId) -> ScopeId {
+        let scope = self.decls.new_scope(outer, ScopeKind::Struct(id));
+        self.decls[scope].replace(self.defs.types[id].ident, Symbol::Type(Type::Struct(id).into()));
+        self.known.struct_scopes.insert(id, scope);
+        scope
+    }
+
+    /// The scope of a struct's members, which may have been defined by another query.
+    pub(super) fn struct_scope(&mut self, id: StructId) -> Checked<ScopeId> {
+        let record = &self.defs.types[id];
+        if let Some(&scope) = self.known.struct_scopes.get(&id) {
+            return Ok(scope);
+        }
+        let scope = match record.decl.map(|it| self.defs.decls[it].at) {
+            None => self.open_struct_scope(id, self.root),
+            Some(at) if !record.is_complete => {
+                return self.define_struct(id, at).map(|()| self.known.struct_scopes[&id]);
+            }
+            Some(at) => {
+                let (syntax, env) = self.enter_struct(id, at)?;
+                self.known.structs.insert(id, Lazy::Known(Ok(())));
+                self.apart(env, |this| this.declare_members(id, syntax))?;
+                env.scope
+            }
+        };
+        for (&name, &field) in &record.names {
+            self.decls[scope].replace(name, Symbol::Field(field));
+        }
+        Ok(scope)
+    }
+
+    /// All of [`define_members`](Self::define_members) but for the fields.
+    fn declare_members(&mut self, id: StructId, syntax: &'a ast::Struct) -> Checked<()> {
+        if let Some(base) = self.defs.types.base_of(id) {
+            self.include_base(base, syntax)?;
+        }
+        for member in syntax.members.iter().flatten() {
+            match &member.kind {
+                DeclKind::Variables(it) if are_fields(it) => {
+                    self.decls.declare_inline_type(self.env, &it.ty, None)
+                }
+                DeclKind::Struct(inner) if inner.path.is_none() => _ = self.declare_unnamed(inner),
+                _ => self.declare(member),
+            }
+        }
+        self.declare_distant_members(id);
+        Ok(())
+    }
+
+    /// Those such as `struct Outer::Inner { ... };`.
+    fn declare_distant_members(&mut self, id: StructId) {
+        let distant = self.cx.decls.file().distant_members.get(&self.defs.types[id].ident);
+        for &(decl, env) in distant.into_iter().flatten() {
+            let (name, owner) = match &decl.kind {
+                DeclKind::Struct(it) => (it.path.as_ref().map(|it| it.last.ident.name), None),
+                DeclKind::Variables(it) => {
+                    let first = &it.declarators[0];
+                    (Some(first.ident.name), first.owner.as_deref())
+                }
+                _ => continue,
+            };
+            if name.is_none_or(|name| self.decls[self.env.scope].all(name).next().is_none()) {
+                continue;
+            }
+            let home = self.attempt(|this| {
+                this.within(env, |this| match (&decl.kind, owner) {
+                    (DeclKind::Struct(it), _) => {
+                        this.qualifier_scope(it.path.as_ref().ok_or(Reported)?)
+                    }
+                    (_, owner) => this.path_scope(owner.ok_or(Reported)?).map(Some),
+                })
+            });
+            if home == Some(Some(self.env.scope)) {
+                self.decls.declare(env.in_scope(self.env.scope), decl);
+                self.report_declarations();
+            }
+        }
     }
 
     /// All the declarations, definitions and specialisations of one name, in order.
     fn record_family(&self, id: RecordId) -> smallvec::SmallVec<[RecordId; 2]> {
         let record = self.decls.record(id);
         let Some(path) = &record.syntax.path else { return smallvec::smallvec![id] };
-        let symbols = self.scopes[record.env.scope].all(path.last.ident.name);
-        symbols.filter_map(|s| if let Symbol::Record(id) = s { Some(id) } else { None }).collect()
+        let symbols = self.decls[record.env.scope].all(path.last.ident.name);
+        symbols.filter_map(Symbol::as_record).collect()
     }
 
     /// The declaration that gives the parameters their defaults, or else the first.
@@ -142,7 +227,8 @@ impl<'a> Checker<'a> {
             matches!(param.kind, Type { default: Some(_) } | Value { default: Some(_), .. })
         };
         let mut all = family.iter().map(|&id| self.decls.record(id));
-        let with_defaults = all.find(|record| record.head().params.iter().any(has_default));
+        let with_defaults =
+            all.find(|record| record.params.unwrap_or_default().iter().any(has_default));
         with_defaults.unwrap_or(self.decls.record(family[0]))
     }
 
@@ -151,7 +237,7 @@ impl<'a> Checker<'a> {
         &mut self,
         family: &[RecordId],
         args: &[TemplateArg],
-        at: Place,
+        at: Loc,
     ) -> Checked<(&'a ast::Struct, Env, Vec<TemplateArg>)> {
         let mut general: Option<RecordDecl> = None;
         let mut special = Vec::new();
@@ -162,20 +248,15 @@ impl<'a> Checker<'a> {
                 _ if record.syntax.members.is_none() => {}
                 (Some(patterns), _) => {
                     special.push(Specialisation {
-                        head: record.head(),
+                        head: Head::of(record),
                         patterns,
                         decl: record.syntax,
                     });
                 }
-                (None, Some(first)) if let Some(last) = last => {
-                    let first = first.env.at(first.syntax.span);
-                    return self
-                        .within(record.env, |this| Err(this.redefinition(last.ident, first)));
-                }
-                (None, _) => general = Some(record),
+                (None, _) => general = general.or(Some(record)),
             }
         }
-        let primary = self.primary(family).head();
+        let primary = Head::of(self.primary(family));
         if let Some(best) = self.best_specialisation(primary, special, args, at) {
             return Ok(best);
         }
@@ -185,7 +266,7 @@ impl<'a> Checker<'a> {
         let Some(record) = general else {
             let first = self.decls.record(family[0]);
             let error = Diagnostic::error(at, "this struct is declared, but has no definition");
-            let declared = Some(first.env.at(first.syntax.span));
+            let declared = Some(self.at_in(first.env, first.syntax.span));
             return Err(self.report(error.with_note(declared, "it is declared here")));
         };
         let Some(params) = record.params else {
@@ -197,65 +278,65 @@ impl<'a> Checker<'a> {
     }
 
     /// The `template <class T> struct Outer<T>::Inner { ... }` that defines `declared`.
-    fn distant_record(&mut self, declared: RecordDecl<'a>, at: Place) -> Option<RecordDecl<'a>> {
+    fn distant_record(&mut self, declared: RecordDecl<'a>, at: Loc) -> Option<RecordDecl<'a>> {
         let (name, home) = (declared.syntax.path.as_ref()?.last.ident.name, declared.env.scope);
-        let ScopeKind::Struct(owner) = self.scopes[home].kind else { return None };
-        let given: Vec<_> = self.records.structs[owner].bound.iter().copied().map(Some).collect();
-        self.decls.distant_records.get(&name)?.clone().into_iter().find_map(
-            |(decl, syntax, env)| {
-                self.attempt(|this| {
-                    let (outer, path) = (&decl.templates[0], syntax.path.as_ref().ok_or(Reported)?);
-                    let around = this.bind_template(env, outer, given.clone(), at)?.0;
-                    if this.within(around, |this| this.qualifier_scope(path))? != Some(home) {
-                        return Err(Reported);
-                    }
-                    let env = this.bind_template(env.in_scope(home), outer, given.clone(), at)?.0;
-                    let params = decl.templates.get(1).map(Vec::as_slice);
-                    Ok(RecordDecl { syntax, params, env, alias: None })
-                })
-            },
-        )
+        let given: Vec<_> = self.decls[home].bound.iter().copied().map(Some).collect();
+        self.cx.decls.file().distant_records.get(&name)?.iter().find_map(|&(decl, syntax, env)| {
+            self.attempt(|this| {
+                let (outer, path) = (&decl.templates[0], syntax.path.as_ref().ok_or(Reported)?);
+                let around = this.bind_template(env, outer, given.clone(), at)?.0;
+                if this.within(around, |this| this.qualifier_scope(path))? != Some(home) {
+                    return Err(Reported);
+                }
+                let env = this.bind_template(env.in_scope(home), outer, given.clone(), at)?.0;
+                let params = decl.templates.get(1).map(Vec::as_slice);
+                Ok(RecordDecl { syntax, params, env, alias: None })
+            })
+        })
     }
 
-    fn define_members(&mut self, id: Idx<Struct>, syntax: &'a ast::Struct) -> Checked<()> {
+    fn define_members(&mut self, id: StructId, syntax: &'a ast::Struct) -> Checked<()> {
         self.check_attributes(&syntax.attributes, Target::OtherDecl);
         let mut fields = Fields::default();
         for base in &syntax.bases {
-            self.inherit(id, base, &mut fields)?;
+            self.inherit(base, syntax, &mut fields.members)?;
         }
-        let has_base = !fields.stored.is_empty();
         let mut result = Ok(());
         for member in syntax.members.iter().flatten() {
             match &member.kind {
-                DeclKind::Variables(ast::Declarators { ty, declarators })
-                    if !ty.modifiers.contains(Modifiers::STATIC) =>
-                {
+                DeclKind::Variables(it) if are_fields(it) => {
                     self.check_attributes(&member.attributes, Target::OtherDecl);
-                    for declarator in declarators {
-                        result = result.and(self.define_field(id, ty, declarator, &mut fields));
+                    self.decls.declare_inline_type(self.env, &it.ty, None);
+                    for declarator in &it.declarators {
+                        result = result.and(self.define_field(id, &it.ty, declarator, &mut fields));
                     }
                 }
                 DeclKind::Struct(inner) if inner.path.is_none() => {
-                    result = result.and(self.define_unnamed_member(id, inner, &mut fields));
+                    result = result.and(self.define_unnamed_member(inner, &mut fields));
                 }
-                _ => self.declare(member, 0),
+                _ => {
+                    self.declare(member);
+                    self.check_use(member);
+                }
             }
         }
-        self.program.types.structs[id].bit_fields = fields.bit_fields;
-        self.program.types.complete_struct(id, fields.stored, has_base);
-        let record = &mut self.program.types.structs[id];
-        (record.is_interface, record.is_class) = (syntax.is_interface, syntax.is_class);
-        result.and_then(|()| self.require_modest(Type::Struct(id), syntax.span))
+        self.declare_distant_members(id);
+        result?;
+        self.defs.types.complete_struct(id, fields.members, self.options.row_major);
+        self.require_modest(Type::Struct(id), syntax.span)
+    }
+
+    fn declare_unnamed(&mut self, syntax: &'a ast::Struct) -> RecordId {
+        self.decls.declare_record(RecordDecl { syntax, params: None, env: self.env, alias: None })
     }
 
     /// Its fields are named as if they were the outer struct's own.
     fn define_unnamed_member(
         &mut self,
-        owner: Idx<Struct>,
         syntax: &'a ast::Struct,
         fields: &mut Fields,
     ) -> Checked<()> {
-        let record = self.declare_record(syntax, None, None);
+        let record = self.declare_unnamed(syntax);
         let ty @ Type::Struct(id) = self.record_type(record, None, syntax.span)? else {
             unreachable!("a record is a struct")
         };
@@ -263,78 +344,72 @@ impl<'a> Checker<'a> {
         if let Some(method) = members.find(|it| matches!(it.kind, DeclKind::Function(_))) {
             return self.fail(method.span, "a member without a name cannot have methods");
         }
-        let field = FieldRef { owner, index: fields.stored.len(), ty, bits: None };
-        fields.stored.push(Field { name: Name::new(""), ty, qualifiers: Default::default() });
+        fields.members.fields.push(Field::new(Name::new(""), ty.into()));
         fields.open_unit = None;
-        self.records.structs[id].unnamed_member = Some(field);
-        self.name_fields_of(id)
+        let mut named =
+            Vec::from_iter(self.defs.types[id].names.iter().map(|(&name, &it)| (name, it)));
+        named.sort_by_key(|(name, _)| name.as_str());
+        named.into_iter().try_for_each(|(name, field)| self.name_field(name, field, fields))
     }
 
-    fn name_fields_of(&mut self, inner: Idx<Struct>) -> Checked<()> {
-        for Member { field, declarator, .. } in self.records.structs[inner].members.clone() {
-            self.name_field(declarator.ident, field)?;
+    fn name_field(&mut self, name: Name, field: FieldRef, fields: &mut Fields) -> Checked<()> {
+        if let Some((first, again)) =
+            fields.members.names.insert(name, field).and_then(|it| it.at).zip(field.at)
+        {
+            return Err(self.report(crate::names::redefinition(name, again, first)));
         }
-        let fields = self.program.types[inner].fields.clone();
-        fields.into_iter().try_for_each(|field| match field.ty {
-            Type::Struct(id) if self.records.structs[id].unnamed_member.is_some() => {
-                self.name_fields_of(id)
-            }
-            _ => Ok(()),
-        })
-    }
-
-    fn name_field(&mut self, ident: ast::Ident, field: FieldRef) -> Checked<()> {
-        let earlier = self.scopes[self.env.scope].all(ident.name).find_map(|symbol| {
-            let Symbol::Field(earlier) = symbol else { return None };
-            let members = &self.records.structs[earlier.owner].members;
-            members.iter().find(|it| it.declarator.ident.name == ident.name).map(|it| it.at)
-        });
-        if let Some(first) = earlier {
-            return Err(self.redefinition(ident, first));
-        }
-        self.define(ident.name, Symbol::Field(field));
+        self.define(name, Symbol::Field(field));
         Ok(())
     }
 
     fn inherit(
         &mut self,
-        id: Idx<Struct>,
         syntax: &'a ast::Type,
-        fields: &mut Fields,
+        derived: &ast::Struct,
+        members: &mut Members,
     ) -> Checked<()> {
-        let Qualified { ty, qualifiers } = self.ty(syntax)?;
-        self.require_complete(ty, syntax.span)?;
-        let Type::Struct(base) = ty else {
-            return self.fail(syntax.span, format!("`{}` cannot be a base", self.display(ty)));
+        let declared = self.ty(syntax)?;
+        self.require_complete(declared.ty, syntax.span)?;
+        let Type::Struct(base) = declared.ty else {
+            return self
+                .fail(syntax.span, format!("`{}` cannot be a base", self.display(declared.ty)));
         };
-        if self.program.types[base].is_interface {
+        if self.defs.types[base].is_interface {
             return Ok(());
         }
-        if !fields.stored.is_empty() {
+        if std::mem::replace(&mut members.has_base, true) {
             return self.fail(syntax.span, "a struct has at most one base");
         }
-        let StructInfo { name, scope, .. } = self.records.structs[base];
-        fields.stored.push(Field { name, ty, qualifiers });
-        let is_dependent = self.mentions_template_parameter(syntax.span);
-        let own = &mut self.scopes[self.records.structs[id].scope];
+        members.fields.push(Field::new(self.defs.types[base].ident, declared));
+        self.include_base(base, derived)
+    }
+
+    fn include_base(&mut self, base: StructId, derived: &ast::Struct) -> Checked<()> {
+        let scope = self.struct_scope(base)?;
+        let is_dependent = derived.bases.iter().any(|it| self.mentions_template_parameter(it.span));
+        let own = &mut self.decls[self.env.scope];
         own.include(scope, self.env.item);
         own.has_dependent_base = is_dependent;
         Ok(())
     }
 
     fn mentions_template_parameter(&self, span: Span) -> bool {
-        let tokens = &self.unit.items[self.env.item.0 as usize].tokens;
-        let scopes = self.ancestors(self.env.scope).map(|scope| &self.scopes[scope]);
+        let tokens = &self.cx.unit.items[self.env.item.0 as usize].tokens;
+        let scopes = self.decls.ancestors(self.env.scope).map(|scope| &self.decls[scope]);
         scopes.filter(|scope| scope.kind == ScopeKind::Template).any(|scope| {
             let mut written = tokens[span.start as usize..span.end as usize].iter();
             written.any(|token| scope.all(token.text).next().is_some())
         })
     }
 
-    fn require_complete(&mut self, ty: Type, span: Span) -> Checked<()> {
-        match self.program.types.innermost(ty) {
-            Type::Struct(id) if !self.program.types[id].is_complete => {
-                self.fail(span, format!("`{}` cannot contain itself", self.program.types[id].name))
+    pub(super) fn is_under_way(&self, id: StructId) -> bool {
+        matches!(self.known.structs.get(&id), Some(Lazy::Busy))
+    }
+
+    pub(super) fn require_complete(&mut self, ty: Type, span: Span) -> Checked<()> {
+        match self.defs.types.innermost(ty) {
+            Type::Struct(id) if self.is_under_way(id) => {
+                self.fail(span, format!("`{}` cannot contain itself", self.defs.types[id].name))
             }
             _ => Ok(()),
         }
@@ -342,24 +417,26 @@ impl<'a> Checker<'a> {
 
     fn define_field(
         &mut self,
-        owner: Idx<Struct>,
+        owner: StructId,
         syntax: &'a ast::Type,
         declarator: &'a ast::Declarator,
         fields: &mut Fields,
     ) -> Checked<()> {
         let ast::Ident { name, span } = declarator.ident;
-        let Qualified { ty, qualifiers } = self.declared_type(syntax, declarator)?;
+        let declared @ Qualified { ty, .. } = self.declared_type(syntax, declarator)?;
         self.require_complete(ty, span)?;
         if self.is_unsized(ty) {
             return self.fail(span, "an array in a struct needs a length");
         }
         self.check_declarator(syntax, declarator, Declaration::Field);
+        let at = Some(self.at(span));
+        let semantic = declarator.annotations.semantic.map(|it| (it.name, self.at(it.span)));
+        let stored =
+            Field { modifiers: syntax.modifiers, semantic, at, ..Field::new(name, declared) };
         let bits = match &declarator.annotations.bit_width {
-            Some(width) => {
-                Some(self.allocate_bits(Field { name, ty, qualifiers }, width, fields)?)
-            }
+            Some(width) => Some(self.allocate_bits(stored, width, fields)?),
             None => {
-                fields.stored.push(Field { name, ty, qualifiers });
+                fields.members.fields.push(stored);
                 fields.open_unit = None;
                 None
             }
@@ -367,16 +444,8 @@ impl<'a> Checker<'a> {
         if name.as_str().is_empty() {
             return Ok(());
         }
-        let field = FieldRef { owner, index: fields.stored.len().saturating_sub(1), ty, bits };
-        self.name_field(declarator.ident, field)?;
-        let at = self.at(span);
-        self.records.structs[owner].members.push(Member {
-            field,
-            declarator,
-            modifiers: syntax.modifiers,
-            at,
-        });
-        Ok(())
+        let index = fields.members.fields.len().saturating_sub(1);
+        self.name_field(name, FieldRef { owner, index, ty, bits, at }, fields)
     }
 
     /// Neighbours share an integer if their types have one size and their bits fit.
@@ -400,60 +469,24 @@ impl<'a> Checker<'a> {
             _ if width == 0 => size,
             Some((open, taken)) if open == size && taken + width <= size => taken,
             _ => {
-                fields.stored.push(Field { name: Name::new(""), ty: Type::scalar(unit), ..field });
+                fields.members.fields.push(Field {
+                    name: Name::new(""),
+                    ty: Type::scalar(unit),
+                    ..field
+                });
                 0
             }
         };
         fields.open_unit = Some((size, offset + width));
         let (bits, Field { name, ty, .. }) = (Bits { offset, width }, field);
-        let unit = fields.stored.len().saturating_sub(1);
-        fields.bit_fields.extend((width > 0).then_some(BitField { name, ty, unit, bits }));
+        let unit = fields.members.fields.len().saturating_sub(1);
+        fields.members.bit_fields.extend((width > 0).then_some(BitField { name, ty, unit, bits }));
         Ok(bits)
     }
 
     /// The scalar of an integer, a `bool` or an enum.
     pub(super) fn integer_scalar(&self, ty: Type) -> Option<Scalar> {
-        let numeric = self.program.types.numeric(ty)?;
+        let numeric = self.defs.types.numeric(ty)?;
         (numeric.lanes() == 1 && !numeric.scalar.is_float()).then_some(numeric.scalar)
-    }
-
-    pub(super) fn enum_type(&mut self, id: Idx<EnumDecl<'static>>) -> Checked<Type> {
-        let EnumDecl { syntax, env, .. } = self.decls.enumeration(id);
-        let anonymous = || ast::Ident { name: Name::new("anonymous"), span: syntax.span };
-        let ident = syntax.ident.unwrap_or_else(anonymous);
-        let define = |this: &mut Self| this.define_enum(syntax, ident.name);
-        self.lazily((env, ident), |this| &mut this.decls.enumeration_mut(id).ty, define)
-    }
-
-    fn define_enum(&mut self, syntax: &'a ast::Enum, name: Name) -> Checked<Type> {
-        self.require_version(2017, syntax.span, "enums")?;
-        let written = syntax.underlying.as_ref().map_or(Ok(Type::INT.into()), |ty| self.ty(ty))?;
-        let Some(underlying) = self.integer_scalar(written.ty) else {
-            return self.fail(syntax.span, "an enum's underlying type is an integer");
-        };
-        let name = self.qualified_name(self.env.scope, name.as_str());
-        let is_scoped = syntax.is_scoped;
-        let is_shown_unsigned = !is_scoped && syntax.underlying.is_none();
-        let id =
-            self.program.types.enums.alloc(Enum { name, underlying, is_scoped, is_shown_unsigned });
-        let scope = self.new_scope(self.env.scope, ScopeKind::Plain);
-        self.records.enum_scopes.insert(id, scope);
-        self.env.scope = scope;
-        let mut values = Vec::with_capacity(syntax.variants.len());
-        let mut next = 0;
-        for variant in &syntax.variants {
-            let value =
-                variant.value.as_ref().map_or(Ok(next), |value| self.constant_int(value))?;
-            let bits = constant::int(value as u64, underlying);
-            // Until the closing brace, a variant is a plain integer.
-            self.define(variant.ident.name, Symbol::Value(bits, Type::scalar(underlying)));
-            values.push(bits);
-            self.program.types.enums[id].is_shown_unsigned &= value >= 0;
-            next = value + 1;
-        }
-        for (variant, bits) in syntax.variants.iter().zip(values) {
-            self.scopes[scope].replace(variant.ident.name, Symbol::Value(bits, Type::Enum(id)));
-        }
-        Ok(Type::Enum(id))
     }
 }

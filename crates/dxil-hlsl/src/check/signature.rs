@@ -1,16 +1,15 @@
 //! Flattening an entry's parameters and result to the elements of its signatures.
 
-use dxil_hlsl_syntax::ast::{self, Modifiers};
-use dxil_hlsl_syntax::{Diagnostic, Place};
-use dxil_spec::{
-    Interpolation, Interpretation, SemanticKind, ShaderModel, SignatureElement, SignaturePoint,
-};
+use dxil_hlsl_syntax::ast::Modifiers;
+use dxil_hlsl_syntax::{Diagnostic, Name};
+use dxil_spec::{Interpolation, Interpretation, SemanticKind, SignatureElement, SignaturePoint};
 use rustc_hash::FxHashMap;
 
-use super::scope::most_similar;
-use super::{Checked, Checker, Qualified};
+use super::{Checked, Checker};
+use crate::Loc;
 use crate::hir::{Source, Wire};
-use crate::types::{Numeric, Scalar, Shape, Type};
+use crate::names::most_similar;
+use crate::types::{Numeric, Qualified, Scalar, Shape, Type};
 
 const MAX_TARGETS: u32 = 8;
 /// Far more than any signature holds, so that packing gets to say what doesn't fit.
@@ -21,8 +20,8 @@ const MAX_LEAVES: usize = 4096;
 pub(super) struct Declared {
     pub ty: Qualified,
     pub modifiers: Modifiers,
-    pub semantic: Option<ast::Ident>,
-    pub at: Place,
+    pub semantic: Option<(Name, Loc)>,
+    pub at: Loc,
 }
 
 /// The flattening of one parameter.
@@ -31,7 +30,7 @@ struct Walk {
     stream: u8,
     /// The fields on the way here. The elements of an array share it, and so become rows.
     path: Vec<usize>,
-    elements: Vec<(SignatureElement, Place)>,
+    elements: Vec<(SignatureElement, Loc)>,
     element_at: FxHashMap<Vec<usize>, usize>,
     /// The next index of each semantic, by the path at which it is written.
     next_index: FxHashMap<Vec<usize>, u32>,
@@ -46,7 +45,7 @@ struct Semantic {
     first_index: u32,
     is_precise: bool,
     depth: usize,
-    at: Place,
+    at: Loc,
 }
 
 impl Checker<'_> {
@@ -59,7 +58,7 @@ impl Checker<'_> {
         signature: &mut Vec<SignatureElement>,
         shares: bool,
     ) -> Checked<Vec<Wire>> {
-        if self.program.types.leaf_count(declared.ty.ty) > MAX_LEAVES {
+        if self.defs.types.leaf_count(declared.ty.ty) > MAX_LEAVES {
             return Err(self.error(declared.at, "this is too large for a signature"));
         }
         let (element_at, next_index) = Default::default();
@@ -117,16 +116,15 @@ impl Checker<'_> {
         outer: Option<Semantic>,
     ) -> Checked<()> {
         let semantic = match (outer, declared.semantic) {
-            (None, Some(written)) => Some(self.semantic(written, walk, declared.at)?),
-            (Some(outer), Some(own)) if outer.depth < walk.path.len() => {
-                let message =
-                    format!("`{}` is ignored: `{}` numbers all under it", own.name, outer.name);
-                self.warn("semantic-overridden", Place { span: own.span, ..declared.at }, message);
+            (None, Some(written)) => Some(self.semantic(written, walk)?),
+            (Some(outer), Some((own, at))) if outer.depth < walk.path.len() => {
+                let message = format!("`{own}` is ignored: `{}` numbers all under it", outer.name);
+                self.warn("semantic-overridden", at, message);
                 Some(outer)
             }
             _ => outer,
         };
-        let types = &self.program.types;
+        let types = &self.defs.types;
         match (declared.ty.ty, types.numeric(declared.ty.ty), semantic) {
             (_, Some(numeric), Some(semantic)) => self.add_rows(walk, numeric, declared, semantic),
             (_, Some(_), None) => {
@@ -140,16 +138,13 @@ impl Checker<'_> {
                 (0..array.len).try_for_each(|_| self.walk(walk, element, semantic))
             }
             (Type::Struct(id), ..) => {
-                for (index, field) in types[id].fields.clone().into_iter().enumerate() {
-                    let member =
-                        self.records.structs[id].members.iter().find(|it| it.field.index == index);
-                    let own =
-                        member.map(|it| it.modifiers).filter(|&it| interpolation(it).is_some());
+                for (index, field) in types[id].fields.iter().enumerate() {
+                    let own = Some(field.modifiers).filter(|&it| interpolation(it).is_some());
                     let field = Declared {
                         ty: Qualified { ty: field.ty, qualifiers: field.qualifiers },
                         modifiers: own.unwrap_or(declared.modifiers),
-                        semantic: member.and_then(|it| it.declarator.annotations.semantic),
-                        at: member.map_or(declared.at, |it| it.at),
+                        semantic: field.semantic,
+                        at: field.at.unwrap_or(declared.at),
                     };
                     walk.path.push(index);
                     self.walk(walk, field, semantic)?;
@@ -164,8 +159,8 @@ impl Checker<'_> {
         }
     }
 
-    fn semantic(&mut self, written: ast::Ident, walk: &Walk, at: Place) -> Checked<Semantic> {
-        let (text, at) = (written.name.as_str(), Place { span: written.span, ..at });
+    fn semantic(&mut self, (written, at): (Name, Loc), walk: &Walk) -> Checked<Semantic> {
+        let text = written.as_str();
         let name = text.trim_end_matches(|letter: char| letter.is_ascii_digit());
         let legacy = legacy_kind(name, walk.point).filter(|_| self.options.backward_compatible);
         let Some(kind) = legacy.or(SemanticKind::of_semantic(name)) else {
@@ -191,13 +186,10 @@ impl Checker<'_> {
         semantic: Semantic,
     ) -> Checked<()> {
         let Semantic { name, kind, at, .. } = semantic;
-        let (major, minor) = self.options.shader_model;
-        let model = ShaderModel::new(major, minor).unwrap_or(ShaderModel::LATEST);
+        let model = self.options.shader_model;
         let Some(meaning) = walk.point.interpret(kind, model) else {
-            let message = format!(
-                "`{name}` cannot be {} in Shader Model {major}.{minor}",
-                describe(walk.point)
-            );
+            let message =
+                format!("`{name}` cannot be {} in Shader Model {model}", describe(walk.point));
             return Err(self.error(at, message));
         };
         let kind =
@@ -270,7 +262,7 @@ impl Checker<'_> {
         Ok(())
     }
 
-    fn check_rows(&mut self, element: &SignatureElement, at: Place) -> Checked<()> {
+    fn check_rows(&mut self, element: &SignatureElement, at: Loc) -> Checked<()> {
         use SemanticKind::*;
         let last = element.indices.last().copied().unwrap_or(0);
         let highest = match element.kind {

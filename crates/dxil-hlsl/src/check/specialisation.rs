@@ -1,10 +1,12 @@
 //! Choosing among the specialisations of a struct or a variable.
 
-use dxil_hlsl_syntax::{Place, ast};
+use dxil_hlsl_syntax::ast;
 
-use super::template::{Deduction, Head, TemplateArg};
-use super::{Checked, Checker, Env, Reported};
-use crate::types::{Shape, Type};
+use super::template::{Deduction, Head};
+use super::{Checked, Checker, Reported};
+use crate::Loc;
+use crate::names::Env;
+use crate::types::{Shape, TemplateArg, Type};
 
 /// `template <head> struct S<patterns>`.
 pub(super) struct Specialisation<'a, T> {
@@ -20,7 +22,7 @@ impl<'a> Checker<'a> {
         primary: Head<'a>,
         all: Vec<Specialisation<'a, T>>,
         args: &[TemplateArg],
-        at: Place,
+        at: Loc,
     ) -> Option<(T, Env, Vec<TemplateArg>)> {
         let fitting = all.into_iter().filter_map(|it| {
             let (env, deduced) = self.attempt(|this| this.specialise(primary, &it, args, at))?;
@@ -34,7 +36,7 @@ impl<'a> Checker<'a> {
         primary: Head<'a>,
         &Specialisation { head, patterns, .. }: &Specialisation<'a, T>,
         args: &[TemplateArg],
-        at: Place,
+        at: Loc,
     ) -> Checked<(Env, Vec<TemplateArg>)> {
         let mut deduction = Deduction::new(head, &[]);
         self.deduce_args(&mut deduction, patterns, args);
@@ -57,7 +59,7 @@ impl<'a> Checker<'a> {
     }
 
     fn parts(&self, ty: Type) -> usize {
-        let types = &self.program.types;
+        let types = &self.defs.types;
         1 + match ty {
             Type::Numeric(numeric) => match numeric.shape {
                 Shape::Scalar => 0,
@@ -66,7 +68,7 @@ impl<'a> Checker<'a> {
             },
             Type::Array(id) => 1 + self.parts(types[id].element),
             Type::Object(id) => 1 + self.parts(types[id].element),
-            Type::Struct(id) => self.freedom(&self.records.structs[id].args),
+            Type::Struct(id) => self.freedom(&types[id].args),
             Type::Void | Type::String | Type::Enum(_) => 0,
         }
     }

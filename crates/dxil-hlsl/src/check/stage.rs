@@ -1,133 +1,119 @@
 //! Entries, and the attributes that each stage takes.
 
-use dxil_hlsl_syntax::{Diagnostic, Name, Place, ast};
+use std::sync::Arc;
+
+use dxil_hlsl_syntax::{Diagnostic, ItemId, Name, ast};
 use dxil_spec::{
-    InputPrimitive, OutputPrimitive, Partitioning, SemanticKind, Signatures, Stage,
-    TessellatorDomain,
+    InputPrimitive, OutputPrimitive, Partitioning, SemanticKind, Stage, StageProperties,
+    TessellatorDomain, WaveSize,
 };
 
 use super::attribute::Attributes;
-use super::function::FunctionDeclId;
-use super::scope::{Symbol, Wanted};
 use super::wrapper::{Interface, Role};
 use super::{Checked, Checker};
+use crate::Loc;
 use crate::hir::{Entry, FunctionId};
+use crate::names::{FunctionDeclId, Symbol, Wanted};
 use crate::types::{Scalar, Type};
 
-/// An entry's attributes: those that are written, and those that the IR gets.
-struct Properties<'a> {
-    written: Attributes<'a>,
-    stage: &'a str,
-    at: Place,
-    list: Vec<(&'static str, String)>,
+#[derive(Clone, Copy, PartialEq, Eq, Hash)]
+pub(crate) struct EntryRequest {
+    pub function: FunctionId,
+    pub stage: Stage,
+    /// Another hull shader has its patch constant function, and so the name for a wrapper of that.
+    pub shares_patch_constants: bool,
 }
 
-impl Properties<'_> {
-    fn add(&mut self, key: &'static str, value: impl ToString) {
-        self.list.push((key, value.to_string()));
-    }
+/// What is written before an entry.
+struct Properties<'a> {
+    written: Attributes<'a>,
+    stage: Stage,
+    at: Loc,
 }
 
 impl<'a> Checker<'a> {
-    pub(super) fn entry(&mut self, id: FunctionDeclId, stage: &'a str) -> Checked<()> {
-        let decl = self.decls.function(id);
-        self.within(decl.env, |this| {
-            let ident = decl.syntax.path.last.ident;
-            let at = this.at(ident.span);
-            let role = this.role(stage, at)?;
-            let defined = this.plain_function(id)?;
-            let written = this.attributes_of(defined);
-            this.check_stage_attributes(&written, Stage::from_name(stage).expect("it has a role"));
-            for (attribute, env) in written.named("shader") {
-                let other = this.within(env, |this| this.attribute_string(attribute))?;
-                if other != stage {
-                    let message = format!("this is a {stage} shader, and so no {other} shader");
-                    return Err(this.error(env.at(attribute.span), message));
-                }
+    pub(super) fn entry(
+        &mut self,
+        EntryRequest { function, stage, shares_patch_constants }: EntryRequest,
+    ) -> Checked<Entry> {
+        let (written, at) = (self.attributes_of(function)?, self.defs.functions[function].at);
+        let role = self.role(stage, at)?;
+        self.check_stage_attributes(&written, stage);
+        for (attribute, env) in written.named("shader") {
+            let other = self.within(env, |this| this.stage_in(attribute))?;
+            if other != stage {
+                let message = format!("this is a {stage} shader, and so no {other} shader");
+                return Err(self.error(self.at_in(env, attribute.span), message));
             }
-            let mut wrappers = this.program.wrappers.iter().map(|&id| &this.program.functions[id]);
-            if let Some(first) = wrappers.find(|it| it.symbol == ident.name.as_str()) {
-                return Err(this.redefinition(ident, first.at));
-            }
-            let mut interface = Interface::default();
-            let function = this.wrap(id, role, &mut interface)?;
-            let wrapper = &mut this.program.functions[function];
-            (wrapper.symbol, wrapper.is_external) = (ident.name.to_string(), true);
-            let mut properties =
-                Properties { written, stage, at, list: vec![("hlsl.shader", stage.to_owned())] };
-            let patch_constants = this.stage_properties(role, &mut properties, &mut interface)?;
-            let root_signature = match (
-                &this.options.root_signature,
-                this.attribute(&properties.written, "rootsignature"),
-            ) {
-                (Some(text), _) => Some((text.clone(), at)),
-                (None, Some(it)) => Some((this.attribute_string(it)?.to_owned(), this.at(it.span))),
-                (None, None) => None,
-            };
-            let (attributes, signatures) = (properties.list, interface.signatures);
-            this.program.entries.push(Entry {
-                function,
-                patch_constants,
-                attributes,
-                signatures,
-                root_signature,
-            });
-            Ok(())
-        })
+        }
+        let name = self.instance_of(function)?.decl.syntax.path.last.ident.name.as_str();
+        let mut interface = Interface { name, shares_patch_constants, ..Interface::default() };
+        let wrapper = self.wrap(function, role, &mut interface)?;
+        let properties = Properties { written, stage, at };
+        let patch_constants = (role == Role::Hull).then(|| {
+            let attribute = self.required(&properties, "patchconstantfunc")?;
+            let function =
+                self.patch_constant_function(attribute).and_then(|it| self.plain_function(it))?;
+            self.wrap(function, Role::PatchConstants, &mut interface)
+        });
+        let patch_constants = patch_constants.transpose()?;
+        let stage_properties = match (role, patch_constants) {
+            (_, Some(function)) => self.hull_properties(&properties, function, &interface)?,
+            (Role::Compute, _) => self.compute_properties(&properties)?,
+            (Role::Geometry, _) => self.geometry_properties(&properties, &interface)?,
+            (Role::Domain, _) => StageProperties::Domain {
+                domain: self.domain(&properties, &interface)?,
+                input_control_points: interface.input_points.unwrap_or(0),
+            },
+            (Role::Pixel, _) => StageProperties::Pixel {
+                early_depth_stencil: properties.written.has("earlydepthstencil"),
+            },
+            _ => StageProperties::Vertex,
+        };
+        let root_signature = match self.attribute(&properties.written, "rootsignature") {
+            Some(it) => Some((self.attribute_string(it)?, self.at(it.span))),
+            None => None,
+        };
+        let Interface { signatures, streams, .. } = interface;
+        let description = Arc::new(dxil_spec::Entry {
+            name: name.into(),
+            properties: stage_properties,
+            signatures,
+        });
+        let streams = streams.into_iter().map(|(stream, _)| stream).collect();
+        Ok(Entry { wrapper, patch_constants, description, streams, root_signature })
     }
 
-    fn role(&mut self, stage: &str, at: Place) -> Checked<Role> {
+    fn role(&mut self, stage: Stage, at: Loc) -> Checked<Role> {
         let message = match stage {
-            "compute" => return Ok(Role::Compute),
-            "vertex" => return Ok(Role::Vertex),
-            "pixel" => return Ok(Role::Pixel),
-            "geometry" => return Ok(Role::Geometry),
-            "hull" => return Ok(Role::Hull),
-            "domain" => return Ok(Role::Domain),
-            "mesh" | "amplification" => format!("{stage} shaders are not supported"),
-            "raygeneration" | "intersection" | "anyhit" | "closesthit" | "miss" | "callable" => {
-                format!("{stage} shaders: ray tracing is not supported")
-            }
-            "node" => "node shaders: work graphs are not supported".to_owned(),
-            _ => return Err(self.error(at, format!("unknown shader stage `{stage}`"))),
+            Stage::Compute => return Ok(Role::Compute),
+            Stage::Vertex => return Ok(Role::Vertex),
+            Stage::Pixel => return Ok(Role::Pixel),
+            Stage::Geometry => return Ok(Role::Geometry),
+            Stage::Hull => return Ok(Role::Hull),
+            Stage::Domain => return Ok(Role::Domain),
+            Stage::Mesh | Stage::Amplification => format!("{stage} shaders are not supported"),
+            Stage::Node => "node shaders: work graphs are not supported".to_owned(),
+            _ => format!("{stage} shaders: ray tracing is not supported"),
         };
         Err(self.report(Diagnostic::unsupported(at, message)))
     }
 
-    /// Returns a hull shader's patch constant function.
-    fn stage_properties(
-        &mut self,
-        role: Role,
-        properties: &mut Properties<'a>,
-        interface: &mut Interface,
-    ) -> Checked<Option<FunctionId>> {
-        if properties.written.has("waveopsincludehelperlanes") {
-            properties.add("waveops-include-helper-lanes", "");
-        }
-        match role {
-            Role::Compute => {
-                let threads = self.required(properties, "numthreads")?;
-                properties.add("hlsl.numthreads", self.three_numbers(threads, 3)?);
-                let mut first = None;
-                for (attribute, env) in properties.written.named("wavesize") {
-                    let size = self.within(env, |this| this.three_numbers(attribute, 1))?;
-                    if *first.get_or_insert(size.clone()) != size {
-                        return Err(
-                            self.error(env.at(attribute.span), "the wave size is given twice")
-                        );
-                    }
-                }
-                first.into_iter().for_each(|size| properties.add("hlsl.wavesize", size));
+    fn compute_properties(&mut self, properties: &Properties<'a>) -> Checked<StageProperties> {
+        let threads =
+            self.required(properties, "numthreads").and_then(|it| self.three_numbers(it, 3))?;
+        let mut wave_size = None;
+        for (attribute, env) in properties.written.named("wavesize") {
+            let [min, max, preferred] =
+                self.within(env, |this| this.three_numbers(attribute, 1))?;
+            let size = WaveSize { min, max, preferred };
+            if *wave_size.get_or_insert(size) != size {
+                return Err(
+                    self.error(self.at_in(env, attribute.span), "the wave size is given twice")
+                );
             }
-            Role::Pixel if properties.written.has("earlydepthstencil") => {
-                properties.add("hlsl.earlydepthstencil", "");
-            }
-            Role::Geometry => self.geometry_properties(properties, interface)?,
-            Role::Hull => return self.hull_properties(properties, interface).map(Some),
-            Role::Domain => self.tessellation_properties(properties, interface)?,
-            Role::Vertex | Role::Pixel | Role::PatchConstants => {}
         }
-        Ok(None)
+        Ok(StageProperties::Compute { threads, wave_size })
     }
 
     fn required(&mut self, properties: &Properties<'a>, name: &str) -> Checked<&'a ast::Attribute> {
@@ -137,8 +123,12 @@ impl<'a> Checker<'a> {
             .ok_or_else(|| self.error(properties.at, message()))
     }
 
-    /// `8,4,1`, with zeros for those left out.
-    fn three_numbers(&mut self, attribute: &'a ast::Attribute, at_least: usize) -> Checked<String> {
+    /// With zeros for those left out.
+    fn three_numbers(
+        &mut self,
+        attribute: &'a ast::Attribute,
+        at_least: usize,
+    ) -> Checked<[u32; 3]> {
         if !(at_least..=3).contains(&attribute.args.len()) {
             return self
                 .fail(attribute.span, format!("`{}` takes three numbers", attribute.name.name));
@@ -147,7 +137,7 @@ impl<'a> Checker<'a> {
         for (number, arg) in numbers.iter_mut().zip(&attribute.args) {
             *number = self.attribute_number(arg)?;
         }
-        Ok(numbers.map(|number| number.to_string()).join(","))
+        Ok(numbers)
     }
 
     fn only_arg(&mut self, attribute: &'a ast::Attribute) -> Checked<&'a ast::Expr> {
@@ -179,33 +169,34 @@ impl<'a> Checker<'a> {
 
     fn geometry_properties(
         &mut self,
-        properties: &mut Properties<'a>,
+        properties: &Properties<'a>,
         interface: &Interface,
-    ) -> Checked<()> {
+    ) -> Checked<StageProperties> {
         let patch = interface.input_points.map(|points| InputPrimitive::Patch(points as u8));
-        properties.add("hlsl.inputprimitive", interface.primitive.or(patch).unwrap_or_default());
-        let count = self.required(properties, "maxvertexcount")?;
-        properties.add("hlsl.maxvertexcount", self.one_number(count)?);
-        if let Some(topology) = interface.streams.first() {
-            properties.add("hlsl.outputtopology", topology);
-        }
-        properties.add("hlsl.streams", (1 << interface.streams.len()) - 1);
-        if let Some(instances) = self.attribute(&properties.written, "instance") {
-            properties.add("hlsl.instance", self.one_number(instances)?);
-        }
-        Ok(())
+        let max_vertices =
+            self.required(properties, "maxvertexcount").and_then(|it| self.one_number(it))?;
+        let Some(&(_, topology)) = interface.streams.first() else {
+            return Err(
+                self.error(properties.at, "a geometry shader needs a stream among its parameters")
+            );
+        };
+        let instances = self.attribute(&properties.written, "instance");
+        Ok(StageProperties::Geometry {
+            input: interface.primitive.or(patch).unwrap_or_default(),
+            max_vertices,
+            stream_mask: (1 << interface.streams.len()) - 1,
+            topology,
+            instances: instances.map_or(Ok(1), |it| self.one_number(it))?,
+        })
     }
 
     fn hull_properties(
         &mut self,
-        properties: &mut Properties<'a>,
-        interface: &mut Interface,
-    ) -> Checked<FunctionId> {
-        let attribute = self.required(properties, "patchconstantfunc")?;
-        let id = self.patch_constant_function(attribute)?;
-        let function = self.wrap(id, Role::PatchConstants, interface)?;
-        properties.add("hlsl.patchconstantfunc", &self.program.functions[function].symbol);
-        self.tessellation_properties(properties, interface)?;
+        properties: &Properties<'a>,
+        patch_constants: FunctionId,
+        interface: &Interface,
+    ) -> Checked<StageProperties> {
+        let domain = self.domain(properties, interface)?;
         let attribute = self.required(properties, "outputcontrolpoints")?;
         let points = self.one_number(attribute)?;
         if let Some(read) = interface.output_points.filter(|&read| read != points) {
@@ -214,22 +205,27 @@ impl<'a> Checker<'a> {
             );
             return self.fail(attribute.span, message);
         }
-        properties.add("hlsl.outputcontrolpoints", points);
-        properties
-            .add("hlsl.partitioning", self.one_of(properties, "partitioning", Partitioning::ALL)?);
-        properties.add(
-            "hlsl.outputtopology",
-            self.one_of(properties, "outputtopology", OutputPrimitive::ALL)?,
-        );
-        if let Some(attribute) = self.attribute(&properties.written, "maxtessfactor") {
-            let factor = self.only_arg(attribute).and_then(|arg| self.expr(arg))?;
-            let factor = self.coerce(factor, Type::scalar(Scalar::F64))?;
-            let Some(&[bits]) = self.evaluate(&factor) else {
-                return Err(self.error(factor.at, "this must be a constant"));
-            };
-            properties.add("hlsl.maxtessfactor", f64::from_bits(bits));
+        Ok(StageProperties::Hull {
+            patch_constant_function: self.defs.functions[patch_constants].symbol.clone(),
+            input_control_points: interface.input_points.unwrap_or(1),
+            output_control_points: points,
+            domain,
+            partitioning: self.one_of(properties, "partitioning", Partitioning::ALL)?,
+            output: self.one_of(properties, "outputtopology", OutputPrimitive::ALL)?,
+            max_tess_factor: self.max_tess_factor(properties)?.to_bits(),
+        })
+    }
+
+    fn max_tess_factor(&mut self, properties: &Properties<'a>) -> Checked<f32> {
+        let Some(attribute) = self.attribute(&properties.written, "maxtessfactor") else {
+            return Ok(64.0);
+        };
+        let factor = self.only_arg(attribute).and_then(|arg| self.expr(arg))?;
+        let factor = self.coerce(factor, Type::scalar(Scalar::F64))?;
+        match self.evaluate(&factor) {
+            Some(&[bits]) => Ok(f64::from_bits(bits) as f32),
+            _ => Err(self.error(factor.at, "this must be a constant")),
         }
-        Ok(function)
     }
 
     /// The last function of that name that yields tessellation factors, even if it comes later.
@@ -238,13 +234,11 @@ impl<'a> Checker<'a> {
         attribute: &'a ast::Attribute,
     ) -> Checked<FunctionDeclId> {
         let name = Name::new(self.attribute_string(attribute)?);
-        let symbols = self.ancestors(self.env.scope).flat_map(|scope| {
-            self.lookup_in(scope, name, Wanted::Anything, dxil_hlsl_syntax::ItemId(u32::MAX))
-                .into_iter()
-                .rev()
+        let symbols = self.decls.ancestors(self.env.scope).flat_map(|scope| {
+            self.decls.lookup_in(scope, name, Wanted::Anything, ItemId(u32::MAX)).into_iter().rev()
         });
         let defined: Vec<_> = symbols
-            .filter_map(|symbol| if let Symbol::Function(id) = symbol { Some(id) } else { None })
+            .filter_map(Symbol::as_function)
             .filter(|&id| {
                 self.decls.function(id).syntax.body.is_some()
                     && self.decls.function(id).decl.templates.is_empty()
@@ -262,54 +256,44 @@ impl<'a> Checker<'a> {
     }
 
     fn yields_tess_factors(&mut self, id: FunctionDeclId) -> bool {
-        let is_factor = |semantic: Option<ast::Ident>| {
-            semantic.is_some_and(|it| {
-                SemanticKind::from_name(it.name.as_str()) == Some(SemanticKind::TessFactor)
-            })
-        };
-        let syntax = self.decls.function(id).syntax;
-        let result =
-            self.plain_function(id).map(|function| self.program.functions[function].result);
-        let members = match result {
-            Ok(Type::Struct(id)) => &self.records.structs[id].members[..],
+        let fields = match self.plain_function(id).map(|it| self.defs.functions[it].result) {
+            Ok(Type::Struct(id)) => &self.defs.types[id].fields[..],
             _ => &[],
         };
-        let declarators = members
-            .iter()
-            .map(|it| it.declarator)
-            .chain(syntax.params.iter().map(|it| &it.declarator));
-        declarators.map(|it| it.annotations.semantic).any(is_factor)
+        let params = self.decls.function(id).syntax.params.iter();
+        (fields.iter().filter_map(|it| Some(it.semantic?.0)))
+            .chain(params.filter_map(|it| Some(it.declarator.annotations.semantic?.name)))
+            .any(|it| SemanticKind::from_name(it.as_str()) == Some(SemanticKind::TessFactor))
     }
 
-    fn tessellation_properties(
+    /// Also checks that the tessellation factors fit it.
+    fn domain(
         &mut self,
-        properties: &mut Properties<'a>,
+        properties: &Properties<'a>,
         interface: &Interface,
-    ) -> Checked<()> {
+    ) -> Checked<TessellatorDomain> {
         let domain = self.one_of(properties, "domain", TessellatorDomain::ALL)?;
-        properties.add("hlsl.domain", domain);
-        let without_patch = u32::from(properties.stage == "hull");
-        properties.add("hlsl.inputcontrolpoints", interface.input_points.unwrap_or(without_patch));
         let expected = match domain {
             TessellatorDomain::Isoline => [2, 0],
             TessellatorDomain::Triangle => [3, 1],
             TessellatorDomain::Quad => [4, 2],
         };
-        let Signatures { patch_constants, .. } = &interface.signatures;
         for (kind, expected) in
             [SemanticKind::TessFactor, SemanticKind::InsideTessFactor].into_iter().zip(expected)
         {
-            let rows = patch_constants
+            let rows = interface
+                .signatures
+                .patch_constants
                 .iter()
-                .find(|element| element.kind == kind)
-                .map(|element| element.rows());
-            let given = rows.unwrap_or(if properties.stage == "hull" { 0 } else { expected });
+                .find(|it| it.kind == kind)
+                .map(|it| it.rows());
+            let given = rows.unwrap_or(if properties.stage == Stage::Hull { 0 } else { expected });
             if given != expected {
                 let message =
                     format!("the `{domain}` domain has {expected} of `{kind}`, and not {given}");
                 return Err(self.error(properties.at, message));
             }
         }
-        Ok(())
+        Ok(domain)
     }
 }

@@ -1,13 +1,17 @@
 //! Statements and local variables.
 
 use dxil_hlsl_syntax::ast::{self, DeclKind, Modifiers, StmtKind};
-use dxil_hlsl_syntax::{Diagnostic, Name, Span};
+use dxil_hlsl_syntax::{Diagnostic, ItemId, Name, Span};
 
+use super::global::assignment;
 use super::modifier::Declaration;
-use super::scope::ScopeKind;
-use super::{Checked, Checker, Qualified, attribute};
-use crate::hir::{BranchHint, Expr, ExprKind, GlobalId, Local, LocalId, Loop, LoopHint, Stmt};
-use crate::types::Type;
+use super::{Checked, Checker, Reported, attribute};
+use crate::hir::{
+    BranchHint, Expr, ExprKind, GlobalId, GlobalKey, Local, LocalId, Loop, LoopHint, Needs, Stmt,
+};
+use crate::identity::{DeclKey, Parent};
+use crate::names::{ScopeKind, Symbol, Wanted};
+use crate::types::{Qualified, Type};
 
 /// What a name declared in a body stands for.
 #[derive(Clone, Copy)]
@@ -112,7 +116,10 @@ impl<'a> Checker<'a> {
             }
             StmtKind::Continue => return self.fail(stmt.span, "`continue` is outside any loop"),
             StmtKind::Case(_) | StmtKind::Default => self.label(stmt)?,
-            StmtKind::Discard => Stmt::Discard(self.at(stmt.span)),
+            StmtKind::Discard => {
+                self.uses.needs |= Needs::DISCARD;
+                Stmt::Discard(self.at(stmt.span))
+            }
             StmtKind::Return(value) => self.return_stmt(value.as_ref(), stmt.span)?,
         };
         out.push(checked);
@@ -203,21 +210,47 @@ impl<'a> Checker<'a> {
             DeclKind::Function(function) if function.body.is_some() => {
                 return self.fail(decl.span, "a function cannot be defined within another");
             }
+            DeclKind::Function(function)
+                if self.declare_prototype(function.path.last.ident.name)? =>
+            {
+                return Ok(());
+            }
             _ => {
-                self.env.scope = self.new_scope(self.env.scope, ScopeKind::Plain);
-                self.declare(decl, 0);
+                self.open_block_scope()?;
+                self.declare(decl);
+                self.check_use(decl);
                 return Ok(());
             }
         };
         if matches!(variables.ty.kind, ast::TypeKind::Struct(_) | ast::TypeKind::Enum(_)) {
-            self.env.scope = self.new_scope(self.env.scope, ScopeKind::Plain);
-            self.inline_type(&variables.ty);
+            self.open_block_scope()?;
+            self.decls.declare_inline_type(self.env, &variables.ty, None);
+            self.report_declarations();
         }
         for declarator in &variables.declarators {
             let variable = self.local_variable(&variables.ty, declarator, out);
             self.name_variable(declarator.ident, variable);
         }
         Ok(())
+    }
+
+    fn open_block_scope(&mut self) -> Checked<()> {
+        let body = self.frame.key.ok_or(Reported)?;
+        self.env.scope = self.decls.new_scope(self.env.scope, ScopeKind::Block(body));
+        Ok(())
+    }
+
+    /// A prototype in a body brings in the namespace's functions of its name, wherever they stand.
+    /// Returns whether there are any.
+    fn declare_prototype(&mut self, name: Name) -> Checked<bool> {
+        let is_namespace = |&it: &_| matches!(self.decls[it].kind, ScopeKind::Namespace(_));
+        let namespace =
+            self.decls.ancestors(self.env.scope).find(is_namespace).unwrap_or(self.root);
+        let mut symbols = self.decls.lookup_in(namespace, name, Wanted::Anything, ItemId(u32::MAX));
+        symbols.retain(|it| matches!(it, Symbol::Function(_)));
+        self.open_block_scope()?;
+        symbols.iter().for_each(|&it| self.define(name, it));
+        Ok(!symbols.is_empty())
     }
 
     fn local_variable(
@@ -233,15 +266,15 @@ impl<'a> Checker<'a> {
             let (declared, value) = self.declaration(syntax, declarator)?;
             self.require_supported(declared.ty, self.at(ident.span))?;
             if is_static {
-                return Ok(Variable::Static(self.static_local(ident.name, declared, value, out)));
+                return self.static_local(ident, declared, value, out).map(Variable::Static);
             }
-            let local = self.add_local(declared);
+            let local = self.add_local(declared, Some(ident));
             return Ok(self.finish_local(local, value, out));
         }
         let declared = self.declared_type(syntax, declarator)?;
         self.require_supported(declared.ty, self.at(ident.span))?;
         // As in C, a variable is in scope in its own initializer.
-        let local = self.add_local(declared);
+        let local = self.add_local(declared, Some(ident));
         self.frame.names.push((ident.name, Ok(Variable::Local(local))));
         let initialized = self.initialize(declared, declarator);
         self.frame.names.pop();
@@ -267,31 +300,45 @@ impl<'a> Checker<'a> {
     /// It gets its value when its declaration first runs.
     fn static_local(
         &mut self,
-        name: Name,
+        ident: ast::Ident,
         declared: Qualified,
         value: Option<Expr>,
         out: &mut Vec<Stmt>,
-    ) -> GlobalId {
-        let function = self.frame.function.map_or("", |id| &self.program.functions[id].symbol);
-        let name = format!("{function}::{name}");
-        let (global, assignment) = self.add_static(name.clone(), declared, value);
-        if let Some(assignment) = assignment {
-            let at = assignment.at;
-            let (guard, _) = self.add_static(format!("{name}.ready"), Type::BOOL.into(), None);
-            let ready = Expr::new(ExprKind::Global(guard), Type::BOOL, at);
-            let set = ExprKind::Assign(
-                Box::new(ready.clone()),
-                Box::new(Expr::constant(1, Type::BOOL, at)),
-            );
-            let otherwise =
-                vec![Stmt::Expr(assignment), Stmt::Expr(Expr::new(set, Type::BOOL, at))];
-            out.push(Stmt::If { condition: ready, then: Vec::new(), otherwise, hint: None });
+    ) -> Checked<GlobalId> {
+        let (body, at) = (self.frame.key.ok_or(Reported)?, self.at(ident.span));
+        let decl = DeclKey { item: body.tokens, at, parent: Parent::Body(body) };
+        let key = GlobalKey {
+            decl: self.defs.decls.intern(decl, || decl),
+            args: Vec::new(),
+            is_companion: false,
+        };
+        let mut symbol = format!("{}::{}", self.defs.functions[body.function].symbol, ident.name);
+        let namesakes = self.frame.statics.iter().filter(|&&it| it == ident.name).count();
+        symbol.extend((namesakes > 0).then(|| format!(".{namesakes}")));
+        self.frame.statics.push(ident.name);
+        let (global, value) = self.new_static(symbol.clone(), declared, value, at);
+        let global = self.defs.globals.intern(key.clone(), || global);
+        if let Some(value) = value {
+            let (guard, _) = self.new_static(symbol + ".ready", Type::BOOL.into(), None, at);
+            let guard = self.defs.globals.intern(GlobalKey { is_companion: true, ..key }, || guard);
+            let (at, condition) =
+                (value.at, Expr::new(ExprKind::Global(guard), Type::BOOL, value.at));
+            let otherwise = vec![
+                assignment(global, value),
+                assignment(guard, Expr::constant(1, Type::BOOL, at)),
+            ];
+            out.push(Stmt::If { condition, then: Vec::new(), otherwise, hint: None });
         }
-        global
+        Ok(global)
     }
 
-    pub(super) fn add_local(&mut self, Qualified { ty, qualifiers }: Qualified) -> LocalId {
-        self.frame.body.locals.alloc(Local { ty, qualifiers, value: None })
+    pub(super) fn add_local(
+        &mut self,
+        Qualified { ty, qualifiers }: Qualified,
+        ident: Option<ast::Ident>,
+    ) -> LocalId {
+        let name = ident.map(|it| (it.name, self.at(it.span)));
+        self.frame.body.locals.alloc(Local { name, ty, qualifiers, value: None })
     }
 
     pub(super) fn name_variable(&mut self, ident: ast::Ident, variable: Checked<Variable>) {

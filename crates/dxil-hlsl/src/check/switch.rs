@@ -2,10 +2,10 @@
 
 use std::ops::Range;
 
-use dxil_hlsl_syntax::Place;
 use dxil_hlsl_syntax::ast::{self, BinaryOp, StmtKind};
 
 use super::{Checked, Checker};
+use crate::Loc;
 use crate::constant;
 use crate::hir::{BranchHint, Case, Expr, ExprKind, LocalId, Stmt};
 use crate::types::{Scalar, Type};
@@ -87,7 +87,7 @@ impl<'a> Checker<'a> {
         stmts: Vec<Stmt>,
         labels: &[Option<u64>],
     ) -> Stmt {
-        let seeking = Seeking { local: self.add_local(Type::UINT.into()), at: value.at };
+        let seeking = Seeking { local: self.add_local(Type::UINT.into(), None), at: value.at };
         let case = |(index, label): (usize, &Option<u64>)| Case {
             values: Vec::from_iter(*label),
             is_default: label.is_none(),
@@ -145,7 +145,7 @@ impl<'a> Checker<'a> {
 #[derive(Clone, Copy)]
 struct Seeking {
     local: LocalId,
-    at: Place,
+    at: Loc,
 }
 
 impl Seeking {

@@ -1,49 +1,29 @@
 //! Template arguments: reading them, deducing them, and putting them in scope.
 
+use dxil_hlsl_syntax::Name;
 use dxil_hlsl_syntax::ast::{self, TemplateParamKind};
-use dxil_hlsl_syntax::{Name, Place};
-use la_arena::Idx;
 
-use super::declare::{AliasDecl, FunctionDecl, RecordDecl};
-use super::scope::{ScopeKind, Symbol, Wanted};
-use super::{Checked, Checker, Env, Qualified, Reported};
-use crate::constant;
-use crate::types::{Numeric, ObjectKind, Qualifiers, Shape, Type};
+use super::{Checked, Checker, Reported};
+use crate::names::{Env, FunctionDecl, RecordDecl, ScopeKind, Symbol, Wanted};
+use crate::types::{
+    Numeric, ObjectKind, Qualified, Qualifiers, Shape, Template, TemplateArg, Type,
+};
+use crate::{Loc, constant};
 
 /// Bounds the work on structs that hold one another, and the names of templates nested in templates.
 const MAX_NAME_LEN: usize = 4096;
-
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
-pub(super) enum TemplateArg {
-    Type(Type),
-    /// `const T`, which makes another instance than `T` does.
-    Const(Type),
-    Value(i128),
-    Template(Template),
-}
-
-/// What a template's parameter that is a template stands for.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
-pub(super) enum Template {
-    Record(Idx<RecordDecl<'static>>),
-    Alias(Idx<AliasDecl<'static>>),
-    Builtin(Name),
-}
-
-impl TemplateArg {
-    pub fn as_type(self) -> Option<Type> {
-        match self {
-            TemplateArg::Type(ty) | TemplateArg::Const(ty) => Some(ty),
-            TemplateArg::Value(_) | TemplateArg::Template(_) => None,
-        }
-    }
-}
 
 /// A template's parameters, and where it is declared.
 #[derive(Clone, Copy)]
 pub(super) struct Head<'a> {
     pub params: &'a [ast::TemplateParam],
     pub env: Env,
+}
+
+impl<'a> Head<'a> {
+    pub fn of(record: RecordDecl<'a>) -> Head<'a> {
+        Head { params: record.params.unwrap_or_default(), env: record.env }
+    }
 }
 
 /// What is known so far of a template's arguments.
@@ -122,12 +102,20 @@ impl<'a> Checker<'a> {
         };
         let needs_element =
             |(kind, _): (ObjectKind, _)| kind.is_structured() || kind.is_constants();
-        Ok(match self.lookup_path(path, Wanted::Type)?.first() {
-            Some(&Symbol::Record(id)) => self.decls.record(id).params.map(|_| Template::Record(id)),
-            Some(&Symbol::Alias(id)) => self.decls.alias(id).params.map(|_| Template::Alias(id)),
-            Some(&Symbol::BuiltinTemplate(name)) => Some(Template::Builtin(name)),
+        let symbol = self.lookup_path(path, Wanted::Type)?.first().copied();
+        let declared = |name, symbol| Template { name, decl: Some(self.id_of(symbol)) };
+        Ok(match symbol {
+            Some(Symbol::Record(id))
+                if let RecordDecl { params: Some(_), syntax, .. } = self.decls.record(id) =>
+            {
+                syntax.path.as_ref().map(|it| declared(it.last.ident.name, Symbol::Record(id)))
+            }
+            Some(Symbol::Alias(id)) if self.decls.alias(id).params.is_some() => {
+                Some(declared(self.decls.alias(id).declarator.ident.name, Symbol::Alias(id)))
+            }
+            Some(Symbol::BuiltinTemplate(name)) => Some(Template { name, decl: None }),
             None if ObjectKind::named(ident.name.as_str()).is_some_and(needs_element) => {
-                Some(Template::Builtin(ident.name))
+                Some(Template { name: ident.name, decl: None })
             }
             _ => None,
         })
@@ -135,24 +123,16 @@ impl<'a> Checker<'a> {
 
     /// The template of which `ty` is an instance.
     fn template_of(&self, ty: Type) -> Option<Template> {
-        let builtin = |name: &str| Some(Template::Builtin(Name::new(name)));
+        let builtin = |name: &str| Some(Template { name: Name::new(name), decl: None });
         match ty {
-            Type::Struct(id) => self.records.structs[id].template.map(Template::Record),
-            Type::Object(id) => builtin(&self.program.types[id].name()),
+            Type::Struct(id) => {
+                let record = &self.defs.types[id];
+                record.is_instance.then_some(Template { name: record.ident, decl: record.decl })
+            }
+            Type::Object(id) => builtin(&self.defs.types[id].name()),
             Type::Numeric(Numeric { shape: Shape::Vector(_), .. }) => builtin("vector"),
             Type::Numeric(Numeric { shape: Shape::Matrix(..), .. }) => builtin("matrix"),
             _ => None,
-        }
-    }
-
-    pub(super) fn template_name(&self, template: Template) -> Name {
-        match template {
-            Template::Record(id) => {
-                let path = self.decls.record(id).syntax.path.as_ref();
-                path.map_or(Name::new(""), |path| path.last.ident.name)
-            }
-            Template::Alias(id) => self.decls.alias(id).declarator.ident.name,
-            Template::Builtin(name) => name,
         }
     }
 
@@ -181,13 +161,13 @@ impl<'a> Checker<'a> {
         env: Env,
         params: &'a [ast::TemplateParam],
         given: Vec<Option<TemplateArg>>,
-        at: Place,
+        at: Loc,
     ) -> Checked<(Env, Vec<TemplateArg>)> {
         if given.len() > params.len() {
             let message = format!("too many template arguments: it takes {}", params.len());
             return Err(self.error(at, message));
         }
-        let env = env.in_scope(self.new_scope(env.scope, ScopeKind::Template));
+        let env = env.in_scope(self.decls.new_scope(env.scope, ScopeKind::Template));
         let given = given.into_iter().chain(std::iter::repeat(None));
         let args = self.within(env, |this| {
             params.iter().zip(given).map(|(param, arg)| this.bind_param(param, arg, at)).collect()
@@ -199,11 +179,11 @@ impl<'a> Checker<'a> {
         &mut self,
         name: Name,
         args: &[TemplateArg],
-        at: Place,
+        at: Loc,
     ) -> Checked<String> {
         let name = format!("{name}{}", self.display_args(args));
         if name.len() > MAX_NAME_LEN {
-            return Err(self.error(at, "this template's arguments are nested too deeply"));
+            return Err(self.past_limit(at, "this template's arguments are nested too deeply"));
         }
         Ok(name)
     }
@@ -212,7 +192,7 @@ impl<'a> Checker<'a> {
         &mut self,
         param: &'a ast::TemplateParam,
         given: Option<TemplateArg>,
-        at: Place,
+        at: Loc,
     ) -> Checked<TemplateArg> {
         let name = param.ident.name;
         let arg = match (given, &param.kind) {
@@ -253,10 +233,9 @@ impl<'a> Checker<'a> {
                 let Some(template) = template else {
                     return Err(self.error(at, format!("`{name}` must be a template")));
                 };
-                let symbol = match template {
-                    Template::Record(id) => Symbol::Record(id),
-                    Template::Alias(id) => Symbol::Alias(id),
-                    Template::Builtin(name) => Symbol::BuiltinTemplate(name),
+                let symbol = match template.decl {
+                    Some(decl) => self.find(decl)?,
+                    None => Symbol::BuiltinTemplate(template.name),
                 };
                 self.define(name, symbol);
                 Ok(TemplateArg::Template(template))
@@ -274,7 +253,7 @@ impl<'a> Checker<'a> {
         decl: FunctionDecl<'a>,
         explicit: &[TemplateArg],
         types: &[Type],
-        at: Place,
+        at: Loc,
     ) -> Checked<(Env, Vec<TemplateArg>)> {
         let params = decl.decl.templates.last().ok_or(Reported)?;
         let mut deduction = Deduction::new(Head { params, env: decl.env }, explicit);
@@ -298,7 +277,7 @@ impl<'a> Checker<'a> {
     ) {
         for dim in dims.iter().chain(&pattern.dims) {
             let Type::Array(id) = actual else { return };
-            let array = self.program.types[id];
+            let array = self.defs.types[id];
             if let Some(len) = dim {
                 deduction.learn_value(len, TemplateArg::Value(array.len.into()));
             }
@@ -312,7 +291,7 @@ impl<'a> Checker<'a> {
             if let Some(template) = self.template_of(actual)
                 && deduction.learn(&path.last.ident.into(), TemplateArg::Template(template))
             {
-                name = self.template_name(template);
+                name = template.name;
             }
             let mut args = self.args_of(actual, name);
             if args.is_empty() {
@@ -366,7 +345,7 @@ impl<'a> Checker<'a> {
 
     /// The arguments that make `ty`, or a base of it, out of the template called `template`.
     fn args_of(&self, ty: Type, template: Name) -> Vec<TemplateArg> {
-        let types = &self.program.types;
+        let types = &self.defs.types;
         let value = |value: u8| TemplateArg::Value(value.into());
         match ty {
             Type::Numeric(numeric) => {
@@ -389,9 +368,8 @@ impl<'a> Checker<'a> {
                 vec![TemplateArg::Type(types[id].element), TemplateArg::Value(types[id].len.into())]
             }
             Type::Struct(id) => std::iter::successors(Some(id), |&id| types.base_of(id))
-                .map(|id| &self.records.structs[id])
-                .find(|info| info.name == template)
-                .map_or_else(Vec::new, |info| info.args.clone()),
+                .find(|&id| types[id].ident == template)
+                .map_or_else(Vec::new, |id| types[id].args.clone()),
             _ => Vec::new(),
         }
     }
@@ -402,7 +380,7 @@ impl<'a> Checker<'a> {
             TemplateArg::Type(ty) => self.display(ty),
             TemplateArg::Const(ty) => format!("const {}", self.display(ty)),
             TemplateArg::Value(value) => value.to_string(),
-            TemplateArg::Template(template) => self.template_name(template).to_string(),
+            TemplateArg::Template(template) => template.name.to_string(),
         };
         match args {
             [] => String::new(),

@@ -4,12 +4,12 @@ use dxil_hlsl_syntax::ast::{self, Modifiers, Orientation};
 use dxil_hlsl_syntax::{ItemId, Name, Span};
 
 use super::modifier::Declaration;
-use super::scope::{Symbol, Symbols, Wanted};
-use super::template::TemplateArg;
-use super::{Checked, Checker, Qualified, Reported};
+use super::{Checked, Checker, Reported};
 use crate::hir::ExprKind;
+use crate::names::{AliasDecl, AliasId, Symbol, Symbols, Wanted, record_name};
 use crate::types::{
-    Access, Norm, Numeric, Object, ObjectKind, Packing, Patch, Qualifiers, Scalar, Shape, Type,
+    Access, Norm, Numeric, Object, ObjectKind, Packing, Patch, Qualified, Qualifiers, Scalar,
+    Shape, TemplateArg, Type,
 };
 
 /// The most scalars that a type may hold.
@@ -27,19 +27,28 @@ impl<'a> Checker<'a> {
             ast::TypeKind::Auto => return self.fail(syntax.span, "`auto` needs an initializer"),
             ast::TypeKind::Struct(_) | ast::TypeKind::Enum(_) => match self.inline_type(syntax) {
                 Some(Symbol::Record(id)) => self.record_type(id, None, syntax.span)?.into(),
-                Some(Symbol::Enum(id)) => self.enum_type(id)?.into(),
-                _ => unreachable!("the type is defined in place"),
+                Some(Symbol::Enum(id)) => Type::Enum(self.enum_type(id)?).into(),
+                _ => return self.fail(syntax.span, "a type cannot be defined here"),
             },
         };
         let modified = self.apply_modifiers(base, syntax)?;
         self.with_dimensions(modified, &syntax.dims, syntax.span)
     }
 
+    /// The struct or enum that a declaration's type defines in place.
+    fn inline_type(&self, syntax: &ast::Type) -> Option<Symbol> {
+        self.declared_at(match &syntax.kind {
+            ast::TypeKind::Struct(record) => record_name(record),
+            ast::TypeKind::Enum(it) => it.ident.map_or(it.span, |it| it.span),
+            _ => return None,
+        })
+    }
+
     fn type_of(&mut self, value: &'a ast::Expr) -> Checked<Qualified> {
-        let value = self.expr(value)?;
+        let value = self.unevaluated(value)?;
         let is_const = match value.kind {
             ExprKind::Local(local) => self.frame.body.locals[local].qualifiers.is_const,
-            ExprKind::Global(global) => self.program.globals[global].qualifiers.is_const,
+            ExprKind::Global(global) => self.defs.globals[global].qualifiers.is_const,
             _ => false,
         };
         Ok(Qualified { ty: value.ty, qualifiers: Qualifiers { is_const, ..Qualifiers::default() } })
@@ -50,8 +59,9 @@ impl<'a> Checker<'a> {
         let name =
             path.as_ident().filter(|_| syntax.modifiers.contains(Modifiers::ELABORATED))?.name;
         self.lookup(name, Wanted::Type).is_empty().then_some(())?;
-        self.ancestors(self.env.scope)
-            .map(|scope| self.lookup_in(scope, name, Wanted::Type, ItemId(u32::MAX)))
+        self.decls
+            .ancestors(self.env.scope)
+            .map(|scope| self.decls.lookup_in(scope, name, Wanted::Type, ItemId(u32::MAX)))
             .find(|found| !found.is_empty())
     }
 
@@ -82,26 +92,32 @@ impl<'a> Checker<'a> {
                 return self.fail(span, "only an array's first length can be left out");
             }
             let len = dim.as_ref().map_or(Ok(0), |len| self.array_length(len))?;
-            element.ty = self.program.types.array(element.ty, len);
+            element.ty = self.defs.types.array(element.ty, len);
             self.require_modest(element.ty, span)?;
         }
         Ok(element)
     }
 
     pub(super) fn require_modest(&mut self, ty: Type, span: Span) -> Checked<()> {
-        let contents = self.program.types.contents(ty);
+        let contents = self.defs.types.contents(ty);
         if contents.depth > MAX_NESTING {
-            return self.fail(span, format!("types are nested more than {MAX_NESTING} deep"));
+            return Err(self.past_limit(
+                self.at(span),
+                format!("types are nested more than {MAX_NESTING} deep"),
+            ));
         }
         if contents.has_number && contents.leaves > MAX_LEAVES {
             let name = self.display(ty);
-            return self.fail(span, format!("`{name}` holds more than {MAX_LEAVES} scalars"));
+            return Err(self.past_limit(
+                self.at(span),
+                format!("`{name}` holds more than {MAX_LEAVES} scalars"),
+            ));
         }
         Ok(())
     }
 
     pub(super) fn is_unsized(&self, ty: Type) -> bool {
-        matches!(ty, Type::Array(id) if self.program.types[id].len == 0)
+        matches!(ty, Type::Array(id) if self.defs.types[id].len == 0)
     }
 
     fn array_length(&mut self, len: &'a ast::Expr) -> Checked<u32> {
@@ -124,7 +140,9 @@ impl<'a> Checker<'a> {
         qualifiers.precise |= has(Modifiers::PRECISE);
         qualifiers.coherent |= has(Modifiers::GLOBALLYCOHERENT);
         qualifiers.reorder_coherent |= has(Modifiers::REORDERCOHERENT);
-        if has(Modifiers::REORDERCOHERENT) && self.options.shader_model < (6, 9) {
+        if has(Modifiers::REORDERCOHERENT)
+            && self.options.shader_model < dxil_spec::ShaderModel::V6_9
+        {
             return self.fail(syntax.span, "`reordercoherent` needs Shader Model 6.9");
         }
         if has(Modifiers::ROW_MAJOR) || has(Modifiers::COLUMN_MAJOR) {
@@ -174,39 +192,49 @@ impl<'a> Checker<'a> {
         let args = segment.args.as_deref().map(|args| self.template_args(args)).transpose()?;
         // In `typedef struct S {} S;` the struct serves, and the alias might be under way.
         let record = symbols.iter().find(|symbol| matches!(symbol, Symbol::Record(_)));
-        match (*record.unwrap_or(&symbols[0]), args) {
+        let symbol = *record.unwrap_or(&symbols[0]);
+        if let Some((env, name)) = self.decls.name_of(symbol) {
+            self.refer(span, self.at_in(env, name));
+        }
+        match (symbol, args) {
             (Symbol::Record(id), args) => Ok(self.record_type(id, args, span)?.into()),
             (Symbol::Type(own), None) => Ok(own),
             (Symbol::Type(Qualified { ty: Type::Struct(id), .. }), args)
-                if let Some(template) = self.records.structs[id].template =>
+                if let (true, Some(decl)) =
+                    (self.defs.types[id].is_instance, self.defs.types[id].decl) =>
             {
+                let template = self.find(decl)?.as_record().ok_or(Reported)?;
                 Ok(self.record_type(template, args, span)?.into())
             }
-            (Symbol::Enum(id), None) => Ok(self.enum_type(id)?.into()),
-            (Symbol::Alias(id), args) => {
-                let alias = self.decls.alias(id);
-                let resolve = |this: &mut Self| {
-                    this.check_declarator(alias.syntax, alias.declarator, Declaration::Alias);
-                    let element = this.ty(alias.syntax)?;
-                    this.with_dimensions(element, &alias.declarator.dims, alias.syntax.span)
-                };
-                match (alias.params, args) {
-                    (Some(params), args) => {
-                        let given = args.unwrap_or_default().into_iter().map(Some).collect();
-                        let at = self.at(span);
-                        let (env, _) = self.bind_template(alias.env, params, given, at)?;
-                        self.within(env, resolve)
-                    }
-                    (None, None) => {
-                        let origin = (alias.env, alias.declarator.ident);
-                        self.lazily(origin, |this| &mut this.decls.alias_mut(id).ty, resolve)
-                    }
-                    (None, Some(_)) => self.fail(span, format!("`{name}` is not a template")),
-                }
+            (Symbol::Enum(id), None) => Ok(Type::Enum(self.enum_type(id)?).into()),
+            (Symbol::Alias(id), args)
+                if let alias @ AliasDecl { params: Some(params), .. } = self.decls.alias(id) =>
+            {
+                let given = args.unwrap_or_default().into_iter().map(Some).collect();
+                let (env, _) = self.bind_template(alias.env, params, given, self.at(span))?;
+                self.apart(env, |this| this.aliased_type(alias))
             }
+            (Symbol::Alias(id), None) => self.alias(id),
             (Symbol::Namespace(_), _) => self.fail(span, format!("`{name}` is a namespace")),
             _ => self.fail(span, format!("`{name}` is not a template")),
         }
+    }
+
+    /// One that is no template.
+    pub(super) fn alias(&mut self, id: AliasId) -> Checked<Qualified> {
+        let alias = self.decls.alias(id);
+        let origin = (alias.env, alias.declarator.ident);
+        self.lazily(
+            origin,
+            |known| known.aliases.entry(id).or_default(),
+            |this| this.aliased_type(alias),
+        )
+    }
+
+    fn aliased_type(&mut self, alias: AliasDecl<'a>) -> Checked<Qualified> {
+        self.check_declarator(alias.syntax, alias.declarator, Declaration::Alias);
+        let element = self.ty(alias.syntax)?;
+        self.with_dimensions(element, &alias.declarator.dims, alias.syntax.span)
     }
 
     /// `None` if the language has no type of this name.
@@ -284,7 +312,7 @@ impl<'a> Checker<'a> {
                 .fail(span, format!("`{name}` takes a type, and from 1 to 32 control points"));
         };
         let qualifiers = Qualifiers { patch: Some(patch), ..element.qualifiers };
-        Ok(Qualified { ty: self.program.types.array(element.ty, points as u32), qualifiers })
+        Ok(Qualified { ty: self.defs.types.array(element.ty, points as u32), qualifiers })
     }
 
     fn object_type(
@@ -309,7 +337,7 @@ impl<'a> Checker<'a> {
             object.count = numbers.first().map_or(0, |&count| count.max(0) as u32);
             self.require_expandable(object.element, self.at(segment.ident.span))?;
             qualifiers.norm = element.and_then(|element| element.qualifiers.norm);
-            let scalar = self.program.types.numeric(object.element).map(|it| it.scalar);
+            let scalar = self.defs.types.numeric(object.element).map(|it| it.scalar);
             if kind.is_typed()
                 && qualifiers.norm.is_some()
                 && scalar.is_some_and(|it| it.bits() == 16)
@@ -318,7 +346,7 @@ impl<'a> Checker<'a> {
                     .fail(segment.ident.span, "a `unorm` or `snorm` element has 32-bit floats");
             }
         }
-        Ok(Qualified { ty: self.program.types.object(object), qualifiers })
+        Ok(Qualified { ty: self.defs.types.object(object), qualifiers })
     }
 
     fn object_element(
@@ -327,7 +355,7 @@ impl<'a> Checker<'a> {
         element: Option<Type>,
         span: Span,
     ) -> Checked<Type> {
-        let (kind, types) = (object.kind, &self.program.types);
+        let (kind, types) = (object.kind, &self.defs.types);
         let has_none = kind.is_sampler() || kind == ObjectKind::ByteAddressBuffer;
         let problem = match element {
             None if has_none => return Ok(Type::Void),
@@ -351,14 +379,14 @@ impl<'a> Checker<'a> {
     }
 
     fn is_texel(&self, ty: Type) -> bool {
-        let types = &self.program.types;
+        let types = &self.defs.types;
         let leaves = if types.leaf_count(ty) <= 4 { types.leaves(ty) } else { Vec::new() };
         leaves.first().is_some_and(|&first| leaves.iter().all(|&leaf| leaf == first))
             && types.size(ty, false, Packing::Natural) <= 16
     }
 
     fn is_vector_texel(&self, ty: Type) -> bool {
-        let numeric = self.program.types.numeric(ty);
+        let numeric = self.defs.types.numeric(ty);
         numeric.is_some_and(|it| !matches!(it.shape, Shape::Matrix(..))) && self.is_texel(ty)
     }
 }

@@ -1,14 +1,17 @@
 //! The function around an entry: it reads the inputs, calls the entry, and writes the outputs.
 
+use dxil_hlsl_syntax::Name;
 use dxil_hlsl_syntax::ast::{self, Modifiers};
-use dxil_hlsl_syntax::{Name, Place};
 use dxil_spec::{InputPrimitive, Op, SemanticKind, SignaturePoint, Signatures, Topology};
 
-use super::function::FunctionDeclId;
 use super::signature::Declared;
-use super::{Checked, Checker, NO_EFFECT, Qualified};
-use crate::hir::{Expr, ExprKind, FunctionId, Passing, Port, PortId, Source, Stmt, Stream};
-use crate::types::{ObjectKind, Patch, Scalar, Type};
+use super::{Checked, Checker, NO_EFFECT};
+use crate::Loc;
+use crate::hir::{
+    Body, Expr, ExprKind, Function, FunctionId, FunctionKind, Needs, Port, PortId, Source, Stmt,
+    Stream, Wire,
+};
+use crate::types::{ObjectKind, Passing, Patch, Qualified, Scalar, Type};
 
 const MAX_STREAMS: usize = 4;
 const MAX_CLIP_PLANES: usize = 6;
@@ -33,7 +36,11 @@ pub(super) struct Interface {
     pub input_points: Option<u32>,
     pub output_points: Option<u32>,
     pub primitive: Option<InputPrimitive>,
-    pub streams: Vec<Topology>,
+    pub streams: Vec<(Stream, Topology)>,
+    /// The entry's name, and how many ports it has so far.
+    pub name: &'static str,
+    pub ports: u32,
+    pub shares_patch_constants: bool,
 }
 
 const PRIMITIVES: [(Modifiers, InputPrimitive); 5] = [
@@ -47,24 +54,50 @@ const PRIMITIVES: [(Modifiers, InputPrimitive); 5] = [
 impl<'a> Checker<'a> {
     pub(super) fn wrap(
         &mut self,
-        id: FunctionDeclId,
+        function: FunctionId,
         role: Role,
         interface: &mut Interface,
     ) -> Checked<FunctionId> {
-        let decl = self.decls.function(id);
-        self.within(decl.env, |this| {
-            let (function, ident) = (this.plain_function(id)?, decl.syntax.path.last.ident);
+        let (declarations, attributes) =
+            (self.declarations_of(function)?, self.attributes_of(function)?);
+        let (decl, env) = self.definition_among(&declarations)?;
+        self.apart(env, |this| {
+            let ident = decl.syntax.path.last.ident;
             let at = this.at(ident.span);
-            this.reach(function, at);
+            this.uses.calls.push((function, at));
             let mut stmts = this.wrapper_body(function, decl.syntax, role, interface)?;
-            let attributes = this.attributes_of(function);
             if let (Role::Vertex, Some(planes)) = (role, this.attribute(&attributes, "clipplanes"))
             {
                 this.clip_by_planes(planes, &mut stmts, interface)?;
             }
-            let wrapper = this.add_procedure(ident.name.to_string(), stmts, at);
-            this.program.wrappers.push(wrapper);
-            Ok(wrapper)
+            let body = Body { stmts, ..this.take_body() };
+            let includes_helper_lanes = attributes.has("waveopsincludehelperlanes");
+            let mut wrapper = Function::procedure(
+                ident.name.to_string(),
+                at,
+                FunctionKind::Wrapper { body, includes_helper_lanes },
+            );
+            wrapper.is_external = role != Role::PatchConstants;
+            if role == Role::PatchConstants && interface.shares_patch_constants {
+                wrapper.symbol += &format!(".{}", interface.name);
+            }
+            Ok(this.defs.functions.add(wrapper))
+        })
+    }
+
+    fn add_port(
+        &self,
+        access: Op,
+        is_per_vertex: bool,
+        wires: Vec<Wire>,
+        interface: &mut Interface,
+    ) -> PortId {
+        interface.ports += 1;
+        self.defs.ports.add(Port {
+            name: format!("{}.{}", interface.name, interface.ports),
+            access,
+            is_per_vertex,
+            wires,
         })
     }
 
@@ -80,7 +113,7 @@ impl<'a> Checker<'a> {
         let declared = Declared {
             ty: result,
             modifiers: syntax.result.modifiers,
-            semantic: syntax.semantic,
+            semantic: syntax.semantic.map(|it| (it.name, self.at(it.span))),
             at,
         };
         if let (Type::Void, Some(semantic)) = (result.ty, syntax.semantic) {
@@ -96,7 +129,7 @@ impl<'a> Checker<'a> {
         let (mut stmts, mut args, mut outputs) = (Vec::new(), Vec::new(), Vec::new());
         let mut outcome = Ok(());
         for (index, param) in syntax.params.iter().enumerate() {
-            let passing = self.program.functions[function].params[index].passing;
+            let passing = self.defs.functions[function].params[index].passing;
             match self.entry_argument(param, passing, role, interface, &mut stmts) {
                 Ok((arg, port)) => {
                     outputs.extend(port.map(|port| output(port, arg.clone())));
@@ -130,7 +163,7 @@ impl<'a> Checker<'a> {
         };
         for (index, plane) in planes.args.iter().enumerate() {
             let (at, name) = (self.at(plane.span), Name::new(&format!("SV_ClipDistance{index}")));
-            let semantic = Some(ast::Ident { name, span: plane.span });
+            let semantic = Some((name, at));
             let plane = self.expr(plane).and_then(|plane| self.coerce(plane, position.ty))?;
             let distance = self.intrinsic("dot", vec![position.clone(), plane], at)?;
             let declared =
@@ -150,15 +183,15 @@ impl<'a> Checker<'a> {
             let Stmt::Expr(Expr { kind: ExprKind::Output(port, value), .. }) = stmt else {
                 return None;
             };
-            let wires = &self.program.ports[*port].wires;
+            let wires = &self.defs.ports[*port].wires;
             Some((index, wires.iter().position(|wire| is_position(wire.source))?, value))
         })?;
         let (ty, at) = (value.ty, value.at);
-        let local = self.add_local(ty.into());
+        let local = self.add_local(ty.into(), None);
         let kept = Expr::new(ExprKind::Local(local), ty, at);
         let value = std::mem::replace(&mut **value, kept.clone());
         stmts.insert(index, Stmt::Declare(local, Some(value)));
-        let floats = self.program.types.array(Type::FLOAT, first as u32 + 4);
+        let floats = self.defs.types.array(Type::FLOAT, first as u32 + 4);
         let floats = Box::new(Expr::new(ExprKind::Convert(Box::new(kept)), floats, at));
         let lane = |leaf: usize| {
             let index = Box::new(Expr::constant(leaf as u64, Type::UINT, at));
@@ -178,13 +211,14 @@ impl<'a> Checker<'a> {
         stmts: &mut Vec<Stmt>,
     ) -> Checked<(Expr, Option<PortId>)> {
         let (ty, at) = (self.declared_type(&param.ty, &param.declarator)?, self.at(param.span));
-        let (modifiers, semantic) = (param.ty.modifiers, param.declarator.annotations.semantic);
+        let semantic = param.declarator.annotations.semantic.map(|it| (it.name, self.at(it.span)));
+        let modifiers = param.ty.modifiers;
         let declared = Declared { ty, modifiers, semantic, at };
         if modifiers.intersects(Modifiers::GROUPSHARED) {
             return Err(self.error(at, "an entry's parameter cannot be `groupshared`"));
         }
         let is_stream =
-            self.program.types.as_object(ty.ty).is_some_and(|object| object.kind.is_stream());
+            self.defs.types.as_object(ty.ty).is_some_and(|object| object.kind.is_stream());
         let (value, port) = match passing {
             _ if is_stream => (Some(self.stream(declared, role, interface)?), None),
             Passing::In => return Ok((self.input(declared, role, interface)?, None)),
@@ -194,7 +228,7 @@ impl<'a> Checker<'a> {
                 Some(self.output_port(declared, role, interface)?),
             ),
         };
-        let local = self.add_local(ty.ty.into());
+        let local = self.add_local(ty.ty.into(), None);
         self.frame.body.writes.push(local);
         stmts.push(Stmt::Declare(local, value));
         Ok((Expr::new(ExprKind::Local(local), ty.ty, at), port))
@@ -247,7 +281,7 @@ impl<'a> Checker<'a> {
             let message = format!("the hull shader's own control points have no `{}`", extra.name);
             return Err(self.error(at, message));
         }
-        let port = self.program.ports.alloc(Port { access, is_per_vertex: patch.is_some(), wires });
+        let port = self.add_port(access, patch.is_some(), wires, interface);
         Ok(Expr::new(ExprKind::Input(port), ty, at))
     }
 
@@ -257,12 +291,12 @@ impl<'a> Checker<'a> {
         array: Qualified,
         primitive: Option<InputPrimitive>,
         points: &mut Option<u32>,
-        at: Place,
+        at: Loc,
     ) -> Checked<Qualified> {
         let Type::Array(id) = array.ty else {
             return Err(self.error(at, "a primitive is an array of vertices"));
         };
-        let (element, len) = (self.program.types[id].element, self.program.types[id].len);
+        let (element, len) = (self.defs.types[id].element, self.defs.types[id].len);
         match primitive.map(InputPrimitive::vertex_count).or(points.replace(len)) {
             Some(expected) if expected != len => {
                 Err(self.error(at, format!("this needs {expected} vertices, and has {len}")))
@@ -295,7 +329,7 @@ impl<'a> Checker<'a> {
             }
         };
         let wires = self.wire(declared, (point, 0), signature, false)?;
-        Ok(self.program.ports.alloc(Port { access, is_per_vertex: false, wires }))
+        Ok(self.add_port(access, false, wires, interface))
     }
 
     fn stream(
@@ -305,33 +339,34 @@ impl<'a> Checker<'a> {
         interface: &mut Interface,
     ) -> Checked<Expr> {
         let (ty, at, index) = (declared.ty.ty, declared.at, interface.streams.len());
-        let object = self
-            .program
-            .types
-            .as_object(ty)
-            .filter(|_| role == Role::Geometry && index < MAX_STREAMS);
+        let object =
+            self.defs.types.as_object(ty).filter(|_| role == Role::Geometry && index < MAX_STREAMS);
         let Some(object) = object else {
             return Err(self.error(
                 at,
                 format!("only a geometry shader has streams, and at most {MAX_STREAMS}"),
             ));
         };
-        interface.streams.push(match object.kind {
+        let topology = match object.kind {
             ObjectKind::PointStream => Topology::PointList,
             ObjectKind::LineStream => Topology::LineStrip,
             _ => Topology::TriangleStrip,
-        });
-        if index > 0 && interface.streams.iter().any(|&topology| topology != Topology::PointList) {
+        };
+        if interface
+            .streams
+            .first()
+            .is_some_and(|&(_, first)| [first, topology] != [Topology::PointList; 2])
+        {
             return Err(self.error(at, "where there are several streams, each is a `PointStream`"));
         }
         let vertex = Declared { ty: Qualified { ty: object.element, ..declared.ty }, ..declared };
         let point = (SignaturePoint::GeometryOut, index as u8);
         let outputs = &mut interface.signatures.outputs;
         let wires = self.wire(vertex, point, outputs, false)?;
-        let port =
-            self.program.ports.alloc(Port { access: Op::StoreOutput, is_per_vertex: false, wires });
-        self.program.streams.push(Stream { ty, index: index as u8, port });
-        Ok(Expr::new(ExprKind::Stream(self.program.streams.len() as u32 - 1), ty, at))
+        let port = self.add_port(Op::StoreOutput, false, wires, interface);
+        interface.streams.push((Stream { ty, index: index as u8, port }, topology));
+        self.uses.needs |= Needs::STREAMS;
+        Ok(Expr::new(ExprKind::Stream(port), ty, at))
     }
 }
 

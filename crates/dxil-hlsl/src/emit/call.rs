@@ -6,22 +6,21 @@
 use dxil_ir::{self as ir, Attribute, Attributes, Callee, Value};
 use smallvec::{SmallVec, smallvec};
 
-use super::Emitter;
-use super::builder::{Builder, Lanes};
-use super::memory::{Index, Memory, Storage};
 use super::place::{Bound, Place};
 use super::port::Input;
-use super::resource_table::Use;
+use super::{Emitter, Use};
+use crate::Loc;
+use crate::builder::{Builder, Index, Lanes, Memory, Storage};
 use crate::hir::{
-    Expr, ExprKind, Function, FunctionId, GlobalId, LocalId, Param, Passing, PortId, Program,
+    Definitions, Expr, ExprKind, Function, FunctionId, FunctionKind, GlobalId, LocalId, PortId,
 };
-use crate::types::{Type, Types};
+use crate::types::{Param, Passing, Type, Types};
 
 /// The most scalars that are loaded from a constant buffer just to be passed on.
 const MAX_LOADED_LEAVES: usize = 16;
 
 #[derive(Clone, Copy, PartialEq, Eq, Hash)]
-pub(super) enum Pass {
+pub(crate) enum Pass {
     /// One argument for each leaf.
     Leaves,
     /// One vector, as exported functions take it.
@@ -46,7 +45,7 @@ pub(super) enum Pass {
 const PRIVATE: Pass = Pass::Pointer { storage: Storage::Private, row_major: true };
 
 #[derive(Clone, PartialEq, Eq, Hash)]
-pub(super) struct Instance {
+pub(crate) struct Instance {
     pub function: FunctionId,
     pub passes: SmallVec<[Pass; 4]>,
 }
@@ -93,30 +92,29 @@ impl Pass {
 }
 
 impl Instance {
-    pub fn usual(id: FunctionId, program: &Program) -> Instance {
-        let function = &program.functions[id];
-        let passes =
-            function.params.iter().map(|&param| Pass::usual(function, param, &program.types));
+    pub fn usual(id: FunctionId, defs: &Definitions) -> Instance {
+        let function = &defs.functions[id];
+        let passes = function.params.iter().map(|&param| Pass::usual(function, param, &defs.types));
         Instance { function: id, passes: passes.collect() }
     }
 
-    pub fn symbol(&self, program: &Program) -> String {
-        let function = &program.functions[self.function];
+    pub fn symbol(&self, defs: &Definitions) -> String {
+        let function = &defs.functions[self.function];
         let mut symbol = function.symbol.clone();
         for (index, (&pass, &param)) in self.passes.iter().zip(&function.params).enumerate() {
             match pass {
-                _ if pass == Pass::usual(function, param, &program.types) => {}
+                _ if pass == Pass::usual(function, param, &defs.types) => {}
                 Pass::Pointer { storage, row_major } => {
                     let order =
                         if row_major && storage.packing().is_some() { "ByRows" } else { "" };
                     symbol += &format!(".{index}{storage:?}{order}");
                 }
                 Pass::Resources { global, resource } => {
-                    symbol += &format!(".{index}{}.{resource}", program.globals[global].symbol);
+                    symbol += &format!(".{index}{}.{resource}", defs.globals[global].symbol);
                 }
                 Pass::Input { port, first_leaf, has_vertex } => {
                     let vertex = if has_vertex { "Vertex" } else { "Input" };
-                    symbol += &format!(".{index}{vertex}{}.{first_leaf}", port.into_raw());
+                    symbol += &format!(".{index}{vertex}{}.{first_leaf}", defs.ports[port].name);
                 }
                 Pass::Leaves | Pass::Packed => {}
             }
@@ -124,8 +122,8 @@ impl Instance {
         symbol
     }
 
-    pub fn signature(&self, program: &Program, b: &mut Builder) -> ir::Signature {
-        let function = &program.functions[self.function];
+    pub fn signature(&self, defs: &Definitions, b: &mut Builder) -> ir::Signature {
+        let function = &defs.functions[self.function];
         let typed = |word: &str, ty| Attributes::from_iter([Attribute::Typed(word.into(), ty)]);
         let (mut params, mut attributes) = (Vec::new(), Vec::new());
         if function.result.is_aggregate() {
@@ -136,9 +134,8 @@ impl Instance {
         }
         for (&pass, param) in self.passes.iter().zip(&function.params) {
             match pass {
-                Pass::Leaves => params.extend(
-                    program.types.leaves(param.ty).into_iter().map(|leaf| b.value_type(leaf)),
-                ),
+                Pass::Leaves => params
+                    .extend(defs.types.leaves(param.ty).into_iter().map(|leaf| b.value_type(leaf))),
                 Pass::Packed => params.push(b.value_type(param.ty)),
                 Pass::Pointer { storage, .. } => {
                     params.push(ir::Type::ptr(storage.address_space()))
@@ -154,7 +151,7 @@ impl Instance {
             }));
         }
         let ty = ir::Type::function(b.value_type(function.result), &params);
-        let mut signature = ir::Signature::new(self.symbol(program).into(), ty);
+        let mut signature = ir::Signature::new(self.symbol(defs).into(), ty);
         signature.param_attributes = attributes.into();
         if function.is_noinline {
             signature.attributes = Attributes::from_iter([Attribute::word("noinline")]);
@@ -167,24 +164,18 @@ impl Instance {
 }
 
 impl Emitter<'_> {
-    pub(super) fn call(
-        &mut self,
-        id: FunctionId,
-        args: &[Expr],
-        at: dxil_hlsl_syntax::Place,
-    ) -> Place {
-        let function = &self.program.functions[id];
+    pub(super) fn call(&mut self, id: FunctionId, args: &[Expr], at: Loc) -> Place {
+        let function = &self.defs.functions[id];
         let result = function.result.is_aggregate().then(|| self.b.temporary(function.result));
         let (passed, loans) = self.arguments(function, args);
         let mut values = Vec::from_iter(result.as_ref().map(|result| result.base));
         values.extend(passed.iter().flat_map(|(_, values)| values));
         let instance =
             Instance { function: id, passes: passed.iter().map(|&(pass, _)| pass).collect() };
-        let signature = instance.signature(self.program, &mut self.b);
-        let is_in_order = self.is_wrapper
+        let signature = instance.signature(self.defs, &mut self.b);
+        let is_in_order = matches!(self.function.kind, FunctionKind::Wrapper { .. })
             || instance.passes.iter().any(|it| matches!(it, Pass::Resources { .. }));
-        self.uses.push(Use::Call { callee: signature.name.clone(), is_in_order });
-        self.callees.push(instance);
+        self.uses.push(Use::Call { callee: instance, is_in_order });
         self.mark(at);
         let value =
             self.b.call(&Callee::new(signature.name, signature.ty, Attributes::NONE), &values);
@@ -224,10 +215,10 @@ impl Emitter<'_> {
                 }
                 _ if !arg.ty.is_aggregate() => {
                     let (before, lanes) = (self.uses.len(), self.value(arg));
-                    if let (Type::Object(_), [.., Use::Resource(it)]) =
+                    if let (Type::Object(_), &[.., Use::Resource(it)]) =
                         (arg.ty, &self.uses[before..])
                     {
-                        *self.uses.last_mut().expect("it matched") = Use::Passed(it.clone());
+                        *self.uses.last_mut().expect("it matched") = Use::Passed(it);
                     }
                     (usual, lanes)
                 }

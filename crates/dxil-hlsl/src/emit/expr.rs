@@ -3,12 +3,12 @@
 use dxil_hlsl_syntax::ast::BinaryOp;
 use dxil_ir::Value;
 
-use super::builder::{Argument, Lanes};
+use super::Emitter;
 use super::place::Place;
-use super::{Emitter, NOT_SHARED};
-use crate::builtins::{self, Signature};
-use crate::hir::{Expr, ExprKind, GlobalKind, Passing};
-use crate::types::{Numeric, Object, Type};
+use crate::builder::{Argument, Lanes};
+use crate::builtins::{self, NOT_SHARED, Signature};
+use crate::hir::{Expr, ExprKind, GlobalKind};
+use crate::types::{Numeric, Object, Passing, Type};
 
 /// How many operations an arm of `?:`, `&&` or `||` may have and still be evaluated regardless.
 const MAX_SPECULATED: u32 = 4;
@@ -29,10 +29,6 @@ impl Emitter<'_> {
     /// Evaluates what the expression does, and not what it yields.
     pub(super) fn effect(&mut self, expr: &Expr) {
         match &expr.kind {
-            // Its initializer, which is all that assigns to it.
-            ExprKind::Assign(target, _)
-                if let ExprKind::Global(global) = &target.kind
-                    && self.program.views.contains_key(global) => {}
             ExprKind::Assign(target, value)
                 if let contents = self.b.types.contents(expr.ty)
                     && contents.has_array
@@ -52,16 +48,21 @@ impl Emitter<'_> {
         match &expr.kind {
             ExprKind::Constant(bits) => self.constant(bits, ty),
             &ExprKind::Global(id)
-                if let GlobalKind::Constant(bits) = &self.program.globals[id].kind =>
+                if let GlobalKind::Constant(bits) = &self.defs.globals[id].kind =>
             {
                 self.constant(bits, ty)
             }
             &ExprKind::Heap(ref index, qualifiers) => {
                 let (object, index) = (self.object(ty), self.scalar(index));
                 self.mark(expr.at);
-                smallvec::smallvec![builtins::from_heap(&mut self.b, object, qualifiers, index)]
+                smallvec::smallvec![self.b.bind_from_heap(object, qualifiers, index)]
             }
-            &ExprKind::Stream(number) => smallvec::smallvec![self.b.i32(number)],
+            &ExprKind::Stream(port) => {
+                let number = self.emission.pipeline.streams.iter().position(|it| it.port == port);
+                smallvec::smallvec![
+                    self.b.i32(number.expect("the pipeline has each stream") as u32)
+                ]
+            }
             &ExprKind::Output(port, ref value) => {
                 let lanes = self.value(value);
                 self.mark(expr.at);
@@ -104,8 +105,8 @@ impl Emitter<'_> {
                 let place = self.place(expr);
                 let mut lanes = self.load(place, ty);
                 if let (Type::Object(_), [handle]) = (ty, &mut lanes[..]) {
-                    let qualifiers = self.program.qualifiers(expr, self.body);
-                    *handle = builtins::qualify(&mut self.b, *handle, qualifiers);
+                    let qualifiers = self.defs.qualifiers(expr, self.body);
+                    *handle = self.b.qualify(*handle, qualifiers);
                 }
                 lanes
             }
@@ -240,6 +241,13 @@ impl Emitter<'_> {
         args: &[Expr],
         call: &Expr,
     ) -> Lanes {
+        if signature.name().contains("TessFactors") && self.b.partitioning.is_none() {
+            let message = format!(
+                "`{}` needs a hull shader, and in a library all must have one partitioning",
+                signature.name()
+            );
+            return self.refuse(call.at, message, call.ty);
+        }
         let object = object.map(|object| (self.object(object.ty), self.scalar(object)));
         let mut outputs = Vec::new();
         let mut arguments = Vec::with_capacity(args.len());
@@ -264,7 +272,10 @@ impl Emitter<'_> {
         self.keep_atomic_precise(signature, args, &arguments);
         self.mark(call.at);
         let first_new = self.b.body.value_count();
-        let result = builtins::emit(&mut self.b, signature, object, &mut arguments);
+        let mut result = builtins::emit(&mut self.b, signature, object, &mut arguments);
+        if self.b.emulates_helper_lanes && signature.name() == "IsHelperLane" {
+            result[0] = self.or_discarded(result[0]).1;
+        }
         self.note_discards(first_new);
         for (index, place) in outputs.into_iter().rev() {
             let Argument::Value(lanes) = &mut arguments[index] else { continue };
@@ -287,7 +298,7 @@ impl Emitter<'_> {
             Type::Numeric(numeric) => {
                 smallvec::smallvec![undef(Type::scalar(numeric.scalar)); numeric.lanes()]
             }
-            _ => self.program.types.leaves(ty).into_iter().map(undef).collect(),
+            _ => self.defs.types.leaves(ty).into_iter().map(undef).collect(),
         }
     }
 }

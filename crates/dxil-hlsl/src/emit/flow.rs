@@ -7,6 +7,7 @@ use dxil_ir::{self as ir, Attachment, Block, Llvm, Md, MdNode, Op, Value};
 
 use super::Emitter;
 use super::place::Place;
+use crate::builder::Storage;
 use crate::builtins;
 use crate::hir::{BranchHint, Case, Expr, LocalId, Loop, LoopHint, Stmt};
 use crate::types::Type;
@@ -354,18 +355,30 @@ impl Emitter<'_> {
         back
     }
 
-    /// Sets [`Program::discarded`](crate::hir::Program) after the discards from `first_new` on.
+    /// No op says that a pixel was discarded, so a static remembers those from `first_new` on.
     pub(super) fn note_discards(&mut self, first_new: usize) {
-        let Some(flag) = self.program.discarded else { return };
-        for raw in first_new..self.b.body.value_count() {
+        for raw in (first_new..self.b.body.value_count())
+            .filter(|_| self.emission.pipeline.emulates_helper_lanes)
+        {
             let inst = &self.b.body[Value::from_raw((raw as u32).into())];
             if let (Op::Dx(ir::Dx::Discard), Some(&condition)) = (inst.op, inst.args.first()) {
-                let flag = self.global(flag);
-                let before = self.load(flag.clone(), Type::BOOL)[0];
-                let after = self.b.binary(ir::BinOp::Or, before, condition);
+                let (flag, after) = self.or_discarded(condition);
                 self.store(&flag, Type::BOOL, &[after]);
             }
         }
+    }
+
+    /// Returns that static, and whether it or `condition` holds.
+    pub(super) fn or_discarded(&mut self, condition: Value) -> (Place, Value) {
+        let flag = Place::Memory(self.b.variable(
+            "pixel.discarded",
+            Type::BOOL,
+            Storage::Private,
+            None,
+            None,
+        ));
+        let before = self.load(flag.clone(), Type::BOOL)[0];
+        (flag, self.b.binary(ir::BinOp::Or, before, condition))
     }
 
     /// Says that the code up to here, though it leaves the loops around it, runs inside them.

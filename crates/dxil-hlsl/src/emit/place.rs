@@ -2,21 +2,16 @@
 
 mod reshaped;
 
-use std::sync::Arc;
-
 use dxil_hlsl_syntax::ast::BinaryOp;
-use dxil_ir::{self as ir, BinOp, Dx, Linkage, Op, Value};
+use dxil_ir::{self as ir, BinOp, Dx, Op, Value};
 use la_arena::Idx;
 
 use self::reshaped::Reshaped;
-use super::Emitter;
-use super::builder::{Argument, Lanes};
-use super::memory::{Index, Lane, LaneList, Memory, Storage};
 use super::port::Input;
-use super::reflection::Describer;
-use super::resource_table::{Declared, Use};
+use super::{Bindable, Emitter, Use};
+use crate::builder::{Argument, Index, Lane, LaneList, Lanes, Memory, Storage};
 use crate::builtins;
-use crate::hir::{Binding, CBuffer, Expr, ExprKind, GlobalId, GlobalKind};
+use crate::hir::{CBuffer, Expr, ExprKind, GlobalId, GlobalKind};
 use crate::types::{Bits, Numeric, Object, Scalar, Shape, Type};
 
 #[derive(Clone)]
@@ -78,16 +73,14 @@ impl Place {
     }
 }
 
-impl Emitter<'_> {
+impl<'a> Emitter<'a> {
     pub(super) fn place(&mut self, expr: &Expr) -> Place {
         match &expr.kind {
             &ExprKind::Local(local) => self.local(local),
-            ExprKind::Global(global) if let Some(view) = self.program.views.get(global) => {
-                self.place(view)
-            }
+            ExprKind::Global(_) if let Some(view) = self.view(expr) => self.place(view),
             &ExprKind::Global(global) => self.global(global),
             ExprKind::Field(whole, index)
-                if let Some(fields) = self.program.viewed_fields(whole) =>
+                if let Some(Expr { kind: ExprKind::Compose(fields), .. }) = self.view(whole) =>
             {
                 self.place(&fields[*index])
             }
@@ -107,7 +100,7 @@ impl Emitter<'_> {
             ExprKind::Constant(bits) if self.b.types.contents(expr.ty).has_array => {
                 self.tables += 1;
                 let name = format!("{}.table{}", self.symbol, self.tables);
-                self.variable(&name, expr.ty, Storage::Constant, Some(bits))
+                Place::Memory(self.b.variable(&name, expr.ty, Storage::Constant, Some(bits), None))
             }
             ExprKind::Field(whole, index) => {
                 let place = self.place(whole);
@@ -166,6 +159,12 @@ impl Emitter<'_> {
         }
     }
 
+    /// What a static stands for, if it is read from there. A struct's view lists its fields.
+    fn view(&self, variable: &Expr) -> Option<&'a Expr> {
+        let ExprKind::Global(id) = variable.kind else { return None };
+        self.defs.globals[id].view.as_ref().filter(|_| !self.emission.copied.contains(&id))
+    }
+
     /// As in DXC, only code that can run is held to this.
     fn check_bounds(&mut self, array: Type, index: &Expr) {
         if let (Type::Array(id), ExprKind::Constant(bits)) = (array, &index.kind)
@@ -181,7 +180,7 @@ impl Emitter<'_> {
     }
 
     pub(super) fn global(&mut self, id: GlobalId) -> Place {
-        let global = &self.program.globals[id];
+        let global = &self.defs.globals[id];
         let (storage, value) = match &global.kind {
             GlobalKind::Constant(bits) if !self.b.types.contents(global.ty).has_array => {
                 return Place::Value(self.constant(bits, global.ty));
@@ -191,8 +190,7 @@ impl Emitter<'_> {
             GlobalKind::GroupShared => (Storage::GroupShared, None),
             GlobalKind::Uniform { numbers, .. } => {
                 let numbers = numbers.map(|(cbuffer, offset)| {
-                    let declared = self.declared(Fixed::CBuffer(cbuffer));
-                    self.uses.push(Use::Member(declared, offset));
+                    self.uses.push(Use::Member(cbuffer, offset));
                     let base = self.fixed(Fixed::CBuffer(cbuffer));
                     self.b
                         .memory(base, global.ty, Storage::CBuffer, global.qualifiers.is_row_major())
@@ -204,23 +202,7 @@ impl Emitter<'_> {
                 );
             }
         };
-        self.variable(&global.symbol, global.ty, storage, value)
-    }
-
-    fn variable(&mut self, name: &str, ty: Type, storage: Storage, value: Option<&[u64]>) -> Place {
-        let address = self.b.shared.address(name).unwrap_or_else(|| {
-            let mut global = ir::Global::new(name.into(), self.b.variable_type(ty));
-            global.address_space = storage.address_space();
-            global.is_constant = storage == Storage::Constant;
-            if storage != Storage::GroupShared {
-                let value = value.map(|mut leaves| self.b.initializer(ty, &mut leaves));
-                global.initializer = value.or_else(|| Some(ir::Constant::zero(global.ty)));
-                global.linkage = Linkage::Internal;
-            }
-            self.b.shared.add(global)
-        });
-        let base = self.b.constant(address);
-        Place::Memory(self.b.memory(base, ty, storage, true))
+        Place::Memory(self.b.variable(&global.symbol, global.ty, storage, value, Some(&global.ir)))
     }
 
     fn base_pointer(&mut self, handle: Value) -> Value {
@@ -243,7 +225,8 @@ impl Emitter<'_> {
                 self.bind(global, resource, index)
             }
             Fixed::CBuffer(id) => {
-                let handle = builtins::bind_cbuffer(&mut self.b, &self.program.cbuffers[id]);
+                let CBuffer { binding, size, is_tbuffer, .. } = &self.defs.cbuffers[id];
+                let handle = self.b.bind_cbuffer(binding, *size, *is_tbuffer);
                 self.base_pointer(handle)
             }
         };
@@ -253,28 +236,8 @@ impl Emitter<'_> {
     }
 
     fn bind(&mut self, global: GlobalId, resource: u32, index: Value) -> Value {
-        let (object, binding) = self.program.resource(global, resource);
-        builtins::bind(&mut self.b, object, binding, index)
-    }
-
-    fn declared(&mut self, key: Fixed) -> Arc<Declared> {
-        let (program, row_major, shared) =
-            (self.program, self.b.options.row_major, &mut *self.b.shared);
-        let mut describer =
-            Describer { types: &program.types, structs: &mut shared.described_structs };
-        let describe = || {
-            let (resource, &Binding { rank, .. }) = match key {
-                Fixed::CBuffer(id) => {
-                    (describer.cbuffer(&program.cbuffers[id]), &program.cbuffers[id].binding)
-                }
-                Fixed::Resource { global, resource, .. } => {
-                    let (object, binding) = program.resource(global, resource);
-                    (describer.resource(object, binding, row_major), binding)
-                }
-            };
-            Arc::new(Declared { resource, rank })
-        };
-        shared.declared.entry(key).or_insert_with(describe).clone()
+        let (object, binding) = self.defs.resource(global, resource);
+        self.b.bind(object, binding, index)
     }
 
     /// The simplest place for a part of a uniform.
@@ -288,8 +251,7 @@ impl Emitter<'_> {
             _ if self.b.types.contents(ty).object_fields > 0 => return Place::Bound(bound),
             _ => return bound.numbers.map_or(Place::Value(Lanes::new()), Place::Memory),
         };
-        let declared = self.declared(Fixed::Resource { global, resource, index: 0 });
-        self.uses.push(Use::Resource(declared));
+        self.uses.push(Use::Resource(Bindable::Resource(global, resource)));
         Place::Value(smallvec::smallvec![handle])
     }
 
@@ -370,7 +332,7 @@ impl Emitter<'_> {
 
     /// Whether the global is one range of registers, and not a resource for each element or field.
     fn is_range(&self, global: GlobalId) -> bool {
-        let global = &self.program.globals[global];
+        let global = &self.defs.globals[global];
         matches!(&global.kind, GlobalKind::Uniform { resources, .. } if resources.len() == 1)
             && matches!(self.b.types.innermost(global.ty), Type::Object(_))
     }

@@ -4,8 +4,8 @@ use dxil_ir::{self as ir, Dx, Op, Value};
 use dxil_spec::{Op as Dxil, SemanticKind};
 
 use super::Emitter;
-use super::builder::Lanes;
-use super::memory::Index;
+use crate::builder::Index;
+use crate::builder::Lanes;
 use crate::hir::{Expr, PortId, Source, Wire};
 use crate::types::{Scalar, Type};
 
@@ -47,12 +47,12 @@ impl Emitter<'_> {
 
     /// Whether the input is still the whole array of vertices.
     pub(super) fn awaits_vertex(&self, input: &Input) -> bool {
-        self.program.ports[input.port].is_per_vertex && input.vertex.is_none()
+        self.defs.ports[input.port].is_per_vertex && input.vertex.is_none()
     }
 
     /// Whether the elements of an array, of `leaves` each, differ only in their rows.
     pub(super) fn has_rows(&self, input: &Input, len: u32, leaves: usize) -> bool {
-        let wires = &self.program.ports[input.port].wires[input.first_leaf..];
+        let wires = &self.defs.ports[input.port].wires[input.first_leaf..];
         len > 1
             && wires[..leaves].iter().zip(&wires[leaves..]).all(|(first, second)| {
                 matches!(
@@ -71,7 +71,7 @@ impl Emitter<'_> {
                 .flat_map(|index| self.load_input(vertex(index), array.element))
                 .collect();
         }
-        let port = &self.program.ports[input.port];
+        let port = &self.defs.ports[input.port];
         let vertex = input.vertex.map(|vertex| self.b.index_value(vertex));
         let leaves = input.first_leaf..input.first_leaf + self.b.types.leaf_count(ty);
         let read = |leaf: usize| {
@@ -137,7 +137,7 @@ impl Emitter<'_> {
     }
 
     pub(super) fn store_output(&mut self, port: PortId, lanes: &[Value]) {
-        let port = &self.program.ports[port];
+        let port = &self.defs.ports[port];
         for (&Wire { scalar, source, is_precise }, &value) in port.wires.iter().zip(lanes) {
             self.keep_precise(&[value], Type::scalar(scalar), is_precise);
             let Source::Element { id, row, column } = source else { continue };
@@ -156,8 +156,9 @@ impl Emitter<'_> {
             self.keep_precise(&lanes, vertex.ty, false);
             lanes
         });
-        let streams =
-            (0..).zip(&self.program.streams).filter(|(_, candidate)| candidate.ty == stream.ty);
+        let streams = (0..)
+            .zip(&self.emission.pipeline.streams)
+            .filter(|(_, candidate)| candidate.ty == stream.ty);
         let is_only = streams.clone().count() == 1;
         for (own_number, candidate) in streams {
             let is_this = match is_only {

@@ -3,16 +3,16 @@
 use dxil_ir::{Dx, Op, Value};
 
 use super::Emitter;
-use super::builder::Argument;
 use super::place::Place;
+use crate::builder::Argument;
 use crate::builtins::Signature;
-use crate::hir::{Expr, Passing};
-use crate::types::Type;
+use crate::hir::Expr;
+use crate::types::{Passing, Type};
 
 impl Emitter<'_> {
     /// Whether `target` is a `precise` variable or field, or a part of one.
     pub(super) fn is_precise(&self, target: &Expr) -> bool {
-        self.program.qualifiers(target, self.body).precise
+        self.defs.qualifiers(target, self.body).precise
             || target.whole().is_some_and(|whole| self.is_precise(whole))
     }
 

@@ -1,8 +1,6 @@
 //! Where DXC puts each member in a constant buffer and in a structured buffer.
 
-use la_arena::Idx;
-
-use super::{Field, Numeric, Scalar, Shape, Struct, Type, Types};
+use super::{Field, Numeric, Scalar, Shape, StructId, Type, Types};
 
 const ROW: u32 = 16;
 
@@ -12,6 +10,14 @@ pub(crate) enum Packing {
     Rows,
     /// Structured and byte-address buffers: C's rules, with vectors aligned as their scalars.
     Natural,
+}
+
+/// Of a struct, in one packing.
+#[derive(Clone, Debug, Default)]
+pub(crate) struct Layout {
+    offsets: Vec<u32>,
+    size: u32,
+    alignment: u32,
 }
 
 /// Places members one after the other.
@@ -99,17 +105,17 @@ impl Types {
             Type::Array(id) => {
                 packing.repeat(self.size(self[id].element, row_major, packing), self[id].len)
             }
-            Type::Struct(id) => {
-                let mut packer = Packer::new(self, packing);
-                for field in &self[id].fields {
-                    packer.place_field(field);
-                }
-                match packing {
-                    Packing::Rows => packer.end,
-                    Packing::Natural => round_up(packer.end, self.alignment(ty)),
-                }
-            }
+            Type::Struct(id) => self[id].layouts[packing as usize].size,
         }
+    }
+
+    /// `row_major` is `-Zpr`, on which it depends even if the matrices say their orientation.
+    pub(super) fn lay_out(&self, fields: &[Field], packing: Packing, row_major: bool) -> Layout {
+        let mut packer = Packer::new(self, packing);
+        let offsets = fields.iter().map(|field| packer.place_field(field, row_major)).collect();
+        let alignment = fields.iter().map(|field| self.alignment(field.ty)).max().unwrap_or(1);
+        let size = round_up(packer.end, if packing == Packing::Natural { alignment } else { 1 });
+        Layout { offsets, size, alignment }
     }
 
     /// What `sizeof` gives: the size in a structured buffer, but for scalars of minimum precision
@@ -135,17 +141,13 @@ impl Types {
 
     pub fn alignment(&self, ty: Type) -> u32 {
         match self.innermost(ty) {
-            Type::Struct(id) if self[id].contents.has_number => {
-                self[id].fields.iter().map(|field| self.alignment(field.ty)).max().unwrap_or(1)
-            }
+            Type::Struct(id) if self[id].contents.has_number => self[id].layouts[0].alignment,
             ty => self.numeric(ty).map_or(1, |numeric| numeric.scalar.size()),
         }
     }
 
-    pub fn field_offsets(&self, id: Idx<Struct>, packing: Packing) -> Vec<u32> {
-        let mut packer = Packer::new(self, packing);
-        let fields = self[id].fields.iter();
-        fields.map(|field| packer.place_field(field)).collect()
+    pub fn field_offsets(&self, id: StructId, packing: Packing) -> &[u32] {
+        &self[id].layouts[packing as usize].offsets
     }
 }
 
@@ -179,11 +181,11 @@ impl<'a> Packer<'a> {
 
     /// DXC picks a field's row without regard to its `row_major`, its `column_major` or a pragma,
     /// and only then gives it the room that its real orientation needs.
-    fn place_field(&mut self, field: &Field) -> u32 {
+    fn place_field(&mut self, field: &Field, default_row_major: bool) -> u32 {
         let size = self.types.size(field.ty, field.qualifiers.is_row_major(), self.packing);
         let assumed = field.ty.as_numeric().map_or(size, Numeric::packed_size);
         let aligned = round_up(self.end, self.alignment(field.ty));
-        let overflows = overflows(field.ty, self.types.default_row_major, assumed, aligned);
+        let overflows = overflows(field.ty, default_row_major, assumed, aligned);
         self.advance(field.ty, size, overflows)
     }
 

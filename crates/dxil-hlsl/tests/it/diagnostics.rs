@@ -342,8 +342,9 @@ fn a_subobject_is_refused_in_a_library_alone() {
         "-T lib_6_3",
         header,
         expect![[r#"
-        error: `RaytracingShaderConfig`: ray tracing is not supported [1: Config]
-    "#]],
+            error: `RaytracingShaderConfig`: ray tracing is not supported [1: sizes]
+            warning: the initializer of a global without `static` is ignored [1: { 16, 8 }]
+        "#]],
     );
 }
 

@@ -6,12 +6,13 @@ mod diagnostics;
 mod libraries;
 mod limits;
 mod mutants;
+mod reuse;
 mod signatures;
 mod stability;
 
 use std::sync::Arc;
 
-use dxil_hlsl::{Options, Output};
+use dxil_hlsl::{Database, Dialect, Options, Output};
 use dxil_hlsl_syntax::{self as syntax, SourceFile, Unit};
 use dxil_spec::Target;
 
@@ -20,34 +21,65 @@ fn options(flags: &str) -> (Options, Target) {
     let words: Vec<_> = flags.split_whitespace().collect();
     let value = |flag| words.iter().position(|&word| word == flag).map(|at| words[at + 1]);
     let target = Target::from_profile(value("-T").unwrap_or("cs_6_6")).unwrap();
-    let options = Options {
-        stage: target.stage.name().into(),
-        shader_model: (target.model.major(), target.model.minor()),
-        entry: value("-E").unwrap_or("main").into(),
+    let dialect = Dialect {
+        shader_model: target.model,
+        is_library: target.is_library(),
         hlsl_version: value("-HV").map_or(2021, |version| version.parse().unwrap_or(2029)),
         native_16bit: words.contains(&"-enable-16bit-types"),
         row_major: words.contains(&"-Zpr"),
+        ieee_strict: false,
+        default_space: None,
+        export_all: false,
         backward_compatible: words.contains(&"-Gec"),
+        denorm: None,
+        prefer_flow_control: None,
+        precise_outputs: Vec::new(),
+    };
+    let options = Options {
+        stage: target.stage,
+        entry: value("-E").unwrap_or("main").into(),
+        dialect,
+        root_signature: None,
+        root_signature_version: (1, 1),
         disable_optimizations: words.contains(&"-Od"),
+        resources_may_alias: false,
+        pack_optimized: false,
+        all_resources_bound: false,
+        validator_version: None,
+        legacy_resource_reservation: false,
         check_all: words.contains(&"--check-all"),
-        ..Options::default()
     };
     (options, target)
 }
 
-/// Runs the front end, on a stack of the size that it asks for. Includes come from `testdata/hlsl`.
-fn front_end(source: &str, flags: &str) -> (Unit, Output) {
+fn front_end(source: &str, flags: &str) -> (Arc<Unit>, Output) {
+    with_session(&Database::default(), (source, ""), flags, |session, unit, options| {
+        session.compile(unit, options)
+    })
+}
+
+/// Parses a source, and calls `work` on a stack of the size that the front end asks for. Includes
+/// come from `testdata/hlsl`, but for `header.h`, which is the second text.
+fn with_session<T: Send>(
+    database: &Database,
+    (source, header): (&str, &str),
+    flags: &str,
+    work: impl FnOnce(&mut dxil_hlsl::Session, Arc<Unit>, &Options) -> T + Send,
+) -> (Arc<Unit>, T) {
     let (options, target) = options(flags);
     let preprocessing = syntax::Options {
         stage: target.stage as u32,
-        shader_model: options.shader_model,
-        hlsl_version: options.hlsl_version,
-        native_16bit: options.native_16bit,
+        shader_model: (target.model.major(), target.model.minor()),
+        hlsl_version: options.dialect.hlsl_version,
+        native_16bit: options.dialect.native_16bit,
         ..syntax::Options::default()
     };
     let run = || {
         let mut open = |path: &str| {
-            let text = std::fs::read_to_string(shaders().join(path)).ok()?;
+            let text = match path.ends_with("header.h") {
+                true => header.to_owned(),
+                false => std::fs::read_to_string(shaders().join(path)).ok()?,
+            };
             Some(Arc::new(SourceFile::new(text)))
         };
         let file = Arc::new(SourceFile::new(source));
@@ -57,7 +89,8 @@ fn front_end(source: &str, flags: &str) -> (Unit, Output) {
             &preprocessing,
             &mut open,
         )));
-        let output = dxil_hlsl::compile(&unit, &options);
+        let unit = Arc::new(unit);
+        let output = work(&mut database.session(0), unit.clone(), &options);
         (unit, output)
     };
     let thread = std::thread::Builder::new().stack_size(dxil_hlsl::STACK_SIZE);
@@ -70,7 +103,12 @@ fn shaders() -> std::path::PathBuf {
 
 /// Each diagnostic and note on a line, with the text that it points at.
 fn render(unit: &Unit, output: &Output) -> String {
-    let own = output.diagnostics.iter().filter_map(|it| unit.resolve(it.clone()));
+    let placed = output
+        .diagnostics
+        .iter()
+        .map(|it| it.clone().map_place(|at| output.locator.place(at, unit).unwrap()));
+    let own =
+        output.name_diagnostics.iter().cloned().chain(placed).filter_map(|it| unit.resolve(it));
     let quote = |place: Option<syntax::Location>| {
         let Some(syntax::Location { line, column, len, line_text, .. }) = place else {
             return String::new();
@@ -91,7 +129,7 @@ fn render(unit: &Unit, output: &Output) -> String {
 fn module(source: &str, flags: &str) -> dxil_ir::Module {
     let (unit, output) = front_end(source, flags);
     let messages = render(&unit, &output);
-    let module = output.module.unwrap_or_else(|| panic!("with `{flags}`:\n{messages}"));
+    let module = output.module.unwrap_or_else(|| panic!("with `{flags}`:\n{messages}")).to_ir();
     module.functions.iter().for_each(|function| dxil_ir::verify(function).unwrap());
     module
 }

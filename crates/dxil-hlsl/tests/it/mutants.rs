@@ -34,24 +34,23 @@ fn mutate(source: &str, rng: &mut fastrand::Rng) -> String {
 }
 
 #[test]
-fn mutants_never_panic() {
+fn mutants_never_panic_and_what_a_database_has_seen_changes_none() {
     let count = std::env::var("MUTANTS").map_or(400, |count| count.parse().unwrap());
     let files = dxil_testkit::files(&crate::shaders(), "hlsl");
     let sources: Vec<_> = files.iter().map(|path| std::fs::read_to_string(path).unwrap()).collect();
-    let mut compiled = 0;
+    let (database, mut compiled) = (dxil_hlsl::Database::default(), 0);
     for seed in 0..count {
         let mut rng = fastrand::Rng::with_seed(seed);
         let source = &sources[rng.usize(..sources.len())];
         let flags =
             rng.choice(if source.contains("numthreads") { VERSIONS } else { ENTRIES }).unwrap();
         let mutant = mutate(source, &mut rng);
-        let is_sound = std::panic::catch_unwind(|| {
-            let (unit, output) = crate::front_end(&mutant, flags);
-            assert_eq!(output.module.is_none(), crate::render(&unit, &output).contains("error: "));
-            output
-                .module
-                .map(|module| module.functions.iter().for_each(|it| dxil_ir::verify(it).unwrap()))
-        });
+        let is_sound = std::panic::catch_unwind(std::panic::AssertUnwindSafe(|| {
+            let (output, _) = crate::reuse::compile(&database, (&mutant, ""), flags);
+            output.module.map(|module| {
+                module.functions.iter().for_each(|(it, _)| dxil_ir::verify(it).unwrap())
+            })
+        }));
         let changed: Vec<_> = mutant.lines().filter(|line| !source.contains(line)).collect();
         let outcome =
             is_sound.unwrap_or_else(|_| panic!("seed {seed}, with `{flags}`: {changed:#?}"));

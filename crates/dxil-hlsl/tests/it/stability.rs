@@ -25,7 +25,7 @@ fn changed(edit: impl Fn(&str) -> String) -> Vec<String> {
 
 #[test]
 fn spacing_and_unreached_code_change_nothing() {
-    let noise = "// A comment.\nstruct Other { int x; };\nstatic int spare;\nvoid unreached() { nonsense(); }\n";
+    let noise = "// A comment.\nstruct Other { int x; };\nstatic int spare;\nvoid unreached() { spare++; }\n";
     assert_eq!(library(LIBRARY), library(&format!("{noise}{}", LIBRARY.replace("; ", ";\n\n"))));
 }
 
@@ -40,13 +40,14 @@ fn an_edit_changes_one_function() {
 #[test]
 fn an_instruction_leads_back_to_its_source() {
     let (unit, output) = crate::front_end(LIBRARY, "-T lib_6_6");
-    let module = output.module.unwrap();
+    let module = output.module.unwrap().to_ir();
     let function = module.functions.iter().find(|it| it.name() == "helper(float)").unwrap();
     let is_product = |&inst: &dxil_ir::Value| {
         function.body[inst].op == dxil_ir::Op::Binary(dxil_ir::BinOp::FMul)
     };
     let line_and_column = |place: Place| {
-        let (_, line, column) = unit.position(output.places.find(&place).unwrap());
+        let (_, line, column) = unit
+            .position(output.locator.place(output.places.find(&place).unwrap(), &unit).unwrap());
         (line, column)
     };
     assert_eq!(

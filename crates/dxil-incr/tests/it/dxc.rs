@@ -246,7 +246,7 @@ fn each_stage_gives_its_code() {
         ("preprocessor", "#error no".to_owned()),
         ("limit", "#include \"a.hlsl\"".to_owned()),
         ("syntax", "int 1;".to_owned()),
-        ("invalid", entry("unknown();")),
+        ("unknown-name", entry("unknown();")),
         ("invalid", entry("while (true) {}")),
         ("unsupported", entry("RayQuery<0> query;")),
         ("conversion", entry("float2 cut = float3(1, 2, 3);")),

@@ -86,13 +86,15 @@ fn another_checkout_reads_the_headers_that_its_own_search_finds() {
 fn the_cache_knows_the_paths_and_the_time_that_a_shader_shows() {
     let project = Project::new();
     let built = |folder: &str, source: &str| {
-        project.write(&format!("{folder}/a.hlsl"), hlsl(source, "1"));
+        project.write(&format!("{folder}/a.hlsl"), hlsl("", source));
         counts(&project.report(&format!("build {folder}/a.hlsl -o out -X -Tcs_6_0")))[0]
     };
     for (source, expected) in
-        [("", [1, 0, 0]), ("string s = __FILE__;", [1, 1, 0]), ("string s = __TIME__;", [1, 1, 1])]
+        [("1", [1, 0, 0]), ("(__FILE__, 1)", [1, 1, 0]), ("(__TIME__, 1)", [1, 1, 1])]
     {
-        assert_eq!(["one", "two", "two"].map(|folder| built(folder, source)), expected, "{source}");
+        let pause = std::time::Duration::from_millis(if expected[2] == 1 { 1001 } else { 0 });
+        let built = |folder| (std::thread::sleep(pause), built(folder, source)).1;
+        assert_eq!(["one", "two", "two"].map(built), expected, "{source}");
     }
 }
 

@@ -63,7 +63,10 @@ fn nested_types() {
     is_refused(wrapped(65), "types are nested more than 64 deep");
     is_refused(wrapped(MANY), "nests over 256 deep");
     let structs = chain(10_000, |n, next| format!("struct S{next} : S{n} {{}};"));
-    is_refused(compile(&format!("struct S0 {{}};{structs}"), "S10000 s;"), "more than 4096 deep");
+    is_refused(
+        compile(&format!("struct S0 {{}};{structs}"), "S10000 s;"),
+        "nested more than 64 deep",
+    );
 }
 
 #[test]

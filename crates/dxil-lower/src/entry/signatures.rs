@@ -1,6 +1,4 @@
-//! Reading `!dx.semantic.signatures`, checking its elements, and giving them registers.
-
-use dxil_ir::{Md, MdNode};
+//! Checking the elements of an entry's signatures, and giving them registers.
 use dxil_spec::{
     ElementType, Interpolation, Interpretation, SemanticKind, SignatureElement, SignaturePoint,
     Signatures, Stage, StageProperties, TessellatorDomain,
@@ -29,53 +27,21 @@ fn points(stage: Stage) -> [Option<SignaturePoint>; 3] {
     }
 }
 
-pub(super) fn read(
-    node: Option<&MdNode>,
+pub(super) fn lay_out(
+    signatures: &mut Signatures,
     properties: &StageProperties,
     config: &Config,
-) -> Result<Signatures> {
-    let stage = properties.stage();
-    let mut lists = [Vec::new(), Vec::new(), Vec::new()];
-    for (index, (list, point)) in lists.iter_mut().zip(points(stage)).enumerate() {
-        let Some(Md::Node(elements)) = node.and_then(|it| it.operand(index + 1)) else { continue };
-        for (id, element) in (0..).zip(elements.operands()) {
-            let element = element.as_node().and_then(|it| read_element(it, id));
-            list.push(element.ok_or_else(|| {
-                format!("element {id} of a list in `!dx.semantic.signatures` is malformed")
-            })?);
-        }
+) -> Result<()> {
+    let (stage, Signatures { inputs, outputs, patch_constants }) =
+        (properties.stage(), &mut *signatures);
+    for (list, point) in [inputs, outputs, patch_constants].into_iter().zip(points(stage)) {
         match point {
             Some(point) => complete(list, point, config)?,
             None if list.is_empty() => {}
             None => return Err(format!("a {stage} shader cannot have this signature")),
         }
     }
-    let [inputs, outputs, patch_constants] = lists;
-    let signatures = Signatures { inputs, outputs, patch_constants };
-    check_stage(&signatures, properties)?;
-    Ok(signatures)
-}
-
-/// Registers and masks are found afresh, so what the node says of them is not read.
-fn read_element(node: &MdNode, id: u32) -> Option<SignatureElement> {
-    let number = |index| node.operand(index)?.as_u32();
-    let name = node.operand(1)?.as_str()?.to_owned();
-    let indices: Vec<_> =
-        node.operand(4)?.as_node()?.operands().map(|it| it.as_u32()).collect::<Option<_>>()?;
-    let is_consistent =
-        number(0)? == id && number(6)? as usize == indices.len() && !indices.is_empty();
-    is_consistent.then_some(SignatureElement {
-        name,
-        kind: SemanticKind::from_number(number(3)?)?,
-        indices,
-        element: ElementType::from_number(number(2)?)?,
-        interpolation: Interpolation::from_number(number(5)?)?,
-        columns: number(7).filter(|it| (1..=4).contains(it))? as u8,
-        location: None,
-        stream: number(12).filter(|&it| it < 4)? as u8,
-        usage_mask: 0,
-        dynamic_mask: 0,
-    })
+    check_stage(signatures, properties)
 }
 
 fn complete(
@@ -197,7 +163,7 @@ fn check_system_value(element: &SignatureElement) -> Result<()> {
 fn check_stage(signatures: &Signatures, properties: &StageProperties) -> Result<()> {
     let Signatures { inputs, outputs, patch_constants } = signatures;
     match *properties {
-        StageProperties::Pixel => check_pixel(inputs, outputs),
+        StageProperties::Pixel { .. } => check_pixel(inputs, outputs),
         StageProperties::Geometry { max_vertices, stream_mask, .. } => {
             let scalars = max_vertices
                 * outputs.iter().map(|it| it.rows() * u32::from(it.columns)).sum::<u32>();

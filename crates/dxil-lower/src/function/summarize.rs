@@ -70,7 +70,6 @@ pub(super) fn run(
     let Walk { mut handles, reads, mut uses, mut usage, .. } = walk;
     uses.constants.extend(reads.into_iter().map(|(place, it)| (handles[place].0.name.clone(), it)));
     uses.constants.sort_unstable();
-    uses.callees.extend(roots::patch_constant_function(&function.signature).cloned());
     uses.callees.sort_unstable();
     uses.callees.dedup();
     uses.ops.sort_unstable();

@@ -72,11 +72,8 @@ fn pass_to_callers(functions: &[&Summary], requirements: &mut [Requirements]) {
         functions.iter().enumerate().map(|(index, it)| (&it.name, index)).collect();
     let mut callers = vec![Vec::new(); functions.len()];
     for (caller, summary) in functions.iter().enumerate() {
-        // A hull shader names its patch constant function without calling it.
         let callees = summary.uses.callees.iter().filter_map(|it| positions.get(it).copied());
-        callees
-            .filter(|&it| functions[it].role != Role::PatchConstants)
-            .for_each(|it| callers[it].push(caller));
+        callees.for_each(|it| callers[it].push(caller));
     }
     let mut pending: Vec<_> = (0..functions.len()).collect();
     while let Some(callee) = pending.pop() {

@@ -4,9 +4,8 @@ use dxil_ir::{BinOp, IntPredicate, Value};
 use smallvec::SmallVec;
 
 use super::Place;
+use crate::builder::{Builder, Index, Lanes};
 use crate::emit::Emitter;
-use crate::emit::builder::{Builder, Lanes};
-use crate::emit::memory::Index;
 use crate::types::{Numeric, Shape, Type};
 
 /// A run of the leaves of a place.

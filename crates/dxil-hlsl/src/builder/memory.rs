@@ -3,12 +3,12 @@
 use dxil_ir::{self as ir, Dx, IntPredicate, Llvm, Op, Value};
 use smallvec::SmallVec;
 
-use super::builder::{Builder, Lanes};
-use super::shared::vector_of;
+use super::types::vector_of;
+use super::{Builder, Lanes};
 use crate::types::{Numeric, Object, ObjectKind, Packing, Scalar, Shape, Type};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
-pub(super) enum Storage {
+pub(crate) enum Storage {
     /// Locals and statics.
     Private,
     /// Tables of constants.
@@ -21,7 +21,7 @@ pub(super) enum Storage {
 
 /// A place in memory. Steps into it gather here, and cost an instruction only when it is used.
 #[derive(Clone)]
-pub(super) struct Memory {
+pub(crate) struct Memory {
     pub base: Value,
     pub storage: Storage,
     /// How matrices lie here, if the storage has a [`Packing`].
@@ -34,19 +34,19 @@ pub(super) struct Memory {
 }
 
 #[derive(Clone, Copy, PartialEq, Eq)]
-pub(super) enum Index {
+pub(crate) enum Index {
     Known(u32),
     Computed(Value),
 }
 
 /// One scalar of a numeric value, in which a vector is one row.
 #[derive(Clone, Copy, PartialEq, Eq)]
-pub(super) struct Lane {
+pub(crate) struct Lane {
     pub row: Index,
     pub column: Index,
 }
 
-pub(super) type LaneList = SmallVec<[Lane; 4]>;
+pub(crate) type LaneList = SmallVec<[Lane; 4]>;
 
 impl Storage {
     pub fn packing(self) -> Option<Packing> {
@@ -99,11 +99,11 @@ impl Lane {
 }
 
 impl Builder<'_> {
-    pub(super) fn index(&self, value: Value) -> Index {
+    pub(crate) fn index(&self, value: Value) -> Index {
         self.body.as_u32(value).map_or(Index::Computed(value), Index::Known)
     }
 
-    pub(super) fn index_value(&mut self, index: Index) -> Value {
+    pub(crate) fn index_value(&mut self, index: Index) -> Value {
         match index {
             Index::Known(known) => self.i32(known),
             Index::Computed(value) => value,
@@ -111,7 +111,7 @@ impl Builder<'_> {
     }
 
     /// `options[index]`. An index out of range gets one of them.
-    pub(super) fn choose(&mut self, options: &[Value], index: Index) -> Value {
+    pub(crate) fn choose(&mut self, options: &[Value], index: Index) -> Value {
         match index {
             Index::Known(known) => *options.get(known as usize).unwrap_or(&options[0]),
             Index::Computed(_) => {
@@ -123,13 +123,13 @@ impl Builder<'_> {
         }
     }
 
-    pub(super) fn is_index(&mut self, index: Index, expected: u32) -> Value {
+    pub(crate) fn is_index(&mut self, index: Index, expected: u32) -> Value {
         let (index, expected) = (self.index_value(index), self.i32(expected));
         self.icmp(IntPredicate::Eq, index, expected)
     }
 
     /// The `ty` that `base` points to.
-    pub(super) fn memory(
+    pub(crate) fn memory(
         &mut self,
         base: Value,
         ty: Type,
@@ -148,14 +148,14 @@ impl Builder<'_> {
         }
     }
 
-    pub(super) fn temporary(&mut self, ty: Type) -> Memory {
+    pub(crate) fn temporary(&mut self, ty: Type) -> Memory {
         let root = self.variable_type(ty);
         let base = self.in_prologue(|b| b.alloca(root));
         self.memory(base, ty, Storage::Private, true)
     }
 
     /// The element at an index of a structured buffer, or at a byte of a byte-address buffer.
-    pub(super) fn record(
+    pub(crate) fn record(
         &mut self,
         object: Object,
         handle: Value,
@@ -187,7 +187,7 @@ impl Builder<'_> {
         self.write(&record, ty, lanes);
     }
 
-    pub(super) fn pointer(&mut self, memory: &Memory) -> Value {
+    pub(crate) fn pointer(&mut self, memory: &Memory) -> Value {
         if memory.offset != 0 {
             let offset = self.i32(memory.offset);
             return self.gep(ir::Type::I8, memory.base, &[offset]);
@@ -200,16 +200,17 @@ impl Builder<'_> {
         self.gep(memory.root, memory.base, &indices)
     }
 
-    pub(super) fn field_memory(&mut self, whole: &Memory, ty: Type, field: usize) -> Memory {
+    pub(crate) fn field_memory(&mut self, whole: &Memory, ty: Type, field: usize) -> Memory {
         let Type::Struct(id) = ty else { unreachable!("only structs have fields") };
         let Some(packing) = whole.storage.packing() else {
             return self.step(whole, Index::Known(field as u32), 0);
         };
         let row_major = self.types[id].fields[field].qualifiers.is_row_major();
-        Memory { row_major, ..whole.clone() }.at_offset(self.field_offset(id, field, packing))
+        Memory { row_major, ..whole.clone() }
+            .at_offset(self.types.field_offsets(id, packing)[field])
     }
 
-    pub(super) fn element_memory(&mut self, whole: &Memory, element: Type, index: Index) -> Memory {
+    pub(crate) fn element_memory(&mut self, whole: &Memory, element: Type, index: Index) -> Memory {
         let size =
             |packing: Packing| packing.stride(self.types.size(element, whole.row_major, packing));
         self.step(whole, index, whole.storage.packing().map_or(0, size))
@@ -249,7 +250,7 @@ impl Builder<'_> {
         self.pointer(&part)
     }
 
-    pub(super) fn scalar_pointer(&mut self, whole: &Memory, numeric: Numeric, lane: Lane) -> Value {
+    pub(crate) fn scalar_pointer(&mut self, whole: &Memory, numeric: Numeric, lane: Lane) -> Value {
         let (vector, lane) = whole.locate(numeric.shape, lane);
         self.lane_pointer(whole, numeric, vector, Some(lane))
     }
@@ -269,7 +270,7 @@ impl Builder<'_> {
             .then(|| self.lane_pointer(whole, numeric, vector, first))
     }
 
-    pub(super) fn read_lanes(&mut self, whole: &Memory, numeric: Numeric, lanes: &[Lane]) -> Lanes {
+    pub(crate) fn read_lanes(&mut self, whole: &Memory, numeric: Numeric, lanes: &[Lane]) -> Lanes {
         let stored = whole.storage.stored(numeric.scalar);
         let len = numeric.shape.stored_vectors(whole.row_major).1 as u32;
         let mut values: Lanes = smallvec::smallvec![whole.base; lanes.len()];
@@ -301,7 +302,7 @@ impl Builder<'_> {
         values
     }
 
-    pub(super) fn write_lanes(
+    pub(crate) fn write_lanes(
         &mut self,
         whole: &Memory,
         numeric: Numeric,
@@ -355,7 +356,7 @@ impl Builder<'_> {
         }
     }
 
-    pub(super) fn read(&mut self, memory: &Memory, ty: Type) -> Lanes {
+    pub(crate) fn read(&mut self, memory: &Memory, ty: Type) -> Lanes {
         if let Some(numeric) = self.types.numeric(ty) {
             return self.read_lanes(memory, numeric, &Lane::all(numeric.shape));
         }
@@ -368,7 +369,7 @@ impl Builder<'_> {
         lanes
     }
 
-    pub(super) fn write(&mut self, memory: &Memory, ty: Type, mut lanes: &[Value]) {
+    pub(crate) fn write(&mut self, memory: &Memory, ty: Type, mut lanes: &[Value]) {
         if let Some(numeric) = self.types.numeric(ty) {
             return self.write_lanes(memory, numeric, &Lane::all(numeric.shape), lanes);
         }
@@ -383,7 +384,7 @@ impl Builder<'_> {
         });
     }
 
-    pub(super) fn copy(&mut self, from: &Memory, to: &Memory, ty: Type) {
+    pub(crate) fn copy(&mut self, from: &Memory, to: &Memory, ty: Type) {
         let contents = self.types.contents(ty);
         let is_plain =
             |memory: &Memory| matches!(memory.storage, Storage::Private | Storage::Constant);
@@ -391,7 +392,7 @@ impl Builder<'_> {
             let lanes = self.read(from, ty);
             return self.write(to, ty, &lanes);
         }
-        let size = super::data_layout().size(self.variable_type(ty));
+        let size = ir::DataLayout::parse(super::DATA_LAYOUT).size(self.variable_type(ty));
         let (to, from) = (self.pointer(to), self.pointer(from));
         let args = [to, from, self.i32(size as u32), self.zero(ir::Type::I1)];
         self.inst(Op::Llvm(Llvm::Memcpy), ir::Type::VOID, &args);

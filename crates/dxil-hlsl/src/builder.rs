@@ -1,16 +1,26 @@
 //! Building scalar code in HLSL's terms: constants, conversions and operators on typed numbers.
 
+mod globals;
+mod handle;
+mod memory;
+mod types;
+
 use std::ops::{Deref, DerefMut};
 
 use dxil_hlsl_syntax::ast::BinaryOp;
 use dxil_ir::{self as ir, BinOp, CastOp, FloatPredicate, IntPredicate, Op, Value};
+use dxil_spec::Partitioning;
+use rustc_hash::FxHashMap;
 use smallvec::SmallVec;
 
-use super::shared::Shared;
-use crate::Options;
-use crate::constant;
-use crate::hir::UnaryOp;
-use crate::types::{Scalar, Type, Types};
+pub(crate) use self::handle::Texel;
+pub(crate) use self::memory::{Index, Lane, LaneList, Memory, Storage};
+use crate::Dialect;
+use crate::constant::{self, UnaryOp};
+use crate::types::{Scalar, StructId, Type, Types};
+
+pub(crate) const DATA_LAYOUT: &str =
+    "e-m:e-ve-p:32:32-i1:32-i8:8-i16:16-i32:32-i64:64-f16:16-f32:32-f64:64-n8:16:32:64";
 
 /// A value of any type, as one scalar or handle for each of its leaves. Matrices go by rows.
 pub(crate) type Lanes = SmallVec<[Value; 4]>;
@@ -28,10 +38,15 @@ pub(crate) enum Argument {
 pub(crate) struct Builder<'a> {
     pub ir: ir::Builder<'a>,
     pub types: &'a Types,
-    pub options: &'a Options,
-    pub(super) shared: &'a mut Shared,
+    pub options: &'a Dialect,
+    /// As in [`Pipeline`](crate::emit::Pipeline).
+    pub partitioning: Option<Partitioning>,
+    pub emulates_helper_lanes: bool,
+    pub has_min_precision: bool,
+    pub globals: globals::Globals,
+    structs: FxHashMap<(StructId, types::Form), ir::Type>,
     /// The entry block, which stays open for allocas and handles until the body is complete.
-    pub(super) prologue: ir::Block,
+    pub(crate) prologue: ir::Block,
 }
 
 impl<'a> Deref for Builder<'a> {
@@ -69,33 +84,38 @@ impl Scalar {
 }
 
 impl<'a> Builder<'a> {
-    pub(super) fn new(
+    pub(crate) fn new(
         body: &'a mut ir::Body,
         types: &'a Types,
-        options: &'a Options,
-        shared: &'a mut Shared,
+        options: &'a Dialect,
     ) -> Builder<'a> {
         let prologue = body.add_block();
         let mut ir = ir::Builder::new(body, prologue);
         ir.float_flags = if options.ieee_strict { ir::Flags::PRECISE } else { ir::Flags::FAST };
-        Builder { ir, types, options, shared, prologue }
+        let (partitioning, emulates_helper_lanes, has_min_precision, globals, structs) =
+            Default::default();
+        Builder {
+            ir,
+            types,
+            options,
+            partitioning,
+            emulates_helper_lanes,
+            has_min_precision,
+            globals,
+            structs,
+            prologue,
+        }
     }
 
-    pub(super) fn in_prologue<T>(&mut self, build: impl FnOnce(&mut Self) -> T) -> T {
+    pub(crate) fn in_prologue<T>(&mut self, build: impl FnOnce(&mut Self) -> T) -> T {
         let block = std::mem::replace(&mut self.ir.block, self.prologue);
         let result = build(self);
         self.ir.block = block;
         result
     }
 
-    /// The address of a global that holds a resource's name.
-    pub fn string(&mut self, text: &str) -> Value {
-        let address = self.shared.string(text);
-        self.constant(address)
-    }
-
     pub fn number(&mut self, bits: u64, scalar: Scalar) -> Value {
-        self.shared.has_min_precision |= scalar.is_min_precision();
+        self.has_min_precision |= scalar.is_min_precision();
         self.constant(scalar.ir_constant(bits))
     }
 
@@ -118,7 +138,7 @@ impl<'a> Builder<'a> {
     }
 
     pub fn convert(&mut self, value: Value, from: Scalar, to: Scalar) -> Value {
-        self.shared.has_min_precision |= from.is_min_precision() || to.is_min_precision();
+        self.has_min_precision |= from.is_min_precision() || to.is_min_precision();
         let (from, to) = (from.concrete(), to.concrete());
         if from.ir() == to.ir() {
             return value;
@@ -147,7 +167,7 @@ impl<'a> Builder<'a> {
     }
 
     /// Between any types that convert, where one leaf fills all and a surplus is dropped.
-    pub(super) fn convert_lanes(&mut self, lanes: Lanes, from: Type, to: Type) -> Lanes {
+    pub(crate) fn convert_lanes(&mut self, lanes: Lanes, from: Type, to: Type) -> Lanes {
         let types = self.types;
         if let (Some(from), Some(to)) = (types.numeric(from), types.numeric(to)) {
             if let [only] = lanes[..] {
@@ -166,7 +186,7 @@ impl<'a> Builder<'a> {
         pairs.map(|((value, from), to)| self.convert_leaf(value, from, to)).collect()
     }
 
-    pub(super) fn convert_leaf(&mut self, value: Value, from: Type, to: Type) -> Value {
+    pub(crate) fn convert_leaf(&mut self, value: Value, from: Type, to: Type) -> Value {
         match (from, to) {
             (Type::Numeric(from), Type::Numeric(to)) => self.convert(value, from.scalar, to.scalar),
             _ => value,

@@ -4,22 +4,20 @@ use std::sync::Arc;
 
 use dxil_spec::ElementType;
 use dxil_spec::reflection::{self, BitField, DeclaredResource, Member, MemberType};
-use la_arena::Idx;
 use rustc_hash::FxHashMap;
 
-use crate::hir::{Binding, CBuffer};
+use crate::binding::Binding;
+use crate::hir::CBuffer;
 use crate::types::{
-    Field, Numeric, Object, Packing, Qualifiers, Scalar, Shape, Struct, Type, Types,
+    Field, Numeric, Object, Packing, Qualified, Qualifiers, Scalar, Shape, StructId, Type, Types,
 };
 
 /// Structs without numbers can nest into vast trees, of which only the low ones are shown.
 const MAX_EMPTY_DEPTH: u32 = 3;
 
-pub(super) type Structs = FxHashMap<(Idx<Struct>, Packing), Arc<reflection::Struct>>;
-
 pub(super) struct Describer<'a> {
     pub types: &'a Types,
-    pub structs: &'a mut Structs,
+    pub structs: FxHashMap<(StructId, Packing), Arc<reflection::Struct>>,
 }
 
 impl Describer<'_> {
@@ -42,8 +40,10 @@ impl Describer<'_> {
             _ => return declared(binding, Vec::new()),
         };
         let qualifiers = Qualifiers { row_major: Some(row_major), ..Qualifiers::default() };
-        let field =
-            Field { name: dxil_hlsl_syntax::Name::new(name), ty: object.element, qualifiers };
+        let field = Field::new(
+            dxil_hlsl_syntax::Name::new(name),
+            Qualified { ty: object.element, qualifiers },
+        );
         let mut described = declared(binding, Vec::from_iter(self.member(field, 0, packing)));
         // DXC's readers take only one dimension of these.
         if object.kind.is_constants() && binding.lengths.len() > 1 {
@@ -54,7 +54,7 @@ impl Describer<'_> {
 
     /// `None` for a resource.
     fn member(&mut self, field: Field, offset: u32, packing: Packing) -> Option<Member> {
-        let Field { name, ty, qualifiers } = field;
+        let Field { name, ty, qualifiers, .. } = field;
         let element = match self.types.innermost(ty) {
             Type::Struct(id) => {
                 let contents = self.types[id].contents;
@@ -86,13 +86,13 @@ impl Describer<'_> {
         })
     }
 
-    fn record(&mut self, id: Idx<Struct>, packing: Packing) -> Arc<reflection::Struct> {
+    fn record(&mut self, id: StructId, packing: Packing) -> Arc<reflection::Struct> {
         if let Some(known) = self.structs.get(&(id, packing)) {
             return known.clone();
         }
         let (types, record) = (self.types, &self.types[id]);
         let fields = record.fields.iter().zip(types.field_offsets(id, packing)).enumerate();
-        let members = fields.filter_map(|(index, (&field, offset))| {
+        let members = fields.filter_map(|(index, (&field, &offset))| {
             let mut member = self.member(field, offset, packing)?;
             for it in record.bit_fields(index) {
                 let (name, element) = (it.name.to_string(), self.element_type(it.ty)?);

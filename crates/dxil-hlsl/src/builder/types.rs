@@ -1,92 +1,24 @@
-//! What the functions of a module have in common: IR types, field offsets and globals.
+//! The IR types of values and of memory.
 
-use dxil_ir::{self as ir, Linkage};
-use dxil_spec::Partitioning;
-use la_arena::Idx;
-use rustc_hash::FxHashMap;
+use dxil_ir as ir;
 
-use super::builder::Builder;
-use super::place::Fixed;
-use super::reflection::Structs;
-use super::resource_table::Declared;
-use crate::builtins;
-use crate::types::{Numeric, Packing, Scalar, Shape, Struct, Type};
-
-#[derive(Default)]
-pub(super) struct Shared {
-    /// In the order of their first use.
-    pub globals: Vec<ir::Global>,
-    pub has_min_precision: bool,
-    pub declared: FxHashMap<Fixed, std::sync::Arc<Declared>>,
-    pub described_structs: Structs,
-    /// Of the hull shaders, if they agree.
-    pub partitioning: Option<Partitioning>,
-    addresses: FxHashMap<ir::Name, ir::Constant>,
-    structs: FxHashMap<(Idx<Struct>, Form), ir::Type>,
-    struct_names: FxHashMap<String, ir::Type>,
-    offsets: FxHashMap<(Idx<Struct>, Packing), Vec<u32>>,
-}
+use super::Builder;
+use crate::types::{Numeric, Scalar, Shape, StructId, Type};
 
 /// Which memory an IR type is for.
 #[derive(Clone, Copy, PartialEq, Eq, Hash)]
-enum Form {
+pub(super) enum Form {
     /// No one sees its layout. Matrices go by rows.
     Private,
     Buffer,
 }
 
-impl Shared {
-    pub fn address(&self, name: &str) -> Option<ir::Constant> {
-        self.addresses.get(name).cloned()
-    }
-
-    pub fn add(&mut self, global: ir::Global) -> ir::Constant {
-        let address = global.address();
-        self.addresses.insert(global.name.clone(), address.clone());
-        self.globals.push(global);
-        address
-    }
-
-    pub fn string(&mut self, text: &str) -> ir::Constant {
-        let name = format!("{text}.str");
-        self.address(&name).unwrap_or_else(|| {
-            let bytes = ir::Constant::bytes(&[text.as_bytes(), &[0]].concat());
-            let global = ir::Global::new(name.into(), bytes.ty);
-            let (linkage, initializer) = (Linkage::Private, Some(bytes));
-            self.add(ir::Global {
-                linkage,
-                initializer,
-                is_constant: true,
-                unnamed_addr: true,
-                ..global
-            })
-        })
-    }
-
-    /// Two structs of one name and different fields get different names.
-    fn named_struct(&mut self, wanted: &str, fields: &[ir::Type]) -> ir::Type {
-        let mut ty = ir::Type::named_struct(wanted, fields);
-        for suffix in 1.. {
-            let name = ty.struct_name().unwrap_or_default().to_owned();
-            if *self.struct_names.entry(name).or_insert(ty) == ty {
-                break;
-            }
-            ty = ir::Type::named_struct(&format!("{wanted}.{suffix}"), fields);
-        }
-        ty
-    }
-}
-
 /// The scalar itself for one lane.
-pub(super) fn vector_of(scalar: Scalar, lanes: usize) -> ir::Type {
+pub(crate) fn vector_of(scalar: Scalar, lanes: usize) -> ir::Type {
     if lanes == 1 { scalar.ir() } else { ir::Type::vector(scalar.ir(), lanes as u32) }
 }
 
 impl Builder<'_> {
-    pub fn partitioning(&self) -> Option<Partitioning> {
-        self.shared.partitioning
-    }
-
     /// The type of a structured buffer's element, whose size and alignment are DXC's.
     pub fn buffer_type(&mut self, ty: Type) -> ir::Type {
         self.memory_type(ty, Form::Buffer, self.options.row_major)
@@ -95,23 +27,25 @@ impl Builder<'_> {
     /// The handle of a constant buffer. Its layout says only how large it is.
     pub fn cbuffer_type(&mut self, size: u32) -> ir::Type {
         let bytes = ir::Type::array(ir::Type::I8, size.into());
-        let contents = self.shared.named_struct(&format!("cbuffer.{size}"), &[bytes]);
-        ir::interface::handle::Handle::CBuffer { contents }.to_type()
+        let contents = ir::Type::named_struct(&format!("cbuffer.{size}"), &[bytes]);
+        ir::interface::handle::Handle::CBuffer { contents }.to_type(), &[bytes])],
+            &[],
+        )
     }
 
-    pub(super) fn variable_type(&mut self, ty: Type) -> ir::Type {
+    pub(crate) fn variable_type(&mut self, ty: Type) -> ir::Type {
         self.memory_type(ty, Form::Private, true)
     }
 
     /// A number, a vector of all of a numeric type's lanes, or a handle.
-    pub(super) fn value_type(&mut self, ty: Type) -> ir::Type {
+    pub(crate) fn value_type(&mut self, ty: Type) -> ir::Type {
         match (self.types.numeric(ty), self.types.as_object(ty)) {
             (Some(numeric), _) => {
-                self.shared.has_min_precision |= numeric.scalar.is_min_precision();
+                self.has_min_precision |= numeric.scalar.is_min_precision();
                 vector_of(numeric.scalar, numeric.lanes())
             }
             (_, Some(object)) if object.kind.is_stream() => ir::Type::I32,
-            (_, Some(object)) => builtins::handle_type(self, object),
+            (_, Some(object)) => self.handle_type(object),
             _ => ir::Type::VOID,
         }
     }
@@ -131,7 +65,7 @@ impl Builder<'_> {
                 };
                 let scalar =
                     if form == Form::Buffer { scalar.in_buffer() } else { scalar.in_variable() };
-                self.shared.has_min_precision |= scalar.is_min_precision();
+                self.has_min_precision |= scalar.is_min_precision();
                 let (vectors, lanes) = shape.stored_vectors(row_major);
                 match shape {
                     Shape::Matrix(..) => ir::Type::array(vector_of(scalar, lanes), vectors as u64),
@@ -141,11 +75,11 @@ impl Builder<'_> {
         }
     }
 
-    fn struct_type(&mut self, id: Idx<Struct>, form: Form) -> ir::Type {
-        if let Some(&known) = self.shared.structs.get(&(id, form)) {
+    fn struct_type(&mut self, id: StructId, form: Form) -> ir::Type {
+        if let Some(&known) = self.structs.get(&(id, form)) {
             return known;
         }
-        let Struct { name, fields, .. } = &self.types[id];
+        let (name, fields) = (&self.types[id].name, &self.types[id].fields);
         let field_type = |field: &crate::types::Field| {
             self.memory_type(
                 field.ty,
@@ -155,15 +89,9 @@ impl Builder<'_> {
         };
         let fields: Vec<_> = fields.iter().map(field_type).collect();
         let prefix = if form == Form::Buffer { "buffer" } else { "struct" };
-        let ty = self.shared.named_struct(&format!("{prefix}.{name}"), &fields);
-        self.shared.structs.insert((id, form), ty);
+        let ty = ir::Type::named_struct(&format!("{prefix}.{name}"), &fields);
+        self.structs.insert((id, form), ty);
         ty
-    }
-
-    pub(super) fn field_offset(&mut self, id: Idx<Struct>, field: usize, packing: Packing) -> u32 {
-        let types = self.types;
-        self.shared.offsets.entry((id, packing)).or_insert_with(|| types.field_offsets(id, packing))
-            [field]
     }
 
     /// The initializer of a variable, from the front of `leaves`.

@@ -1,0 +1,232 @@
+//! An [`Entry`] as LLVM writes one: `hlsl.*` attributes, and a node of [`SIGNATURES`].
+
+use std::str::FromStr;
+
+use dxil_spec::{
+    ElementType, Entry, InputPrimitive, Interpolation, OutputPrimitive, Partitioning, SemanticKind,
+    SignatureElement, Signatures, Stage, StageProperties, TessellatorDomain, Topology, WaveSize,
+};
+
+use crate::{Attribute, Attributes, Constant, Md, MdNode, Name, NamedMetadata, Signature, Type};
+
+pub const SIGNATURES: &str = "dx.semantic.signatures";
+
+type Result<T> = std::result::Result<T, String>;
+
+/// Whether it claims to be one, even of an unknown stage.
+pub fn is_entry(function: &Signature) -> bool {
+    Reader(&function.attributes).get("shader").is_some()
+}
+
+pub fn stage(function: &Signature) -> Option<Stage> {
+    Stage::from_name(Reader(&function.attributes).get("shader")?)
+}
+
+pub fn patch_constant_function(function: &Signature) -> Option<&Name> {
+    Reader(&function.attributes).get("patchconstantfunc")
+}
+
+/// It checks no limit. Registers and masks are found afresh, so they are not read.
+pub fn read(function: &Signature, signatures: Option<&NamedMetadata>) -> Result<Entry> {
+    let is_own = |node: &&MdNode| {
+        let first = node.operand(0);
+        first.is_some_and(|it| {
+            it.as_constant().and_then(Constant::as_global) == Some(&function.name)
+        })
+    };
+    let node = signatures.and_then(|it| it.nodes.iter().find(is_own));
+    let list = |index| {
+        let Some(Md::Node(elements)) = node.and_then(|it| it.operand(index)) else {
+            return Ok(Vec::new());
+        };
+        let element = |(id, element): (u32, Md)| {
+            let element = element.as_node().and_then(|it| read_element(it, id));
+            element.ok_or_else(|| format!("element {id} of a list in `!{SIGNATURES}` is malformed"))
+        };
+        (0..).zip(elements.operands()).map(element).collect::<Result<_>>()
+    };
+    Ok(Entry {
+        name: function.name.to_string(),
+        properties: Reader(&function.attributes).properties()?,
+        signatures: Signatures { inputs: list(1)?, outputs: list(2)?, patch_constants: list(3)? },
+    })
+}
+
+/// Gives the entry's function its attributes, and returns its node if it has signatures.
+pub fn write(entry: &Entry, function: &mut Signature) -> Option<MdNode> {
+    let stage = ("shader", entry.properties.stage().to_string());
+    let pairs = [stage].into_iter().chain(attributes(&entry.properties));
+    let added = pairs.map(|(key, value)| Attribute::string(&format!("hlsl.{key}"), &value));
+    function.attributes = added.chain(function.attributes.iter().cloned()).collect();
+    let Signatures { inputs, outputs, patch_constants } = &entry.signatures;
+    let lists = [inputs, outputs, patch_constants].map(|list| match list.is_empty() {
+        true => Md::Null,
+        false => Md::tuple((0..).zip(list).map(|(id, it)| write_element(it, id))),
+    });
+    let address = Md::Value(Constant::global(Type::PTR, function.name.clone()));
+    lists
+        .iter()
+        .any(|it| *it != Md::Null)
+        .then(|| MdNode::tuple([address].into_iter().chain(lists)))
+}
+
+fn attributes(properties: &StageProperties) -> Vec<(&'static str, String)> {
+    let triple = |[a, b, c]: [u32; 3]| format!("{a},{b},{c}");
+    macro_rules! list {
+        ($($key:ident: $value:expr),* $(,)?) => { vec![$((stringify!($key), $value.to_string())),*] };
+    }
+    match *properties {
+        StageProperties::Pixel { early_depth_stencil: true } => list![earlydepthstencil: ""],
+        StageProperties::Pixel { .. } | StageProperties::Vertex => Vec::new(),
+        StageProperties::Compute { threads, wave_size } => {
+            let size = wave_size.map(|it| ("wavesize", triple([it.min, it.max, it.preferred])));
+            list![numthreads: triple(threads)].into_iter().chain(size).collect()
+        }
+        StageProperties::Geometry { input, max_vertices, stream_mask, topology, instances } => {
+            list![
+                inputprimitive: input,
+                maxvertexcount: max_vertices,
+                outputtopology: topology,
+                streams: stream_mask,
+                instance: instances,
+            ]
+        }
+        StageProperties::Domain { domain, input_control_points } => {
+            list![domain: domain, inputcontrolpoints: input_control_points]
+        }
+        StageProperties::Hull {
+            ref patch_constant_function,
+            input_control_points,
+            output_control_points,
+            domain,
+            partitioning,
+            output,
+            max_tess_factor,
+        } => list![
+            patchconstantfunc: patch_constant_function,
+            domain: domain,
+            inputcontrolpoints: input_control_points,
+            outputcontrolpoints: output_control_points,
+            partitioning: partitioning,
+            outputtopology: output,
+            maxtessfactor: f32::from_bits(max_tess_factor),
+        ],
+        _ => Vec::new(),
+    }
+}
+
+/// Its keys lack their `hlsl.`.
+struct Reader<'a>(&'a Attributes);
+
+impl<'a> Reader<'a> {
+    fn get(&self, key: &str) -> Option<&'a Name> {
+        self.0.iter().find_map(|attribute| match attribute {
+            Attribute::String(own, value) if own.strip_prefix("hlsl.") == Some(key) => Some(value),
+            _ => None,
+        })
+    }
+
+    fn parsed<T>(&self, key: &str, parse: impl Fn(&str) -> Option<T>) -> Result<T> {
+        let text =
+            self.get(key).ok_or_else(|| format!("the entry needs the attribute \"hlsl.{key}\""))?;
+        parse(text).ok_or_else(|| format!("\"hlsl.{key}\" cannot be \"{text}\""))
+    }
+
+    fn number<T: FromStr>(&self, key: &str, default: Option<T>) -> Result<T> {
+        match default.filter(|_| self.get(key).is_none()) {
+            Some(default) => Ok(default),
+            None => self.parsed(key, |it| it.trim().parse().ok()),
+        }
+    }
+
+    /// Three numbers, of which the last two may be left out for `rest`.
+    fn triple(&self, key: &str, rest: Option<u32>) -> Result<[u32; 3]> {
+        self.parsed(key, |text| {
+            let mut numbers: Vec<u32> =
+                text.split(',').map(|it| it.trim().parse().ok()).collect::<Option<_>>()?;
+            numbers.extend(rest.into_iter().cycle().take(3usize.saturating_sub(numbers.len())));
+            numbers.try_into().ok()
+        })
+    }
+
+    fn wave_size(&self) -> Result<Option<WaveSize>> {
+        let numbers = self.get("wavesize").map(|_| self.triple("wavesize", Some(0))).transpose()?;
+        Ok(numbers.map(|[min, max, preferred]| WaveSize { min, max, preferred }))
+    }
+
+    fn properties(&self) -> Result<StageProperties> {
+        let domain = || self.parsed("domain", TessellatorDomain::from_name);
+        Ok(match self.parsed("shader", Stage::from_name)? {
+            Stage::Pixel => StageProperties::Pixel {
+                early_depth_stencil: self.get("earlydepthstencil").is_some(),
+            },
+            Stage::Vertex => StageProperties::Vertex,
+            Stage::Compute => StageProperties::Compute {
+                threads: self.triple("numthreads", None)?,
+                wave_size: self.wave_size()?,
+            },
+            Stage::Geometry => StageProperties::Geometry {
+                topology: self.parsed("outputtopology", Topology::from_name)?,
+                stream_mask: self.number("streams", Some(1))?,
+                input: self.parsed("inputprimitive", InputPrimitive::from_name)?,
+                max_vertices: self.number("maxvertexcount", None)?,
+                instances: self.number("instance", Some(1))?,
+            },
+            Stage::Hull => StageProperties::Hull {
+                domain: domain()?,
+                output: self.parsed("outputtopology", OutputPrimitive::from_name)?,
+                patch_constant_function: self.parsed("patchconstantfunc", |it| Some(it.into()))?,
+                input_control_points: self.number("inputcontrolpoints", Some(0))?,
+                output_control_points: self.number("outputcontrolpoints", None)?,
+                partitioning: self.parsed("partitioning", Partitioning::from_name)?,
+                max_tess_factor: self.number("maxtessfactor", Some(64f32))?.to_bits(),
+            },
+            Stage::Domain => StageProperties::Domain {
+                domain: domain()?,
+                input_control_points: self.number("inputcontrolpoints", Some(0))?,
+            },
+            Stage::Library => return Err("`library` is no stage of an entry".into()),
+            stage => return Err(format!("{stage} shaders are not supported yet")),
+        })
+    }
+}
+
+fn read_element(node: &MdNode, id: u32) -> Option<SignatureElement> {
+    let number = |index| node.operand(index)?.as_u32();
+    let name = node.operand(1)?.as_str()?.to_owned();
+    let indices: Vec<_> =
+        node.operand(4)?.as_node()?.operands().map(|it| it.as_u32()).collect::<Option<_>>()?;
+    let is_consistent =
+        number(0)? == id && number(6)? as usize == indices.len() && !indices.is_empty();
+    is_consistent.then_some(SignatureElement {
+        name,
+        kind: SemanticKind::from_number(number(3)?)?,
+        indices,
+        element: ElementType::from_number(number(2)?)?,
+        interpolation: Interpolation::from_number(number(5)?)?,
+        columns: number(7).filter(|it| (1..=4).contains(it))? as u8,
+        location: None,
+        stream: number(12).filter(|&it| it < 4)? as u8,
+        usage_mask: 0,
+        dynamic_mask: 0,
+    })
+}
+
+fn write_element(element: &SignatureElement, id: u32) -> Md {
+    let byte = |value: i128| Md::Value(Constant::int(Type::I8, value));
+    Md::tuple([
+        Md::i32(id),
+        Md::string(&element.name),
+        Md::i32(element.element as u32),
+        Md::i32(element.kind as u32),
+        Md::tuple(element.indices.iter().copied().map(Md::i32)),
+        Md::i32(element.interpolation as u32),
+        Md::i32(element.rows()),
+        byte(element.columns.into()),
+        Md::i32(u32::MAX),
+        byte(-1),
+        byte(0),
+        byte(0),
+        Md::i32(element.stream.into()),
+    ])
+}
