@@ -41,8 +41,8 @@ struct Control {
 }
 
 impl Control {
-    fn new(shader: &Shader, release: Release, level: &str) -> Result<Control, Failure> {
-        let flags = [shader.flags.as_slice(), &[level.into()]].concat();
+    fn new(shader: &Shader, release: Release, flag: &str) -> Result<Control, Failure> {
+        let flags = [shader.flags.as_slice(), &[flag.into()]].concat();
         let no_reference = |why: String| Failure::Undecided(format!("DXC: {why}"));
         let container =
             memo::dxc_release(release, &shader.source, &flags).map_err(|it| no_reference(it.0))?;
@@ -103,9 +103,15 @@ impl Programs<'_> {
             }
         }
         if let Err(failure) = control.compare(&actual) {
-            let others = [(Release::V1_9, "-O3"), (Release::V1_8, "-Od"), (Release::V1_9, "-Od")];
-            let agrees = |&(release, level): &_| {
-                Control::new(shader, release, level).is_ok_and(|it| it.compare(&actual).is_ok())
+            // The last keeps DXC's front end from folding, which shifts otherwise than its back end.
+            let others = [
+                (Release::V1_9, "-O3"),
+                (Release::V1_8, "-Od"),
+                (Release::V1_9, "-Od"),
+                (Release::V1_8, "-Dconst="),
+            ];
+            let agrees = |&(release, flag): &_| {
+                Control::new(shader, release, flag).is_ok_and(|it| it.compare(&actual).is_ok())
             };
             let other = others.into_iter().find(agrees).ok_or(failure)?;
             return Err(Failure::Undecided(format!(

@@ -18,7 +18,7 @@ pub use self::launch::Launch;
 use self::rays::Traversal;
 use crate::number::Scalar;
 use crate::program::{Call, Edge, Inst, Object, Program, Reg, offset_pointer};
-use crate::space::{Location, Spaces};
+use crate::space::{Location, SpaceId, Spaces};
 use crate::trace::{Trace, Word};
 use crate::variation::Variation;
 use crate::world::World;
@@ -40,6 +40,8 @@ struct Machine<'a> {
     threads: Vec<Thread>,
     /// What pointers point into, after the program's objects.
     records: Vec<Object>,
+    /// The offsets from which a buffer is undefined, if the variation makes use of that.
+    extents: FxHashMap<SpaceId, u32>,
     /// Something undefined has been done to group shared memory.
     is_group_memory_lost: bool,
     /// `DispatchMesh`, with its payload's address.
@@ -116,6 +118,7 @@ pub fn run(
         spaces: &mut context.spaces,
         threads: Vec::new(),
         records: Vec::new(),
+        extents: FxHashMap::default(),
         is_group_memory_lost: false,
         mesh_dispatch: None,
         trace: Trace { entered: vec![false; program.blocks.len()], ..Trace::default() },

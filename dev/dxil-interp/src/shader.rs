@@ -33,7 +33,8 @@ pub struct Range {
 #[derive(Clone, Copy)]
 pub struct Properties {
     pub kind: u8,
-    pub stride: u32,
+    /// The bytes of a structured buffer's element, or of a constant buffer.
+    pub extent: u32,
     /// The words of a texel.
     pub components: u8,
     pub marks: Marks,
@@ -119,7 +120,11 @@ fn range(class: Class, record: &Md) -> Range {
         marks.set(Marks::GLOBALLY_COHERENT, field(7) != 0);
         marks.set(Marks::REORDER_COHERENT, number(&tagged(&tags, REORDER_COHERENT)) != 0);
     }
-    let stride = if kind == kind::STRUCTURED_BUFFER { number(&tagged(&tags, STRIDE)) } else { 0 };
+    let extent = match kind {
+        kind::STRUCTURED_BUFFER => number(&tagged(&tags, STRIDE)),
+        kind::CONSTANT_BUFFER => field(6),
+        _ => 0,
+    };
     let components = variable.as_constant().and_then(|it| texel_words(it.ty)).unwrap_or(4);
     Range {
         class,
@@ -128,7 +133,7 @@ fn range(class: Class, record: &Md) -> Range {
         name: text(&at(record, 2)).into(),
         space: field(3),
         first_register: field(4),
-        properties: Properties { kind, stride, components, marks },
+        properties: Properties { kind, extent, components, marks },
     }
 }
 

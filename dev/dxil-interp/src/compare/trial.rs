@@ -1,6 +1,7 @@
 //! One input: runs both sides, and tries to account for each word that differs.
 
 use anyhow::Result;
+use rustc_hash::FxHashSet;
 
 use crate::machine::{self, Context, Launch};
 use crate::program::Program;
@@ -90,6 +91,9 @@ impl Trial<'_> {
         steps: &mut u64,
     ) -> Result<Option<Place>> {
         let programs = Vec::from_iter([self.subject].into_iter().chain(self.controls));
+        let step = |place: &Place| (place.thread, place.events);
+        let missed = suspects.iter().filter(|it| !traces[0].words.contains_key(&it.place));
+        let missed: FxHashSet<_> = missed.map(|it| step(&it.place)).collect();
         self.drop_explained(&mut suspects, traces);
         for (round, side) in
             (0..ROUNDS).flat_map(|round| (0..programs.len()).rev().map(move |it| (round, it)))
@@ -110,6 +114,15 @@ impl Trial<'_> {
                 spreads[side] = spreads[side].max(moved);
             }
             self.drop_explained(&mut suspects, traces);
+        }
+        if !suspects.is_empty() {
+            // Where both store to an undefined place, each may store to another. If the control's
+            // place is defined, it is still a suspect.
+            let other = self.execute(self.subject, Variation::OTHER_JUNK)?;
+            let has = |trace: &Trace, it: &Suspect| trace.words.contains_key(&it.place);
+            suspects.retain(|it| {
+                has(&traces[1], it) || has(&other, it) || !missed.contains(&step(&it.place))
+            });
         }
         Ok(suspects.iter().map(|it| it.place).min())
     }

@@ -20,7 +20,7 @@ pub struct Handle(pub u64);
 
 const CLASSES: [Class; 4] = [Class::Srv, Class::Uav, Class::Cbv, Class::Sampler];
 const UNANNOTATED: Properties =
-    Properties { kind: 0, stride: 0, components: 0, marks: Marks::empty() };
+    Properties { kind: 0, extent: 0, components: 0, marks: Marks::empty() };
 
 impl Handle {
     pub fn space(self) -> SpaceId {
@@ -77,7 +77,7 @@ impl Machine<'_> {
                         handle.space().at([0; 3], start).plus(position * size),
                         result.ty,
                     );
-                    if result.hint != Hint::Unused {
+                    if result.hint != Hint::Unused && self.is_within(slot.location) {
                         *out = self.read_only(Slot { is_packed: size == 2, ..slot }, result.hint);
                     }
                 }
@@ -204,11 +204,20 @@ impl Machine<'_> {
             }
             _ => return None,
         };
-        let Properties { kind, stride, components, mut marks } = properties;
+        let Properties { kind, extent, components, mut marks } = properties;
         marks.set(Marks::NON_UNIFORM, is_non_uniform);
         let rest =
             u64::from(kind & 31) | u64::from(components & 7) << 5 | u64::from(marks.bits()) << 8;
-        Some(self.spaces.id(Space::Resource { binding, kind, stride }).0 | rest << SpaceId::BITS)
+        let stride = if kind == kind::STRUCTURED_BUFFER { extent } else { 0 };
+        let space = self.spaces.id(Space::Resource { binding, kind, stride });
+        if extent > 0 && self.variation.exploits_undefined {
+            self.extents.insert(space, extent);
+        }
+        Some(space.0 | rest << SpaceId::BITS)
+    }
+
+    fn is_within(&self, location: Location) -> bool {
+        self.extents.get(&location.space).is_none_or(|&extent| location.offset < extent)
     }
 
     fn part(&self, handle: Handle, start: Location, position: usize, ty: Scalar) -> Slot {
@@ -222,7 +231,9 @@ impl Machine<'_> {
         for (position, result) in it.call.results[..count].iter().enumerate() {
             if result.hint != Hint::Unused && mask >> position.min(63) & 1 == 1 {
                 let slot = self.part(Handle(it.args[0]), start, position, result.ty);
-                out[position] = self.read(it.thread, slot, result.hint);
+                if self.is_within(slot.location) {
+                    out[position] = self.read(it.thread, slot, result.hint);
+                }
             }
         }
         self.status(it, out);
@@ -288,6 +299,7 @@ fn annotation(first: u64, second: u64) -> Properties {
     let (kind, mut marks) = (first as u8, Marks::empty());
     marks.set(Marks::GLOBALLY_COHERENT, first >> 14 & 1 == 1);
     marks.set(Marks::REORDER_COHERENT, first >> 16 & 1 == 1);
-    let stride = if kind == kind::STRUCTURED_BUFFER { second as u32 } else { 0 };
-    Properties { kind, stride, components: ((second >> 8) as u8).min(4), marks }
+    let has_extent = matches!(kind, kind::STRUCTURED_BUFFER | kind::CONSTANT_BUFFER);
+    let extent = if has_extent { second as u32 } else { 0 };
+    Properties { kind, extent, components: ((second >> 8) as u8).min(4), marks }
 }

@@ -58,7 +58,7 @@ shaders! {
 
 fn compute_shader(body: &str) -> Vec<u8> {
     let source = format!(
-        "Buffer<uint> words; RWBuffer<uint> result;
+        "uint4 last[2]; Buffer<uint> words; RWBuffer<uint> result;
         [numthreads(8, 1, 1)] void main(uint id : SV_GroupIndex) {{ {body} }}"
     );
     dxil_testkit::dxc::compile(&source, &["-T", "cs_6_0"]).unwrap()
@@ -69,6 +69,11 @@ fn only_the_control_may_depend_on_what_is_undefined() {
     let table = "uint table[4]; for (uint i = 0; i < 4; i++) table[i] = words[i];";
     let within = compute_shader(&format!("{table} result[id] = table[id & 3];"));
     let beyond = compute_shader(&format!("{table} result[id] = table[id == 7 ? id : id & 3];"));
+    assert!(matches!(verdict(&beyond, &[&within]), Verdict::Differ(_)));
+    assert_eq!(verdict(&within, &[&beyond]), Verdict::Agree);
+
+    let within = compute_shader("result[id] = last[id & 1].x;");
+    let beyond = compute_shader("result[id] = last[id == 7 ? id : id & 1].x;");
     assert!(matches!(verdict(&beyond, &[&within]), Verdict::Differ(_)));
     assert_eq!(verdict(&within, &[&beyond]), Verdict::Agree);
 }
