@@ -45,9 +45,9 @@ pub struct Report {
 
 /// Inputs for each entry point, whatever they cost.
 const LEAST_INPUTS: u64 = 6;
-/// Once every block has been entered, this many are enough.
-const ENOUGH_INPUTS: u64 = 40;
-const MOST_INPUTS: u64 = 400;
+/// It is enough once this many have entered each block.
+const ENOUGH_INPUTS: u64 = 64;
+const MOST_INPUTS: u64 = 2000;
 /// A program gets the inputs and the steps once for each so many of its blocks.
 const BLOCKS_FOR_EFFORT: u64 = 100;
 
@@ -129,7 +129,7 @@ fn find<'a>(shader: &'a Shader, like: &Entry) -> Option<&'a Entry> {
     shader.entries.iter().find(|it| it.name == like.name && key(it) == key(like))
 }
 
-/// Tries new inputs, and changes those that entered a new block, or the most.
+/// Tries new inputs, and changes those that entered a rare block, or the most.
 fn search(
     subject: &Program,
     controls: &[Program],
@@ -137,14 +137,15 @@ fn search(
     context: &mut Context,
     report: &mut Report,
 ) -> Result<Verdict> {
-    let mut entered = vec![false; subject.blocks.len() + controls[0].blocks.len()];
+    // For each block, the inputs that have entered it.
+    let mut entered = vec![0; subject.blocks.len() + controls[0].blocks.len()];
     let mut fruitful: Vec<(Recipe, u64)> = Vec::new();
     let (mut spent, mut inputs, mut equal, mut excused) = (0, 0, 0, 0);
     let (mut step_limit, mut verdict) = (options.steps / 8, None);
     let effort = (subject.blocks.len() as u64 / BLOCKS_FOR_EFFORT).clamp(1, 10);
     let mut deepest = 0;
     for attempt in 0..MOST_INPUTS * effort {
-        let is_enough = inputs >= ENOUGH_INPUTS && equal > 0 && entered.iter().all(|&it| it);
+        let is_enough = equal > 0 && entered.iter().all(|&count| count >= ENOUGH_INPUTS);
         let is_costly =
             spent > options.steps * if inputs < LEAST_INPUTS || equal == 0 { 12 } else { effort };
         if is_enough || is_costly || verdict.is_some() {
@@ -176,17 +177,18 @@ fn search(
         };
         let Outcome { steps, blocks, difference, .. } = outcome;
         let depth = blocks.iter().filter(|&&it| it).count();
-        if depth >= deepest || blocks.iter().zip(&entered).any(|(&now, &before)| now && !before) {
+        if depth >= deepest || blocks.iter().zip(&entered).any(|(&now, &before)| now && before < 2)
+        {
             deepest = deepest.max(depth);
             fruitful.push((recipe, place));
         }
-        entered.iter_mut().zip(blocks).for_each(|(ever, now)| *ever |= now);
+        entered.iter_mut().zip(blocks).for_each(|(count, now)| *count += u64::from(now));
         (spent, inputs) = (spent + steps, inputs + 1);
         (equal, excused) = (equal + outcome.equal, excused + outcome.excused);
         verdict = difference.map(|it| Verdict::Differ(format!("{it}, on input {attempt}")));
     }
     report.blocks += subject.blocks.len();
-    report.entered += entered[..subject.blocks.len()].iter().filter(|&&it| it).count();
+    report.entered += entered[..subject.blocks.len()].iter().filter(|&&count| count > 0).count();
     report.inputs += inputs;
     report.equal += equal;
     report.excused += excused;
@@ -196,7 +198,7 @@ fn search(
         () if excused > equal => {
             undecided("most of what is written is undefined, or hangs on rounding")
         }
-        () if equal == 0 && entered.contains(&false) => undecided("no input makes it write"),
+        () if equal == 0 && entered.contains(&0) => undecided("no input makes it write"),
         () => Verdict::Agree,
     }))
 }
