@@ -28,7 +28,7 @@ const PRODUCT: &[(&str, &str)] = &[
 
 /// Other people's crates that only some of the product's may use.
 const CONFINED: &[(&str, &str)] = &[
-    ("db hlsl", "salsa"),
+    ("db hlsl hlsl-syntax", "salsa"),
     ("cache", "rustls ureq"),
     ("incr", "anstyle-query clap indicatif interprocess jobserver mimalloc notify signal-hook"),
 ];

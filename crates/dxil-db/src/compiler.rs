@@ -8,18 +8,21 @@ use std::{
     },
 };
 
+use dxil_ir::{Dialect, Module, print_module};
 use salsa::Setter;
 
 use crate::{
     Code, Diagnostic, Emit, Executed, Includes, Language, Options, Source,
     database::{Cancelled, Database, Db, Settings},
-    debug_info::{self, IrPositions, Positions},
+    debug_info::{self, Debuggable, IrPositions, Subject},
     emit::emit,
     explain::explain,
-    hlsl::Hlsl,
+    hlsl::{Checked, Fingerprint, Hlsl, root_signature},
     locate::Locator,
     parallel::thread_count,
+    queries::{Problems, bytes::whole_module},
     report,
+    reuse::{Program, ProgramKey, Programs, SharedDatabase},
     store::{Changes, Store},
 };
 
@@ -28,7 +31,9 @@ use crate::{
 pub struct Compiler {
     db: Database,
     store: Store,
-    pub(crate) hlsl: Hlsl,
+    hlsl: Hlsl,
+    /// The source of the last program, if that was HLSL.
+    last: Option<Checked>,
 }
 
 /// The result of one compile.
@@ -45,6 +50,12 @@ pub struct Output {
     pub explanation: Vec<String>,
     /// A [`Canceller`] stopped it, so there are neither bytes nor diagnostics.
     pub cancelled: bool,
+    /// What a compile that was given [`Programs`] made or found.
+    #[doc(hidden)]
+    pub program: Option<(ProgramKey, Program)>,
+    /// Whether it was found.
+    #[doc(hidden)]
+    pub is_reused: bool,
 }
 
 /// Stops a compile from another thread.
@@ -77,105 +88,195 @@ impl Compiler {
         options: &Options,
         includes: &mut dyn Includes,
     ) -> Output {
-        if let Some(output) = crate::hlsl::root_signature::compile(source, options, includes) {
-            self.hlsl.forget();
-            return output;
-        }
-        let mut output = Output::default();
-        let changes = self.update(source, options, includes, &mut output);
-        if let Some(changes) = &changes {
-            let build = AssertUnwindSafe(|| self.build(source, options, changes, &mut output));
-            match catch_unwind(build) {
-                Ok(()) => {}
-                Err(payload) if payload.is::<Cancelled>() => {}
-                Err(payload) => resume_unwind(payload),
-            }
-        }
+        self.compile_reusing(source, options, includes, None)
+    }
+
+    /// The same, but HLSL is lowered only if its program is not among `programs`.
+    #[doc(hidden)]
+    pub fn compile_reusing(
+        &mut self,
+        source: &Source<'_>,
+        options: &Options,
+        includes: &mut dyn Includes,
+        programs: Option<&mut dyn Programs>,
+    ) -> Output {
+        let mut run =
+            Run { compiler: self, source, options, output: Output::default(), changes: None };
+        run.output.bytes = match source.language {
+            Language::Ir => run.ir(),
+            Language::Hlsl => run.hlsl(includes, programs),
+        };
+        let Run { mut output, changes, .. } = run;
         if self.db.cancelled.swap(false, Ordering::Relaxed) {
             output = Output { cancelled: true, ..Output::default() };
         }
         let runs = self.db.events.take();
         output.executed =
             Executed::count_runs(&self.db, &runs, std::mem::take(&mut self.hlsl.executed));
-        if let Some(changes) = changes.filter(|_| options.explain) {
+        if options.explain && (changes.is_some() || output.is_reused) {
+            let changes = changes.unwrap_or_default();
             output.explanation = explain(&self.db, &self.store, &changes, &runs, &output.executed);
         }
         output
     }
 
-    /// Runs the front end and sets the inputs. `None` means that `output` is already final.
-    fn update(
-        &mut self,
-        source: &Source<'_>,
-        options: &Options,
-        includes: &mut dyn Includes,
-        output: &mut Output,
-    ) -> Option<Changes> {
-        let _span = tracing::info_span!("update").entered();
-        let mut changes = match source.language {
-            Language::Ir if options.emit == Emit::Preprocessed => {
-                output.diagnostics.push(Code::OPTIONS.error("only HLSL has a preprocessor"));
-                return None;
-            }
-            Language::Ir => {
-                let report = |faults| output.diagnostics = report::faults(*source, faults);
-                self.store.set_text(&mut self.db, source.text).map_err(report).ok()?
-            }
-            Language::Hlsl if matches!(options.emit, Emit::Preprocessed | Emit::Ir) => {
-                let text;
-                (text, output.diagnostics) = match options.emit {
-                    Emit::Ir => self.hlsl.print(source, options, includes),
-                    _ => self.hlsl.preprocess(source, options, includes),
-                };
-                output.bytes = text.map(String::into_bytes);
-                return None;
-            }
-            Language::Hlsl => {
-                let module;
-                (module, output.diagnostics) = self.hlsl.lower(source, options, includes);
-                self.store.set_module(&mut self.db, module?)
-            }
-        };
-        let (root, settings) = (self.db.root(), Settings::new(source.language, options));
-        if *root.settings(&self.db) != settings {
-            root.set_settings(&mut self.db).to(settings);
-            changes.options = true;
-        }
-        Some(changes)
+    /// A compiler that shares its work with all that were given a clone of `database`.
+    #[doc(hidden)]
+    pub fn sharing(database: SharedDatabase) -> Compiler {
+        let mut compiler = Compiler::new();
+        (compiler.hlsl.database, compiler.db.prepared) = (database.front_end, database.prepared);
+        compiler
     }
 
-    fn build(
+    /// Promises that every thread that calls this compiler has 64 MB of stack, which spares
+    /// each compile of HLSL the start of a thread.
+    #[doc(hidden)]
+    pub fn assume_large_stack(&mut self) {
+        self.hlsl.has_large_stack = true;
+    }
+
+    /// What the last compile used, if it was of HLSL and made a program. It gave `diagnostics`.
+    #[doc(hidden)]
+    pub fn fingerprint(
         &self,
-        source: &Source<'_>,
         options: &Options,
-        changes: &Changes,
-        output: &mut Output,
-    ) {
-        let threads = thread_count(&self.db, changes, options.threads);
-        let (bytes, problems) = match emit(&self.db, options.emit, threads) {
-            Ok((bytes, warnings)) => (Some(bytes), warnings),
-            Err(problems) => (None, problems),
-        };
-        let locator = Locator::new(&self.db, &self.store, *source);
-        let locate = |place: &_| match source.language {
-            Language::Ir => Some(locator.place(place)),
-            Language::Hlsl => self.hlsl.locate(place),
-        };
-        output.diagnostics.extend(report::problems(problems, &locator, locate));
-        output.bytes = match bytes {
-            Some(_) if options.emit == Emit::Ir => {
-                report::reprint(*source).map_err(|error| output.diagnostics.push(*error)).ok()
+        diagnostics: &[Diagnostic],
+    ) -> Option<Fingerprint> {
+        Some(self.last.as_ref()?.fingerprint(options, diagnostics))
+    }
+}
+
+/// One call of [`Compiler::compile`]. A method that returns `None` has reported why.
+struct Run<'a> {
+    compiler: &'a mut Compiler,
+    source: &'a Source<'a>,
+    options: &'a Options,
+    output: Output,
+    /// To the back end's inputs, once they are set.
+    changes: Option<Changes>,
+}
+
+impl Run<'_> {
+    fn ir(&mut self) -> Option<Vec<u8>> {
+        let (source, options) = (*self.source, self.options);
+        self.compiler.last = None;
+        if options.emit == Emit::Preprocessed {
+            return self.or_report(Err(Code::OPTIONS.error("only HLSL has a preprocessor").into()));
+        }
+        let Compiler { db, store, .. } = &mut *self.compiler;
+        let report = |faults| self.output.diagnostics = report::faults(source, faults);
+        let changes = store.set_text(db, source.text).map_err(report).ok()?;
+        let (bytes, problems) = self.back_end(changes);
+        let Compiler { db, store, .. } = &*self.compiler;
+        let locator = Locator::new(db, store, source);
+        self.output.diagnostics = report::problems(problems, &locator);
+        let bytes = bytes?;
+        match options.emit {
+            Emit::Ir => self.or_report(report::reprint(source)),
+            Emit::Object if options.debug_info.is_some() && debug_info::has_program(&bytes) => {
+                let (module, positions) = (whole_module(db), IrPositions::new(source.text));
+                let origins = debug_info::origins(&module, |place| positions.find(place));
+                let subject = Subject { module, origins, sources: positions.sources() };
+                Some(debug_info::add(&bytes, subject, options))
             }
-            Some(container)
-                if let (Emit::Object, Some(wanted)) = (options.emit, &options.debug_info) =>
-            {
-                let positions: &dyn Positions = match source.language {
-                    Language::Ir => &IrPositions::new(source.text),
-                    Language::Hlsl => &self.hlsl,
-                };
-                Some(debug_info::add(&self.db, &container, positions, options, wanted))
-            }
-            bytes => bytes,
+            _ => Some(bytes),
+        }
+    }
+
+    fn hlsl(
+        &mut self,
+        includes: &mut dyn Includes,
+        mut programs: Option<&mut dyn Programs>,
+    ) -> Option<Vec<u8>> {
+        let (source, options) = (self.source, self.options);
+        let (hlsl, diagnostics) = (&mut self.compiler.hlsl, &mut self.output.diagnostics);
+        self.compiler.last = None;
+        if let Some(bytes) = root_signature::compile(hlsl, source, options, includes, diagnostics) {
+            return self.or_report(bytes)?;
+        }
+        if options.emit == Emit::Preprocessed {
+            let text;
+            (text, *diagnostics) = hlsl.preprocess(source, options, includes);
+            return text.map(String::into_bytes);
+        }
+        let earlier = programs.as_mut().and_then(|programs| {
+            let key = programs.fingerprint()?.program_key(options);
+            Some((key, programs.earlier(key)?))
+        });
+        let fingerprint = earlier.as_ref().and(programs.as_ref()).and_then(|it| it.fingerprint());
+        let checked = hlsl.check(source, options, includes, fingerprint);
+        let mut checked = self.or_report(checked)?;
+        self.output.diagnostics = checked.diagnostics();
+        if self.output.diagnostics.iter().any(Diagnostic::is_error) {
+            return None;
+        }
+        if options.emit == Emit::Ir {
+            return Some(print_module(&checked.output.module?.to_ir(), Dialect::Exact).into());
+        }
+        let key = ProgramKey::new(checked.output.dependencies.module_key, options);
+        // What is at hand after a build need not be read back from the program.
+        let (mut built, is_kept) = (None, programs.is_some());
+        let mut build = || {
+            let (program, module) = self.build(&mut checked, is_kept)?;
+            built = Some(module);
+            Some(program)
         };
+        let program = match (earlier.filter(|it| it.0 == key), programs) {
+            (Some((_, program)), _) => program,
+            (None, Some(programs)) => programs.get_or_build(key, &mut build)?,
+            (None, None) => build()?,
+        };
+        self.output.is_reused = built.is_none();
+        let warnings = program.warnings.iter().cloned();
+        self.output.diagnostics.extend(warnings.map(|it| it.map_place(|loc| checked.locate(loc))));
+        let with_debug_info = program.debug.as_ref().map(|debug| {
+            let module = built.flatten().unwrap_or_else(|| debug.module());
+            let origins = debug.origins.map(|&loc| checked.position(loc));
+            let subject = Subject { module, origins, sources: checked.sources() };
+            debug_info::add(&program.bytes, subject, options)
+        });
+        self.compiler.last = Some(checked);
+        if is_kept {
+            self.output.program = Some((key, program.clone()));
+        }
+        Some(with_debug_info.unwrap_or(program.bytes))
+    }
+
+    /// Also gives the lowered module, if there is to be debug info.
+    fn build(&mut self, checked: &mut Checked, is_kept: bool) -> Option<(Program, Option<Module>)> {
+        let Compiler { db, store, .. } = &mut *self.compiler;
+        let changes = store.set_module(db, checked.output.module.take()?);
+        let (bytes, problems) = self.back_end(changes);
+        let find = |place: &_| checked.output.places.find(place);
+        let warnings = report::of_built_module(problems, find);
+        let Some(bytes) = bytes else {
+            let located = warnings.into_iter().map(|it| it.map_place(|loc| checked.locate(loc)));
+            self.output.diagnostics.extend(located);
+            return None;
+        };
+        let has_debug_info = self.options.emit == Emit::Object && self.options.debug_info.is_some();
+        let module = has_debug_info.then(|| whole_module(&self.compiler.db));
+        let debug = module.as_ref().map(|module| Debuggable::new(module, find, is_kept));
+        Some((Program { bytes, warnings, debug }, module))
+    }
+
+    fn back_end(&mut self, mut changes: Changes) -> (Option<Vec<u8>>, Problems) {
+        let db = &mut self.compiler.db;
+        let (root, settings) = (db.root(), Settings::new(self.source.language, self.options));
+        if *root.settings(db) != settings {
+            root.set_settings(db).to(settings);
+            changes.options = true;
+        }
+        let threads = thread_count(db, self.changes.insert(changes), self.options.threads);
+        match catch_unwind(AssertUnwindSafe(|| emit(db, self.options.emit, threads))) {
+            Ok(Ok((bytes, warnings))) => (Some(bytes), warnings),
+            Ok(Err(problems)) => (None, problems),
+            Err(payload) if payload.is::<Cancelled>() => (None, Problems::default()),
+            Err(payload) => resume_unwind(payload),
+        }
+    }
+
+    fn or_report<T>(&mut self, result: Result<T, Box<Diagnostic>>) -> Option<T> {
+        result.map_err(|error| self.output.diagnostics.push(*error)).ok()
     }
 }

@@ -16,7 +16,8 @@ use dxil_lower::root_signature::Rules;
 use dxil_spec::{Entry, Target, reflection::ResourceTable};
 use rustc_hash::FxHashMap;
 
-use crate::{Emit, Language, Options, events::EventLog, queries::recall::Recall};
+use crate::queries::{prepared::PreparedFunctions, recall::Recall};
+use crate::{Emit, Language, Options, events::EventLog};
 
 /// One function, global, type, attribute group or metadata node, known by its name.
 #[salsa::input(debug)]
@@ -100,6 +101,8 @@ pub(crate) trait Db: salsa::Database {
 
     fn recall(&self) -> &Recall;
 
+    fn prepared_functions(&self) -> &PreparedFunctions;
+
     /// Whether plain work may go to another thread. No result may depend on it.
     fn has_spare_thread(&self) -> bool;
 }
@@ -114,6 +117,7 @@ pub(crate) struct Database {
     root: Option<Root>,
     pub(crate) names: Arc<Names>,
     recall: Arc<Recall>,
+    pub(crate) prepared: Arc<PreparedFunctions>,
     pub(crate) events: Arc<EventLog>,
     pub(crate) cancelled: Arc<AtomicBool>,
     /// How many the current compile may use.
@@ -125,8 +129,9 @@ impl Default for Database {
         let events = Arc::new(EventLog::default());
         let log = events.clone();
         let storage = salsa::Storage::new(Some(Box::new(move |event| log.record(&event))));
-        let (names, recall, cancelled, threads) = Default::default();
-        let mut db = Database { storage, root: None, names, recall, events, cancelled, threads };
+        let (names, recall, prepared, cancelled, threads) = Default::default();
+        let mut db =
+            Database { storage, root: None, names, recall, prepared, events, cancelled, threads };
         let settings = Settings::new(Language::Ir, &Options::default());
         db.root = Some(Root::new(&db, Vec::new(), 0, settings));
         db
@@ -156,6 +161,10 @@ impl Db for Database {
 
     fn recall(&self) -> &Recall {
         &self.recall
+    }
+
+    fn prepared_functions(&self) -> &PreparedFunctions {
+        &self.prepared
     }
 
     fn has_spare_thread(&self) -> bool {

@@ -9,18 +9,14 @@ mod nodes;
 use std::sync::Arc;
 
 use dxil_container::{Part, PartName, Signing, read::Container, write};
+use dxil_hlsl::Loc;
 use dxil_ir::{Attachment, Function, Md, MdNode, Module, NamedMetadata, Place};
+use dxil_spec::{ShaderModel, Target};
 use rustc_hash::FxHashMap;
+use serde::{Deserialize, Serialize};
 
 use self::nodes::Files;
-use crate::{
-    DebugInfo, Options,
-    database::Db,
-    queries::{
-        bytes::{bitcode, whole_module},
-        setup::Surroundings,
-    },
-};
+use crate::{DebugInfo, Options};
 
 pub(crate) use self::from_ir::IrPositions;
 
@@ -33,36 +29,92 @@ pub(crate) struct Position {
     pub column: u32,
 }
 
-/// What a front end knows of where a module came from.
-pub(crate) trait Positions {
-    fn position(&self, place: &Place) -> Option<Position>;
+/// Where a lowered module's code comes from.
+#[derive(Clone, Debug, Serialize, Deserialize)]
+pub(crate) struct Origins<P> {
+    places: Vec<P>,
+    /// For each function, an index into `places` for its name, and then for each instruction.
+    functions: Vec<Vec<Option<u32>>>,
+}
+
+/// What it takes to add debug info to a program, wherever its source has moved since.
+#[derive(Clone, Debug, Serialize, Deserialize)]
+pub(crate) struct Debuggable {
+    /// Unlike the program's own, it has all names.
+    #[serde(with = "serde_bytes")]
+    bitcode: Vec<u8>,
+    pub origins: Origins<Loc>,
+}
+
+pub(crate) struct Subject<'a> {
+    pub module: Module,
+    pub origins: Origins<Position>,
     /// The path and the text of each, the main file first.
-    fn sources(&self) -> Vec<(String, String)>;
+    pub sources: Vec<(&'a str, &'a str)>,
+}
+
+pub(crate) fn origins<P: Clone + Eq + std::hash::Hash>(
+    module: &Module,
+    find: impl Fn(&Place) -> Option<P>,
+) -> Origins<P> {
+    let (mut places, mut indices) = (Vec::new(), FxHashMap::default());
+    let mut index = |place: Place| {
+        Some(*indices.entry(find(&place)?).or_insert_with_key(|found| {
+            places.push(found.clone());
+            places.len() as u32 - 1
+        }))
+    };
+    let functions = module.functions.iter().map(|function| {
+        let code = function.body.insts().map(|inst| function.place(inst));
+        [Place::Symbol(function.name().clone())].into_iter().chain(code).map(&mut index).collect()
+    });
+    Origins { functions: functions.collect(), places }
+}
+
+impl<P> Origins<P> {
+    pub fn map<Q>(&self, map: impl Fn(&P) -> Q) -> Origins<Q> {
+        Origins { places: self.places.iter().map(map).collect(), functions: self.functions.clone() }
+    }
+}
+
+impl Debuggable {
+    /// Only one that `is_kept` can give its module back.
+    pub fn new(module: &Module, find: impl Fn(&Place) -> Option<Loc>, is_kept: bool) -> Debuggable {
+        let bitcode = if is_kept { dxil_bitcode::write_module(module) } else { Vec::new() };
+        Debuggable { bitcode, origins: origins(module, find) }
+    }
+
+    pub fn module(&self) -> Module {
+        dxil_bitcode::read_module(&self.bitcode).expect("this build wrote it")
+    }
+}
+
+pub(crate) fn has_program(container: &[u8]) -> bool {
+    Container::parse(container).is_ok_and(|it| it.part(PartName::PROGRAM).is_some())
 }
 
 /// The container with the parts `ILDB` and `ILDN` added.
-pub(crate) fn add(
-    db: &dyn Db,
-    container: &[u8],
-    positions: &dyn Positions,
-    options: &Options,
-    wanted: &DebugInfo,
-) -> Vec<u8> {
+pub(crate) fn add(container: &[u8], subject: Subject, options: &Options) -> Vec<u8> {
     let parsed = Container::parse(container).expect("the queries write whole containers");
-    if parsed.part(PartName::PROGRAM).is_none() {
-        return container.to_vec();
-    }
-    let (mut module, sources) = (whole_module(db), positions.sources());
+    let program =
+        parsed.program(PartName::PROGRAM).ok().flatten().expect("the caller has seen to it");
+    let wanted = options.debug_info.as_ref().expect("the caller has seen to it");
+    let Subject { mut module, origins, sources } = subject;
     let mut files = Files::new(sources.first().map_or("", |(path, _)| path));
-    let describe = |function| add_line_table(function, positions, &mut files);
-    let subprograms = module.functions.iter_mut().filter_map(describe).collect();
+    let describe = |(function, indices): (_, &Vec<_>)| {
+        add_line_table(function, indices, &origins.places, &mut files)
+    };
+    let subprograms =
+        module.functions.iter_mut().zip(&origins.functions).filter_map(describe).collect();
     let unit = nodes::compile_unit(files.main(), subprograms, !options.disable_optimizations);
     add_named(&mut module, "llvm.dbg.cu", vec![unit]);
     add_named(&mut module, MODULE_FLAGS, nodes::version_flags());
     add_sources(&mut module, &sources, options, wanted);
 
-    let target = Surroundings::new(db).config().target;
-    let by_hash = || format!("{}.pdb", write::ShaderHash::of(bitcode(db), false).hex());
+    let (major, minor) = program.shader_model;
+    let model = ShaderModel::new(major, minor).expect("this build wrote it");
+    let target = Target { stage: program.stage, model };
+    let by_hash = || format!("{}.pdb", write::ShaderHash::of(program.bitcode, false).hex());
     let mut parts = vec![
         write::debug_program(target, &dxil_bitcode::write_module(&module)),
         write::debug_name(&wanted.name.clone().unwrap_or_else(by_hash)),
@@ -75,16 +127,17 @@ pub(crate) fn add(
 /// Gives each instruction its location, and returns the function's description.
 fn add_line_table(
     function: &mut Function,
-    positions: &dyn Positions,
+    indices: &[Option<u32>],
+    positions: &[Position],
     files: &mut Files,
 ) -> Option<MdNode> {
-    let start = positions.position(&Place::Symbol(function.name().clone()))?;
+    let start = positions[indices[0]? as usize].clone();
     let subprogram = nodes::subprogram(&function.signature, files.get(&start.path), start.line);
     // Inlined code may come from another file, which a scope within the function then names.
     let mut scopes = FxHashMap::from_iter([(start.path, subprogram.clone())]);
     let mut locations = FxHashMap::default();
-    for inst in function.body.insts().collect::<Vec<_>>() {
-        let Some(position) = positions.position(&function.place(inst)) else { continue };
+    for (inst, index) in function.body.insts().collect::<Vec<_>>().into_iter().zip(&indices[1..]) {
+        let Some(position) = index.map(|it| &positions[it as usize]) else { continue };
         let node =
             locations.entry(position).or_insert_with_key(|Position { path, line, column }| {
                 let in_file = || nodes::scope_in_file(subprogram.clone(), files.get(path));
@@ -102,19 +155,27 @@ fn add_line_table(
 /// The metadata from which DXC's library, and so PIX, reads sources and options.
 fn add_sources(
     module: &mut Module,
-    sources: &[(String, String)],
+    sources: &[(&str, &str)],
     options: &Options,
     wanted: &DebugInfo,
 ) {
-    let strings = |texts: &[&String]| MdNode::tuple(texts.iter().map(|text| Md::string(text)));
+    let strings = |texts: &[&str]| MdNode::tuple(texts.iter().map(|text| Md::string(text)));
     let Some((main, _)) = sources.first() else { return };
     let defines: Vec<_> =
         options.hlsl.defines.iter().map(|(name, value)| format!("{name}={value}")).collect();
     let contents = sources.iter().map(|(path, text)| strings(&[path, text])).collect();
     add_named(module, "dx.source.contents", contents);
-    add_named(module, "dx.source.defines", vec![strings(&Vec::from_iter(&defines))]);
+    add_named(
+        module,
+        "dx.source.defines",
+        vec![strings(&Vec::from_iter(defines.iter().map(String::as_str)))],
+    );
     add_named(module, "dx.source.mainFileName", vec![strings(&[main])]);
-    add_named(module, "dx.source.args", vec![strings(&Vec::from_iter(&wanted.arguments))]);
+    add_named(
+        module,
+        "dx.source.args",
+        vec![strings(&Vec::from_iter(wanted.arguments.iter().map(String::as_str)))],
+    );
 }
 
 /// A module flag replaces an older one of its name.

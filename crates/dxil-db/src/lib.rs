@@ -14,6 +14,7 @@ mod options;
 mod parallel;
 mod queries;
 mod report;
+mod reuse;
 mod source;
 mod store;
 
@@ -35,11 +36,11 @@ pub type Note = dxil_diagnostic::Note<Location>;
 /// For the project's own driver and tests, as are the hidden methods. Any release may change them.
 #[doc(hidden)]
 pub mod internal {
-    pub use dxil_hlsl::{Database as SharedDatabase, Key as ModuleKey};
     pub use dxil_hlsl_syntax::{Answer, Lookup, Question, Roots};
 
     pub use crate::hlsl::Fingerprint;
     pub use crate::options::Emit;
+    pub use crate::reuse::{Program, ProgramKey, Programs, SharedDatabase};
     pub use dxil_diagnostic::{LocationFormat, Style};
 }
 

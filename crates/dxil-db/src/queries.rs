@@ -7,6 +7,7 @@ pub(crate) mod bytes;
 pub(crate) mod functions;
 pub(crate) mod items;
 pub(crate) mod module;
+pub(crate) mod prepared;
 mod problem;
 pub(crate) mod recall;
 pub(crate) mod setup;

@@ -4,24 +4,38 @@ use dxil_ir::{Dialect, Place};
 use rustc_hash::FxHashSet;
 
 use crate::{
-    Code, Diagnostic, Location, Source,
+    Code, Diagnostic, Source,
     locate::{Lines, Locator},
     queries::{Problem, Problems},
     store::Fault,
 };
 
+/// Those of a file of IR.
+pub(crate) fn problems(problems: Problems, locator: &Locator<'_>) -> Vec<Diagnostic> {
+    placed(problems, |place| Some(locator.place(place)), |error| locator.span(&error.span))
+}
+
+/// Those of a module that was never text.
+pub(crate) fn of_built_module<P>(
+    problems: Problems,
+    find: impl Fn(&Place) -> Option<P>,
+) -> Vec<dxil_diagnostic::Diagnostic<P>> {
+    placed(problems, find, |_| None)
+}
+
 /// Each problem once, though every caller of a broken function reports it.
-pub(crate) fn problems(
+fn placed<P>(
     Problems(problems): Problems,
-    locator: &Locator<'_>,
-    locate: impl Fn(&Place) -> Option<Location>,
-) -> Vec<Diagnostic> {
+    find: impl Fn(&Place) -> Option<P>,
+    find_text: impl Fn(&dxil_ir::text::Error) -> Option<P>,
+) -> Vec<dxil_diagnostic::Diagnostic<P>> {
     let mut seen = FxHashSet::default();
     let diagnostic = |problem: &Problem| match problem {
-        Problem::Syntax(error) => {
-            Diagnostic { place: locator.span(&error.span), ..Code::SYNTAX.error(&error.message) }
-        }
-        Problem::Ir(diagnostic) => diagnostic.clone().filter_map_place(|place| locate(&place)),
+        Problem::Syntax(error) => dxil_diagnostic::Diagnostic {
+            place: find_text(error),
+            ..Code::SYNTAX.error(&error.message)
+        },
+        Problem::Ir(diagnostic) => diagnostic.clone().filter_map_place(|place| find(&place)),
     };
     problems.iter().filter(|&problem| seen.insert(problem)).map(diagnostic).collect()
 }

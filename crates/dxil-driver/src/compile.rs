@@ -8,7 +8,7 @@ mod fallback;
 mod includes;
 mod last_compile;
 mod local;
-mod shared;
+mod programs;
 
 use std::collections::BTreeMap;
 use std::num::NonZero;
@@ -24,7 +24,7 @@ use serde_bytes::ByteBuf;
 pub use self::cached::audit;
 pub use self::compilers::{Compilers, WARM_MEMORY};
 pub use self::last_compile::{LastCompile, Unaffected};
-pub use self::shared::SharedCompiles;
+pub use self::programs::SharedPrograms;
 use crate::{Aspect, Cancel, Dependency, Files, Form, Language, Shader};
 
 type Products = Vec<(Form, ByteBuf)>;
@@ -107,7 +107,7 @@ pub struct Job<'a> {
     pub cancel: &'a Cancel,
     pub options: JobOptions,
     /// What the other shaders of a build have compiled.
-    pub shared: Option<&'a SharedCompiles>,
+    pub shared: Option<&'a SharedPrograms>,
     /// The shader's last compile, and the cache that has its products.
     pub earlier: Option<(&'a LastCompile, &'a Cache)>,
     pub elsewhere: Option<Elsewhere<'a>>,

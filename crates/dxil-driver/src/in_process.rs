@@ -8,7 +8,7 @@ use dxil_container::read::Container;
 
 use crate::{
     Cancel, Compilers, Failure, Files, Form, Job, JobOptions, Outcome, ParsedFlags, Recipe,
-    Request, STANDARD_STREAM, Shader, SharedCompiles, Supplier, Target, Verdict, files, output,
+    Request, STANDARD_STREAM, Shader, SharedPrograms, Supplier, Target, Verdict, files, output,
 };
 
 /// The host needs its memory for other things.
@@ -17,7 +17,7 @@ const WARM_MEMORY: u64 = 256 << 20;
 /// What calls share. Any number of them may run at once.
 pub struct Session {
     compilers: Compilers,
-    shared: SharedCompiles,
+    shared: SharedPrograms,
     /// The calls in progress. Those that look alike get a number each, and so a compiler each.
     running: Mutex<Vec<(Shader, usize)>>,
 }
@@ -81,7 +81,7 @@ impl Default for Session {
     fn default() -> Session {
         Session {
             compilers: Compilers::new(WARM_MEMORY),
-            shared: SharedCompiles::default(),
+            shared: SharedPrograms::default(),
             running: Mutex::default(),
         }
     }

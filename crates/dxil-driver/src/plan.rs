@@ -66,6 +66,8 @@ pub enum Form {
     Reflection,
     Hash,
     DebugData,
+    /// No file: what a later compile needs of this one, to skip the back end.
+    Programs,
 }
 
 /// A file to write.

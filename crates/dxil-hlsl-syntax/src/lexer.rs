@@ -15,6 +15,12 @@ pub(crate) struct Lexeme {
     pub offset: u32,
 }
 
+/// Of all but their offsets.
+pub(crate) fn digest(lexemes: &[Lexeme]) -> u128 {
+    let spacing = |it: &Lexeme| u8::from(it.starts_line) << 1 | u8::from(it.follows_space);
+    crate::memo::digest(lexemes.iter().map(|it| (it.text, spacing(it))))
+}
+
 /// The lexemes of `text`. The last is an `End`, spelled `/*` if a comment is left open there.
 pub(crate) fn lex(text: &str) -> Vec<Lexeme> {
     let (joined, splices) = join_lines(text);

@@ -3,9 +3,10 @@
 //! The work is cut so that most of it can be shared or skipped:
 //!
 //! 1. [`SourceFile::new`] lexes a file once, for every unit that includes it.
-//! 2. [`preprocess`] gives a unit's [`Token`]s, which hold no positions.
+//! 2. [`preprocess`] gives a unit's [`Token`]s, which hold no positions. Each stretch of a file is a
+//!    query, shared by the units that agree on the macros that it reads.
 //! 3. [`parse`] cuts them into [`Item`]s, one per declaration, that compare equal wherever they
-//!    stand. It only matches the braces of function bodies.
+//!    stand. It only matches the braces of function bodies. Each run of items is a query too.
 //! 4. [`Item::parse_body`] parses a body when someone needs it.
 //! 5. A [`Fingerprint`] tells, without any of this, that an edit changes nothing that was used.
 
@@ -16,6 +17,7 @@ mod digest;
 mod fingerprint;
 mod lexer;
 mod literal;
+mod memo;
 mod name;
 mod parse;
 mod preprocess;

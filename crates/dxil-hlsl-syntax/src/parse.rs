@@ -1,6 +1,7 @@
 //! A recursive-descent parser that recovers at statements and declarations.
 
 mod annotation;
+mod chunk;
 mod decl;
 mod expr;
 mod items;
@@ -9,6 +10,8 @@ mod record;
 mod scope;
 mod stmt;
 mod types;
+
+use std::cell::Cell;
 
 use rustc_hash::FxHashMap;
 
@@ -37,6 +40,18 @@ pub(crate) fn parse_body(
     (block, parser.diagnostics)
 }
 
+/// The index of the `}` that closes the `{` that `tokens` start with.
+fn closing_brace(tokens: &[Token]) -> Option<usize> {
+    let mut depth = 0;
+    tokens.iter().position(|token| match token.text {
+        sym::L_BRACE | sym::R_BRACE => {
+            depth += if token.text == sym::L_BRACE { 1 } else { -1 };
+            depth == 0
+        }
+        _ => false,
+    })
+}
+
 /// An error was reported, and the caller is to recover.
 struct Failed;
 
@@ -46,6 +61,8 @@ struct Parser<'a> {
     /// From the first token of the item on.
     tokens: &'a [Token],
     at: u32,
+    /// Whether more tokens might have changed what was parsed.
+    has_seen_end: Cell<bool>,
     /// The token at `at` is a `>>` whose first half has closed a list of template arguments.
     is_shift_split: bool,
     /// Within template arguments and no brackets, where `>` is no operator.
@@ -70,13 +87,14 @@ impl<'a> Parser<'a> {
         Parser {
             tokens,
             at: 0,
+            has_seen_end: Cell::new(false),
             is_shift_split: false,
             in_template_args: false,
             nesting: 0,
             height: 0,
             lookahead_budget: 16 * tokens.len() + 100_000,
             is_type_arg: FxHashMap::default(),
-            names: Names::new(scope),
+            names: Names::within(scope),
             bodies: Vec::new(),
             diagnostics: Vec::new(),
             error_count: 0,
@@ -84,7 +102,10 @@ impl<'a> Parser<'a> {
     }
 
     fn nth(&self, n: u32) -> Token {
-        self.tokens.get((self.at + n) as usize).copied().unwrap_or(END)
+        self.tokens.get((self.at + n) as usize).copied().unwrap_or_else(|| {
+            self.has_seen_end.set(true);
+            END
+        })
     }
 
     fn peek(&self) -> Name {
@@ -271,12 +292,7 @@ impl<'a> Parser<'a> {
     /// Passes a `{` and all up to its `}`.
     fn skip_braces(&mut self) -> Parsed<Span> {
         let start = self.at;
-        let mut depth = 0;
-        let close = self.tokens[start as usize..].iter().position(|token| {
-            depth += i32::from(token.text == sym::L_BRACE) - i32::from(token.text == sym::R_BRACE);
-            depth == 0
-        });
-        let Some(close) = close else {
+        let Some(close) = closing_brace(&self.tokens[start as usize..]) else {
             let failure = self.fail("this `{` is never closed");
             self.at = self.tokens.len() as u32;
             return failure;

@@ -10,14 +10,17 @@ mod options;
 mod origin;
 mod pragma;
 mod print;
+mod section;
 
 use std::sync::{Arc, LazyLock};
+
+use salsa::Database;
 
 pub use self::include::Include;
 pub use self::lookup::{Answer, Files, Lookup, Question, Roots, SearchPath};
 use self::macros::Macros;
 pub use self::options::Options;
-use self::origin::{Inclusion, Origin, Origins};
+use self::origin::{Frame, Inclusion, Origin, Origins};
 use self::pragma::Pragmas;
 use crate::fingerprint::Reading;
 use crate::lexer::Lexeme;
@@ -35,7 +38,7 @@ pub(crate) static STANDARD_MACROS: LazyLock<Vec<Name>> = LazyLock::new(|| {
 });
 
 /// A file with its includes read and its macros expanded.
-#[derive(Debug)]
+#[derive(Debug, Default)]
 pub struct Preprocessed {
     pub diagnostics: Vec<Diagnostic<Location>>,
     /// Each file that was read, once, in the order of first use. The main file comes first.
@@ -46,7 +49,11 @@ pub struct Preprocessed {
     pub root_signature: Option<String>,
     /// Whether a comment or a space may change the tokens, through `__LINE__`, `__FILE__` or `#`.
     pub reads_position: bool,
+    /// About how many bytes this added to the database.
+    pub weight: usize,
     tokens: Vec<Token>,
+    /// The index of each token before which a file starts or ends.
+    file_changes: Vec<u32>,
     /// One for each token, and one for the end.
     token_origins: Vec<Origin>,
     origins: Origins,
@@ -55,6 +62,7 @@ pub struct Preprocessed {
 
 /// Preprocesses `file`, whose includes are sought beside `path`.
 pub fn preprocess(
+    db: &dyn Database,
     path: &str,
     file: Arc<SourceFile>,
     options: &Options,
@@ -62,12 +70,13 @@ pub fn preprocess(
 ) -> Preprocessed {
     let roots = Roots { input: path, include_dirs: &options.include_dirs };
     let mut preprocessor = Preprocessor::new(options, include::Search::new(files, roots));
+    preprocessor.macros = Macros::builtin();
     let command_line = Arc::new(options.as_source());
     preprocessor.enter(SearchPath::default(), "<command line>".into(), command_line, None);
-    preprocessor.run();
+    preprocessor.run(db);
     preprocessor.out.opened.push(Include { path: path.into(), file: file.clone(), depth: 0 });
     preprocessor.enter(roots.main_file(), path.into(), file, None);
-    let end = preprocessor.run();
+    let end = preprocessor.run(db);
     preprocessor.out.token_origins.push(end);
     preprocessor.read_root_signature();
     preprocessor.out
@@ -81,6 +90,17 @@ impl Preprocessed {
 
     pub fn has_errors(&self) -> bool {
         self.diagnostics.iter().any(Diagnostic::is_error)
+    }
+
+    /// How many tokens from `start` on are of one file, with none of another between them.
+    pub(crate) fn rest_of_file(&self, start: u32) -> usize {
+        let next = self.file_changes.get(self.file_changes.partition_point(|&it| it <= start));
+        next.map_or(self.tokens.len(), |&it| it as usize) - start as usize
+    }
+
+    pub(crate) fn is_in_main_file(&self, token: u32) -> bool {
+        // The command line is read before it.
+        self.origins.spelling(self.origins.use_site(self.token_origins[token as usize])).0 == 1
     }
 
     /// Where tokens, counted from the first of all, were written.
@@ -99,10 +119,6 @@ impl Preprocessed {
         self.origins.position(self.token_origins[(token as usize).min(self.tokens.len())])
     }
 
-    pub(crate) fn is_in_main_file(&self, token: u32) -> bool {
-        self.origins.use_site(self.token_origins[token as usize]).inclusion == 0
-    }
-
     /// Each pass through a file, given the bodies that were left unparsed.
     pub(crate) fn readings(&self, unparsed: impl Iterator<Item = Span>) -> Vec<Reading> {
         let inclusions = &self.origins.inclusions;
@@ -113,13 +129,13 @@ impl Preprocessed {
         };
         let mut readings: Vec<_> = inclusions.iter().map(reading).collect();
         for body in unparsed {
-            let [open, close] =
-                [body.start, body.end - 1].map(|it| self.token_origins[it as usize]);
-            let inclusion = open.inclusion as usize;
-            if (open.expansion, close.expansion, close.inclusion) == (0, 0, open.inclusion)
+            let ends = self.ends(body);
+            let [(inclusion, open), close] = ends.map(|it| self.origins.spelling(it));
+            if ends.iter().all(|&it| self.origins.expansion_of(it).is_none())
+                && close.0 == inclusion
                 && !inclusions[inclusion].has_wide_arguments
             {
-                readings[inclusion].unparsed.push(open.lexeme + 1..close.lexeme);
+                readings[inclusion].unparsed.push(open + 1..close.1);
             }
         }
         readings
@@ -186,6 +202,8 @@ fn spell(pieces: &[Piece]) -> String {
 /// A file that is being read.
 struct Reader {
     inclusion: u32,
+    /// One whose lexemes count from the file's first.
+    frame: u32,
     file: Arc<SourceFile>,
     next_lexeme: u32,
     next_directive: u32,
@@ -203,31 +221,23 @@ struct Preprocessor<'a> {
     error_count: usize,
     /// Set by an error after which more of them would be noise.
     has_stopped: bool,
+    /// Within a [shared section](section), the first lexeme that it can't see.
+    section_end: Option<u32>,
     out: Preprocessed,
 }
 
 impl<'a> Preprocessor<'a> {
     fn new(options: &'a Options, includes: include::Search<'a>) -> Self {
-        let out = Preprocessed {
-            diagnostics: Vec::new(),
-            opened: Vec::new(),
-            lookups: Vec::new(),
-            root_signature: None,
-            reads_position: false,
-            tokens: Vec::new(),
-            token_origins: Vec::new(),
-            origins: Origins::default(),
-            pragmas: Pragmas::default(),
-        };
         Preprocessor {
             options,
             includes,
             readers: Vec::new(),
-            macros: Macros::new(),
+            macros: Macros::default(),
             expander: expand::State::default(),
             error_count: 0,
             has_stopped: false,
-            out,
+            section_end: None,
+            out: Preprocessed::default(),
         }
     }
 
@@ -249,51 +259,74 @@ impl<'a> Preprocessor<'a> {
             skipped,
             has_wide_arguments,
         });
-        let open_conditions = Vec::new();
+        self.out.file_changes.push(self.out.tokens.len() as u32);
+        self.start_reading(inclusion, file);
+    }
+
+    fn start_reading(&mut self, inclusion: u32, file: Arc<SourceFile>) {
+        let frame = self.out.origins.add(Frame { inclusion, first: 0, expansion: None });
+        let (next_lexeme, next_directive, open_conditions) = Default::default();
         self.readers.push(Reader {
             inclusion,
+            frame,
             file,
-            next_lexeme: 0,
-            next_directive: 0,
+            next_lexeme,
+            next_directive,
             open_conditions,
         });
     }
 
     /// Reads the file that was entered and all that it includes. Returns the place of its end.
-    fn run(&mut self) -> Origin {
+    fn run(&mut self, db: &dyn Database) -> Origin {
         loop {
+            while self.take_section(db) {}
             self.copy_plain_tokens();
-            let piece = self.next_expanded();
-            if piece.kind != TokenKind::End {
-                let pack_matrix = self.out.pragmas.pack_matrix;
-                self.out.tokens.push(Token { kind: piece.kind, text: piece.text, pack_matrix });
-                self.out.token_origins.push(piece.origin);
-                continue;
-            }
-            self.leave(piece);
+            let Some(end) = self.step() else { continue };
+            self.leave(end);
             if self.readers.is_empty() {
-                return piece.origin;
+                return end.origin;
             }
         }
     }
 
+    /// Obeys a directive, or passes on a token or all that a macro gives. Returns the file's end
+    /// if it comes to that.
+    fn step(&mut self) -> Option<Piece> {
+        if self.reader().directive_ahead().is_some() && !self.has_stopped {
+            self.directive();
+            return None;
+        }
+        let end = loop {
+            match self.expand_next() {
+                Some(end @ Piece { kind: TokenKind::End, .. }) => break Some(end),
+                Some(Piece { kind, text, origin, .. }) => {
+                    let pack_matrix = self.out.pragmas.pack_matrix;
+                    self.out.tokens.push(Token { kind, text, pack_matrix });
+                    self.out.token_origins.push(origin);
+                }
+                None => {}
+            }
+            if self.expander.is_idle() {
+                break None;
+            }
+        };
+        self.end_expansions();
+        end
+    }
+
     /// The fast path: passes on the file's tokens up to the next macro or directive.
     fn copy_plain_tokens(&mut self) {
-        let Some(reader) = self.readers.last_mut().filter(|_| self.expander.is_idle()) else {
-            return;
-        };
-        if self.has_stopped {
-            return;
-        }
-        let (start, inclusion) = (reader.next_lexeme, reader.inclusion);
-        let rest = &reader.file.lexemes[start as usize..reader.next_stop() as usize];
+        let Some(reader) = self.readers.last_mut().filter(|_| !self.has_stopped) else { return };
+        let (start, frame) = (reader.next_lexeme, reader.frame);
+        let stop = reader.next_stop().min(self.section_end.unwrap_or(u32::MAX));
+        let rest = &reader.file.lexemes[start as usize..stop as usize];
         let len = rest.iter().position(|it| self.macros.is_defined(it.text)).unwrap_or(rest.len());
         let pack_matrix = self.out.pragmas.pack_matrix;
         let tokens =
             rest[..len].iter().map(|it| Token { kind: it.kind, text: it.text, pack_matrix });
         self.out.tokens.extend(tokens);
         reader.next_lexeme += len as u32;
-        let origins = (start..reader.next_lexeme).map(|lexeme| Origin::in_file(inclusion, lexeme));
+        let origins = (start..reader.next_lexeme).map(|lexeme| Origin { frame, lexeme });
         self.out.token_origins.extend(origins);
     }
 
@@ -303,13 +336,16 @@ impl<'a> Preprocessor<'a> {
             let Some(reader) = self.readers.last_mut() else {
                 return Piece::end(Origin::default());
             };
-            let origin = Origin::in_file(reader.inclusion, reader.next_lexeme);
+            let origin = Origin { frame: reader.frame, lexeme: reader.next_lexeme };
             if self.has_stopped {
                 return Piece::end(origin);
             }
             let lexeme = reader.file.lexemes[reader.next_lexeme as usize];
-            if lexeme.starts_line && lexeme.text == sym::HASH {
-                self.directive();
+            let is_directive = lexeme.starts_line && lexeme.text == sym::HASH;
+            if is_directive || self.section_end == Some(reader.next_lexeme) {
+                if !self.ends_section() {
+                    self.directive();
+                }
                 continue;
             }
             reader.next_lexeme += u32::from(lexeme.kind != TokenKind::End);
@@ -319,6 +355,7 @@ impl<'a> Preprocessor<'a> {
 
     fn leave(&mut self, end: Piece) {
         let Some(reader) = self.readers.pop() else { return };
+        self.out.file_changes.push(self.out.tokens.len() as u32);
         if end.text != sym::EMPTY {
             self.error(end.origin, "this comment never ends");
         }
@@ -331,7 +368,7 @@ impl<'a> Preprocessor<'a> {
         let Some(name) = self.options.root_signature_macro.as_deref().map(Name::new) else {
             return;
         };
-        let Some(origin) = self.macros.get(name).map(|definition| definition.origin) else {
+        let Some(origin) = self.macros.peek(name).map(|definition| definition.origin) else {
             return;
         };
         let use_site = Piece { text: name, kind: TokenKind::Word, ..Piece::end(origin) };
@@ -357,6 +394,9 @@ impl<'a> Preprocessor<'a> {
     }
 
     fn report(&mut self, mut diagnostic: Diagnostic<Origin>) {
+        if self.ends_section() {
+            return;
+        }
         let severity = self.out.pragmas.severity(&diagnostic, self.out.tokens.len() as u32);
         let Some(severity) = severity.filter(|_| !self.has_stopped) else { return };
         diagnostic.severity = severity;
@@ -367,6 +407,13 @@ impl<'a> Preprocessor<'a> {
 }
 
 impl Reader {
+    /// If a directive comes next, the lexeme after its `#`.
+    fn directive_ahead(&self) -> Option<Name> {
+        let next = self.file.directives.get(self.next_directive as usize)?;
+        let at = self.next_lexeme;
+        (next.lexemes.start == at).then(|| self.file.lexemes[at as usize + 1].text)
+    }
+
     /// The index of the next directive's `#`, or of the file's end.
     fn next_stop(&self) -> u32 {
         let directive = self.file.directives.get(self.next_directive as usize);

@@ -6,6 +6,7 @@ use std::ops::Range;
 use std::sync::OnceLock;
 
 use rustc_hash::FxBuildHasher;
+use xxhash_rust::xxh3::xxh3_64;
 
 use crate::fingerprint::Outline;
 use crate::lexer::{self, Lexeme};
@@ -17,6 +18,7 @@ pub struct SourceFile {
     text: String,
     pub(crate) lexemes: Vec<Lexeme>,
     pub(crate) directives: Vec<Directive>,
+    blocks: Vec<Block>,
     line_starts: OnceLock<Vec<u32>>,
     outline: OnceLock<Outline>,
     text_hash: OnceLock<u64>,
@@ -28,6 +30,13 @@ pub(crate) struct Directive {
     pub lexemes: Range<u32>,
     /// For a line that opens an arm of an `#if`, the directive that closes that arm.
     pub arm_end: Option<u32>,
+}
+
+/// Some whole lines. The text near a block's ends decides where they are, so an edit to a long file
+/// leaves the other blocks as they were.
+struct Block {
+    lexemes: Range<u32>,
+    digest: OnceLock<u128>,
 }
 
 impl SourceFile {
@@ -45,11 +54,12 @@ impl SourceFile {
     }
 
     fn with_lexemes(text: String, lexemes: Vec<Lexeme>) -> SourceFile {
-        let directives = find_directives(&lexemes);
+        let (directives, blocks) = survey(&text, &lexemes);
         SourceFile {
             text,
             lexemes,
             directives,
+            blocks,
             line_starts: OnceLock::new(),
             outline: OnceLock::new(),
             text_hash: OnceLock::new(),
@@ -63,6 +73,14 @@ impl SourceFile {
     /// Equal texts have equal ones, in this process.
     pub(crate) fn text_hash(&self) -> u64 {
         *self.text_hash.get_or_init(|| FxBuildHasher.hash_one(&self.text))
+    }
+
+    /// The lexemes of the block that holds this one, and their digest. The `End` is in none.
+    pub(crate) fn block_of(&self, lexeme: u32) -> Option<(Range<u32>, u128)> {
+        let block = self.blocks.get(self.blocks.partition_point(|it| it.lexemes.end <= lexeme))?;
+        let Range { start, end } = block.lexemes;
+        let digest = || lexer::digest(&self.lexemes[start as usize..end as usize]);
+        Some((start..end, *block.digest.get_or_init(digest)))
     }
 
     /// Whatever a `#define` names, in any arm.
@@ -92,12 +110,31 @@ impl SourceFile {
     }
 }
 
-fn find_directives(lexemes: &[Lexeme]) -> Vec<Directive> {
+fn survey(text: &str, lexemes: &[Lexeme]) -> (Vec<Directive>, Vec<Block>) {
+    let (mut hashes, mut cuts) = (Vec::new(), vec![0]);
+    for (index, lexeme) in lexemes.iter().enumerate().filter(|(_, it)| it.starts_line) {
+        if lexeme.text == sym::HASH {
+            hashes.push(index);
+        }
+        if index > 0 && lexemes[index - 1].text == sym::R_BRACE && is_cut(text, lexeme) {
+            cuts.push(index as u32);
+        }
+    }
+    cuts.push(lexemes.len() as u32 - 1);
+    let block = |ends: &[u32]| Block { lexemes: ends[0]..ends[1], digest: OnceLock::new() };
+    (find_directives(lexemes, hashes), cuts.windows(2).map(block).collect())
+}
+
+/// True of one line in 32.
+fn is_cut(text: &str, first: &Lexeme) -> bool {
+    let rest = &text.as_bytes()[first.offset as usize..];
+    xxh3_64(&rest[..rest.len().min(96)]).is_multiple_of(32)
+}
+
+fn find_directives(lexemes: &[Lexeme], hashes: Vec<usize>) -> Vec<Directive> {
     let mut directives = Vec::<Directive>::new();
     let mut open_arms = Vec::<usize>::new();
-    let hashes =
-        lexemes.iter().enumerate().filter(|(_, it)| it.starts_line && it.text == sym::HASH);
-    for (start, _) in hashes {
+    for start in hashes {
         let len = lexemes[start + 1..].iter().take_while(|lexeme| !lexeme.starts_line).count();
         let keyword = lexemes[start + 1..][..len].first().filter(|it| it.kind == TokenKind::Word);
         let keyword = keyword.map_or(sym::EMPTY, |keyword| keyword.text);

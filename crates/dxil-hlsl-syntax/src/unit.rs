@@ -14,12 +14,12 @@ pub struct Unit {
     /// The preprocessor's, then those about items. Bodies have not been looked at.
     pub diagnostics: Vec<Diagnostic<Location>>,
     pub source: Arc<Preprocessed>,
+    /// About how many bytes parsing it added to the database.
+    pub weight: usize,
     /// The index of each item's first token in `source`.
     pub(crate) starts: Vec<u32>,
-    /// Whether some of `diagnostics` may be the parser's.
-    pub(crate) has_parser_messages: bool,
     /// Every type and template that the items declare, whatever its scope.
-    pub(crate) names: Arc<FxHashMap<Name, NameKind>>,
+    pub(crate) names: FxHashMap<Name, NameKind>,
 }
 
 /// A declaration at the top of a file or of a namespace.
@@ -69,10 +69,6 @@ impl Unit {
         self.source.has_errors()
     }
 
-    pub fn is_in_main_file(&self, item: ItemId) -> bool {
-        self.source.is_in_main_file(self.starts[item.0 as usize])
-    }
-
     /// Whether a word stands in a declaration that didn't parse, which may have declared it.
     pub fn is_named_in_broken_item(&self, name: Name) -> bool {
         let tokens = self.source.tokens();
@@ -87,6 +83,10 @@ impl Unit {
     /// What the types and templates of this name are, whatever their scope.
     pub fn kind_of(&self, name: Name) -> Option<NameKind> {
         self.names.get(&name).copied()
+    }
+
+    pub fn is_in_main_file(&self, item: ItemId) -> bool {
+        self.source.is_in_main_file(self.starts[item.0 as usize])
     }
 
     pub fn locate(&self, place: Place) -> Location {

@@ -143,24 +143,18 @@ impl Database {
 }
 
 impl Session {
-    pub fn compile(&mut self, unit: Arc<Unit>, options: &Options) -> Output {
-        self.index(unit, options);
+    pub fn compile(&self) -> Output {
         link::link(self.context())
     }
 
-    /// Whether compiling would give what it gave when it returned `earlier`, but for where things
-    /// stand. It checks nothing. The output has no module, and only the messages that no query gives.
-    pub fn verify(
-        &mut self,
-        unit: Arc<Unit>,
-        options: &Options,
-        earlier: &Dependencies,
-    ) -> Option<Output> {
-        self.index(unit, options);
+    /// What compiling would give, if that is what it gave when it returned `earlier`, but for where
+    /// things stand. It checks nothing, and the output has no module.
+    pub fn verify(&self, earlier: &Dependencies) -> Option<Output> {
         link::verify(self.context(), earlier)
     }
 
-    fn index(&mut self, unit: Arc<Unit>, options: &Options) {
+    /// Makes this the unit that the other methods are about.
+    pub fn open(&mut self, unit: Arc<Unit>, options: &Options) {
         self.unit = Some(IndexedUnit::new((unit, options.clone()), |(unit, options)| {
             let keys = Keys::new(unit, options);
             Index { decls: Declarations::of_unit(unit, &keys), keys }

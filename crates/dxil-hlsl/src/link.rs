@@ -29,18 +29,26 @@ pub(crate) fn link(cx: Context) -> Output {
     let linked = is_sound.then(|| module::link(cx, &program, &mut walk.diagnostics));
     let counts_buffers = linked.as_ref().is_some_and(|it| it.counts_buffers);
     let (program_items, all_items) = (roots.program_items(), roots.all_items());
-    output.module_key =
+    let module_key =
         digest(cx, &program_items, &walk.bodies[..reached], counts_buffers).unwrap_or_default();
     walk.check_rest(&roots);
     let digest = digest(cx, &all_items, &walk.bodies, counts_buffers).unwrap_or_default();
     if let Some(linked) = linked.filter(|_| !walk.has_errors()) {
         (output.module, output.places) = (Some(linked.module), linked.places);
     }
+    let diagnostics = messages::finish(cx, walk.diagnostics);
+    let warnings = diagnostics.clone();
     Output {
-        diagnostics: messages::finish(cx, walk.diagnostics),
+        diagnostics,
         name_diagnostics: roots.diagnostics,
         locator: cx.keys.locator(),
-        dependencies: Dependencies { bodies: walk.bodies, counts_buffers, digest },
+        dependencies: Dependencies {
+            module_key,
+            warnings,
+            bodies: walk.bodies,
+            counts_buffers,
+            digest,
+        },
         ..output
     }
 }
@@ -50,6 +58,7 @@ pub(crate) fn verify(cx: Context, earlier: &Dependencies) -> Option<Output> {
     (digest(cx, &roots.all_items(), &earlier.bodies, earlier.counts_buffers)? == earlier.digest)
         .then(|| Output {
             name_diagnostics: roots.diagnostics,
+            diagnostics: earlier.warnings.clone(),
             locator: cx.keys.locator(),
             dependencies: earlier.clone(),
             ..Output::default()

@@ -19,8 +19,6 @@ pub type Key = [u8; 16];
 pub struct Output {
     /// `None` if there are errors.
     pub module: Option<Module>,
-    /// Equal for units that have equal modules, and equal [`Loc`]s for them.
-    pub module_key: Key,
     pub places: Places,
     /// What the queries and the linker say, in the order of the source.
     pub diagnostics: Vec<Diagnostic<Loc>>,
@@ -33,6 +31,10 @@ pub struct Output {
 /// All that a compile read of its unit. It is small, and holds in later runs of the same build.
 #[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
 pub struct Dependencies {
+    /// Equal for units that have equal modules, and equal [`Loc`]s for them.
+    pub module_key: Key,
+    /// What the queries and the linker said.
+    pub(crate) warnings: Vec<Diagnostic<Loc>>,
     /// Those that were checked or parsed, each after the one that leads to it.
     pub bodies: Vec<Loc>,
     /// Whether a register depends on how many constant buffers come before it, used or not.

@@ -3,7 +3,7 @@
 use dxil_ir::{Attachment, Function, Md, MdNode, Name, Place};
 use rustc_hash::FxHashMap;
 
-use super::{Position, Positions};
+use super::Position;
 
 #[derive(Default)]
 pub(crate) struct IrPositions {
@@ -41,10 +41,7 @@ impl IrPositions {
         }
         self.functions.extend(start.map(|start| (name.clone(), start)));
     }
-}
-
-impl Positions for IrPositions {
-    fn position(&self, place: &Place) -> Option<Position> {
+    pub fn find(&self, place: &Place) -> Option<Position> {
         match place {
             Place::Symbol(name) => self.functions.get(name).cloned(),
             Place::Instruction { function, ordinal } => {
@@ -54,8 +51,8 @@ impl Positions for IrPositions {
         }
     }
 
-    fn sources(&self) -> Vec<(String, String)> {
-        self.sources.clone()
+    pub fn sources(&self) -> Vec<(&str, &str)> {
+        self.sources.iter().map(|(path, text)| (&**path, &**text)).collect()
     }
 }
 

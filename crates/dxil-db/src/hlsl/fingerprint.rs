@@ -1,19 +1,20 @@
 //! Telling that an edit leaves a shader's output as it is, without compiling.
 
-use dxil_hlsl::Key;
+use dxil_hlsl::Dependencies;
 use serde::{Deserialize, Serialize};
 
 use super::Checked;
 use super::files::{LexedFiles, lexed};
-use crate::{Compiler, Diagnostic, Includes, Roots, Source};
+use crate::reuse::ProgramKey;
+use crate::{Diagnostic, Includes, Options, Roots, Source};
 
-/// What a compile of HLSL used of its files. It is small, and can be stored by one build of this
-/// crate for later runs of the same build.
+/// What a compile of HLSL used. It is small, and can be stored by one build of this crate for later
+/// runs of the same build.
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
 pub struct Fingerprint {
-    pub(super) files: dxil_hlsl_syntax::Fingerprint,
-    /// Of a compile without messages.
-    key: Option<Key>,
+    /// `None` if the output shows where things stand in the files, or the time.
+    files: Option<dxil_hlsl_syntax::Fingerprint>,
+    pub(super) dependencies: Dependencies,
 }
 
 impl Fingerprint {
@@ -28,29 +29,21 @@ impl Fingerprint {
         include_dirs: &[String],
         includes: &mut dyn Includes,
     ) -> Option<String> {
+        let Some(files) = &self.files else {
+            return Some("its output shows lines, paths or the time".into());
+        };
         let roots = Roots { input: source.path, include_dirs };
-        self.files.change(roots, lexed(source.path, source.text), &mut LexedFiles(includes))
+        files.change(roots, lexed(source.path, source.text), &mut LexedFiles(includes))
     }
 
-    /// Whether the compile had no messages and `key` is its [`Compiler::token_key`]. Its output then
-    /// still holds, even if [`Fingerprint::change`] couldn't tell.
-    pub fn has_key(&self, key: Key) -> bool {
-        self.key == Some(key)
-    }
-}
-
-#[doc(hidden)]
-impl Compiler {
-    /// The fingerprint of the last compile, which must have been of HLSL and given `diagnostics`.
-    /// There is none after errors, or if the output holds debug info or the time.
-    pub fn fingerprint(&self, diagnostics: &[Diagnostic]) -> Option<Fingerprint> {
-        let has_one = !self.hlsl.has_debug_info && !diagnostics.iter().any(Diagnostic::is_error);
-        self.hlsl.last.as_ref().filter(|_| has_one)?.fingerprint(diagnostics)
+    pub(crate) fn program_key(&self, options: &Options) -> ProgramKey {
+        ProgramKey::new(self.dependencies.module_key, options)
     }
 }
 
 impl Checked {
-    pub(super) fn fingerprint(&self, diagnostics: &[Diagnostic]) -> Option<Fingerprint> {
+    /// `diagnostics` are all that the compile gave.
+    pub fn fingerprint(&self, options: &Options, diagnostics: &[Diagnostic]) -> Fingerprint {
         let notes = || diagnostics.iter().flat_map(|it| &it.notes);
         let places = diagnostics.iter().map(|it| &it.place).chain(notes().map(|it| &it.place));
         let quoted: Vec<_> = places.flatten().map(|location| &*location.path).collect();
@@ -60,9 +53,11 @@ impl Checked {
         let is_quoted = |path: &str| {
             is_unsure || quoted.contains(&path) || notes().any(|it| it.message.contains(path))
         };
-        let bodies: Vec<_> =
-            self.output.dependencies.bodies.iter().map(|&it| self.place(it)).collect();
-        let files = self.unit.fingerprint(self.roots(), &bodies, is_quoted)?;
-        Some(Fingerprint { files, key: diagnostics.is_empty().then_some(self.output.module_key) })
+        let dependencies = self.output.dependencies.clone();
+        let files = options.debug_info.is_none().then(|| {
+            let bodies: Vec<_> = dependencies.bodies.iter().map(|&it| self.place(it)).collect();
+            self.unit.fingerprint(self.roots(), &bodies, is_quoted)
+        });
+        Fingerprint { files: files.flatten(), dependencies }
     }
 }

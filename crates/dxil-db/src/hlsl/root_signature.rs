@@ -3,29 +3,27 @@
 use dxil_container::{Signing, assemble, write};
 use dxil_spec::root_signature::Version;
 
-use super::run_preprocessor;
-use crate::{Code, Diagnostic, Emit, Includes, Options, Output, Source};
+use super::Hlsl;
+use crate::{Code, Diagnostic, Emit, Includes, Options, Source};
 
 /// `None` for any other profile. The entry names the macro that holds the signature.
 pub(crate) fn compile(
+    front_end: &mut Hlsl,
     source: &Source<'_>,
     options: &Options,
     includes: &mut dyn Includes,
-) -> Option<Output> {
+    diagnostics: &mut Vec<Diagnostic>,
+) -> Option<Result<Option<Vec<u8>>, Box<Diagnostic>>> {
     let version = match options.hlsl.profile.as_str() {
         "rootsig_1_0" => Version::V1_0,
         "rootsig_1_1" => Version::V1_1,
         _ => return None,
     };
-    let mut output = Output::default();
-    match bytes(source, options, includes, version, &mut output.diagnostics) {
-        Ok(bytes) => output.bytes = bytes,
-        Err(error) => output.diagnostics.push(*error),
-    }
-    Some(output)
+    Some(bytes(front_end, source, options, includes, version, diagnostics))
 }
 
 fn bytes(
+    front_end: &mut Hlsl,
     source: &Source<'_>,
     options: &Options,
     includes: &mut dyn Includes,
@@ -36,7 +34,7 @@ fn bytes(
     let hlsl = &mut options.hlsl;
     let name = hlsl.entry.clone().or(hlsl.root_signature_macro.take()).unwrap_or("main".into());
     (hlsl.profile, hlsl.root_signature_macro) = ("lib_6_3".into(), Some(name.clone()));
-    let (preprocessed, _) = run_preprocessor(source, &options, includes)?;
+    let (preprocessed, ..) = front_end.run_preprocessor(source, &options, includes)?;
     diagnostics.extend(preprocessed.diagnostics.iter().cloned());
     if preprocessed.has_errors() {
         return Ok(None);

@@ -2,7 +2,7 @@
 
 use std::sync::Arc;
 
-use dxil_ir::{Code, Diagnostic, Function, Name, Place, StoredFunction, text::ItemKind};
+use dxil_ir::{Code, Diagnostic, Function, Name, Place, StoredFunction, Symbols, text::ItemKind};
 use dxil_lower::{Lowered, Role, Summary, Usage, stage_validity};
 use dxil_opt::Runner;
 use dxil_spec::Stage;
@@ -14,7 +14,7 @@ use super::{
     recall::recall_lowered,
     setup::Surroundings,
 };
-use crate::database::{Chunk, Db, Item};
+use crate::database::{Chunk, Content, Db, Item};
 
 /// Each link of a chain of calls is kept with all below it inlined, which is quadratic in memory.
 const MAX_CHAIN_WEIGHT: usize = 4_000_000;
@@ -90,12 +90,22 @@ pub(crate) fn prepared(db: &dyn Db, item: Item) -> Fallible<Option<Arc<Function>
     if let Some(function) = parsed.as_shared().filter(|it| !dxil_opt::needs_preparing(it)) {
         return Ok(Some(function.clone()));
     }
-    let _span = tracing::info_span!("prepared", name = %parsed.signature().name).entered();
-    let (mut function, has_changed) = with_callees_inlined(db, parsed, None, surroundings)?;
-    if has_changed {
-        function.body.compact();
+    let prepare = || {
+        let _span = tracing::info_span!("prepared", name = %parsed.signature().name).entered();
+        let (mut function, has_changed) = with_callees_inlined(db, parsed, None, surroundings)?;
+        if has_changed {
+            function.body.compact();
+        }
+        Ok(Arc::new(function))
+    };
+    let Content::Function(built, _) = item.content(db) else { return prepare().map(Some) };
+    let callees =
+        parsed.callees().map(|it| prepared(db, definition(db, &it.name)?).clone().ok()?);
+    // A call that stays a call has nothing to stand for it in the key.
+    match [Some(built.clone())].into_iter().chain(callees).collect::<Option<Vec<_>>>() {
+        Some(inputs) => db.prepared_functions().get_or_prepare(&inputs, prepare).map(Some),
+        None => prepare().map(Some),
     }
-    Ok(Some(Arc::new(function)))
 }
 
 /// Also returns whether that changed it.
@@ -111,7 +121,9 @@ fn with_callees_inlined(
         item if Some(item) == wrapped => Some(parse_function(db, item).as_ref().ok()?.to_shared()),
         item => prepared(db, item).clone().ok()?,
     };
-    let has_changed = dxil_opt::prepare(&mut function, &callee, &mut Runner::new(&surroundings))?;
+    // So that the result holds in any module.
+    let no_globals = (surroundings.data_layout(), FxHashMap::default());
+    let has_changed = dxil_opt::prepare(&mut function, &callee, &mut Runner::new(&no_globals))?;
     Ok((function, has_changed))
 }
 

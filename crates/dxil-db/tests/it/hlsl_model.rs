@@ -1,5 +1,5 @@
-//! Random edits to HLSL files and options. After each, a long-lived compiler must agree with a new
-//! one, and so must any earlier output whose fingerprint still holds, or that has the same key.
+//! Random edits to HLSL files and options, for shaders that share headers and a database on two
+//! threads. Whatever is reused after each, the result must be that of a new compiler.
 //!
 //! `DXIL_INCR_MODEL_STEPS` sets how many steps it takes.
 
@@ -7,9 +7,11 @@ use std::collections::BTreeMap;
 use std::fmt::Write;
 use std::sync::Arc;
 
-use dxil_db::internal::Fingerprint;
+use dxil_db::internal::SharedDatabase;
 use dxil_db::{Compiler, Diagnostic, Options, Source};
 use fastrand::Rng;
+
+use crate::memory::Memory;
 
 const FUNCTIONS: usize = 6;
 /// Steps after which the compiler is kept, and the project starts afresh.
@@ -39,9 +41,18 @@ struct Project {
     /// What stands among the header's declarations.
     filler: &'static str,
     exported: [bool; FUNCTIONS],
+    /// Which of [`UNNAMED`] stand in the header.
+    unnamed: [bool; UNNAMED.len()],
+    has_debug_info: bool,
 }
 
-const STATEMENTS: [&str; 14] = [
+const STATEMENTS: [&str; 20] = [
+    "x += Loose + (uint)Turn._12;",
+    "x += Lone[x];",
+    "x += lib::found(x);",
+    "lib::Tag tag = { x }; x = beside(tag) + (tag + 1);",
+    "x += Box<uint>::size() + special<uint>(x);",
+    "x += Members;",
     "",
     "x = uint2(x, 1);",
     "x += SCALED(2);",
@@ -83,12 +94,40 @@ const FILLERS: [&str; 7] = [
     "#pragma dxc diagnostic ignored \"-Wconversion\"",
 ];
 
-const PRELUDE: &str = "cbuffer Constants { uint4 Rows[2]; };
+/// Each bears on code that has none of its names. The text replaces the comment with its number.
+const UNNAMED: [&str; 12] = [
+    "float4 EarlierGlobal;",
+    "float4 LaterGlobal;",
+    "float4 EarlierMember;",
+    "\n#pragma pack_matrix(row_major)\n",
+    "Buffer<uint> EarlierResource; cbuffer EarlierBlock { uint Unread; }",
+    "uint found(uint x) { return x + 70; }",
+    "using namespace other;",
+    "uint operator+(int x) { return 3; }",
+    "uint beside(Tag tag, int = 0) { return 8; }",
+    "template <> struct Box<uint> { static uint size() { return 2; } };",
+    "template <> uint special<uint>(uint x) { return 4; }",
+    "static uint Effect = ++Calls;",
+];
+
+const PRELUDE: &str = "/*0*/ uint Loose; /*3*/ float2x2 Turn; /*1*/
+cbuffer Block { /*2*/ uint Members; };
+/*4*/ Buffer<uint> Lone;
+namespace other { uint weigh(uint x, int = 0) { return 6; } }
+namespace lib {
+    uint found(float x) { return x; } /*5*/
+    struct Tag { uint n; uint operator+(float x) { return n; } /*7*/ };
+    template <typename T> uint beside(T tag) { return tag.n; } /*8*/
+}
+/*6*/
+template <typename T> struct Box { static uint size() { return 1; } }; /*9*/
+template <typename T> T special(T x) { return x; } /*10*/
+cbuffer Constants { uint4 Rows[2]; };
 StructuredBuffer<Record> In;
 static const uint Table[2] = { 3, 4 };
 static const uint Computed = Rows[0].x;
 static const uint Truncated = uint2(1, 2);
-static uint Calls;
+static uint Calls; /*11*/
 uint pick(uint4 rows[2], uint x) { return rows[x & 1].y; }
 uint last(uint x);
 uint elsewhere(uint x);
@@ -97,7 +136,9 @@ uint elsewhere(uint x);
 impl Project {
     fn edit(&mut self, rng: &mut Rng) {
         let function = rng.usize(..FUNCTIONS);
-        match rng.u32(..28) {
+        match rng.u32(..36) {
+            22..28 => self.unnamed[rng.usize(..UNNAMED.len())] ^= true,
+            28 => self.has_debug_info ^= true,
             0..3 => self.functions[function].0 += 1,
             3 => self.functions[function].1 = rng.choice(0..function),
             4 => self.entry_calls = function,
@@ -124,7 +165,9 @@ impl Project {
             "#include \"config.h\"\n#include <common.h>\nRWStructuredBuffer<Record> Out;
             [shader(\"compute\")] [numthreads(1, 1, 1)] void main(uint id : SV_GroupIndex) {{
                 Out[id].value = f{}(id) + weigh(id) + ARM + __COUNTER__;
-            }}",
+            }}
+            [shader(\"hull\")] [domain(\"isoline\")] [partitioning(\"integer\")] [outputtopology(\"line\")]
+            [outputcontrolpoints(1)] [patchconstantfunc(\"patch\")] void hull() {{}}",
             self.entry_calls
         )
     }
@@ -142,10 +185,13 @@ impl Project {
             common,
             "#define SCALED(x) ((x) * SCALE)\nstruct Record {{ {padding}uint value; }};"
         );
+        let chosen = UNNAMED.iter().enumerate().filter(|&(index, _)| self.unnamed[index]);
+        let prelude = chosen
+            .fold(PRELUDE.to_owned(), |text, (n, new)| text.replace(&format!("/*{n}*/"), new));
         let [method, template, default] = self.helpers.map(|count| " + 1".repeat(count as usize));
         _ = writeln!(
             common,
-            "{PRELUDE}template <typename T> T twice(T x) {{ return x * 2{template}; }}
+            "{prelude}template <typename T> T twice(T x) {{ return x * 2{template}; }}
             struct Pair {{
                 uint a, b;
                 uint sum() {{ return more(){method}; }}
@@ -167,6 +213,10 @@ impl Project {
             );
         }
         _ = writeln!(common, "export uint last(uint x) {{ return f{}(x); }}", FUNCTIONS - 1);
+        _ = writeln!(
+            common,
+            "void patch(out float f[2] : SV_TessFactor) {{ f[0] = f[1] = {first}; }}"
+        );
         let config = |scale: u32| format!("#pragma once\n#define SCALE {}", scale + 2);
         let headers = [
             ("inc/common.h", Some(common)),
@@ -176,11 +226,12 @@ impl Project {
         headers.into_iter().filter_map(|(path, text)| Some((path, text?.into()))).collect()
     }
 
-    fn options(&self, profile: &str) -> Options {
+    fn options(&self, profile: &str, mode: u32) -> Options {
         let mut options = Options::default();
+        options.debug_info = self.has_debug_info.then(Default::default);
         options.hlsl.profile = profile.into();
         options.hlsl.include_dirs.push("inc".into());
-        options.hlsl.defines.push(("MODE".into(), self.mode.to_string()));
+        options.hlsl.defines.push(("MODE".into(), (self.mode + mode).to_string()));
         options
     }
 }
@@ -197,62 +248,80 @@ fn new_project(rng: &mut Rng) -> Project {
     project
 }
 
-fn check(profile: &str, seed: u64) {
-    let steps = std::env::var("DXIL_INCR_MODEL_STEPS").map_or(120, |it| it.parse().unwrap());
-    let mut rng = Rng::with_seed(seed);
-    let (mut project, mut compiler) = (Project::default(), Compiler::new());
-    let mut stored = BTreeMap::<u32, (Fingerprint, Outcome)>::new();
-    let mut by_key = BTreeMap::new();
-    let (mut skipped, mut shared, mut piecewise, mut failed) = (0, 0, 0, 0);
+/// One of the shaders that share the headers, with what is kept of it between steps.
+struct Shader {
+    profile: &'static str,
+    /// Added to the project's.
+    mode: u32,
+    compiler: Compiler,
+    memory: Memory,
+    last: Option<(Options, Outcome)>,
+    counts: BTreeMap<&'static str, usize>,
+}
+
+impl Shader {
+    fn step(&mut self, project: &Project) {
+        let (main, headers) = (project.main(), project.headers());
+        let options = project.options(self.profile, self.mode);
+        let source = Source::hlsl("src/main.hlsl", &main);
+        let mut includes = |path: &str| headers.get(path).cloned();
+        let clean = Compiler::new().compile(&source, &options, &mut includes);
+        let clean = (clean.bytes, clean.diagnostics);
+        let mut count = |name, holds| *self.counts.entry(name).or_default() += usize::from(holds);
+        count("failed", clean.0.is_none());
+
+        self.last.take_if(|it| it.0 != options).inspect(|_| self.memory.last = None);
+        if let Some(((fingerprint, ..), (_, outcome))) =
+            self.memory.last.as_ref().zip(self.last.as_ref())
+            && fingerprint.change(&source, &options.hlsl.include_dirs, &mut includes).is_none()
+        {
+            assert_eq!(*outcome, clean, "{headers:?}");
+            return count("skipped", true);
+        }
+        let kept = self.memory.compile(&mut self.compiler, &source, &options, &mut includes);
+        count("reused", kept.is_reused);
+        count("checked one body", kept.executed.count("check_body") == 1 && kept.bytes.is_some());
+        assert_eq!((kept.bytes, kept.diagnostics), clean, "{headers:?}");
+        if clean.0.is_some() {
+            self.last = Some((options, clean));
+        }
+    }
+}
+
+#[test]
+fn edits_give_what_clean_compiles_give() {
+    let steps = std::env::var("DXIL_INCR_MODEL_STEPS").map_or(100, |it| it.parse().unwrap());
+    let mut rng = Rng::with_seed(8);
+    let (database, shared) = (SharedDatabase::default(), Memory::default().shared);
+    let shader = |(profile, mode)| Shader {
+        profile,
+        mode,
+        compiler: Compiler::sharing(database.clone()),
+        memory: Memory { last: None, shared: shared.clone() },
+        last: None,
+        counts: BTreeMap::new(),
+    };
+    let mut threads = [
+        vec![shader(("cs_6_0", 0)), shader(("cs_6_0", 1))],
+        vec![shader(("lib_6_6", 0)), shader(("cs_6_0", 2))],
+    ];
+    let mut project = Project::default();
     for step in 0..steps {
         if step % STEPS_PER_PROJECT == 0 {
             project = new_project(&mut rng);
+            shared.lock().unwrap().clear();
         }
         project.edit(&mut rng);
-        let (main, headers, options) =
-            (project.main(), project.headers(), project.options(profile));
-        let source = Source::hlsl("src/main.hlsl", &main);
-        let mut includes = |path: &str| headers.get(path).cloned();
-        let key =
-            rng.bool().then(|| compiler.token_key(&source, &options, &mut includes)).flatten();
-        let [kept, clean] = [&mut compiler, &mut Compiler::new()]
-            .map(|compiler| compiler.compile(&source, &options, &mut includes));
-        piecewise += usize::from(kept.executed.count("check_body") == 1 && kept.bytes.is_some());
-        let [kept, clean] = [kept, clean].map(|output| (output.bytes, output.diagnostics));
-        assert_eq!(kept, clean, "step {step}: {headers:?}");
-        failed += usize::from(clean.0.is_none());
-
-        if let Some(equal) = key.and_then(|key| by_key.get(&key)) {
-            assert_eq!(*equal, clean, "step {step}: {headers:?}");
-            shared += 1;
-        }
-        by_key.extend(key.filter(|_| clean.1.is_empty()).map(|key| (key, clean.clone())));
-
-        match stored
-            .get(&project.mode)
-            .filter(|it| it.0.change(&source, &options.hlsl.include_dirs, &mut includes).is_none())
-        {
-            Some((_, outcome)) => {
-                assert_eq!(*outcome, clean, "step {step}: {headers:?}");
-                skipped += 1;
+        // A shader that sits a step out meets several edits at once.
+        let turn = rng.usize(..2);
+        std::thread::scope(|scope| {
+            for shaders in &mut threads {
+                scope.spawn(|| shaders[turn].step(&project));
             }
-            None => {
-                stored.extend(compiler.fingerprint(&kept.1).map(|it| (project.mode, (it, kept))))
-            }
-        }
+        });
     }
-    let counts =
-        format!("{skipped} skipped, {shared} shared, {piecewise} piecewise, {failed} failed");
-    println!("{profile}: {counts}");
-    assert!(skipped.min(shared).min(piecewise) > steps / 40 && failed < steps / 2, "{counts}");
-}
-
-#[test]
-fn edits_to_a_shader_give_what_a_clean_compile_gives() {
-    check("cs_6_0", 8);
-}
-
-#[test]
-fn edits_to_a_library_give_what_a_clean_compile_gives() {
-    check("lib_6_6", 9);
+    let total = |name| threads.iter().flatten().filter_map(|it| it.counts.get(name)).sum::<usize>();
+    let counts = ["skipped", "reused", "checked one body", "failed"].map(|it| (it, total(it)));
+    println!("{counts:?}");
+    assert!(counts.iter().all(|it| (steps / 40..steps).contains(&it.1)), "{counts:?}");
 }

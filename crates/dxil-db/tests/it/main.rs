@@ -3,6 +3,7 @@ mod diagnostics;
 mod hlsl_library;
 mod hlsl_model;
 mod manual;
+mod memory;
 mod model;
 mod permutations;
 mod reuse;

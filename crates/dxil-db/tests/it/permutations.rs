@@ -4,6 +4,8 @@ use std::sync::Arc;
 
 use dxil_db::{Compiler, Includes, Options, Source};
 
+use crate::memory::Memory;
+
 const MAIN: &str = "#include \"h.h\"
 RWBuffer<uint> Out;
 [numthreads(1, 1, 1)] void main() { Out[0] = pick(); }";
@@ -34,7 +36,7 @@ fn an_edit_counts_for_the_permutations_that_reach_it() {
     let changes = [0, 2].map(|mode| {
         let mut compiler = Compiler::new();
         let output = compiler.compile(&source, &options(mode), &mut header(HEADER));
-        compiler.fingerprint(&output.diagnostics).unwrap().change(
+        compiler.fingerprint(&options(mode), &output.diagnostics).unwrap().change(
             &source,
             &[],
             &mut header(&edited),
@@ -49,7 +51,7 @@ fn a_warning_that_would_move_counts() {
         (Source::hlsl("a.hlsl", MAIN), HEADER.replace("return 1", "return uint2(1, 2)"));
     let mut compiler = Compiler::new();
     let output = compiler.compile(&source, &options(0), &mut header(&warning));
-    let fingerprint = compiler.fingerprint(&output.diagnostics).unwrap();
+    let fingerprint = compiler.fingerprint(&options(0), &output.diagnostics).unwrap();
     assert_eq!(fingerprint.change(&source, &[], &mut header(&warning)), None);
     assert!(fingerprint.change(&source, &[], &mut header(&format!("\n{warning}"))).is_some());
 }
@@ -57,7 +59,14 @@ fn a_warning_that_would_move_counts() {
 #[test]
 fn a_key_covers_what_the_program_reaches() {
     let key = |text: &str| {
-        Compiler::new().token_key(&Source::hlsl("a.hlsl", MAIN), &options(0), &mut header(text))
+        let source = Source::hlsl("a.hlsl", MAIN);
+        let output = Memory::default().compile(
+            &mut Compiler::new(),
+            &source,
+            &options(0),
+            &mut header(text),
+        );
+        output.program.map(|it| it.0)
     };
     for (old, new, has_same_key) in [
         ("uint two()", "float two(int x)", true),
@@ -117,25 +126,32 @@ fn the_function_that_an_entry_wraps_is_not_prepared() {
 }
 
 #[test]
-fn equal_programs_share_a_key_and_get_fingerprints() {
-    let source = Source::hlsl("a.hlsl", MAIN);
-    let mut compilers = [0, 1, 2].map(|_| Compiler::new());
-    let keys = [0, 1, 2].map(|mode| {
-        compilers[mode].token_key(&source, &options(mode as u32), &mut header(HEADER)).unwrap()
+fn equal_programs_are_lowered_once() {
+    let (source, mut memory) = (Source::hlsl("a.hlsl", MAIN), Memory::default());
+    let lowered = [0, 1, 2].map(|mode| {
+        memory.last = None;
+        let output =
+            memory.compile(&mut Compiler::new(), &source, &options(mode), &mut header(HEADER));
+        output.executed.count("lower_function")
     });
-    assert!(keys[0] == keys[1] && keys[0] != keys[2]);
+    assert_eq!(lowered, [1, 0, 1]);
+}
 
-    compilers[0].compile(&source, &options(0), &mut header(HEADER));
-    let fingerprint = compilers[1].fingerprint_of_key().unwrap();
-    let changes = ["return 1", "return 2"].map(|old| {
-        fingerprint.change(&source, &[], &mut header(&HEADER.replace(old, "return 3"))).is_some()
-    });
-    assert_eq!(changes, [true, false]);
+#[test]
+fn a_new_process_moves_lines_and_warnings_without_checking() {
+    let (source, mut memory, mut options) =
+        (Source::hlsl("a.hlsl", MAIN), Memory::default(), options(0));
+    options.debug_info = Some(Default::default());
+    let warning = HEADER.replace("return 1", "return uint2(1, 2)");
+    memory.compile(&mut Compiler::new(), &source, &options, &mut header(&warning));
 
-    // A file may change between the key and the compile.
-    let edited = HEADER.replace("return 2", "return 3");
-    let compile = |compiler: &mut Compiler| {
-        compiler.compile(&source, &options(2), &mut header(&edited)).bytes.unwrap()
-    };
-    assert_eq!(compile(&mut compilers[2]), compile(&mut Compiler::new()));
+    let edited = format!(
+        "struct New {{ int x; }};\nstatic const int one_more = 1;\nTexture2D Unused;\n{warning}"
+    );
+    let again = memory.compile(&mut Compiler::new(), &source, &options, &mut header(&edited));
+    let clean = Compiler::new().compile(&source, &options, &mut header(&edited));
+    assert_eq!((&again.bytes, &again.diagnostics), (&clean.bytes, &clean.diagnostics));
+    assert_eq!(again.diagnostics[0].place.as_ref().unwrap().line, 4);
+    let ran: Vec<_> = again.executed.iter().map(|it| it.0).collect();
+    assert_eq!(ran, ["parse_chunk", "preprocess_section"]);
 }

@@ -10,7 +10,7 @@ use serde::{Deserialize, Serialize};
 
 use super::{Products, bitcode, includes, with_readers};
 use crate::{
-    Cancel, Compilers, Dependency, Engine, Files, IDENTITY, Job, Language, Origin, Outcome,
+    Cancel, Compilers, Dependency, Engine, Files, Form, IDENTITY, Job, Language, Origin, Outcome,
     STANDARD_STREAM, Shader, messages,
 };
 
@@ -76,7 +76,10 @@ pub fn audit(key: Key, entry: &[u8], origin: &[u8], base: &Path) -> Option<(Shad
         let source = with_readers(source.key(), &bitcode::dependencies(job));
         let is_same_job = dxil_cache::result_key(job_key(&shader, source), &inputs(&fresh)) == key;
         let warnings = portable_warnings(&shader, &fresh);
-        is_same_job.then(|| stored.products == fresh.products && stored.warnings == warnings)
+        is_same_job.then(|| {
+            stored.products.iter().filter(|it| it.0 != Form::Programs).eq(&fresh.products)
+                && stored.warnings == warnings
+        })
     })?;
     Some((shader, is_equal))
 }

@@ -4,7 +4,7 @@ use std::panic::{AssertUnwindSafe, catch_unwind};
 use std::sync::{Arc, Mutex};
 use std::time::Instant;
 
-use dxil_db::Compiler;
+use dxil_db::{Compiler, internal::SharedDatabase};
 use rustc_hash::FxHashMap;
 
 use super::{Job, Outcome, Verdict, crash, local};
@@ -17,6 +17,7 @@ const MEMORY_PER_COMPILER: u64 = 512 << 10;
 
 pub struct Compilers {
     budget: u64,
+    database: SharedDatabase,
     warm: Mutex<FxHashMap<Vec<u8>, Warm>>,
     /// Those that no shader keeps. To one of them, the next shader is an edit of the last.
     spare: Mutex<Vec<Compiler>>,
@@ -31,7 +32,8 @@ struct Warm {
 impl Compilers {
     /// `budget` is in bytes. With 0, no compiler is kept for a shader.
     pub fn new(budget: u64) -> Compilers {
-        Compilers { budget, warm: Mutex::default(), spare: Mutex::default() }
+        let (database, warm, spare) = Default::default();
+        Compilers { budget, database, warm, spare }
     }
 
     /// `scope` tells apart shaders that are spelled alike. Sharing a compiler is slow, not wrong.
@@ -39,7 +41,7 @@ impl Compilers {
         let shader = job.shader;
         let name = crate::to_bytes(&(scope, &shader.input, &shader.flags, &shader.include_folders));
         if let Some(warm) = self.get(&name, job.options.keep_warm) {
-            let (outcome, bytes_read) = compile_with(&mut warm.lock().unwrap(), job);
+            let (outcome, bytes_read) = self.compile_with(&mut warm.lock().unwrap(), job);
             if outcome.verdict != Verdict::Cancelled {
                 self.charge(
                     &name,
@@ -51,8 +53,8 @@ impl Compilers {
         // An explanation would tell how one shader differs from another.
         let is_shared = !job.options.explain;
         let spare = is_shared.then(|| self.spare.lock().unwrap().pop()).flatten();
-        let mut compiler = spare.unwrap_or_else(new_compiler);
-        let (outcome, _) = compile_with(&mut compiler, job);
+        let mut compiler = spare.unwrap_or_else(|| self.new_compiler());
+        let (outcome, _) = self.compile_with(&mut compiler, job);
         if is_shared {
             self.spare.lock().unwrap().push(compiler);
         }
@@ -69,7 +71,8 @@ impl Compilers {
         if let Some(warm) = self.warm.lock().unwrap().get(name) {
             return Some(warm.compiler.clone());
         }
-        let compiler = (keep && self.budget > 0).then(|| Arc::new(Mutex::new(new_compiler())))?;
+        let compiler =
+            (keep && self.budget > 0).then(|| Arc::new(Mutex::new(self.new_compiler())))?;
         let new = Warm { compiler, memory: MEMORY_PER_COMPILER, used: Instant::now() };
         Some(self.warm.lock().unwrap().entry(name.to_vec()).or_insert(new).compiler.clone())
     }
@@ -90,20 +93,19 @@ impl Compilers {
         // Freeing a large compiler takes a while, which others need not wait for.
         drop(warm);
     }
-}
+    /// Also returns how many bytes of source the compiler has read.
+    fn compile_with(&self, compiler: &mut Compiler, job: Job) -> (Outcome, usize) {
+        let handle = compiler.canceller();
+        let attempt = || catch_unwind(AssertUnwindSafe(|| local::compile(compiler, job)));
+        job.cancel.during(move || handle.cancel(), attempt).unwrap_or_else(|panic| {
+            *compiler = self.new_compiler();
+            (crash::report(job, &*panic), 0)
+        })
+    }
 
-/// Also returns how many bytes of source the compiler has read.
-fn compile_with(compiler: &mut Compiler, job: Job) -> (Outcome, usize) {
-    let handle = compiler.canceller();
-    let attempt = || catch_unwind(AssertUnwindSafe(|| local::compile(compiler, job)));
-    job.cancel.during(move || handle.cancel(), attempt).unwrap_or_else(|panic| {
-        *compiler = new_compiler();
-        (crash::report(job, &*panic), 0)
-    })
-}
-
-fn new_compiler() -> Compiler {
-    let mut compiler = Compiler::new();
-    compiler.assume_large_stack();
-    compiler
+    fn new_compiler(&self) -> Compiler {
+        let mut compiler = Compiler::sharing(self.database.clone());
+        compiler.assume_large_stack();
+        compiler
+    }
 }

@@ -166,6 +166,7 @@ fn flags_for(form: Form) -> Option<&'static [&'static str]> {
         Form::Container => &["-Fo"],
         Form::Assembly => &["-Fc"],
         Form::Preprocessed => &["-P", "-Fi"],
+        Form::Programs => unreachable!("no plan asks for it"),
         Form::RootSignature => &["-Frs"],
         Form::Reflection => &["-Fre"],
         Form::Hash => &["-Fsh"],

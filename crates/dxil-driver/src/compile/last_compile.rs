@@ -1,7 +1,7 @@
 //! What a compile of HLSL leaves for the next build, to tell that an edit doesn't reach it.
 
 use dxil_cache::{Cache, Key};
-use dxil_db::internal::{Fingerprint, ModuleKey};
+use dxil_db::internal::Fingerprint;
 use dxil_db::{Diagnostic, Source};
 use serde::{Deserialize, Serialize};
 
@@ -13,7 +13,7 @@ use crate::{Dependency, Files, Shader};
 /// A shader's fingerprint, with what is needed to give its outcome again.
 #[derive(Clone, Serialize, Deserialize)]
 pub struct LastCompile {
-    fingerprint: Fingerprint,
+    pub(super) fingerprint: Fingerprint,
     warnings: Vec<Diagnostic>,
     /// Where the cache has the products.
     entry: Option<Key>,
@@ -52,13 +52,7 @@ impl LastCompile {
         }
     }
 
-    /// The earlier products, if the shader's tokens are still the same program.
-    pub(super) fn products_for_key(&self, cache: &Cache, tokens: ModuleKey) -> Option<Products> {
-        self.products(cache)
-            .filter(|_| self.fingerprint.has_key(tokens) && self.warnings.is_empty())
-    }
-
-    fn products(&self, cache: &Cache) -> Option<Products> {
+    pub(super) fn products(&self, cache: &Cache) -> Option<Products> {
         Some(Stored::decode(&cache.get(self.entry?)?)?.products)
     }
 

@@ -2,11 +2,12 @@
 
 use dxil_container::read::Container;
 use dxil_container::{Part, PartName, Signing};
-use dxil_db::internal::Emit;
+use dxil_db::internal::{Emit, Programs};
 use dxil_db::{Code, Compiler, Diagnostic, Source};
 
 use super::includes::RecordingIncludes;
-use super::{Job, Origin, Outcome, Verdict};
+use super::programs::JobPrograms;
+use super::{Job, Outcome, Verdict};
 use crate::{Dependency, Form, Language, ParsedFlags};
 
 /// What the preprocessor asks for with the flags that this compiler understands, and whether it
@@ -50,15 +51,17 @@ pub fn compile(compiler: &mut Compiler, job: Job) -> (Outcome, usize) {
         source,
         includes: RecordingIncludes::new(job.files, job.shader),
         outcome: Outcome::default(),
-        has_messages: false,
+        programs: JobPrograms::new(job),
     };
     run.parsed.options.explain = job.options.explain;
     run.parsed.options.threads = job.options.threads.map_or(0, usize::from);
-    run.make_or_share();
-
-    let Run { mut outcome, includes, parsed, .. } = run;
+    run.make_products();
+    let Run { mut outcome, includes, parsed, programs, .. } = run;
+    if let Some(programs) = programs.filter(|_| outcome.succeeded()) {
+        programs.finish(&mut outcome);
+    }
     assert!(
-        !(parsed.crashes_on_error && outcome.verdict == Verdict::Errors),
+        !(parsed.crashes_on_error && outcome.verdict == Verdict::Errors) || job.options.only_reuses,
         "`--crash-on-error` met an error"
     );
     if !outcome.succeeded() {
@@ -75,43 +78,11 @@ struct Run<'a> {
     source: Source<'a>,
     includes: RecordingIncludes<'a>,
     outcome: Outcome,
-    /// Even if the flags hide them.
-    has_messages: bool,
+    programs: Option<JobPrograms<'a>>,
 }
 
 impl Run<'_> {
-    fn make_or_share(&mut self) -> Option<()> {
-        let Job { shader, shared, earlier, .. } = self.job;
-        let may_share = (shared.is_some() || earlier.is_some()) && self.depends_on_tokens_alone();
-        let tokens =
-            || self.compiler.token_key(&self.source, &self.parsed.options, &mut self.includes);
-        let Some(tokens) = may_share.then(tokens).flatten() else { return self.make_products() };
-        let products = match (earlier.and_then(|it| it.0.products_for_key(it.1, tokens)), shared) {
-            (Some(unchanged), _) => unchanged,
-            (None, None) => return self.make_products(),
-            (None, Some(shared)) => shared.share(shader, tokens, || {
-                self.make_products()
-                    .filter(|()| !self.has_messages && self.outcome.diagnostics.is_empty())?;
-                Some(crate::to_bytes(&self.outcome.products))
-            })?,
-        };
-        let fingerprint = self
-            .job
-            .options
-            .wants_fingerprint
-            .then(|| self.compiler.fingerprint_of_key())
-            .flatten();
-        self.outcome =
-            Outcome { origin: Origin::Cache, products, fingerprint, ..Outcome::default() };
-        Some(())
-    }
-
-    fn depends_on_tokens_alone(&self) -> bool {
-        self.job.shader.language() == Language::Hlsl && !self.job.shader.shows_positions()
-    }
-
     fn make_products(&mut self) -> Option<()> {
-        (!self.job.options.only_reuses).then_some(())?;
         let mut container = None;
         for &form in &self.job.shader.forms {
             let product = match emit_for(form) {
@@ -157,7 +128,9 @@ impl Run<'_> {
                 self.outcome.verdict = Verdict::Cancelled;
                 return None;
             }
-            let output = self.compiler.compile(&self.source, &options, &mut self.includes);
+            let programs = self.programs.as_mut().map(|it| it as &mut dyn Programs);
+            let output =
+                self.compiler.compile_reusing(&self.source, &options, &mut self.includes, programs);
             for (query, runs) in output.executed.iter() {
                 *self.outcome.executed.entry(query.to_owned()).or_default() += runs;
             }
@@ -169,13 +142,12 @@ impl Run<'_> {
         if self.outcome.explanation.is_empty() {
             self.outcome.explanation = output.explanation;
         }
-        if self.job.options.wants_fingerprint
-            && self.outcome.fingerprint.is_none()
-            && self.depends_on_tokens_alone()
-        {
-            self.outcome.fingerprint = self.compiler.fingerprint(&output.diagnostics);
+        if self.job.options.wants_fingerprint && self.outcome.fingerprint.is_none() {
+            self.outcome.fingerprint = self.compiler.fingerprint(&options, &output.diagnostics);
         }
-        self.has_messages |= !output.diagnostics.is_empty();
+        if let Some(programs) = &mut self.programs {
+            programs.record(output.program, output.is_reused);
+        }
         self.report(output.diagnostics);
         if output.bytes.is_none() && self.outcome.succeeded() {
             self.outcome.verdict = Verdict::Errors;
@@ -266,5 +238,6 @@ fn emit_for(form: Form) -> Emit {
         Form::Embedded => Emit::Embedded,
         Form::RootSignatureText => Emit::RootSignature,
         Form::Preprocessed => Emit::Preprocessed,
+        Form::Programs => unreachable!("no plan asks for it"),
     }
 }

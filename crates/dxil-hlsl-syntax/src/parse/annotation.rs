@@ -130,6 +130,7 @@ impl Parser<'_> {
             |pair: &[Token]| matches!(pair[0].text, sym::LT | sym::SEMI) && pair[1].text == sym::GT;
         let is_close = |token: &Token| token.text == sym::GT;
         let close = rest.windows(2).take(4096).position(is_last).map(|at| at + 1);
+        self.has_seen_end.update(|it| it || close.is_none());
         let Some(close) = close.or_else(|| rest.iter().take(4096).position(is_close)) else {
             return self.expected("`;`");
         };

@@ -1,5 +1,7 @@
 //! Which names are types or templates, as `(a)-b` and `a<b>(c)` can't be parsed without knowing.
 
+use std::cell::RefCell;
+
 use rustc_hash::FxHashMap;
 
 use crate::ast::{Decl, DeclKind, Path, Struct, TemplateParam, TemplateParamKind, TypeKind};
@@ -30,48 +32,87 @@ impl NameKind {
     }
 }
 
-pub(super) struct Names<'a> {
-    outer: Option<&'a dyn Scope>,
+/// What the declarations so far say of names.
+#[derive(Default)]
+pub(super) struct Declared {
     visible: FxHashMap<Name, NameKind>,
-    /// What each declaration in `visible` replaced.
-    shadowed: Vec<(Name, Option<NameKind>)>,
-    /// All types and templates so far, for qualified names.
+    /// All types and templates, for qualified names.
     pub anywhere: FxHashMap<Name, NameKind>,
 }
 
+#[derive(Default)]
+pub(super) struct Names<'a> {
+    pub own: Declared,
+    /// What each declaration that is visible replaced.
+    shadowed: Vec<(Name, Option<NameKind>)>,
+    /// The names around a body.
+    outer: Option<&'a dyn Scope>,
+    /// The names before a chunk.
+    pub earlier: Option<&'a Declared>,
+    /// What was looked up in `earlier`.
+    pub asked: RefCell<Vec<Name>>,
+    /// Each call of [`Self::declare_member`].
+    pub members: Vec<(Name, NameKind)>,
+}
+
+impl Declared {
+    /// The name's kind where it is visible, and anywhere.
+    pub fn kinds(&self, name: Name) -> [Option<NameKind>; 2] {
+        [&self.visible, &self.anywhere].map(|table| table.get(&name).copied())
+    }
+
+    pub fn add_member(&mut self, name: Name, kind: NameKind) {
+        let known = self.anywhere.entry(name).or_insert(kind);
+        *known = first_or_template(*known, kind);
+    }
+}
+
+/// Of two members with one name, the kind that counts.
+fn first_or_template(first: NameKind, second: NameKind) -> NameKind {
+    if second == NameKind::TypeTemplate { second } else { first }
+}
+
 impl<'a> Names<'a> {
-    pub fn new(outer: Option<&'a dyn Scope>) -> Self {
-        Names {
-            outer,
-            visible: FxHashMap::default(),
-            shadowed: Vec::new(),
-            anywhere: FxHashMap::default(),
-        }
+    pub fn within(outer: Option<&'a dyn Scope>) -> Self {
+        Names { outer, ..Names::default() }
     }
 
     pub fn classify(&self, path: &Path) -> NameKind {
         let name = path.last.ident.name;
         let is_plain = !path.global && path.qualifiers.is_empty();
+        let own = |table: &FxHashMap<Name, NameKind>| table.get(&name).copied();
+        if let Some(kind) = own(&self.own.visible).filter(|_| is_plain) {
+            return kind;
+        }
+        let [visible, anywhere] = self.earlier.map_or([None; 2], |earlier| {
+            self.asked.borrow_mut().push(name);
+            earlier.kinds(name)
+        });
         let outer =
             || self.outer.map(|scope| scope.classify(path)).filter(|&it| it != NameKind::Unknown);
-        (self.visible.get(&name).copied().filter(|_| is_plain))
+        (visible.filter(|_| is_plain))
             .or_else(outer)
-            .or_else(|| self.anywhere.get(&name).copied())
+            .or_else(|| {
+                anywhere.into_iter().chain(own(&self.own.anywhere)).reduce(first_or_template)
+            })
             .or_else(|| builtin_type(name.as_str()).filter(|_| path.qualifiers.is_empty()))
             .unwrap_or(NameKind::Unknown)
     }
 
     /// Declares a name that can be reached from outside its scope.
     pub fn declare_member(&mut self, name: Name, kind: NameKind) {
-        let known = self.anywhere.entry(name).or_insert(kind);
-        if kind == NameKind::TypeTemplate {
-            *known = kind;
-        }
+        self.members.push((name, kind));
+        self.own.add_member(name, kind);
         self.declare(name, kind);
     }
 
     pub fn declare(&mut self, name: Name, kind: NameKind) {
-        self.shadowed.push((name, self.visible.insert(name, kind)));
+        self.shadowed.push((name, self.own.visible.insert(name, kind)));
+    }
+
+    /// What was declared and is visible.
+    pub fn visible(&self) -> impl Iterator<Item = (Name, NameKind)> {
+        self.own.visible.iter().map(|(&name, &kind)| (name, kind))
     }
 
     pub fn declare_template_param(&mut self, param: &TemplateParam) {
@@ -91,8 +132,8 @@ impl<'a> Names<'a> {
     pub fn leave(&mut self, scope: usize) {
         for (name, old) in self.shadowed.drain(scope..).rev() {
             match old {
-                Some(kind) => self.visible.insert(name, kind),
-                None => self.visible.remove(&name),
+                Some(kind) => self.own.visible.insert(name, kind),
+                None => self.own.visible.remove(&name),
             };
         }
     }

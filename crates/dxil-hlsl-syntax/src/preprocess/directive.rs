@@ -13,7 +13,7 @@ impl Reader {
         let range = self.file.directives[self.next_directive as usize].lexemes.clone();
         self.next_directive += 1;
         self.next_lexeme = range.end;
-        let origin = |lexeme| Origin::in_file(self.inclusion, lexeme);
+        let origin = |lexeme| Origin { frame: self.frame, lexeme };
         let piece = |lexeme: u32| Piece::new(self.file.lexemes[lexeme as usize], origin(lexeme));
         (origin(range.start), (range.start + 1..range.end).map(piece).collect())
     }
@@ -29,7 +29,7 @@ impl Preprocessor<'_> {
         }
     }
 
-    fn reader(&mut self) -> &mut Reader {
+    pub(super) fn reader(&mut self) -> &mut Reader {
         self.readers.last_mut().expect("a directive is in a file")
     }
 
@@ -37,9 +37,7 @@ impl Preprocessor<'_> {
         let error = |message: String| Err(super::error(keyword.origin, message));
         match keyword.text {
             sym::DEFINE => self.define(macro_name(keyword, rest)?, &rest[1..])?,
-            sym::UNDEF => self.macros.undefine(macro_name(keyword, rest)?.text),
-            sym::INCLUDE => self.include(keyword, rest),
-            sym::PRAGMA => self.pragma(keyword.origin, rest),
+            sym::UNDEF => self.undefine(macro_name(keyword, rest)?.text),
             sym::IF | sym::IFDEF | sym::IFNDEF => {
                 self.reader().open_conditions.push(hash);
                 if !self.test(keyword, rest) {
@@ -51,6 +49,9 @@ impl Preprocessor<'_> {
             }
             sym::ELIF | sym::ELSE => self.skip_arms(true, keyword.text == sym::ELSE),
             sym::ENDIF => _ = self.reader().open_conditions.pop(),
+            _ if self.ends_section() => {}
+            sym::INCLUDE => self.include(keyword, rest),
+            sym::PRAGMA => self.pragma(keyword.origin, rest),
             sym::LINE => self.line(keyword, rest)?,
             _ if keyword.kind == TokenKind::Number => self.line(keyword, line)?,
             sym::ERROR => return error(format!("#{}", spell(line))),
@@ -88,19 +89,23 @@ impl Preprocessor<'_> {
         reader.next_directive = end.unwrap_or(reader.file.directives.len() as u32);
         let (inclusion, skipped) = (reader.inclusion, reader.next_lexeme..reader.next_stop());
         reader.next_lexeme = skipped.end;
+        let is_beyond = self.section_end.is_some_and(|end| self.has_stopped || skipped.end >= end);
         self.out.origins.inclusions[inclusion as usize].skipped.push(skipped);
-        end.is_some()
+        !(is_beyond && self.ends_section()) && end.is_some()
     }
 
     /// On entering an arm: an `#else` must be closed by `#endif`.
     fn check_else_is_last(&mut self, is_else: bool) {
-        let Reader { file, next_directive, inclusion, .. } = &*self.reader();
+        let Reader { file, next_directive, frame, .. } = &*self.reader();
         let end = file.directives[*next_directive as usize - 1].arm_end.filter(|_| is_else);
         let Some(at) = end.map(|end| file.directives[end as usize].lexemes.start + 1) else {
             return;
         };
-        let (keyword, origin) = (file.lexemes[at as usize].text, Origin::in_file(*inclusion, at));
-        if keyword != sym::ENDIF {
+        let (keyword, origin) =
+            (file.lexemes[at as usize].text, Origin { frame: *frame, lexeme: at });
+        if self.section_end.is_some_and(|end| at >= end) {
+            self.ends_section();
+        } else if keyword != sym::ENDIF {
             self.error(origin, format!("`#{keyword}` after `#else`"));
         }
     }
@@ -139,8 +144,8 @@ impl Preprocessor<'_> {
         if self.options.ignore_line_directives && keyword.text == sym::LINE {
             return Ok(());
         }
-        let last_lexeme = self.reader().next_lexeme - 1;
-        let inclusion = &mut self.out.origins.inclusions[keyword.origin.inclusion as usize];
+        let (last_lexeme, inclusion) = (self.reader().next_lexeme - 1, self.reader().inclusion);
+        let inclusion = &mut self.out.origins.inclusions[inclusion as usize];
         let (after_line, _) = inclusion.file.line_of(last_lexeme);
         inclusion.line_marks.push(LineMark { after_line, number, path });
         Ok(())

@@ -3,7 +3,7 @@
 use std::time::SystemTime;
 
 use super::macros::{Builtin, MacroKind};
-use super::{Origin, Piece, Preprocessor, Question, spell};
+use super::{Frame, Origin, Piece, Preprocessor, Question, spell};
 use crate::lexer::{self, Lexeme};
 use crate::name::sym;
 use crate::{Code, Name, TokenKind, literal};
@@ -11,7 +11,7 @@ use crate::{Code, Name, TokenKind, literal};
 /// How deep macro calls may lie within the arguments of other calls.
 const MAX_ARGUMENT_DEPTH: u32 = 200;
 /// How many tokens, and bytes of new spellings, the macros of one unit may produce.
-const MAX_EXPANDED: usize = 1 << 24;
+pub(super) const MAX_EXPANDED: usize = 1 << 24;
 
 #[derive(Default)]
 pub(super) struct State {
@@ -20,7 +20,7 @@ pub(super) struct State {
     /// The macros being expanded, each with the length that `pending` had under its tokens.
     active: Vec<(usize, usize)>,
     argument_depth: u32,
-    expanded: usize,
+    pub expanded: usize,
     counter: u32,
     /// Within `#if`, where `defined` is an operator.
     pub in_condition: bool,
@@ -39,32 +39,47 @@ struct Argument {
 
 impl Preprocessor<'_> {
     /// The next token that is no macro.
-    pub(super) fn next_expanded(&mut self) -> Piece {
+    fn next_expanded(&mut self) -> Piece {
         loop {
-            let piece = self.next_unexpanded();
-            if piece.text == sym::DEFINED && self.expander.in_condition {
-                return self.defined(piece);
-            }
-            let index = self.macros.index_of(piece.text);
-            let Some(index) = index.filter(|_| !piece.is_frozen && !self.has_stopped) else {
+            if let Some(piece) = self.expand_next() {
                 return piece;
-            };
-            match self.macros.definitions[index].kind.clone() {
-                MacroKind::Object => self.expand(piece, index, &[], &mut []),
-                MacroKind::Function { params, is_variadic } => {
-                    if !self.eat_open_paren() {
-                        return piece;
-                    }
-                    if let Some(mut args) = self.arguments(piece, params.len(), is_variadic) {
-                        self.expand(piece, index, &params, &mut args);
-                    }
-                }
-                MacroKind::Builtin(builtin) => {
-                    if let Some(value) = self.builtin(piece, builtin) {
-                        return value;
-                    }
-                }
             }
+        }
+    }
+
+    /// Takes the next token. If it is a macro, puts its expansion in front of the input instead.
+    #[inline]
+    pub(super) fn expand_next(&mut self) -> Option<Piece> {
+        let piece = self.next_unexpanded();
+        if piece.text == sym::DEFINED && self.expander.in_condition {
+            return Some(self.defined(piece));
+        }
+        match self.macros.read(piece.text) {
+            Some(index) if !piece.is_frozen && !self.has_stopped => self.call(piece, index),
+            _ => Some(piece),
+        }
+    }
+
+    fn call(&mut self, name: Piece, index: usize) -> Option<Piece> {
+        match self.macros.definitions[index].kind.clone() {
+            MacroKind::Object => self.expand(name, index, &[], &mut []),
+            MacroKind::Function { .. } if !self.eat_open_paren() => return Some(name),
+            MacroKind::Function { params, is_variadic } => {
+                let mut args = self.arguments(name, params.len(), is_variadic)?;
+                self.expand(name, index, &params, &mut args);
+            }
+            MacroKind::Builtin(_) if self.ends_section() => {}
+            MacroKind::Builtin(builtin) => return self.builtin(name, builtin),
+        }
+        None
+    }
+
+    /// Lets the macros whose tokens have all been taken be expanded again.
+    #[inline]
+    pub(super) fn end_expansions(&mut self) {
+        let State { pending, active, .. } = &mut self.expander;
+        while let Some((index, _)) = active.pop_if(|(_, base)| *base >= pending.len()) {
+            self.macros.definitions[index].is_active = false;
         }
     }
 
@@ -94,15 +109,13 @@ impl Preprocessor<'_> {
 
     /// The next token. An `End` is never passed, so that no call reaches beyond it.
     fn next_unexpanded(&mut self) -> Piece {
-        let State { pending, active, .. } = &mut self.expander;
-        while let Some((index, _)) = active.pop_if(|(_, base)| *base >= pending.len()) {
-            self.macros.definitions[index].is_active = false;
-        }
+        self.end_expansions();
+        let pending = &mut self.expander.pending;
         let mut piece = match pending.pop_if(|piece| piece.kind != TokenKind::End) {
             Some(piece) => piece,
             None => pending.last().copied().unwrap_or_else(|| self.next_in_file()),
         };
-        piece.is_frozen |= self.macros.get(piece.text).is_some_and(|it| it.is_active);
+        piece.is_frozen |= self.macros.peek(piece.text).is_some_and(|it| it.is_active);
         piece
     }
 
@@ -144,7 +157,10 @@ impl Preprocessor<'_> {
             place.zip(self.readers.last()).filter(|(before, reader)| before.0 != reader.next_lexeme)
         {
             is_wide |= !is_idle || before.1 != reader.next_directive;
-            self.out.origins.inclusions[reader.inclusion as usize].has_wide_arguments |= is_wide;
+            let inclusion = reader.inclusion as usize;
+            if is_wide && !self.ends_section() {
+                self.out.origins.inclusions[inclusion].has_wide_arguments = true;
+            }
         }
         if count > 0 || !args.is_empty() || !current.is_empty() {
             args.push(current);
@@ -171,7 +187,7 @@ impl Preprocessor<'_> {
             name.text
         );
         let error = super::error(name.origin, message);
-        self.report(match self.macros.get(name.text) {
+        self.report(match self.macros.peek(name.text) {
             Some(it) if !matches!(it.kind, MacroKind::Builtin(_)) => {
                 error.with_note(Some(it.origin), "the macro is defined here")
             }
@@ -182,15 +198,14 @@ impl Preprocessor<'_> {
     /// Puts the macro's body, with its arguments filled in, in front of the input.
     fn expand(&mut self, name: Piece, index: usize, params: &[Name], args: &mut [Argument]) {
         let definition = &self.macros.definitions[index];
-        let (inclusion, range) = (definition.origin.inclusion, definition.body.clone());
+        let (inclusion, range) = (definition.inclusion, definition.body.clone());
         let is_variadic = matches!(definition.kind, MacroKind::Function { is_variadic: true, .. });
         let file = self.out.origins.inclusions[inclusion as usize].file.clone();
-        self.out.origins.expansions.push((name.text, name.origin));
-        let expansion = self.out.origins.expansions.len() as u32;
-        let start = Origin { inclusion, lexeme: range.start, expansion };
+        let expansion = Some((name.text, name.origin));
+        let frame = self.out.origins.add(Frame { inclusion, first: range.start, expansion });
         let body = &file.lexemes[range.start as usize..range.end as usize];
 
-        let mut pieces = self.substitute(body, start, params, is_variadic, args);
+        let mut pieces = self.substitute(body, frame, params, is_variadic, args);
         if let Some(first) = pieces.first_mut() {
             first.follows_space = name.follows_space;
         }
@@ -214,7 +229,7 @@ impl Preprocessor<'_> {
     fn substitute(
         &mut self,
         body: &[Lexeme],
-        start: Origin,
+        frame: u32,
         params: &[Name],
         is_variadic: bool,
         args: &mut [Argument],
@@ -230,7 +245,7 @@ impl Preprocessor<'_> {
         while at < body.len() && !self.has_stopped {
             let follows_paste = is_paste(at) && at + 1 < body.len();
             at += usize::from(follows_paste);
-            let piece = Piece::new(body[at], Origin { lexeme: start.lexeme + at as u32, ..start });
+            let piece = Piece::new(body[at], Origin { frame, lexeme: at as u32 });
             let operand_start = out.len();
             if let Some(param) = param_at(at + 1).filter(|_| piece.text == sym::HASH) {
                 out.push(self.stringize(piece, &args[param].written));
@@ -273,7 +288,10 @@ impl Preprocessor<'_> {
 
     fn stringize(&mut self, hash: Piece, argument: &[Piece]) -> Piece {
         let text = literal::quote(&spell(argument));
-        self.out.reads_position |= argument.iter().skip(1).any(|it| it.origin.expansion == 0);
+        let is_in_file = |it: &Piece| self.out.origins.expansion_of(it.origin).is_none();
+        if argument.iter().skip(1).any(is_in_file) && !self.ends_section() {
+            self.out.reads_position = true;
+        }
         self.charge(hash.origin, text.len());
         hash.respelled(TokenKind::String, &text)
     }
@@ -318,8 +336,9 @@ impl Preprocessor<'_> {
         Some(match builtin {
             Builtin::Line => number(self.out.origins.position(name.origin).1),
             Builtin::File => {
-                let inclusion = self.out.origins.use_site(name.origin).inclusion;
-                let path = self.out.origins.inclusions[inclusion as usize].search_path.clone();
+                let (inclusion, _) =
+                    self.out.origins.spelling(self.out.origins.use_site(name.origin));
+                let path = self.out.origins.inclusions[inclusion].search_path.clone();
                 self.look_up(Question::Path, &path);
                 string(self.out.origins.position(name.origin).0)
             }

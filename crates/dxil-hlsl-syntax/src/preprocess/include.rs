@@ -50,6 +50,14 @@ impl<'a> Search<'a> {
     }
 }
 
+impl Search<'_> {
+    /// For a shared section, which ends before it would ask for a file.
+    pub fn nowhere() -> Self {
+        let files = Box::leak(Box::new(|_: &str| unreachable!("a section reads no file")));
+        Search::new(files, Roots { input: "", include_dirs: &[] })
+    }
+}
+
 /// An error says what can't be read.
 type Found<T> = Result<Option<T>, String>;
 

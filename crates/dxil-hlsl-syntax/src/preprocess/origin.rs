@@ -12,23 +12,25 @@ const MAX_TRAIL: usize = 8;
 /// Where a token is spelled.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 pub(super) struct Origin {
-    pub inclusion: u32,
+    pub frame: u32,
+    /// Counted from the frame's `first`.
     pub lexeme: u32,
-    /// One more than the index of the expansion whose body holds the token, or 0.
-    pub expansion: u32,
 }
 
-impl Origin {
-    pub fn in_file(inclusion: u32, lexeme: u32) -> Origin {
-        Origin { inclusion, lexeme, expansion: 0 }
-    }
+/// A stretch of a file, or one use of a macro's body.
+#[derive(Clone, Copy, Debug)]
+pub(super) struct Frame {
+    pub inclusion: u32,
+    /// Adding to it wraps.
+    pub first: u32,
+    /// The macro's name, and where that stands in its use.
+    pub expansion: Option<(Name, Origin)>,
 }
 
 #[derive(Debug, Default)]
 pub(super) struct Origins {
     pub inclusions: Vec<Inclusion>,
-    /// The name in each use of a macro.
-    pub expansions: Vec<(Name, Origin)>,
+    pub frames: Vec<Frame>,
 }
 
 /// One reading of a file.
@@ -55,6 +57,18 @@ pub(super) struct LineMark {
 }
 
 impl Origins {
+    /// Returns the frame's index.
+    pub fn add(&mut self, frame: Frame) -> u32 {
+        self.frames.push(frame);
+        self.frames.len() as u32 - 1
+    }
+
+    /// The index of the inclusion, and of the lexeme in its file.
+    pub fn spelling(&self, origin: Origin) -> (usize, u32) {
+        let Frame { inclusion, first, .. } = self.frames[origin.frame as usize];
+        (inclusion as usize, first.wrapping_add(origin.lexeme))
+    }
+
     /// From `first` to `last`. For a token out of a macro's body, where the outermost macro is used.
     pub fn locate(&self, first: Origin, last: Origin) -> Location {
         self.excerpt(self.use_site(first), self.use_site(last))
@@ -74,9 +88,9 @@ impl Origins {
             place: Some(self.excerpt(at, at)),
         });
         located.notes.splice(..0, macros);
-        let included_at = |origin: &Origin| self.inclusions[origin.inclusion as usize].included_at;
+        let included_at = |origin: &Origin| self.inclusions[self.spelling(*origin).0].included_at;
         for at in std::iter::successors(included_at(&origin), included_at).take(MAX_TRAIL) {
-            let (path, line, _) = self.position(Origin { expansion: 0, ..at });
+            let (path, line, _) = self.spelled_position(at);
             located = located.with_note(None, format!("included from {path}:{line}"));
         }
         located
@@ -84,10 +98,14 @@ impl Origins {
 
     /// The path, line and column of the token, or of the outermost macro that it comes from.
     pub fn position(&self, origin: Origin) -> (&Arc<str>, u32, u32) {
-        let origin = self.use_site(origin);
-        let inclusion = &self.inclusions[origin.inclusion as usize];
-        let (line, range) = inclusion.file.line_of(origin.lexeme);
-        let column = inclusion.file.lexemes[origin.lexeme as usize].offset - range.start as u32 + 1;
+        self.spelled_position(self.use_site(origin))
+    }
+
+    fn spelled_position(&self, origin: Origin) -> (&Arc<str>, u32, u32) {
+        let (inclusion, lexeme) = self.spelling(origin);
+        let inclusion = &self.inclusions[inclusion];
+        let (line, range) = inclusion.file.line_of(lexeme);
+        let column = inclusion.file.lexemes[lexeme as usize].offset - range.start as u32 + 1;
         let marks = &inclusion.line_marks;
         match marks[..marks.partition_point(|mark| mark.after_line < line)].last() {
             Some(mark) => {
@@ -104,19 +122,20 @@ impl Origins {
         origin
     }
 
-    fn expansion_of(&self, origin: Origin) -> Option<(Name, Origin)> {
-        origin.expansion.checked_sub(1).map(|index| self.expansions[index as usize])
+    pub fn expansion_of(&self, origin: Origin) -> Option<(Name, Origin)> {
+        self.frames[origin.frame as usize].expansion
     }
 
     /// From `first` to `last`, as far as that is on one line.
     fn excerpt(&self, first: Origin, last: Origin) -> Location {
         /// Each message holds a copy of its line, and one line may earn thousands.
         const LONGEST_SHOWN: usize = 4096;
-        let (path, line, column) = self.position(Origin { expansion: 0, ..first });
-        let file = &self.inclusions[first.inclusion as usize].file;
-        let (_, range) = file.line_of(first.lexeme);
-        let is_after = last.inclusion == first.inclusion && last.lexeme > first.lexeme;
-        let last = file.lexemes[if is_after { last.lexeme } else { first.lexeme } as usize];
+        let (path, line, column) = self.spelled_position(first);
+        let ((inclusion, first), last) = (self.spelling(first), self.spelling(last));
+        let file = &self.inclusions[inclusion].file;
+        let (_, range) = file.line_of(first);
+        let last =
+            file.lexemes[if last.0 == inclusion { last.1.max(first) } else { first } as usize];
         let end = (last.offset as usize + last.text.as_str().len()).min(range.end);
         let end = file.text().floor_char_boundary(end);
         let len = ((end - range.start) as u32).saturating_sub(column - 1);

@@ -42,9 +42,8 @@ impl Preprocessed {
     }
 
     fn needs_space(&self, index: usize) -> bool {
-        let origin = self.token_origins[index];
-        let file = &self.origins.inclusions[origin.inclusion as usize].file;
-        file.lexemes[origin.lexeme as usize].follows_space
+        let (inclusion, lexeme) = self.origins.spelling(self.token_origins[index]);
+        self.origins.inclusions[inclusion].file.lexemes[lexeme as usize].follows_space
             || would_merge(self.tokens[index - 1], self.tokens[index])
     }
 }

@@ -32,7 +32,10 @@ fn roots() -> Roots<'static> {
 fn unit(header: &str) -> Unit {
     let files = [("src/a.hlsl", MAIN), ("inc/h.h", header)];
     let options = Options { include_dirs: INCLUDE_DIRS.clone(), ..Options::default() };
-    dxil_hlsl_syntax::parse(Arc::new(preprocess_tree(&files, &options)))
+    dxil_hlsl_syntax::parse(
+        &salsa::DatabaseImpl::new(),
+        Arc::new(preprocess_tree(&files, &options)),
+    )
 }
 
 /// Each body, and whether its function's name starts with `used`.

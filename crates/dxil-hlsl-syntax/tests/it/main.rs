@@ -3,6 +3,7 @@ mod parse;
 mod preprocess;
 mod robustness;
 mod root_signature;
+mod sharing;
 
 use std::sync::Arc;
 
@@ -11,6 +12,7 @@ use dxil_hlsl_syntax::{
     Answer, Diagnostic, Files, ItemId, Location, Lookup, Options, Place, Preprocessed, Question,
     SourceFile, Span, Unit,
 };
+use salsa::DatabaseImpl;
 
 /// Paths and texts, on a system that wants a drive in an absolute path. The first is the main file.
 struct Tree<'a>(&'a [(&'a str, &'a str)]);
@@ -41,7 +43,8 @@ impl Files for Tree<'_> {
 
 fn preprocess_tree(files: &[(&str, &str)], options: &Options) -> Preprocessed {
     let (path, text) = files[0];
-    dxil_hlsl_syntax::preprocess(path, Arc::new(SourceFile::new(text)), options, &mut Tree(files))
+    let file = Arc::new(SourceFile::new(text));
+    dxil_hlsl_syntax::preprocess(&DatabaseImpl::new(), path, file, options, &mut Tree(files))
 }
 
 fn preprocess(text: &str) -> Preprocessed {
@@ -49,7 +52,7 @@ fn preprocess(text: &str) -> Preprocessed {
 }
 
 fn parse(text: &str) -> Unit {
-    dxil_hlsl_syntax::parse(Arc::new(preprocess(text)))
+    dxil_hlsl_syntax::parse(&DatabaseImpl::new(), Arc::new(preprocess(text)))
 }
 
 /// Every body of the unit, and all its diagnostics.

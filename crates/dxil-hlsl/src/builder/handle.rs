@@ -26,44 +26,44 @@ impl Texel {
 
 impl Builder<'_> {
     pub fn handle_type(&mut self, object: Object) -> Type {
-    let access = match object.access {
-        Access::RasterizerOrdered => handle::Access::RasterizerOrdered,
-        _ if object.is_writable() => handle::Access::Write,
-        _ => handle::Access::Read,
-    };
-    let kind = texture_kind(object.kind);
-    let handle = match object.kind {
-        ObjectKind::SamplerComparisonState => Handle::Sampler(SamplerMode::Comparison),
-        it if it.is_sampler() => Handle::Sampler(SamplerMode::Default),
-        it if it.is_constants() => {
-            let size = self.types.size(object.element, false, Packing::Rows);
-            return self.cbuffer_type(size);
-        }
-        it if it.is_structured() => {
-            Handle::RawBuffer { element: self.buffer_type(object.element), access }
-        }
-        it if it.is_feedback() => {
-            let feedback = FeedbackType::from_number(object.count);
-            Handle::FeedbackTexture { kind, feedback: feedback.expect("the checker knows two") }
-        }
-        it if it.is_typed() => {
-            let Texel { scalar, lanes } = Texel::of(self, object.element);
-            let lane = scalar.in_variable().ir();
-            let ty = if lanes > 1 { Type::vector(lane, lanes as u32) } else { lane };
-            let texel = handle::Texel { ty, is_signed: scalar.is_signed_int() };
-            let (is_writable, samples) = (object.is_writable(), object.count);
-            match it {
-                ObjectKind::Buffer => Handle::TypedBuffer { texel, access },
-                _ if it.is_multisampled() => {
-                    Handle::MultisampledTexture { kind, texel, is_writable, samples }
-                }
-                _ => Handle::Texture { kind, texel, access },
+        let access = match object.access {
+            Access::RasterizerOrdered => handle::Access::RasterizerOrdered,
+            _ if object.is_writable() => handle::Access::Write,
+            _ => handle::Access::Read,
+        };
+        let kind = texture_kind(object.kind);
+        let handle = match object.kind {
+            ObjectKind::SamplerComparisonState => Handle::Sampler(SamplerMode::Comparison),
+            it if it.is_sampler() => Handle::Sampler(SamplerMode::Default),
+            it if it.is_constants() => {
+                let size = self.types.size(object.element, false, Packing::Rows);
+                return self.cbuffer_type(size);
             }
-        }
-        _ => Handle::RawBuffer { element: Type::I8, access },
-    };
-handle.to_type()
-}
+            it if it.is_structured() => {
+                Handle::RawBuffer { element: self.buffer_type(object.element), access }
+            }
+            it if it.is_feedback() => {
+                let feedback = FeedbackType::from_number(object.count);
+                Handle::FeedbackTexture { kind, feedback: feedback.expect("the checker knows two") }
+            }
+            it if it.is_typed() => {
+                let Texel { scalar, lanes } = Texel::of(self, object.element);
+                let lane = scalar.in_variable().ir();
+                let ty = if lanes > 1 { Type::vector(lane, lanes as u32) } else { lane };
+                let texel = handle::Texel { ty, is_signed: scalar.is_signed_int() };
+                let (is_writable, samples) = (object.is_writable(), object.count);
+                match it {
+                    ObjectKind::Buffer => Handle::TypedBuffer { texel, access },
+                    _ if it.is_multisampled() => {
+                        Handle::MultisampledTexture { kind, texel, is_writable, samples }
+                    }
+                    _ => Handle::Texture { kind, texel, access },
+                }
+            }
+            _ => Handle::RawBuffer { element: Type::I8, access },
+        };
+        handle.to_type()
+    }
 
     /// The handle of element `index` of a global resource.
     pub fn bind(&mut self, object: Object, binding: &Binding, index: Value) -> Value {

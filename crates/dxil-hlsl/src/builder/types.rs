@@ -28,9 +28,7 @@ impl Builder<'_> {
     pub fn cbuffer_type(&mut self, size: u32) -> ir::Type {
         let bytes = ir::Type::array(ir::Type::I8, size.into());
         let contents = ir::Type::named_struct(&format!("cbuffer.{size}"), &[bytes]);
-        ir::interface::handle::Handle::CBuffer { contents }.to_type(), &[bytes])],
-            &[],
-        )
+        ir::interface::handle::Handle::CBuffer { contents }.to_type()
     }
 
     pub(crate) fn variable_type(&mut self, ty: Type) -> ir::Type {

@@ -55,7 +55,6 @@ fn a_moved_line_moves_in_an_incremental_compile() {
     let again = compile(&mut compiler, Source::hlsl("main.hlsl", &moved));
     assert_eq!(again, compile(&mut Compiler::new(), Source::hlsl("main.hlsl", &moved)));
     assert_eq!(place(&dxc::disassemble(&again).unwrap(), "; Cos("), ("main.hlsl", 6));
-    assert!(compiler.fingerprint(&[]).is_none());
 }
 
 #[dxil_testkit::test(Dxc, Dxv)]

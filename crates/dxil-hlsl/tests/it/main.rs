@@ -53,9 +53,7 @@ fn options(flags: &str) -> (Options, Target) {
 }
 
 fn front_end(source: &str, flags: &str) -> (Arc<Unit>, Output) {
-    with_session(&Database::default(), (source, ""), flags, |session, unit, options| {
-        session.compile(unit, options)
-    })
+    with_session(&Database::default(), (source, ""), flags, |session| session.compile())
 }
 
 /// Parses a source, and calls `work` on a stack of the size that the front end asks for. Includes
@@ -64,7 +62,7 @@ fn with_session<T: Send>(
     database: &Database,
     (source, header): (&str, &str),
     flags: &str,
-    work: impl FnOnce(&mut dxil_hlsl::Session, Arc<Unit>, &Options) -> T + Send,
+    work: impl FnOnce(&dxil_hlsl::Session) -> T + Send,
 ) -> (Arc<Unit>, T) {
     let (options, target) = options(flags);
     let preprocessing = syntax::Options {
@@ -83,14 +81,13 @@ fn with_session<T: Send>(
             Some(Arc::new(SourceFile::new(text)))
         };
         let file = Arc::new(SourceFile::new(source));
-        let unit = syntax::parse(Arc::new(syntax::preprocess(
-            "test.hlsl",
-            file,
-            &preprocessing,
-            &mut open,
-        )));
-        let unit = Arc::new(unit);
-        let output = work(&mut database.session(0), unit.clone(), &options);
+        let mut session = database.session(0);
+        let preprocessed =
+            syntax::preprocess(&session, "test.hlsl", file, &preprocessing, &mut open);
+        let unit = Arc::new(syntax::parse(&session, Arc::new(preprocessed)));
+        session.open(unit.clone(), &options);
+        session.take_executed();
+        let output = work(&session);
         (unit, output)
     };
     let thread = std::thread::Builder::new().stack_size(dxil_hlsl::STACK_SIZE);
@@ -142,9 +139,9 @@ fn container(source: &str, flags: &str) -> Vec<u8> {
         (ours.disable_optimizations, ours.check_all);
     let hlsl = &mut options.hlsl;
     (hlsl.profile, hlsl.entry) = (target.to_string(), Some(ours.entry));
-    (hlsl.native_16bit, hlsl.row_major) = (ours.native_16bit, ours.row_major);
-    hlsl.version = flags.contains("-HV").then_some(ours.hlsl_version);
-    hlsl.backward_compatible = ours.backward_compatible;
+    (hlsl.native_16bit, hlsl.row_major) = (ours.dialect.native_16bit, ours.dialect.row_major);
+    hlsl.version = flags.contains("-HV").then_some(ours.dialect.hlsl_version);
+    hlsl.backward_compatible = ours.dialect.backward_compatible;
     let mut open = |path: &str| Some(std::fs::read_to_string(shaders().join(path)).ok()?.into());
     let source = dxil_db::Source::hlsl("test.hlsl", source);
     let output = dxil_db::Compiler::new().compile(&source, &options, &mut open);

@@ -30,15 +30,15 @@ pub fn compile(
     flags: &str,
 ) -> (Output, BTreeMap<String, u64>) {
     let run = |database| {
-        with_session(database, files, flags, |session, unit, options| {
-            (session.compile(unit, options), BTreeMap::from_iter(session.take_executed()))
+        with_session(database, files, flags, |session| {
+            (session.compile(), BTreeMap::from_iter(session.take_executed()))
         })
     };
     let ((unit, (output, executed)), (_, (clean, _))) = (run(database), run(&Database::default()));
     assert_eq!(render(&unit, &output), render(&unit, &clean));
     assert_eq!(output.module.is_none(), render(&unit, &output).contains("error: "));
     assert_eq!((&output.module, &output.places), (&clean.module, &clean.places));
-    assert_eq!((output.module_key, &output.dependencies), (clean.module_key, &clean.dependencies));
+    assert_eq!(output.dependencies, clean.dependencies);
     (output, executed)
 }
 
@@ -50,13 +50,14 @@ fn after(source: &str, flags: &str, (old, new): (&str, &str)) -> (String, bool) 
     let (first, _) = compile(&database, (source, HEADER), flags);
     assert!(first.module.is_some());
     let edited = (&*source.replace(old, new), &*HEADER.replace(old, new));
-    let verify = |session: &mut dxil_hlsl::Session, unit, options: &_| {
-        session.verify(unit, options, &first.dependencies)
-    };
+    let verify = |session: &dxil_hlsl::Session| session.verify(&first.dependencies);
     let holds = with_session(&Database::default(), edited, flags, verify).1.is_some();
     let (second, executed) = compile(&database, edited, flags);
     assert!(!holds || first.module == second.module);
-    assert!(first.module_key != second.module_key || first.module == second.module);
+    assert!(
+        first.dependencies.module_key != second.dependencies.module_key
+            || first.module == second.module
+    );
     (
         Vec::from_iter(executed.iter().map(|(query, count)| format!("{query} {count}"))).join(", "),
         holds,

@@ -39,7 +39,8 @@ pub struct Report {
     causes: BTreeSet<Utf8PathBuf>,
     new_shaders: Vec<String>,
     executed: BTreeMap<String, u64>,
-    explanation: Vec<String>,
+    /// By what became of them, each shader's label and its compiler's own lines.
+    explanation: BTreeMap<String, Vec<(String, Vec<String>)>>,
     messages: Vec<ShaderMessages>,
 }
 
@@ -121,7 +122,7 @@ impl Report {
             console.say(format_args!("dxil-incr: note: {label} went to DXC: {cause}"));
         }
         if settings.explain {
-            self.explanation.iter().for_each(|line| console.say(line));
+            self.explanation().iter().for_each(|line| console.say(line));
             if self.unaffected > 0 {
                 let (shaders, causes) =
                     (count(self.unaffected, "shader"), Vec::from_iter(&self.causes));
@@ -162,13 +163,36 @@ impl Report {
                 }
             }
             let how = match outcome.origin {
+                _ if !outcome.succeeded() => "failed",
                 Origin::Compiled => "compiled",
                 Origin::Cache => "taken from the cache",
                 Origin::Fallback => "compiled by DXC",
             };
-            self.explanation.push(format!("{label}: {how}{because}"));
-            self.explanation.extend(outcome.explanation.iter().map(|line| format!("  {line}")));
+            // To a new process, every compile is a first one.
+            let is_true = |line: &&String| made.cause.is_none() || !line.starts_with("first build");
+            let lines = outcome.explanation.iter().filter(is_true).cloned().collect();
+            self.explanation
+                .entry(format!("{how}{because}"))
+                .or_default()
+                .push((label.clone(), lines));
         }
+    }
+
+    fn explanation(&self) -> Vec<String> {
+        /// How many shaders of one fate get lines of their own.
+        const DETAILED: usize = 3;
+        let mut all = Vec::new();
+        for (fate, shaders) in &self.explanation {
+            let (detailed, rest) = shaders.split_at(DETAILED.min(shaders.len()));
+            for (label, lines) in detailed {
+                all.push(format!("{label}: {fate}"));
+                all.extend(lines.iter().map(|line| format!("  {line}")));
+            }
+            if !rest.is_empty() {
+                all.push(format!("{} more: {fate}", rest.len()));
+            }
+        }
+        all
     }
 
     fn add_messages(&mut self, messages: &[ShaderMessages], show: bool) {

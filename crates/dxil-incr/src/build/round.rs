@@ -9,7 +9,7 @@ use camino::Utf8PathBuf;
 use dxil_cache::Key;
 use dxil_driver::{
     Cancel, Dependency, Files, Job, JobOptions, Language, LastCompile, Outcome, Output, Recipe,
-    SharedCompiles, Target, Unaffected, files,
+    SharedPrograms, Target, Unaffected, files,
 };
 use indicatif::{ProgressBar, ProgressStyle};
 use rustc_hash::FxHashSet;
@@ -79,7 +79,7 @@ type Finding<'a> = (&'a LastCompile, Result<Unaffected, String>);
 #[derive(Clone, Copy)]
 struct Batch<'a> {
     is_few: bool,
-    shared: Option<&'a SharedCompiles>,
+    shared: Option<&'a SharedPrograms>,
 }
 
 pub(super) struct Compiled {
@@ -115,7 +115,7 @@ impl Round<'_> {
         let is_hlsl = |(slot, index): &&(&Slot, usize)| {
             slot.target.shaders[*index].language() == Language::Hlsl
         };
-        let shared = work.iter().filter(is_hlsl).nth(1).map(|_| SharedCompiles::default());
+        let shared = work.iter().filter(is_hlsl).nth(1).map(|_| SharedPrograms::default());
         let batch = Batch { is_few: work.len() <= FEW_SHADERS, shared: shared.as_ref() };
         let progress = self.progress_bar(work.len());
         workers.for_each(&work, |&(slot, index)| {
