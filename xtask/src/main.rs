@@ -6,6 +6,7 @@ mod compiler;
 mod corpus;
 mod cross;
 mod dist;
+mod editor;
 mod fuzz;
 mod gen_library;
 mod gen_project;
@@ -39,6 +40,7 @@ const TASKS: &[Task] = &[
     Task { name: "suite", usage: suite::USAGE, run: suite::run },
     Task { name: "difftest", usage: fuzz::IR_USAGE, run: fuzz::ir },
     Task { name: "corpus", usage: corpus::USAGE, run: corpus::run },
+    Task { name: "editor", usage: editor::USAGE, run: editor::run },
     Task { name: "bench", usage: bench::USAGE, run: bench::run },
     Task { name: "gen-library", usage: gen_library::USAGE, run: gen_library::run },
     Task { name: "gen-project", usage: gen_project::USAGE, run: gen_project::run },

@@ -19,13 +19,14 @@ pub const USAGE: &str = "
     Installs the tools that the tests need into .tools, or into $DXIL_INCR_TOOLS.";
 
 /// Each is a prefix of its own, since they need different releases of LLVM.
-const CONDA: [(&str, &[&str]); 8] = [
+const CONDA: [(&str, &[&str]); 9] = [
     ("clang", &["clang=23"]),
     ("lavapipe", &["mesa-lavapipe=26", "libvulkan-loader"]),
     ("llvm", &["llvmdev=22"]),
     ("llvm14", &["llvm-tools=14"]),
     ("build", &["cmake", "ninja", "libclang=21"]),
     ("bazel", &["bazel=7.7"]),
+    ("nvim", &["nvim=0.12"]),
     ("tidy", &["clang-tools=22", "clang=22"]),
     // The libraries for other systems say that they install only there.
     (

@@ -22,7 +22,8 @@ const PRODUCT: &[(&str, &str)] = &[
     ("db", "bitcode container diagnostic hlsl hlsl-syntax ir lower opt spec"),
     ("cache", ""),
     ("driver", "bitcode cache container db ir spec"),
-    ("incr", "bitcode cache container db driver ir spec"),
+    ("lsp", "db driver hlsl hlsl-syntax spec"),
+    ("incr", "bitcode cache container db driver ir lsp spec"),
     ("dxcompiler", "container db driver"),
 ];
 

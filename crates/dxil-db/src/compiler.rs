@@ -135,6 +135,14 @@ impl Compiler {
         self.hlsl.has_large_stack = true;
     }
 
+    /// Where the last compile bound each resource, if it was of HLSL and the back end ran.
+    #[doc(hidden)]
+    pub fn resources(&self) -> &[dxil_spec::Resource] {
+        let resources =
+            self.last.as_ref().map(|_| crate::queries::module::resources(&self.db, self.db.root()));
+        resources.and_then(|it| it.as_ref().ok()).map_or(&[], |it| it.list())
+    }
+
     /// What the last compile used, if it was of HLSL and made a program. It gave `diagnostics`.
     #[doc(hidden)]
     pub fn fingerprint(

@@ -2,6 +2,7 @@
 
 mod files;
 mod fingerprint;
+mod ide;
 pub(crate) mod root_signature;
 mod settings;
 

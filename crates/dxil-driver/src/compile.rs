@@ -23,6 +23,7 @@ use serde_bytes::ByteBuf;
 
 pub use self::cached::audit;
 pub use self::compilers::{Compilers, WARM_MEMORY};
+pub use self::includes::RecordingIncludes;
 pub use self::last_compile::{LastCompile, Unaffected};
 pub use self::programs::SharedPrograms;
 use crate::{Aspect, Cancel, Dependency, Files, Form, Language, Shader};

@@ -15,6 +15,7 @@
 pub mod ast;
 mod digest;
 mod fingerprint;
+pub mod ide;
 mod lexer;
 mod literal;
 mod memo;

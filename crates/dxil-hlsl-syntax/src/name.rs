@@ -67,6 +67,10 @@ impl Name {
         (sym::AUTO.0..=sym::WHILE.0).contains(&self.0)
     }
 
+    pub(crate) fn reserved() -> impl Iterator<Item = Name> {
+        (sym::AUTO.0..=sym::WHILE.0).map(Name)
+    }
+
     /// A dense number, for tables that live no longer than the process.
     pub(crate) fn index(self) -> usize {
         self.0 as usize

@@ -4,6 +4,7 @@ mod annotation;
 mod chunk;
 mod decl;
 mod expr;
+mod ide;
 mod items;
 mod path;
 mod record;

@@ -3,6 +3,7 @@
 mod condition;
 mod directive;
 mod expand;
+pub(crate) mod ide;
 mod include;
 mod lookup;
 mod macros;
@@ -51,6 +52,8 @@ pub struct Preprocessed {
     pub reads_position: bool,
     /// About how many bytes this added to the database.
     pub weight: usize,
+    /// See [`Self::mended`].
+    pub(crate) is_mended: bool,
     tokens: Vec<Token>,
     /// The index of each token before which a file starts or ends.
     file_changes: Vec<u32>,

@@ -9,6 +9,7 @@ mod call;
 mod fold;
 mod functions;
 mod geometry;
+pub(crate) mod ide;
 mod math;
 mod methods;
 mod ops;

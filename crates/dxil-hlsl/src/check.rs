@@ -13,6 +13,7 @@ mod enumeration;
 mod expr;
 mod function;
 mod global;
+pub(crate) mod ide;
 mod initializer;
 mod item;
 mod mangle;

@@ -14,6 +14,7 @@ mod constant;
 mod db;
 mod emit;
 mod hir;
+pub mod ide;
 mod identity;
 mod keys;
 mod link;

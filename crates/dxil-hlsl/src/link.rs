@@ -2,6 +2,7 @@
 //!
 //! All that depends on a whole program is here, and none of it is remembered.
 
+pub(crate) mod ide;
 mod messages;
 mod module;
 mod reach;

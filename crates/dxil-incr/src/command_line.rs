@@ -63,6 +63,17 @@ fn run_expanded(
     Ok(Exit::Success)
 }
 
+/// What a command line would compile. A `build` needs no `--out` here.
+pub fn shaders(files: &Files, mut words: Vec<String>) -> Result<Vec<dxil_driver::Shader>, Failure> {
+    let mut response_files = Vec::new();
+    flags::expand_files(files.base(), &mut words, &mut response_files)?;
+    response_files.iter().for_each(|it| _ = files.key(&it.path));
+    match words.first() {
+        Some(first) if first == "build" => subcommands::shaders(files, words),
+        _ => Ok(vec![Request::parse(files.base(), &words, None)?.shader]),
+    }
+}
+
 /// dxc's `-dumpbin`.
 fn dump_binary(context: &Context, request: &Request) -> Result<(), Failure> {
     if request.outputs.main.is_some() || request.outputs.header.is_some() {

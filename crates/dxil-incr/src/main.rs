@@ -16,6 +16,7 @@ mod console;
 mod daemon;
 mod environment;
 mod inspect;
+mod lsp;
 mod plan;
 mod process;
 mod watch;

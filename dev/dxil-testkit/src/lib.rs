@@ -19,6 +19,7 @@ pub mod dxc;
 pub mod job;
 pub mod library;
 pub mod llvm;
+pub mod lsp;
 pub mod memo;
 pub mod process;
 mod runner;

@@ -38,12 +38,13 @@ pub enum Tool {
     /// With the WebDAV module.
     Nginx,
     Bazel,
+    Neovim,
     /// No program, but `dxcapi.h`, with the header that it includes and DXC's library beside it.
     DxcHeader,
 }
 
 impl Tool {
-    pub const ALL: [Tool; 21] = [
+    pub const ALL: [Tool; 22] = [
         Tool::Dxc,
         Tool::Dxv,
         Tool::Dxc19,
@@ -64,6 +65,7 @@ impl Tool {
         Tool::Cmake,
         Tool::Nginx,
         Tool::Bazel,
+        Tool::Neovim,
         Tool::DxcHeader,
     ];
 
@@ -90,6 +92,7 @@ impl Tool {
             Tool::Cmake => "build/bin/cmake",
             Tool::Nginx => "nginx/usr/sbin/nginx",
             Tool::Bazel => "bazel/bin/bazel",
+            Tool::Neovim => "nvim/bin/nvim",
             Tool::DxcHeader => "dxc-sdk/dxcapi.h",
         };
         tools_dir().join(format!("{relative}{}", std::env::consts::EXE_SUFFIX))

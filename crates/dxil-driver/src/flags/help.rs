@@ -13,6 +13,7 @@ Usage:
   dxil-incr dump|dis CONTAINER       look inside a container
   dxil-incr daemon start|status|stop
   dxil-incr cache stats|verify|clean
+  dxil-incr lsp                      serve an editor
   dxil-incr completions SHELL
   dxil-incr --persistent_worker      serve Bazel
 Each subcommand has its own `--help`.

@@ -161,24 +161,28 @@ impl Parser<'_> {
             if text == sym::ARROW {
                 return self.fail("HLSL has no `->`; use `.`, also after `this`");
             }
-            if !matches!(text, sym::L_PAREN | sym::L_BRACKET | sym::DOT | sym::PLUS2 | sym::MINUS2)
-            {
+            if !is_postfix(text) {
                 return Ok(expr);
             }
-            self.bump();
-            let base = Box::new(expr);
-            let kind = match text {
-                sym::L_PAREN => ExprKind::Call { callee: base, args: self.args()? },
-                sym::L_BRACKET => ExprKind::Index {
-                    base,
-                    index: Box::new(self.enclosed(sym::R_BRACKET, Self::expr)?),
-                },
-                sym::DOT => self.member(base)?,
-                sym::PLUS2 => ExprKind::Unary(UnaryOp::PostInc, base),
-                _ => ExprKind::Unary(UnaryOp::PostDec, base),
-            };
-            expr = self.node(start, kind)?;
+            expr = self.suffix(start, expr)?;
         }
+    }
+
+    /// One call, subscript, member, `++` or `--` after `expr`, which begins at `start`.
+    #[inline]
+    pub(super) fn suffix(&mut self, start: u32, expr: Expr) -> Parsed<Expr> {
+        let (text, base) = (self.bump().text, Box::new(expr));
+        let kind = match text {
+            sym::L_PAREN => ExprKind::Call { callee: base, args: self.args()? },
+            sym::L_BRACKET => ExprKind::Index {
+                base,
+                index: Box::new(self.enclosed(sym::R_BRACKET, Self::expr)?),
+            },
+            sym::DOT => self.member(base)?,
+            sym::PLUS2 => ExprKind::Unary(UnaryOp::PostInc, base),
+            _ => ExprKind::Unary(UnaryOp::PostDec, base),
+        };
+        self.node(start, kind)
     }
 
     fn args(&mut self) -> Parsed<Vec<Expr>> {
@@ -201,7 +205,7 @@ impl Parser<'_> {
         Ok(ExprKind::Member { base, owner: None, member: Segment { ident, args } })
     }
 
-    fn primary(&mut self) -> Parsed<Expr> {
+    pub(super) fn primary(&mut self) -> Parsed<Expr> {
         let start = self.at;
         let kind = match self.peek() {
             _ if self.is_at_path() || self.peek() == sym::OPERATOR => self.path_expr()?,
@@ -274,6 +278,10 @@ impl Parser<'_> {
 }
 
 /// For `=` and its compounds, the operator that they apply.
+pub(super) fn is_postfix(text: Name) -> bool {
+    matches!(text, sym::L_PAREN | sym::L_BRACKET | sym::DOT | sym::PLUS2 | sym::MINUS2)
+}
+
 fn assignment_op(text: Name) -> Option<Option<BinaryOp>> {
     Some(Some(match text {
         sym::EQ => return Some(None),

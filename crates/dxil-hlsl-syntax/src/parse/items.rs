@@ -37,6 +37,11 @@ pub fn parse(db: &dyn Database, source: Arc<Preprocessed>) -> Unit {
                     starts.push(start);
                 }
                 Ok(None) => {}
+                Err(_) if source.is_mended => {
+                    parser.recover(0);
+                    items.push(parser.broken_item(&namespaces.path));
+                    starts.push(start);
+                }
                 Err(_) => parser.recover(0),
             }
         }

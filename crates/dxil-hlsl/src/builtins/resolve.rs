@@ -34,7 +34,7 @@ pub(crate) fn resolve(request: &Request) -> Result<Signature, Mismatch> {
 }
 
 /// The row's parameters as they are for this object: a cube has no offsets.
-fn pattern_for(row: &Row, object: Option<Object>) -> Pattern {
+pub(super) fn pattern_for(row: &Row, object: Option<Object>) -> Pattern {
     let mut pattern = Pattern::parse(row.pattern);
     if object.is_some_and(|object| object.kind.is_cube()) {
         pattern.params.retain(|slot| slot.name != "offset");
@@ -211,7 +211,7 @@ fn describe(request: &Request, row: &Row) -> String {
     text
 }
 
-fn describe_slot(request: &Request, slot: &Slot) -> String {
+pub(super) fn describe_slot(request: &Request, slot: &Slot) -> String {
     let size = |size: Size| match size {
         Size::Letter(letter) => LETTERS[letter].to_uppercase(),
         _ => size.known(request.object).unwrap_or(1).to_string(),

@@ -73,6 +73,10 @@ const KNOWN: &[(&str, Applies)] = &[
 const WITHOUT_EFFECT: &[&str] =
     &["allow_uav_condition", "call", "experimental", "fastopt", "wavesensitive"];
 
+pub(super) fn names() -> impl Iterator<Item = &'static str> {
+    KNOWN.iter().map(|it| it.0)
+}
+
 /// Pairs that contradict each other.
 const OPPOSITES: [(&str, &str); 2] = [("branch", "flatten"), ("loop", "unroll")];
 

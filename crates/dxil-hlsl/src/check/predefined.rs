@@ -53,6 +53,10 @@ const CONSTANTS: &[(&str, &[(&str, u32)])] = &[
     ),
 ];
 
+pub(super) fn constant_names() -> impl Iterator<Item = String> {
+    CONSTANTS.iter().flat_map(|(prefix, all)| all.iter().map(move |it| format!("{prefix}{}", it.0)))
+}
+
 /// The value of a predefined `uint`.
 pub(super) fn constant(name: &str) -> Option<u32> {
     CONSTANTS.iter().find_map(|(prefix, values)| {

@@ -36,7 +36,7 @@ pub(super) enum Rank {
 
 pub(super) type Subject = (Component, Rank);
 
-fn run<T>(
+pub(super) fn run<T>(
     cx: Context,
     item: ItemId,
     rank: Option<Rank>,

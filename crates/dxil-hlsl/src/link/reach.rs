@@ -40,7 +40,7 @@ pub(super) struct Walk<'a> {
     pub bodies: Vec<Loc>,
     /// Each function with its first call, or with its own name if it is a root.
     queue: VecDeque<(FunctionId, Loc)>,
-    seen: FxHashSet<FunctionId>,
+    pub seen: FxHashSet<FunctionId>,
     symbols: FxHashMap<&'a str, FunctionId>,
     /// Those that have storage of their own, by their symbols.
     variables: FxHashMap<&'a str, GlobalId>,

@@ -1,4 +1,4 @@
-//! `build`, `daemon`, `cache`, `dump`, `dis` and `completions`.
+//! `build`, `daemon`, `cache`, `dump`, `dis`, `lsp` and `completions`.
 
 use std::num::NonZero;
 
@@ -7,14 +7,14 @@ use clap::{CommandFactory, Parser};
 use clap_complete::Shell;
 use dxil_db::internal::LocationFormat;
 use dxil_driver::flags::{compiler_flags, long_flags, split_words};
-use dxil_driver::{Dependency, Exit, Failure, Files, Language, Plan, Settings};
+use dxil_driver::{Dependency, Exit, Failure, Files, Language, Plan, Settings, Shader};
 
 use super::look_inside;
 use crate::plan::shadermake::ConfigOptions;
 use crate::plan::{folders, shadermake};
 use crate::{Context, build, cache_command, daemon, inspect};
 
-const NAMES: [&str; 6] = ["build", "daemon", "cache", "dump", "dis", "completions"];
+const NAMES: [&str; 7] = ["build", "daemon", "cache", "dump", "dis", "lsp", "completions"];
 /// The flags that may stand before a subcommand.
 const LEADING_FLAGS: [&str; 4] = ["--daemon", "--watch", "--json", "--explain"];
 
@@ -49,6 +49,12 @@ enum Subcommand {
     },
     /// Show a container's program as text
     Dis { container: Utf8PathBuf },
+    /// Serve an editor, by the Language Server Protocol on standard input and output
+    Lsp {
+        /// Some clients always pass it
+        #[arg(long = "stdio", hide = true)]
+        _stdio: bool,
+    },
     /// Print a shell's completion script
     Completions { shell: Shell },
 }
@@ -165,27 +171,15 @@ pub fn position(arguments: &[String]) -> Option<usize> {
 
 pub fn run(
     context: &Context,
-    mut arguments: Vec<String>,
+    arguments: Vec<String>,
     response_files: Vec<Dependency>,
 ) -> Result<Exit, Failure> {
     let console = &context.console;
-    // To ShaderMake `-h` means headers. Help in their place would pass for a build that succeeded.
-    if arguments[0] == "build" && arguments.len() > 2 {
-        arguments
-            .iter_mut()
-            .filter(|word| *word == "-h")
-            .for_each(|word| *word = "--header".into());
-    }
-    let subcommand =
-        match Subcommand::try_parse_from(["dxil-incr".to_owned()].into_iter().chain(arguments)) {
-            Ok(subcommand) => subcommand,
-            Err(error) if error.use_stderr() => {
-                return Err(Failure::usage(
-                    error.to_string().trim_start_matches("error: ").trim_end(),
-                ));
-            }
-            Err(help) => return console.print(help.to_string()).map(|()| Exit::Success),
-        };
+    let subcommand = match parse(arguments) {
+        Ok(subcommand) => subcommand,
+        Err(error) if error.use_stderr() => return Err(misuse(&error)),
+        Err(help) => return console.print(help.to_string()).map(|()| Exit::Success),
+    };
     match subcommand {
         Subcommand::Build(build) => return build.run(context, response_files),
         Subcommand::Daemon(action) => return daemon::command(console, action),
@@ -196,9 +190,41 @@ pub fn run(
         Subcommand::Dis { container } => {
             console.print(look_inside(context, &container, dxil_driver::disassemble)?)?
         }
+        Subcommand::Lsp { .. } => return crate::lsp::run(context),
         Subcommand::Completions { shell } => console.print(completions(shell))?,
     }
     Ok(Exit::Success)
+}
+
+/// Those of a `build`, which here needs no `--out`.
+pub fn shaders(files: &Files, mut arguments: Vec<String>) -> Result<Vec<Shader>, Failure> {
+    arguments.extend(["--out".to_owned(), ".".to_owned()]);
+    let Subcommand::Build(build) = parse(arguments).map_err(|it| misuse(&it))? else {
+        return Ok(Vec::new());
+    };
+    let flags = build.compiler.flags();
+    let (configs, others, _) = build.templates(&flags)?;
+    Ok(build
+        .plan(files, &configs, &others)?
+        .targets
+        .into_iter()
+        .flat_map(|it| it.shaders)
+        .collect())
+}
+
+fn parse(mut arguments: Vec<String>) -> Result<Subcommand, clap::Error> {
+    // To ShaderMake `-h` means headers. Help in their place would pass for a build that succeeded.
+    if arguments[0] == "build" && arguments.len() > 2 {
+        arguments
+            .iter_mut()
+            .filter(|word| *word == "-h")
+            .for_each(|word| *word = "--header".into());
+    }
+    Subcommand::try_parse_from(["dxil-incr".to_owned()].into_iter().chain(arguments))
+}
+
+fn misuse(error: &clap::Error) -> Failure {
+    Failure::usage(error.to_string().trim_start_matches("error: ").trim_end())
 }
 
 fn completions(shell: Shell) -> String {
@@ -215,24 +241,34 @@ fn completions(shell: Shell) -> String {
 }
 
 impl Build {
-    fn run(&self, context: &Context, response_files: Vec<Dependency>) -> Result<Exit, Failure> {
+    /// Also returns what the compiler's flags say about messages.
+    fn templates<'a>(
+        &'a self,
+        flags: &'a [String],
+    ) -> Result<(shadermake::Template<'a>, folders::Template<'a>, Settings), Failure> {
         let CompilerOptions { define, include, optimization, .. } = &self.compiler;
-        let flags = self.compiler.flags();
         let (out, extension) = (&*self.out, &*self.extension);
         let configs = shadermake::Template {
             options: &self.for_config,
             defines: define,
             include_folders: include,
             level: *optimization,
-            flags: &flags,
+            flags,
             out,
             extension,
         };
         let defines = define.iter().flat_map(|define| ["-D".to_owned(), define.clone()]);
         let includes = include.iter().flat_map(|folder| ["-I".to_owned(), folder.to_string()]);
         let level = optimization.map(|level| format!("-O{level}"));
-        let all_flags: Vec<_> = defines.chain(includes).chain(level).chain(flags.clone()).collect();
+        let all_flags: Vec<_> =
+            defines.chain(includes).chain(level).chain(flags.to_vec()).collect();
         let given = compiler_flags(&all_flags)?;
+        Ok((configs, folders::Template { shader: given.shader, out, extension }, given.settings))
+    }
+
+    fn run(&self, context: &Context, response_files: Vec<Dependency>) -> Result<Exit, Failure> {
+        let flags = self.compiler.flags();
+        let (configs, others, given) = self.templates(&flags)?;
         let settings = Settings {
             watch: self.watch,
             json: self.json,
@@ -244,14 +280,12 @@ impl Build {
             jobs: if self.ignored.serial { NonZero::new(1) } else { self.jobs },
             fallback: self.fallback_dxc.clone(),
             time_trace: self.time_trace.clone(),
-            format: self.diagnostics_format.unwrap_or(given.settings.format),
-            colour: given.settings.colour,
+            format: self.diagnostics_format.unwrap_or(given.format),
+            colour: given.colour,
             response_files,
             name: Some(format!("{:?}", (&self.inputs, &self.config, &self.out))),
             out: Some(self.out.clone()),
         };
-        let others = folders::Template { shader: given.shader, out, extension };
-
         build::run(context, &settings, &|files| self.plan(files, &configs, &others))
     }
 

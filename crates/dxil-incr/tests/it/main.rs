@@ -6,6 +6,7 @@ mod build_tools;
 #[cfg(unix)]
 mod daemon;
 mod dxc;
+mod editor;
 #[cfg(unix)]
 mod fallback;
 #[cfg(unix)]
@@ -16,6 +17,7 @@ mod first_release;
 mod library;
 #[cfg(unix)]
 mod model;
+mod neovim;
 mod project;
 mod prune;
 #[cfg(unix)]
