@@ -81,7 +81,7 @@ fn descriptions(program: &Program, lowered: &[Lowered], config: &Config) -> Vec<
         parts.extend(write::patch_constant_signature(&shader));
     } else {
         let summaries: Vec<_> = lowered.iter().map(|it| &it.summary).collect();
-        parts.push(program.with_library(&summaries, write::runtime_data));
+        parts.push(program.with_library(&summaries, &[], write::runtime_data));
         parts.extend(config.validator.at_least(1, 8).then(write::compiler_version));
     }
     parts

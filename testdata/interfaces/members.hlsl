@@ -3,10 +3,6 @@
 // Flags: -T ps_6_6 -enable-16bit-types
 // Flags: -T lib_6_3
 // Flags: -T lib_6_6 -auto-binding-space 3
-#ifdef __HLSL_ENABLE_16_BIT
-// DXC's reflection of its own container would take this struct for a `Buffer`.
-#define BufferInfo Info
-#endif
 enum Mode { Plain, Fancy };
 struct BufferInfo { float2x2 turn; Mode mode; };
 

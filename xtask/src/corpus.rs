@@ -2,6 +2,7 @@
 
 mod control;
 pub mod discover;
+mod entries;
 mod jobs;
 mod reflection;
 mod run;

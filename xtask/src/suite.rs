@@ -3,6 +3,7 @@
 mod buffer;
 mod lit;
 mod pipeline;
+mod rays;
 mod root_signature;
 mod rules;
 mod yaml;

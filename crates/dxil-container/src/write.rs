@@ -4,6 +4,8 @@ mod pipeline_state;
 mod root_signature;
 mod row_order;
 pub(crate) mod runtime_data;
+mod runtime_nodes;
+mod runtime_stages;
 mod signature;
 
 pub use pipeline_state::pipeline_state;

@@ -92,6 +92,12 @@ pub struct HlslOptions {
     pub validator_version: Option<(u32, u32)>,
     /// `-default-linkage external`: a library exports every function that isn't `static`.
     pub export_all: bool,
+    /// `-exports`, once for each list such as `a;b=c`.
+    pub exports: Vec<String>,
+    /// `-export-shaders-only`.
+    pub exports_shaders_only: bool,
+    /// `-enable-payload-qualifiers` or `-disable-payload-qualifiers`; on from Shader Model 6.7 if absent.
+    pub payload_qualifiers: Option<bool>,
     /// `-Gec`: writable globals, and the semantics of Direct3D 9. It implies `-HV 2016`.
     pub backward_compatible: bool,
     /// `-flegacy-macro-expansion`.

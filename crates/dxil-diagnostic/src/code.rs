@@ -63,6 +63,7 @@ const WARNINGS: &[&str] = &[
     "misplaced-attributes",
     "missing-declarations",
     "no-effect",
+    "payload-access-shader",
     "packoffset-mix",
     "semantic-overridden",
     "unknown-attributes",

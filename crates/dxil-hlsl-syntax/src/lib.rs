@@ -37,7 +37,7 @@ pub use crate::parse::{NameKind, Scope, parse};
 pub use crate::preprocess::{
     Answer, Files, Include, Lookup, Options, Preprocessed, Question, Roots, SearchPath, preprocess,
 };
-pub use crate::root_signature::parse_root_signature;
+pub use crate::root_signature::{parse_local_root_signature, parse_root_signature};
 pub use crate::source::SourceFile;
 pub use crate::summary::{Mention, Part, Role, Summary};
 pub use crate::token::{Span, Token, TokenKind};

@@ -10,7 +10,16 @@ type Parsed<T> = Result<T, String>;
 
 /// Parses and checks a root signature. An error quotes the place in `text`.
 pub fn parse_root_signature(text: &str, version: Version) -> Result<RootSignature, String> {
-    let mut parser = Parser { rest: text, last: "", version };
+    parse(text, version, false)
+}
+
+/// The same for a ray tracing shader's own arguments.
+pub fn parse_local_root_signature(text: &str, version: Version) -> Result<RootSignature, String> {
+    parse(text, version, true)
+}
+
+fn parse(text: &str, version: Version, is_local: bool) -> Result<RootSignature, String> {
+    let mut parser = Parser { rest: text, last: "", version, is_local };
     let signature = parser.signature().map_err(|message| {
         let read = text[..text.len() - parser.rest.len()].trim_end();
         let context = &read[read.floor_char_boundary(read.len().saturating_sub(40))..];
@@ -27,6 +36,7 @@ struct Parser<'a> {
     /// The token that was read last.
     last: &'a str,
     version: Version,
+    is_local: bool,
 }
 
 /// What most elements have in their parentheses.
@@ -63,7 +73,7 @@ impl<'a> Parser<'a> {
     fn root_flags(&mut self) -> Parsed<RootFlags> {
         self.expect("(")?;
         let flags: RootFlags = self.flags()?;
-        if flags.contains(RootFlags::LOCAL_ROOT_SIGNATURE) {
+        if flags.contains(RootFlags::LOCAL_ROOT_SIGNATURE) && !self.is_local {
             return Err("a shader's root signature can't be a `LOCAL_ROOT_SIGNATURE`".into());
         }
         self.expect(")").map(|()| flags)

@@ -11,9 +11,12 @@ mod functions;
 mod geometry;
 pub(crate) mod ide;
 mod math;
+mod mesh;
 mod methods;
+mod nodes;
 mod ops;
 mod pattern;
+mod rays;
 mod resolve;
 mod tessellation;
 mod texture;
@@ -29,8 +32,10 @@ use self::call::Call;
 pub(crate) use self::call::emit;
 pub(crate) use self::fold::fold;
 pub(crate) use self::math::discard;
+pub(crate) use self::nodes::{SUBSCRIPT, port_handle, record as node_record};
 use self::ops::Ir;
 use self::pattern::Class;
+pub(crate) use self::rays::{STATIC_METHODS, construct};
 pub(crate) use self::resolve::resolve;
 pub(crate) use self::texture::{load_texel, store_texel};
 use crate::Dialect;
@@ -50,11 +55,17 @@ pub(crate) struct Signature {
     /// What the pattern's `T` stands for. A literal type stays here, if not in `params`.
     scalar: Scalar,
     param_names: Vec<&'static str>,
+    payload: Option<u8>,
 }
 
 impl Signature {
     pub fn name(&self) -> &'static str {
         self.row.name
+    }
+
+    /// The index of the parameter that is a struct for another shader.
+    pub fn payload(&self) -> Option<usize> {
+        self.payload.map(usize::from)
     }
 }
 
@@ -100,6 +111,11 @@ enum How {
     Refused(&'static str),
 }
 
+/// The rows of one name stand together, in one table.
+const FUNCTION_TABLES: &[&[Row]] = &[functions::ROWS, rays::FUNCTIONS];
+const METHOD_TABLES: &[&[Row]] =
+    &[methods::ROWS, rays::QUERY_METHODS, rays::HIT_METHODS, nodes::METHODS];
+
 /// Whether `name` is an intrinsic function or, given an object, one of its methods.
 pub(crate) fn exists(object: Option<Object>, name: Name) -> bool {
     rows(object, name.as_str()).next().is_some()
@@ -107,22 +123,31 @@ pub(crate) fn exists(object: Option<Object>, name: Name) -> bool {
 
 /// All the names for which [`exists`] holds, to suggest one.
 pub(crate) fn names(object: Option<Object>) -> Vec<&'static str> {
-    let table = if object.is_some() { methods::ROWS } else { functions::ROWS };
-    let mut names: Vec<_> =
-        table.iter().filter(|row| row.is_on(object)).map(|row| row.name).collect();
+    let tables = if object.is_some() { METHOD_TABLES } else { FUNCTION_TABLES };
+    let mut names: Vec<_> = tables
+        .iter()
+        .copied()
+        .flatten()
+        .filter(|row| row.is_on(object))
+        .map(|row| row.name)
+        .collect();
     names.dedup();
     names
 }
 
 fn rows(object: Option<Object>, name: &str) -> impl Iterator<Item = &'static Row> + use<> {
     type Index = FxHashMap<&'static str, &'static [Row]>;
-    fn index(table: &'static [Row]) -> Index {
-        let mut index = Index::with_capacity_and_hasher(table.len(), Default::default());
-        index.extend(table.chunk_by(|a, b| a.name == b.name).map(|rows| (rows[0].name, rows)));
+    fn index(tables: &[&'static [Row]]) -> Index {
+        let mut index = Index::with_capacity_and_hasher(
+            tables.iter().map(|it| it.len()).sum(),
+            Default::default(),
+        );
+        let groups = tables.iter().flat_map(|table| table.chunk_by(|a, b| a.name == b.name));
+        index.extend(groups.map(|rows| (rows[0].name, rows)));
         index
     }
-    static FUNCTIONS: LazyLock<Index> = LazyLock::new(|| index(functions::ROWS));
-    static METHODS: LazyLock<Index> = LazyLock::new(|| index(methods::ROWS));
+    static FUNCTIONS: LazyLock<Index> = LazyLock::new(|| index(FUNCTION_TABLES));
+    static METHODS: LazyLock<Index> = LazyLock::new(|| index(METHOD_TABLES));
     let index = if object.is_some() { &METHODS } else { &FUNCTIONS };
     index.get(name).copied().unwrap_or_default().iter().filter(move |row| row.is_on(object))
 }

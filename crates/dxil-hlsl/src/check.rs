@@ -18,11 +18,14 @@ mod initializer;
 mod item;
 mod mangle;
 mod member;
+mod mesh;
 mod modifier;
+mod node;
 mod operator;
 mod overload;
 mod predefined;
 mod query;
+mod rays;
 mod record;
 mod redeclaration;
 mod scope;
@@ -30,6 +33,7 @@ mod signature;
 mod specialisation;
 mod stage;
 mod stmt;
+mod subobject;
 mod switch;
 mod template;
 mod ty;
@@ -108,6 +112,8 @@ struct Frame {
     key: Option<BodyKey>,
     result: Option<Qualified>,
     this: Option<LocalId>,
+    /// A hit or miss shader's, with its index among the stages of access qualifiers.
+    payload: Option<(LocalId, usize)>,
     body: Body,
     /// The variables in scope, innermost last.
     names: Vec<(Name, Checked<stmt::Variable>)>,

@@ -55,6 +55,8 @@ pub(crate) struct Pipeline {
     pub partitioning: Option<Partitioning>,
     /// A stream's value is its position here.
     pub streams: Vec<Stream>,
+    /// The `groupshared` variables that `DispatchMesh` is handed, which have its layout.
+    pub mesh_payloads: Vec<GlobalId>,
 }
 
 /// One function's IR, and what its module must know of it.
@@ -128,6 +130,12 @@ pub(crate) fn signature(cx: Context, instance: &Instance) -> (ir::Signature, boo
     let mut body = ir::Body::default();
     let mut b = Builder::new(&mut body, &cx.defs.types, &cx.options.dialect);
     (instance.signature(cx.defs, &mut b), b.has_min_precision)
+}
+
+pub(crate) fn payload_type(cx: Context, id: crate::types::StructId) -> ir::Type {
+    let mut body = ir::Body::default();
+    let mut b = Builder::new(&mut body, &cx.defs.types, &cx.options.dialect);
+    b.stored_type(Type::Struct(id), crate::builder::Storage::Payload, false)
 }
 
 pub(crate) fn function(cx: Context, emission: &Emission) -> Emitted {

@@ -267,6 +267,7 @@ pub(crate) enum GlobalKind {
     /// One for each thread. Without a value it starts as zero.
     Static(Option<Constant>),
     GroupShared,
+    Subobject(dxil_spec::Subobject<&'static str>),
     /// What the application binds: its numbers lie in a cbuffer, and each object is a resource.
     Uniform {
         numbers: Option<(Idx<CBuffer>, u32)>,

@@ -2,9 +2,11 @@
 //!
 //! All that depends on a whole program is here, and none of it is remembered.
 
+mod exports;
 pub(crate) mod ide;
 mod messages;
 mod module;
+mod rays;
 mod reach;
 mod reflection;
 mod resources;

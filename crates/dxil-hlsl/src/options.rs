@@ -27,6 +27,39 @@ pub struct Options {
     pub legacy_resource_reservation: bool,
     /// Check all of the headers too, as the main file is.
     pub check_all: bool,
+    /// `-exports`. Unless it is empty, a library shows nothing else.
+    pub exports: Vec<Export>,
+}
+
+/// Both are names, or mangled symbols.
+#[derive(Clone, Debug, PartialEq, Eq, Hash)]
+pub struct Export {
+    pub name: String,
+    pub function: String,
+}
+
+impl Export {
+    /// `a;b,c=d` exports `a`, and `d` both as `b` and as `c`.
+    pub fn parse(list: &str) -> impl Iterator<Item = Export> {
+        let symbol = |text: &str| text.trim().replacen("\\01", "\u{1}", 1);
+        list.split(';').flat_map(move |item| {
+            let (names, function) =
+                item.split_once('=').map_or((item, None), |(a, b)| (a, Some(b)));
+            let first = names.split(',').next();
+            let function = symbol(function.or(first).unwrap_or_default());
+            let names = names.split(',').map(symbol).filter(|it| !it.is_empty());
+            names.map(move |name| Export { name, function: function.clone() })
+        })
+    }
+
+    /// As the source spells it.
+    pub fn function_name(&self) -> &str {
+        unmangled(&self.function)
+    }
+}
+
+pub(crate) fn unmangled(symbol: &str) -> &str {
+    symbol.strip_prefix("\u{1}?").and_then(|it| it.split('@').next()).unwrap_or(symbol)
 }
 
 /// The options that queries may read. Shaders share work only if they agree on these.
@@ -46,6 +79,9 @@ pub struct Dialect {
     pub default_space: Option<u32>,
     /// `-default-linkage external`: a library exports every function that isn't `static`.
     pub export_all: bool,
+    /// The names of just the functions to export, whatever their declarations say.
+    pub exported: Option<Vec<String>>,
+    pub has_payload_qualifiers: bool,
     /// `-Gec`: globals can be written to, and Direct3D 9's semantics are understood.
     pub backward_compatible: bool,
     /// `-denorm`: `preserve` or `ftz`.

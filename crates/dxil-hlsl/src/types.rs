@@ -5,6 +5,8 @@ mod layout;
 mod nominal;
 mod numeric;
 mod object;
+mod payload;
+mod predefined;
 
 use std::ops::Index;
 
@@ -14,7 +16,8 @@ pub(crate) use self::convert::Conversion;
 pub(crate) use self::layout::{Packer, Packing};
 pub(crate) use self::nominal::*;
 pub(crate) use self::numeric::{Numeric, Scalar, Shape};
-pub(crate) use self::object::{Access, Object, ObjectKind};
+pub(crate) use self::object::{Access, Object, ObjectKind, SUBOBJECTS};
+pub(crate) use self::payload::PayloadAccess;
 use crate::identity::DeclId;
 use crate::table::Table;
 
@@ -95,6 +98,8 @@ pub(crate) struct Contents {
     /// Whether a field at any depth is `precise`.
     pub has_precise: bool,
     pub has_bit_field: bool,
+    /// One of more than four lanes.
+    pub has_long_vector: bool,
     /// How many of the leaves are objects, where an array without a length has one element.
     pub object_fields: u32,
 }
@@ -190,7 +195,10 @@ impl Types {
         let none = Contents::default();
         match ty {
             Type::Void | Type::String => none,
-            Type::Numeric(n) => Contents { leaves: n.lanes(), has_number: true, ..none },
+            Type::Numeric(n) => {
+                let has_long_vector = matches!(n.shape, Shape::Vector(5..));
+                Contents { leaves: n.lanes(), has_number: true, has_long_vector, ..none }
+            }
             Type::Enum(_) => Contents { leaves: 1, has_number: true, ..none },
             Type::Object(_) => Contents { leaves: 1, object_fields: 1, ..none },
             Type::Struct(id) => self[id].contents,
@@ -207,6 +215,31 @@ impl Types {
                 }
             }
         }
+    }
+
+    /// Whether an object of such a kind is within `ty`.
+    pub fn holds(&self, ty: Type, is_wanted: fn(ObjectKind) -> bool) -> bool {
+        match self.innermost(ty) {
+            Type::Object(id) => is_wanted(self[id].kind),
+            Type::Struct(id) => {
+                self[id].contents.object_fields > 0
+                    && self[id].fields.iter().any(|it| self.holds(it.ty, is_wanted))
+            }
+            _ => false,
+        }
+    }
+
+    /// Whether it can pass between shaders, as a payload, a hit's attributes or a node's record.
+    pub fn is_payload(&self, ty: Type) -> bool {
+        matches!(ty, Type::Struct(id) if self[id].is_complete && self[id].contents.object_fields == 0 && !self[id].contents.has_long_vector)
+    }
+
+    /// Those of the object's type, and of its record's declaration.
+    pub fn node_flags(&self, object: Object) -> dxil_spec::NodeFlags {
+        let mut flags = object.node_flags().unwrap_or_default();
+        let is_tracked = matches!(object.element, Type::Struct(id) if self[id].tracks_sharing);
+        flags.set(dxil_spec::NodeFlags::TRACKS_SHARING, is_tracked);
+        flags
     }
 
     pub fn leaf_count(&self, ty: Type) -> usize {

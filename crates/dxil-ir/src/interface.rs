@@ -2,4 +2,5 @@
 
 pub mod entry;
 pub mod handle;
+pub mod node;
 pub mod resources;

@@ -2,6 +2,8 @@
 
 mod accesses;
 mod dependencies;
+mod node;
+mod order;
 mod properties;
 mod signatures;
 
@@ -19,6 +21,8 @@ pub struct EntryPoint {
     /// Those that its attributes and signatures set.
     pub(crate) flags: F,
     pub(crate) view_id_state: Vec<u32>,
+    /// Of its function.
+    pub(crate) ty: dxil_ir::Type,
 }
 
 impl EntryPoint {
@@ -33,14 +37,20 @@ impl EntryPoint {
         let at_entry =
             |message| Diagnostic::error(Place::Symbol(lowered.summary.name.clone()), message);
         let Entry { properties, signatures, .. } = &mut entry;
+        let ty = lowered.function.signature().ty;
+        if matches!(properties.stage(), Stage::Mesh | Stage::Amplification | Stage::Node) {
+            order::check(&lowered.function.open(), properties, config)?;
+        }
         properties::check(properties, config).map_err(at_entry)?;
+        properties::check_parameters(properties, ty, config).map_err(at_entry)?;
         if properties.stage() == Stage::Hull && patch_constants.is_none() {
             return Err(at_entry(
                 "the hull shader's patch constant function has no definition".into(),
             ));
         }
         let functions: Vec<_> = [lowered].into_iter().chain(patch_constants).collect();
-        check_threads(properties, reached_flags(&functions, summary), config).map_err(at_entry)?;
+        let reached = reached_flags(&functions, summary);
+        check_threads(properties, reached, config).map_err(at_entry)?;
         signatures::lay_out(signatures, properties, config).map_err(at_entry)?;
         if properties.stage() == Stage::Pixel && lowered.summary.usage.flags.contains(F::VIEW_ID) {
             signatures::check_room_for_view_id(&signatures.inputs, config).map_err(at_entry)?;
@@ -52,7 +62,12 @@ impl EntryPoint {
         flags.set(F::DISABLE_OPTIMIZATIONS, lowered.is_optnone);
         let tests_early = entry.properties == StageProperties::Pixel { early_depth_stencil: true };
         flags.set(F::EARLY_DEPTH_STENCIL, tests_early);
-        Ok(EntryPoint { entry, flags, view_id_state })
+        let is_mesh = matches!(entry.properties.stage(), Stage::Mesh | Stage::Amplification);
+        flags.set(
+            F::DERIVATIVES_IN_MESH_AND_AMPLIFICATION,
+            is_mesh && reached.contains(F::USES_DERIVATIVES),
+        );
+        Ok(EntryPoint { entry, flags, view_id_state, ty })
     }
 
     pub fn stage(&self) -> Stage {
@@ -83,9 +98,18 @@ fn check_threads(properties: &StageProperties, flags: F, config: &Config) -> Res
     };
     match properties.threads() {
         None if flags.contains(F::REQUIRES_GROUP) => Err(format!(
-            "a {} shader has no thread group, so it cannot use groupshared memory or a group's barrier",
+            "this {} shader has no thread group, so it cannot use groupshared memory or a group's barrier",
             properties.stage()
         )),
+        None if properties.stage() == Stage::Node && flags.contains(F::USES_DERIVATIVES) => {
+            Err("a node with a thread launch has no derivatives".into())
+        }
+        Some(_)
+            if flags.contains(F::USES_DERIVATIVES)
+                && matches!(properties, StageProperties::Node(it) if it.launch == dxil_spec::NodeLaunch::Coalescing) =>
+        {
+            Err("a node with a coalescing launch has no derivatives".into())
+        }
         Some(_) if flags.contains(F::USES_DERIVATIVES) && !config.validator.at_least(1, 8) => Err(
             format!("derivatives in a {} shader need validator version 1.8", properties.stage()),
         ),

@@ -8,6 +8,7 @@ mod buffer;
 mod cbuffer;
 mod general;
 mod maths;
+mod objects;
 mod texture;
 mod typed;
 mod values;

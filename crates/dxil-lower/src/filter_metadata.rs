@@ -8,6 +8,8 @@ use rustc_hash::FxHashSet;
 const IDENT: &str = "llvm.ident";
 const MODULE_FLAGS: &str = "llvm.module.flags";
 
+const PAYLOAD_QUALIFIERS: &str = "dx.dxrPayloadAnnotations";
+
 const REQUIRE: u32 = 3;
 const APPEND: u32 = 5;
 /// The last behaviour of a module flag that LLVM 3.7 knows.
@@ -37,7 +39,31 @@ pub fn filter(mut lookup: impl FnMut(&str) -> Option<NamedMetadata>) -> Filtered
         let mut keys = FxHashSet::default();
         filtered.keep(flags, |node| module_flag(node, &mut keys));
     }
+    if let Some(qualifiers) = lookup(PAYLOAD_QUALIFIERS) {
+        filtered.keep(qualifiers, |node| match are_payload_qualifiers(node) {
+            true => Ok(node.clone()),
+            false => Err("payload qualifiers are a 0, and then each struct with a `{0, mask}` for each field"),
+        });
+    }
     filtered
+}
+
+fn are_payload_qualifiers(node: &MdNode) -> bool {
+    let is_mask = |field: Md| {
+        let numbers = field.as_node().map(|it| Vec::from_iter(it.operands().map(|it| it.as_u32())));
+        matches!(numbers.as_deref(), Some([Some(0), Some(_)]))
+    };
+    let is_pair = |pair: &[Md]| match pair {
+        [Md::Value(record), Md::Node(fields)] => {
+            record.ty.as_struct().is_some_and(|it| it.fields.len() == fields.len())
+                && fields.operands().all(is_mask)
+        }
+        _ => false,
+    };
+    let operands = Vec::from_iter(node.operands());
+    operands
+        .split_first()
+        .is_some_and(|(tag, pairs)| tag.as_u32() == Some(0) && pairs.chunks(2).all(is_pair))
 }
 
 impl Filtered {

@@ -8,7 +8,9 @@ mod globals;
 mod handles;
 mod merged_handles;
 mod pointers;
+mod rays;
 mod summarize;
+mod vectorize;
 
 use dxil_ir::{
     Attribute, Diagnostic, Function, Global, Linkage, Op, Place, Signature, StoredFunction, Type,
@@ -62,12 +64,17 @@ pub fn lower_function(
     let mut warnings = optimize_input(&mut function, role, config, context, runner)?;
     let mut globals =
         select_ops(&mut function, &mut slots, &mut warnings, config, context, runner)?;
-    let pointees = pointers::run(&mut function, context.data_layout())?;
+    runner.run("unused queries", &mut function, rays::drop_unused_queries);
+    let pointees = pointers::run(&mut function, context)?;
     globals.extend(legalize::finish(&mut function, runner));
+    rays::end_blocks(&mut function);
 
     let is_optnone = function.signature.attributes.has("optnone");
     let globals = emit::run(&mut function, &pointees, globals, config)?;
     check::code(&function, config)?;
+    if config.at_least(dxil_spec::ShaderModel::V6_9) {
+        vectorize::run(&mut function.body, config);
+    }
     let (summary, handles) = summarize::run(&mut function, role, &slots, globals, config, context)?;
     function.signature = legal_signature(&function, role);
     filter_attachments(&mut function.body);
@@ -90,6 +97,7 @@ fn optimize_input(
 ) -> Result<Vec<Diagnostic>, Diagnostic> {
     runner.try_run("globals", function, |it| globals::run(it, role, context))?;
     dxil_opt::resolve_tokens(function, runner)?;
+    runner.run("ends of rays", function, rays::end_blocks);
     runner.try_run("atomics", function, atomics::run)?;
     runner.run("typed copies", function, |it| pointers::copy_by_type(it, context.data_layout()));
     let owns_globals = matches!(role, Role::Entry | Role::PatchConstants) && !has_calls(function);

@@ -35,6 +35,7 @@ mod resources;
 pub mod root_signature;
 mod roots;
 pub mod stage_validity;
+pub mod subobjects;
 mod summary;
 
 pub use bind::{bind, bind_handles};

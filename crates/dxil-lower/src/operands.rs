@@ -25,6 +25,7 @@ pub(crate) fn addressing(op: Op) -> Option<Addressing> {
         CalculateLOD | AtomicBinOp => (2..5, 0..0, 0..0),
         TextureStore | TextureStoreSample | AtomicCompareExchange => (1..4, 0..0, 0..0),
         BufferLoad | BufferStore | RawBufferLoad | RawBufferStore => (1..3, 0..0, 0..0),
+        RawBufferVectorLoad | RawBufferVectorStore => (1..3, 0..0, 0..0),
         _ => return None,
     };
     Some(Addressing { coordinates, offsets, gradients })

@@ -6,6 +6,7 @@
 
 use std::{cell::RefCell, rc::Rc};
 
+use dxil_ir::interface::handle::{ExplicitLayout, Opaque};
 use dxil_ir::{Attribute, Body, Builder, Callee, Dx, Op as IrOp, Operands, Type, TypeKind, Value};
 use dxil_spec::{
     Op, Overload, Scalar, ShaderModel,
@@ -48,7 +49,8 @@ impl Declaration {
         let function = Type::function(result, &params);
         let mut name = op.function_name(overload);
         if overload == Overload::Named {
-            name = format!("{name}.{}", ty.struct_name().unwrap_or_default());
+            let record = if let TypeKind::TypedPtr(pointee, _) = ty.kind() { pointee } else { ty };
+            name = format!("{name}.{}", record.struct_name().unwrap_or_default());
         }
         let known = op.attributes(ShaderModel::LATEST);
         let words = [
@@ -74,8 +76,16 @@ impl Declaration {
     }
 }
 
+/// Whether it is one of Shader Model 6.9's long vectors. Only those stay whole.
+pub(crate) fn is_long(ty: Type) -> bool {
+    ty.is_vector() && ty.lanes() > 4
+}
+
 pub(crate) fn overload(ty: Type) -> Overload {
     Overload::Scalar(match ty.kind() {
+        TypeKind::Vector(element, lanes) if let Overload::Scalar(it) = overload(element) => {
+            return Overload::Vector(it, lanes as u16);
+        }
         TypeKind::Void => return Overload::Void,
         TypeKind::Half => Scalar::F16,
         TypeKind::Float => Scalar::F32,
@@ -89,12 +99,29 @@ pub(crate) fn overload(ty: Type) -> Overload {
     })
 }
 
-fn ir_type(ty: Ty, t: Type, native: bool) -> Type {
+pub(crate) fn opaque_type(opaque: Opaque) -> Type {
+    let ty = match opaque {
+        Opaque::HitObject => Ty::HitObject,
+        Opaque::Node => Ty::NodeHandle,
+        Opaque::NodeRecord => Ty::NodeRecordHandle,
+    };
+    ir_type(ty, Type::VOID, false)
+}
+
+/// The struct that an op in the intermediate form is overloaded on.
+pub(crate) fn carried_struct(body: &Body, inst: Value) -> Option<Type> {
+    let &carrier = body[inst].args.last().filter(|_| is_general(body[inst].op))?;
+    Some(ExplicitLayout::of(body.ty(carrier))?.fields)
+}
+
+pub(crate) fn ir_type(ty: Ty, t: Type, native: bool) -> Type {
     if let Some((name, fields)) = ty.as_struct(overload(t), native) {
         let fields: Vec<_> = fields.iter().map(|&field| ir_type(field, t, native)).collect();
         return Type::named_struct(&name, &fields);
     }
     match ty {
+        Ty::TBool if t.is_vector() => Type::vector(Type::I1, t.lanes()),
+        Ty::TInt if t.is_vector() => Type::vector(Type::I32, t.lanes()),
         Ty::I1 | Ty::TBool => Type::I1,
         Ty::I8 => Type::I8,
         Ty::I16 => Type::I16,
@@ -105,7 +132,8 @@ fn ir_type(ty: Ty, t: Type, native: bool) -> Type {
         Ty::F64 => Type::F64,
         Ty::F32Ptr => Type::typed_ptr(Type::F32, 0),
         Ty::I8Ptr => Type::typed_ptr(Type::I8, 0),
-        Ty::T | Ty::TElement => t,
+        Ty::T => t,
+        Ty::TElement => t.scalar(),
         _ => Type::VOID,
     }
 }
@@ -122,6 +150,8 @@ pub(crate) fn overload_of(op: Op, result: Type, operand: impl Fn(usize) -> Optio
     let row = op.row();
     let first_member = |ty: Type| std::iter::successors(Some(ty), |it| it.member(0)).last();
     let found = match row.result {
+        Ty::T if is_long(result) => Some(result),
+        _ if op == Op::RawBufferVectorLoad => result.member(0),
         Ty::T | Ty::ResRet | Ty::CBufRet | Ty::FourT if result != Type::VOID => {
             first_member(result)
         }
@@ -138,7 +168,7 @@ pub(crate) fn build(b: &mut Builder<'_>, op: Op, result: Type, operands: &[Value
         let resource = operands.first().map(|&it| b.ty(it)).filter(|&it| it.is_handle());
         resource.is_some_and(|it| !handle_type::is_writable(it))
     };
-    let intrinsic = if attributes.contains(Attributes::NO_DUPLICATE) {
+    let intrinsic = if op.stays_single() {
         Dx::BarrierOp
     } else if attributes.contains(Attributes::WAVE) && op != Op::WaveGetLaneCount {
         Dx::WaveOp

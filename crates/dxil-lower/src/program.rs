@@ -6,13 +6,14 @@ pub(crate) mod symbols;
 
 use dxil_ir::{
     Constant, DataLayout, Diagnostic, Global, Linkage, Module, Name, NamedMetadata, Place,
-    Signature, Type,
+    Signature, Type, TypeKind,
 };
 use dxil_spec::{Resource, ResourceClass, Shader, ShaderFlags as F, Stage, Target};
 
 use crate::{CONSTRUCTORS, Config, EntryPoint, Resources, Usage};
 
 const MAX_GROUP_SHARED_BYTES: u64 = 32 * 1024;
+const MAX_MESH_GROUP_SHARED_BYTES: u64 = 28 * 1024;
 const GROUP_SHARED_SPACE: u32 = 3;
 
 /// Only a module that has passed every check in this crate's stages has one.
@@ -39,7 +40,7 @@ impl Program {
     ) -> Result<Program, Diagnostic> {
         entries.sort_by(|a, b| a.entry.name.cmp(&b.entry.name));
         check_entries(&entries, config.target)?;
-        let group_shared_bytes = group_shared_bytes(usage)?;
+        let group_shared_bytes = check_group_shared(usage, config.target)?;
         let imports: Vec<_> = usage.imports.values().cloned().collect();
         if let Some([one, other]) = imports.array_windows().find(|[a, b]| a.name == b.name) {
             let message =
@@ -142,20 +143,38 @@ fn check_entries(entries: &[EntryPoint], target: Target) -> Result<(), Diagnosti
     Err(Diagnostic::error(place, message))
 }
 
-fn group_shared_bytes(usage: &Usage) -> Result<u32, Diagnostic> {
+/// In bytes, where minimum precision takes four.
+pub(crate) fn stored_size(ty: Type, is_native: bool) -> u64 {
+    fn widened(ty: Type) -> Type {
+        match ty.kind() {
+            TypeKind::Array(element, len) => Type::array(widened(element), len),
+            TypeKind::Struct(it) => {
+                Type::tuple(&Vec::from_iter(it.fields.iter().map(|&it| widened(it))))
+            }
+            _ if ty.scalar().bits() == Some(16) => ty.with_scalar(Type::I32),
+            _ => ty,
+        }
+    }
+    DataLayout::ElementAligned.size(if is_native { ty } else { widened(ty) })
+}
+
+fn group_shared_bytes(usage: &Usage) -> u64 {
     let shared = usage.globals.values().filter(|it| it.address_space == GROUP_SHARED_SPACE);
     let is_native = usage.flags.contains(F::NATIVE_LOW_PRECISION);
-    let size = |global: &Global| {
-        let is_widened = !is_native && global.ty.member(0).unwrap_or(global.ty).bits() == Some(16);
-        DataLayout::ElementAligned.size(global.ty).saturating_mul(if is_widened { 2 } else { 1 })
+    shared.map(|it| stored_size(it.ty, is_native)).fold(0, u64::saturating_add)
+}
+
+fn check_group_shared(usage: &Usage, target: Target) -> Result<u32, Diagnostic> {
+    let most = if target.stage == Stage::Mesh {
+        MAX_MESH_GROUP_SHARED_BYTES
+    } else {
+        MAX_GROUP_SHARED_BYTES
     };
-    match shared.map(|it| size(it)).fold(0, u64::saturating_add) {
-        total @ ..=MAX_GROUP_SHARED_BYTES => Ok(total as u32),
+    match group_shared_bytes(usage) {
+        total if total <= most => Ok(total as u32),
         total => Err(Diagnostic::error(
             Place::Module,
-            format!(
-                "Total Thread Group Shared Memory storage is {total}, exceeded {MAX_GROUP_SHARED_BYTES}"
-            ),
+            format!("Total Thread Group Shared Memory storage is {total}, exceeded {most}"),
         )),
     }
 }

@@ -30,7 +30,10 @@ pub fn module(
     let mut module = Module {
         globals: Vec::new(),
         declarations: Vec::new(),
-        functions: functions.iter().map(|it| empty_function(&it.symbol)).collect(),
+        functions: functions
+            .iter()
+            .map(|it| empty_function(&it.symbol, program.entry(it)))
+            .collect(),
         ..program.module(kept)
     };
 
@@ -51,8 +54,10 @@ pub fn module(
     module
 }
 
-fn empty_function(name: &str) -> Function {
-    let mut function = Function::new(Signature::new(name.into(), Type::function(Type::VOID, &[])));
+/// An entry has the type that its metadata names.
+fn empty_function(name: &str, entry: Option<&crate::EntryPoint>) -> Function {
+    let ty = entry.map_or_else(|| Type::function(Type::VOID, &[]), |it| it.ty);
+    let mut function = Function::new(Signature::new(name.into(), ty));
     let block = function.body.add_block();
     Builder::new(&mut function.body, block).ret(None);
     function.body.compact();

@@ -159,3 +159,15 @@ impl Nodes {
         Place::Metadata { name: METADATA.into(), path: path.collect() }
     }
 }
+
+/// A definition that belongs to no function. What it binds is for Direct3D to check.
+pub(crate) fn read_alone(
+    node: &dxil_ir::MdNode,
+) -> Result<dxil_spec::root_signature::RootSignature, String> {
+    let mut diagnostics = Vec::new();
+    let definition = metadata::definition(node, 0, &|_: &Name| false, &mut diagnostics);
+    match (definition, diagnostics.into_iter().find(Diagnostic::is_error)) {
+        (Some(definition), None) => Ok(definition.signature),
+        (_, error) => Err(error.map_or("this is no root signature".into(), |it| it.message)),
+    }
+}

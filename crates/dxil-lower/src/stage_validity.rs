@@ -8,7 +8,7 @@ use std::ops::Deref;
 
 use dxil_ir::{Diagnostic, Function, Name, Place, Value};
 use dxil_spec::op::Unavailable;
-use dxil_spec::{Op, OpUse, ShaderModel, Stage, StageSet};
+use dxil_spec::{OpUse, ShaderModel, Stage, StageSet};
 use rustc_hash::{FxHashMap, FxHashSet};
 
 /// What one lowered function uses, each op and callee once.
@@ -99,7 +99,7 @@ impl Violation {
         let operand = |index: usize| body[inst].args.get(index).and_then(|&arg| body.as_u32(arg));
         operand(0) == Some(op.opcode())
             && body[callee].name.starts_with(&op.function_name(overload))
-            && (op != Op::Barrier || operand(1).map(OpUse::barrier) == Some(self.used))
+            && OpUse::of(op, overload, |index| operand(index + 1).unwrap_or(0)) == self.used
     }
 
     /// It starts with LLVM's text.

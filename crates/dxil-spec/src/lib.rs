@@ -45,6 +45,7 @@ macro_rules! numbered {
 pub mod annotation;
 mod flags;
 mod library;
+mod node;
 pub mod op;
 pub mod reflection;
 mod resource;
@@ -52,10 +53,12 @@ pub mod root_signature;
 mod shader;
 mod signature;
 mod stage;
+mod subobject;
 mod target;
 
 pub use flags::{Features, ShaderFlags};
 pub use library::{Library, LibraryFunction, Requirements};
+pub use node::{GridField, Node, NodeFlags, NodeId, NodeLaunch, NodePort, NodeRecord};
 pub use op::{Op, OpUse, Overload, Scalar};
 pub use resource::{
     Binding, Contents, ElementType, FeedbackType, Resource, ResourceClass, ResourceKind,
@@ -70,4 +73,5 @@ pub use signature::{
     SignaturePoint, Signatures,
 };
 pub use stage::{Stage, StageSet};
+pub use subobject::{Subobject, SubobjectField, SubobjectKind, SubobjectReader};
 pub use target::{ShaderModel, Target, TargetError, ValidatorVersion};

@@ -1,6 +1,6 @@
 //! The description of a compiled library, and what each of its functions asks of the runtime.
 
-use crate::op::Attributes;
+use crate::op::{Attributes, Needs};
 use crate::{
     Op, OpUse, Overload, Resource, Scalar, ShaderFlags, ShaderModel, Stage, StageProperties,
     StageSet, ValidatorVersion,
@@ -16,6 +16,7 @@ pub struct Library<'a> {
     pub imports: &'a [&'a str],
     /// Every definition, in module order.
     pub functions: &'a [LibraryFunction<'a>],
+    pub subobjects: &'a [crate::Subobject],
 }
 
 #[derive(Clone, Copy, Debug)]
@@ -24,12 +25,15 @@ pub struct LibraryFunction<'a> {
     pub name: &'a str,
     /// `None` unless the function is an entry.
     pub entry: Option<&'a StageProperties>,
+    pub signatures: Option<&'a crate::Signatures>,
     /// Indices into [`Library::resources`] of those whose global the body itself names.
     pub resources: &'a [u32],
     /// Indices into [`Library::imports`] of those that the body itself calls.
     pub imports: &'a [u32],
     /// From validator 1.8, those of its callees are merged in.
     pub requirements: Requirements,
+    /// Of the variables that the body itself names.
+    pub group_shared_bytes: u32,
 }
 
 /// What a library function needs in order to be linked into a shader.
@@ -86,7 +90,7 @@ impl Requirements {
         self.model = self.model.max(stage.first_model());
         if self.flags.contains(ShaderFlags::USES_DERIVATIVES) && stage.has_thread_groups() {
             self.model = self.model.max(ShaderModel::V6_6);
-            if stage != Stage::Compute {
+            if matches!(stage, Stage::Mesh | Stage::Amplification) {
                 self.flags |= ShaderFlags::DERIVATIVES_IN_MESH_AND_AMPLIFICATION;
             }
         }
@@ -113,7 +117,8 @@ impl Requirements {
         let is_atomic64 = used.op.is_atomic() && used.overload == Overload::Scalar(Scalar::I64);
         let model = match () {
             () if is_atomic64 => ShaderModel::V6_6,
-            () if translates => ShaderModel::V6_0,
+            () if used.needs.contains(Needs::REORDERING) => ShaderModel::V6_9,
+            () if translates && !used.needs.contains(Needs::NEW_BARRIER) => ShaderModel::V6_0,
             () => first,
         };
         let mut flags = ShaderFlags::empty();
@@ -121,7 +126,7 @@ impl Requirements {
             let is_feedback =
                 matches!(used.op, Op::WriteSamplerFeedback | Op::WriteSamplerFeedbackBias);
             flags.set(ShaderFlags::USES_DERIVATIVES, is_gradient && !is_feedback);
-            flags.set(ShaderFlags::REQUIRES_GROUP, used.needs_group);
+            flags.set(ShaderFlags::REQUIRES_GROUP, used.needs.contains(Needs::GROUP));
         }
         Self { flags, stages, model }
     }

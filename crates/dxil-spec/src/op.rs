@@ -9,7 +9,7 @@ mod usage;
 
 pub use table::Op;
 pub use types::{Overload, Overloads, Scalar, Ty};
-pub use usage::{OpUse, Unavailable};
+pub use usage::{Needs, OpUse, Unavailable};
 
 use std::fmt;
 
@@ -120,6 +120,20 @@ impl Op {
             Overload::Void | Overload::Named => format!("dx.op.{}", self.row().class),
             _ => format!("dx.op.{}.{overload}", self.row().class),
         }
+    }
+
+    /// Whether no pass may copy a call, or change which threads reach it.
+    pub fn stays_single(self) -> bool {
+        use Op::*;
+        self.attributes(ShaderModel::LATEST).contains(Attributes::NO_DUPLICATE)
+            || matches!(self, SetMeshOutputCounts | DispatchMesh | MaybeReorderThread)
+            || matches!(
+                self,
+                AllocateNodeOutputRecords
+                    | IncrementOutputCount
+                    | OutputComplete
+                    | FinishedCrossGroupSharing
+            )
     }
 
     pub(crate) fn is_atomic(self) -> bool {

@@ -1,6 +1,9 @@
 //! The description of a compiled shader and of its entry point.
 
-use crate::{Resource, ShaderFlags, ShaderModel, Signatures, Stage, Target, ValidatorVersion};
+use crate::{
+    Node, NodeLaunch, Resource, ShaderFlags, ShaderModel, Signatures, Stage, Target,
+    ValidatorVersion,
+};
 
 /// A compiled module that is no library: all that its container says beside the program.
 #[derive(Clone, Debug, PartialEq, Eq, Hash)]
@@ -91,6 +94,7 @@ pub enum StageProperties {
         threads: [u32; 3],
         payload_bytes: u32,
     },
+    Node(Box<Node>),
 }
 
 impl StageProperties {
@@ -110,6 +114,7 @@ impl StageProperties {
             Self::Callable { .. } => Stage::Callable,
             Self::Mesh { .. } => Stage::Mesh,
             Self::Amplification { .. } => Stage::Amplification,
+            Self::Node(_) => Stage::Node,
         }
     }
 
@@ -121,8 +126,10 @@ impl StageProperties {
         }
     }
 
-    pub const fn threads(&self) -> Option<[u32; 3]> {
+    /// `None` without a thread group.
+    pub fn threads(&self) -> Option<[u32; 3]> {
         match *self {
+            Self::Node(ref node) => (node.launch != NodeLaunch::Thread).then_some(node.threads),
             Self::Compute { threads, .. }
             | Self::Mesh { threads, .. }
             | Self::Amplification { threads, .. } => Some(threads),
@@ -130,8 +137,36 @@ impl StageProperties {
         }
     }
 
-    pub const fn wave_size(&self) -> Option<WaveSize> {
+    /// The bytes of a ray tracing shader's payload and attributes.
+    pub fn ray_sizes(&self) -> [Option<u32>; 2] {
         match *self {
+            Self::AnyHit { payload_bytes, attribute_bytes }
+            | Self::ClosestHit { payload_bytes, attribute_bytes } => {
+                [Some(payload_bytes), Some(attribute_bytes)]
+            }
+            Self::Miss { payload_bytes } | Self::Callable { payload_bytes } => {
+                [Some(payload_bytes), None]
+            }
+            _ => [None; 2],
+        }
+    }
+
+    /// Those of a ray tracing stage, which takes of the sizes what it has.
+    pub fn for_rays(stage: Stage, payload_bytes: u32, attribute_bytes: u32) -> Option<Self> {
+        Some(match stage {
+            Stage::RayGeneration => Self::RayGeneration,
+            Stage::Intersection => Self::Intersection,
+            Stage::AnyHit => Self::AnyHit { payload_bytes, attribute_bytes },
+            Stage::ClosestHit => Self::ClosestHit { payload_bytes, attribute_bytes },
+            Stage::Miss => Self::Miss { payload_bytes },
+            Stage::Callable => Self::Callable { payload_bytes },
+            _ => return None,
+        })
+    }
+
+    pub fn wave_size(&self) -> Option<WaveSize> {
+        match *self {
+            Self::Node(ref node) => node.wave_size,
             Self::Compute { wave_size, .. } => wave_size,
             _ => None,
         }

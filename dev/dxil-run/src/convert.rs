@@ -1,6 +1,6 @@
 //! DXIL to SPIR-V, by dxil-spirv. Each range of registers becomes the next binding of set 0.
 
-use std::ffi::{CStr, c_char, c_void};
+use std::ffi::{CStr, CString, c_char, c_void};
 use std::ptr;
 
 use anyhow::{Context, Result, bail, ensure};
@@ -16,6 +16,8 @@ pub struct Program {
 }
 
 pub struct Shader {
+    /// Its name, if it is of a library.
+    pub entry: Option<String>,
     pub stage: vk::ShaderStageFlags,
     pub spirv: Vec<u32>,
 }
@@ -40,6 +42,7 @@ pub enum Kind {
     Constants,
     Texture(vk::ImageViewType),
     Sampler,
+    Scene,
 }
 
 /// What the converter's callbacks work on.
@@ -52,16 +55,47 @@ struct Remapper<'a> {
 
 pub fn convert(job: &Job) -> Result<Program> {
     let attributes = match &job.work {
-        Work::Dispatch(_) | Work::Translate => &[][..],
-        Work::Draw(draw) => &draw.attributes,
+        Work::Draw(draw) => &draw.attributes[..],
+        _ => &[],
     };
     let mut remapper = Remapper { ranges: Vec::new(), attributes, other_kind: None };
     let mut patch_offset = 0;
-    let shaders = job.shaders.iter().map(|container| {
-        let (kind, spirv) = translate(container, &mut remapper, &mut patch_offset)?;
-        Ok(Shader { stage: stage(kind)?, spirv })
-    });
-    Ok(Program { shaders: shaders.collect::<Result<_>>()?, ranges: remapper.ranges })
+    let mut shaders = Vec::new();
+    for container in &job.shaders {
+        for entry in entries(container)? {
+            let (kind, spirv) =
+                translate(container, entry.as_deref(), &mut remapper, &mut patch_offset)?;
+            let entry = entry.map(CString::into_string).transpose()?;
+            shaders.push(Shader { entry, stage: stage(kind)?, spirv });
+        }
+    }
+    Ok(Program { shaders, ranges: remapper.ranges })
+}
+
+/// The names of a library's shaders, or one `None` for a container that is a shader.
+fn entries(container: &[u8]) -> Result<Vec<Option<CString>>> {
+    let (blob, mut count, mut names) = (parse(container)?, 0, Vec::new());
+    unsafe {
+        if !container.windows(4).any(|tag| tag == b"RDAT") {
+            names.push(None);
+        } else {
+            check(dxil_spv_parsed_blob_get_num_entry_points(blob, &mut count))?;
+        }
+        for index in 0..count {
+            let mut name = ptr::null();
+            check(dxil_spv_parsed_blob_get_entry_point_demangled_name(blob, index, &mut name))?;
+            names.push(Some(CStr::from_ptr(name).to_owned()));
+        }
+        dxil_spv_parsed_blob_free(blob);
+    }
+    Ok(names)
+}
+
+fn parse(container: &[u8]) -> Result<dxil_spv_parsed_blob> {
+    let mut blob = ptr::null_mut();
+    let result =
+        unsafe { dxil_spv_parse_dxil_blob(container.as_ptr().cast(), container.len(), &mut blob) };
+    check(result).context("cannot read the container").map(|()| blob)
 }
 
 /// What dxil-spirv logs as it translates the shaders.
@@ -74,8 +108,11 @@ pub fn warnings(job: &Job) -> Result<Vec<String>> {
     unsafe { dxil_spv_set_thread_log_callback(Some(log), ptr::from_mut(&mut lines).cast()) };
     let mut remapper =
         Remapper { ranges: Vec::new(), attributes: &[], other_kind: Some(Kind::Typed) };
-    let result =
-        job.shaders.iter().try_for_each(|it| translate(it, &mut remapper, &mut 0).map(drop));
+    let result = job.shaders.iter().try_for_each(|container| {
+        let mut entries = entries(container)?.into_iter();
+        entries
+            .try_for_each(|it| translate(container, it.as_deref(), &mut remapper, &mut 0).map(drop))
+    });
     unsafe { dxil_spv_set_thread_log_callback(None, ptr::null_mut()) };
     result.with_context(|| lines.join("\n"))?;
     Ok(lines)
@@ -93,17 +130,22 @@ impl Program {
 /// A failure leaks the converter. The process is not used again after one.
 fn translate(
     container: &[u8],
+    entry: Option<&CStr>,
     remapper: &mut Remapper,
     patch_offset: &mut u32,
 ) -> Result<(dxil_spv_shader_stage, Vec<u32>)> {
-    let (mut blob, mut converter) = (ptr::null_mut(), ptr::null_mut());
+    let (blob, mut converter) = (parse(container)?, ptr::null_mut());
     let mut compiled = dxil_spv_compiled_spirv::default();
     let data = ptr::from_mut(remapper).cast();
     unsafe {
-        check(dxil_spv_parse_dxil_blob(container.as_ptr().cast(), container.len(), &mut blob))
-            .context("cannot read the container")?;
-        let stage = dxil_spv_parsed_blob_get_shader_stage(blob);
         check(dxil_spv_create_converter(blob, &mut converter))?;
+        let stage = match entry {
+            Some(name) => {
+                dxil_spv_converter_set_entry_point(converter, name.as_ptr());
+                dxil_spv_parsed_blob_get_shader_stage_for_entry(blob, name.as_ptr())
+            }
+            None => dxil_spv_parsed_blob_get_shader_stage(blob),
+        };
         set_options(converter);
         dxil_spv_converter_set_srv_remapper(converter, Some(remap_srv), data);
         dxil_spv_converter_set_uav_remapper(converter, Some(remap_uav), data);
@@ -138,7 +180,15 @@ fn stage(stage: dxil_spv_shader_stage) -> Result<vk::ShaderStageFlags> {
         dxil_spv_shader_stage_DXIL_SPV_STAGE_DOMAIN => Stage::TESSELLATION_EVALUATION,
         dxil_spv_shader_stage_DXIL_SPV_STAGE_GEOMETRY => Stage::GEOMETRY,
         dxil_spv_shader_stage_DXIL_SPV_STAGE_PIXEL => Stage::FRAGMENT,
-        _ => bail!("mesh, amplification and library shaders are not run"),
+        dxil_spv_shader_stage_DXIL_SPV_STAGE_AMPLIFICATION => Stage::TASK_EXT,
+        dxil_spv_shader_stage_DXIL_SPV_STAGE_MESH => Stage::MESH_EXT,
+        dxil_spv_shader_stage_DXIL_SPV_STAGE_RAY_GENERATION => Stage::RAYGEN_KHR,
+        dxil_spv_shader_stage_DXIL_SPV_STAGE_INTERSECTION => Stage::INTERSECTION_KHR,
+        dxil_spv_shader_stage_DXIL_SPV_STAGE_ANY_HIT => Stage::ANY_HIT_KHR,
+        dxil_spv_shader_stage_DXIL_SPV_STAGE_CLOSEST_HIT => Stage::CLOSEST_HIT_KHR,
+        dxil_spv_shader_stage_DXIL_SPV_STAGE_MISS => Stage::MISS_KHR,
+        dxil_spv_shader_stage_DXIL_SPV_STAGE_CALLABLE => Stage::CALLABLE_KHR,
+        _ => bail!("node shaders are not run"),
     })
 }
 
@@ -173,6 +223,10 @@ unsafe fn set_options(converter: dxil_spv_converter) {
         }
     );
     set!(
+        dxil_spv_option_DXIL_SPV_OPTION_SHADER_RAY_TRACING_PRIMITIVE_CULLING,
+        dxil_spv_option_shader_ray_tracing_primitive_culling { supported: 1 }
+    );
+    set!(
         dxil_spv_option_DXIL_SPV_OPTION_SUBGROUP_PROPERTIES,
         dxil_spv_option_subgroup_properties { minimum_size: 8, maximum_size: 8 }
     );
@@ -188,6 +242,9 @@ fn kind(kind: dxil_spv_resource_kind) -> Option<Kind> {
         }
         dxil_spv_resource_kind_DXIL_SPV_RESOURCE_KIND_TYPED_BUFFER
         | dxil_spv_resource_kind_DXIL_SPV_RESOURCE_KIND_TBUFFER => return Some(Kind::Typed),
+        dxil_spv_resource_kind_DXIL_SPV_RESOURCE_KIND_RT_ACCELERATION_STRUCTURE => {
+            return Some(Kind::Scene);
+        }
         dxil_spv_resource_kind_DXIL_SPV_RESOURCE_KIND_TEXTURE_1D => View::TYPE_1D,
         dxil_spv_resource_kind_DXIL_SPV_RESOURCE_KIND_TEXTURE_2D => View::TYPE_2D,
         dxil_spv_resource_kind_DXIL_SPV_RESOURCE_KIND_TEXTURE_3D => View::TYPE_3D,

@@ -45,6 +45,7 @@ fn descriptor_type(range: &Range) -> vk::DescriptorType {
     match (range.kind, range.class) {
         (Kind::Raw, _) => vk::DescriptorType::STORAGE_BUFFER,
         (Kind::Constants, _) => vk::DescriptorType::UNIFORM_BUFFER,
+        (Kind::Scene, _) => vk::DescriptorType::ACCELERATION_STRUCTURE_KHR,
         (Kind::Sampler, _) => vk::DescriptorType::SAMPLER,
         (Kind::Typed, Class::Srv) => vk::DescriptorType::UNIFORM_TEXEL_BUFFER,
         (Kind::Typed | Kind::Counter, _) => vk::DescriptorType::STORAGE_TEXEL_BUFFER,
@@ -97,8 +98,11 @@ fn write(
     element: u32,
     descriptor: &Descriptor,
 ) {
-    // The descriptor's type says which of the three is read.
+    let mut scene = vk::WriteDescriptorSetAccelerationStructureKHR::default()
+        .acceleration_structures(std::slice::from_ref(&descriptor.scene));
+    // The descriptor's type says which of the four is read.
     let write = vk::WriteDescriptorSet::default()
+        .push_next(&mut scene)
         .dst_set(set)
         .dst_binding(array.binding)
         .dst_array_element(element)

@@ -43,7 +43,12 @@ pub fn draw(
     unsafe {
         frame.device.cmd_begin_rendering(frame.commands, &rendering);
         frame.device.cmd_bind_vertex_buffers(frame.commands, 0, &[vertices.handle], &[0]);
-        frame.device.cmd_draw(frame.commands, draw.vertex_count, 1, 0, 0);
+        match draw.topology {
+            Topology::Meshes([x, y, z]) => {
+                frame.gpu.meshes.cmd_draw_mesh_tasks(frame.commands, x, y, z)
+            }
+            _ => frame.device.cmd_draw(frame.commands, draw.vertex_count, 1, 0, 0),
+        }
         frame.device.cmd_end_rendering(frame.commands);
     }
     Ok(targets)
@@ -64,7 +69,7 @@ fn bind_pipeline(
         .vertex_binding_descriptions(&streams)
         .vertex_attribute_descriptions(&attributes);
     let (topology, points) = match draw.topology {
-        Topology::Triangles => (vk::PrimitiveTopology::TRIANGLE_LIST, 0),
+        Topology::Triangles | Topology::Meshes(_) => (vk::PrimitiveTopology::TRIANGLE_LIST, 0),
         Topology::Points => (vk::PrimitiveTopology::POINT_LIST, 0),
         Topology::Patches(points) => (vk::PrimitiveTopology::PATCH_LIST, points),
     };
@@ -106,7 +111,7 @@ fn bind_pipeline(
         .push_next(&mut rendering);
     let cache = vk::PipelineCache::null();
     let made = unsafe { frame.device.create_graphics_pipelines(cache, &[info], None) };
-    frame.bind_pipeline(vk::PipelineBindPoint::GRAPHICS, made)
+    frame.bind_pipeline(vk::PipelineBindPoint::GRAPHICS, made).map(drop)
 }
 
 fn attribute(

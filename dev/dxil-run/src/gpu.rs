@@ -4,7 +4,7 @@ use std::cell::RefCell;
 use std::ffi::OsStr;
 
 use anyhow::{Context, Result};
-use ash::{Device, Entry, vk};
+use ash::{Device, Entry, ext, khr, vk};
 
 use crate::convert::Shader;
 
@@ -12,6 +12,9 @@ use crate::convert::Shader;
 pub struct Gpu {
     device: Device,
     queue: vk::Queue,
+    pub scenes: khr::acceleration_structure::Device,
+    pub rays: khr::ray_tracing_pipeline::Device,
+    pub meshes: ext::mesh_shader::Device,
     _loader: Entry,
 }
 
@@ -25,14 +28,30 @@ impl Gpu {
         let mut core13 = vk::PhysicalDeviceVulkan13Features::default();
         let mut robustness = vk::PhysicalDeviceRobustness2FeaturesEXT::default();
         let mut atomics = vk::PhysicalDeviceShaderImageAtomicInt64FeaturesEXT::default();
+        let mut scenes = vk::PhysicalDeviceAccelerationStructureFeaturesKHR::default();
+        let mut rays = vk::PhysicalDeviceRayTracingPipelineFeaturesKHR::default();
+        let mut queries = vk::PhysicalDeviceRayQueryFeaturesKHR::default();
+        let mut meshes = vk::PhysicalDeviceMeshShaderFeaturesEXT::default();
         let mut features = vk::PhysicalDeviceFeatures2::default()
+            .push_next(&mut scenes)
+            .push_next(&mut rays)
+            .push_next(&mut queries)
+            .push_next(&mut meshes)
             .push_next(&mut core11)
             .push_next(&mut core12)
             .push_next(&mut core13)
             .push_next(&mut robustness)
             .push_next(&mut atomics);
-        let extensions =
-            [vk::EXT_ROBUSTNESS2_NAME.as_ptr(), vk::EXT_SHADER_IMAGE_ATOMIC_INT64_NAME.as_ptr()];
+        let extensions = [
+            vk::EXT_ROBUSTNESS2_NAME,
+            vk::EXT_SHADER_IMAGE_ATOMIC_INT64_NAME,
+            vk::KHR_DEFERRED_HOST_OPERATIONS_NAME,
+            vk::KHR_ACCELERATION_STRUCTURE_NAME,
+            vk::KHR_RAY_TRACING_PIPELINE_NAME,
+            vk::KHR_RAY_QUERY_NAME,
+            vk::EXT_MESH_SHADER_NAME,
+        ]
+        .map(|name| name.as_ptr());
         let queues = [vk::DeviceQueueCreateInfo::default().queue_priorities(&[1.0])];
         unsafe {
             let loader = Entry::load_from(loader).context("cannot load Vulkan")?;
@@ -44,16 +63,23 @@ impl Gpu {
                 .enabled_extension_names(&extensions)
                 .push_next(&mut features);
             let device = instance.create_device(physical, &device_info, None)?;
-            Ok(Gpu { queue: device.get_device_queue(0, 0), device, _loader: loader })
+            Ok(Gpu {
+                queue: device.get_device_queue(0, 0),
+                scenes: khr::acceleration_structure::Device::new(&instance, &device),
+                rays: khr::ray_tracing_pipeline::Device::new(&instance, &device),
+                meshes: ext::mesh_shader::Device::new(&instance, &device),
+                device,
+                _loader: loader,
+            })
         }
     }
 }
 
 /// One job's command buffer, and the owner of every object that the job makes.
 pub struct Frame<'a> {
+    pub gpu: &'a Gpu,
     pub device: &'a Device,
     pub commands: vk::CommandBuffer,
-    queue: vk::Queue,
     destructors: RefCell<Vec<Destructor>>,
 }
 
@@ -61,9 +87,9 @@ type Destructor = Box<dyn FnOnce(&Device)>;
 type Destroy<T> = unsafe fn(&Device, T, Option<&vk::AllocationCallbacks>);
 
 impl<'a> Frame<'a> {
-    pub fn begin(Gpu { device, queue, .. }: &'a Gpu) -> Result<Frame<'a>> {
-        let commands = vk::CommandBuffer::null();
-        let mut frame = Frame { device, commands, queue: *queue, destructors: RefCell::default() };
+    pub fn begin(gpu: &'a Gpu) -> Result<Frame<'a>> {
+        let (device, commands) = (&gpu.device, vk::CommandBuffer::null());
+        let mut frame = Frame { gpu, device, commands, destructors: RefCell::default() };
         unsafe {
             let pool = device.create_command_pool(&Default::default(), None)?;
             let info = vk::CommandBufferAllocateInfo::default()
@@ -77,9 +103,12 @@ impl<'a> Frame<'a> {
 
     /// Has `object` destroyed with the frame.
     pub fn own<T: Copy + 'static>(&self, object: T, destroy: Destroy<T>) -> T {
-        let destructor = move |device: &Device| unsafe { destroy(device, object, None) };
-        self.destructors.borrow_mut().push(Box::new(destructor));
+        self.defer(move |device| unsafe { destroy(device, object, None) });
         object
+    }
+
+    pub fn defer(&self, destructor: impl FnOnce(&Device) + 'static) {
+        self.destructors.borrow_mut().push(Box::new(destructor));
     }
 
     /// Allocates from lavapipe's one memory type, which is host visible and coherent.
@@ -101,11 +130,11 @@ impl<'a> Frame<'a> {
         &self,
         point: vk::PipelineBindPoint,
         made: Result<Vec<vk::Pipeline>, (Vec<vk::Pipeline>, vk::Result)>,
-    ) -> Result<()> {
+    ) -> Result<vk::Pipeline> {
         let made = made.map_err(|(_, error)| error).context("cannot create the pipeline")?;
         let pipeline = self.own(made[0], Device::destroy_pipeline);
         unsafe { self.device.cmd_bind_pipeline(self.commands, point, pipeline) };
-        Ok(())
+        Ok(pipeline)
     }
 
     /// Makes every later command wait for every earlier one, and changes the layout of `images`.
@@ -127,8 +156,8 @@ impl<'a> Frame<'a> {
         let submit = vk::SubmitInfo::default().command_buffers(&commands);
         unsafe {
             self.device.end_command_buffer(self.commands)?;
-            self.device.queue_submit(self.queue, &[submit], vk::Fence::null())?;
-            Ok(self.device.queue_wait_idle(self.queue)?)
+            self.device.queue_submit(self.gpu.queue, &[submit], vk::Fence::null())?;
+            Ok(self.device.queue_wait_idle(self.gpu.queue)?)
         }
     }
 }

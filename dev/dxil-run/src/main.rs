@@ -12,7 +12,9 @@ mod gpu;
 #[allow(dead_code, reason = "shared with dxil-testkit")]
 #[path = "../../dxil-testkit/src/job.rs"]
 mod job;
+mod rays;
 mod resources;
+mod scene;
 
 use std::io::{stdin, stdout};
 
@@ -31,8 +33,8 @@ fn main() -> Result<()> {
     while let Ok(job) = receive_bytes(&mut stdin()) {
         let job = Job::deserialize_bin(&job)?;
         let reply = match &job.work {
-            Work::Dispatch(_) | Work::Draw(_) => run(&gpu, &job).map(Reply::Done),
             Work::Translate => convert::warnings(&job).map(Reply::Translated),
+            _ => run(&gpu, &job).map(Reply::Done),
         };
         let reply = reply.unwrap_or_else(|error| Reply::Failed(format!("{error:#}")));
         send_bytes(&mut stdout(), &reply.serialize_bin())?;
@@ -48,12 +50,14 @@ fn run(gpu: &Gpu, job: &Job) -> Result<Outcome> {
     let mut resources = Resources::new(&frame, &job.bindings, program.has_64_bit_images());
     let bind_point = match job.work {
         Work::Draw(_) => vk::PipelineBindPoint::GRAPHICS,
+        Work::Rays(_) => vk::PipelineBindPoint::RAY_TRACING_KHR,
         _ => vk::PipelineBindPoint::COMPUTE,
     };
     let layout = descriptors::bind(&frame, &program.ranges, &mut resources, bind_point)?;
     let targets = match &job.work {
         Work::Dispatch(groups) => dispatch(&frame, &program, layout, *groups).map(|()| vec![])?,
         Work::Draw(draw) => draw::draw(&frame, &program, layout, draw)?,
+        Work::Rays(rays) => rays::dispatch(&frame, &program, layout, rays).map(|()| vec![])?,
         Work::Translate => Vec::new(),
     };
     for image in resources.images().chain(&targets) {

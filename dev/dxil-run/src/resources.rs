@@ -29,6 +29,7 @@ pub struct Descriptor {
     pub buffer: vk::DescriptorBufferInfo,
     pub texels: vk::BufferView,
     pub image: vk::DescriptorImageInfo,
+    pub scene: vk::AccelerationStructureKHR,
 }
 
 impl<'a> Resources<'a> {
@@ -68,6 +69,9 @@ impl<'a> Resources<'a> {
             (Resource::Sampler(settings), Kind::Sampler) => {
                 descriptor.image.sampler = sampler(frame, settings)?;
             }
+            (Resource::Scene(scene), Kind::Scene) => {
+                descriptor.scene = crate::scene::build(frame, scene)?;
+            }
             _ => {}
         }
         Ok(descriptor)
@@ -88,7 +92,7 @@ impl<'a> Resources<'a> {
                 bytes: made.image.as_ref().map_or_else(|| texture.bytes.clone(), Image::bytes),
                 counter: 0,
             },
-            Resource::Sampler(_) => Contents::default(),
+            Resource::Sampler(_) | Resource::Scene(_) => Contents::default(),
         };
         self.bindings.iter().zip(&self.made).map(contents).collect()
     }
@@ -110,6 +114,10 @@ impl Buffer {
             | Usage::STORAGE_TEXEL_BUFFER
             | Usage::UNIFORM_TEXEL_BUFFER
             | Usage::VERTEX_BUFFER
+            | Usage::SHADER_DEVICE_ADDRESS
+            | Usage::SHADER_BINDING_TABLE_KHR
+            | Usage::ACCELERATION_STRUCTURE_STORAGE_KHR
+            | Usage::ACCELERATION_STRUCTURE_BUILD_INPUT_READ_ONLY_KHR
             | Usage::TRANSFER_SRC
             | Usage::TRANSFER_DST;
         let size = bytes.len().max(1).next_multiple_of(256);
@@ -125,6 +133,11 @@ impl Buffer {
             memory.copy_from(bytes.as_ptr(), bytes.len());
             Ok(Buffer { handle, memory, length: bytes.len() })
         }
+    }
+
+    pub fn address(self, frame: &Frame) -> vk::DeviceAddress {
+        let info = vk::BufferDeviceAddressInfo::default().buffer(self.handle);
+        unsafe { frame.device.get_buffer_device_address(&info) }
     }
 
     fn once(slot: &mut Option<Buffer>, frame: &Frame, bytes: &[u8]) -> Result<Buffer> {

@@ -26,6 +26,8 @@ pub struct Case {
     pub listing: Vec<(String, bool)>,
     /// `DXC`: why DXC's own output doesn't do what the header says.
     pub dxc_differs: Option<String>,
+    /// `Interpreted`: why lavapipe cannot run it, so that only the interpreter does.
+    pub is_interpreted: bool,
     /// `Control`: `1.8` or `1.9`, the DXC that checks the header. By default, the older that can.
     pub control: Release,
 }
@@ -48,6 +50,7 @@ impl Default for Case {
             messages: Vec::new(),
             listing: Vec::new(),
             dxc_differs: None,
+            is_interpreted: false,
             control: Release::V1_8,
         }
     }
@@ -78,6 +81,7 @@ impl Case {
                 "Listing has" => case.listing.push((regex_lite::escape(value.trim()), true)),
                 "Listing lacks" => case.listing.push((regex_lite::escape(value.trim()), false)),
                 "Listing matches" => case.listing.push((value.trim().into(), true)),
+                "Interpreted" => case.is_interpreted = true,
                 "DXC" => case.dxc_differs = Some(value.trim().into()),
                 "Control" => {
                     control = Some(match value.trim() {
@@ -104,13 +108,16 @@ impl Case {
         if !self.listing.is_empty() {
             self.check_listing(&dxc::disassemble(container)?)?;
         }
-        if self.expect == Some(Expect::Valid) {
+        if self.expect == Some(Expect::Valid) || self.is_interpreted {
             return Ok(());
         }
         if self.output.is_empty() {
             return Err(Error("the case has no `Out`".into()));
         }
-        let actual = self.run(container)?;
+        self.check_output(&self.run(container)?)
+    }
+
+    pub fn check_output(&self, actual: &[u32]) -> Result<()> {
         match actual.iter().zip(&self.output).position(|(actual, expected)| actual != expected) {
             None => Ok(()),
             Some(index) => Err(Error(format!(

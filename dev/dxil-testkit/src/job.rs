@@ -9,7 +9,7 @@ use nanoserde::{DeBin, SerBin};
 /// As a [`Binding`]'s space, the descriptor heap. The register is then the index in the heap.
 pub const HEAP: u32 = u32::MAX;
 
-/// One dispatch or one draw.
+/// One dispatch, of groups or of rays, or one draw.
 #[derive(Clone, Debug, SerBin, DeBin)]
 pub struct Job {
     /// Containers, in the order of their stages.
@@ -25,6 +25,26 @@ pub enum Work {
     Draw(Draw),
     /// Only make SPIR-V of the shaders, which may be of any stage.
     Translate,
+    Rays(Rays),
+}
+
+/// A shader table, by the names of the libraries' shaders.
+#[derive(Clone, Debug, SerBin, DeBin)]
+pub struct Rays {
+    pub generation: String,
+    pub misses: Vec<String>,
+    pub hit_groups: Vec<HitGroup>,
+    pub callables: Vec<String>,
+    /// How deep `TraceRay` may nest.
+    pub depth: u32,
+    pub size: [u32; 3],
+}
+
+#[derive(Clone, Debug, Default, SerBin, DeBin)]
+pub struct HitGroup {
+    pub closest_hit: Option<String>,
+    pub any_hit: Option<String>,
+    pub intersection: Option<String>,
 }
 
 #[derive(Clone, Debug, SerBin, DeBin)]
@@ -44,6 +64,8 @@ pub enum Topology {
     Triangles,
     Points,
     Patches(u32),
+    /// No vertices, but these groups of an amplification or mesh shader.
+    Meshes([u32; 3]),
 }
 
 #[derive(Clone, Debug, SerBin, DeBin)]
@@ -76,6 +98,40 @@ pub enum Resource {
     Buffer(Buffer),
     Texture(Texture),
     Sampler(Sampler),
+    Scene(Scene),
+}
+
+/// An acceleration structure.
+#[derive(Clone, Debug, SerBin, DeBin)]
+pub struct Scene {
+    pub meshes: Vec<Vec<Geometry>>,
+    pub instances: Vec<Instance>,
+}
+
+#[derive(Clone, Debug, SerBin, DeBin)]
+pub struct Geometry {
+    pub shape: Shape,
+    /// The coordinates of each triangle's three corners, or of each box's two.
+    pub numbers: Vec<f32>,
+    pub is_opaque: bool,
+}
+
+#[derive(Clone, Copy, Debug, SerBin, DeBin)]
+pub enum Shape {
+    Triangles,
+    Boxes,
+}
+
+#[derive(Clone, Debug, SerBin, DeBin)]
+pub struct Instance {
+    pub mesh: u32,
+    /// Three rows.
+    pub transform: [f32; 12],
+    pub id: u32,
+    pub mask: u32,
+    pub hit_group: u32,
+    /// As `D3D12_RAYTRACING_INSTANCE_FLAGS`.
+    pub flags: u32,
 }
 
 /// A buffer of whichever kind the shader declares.
@@ -197,6 +253,13 @@ impl Resource {
         let bytes = words.iter().flat_map(|word| word.to_le_bytes()).collect();
         let format = Format { scalar: Scalar::U32, channels: 1 };
         Resource::Buffer(Buffer { bytes, format, counter: 0 })
+    }
+}
+
+impl Instance {
+    pub fn of(mesh: u32) -> Instance {
+        let transform = [1., 0., 0., 0., 0., 1., 0., 0., 0., 0., 1., 0.];
+        Instance { mesh, transform, id: 0, mask: 0xff, hit_group: 0, flags: 0 }
     }
 }
 

@@ -7,13 +7,14 @@ use dxil_testkit::memo;
 use crate::tally::{Failure, Step};
 
 /// The kinds of fact, by the word that starts their lines.
-const KINDS: [(&str, Step, &str); 7] = [
+const KINDS: [(&str, Step, &str); 8] = [
     ("binding ", Step::Bindings, "bindings"),
     ("buffer ", Step::Bindings, "buffer sizes"),
     ("signature ", Step::Signatures, "signatures"),
     ("interpolation ", Step::Signatures, "interpolation modes"),
     ("member ", Step::Layouts, "buffer layouts"),
     ("shader ", Step::Properties, "properties"),
+    ("entry ", Step::Properties, "entries or subobjects"),
     ("used ", Step::Usage, "members in use"),
 ];
 
@@ -38,7 +39,9 @@ pub fn compare(ours: &[u8], control: &[u8]) -> Result<(), Failure> {
 
 fn facts(container: &[u8]) -> dxil_testkit::Result<BTreeSet<String>> {
     let (reflected, listing) = (memo::reflect(container)?, memo::disassemble(container)?);
-    Ok(reflected.lines().map(String::from).chain(interpolation_modes(&listing)).collect())
+    let unreflected =
+        interpolation_modes(&listing).chain(super::entries::facts(container, &listing));
+    Ok(reflected.lines().map(String::from).chain(unreflected).collect())
 }
 
 /// Reflection doesn't show them. The listing has a table for each signature.

@@ -6,9 +6,9 @@ use dxil_testkit::job::{
 };
 
 use super::buffer::{self, Buffer};
-use super::root_signature;
 use super::rules::Rule;
 use super::yaml::{self, Node};
+use super::{rays, root_signature};
 
 pub struct Pipeline {
     pub job: Job,
@@ -42,7 +42,7 @@ impl Pipeline {
         };
         let sets = root.get("DescriptorSets").items();
         for resource in sets.iter().flat_map(|set| set.get("Resources").items()) {
-            pipeline.bind_descriptor(resource, root.get("Samplers"))?;
+            pipeline.bind_descriptor(resource, &root)?;
         }
         if let Some(signature) = signature {
             let parameters = root.get("RuntimeSettings").get("DirectX").get("RootParameters");
@@ -53,6 +53,9 @@ impl Pipeline {
             let target = pipeline.buffer(target)?;
             pipeline.job.work = Work::Draw(pipeline.draw(&root, target)?);
             pipeline.target = Some(target);
+        }
+        if let Some(rays) = rays::shader_table(&root, groups(&root)?)? {
+            pipeline.job.work = Work::Rays(rays);
         }
         for result in root.get("Results").items() {
             let buffer = |key| pipeline.buffer(result.name(key)?);
@@ -92,17 +95,25 @@ impl Pipeline {
         index.with_context(|| format!("there is no buffer {name}"))
     }
 
-    fn bind_descriptor(&mut self, resource: &Node, samplers: &Node) -> Result<()> {
+    fn bind_descriptor(&mut self, resource: &Node, root: &Node) -> Result<()> {
         let binding = resource.get("DirectXBinding");
         let (space, register) = match resource.get("HeapIndex").text() {
             Some(index) => (HEAP, index.parse()?),
             None => (binding.value("Space")?, binding.value("Register")?),
         };
-        if !resource.name("Kind")?.starts_with("Sampler") {
+        let (name, kind) = (resource.name("Name")?, resource.name("Kind")?);
+        if kind == "AccelerationStructure" {
+            let bytes = |name: &str| Ok(self.buffers[self.buffer(name)?].elements.concat());
+            let scenes = rays::scenes(root.get("AccelerationStructures"), name, &bytes)?;
+            let bind = |(at, it)| Binding::new(Class::Srv, space, at, Resource::Scene(it));
+            self.job.bindings.extend((register..).zip(scenes).map(bind));
+            return Ok(());
+        }
+        if !kind.starts_with("Sampler") {
             return self.bind_buffer(resource, space, register);
         }
-        let name = resource.name("Name")?;
-        let settings = samplers.items().iter().find(|node| node.get("Name").text() == Some(name));
+        let settings =
+            root.get("Samplers").items().iter().find(|node| node.get("Name").text() == Some(name));
         let sampler = sampler(settings.with_context(|| format!("there is no sampler {name}"))?)?;
         let sampler = Binding::new(Class::Sampler, space, register, Resource::Sampler(sampler));
         self.job.bindings.push(sampler);
@@ -111,7 +122,6 @@ impl Pipeline {
 
     fn bind_buffer(&mut self, resource: &Node, space: u32, first: u32) -> Result<()> {
         let kind = resource.name("Kind")?;
-        ensure!(kind != "AccelerationStructure", "it needs ray tracing");
         ensure!(resource.get("TilesMapped").text().is_none(), "it needs tiled resources");
         let class = match kind {
             "ConstantBuffer" => Class::Cbv,
@@ -171,7 +181,9 @@ impl Pipeline {
             None => Vec::new(),
         };
         let all = vertices.len().checked_div(stride).unwrap_or(0) as u32;
+        let is_mesh = |shader: &Node| shader.get("Stage").text() == Some("Mesh");
         let topology = match bindings.get("Topology").text().unwrap_or("TriangleList") {
+            _ if root.get("Shaders").items().iter().any(is_mesh) => Topology::Meshes(groups(root)?),
             "TriangleList" => Topology::Triangles,
             "PointList" => Topology::Points,
             "PatchList" => Topology::Patches(bindings.value("PatchControlPoints")?),

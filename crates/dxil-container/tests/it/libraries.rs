@@ -47,12 +47,17 @@ fn runtime_data_equals_dxc_s() {
             entry,
             resources,
             imports,
+            signatures: None,
+            group_shared_bytes: 0,
             requirements: Requirements::of(flags, ops.iter().copied(), validator),
         };
         let none = ShaderFlags::empty();
         let loads = [handle, float(Op::RawBufferLoad), float(Op::CBufferLoadLegacy)];
-        let stores =
-            [int(Op::FlattenedThreadIdInGroup), OpUse::barrier(9), int(Op::RawBufferStore)];
+        let stores = [
+            int(Op::FlattenedThreadIdInGroup),
+            OpUse::of(Op::Barrier, Overload::Void, |_| 9),
+            int(Op::RawBufferStore),
+        ];
         let functions = [
             function("\u{1}?slope@@YAMM@Z", None, &[], &[], none, &[float(Op::DerivCoarseX)]),
             function("\u{1}?weigh@@YAMI@Z", None, &[1, 2], &[0], none, &loads),
@@ -68,7 +73,13 @@ fn runtime_data_equals_dxc_s() {
             ),
         ];
         let imports = &["\u{1}?elsewhere@@YAMM@Z"];
-        let library = Library { validator, resources: &resources, imports, functions: &functions };
+        let library = Library {
+            validator,
+            resources: &resources,
+            imports,
+            functions: &functions,
+            subobjects: &[],
+        };
 
         let flags = ["-T", "lib_6_3", "-validator-version", &validator.to_string()];
         let theirs = dxc::compile(SOURCE, &flags).unwrap();

@@ -1,6 +1,6 @@
 //! A compile's options, as the preprocessor and the checker take them.
 
-use dxil_spec::{Stage, Target};
+use dxil_spec::{ShaderModel, Stage, Target};
 
 use crate::{Denormals, Emit, HlslOptions, Options};
 
@@ -30,6 +30,9 @@ impl Settings {
             root_signature_version,
             validator_version,
             export_all,
+            exports,
+            exports_shaders_only,
+            payload_qualifiers,
             backward_compatible,
             legacy_macro_expansion,
             legacy_resource_reservation,
@@ -42,7 +45,18 @@ impl Settings {
             profile => profile,
         };
         let Target { stage, model } = Target::from_profile(profile).map_err(|it| it.to_string())?;
+        let exports = Vec::from_iter(exports.iter().flat_map(|it| dxil_hlsl::Export::parse(it)));
+        let is_selective = exports_shaders_only || !exports.is_empty();
+        if is_selective && stage != Stage::Library {
+            return Err("only a library has exports to choose".into());
+        } else if payload_qualifiers == Some(true) && model < ShaderModel::V6_6 {
+            return Err("payload qualifiers need Shader Model 6.6 or later".into());
+        }
+        let functions =
+            exports.iter().filter(|_| !exports_shaders_only).map(|it| it.function_name().into());
         let dialect = dxil_hlsl::Dialect {
+            exported: is_selective.then(|| functions.collect()),
+            has_payload_qualifiers: payload_qualifiers.unwrap_or(model >= ShaderModel::V6_7),
             shader_model: model,
             is_library: stage == Stage::Library,
             hlsl_version: version.unwrap_or(if backward_compatible { 2016 } else { 2021 }),
@@ -73,6 +87,7 @@ impl Settings {
             validator_version,
             legacy_resource_reservation,
             check_all: options.check_all,
+            exports,
         };
         let preprocessor = dxil_hlsl_syntax::Options {
             defines,

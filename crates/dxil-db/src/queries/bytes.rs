@@ -143,7 +143,10 @@ fn part_bytes<'db>(db: &'db dyn Db, key: PartKey<'db>) -> Option<Part> {
             }
         }
         PartName::COMPILER_VERSION => write::compiler_version(),
-        PartName::RUNTIME_DATA => program(db).with_library(&summaries(), write::runtime_data),
+        PartName::RUNTIME_DATA => {
+            let subobjects = super::module::subobjects(db, root).as_ref().ok()?;
+            program(db).with_library(&summaries(), subobjects, write::runtime_data)
+        }
         _ => return None,
     })
 }

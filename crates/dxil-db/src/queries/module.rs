@@ -36,6 +36,7 @@ pub(crate) fn checked(db: &dyn Db) -> Fallible<Problems> {
     let mut problems = function_problems(db, root).clone();
     problems.add(filter_metadata(db, root).diagnostics.clone());
     problems.add(root_signature_problems(db));
+    problems.add(subobjects(db, root).as_ref().err().cloned().unwrap_or_default());
     if function_problems(db, root).has_error() {
         return Err(problems);
     }
@@ -60,6 +61,11 @@ fn function_problems(db: &dyn Db, root: Root) -> Problems {
 #[salsa::tracked]
 pub(crate) fn filter_metadata(db: &dyn Db, _: Root) -> Filtered {
     filter::filter(|name| named_metadata(db, name).cloned())
+}
+
+#[salsa::tracked]
+pub(crate) fn subobjects(db: &dyn Db, _: Root) -> Fallible<Vec<dxil_spec::Subobject>> {
+    Ok(dxil_lower::subobjects::read(named_metadata(db, dxil_lower::subobjects::METADATA))?)
 }
 
 #[salsa::tracked]

@@ -64,11 +64,11 @@ fn an_edit_checks_its_function_and_lowers_what_inlines_it() {
         ],
         expect![[r#"
             checked 1, lowered 2; changed: @?second@@YAMM@Z
-            checked 2, lowered 1; changed: @blur(uint)
+            checked 1, lowered 1; changed: @blur(uint)
             checked 1, lowered 3; changed: @helper(float)
             checked 1, lowered 3; changed: @scaled<float>(float)
-            checked 2, lowered 1; changed: @Ramp::at(float)
-            checked 2, lowered 2; changed: @?second@@YAMM@Z
+            checked 1, lowered 1; changed: @Ramp::at(float)
+            checked 1, lowered 2; changed: @?second@@YAMM@Z
         "#]],
     );
 }
@@ -78,9 +78,9 @@ fn an_edit_that_nothing_reaches_lowers_nothing() {
     check(
         &[("* 6", "* 16"), ("struct", "// A comment.\nstruct")],
         expect![[r#"
-        checked 0, lowered 0
-        checked 0, lowered 0
-    "#]],
+            checked 1, lowered 0
+            checked 0, lowered 0
+        "#]],
     );
 }
 
@@ -89,8 +89,8 @@ fn a_new_declaration_checks_what_names_it_and_lowers_what_it_changes() {
     check(
         &[("{ 4, 5 }", "{ 5, 4 }"), ("by = 3", "by = 13"), ("+ 9", "+ 19")],
         expect![[r#"
-            checked 13, lowered 0
-            checked 13, lowered 1; changed: @?ramp@@YAMM@Z
+            checked 0, lowered 0
+            checked 3, lowered 1; changed: @?ramp@@YAMM@Z
             checked 1, lowered 2; changed: @?second@@YAMM@Z
         "#]],
     );
@@ -109,11 +109,11 @@ fn messages_come_and_go_with_their_functions() {
         ],
         expect![[r#"
             checked 1, lowered 0; changed: @helper(float); implicit truncation of `float2` to `float`
-            checked 2, lowered 2; changed: @?ahead@@YAMM@Z; implicit truncation of `float2` to `float`
-            checked 2, lowered 0; implicit truncation of `float2` to `float`; `ahead` calls itself through this, and HLSL has no recursion
+            checked 1, lowered 2; changed: @?ahead@@YAMM@Z; implicit truncation of `float2` to `float`
+            checked 1, lowered 0; implicit truncation of `float2` to `float`; `ahead` calls itself through this, and HLSL has no recursion
             checked 1, lowered 0; implicit truncation of `float2` to `float`; unknown name `nothing`
-            checked 2, lowered 2; changed: @?ahead@@YAMM@Z; implicit truncation of `float2` to `float`
-            checked 1, lowered 0; changed: @helper(float)
+            checked 0, lowered 2; changed: @?ahead@@YAMM@Z; implicit truncation of `float2` to `float`
+            checked 0, lowered 0; changed: @helper(float)
         "#]],
     );
 }

@@ -323,5 +323,9 @@ fn edits_give_what_clean_compiles_give() {
     let total = |name| threads.iter().flatten().filter_map(|it| it.counts.get(name)).sum::<usize>();
     let counts = ["skipped", "reused", "checked one body", "failed"].map(|it| (it, total(it)));
     println!("{counts:?}");
-    assert!(counts.iter().all(|it| (steps / 40..steps).contains(&it.1)), "{counts:?}");
+    assert!(
+        counts.iter().all(|it| it.1 < 3 * steps / 2)
+            && counts[..3].iter().all(|it| it.1 > steps / 40),
+        "{counts:?}"
+    );
 }

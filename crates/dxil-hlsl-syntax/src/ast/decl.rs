@@ -68,6 +68,14 @@ pub struct Annotations {
     pub registers: Vec<Register>,
     pub pack_offset: Option<PackOffset>,
     pub bit_width: Option<Box<Expr>>,
+    pub payload_access: Vec<PayloadAccess>,
+}
+
+/// `read(caller, miss)` or `write(anyhit)`.
+#[derive(Clone, Debug, PartialEq, Eq, Hash)]
+pub struct PayloadAccess {
+    pub keyword: Ident,
+    pub stages: Vec<Ident>,
 }
 
 /// `register(t3, space1)`, `register(space1)` or `register(ps, s0)`.

@@ -42,9 +42,10 @@ impl Parser<'_> {
             } else if word.eq_ignore_ascii_case("packoffset") {
                 annotations.pack_offset = Some(self.pack_offset()?);
             } else if word == "read" || word == "write" {
-                // A ray payload's access qualifiers.
-                self.at += 2;
-                self.list(sym::R_PAREN, Self::word)?;
+                let keyword = self.take_ident();
+                self.bump();
+                let stages = self.list(sym::R_PAREN, Self::word)?;
+                annotations.payload_access.push(crate::ast::PayloadAccess { keyword, stages });
             } else if self.is_at_semantic() {
                 annotations.semantic = Some(self.take_ident());
             } else {

@@ -219,6 +219,13 @@ fn builtin_type(name: &str) -> Option<NameKind> {
         | "PointStream"
         | "LineStream"
         | "TriangleStream"
+        | "DispatchNodeInputRecord"
+        | "GroupNodeInputRecords"
+        | "ThreadNodeInputRecord"
+        | "NodeOutput"
+        | "NodeOutputArray"
+        | "GroupNodeOutputRecords"
+        | "ThreadNodeOutputRecords"
         | "RayQuery" => Some(NameKind::TypeTemplate),
         "void"
         | "ByteAddressBuffer"

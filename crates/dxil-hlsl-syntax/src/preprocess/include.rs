@@ -73,6 +73,11 @@ impl Preprocessor<'_> {
         let Some(header) = self.header_name(keyword, operands) else { return };
         let known_files = self.out.opened.len();
         let Some((path, include)) = self.find_or_report(&header) else {
+            if let Some(text) = standard_header(&header.name) {
+                let (path, file) =
+                    (format!("<built-in>/{}", header.name), Arc::new(SourceFile::new(text)));
+                return self.enter(SearchPath::default(), path.into(), file, Some(header.origin));
+            }
             let mut seen = FxHashSet::default();
             let dirs = self.search_dirs(&header);
             let dirs = dirs.iter().map(|dir| match self.includes.roots.spell(dir) {
@@ -114,7 +119,9 @@ impl Preprocessor<'_> {
 
     pub(super) fn has_include(&mut self, operator: Piece, operand: &[Piece]) -> bool {
         let header = self.header_name(operator, operand);
-        header.is_some_and(|header| self.find_or_report(&header).is_some())
+        header.is_some_and(|header| {
+            self.find_or_report(&header).is_some() || standard_header(&header.name).is_some()
+        })
     }
 
     pub(super) fn include_once(&mut self) {
@@ -272,5 +279,15 @@ impl Preprocessor<'_> {
             opened.len() - 1
         });
         Ok(Some(opened[index].clone()))
+    }
+}
+
+/// The headers that come with DXC. A file of such a name goes first.
+fn standard_header(name: &str) -> Option<&'static str> {
+    match name {
+        "enable_if" => Some(include_str!("headers/enable_if")),
+        "type_traits" => Some(include_str!("headers/type_traits")),
+        "vector_utils" => Some(include_str!("headers/vector_utils")),
+        _ => None,
     }
 }

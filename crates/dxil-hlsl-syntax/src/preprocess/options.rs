@@ -47,8 +47,8 @@ const PREDEFINED: &str = "\
 #define __clang_minor__ 7
 #define __clang_patchlevel__ 0
 #define __DXC_VERSION_MAJOR 1
-#define __DXC_VERSION_MINOR 8
-#define __DXC_VERSION_RELEASE 2505
+#define __DXC_VERSION_MINOR 9
+#define __DXC_VERSION_RELEASE 2602
 #define __DXC_VERSION_COMMITS 0
 #define __SHADER_STAGE_PIXEL 0
 #define __SHADER_STAGE_VERTEX 1

@@ -54,11 +54,11 @@ impl Builder<'_> {
         shared: Option<&OnceLock<Arc<ir::Global>>>,
     ) -> Memory {
         let base = self.address_of(name, |b| {
-            let mut global = ir::Global::new(name.into(), b.variable_type(ty));
+            let mut global = ir::Global::new(name.into(), b.stored_type(ty, storage, true));
             let make = || {
                 global.address_space = storage.address_space();
                 global.is_constant = storage == Storage::Constant;
-                if storage != Storage::GroupShared {
+                if storage.address_space() == 0 {
                     let value = value.map(|mut leaves| b.initializer(ty, &mut leaves));
                     global.initializer = value.or_else(|| Some(ir::Constant::zero(global.ty)));
                     global.linkage = Linkage::Internal;

@@ -34,6 +34,7 @@ impl Builder<'_> {
         let kind = texture_kind(object.kind);
         let handle = match object.kind {
             ObjectKind::SamplerComparisonState => Handle::Sampler(SamplerMode::Comparison),
+            ObjectKind::AccelerationStructure => Handle::AccelerationStructure,
             it if it.is_sampler() => Handle::Sampler(SamplerMode::Default),
             it if it.is_constants() => {
                 let size = self.types.size(object.element, false, Packing::Rows);
@@ -91,7 +92,10 @@ impl Builder<'_> {
     /// A descriptor of a heap is what the variable that holds it says. Bound ones stay what they are.
     pub fn qualify(&mut self, handle: Value, qualifiers: Qualifiers) -> Value {
         let flags = flags(ObjectKind::HeapResource, qualifiers);
-        if flags.is_empty() || self.options.shader_model < dxil_spec::ShaderModel::V6_6 {
+        if flags.is_empty()
+            || !self.ty(handle).is_handle()
+            || self.options.shader_model < dxil_spec::ShaderModel::V6_6
+        {
             return handle;
         }
         let (ty, flags) = (self.ty(handle), self.ir.i32(flags.bits()));

@@ -3,7 +3,7 @@
 use dxil_ir::{self as ir, Dx, IntPredicate, Llvm, Op, Value};
 use smallvec::SmallVec;
 
-use super::types::vector_of;
+use super::types::{Form, vector_of};
 use super::{Builder, Lanes};
 use crate::types::{Numeric, Object, ObjectKind, Packing, Scalar, Shape, Type};
 
@@ -17,6 +17,15 @@ pub(crate) enum Storage {
     CBuffer,
     ReadOnlyBuffer,
     Buffer,
+    /// A ray's payload, or a hit's attributes.
+    Payload,
+    /// An amplification shader's own copy, or what a mesh shader is given.
+    MeshPayload,
+    /// A `groupshared` variable that holds one.
+    SharedMeshPayload,
+    /// Of a work graph.
+    Record,
+    ReadOnlyRecord,
 }
 
 /// A place in memory. Steps into it gather here, and cost an instruction only when it is used.
@@ -58,13 +67,37 @@ impl Storage {
     }
 
     pub fn is_read_only(self) -> bool {
-        matches!(self, Storage::Constant | Storage::CBuffer | Storage::ReadOnlyBuffer)
+        matches!(
+            self,
+            Storage::Constant
+                | Storage::CBuffer
+                | Storage::ReadOnlyBuffer
+                | Storage::ReadOnlyRecord
+        )
+    }
+
+    pub(super) fn form(self) -> Form {
+        match self {
+            Storage::Private | Storage::Constant | Storage::GroupShared => Form::Private,
+            Storage::CBuffer | Storage::ReadOnlyBuffer | Storage::Buffer => Form::Buffer,
+            Storage::Payload => Form::Payload,
+            Storage::MeshPayload
+            | Storage::SharedMeshPayload
+            | Storage::Record
+            | Storage::ReadOnlyRecord => Form::Flat,
+        }
+    }
+
+    /// Whether matrices lie as they are declared, and not always by rows.
+    pub fn has_orientation(self) -> bool {
+        self.form() != Form::Private
     }
 
     pub fn address_space(self) -> u32 {
         match self {
             Storage::CBuffer => 2,
-            Storage::GroupShared => 3,
+            Storage::GroupShared | Storage::SharedMeshPayload => 3,
+            Storage::Record | Storage::ReadOnlyRecord => 6,
             _ => 0,
         }
     }
@@ -137,11 +170,11 @@ impl Builder<'_> {
         row_major: bool,
     ) -> Memory {
         let is_packed = storage.packing().is_some();
-        let root = if is_packed { ir::Type::I8 } else { self.variable_type(ty) };
+        let root = if is_packed { ir::Type::I8 } else { self.stored_type(ty, storage, row_major) };
         Memory {
             base,
             storage,
-            row_major: row_major || !is_packed,
+            row_major: row_major || !storage.has_orientation(),
             offset: 0,
             root,
             path: SmallVec::new(),
@@ -149,9 +182,13 @@ impl Builder<'_> {
     }
 
     pub(crate) fn temporary(&mut self, ty: Type) -> Memory {
-        let root = self.variable_type(ty);
+        self.temporary_in(ty, Storage::Private)
+    }
+
+    pub(crate) fn temporary_in(&mut self, ty: Type, storage: Storage) -> Memory {
+        let root = self.stored_type(ty, storage, true);
         let base = self.in_prologue(|b| b.alloca(root));
-        self.memory(base, ty, Storage::Private, true)
+        self.memory(base, ty, storage, true)
     }
 
     /// The element at an index of a structured buffer, or at a byte of a byte-address buffer.
@@ -202,10 +239,11 @@ impl Builder<'_> {
 
     pub(crate) fn field_memory(&mut self, whole: &Memory, ty: Type, field: usize) -> Memory {
         let Type::Struct(id) = ty else { unreachable!("only structs have fields") };
+        let row_major = self.types[id].fields[field].qualifiers.is_row_major()
+            || !whole.storage.has_orientation();
         let Some(packing) = whole.storage.packing() else {
-            return self.step(whole, Index::Known(field as u32), 0);
+            return Memory { row_major, ..self.step(whole, Index::Known(field as u32), 0) };
         };
-        let row_major = self.types[id].fields[field].qualifiers.is_row_major();
         Memory { row_major, ..whole.clone() }
             .at_offset(self.types.field_offsets(id, packing)[field])
     }
@@ -265,6 +303,7 @@ impl Builder<'_> {
         count: usize,
     ) -> Option<Value> {
         let is_all = count == numeric.shape.stored_vectors(whole.row_major).1;
+        let is_all = is_all && (count == 1 || whole.storage.form() != Form::Flat);
         let first = (!is_all).then_some(Index::Known(first));
         (is_all || whole.storage.packing().is_some())
             .then(|| self.lane_pointer(whole, numeric, vector, first))

@@ -2,8 +2,10 @@
 
 use dxil_ir as ir;
 
-use super::Builder;
-use crate::types::{Numeric, Scalar, Shape, StructId, Type};
+use dxil_ir::interface::handle::{ExplicitLayout, Opaque};
+
+use super::{Builder, Storage};
+use crate::types::{Numeric, Object, ObjectKind, Scalar, Shape, StructId, Type};
 
 /// Which memory an IR type is for.
 #[derive(Clone, Copy, PartialEq, Eq, Hash)]
@@ -11,6 +13,10 @@ pub(super) enum Form {
     /// No one sees its layout. Matrices go by rows.
     Private,
     Buffer,
+    /// As DXC lays out a ray's payload.
+    Payload,
+    /// The same with arrays for vectors, as in mesh payloads and the records of nodes.
+    Flat,
 }
 
 /// The scalar itself for one lane.
@@ -35,6 +41,26 @@ impl Builder<'_> {
         self.memory_type(ty, Form::Private, true)
     }
 
+    pub(crate) fn stored_type(&mut self, ty: Type, storage: Storage, row_major: bool) -> ir::Type {
+        self.memory_type(ty, storage.form(), row_major || !storage.has_orientation())
+    }
+
+    /// The operand that tells an op the struct behind its pointer.
+    pub(crate) fn carrier(&mut self, ty: Type, storage: Storage) -> ir::Value {
+        let fields = self.stored_type(ty, storage, false);
+        self.undef(ExplicitLayout { fields, size: 0, offsets: &[] }.to_type())
+    }
+
+    pub(crate) fn object_type(&mut self, object: Object) -> ir::Type {
+        match object.kind {
+            kind if kind.is_resource() => self.handle_type(object),
+            ObjectKind::HitObject => Opaque::HitObject.to_type(),
+            ObjectKind::Node(_) if object.is_node_records() => Opaque::NodeRecord.to_type(),
+            ObjectKind::Node(_) => Opaque::Node.to_type(),
+            _ => ir::Type::I32,
+        }
+    }
+
     /// A number, a vector of all of a numeric type's lanes, or a handle.
     pub(crate) fn value_type(&mut self, ty: Type) -> ir::Type {
         match (self.types.numeric(ty), self.types.as_object(ty)) {
@@ -42,8 +68,7 @@ impl Builder<'_> {
                 self.has_min_precision |= numeric.scalar.is_min_precision();
                 vector_of(numeric.scalar, numeric.lanes())
             }
-            (_, Some(object)) if object.kind.is_stream() => ir::Type::I32,
-            (_, Some(object)) => self.handle_type(object),
+            (_, Some(object)) => self.object_type(object),
             _ => ir::Type::VOID,
         }
     }
@@ -65,9 +90,13 @@ impl Builder<'_> {
                     if form == Form::Buffer { scalar.in_buffer() } else { scalar.in_variable() };
                 self.has_min_precision |= scalar.is_min_precision();
                 let (vectors, lanes) = shape.stored_vectors(row_major);
-                match shape {
-                    Shape::Matrix(..) => ir::Type::array(vector_of(scalar, lanes), vectors as u64),
+                let vector = match form {
+                    Form::Flat if lanes > 1 => ir::Type::array(scalar.ir(), lanes as u64),
                     _ => vector_of(scalar, lanes),
+                };
+                match shape {
+                    Shape::Matrix(..) => ir::Type::array(vector, vectors as u64),
+                    _ => vector,
                 }
             }
         }
@@ -86,8 +115,19 @@ impl Builder<'_> {
             )
         };
         let fields: Vec<_> = fields.iter().map(field_type).collect();
-        let prefix = if form == Form::Buffer { "buffer" } else { "struct" };
-        let ty = ir::Type::named_struct(&format!("{prefix}.{name}"), &fields);
+        let is_as_private = |this: &mut Self| {
+            this.struct_type(id, Form::Private).as_struct().is_some_and(|it| it.fields == fields)
+        };
+        let name = match (form, self.types[id].tag) {
+            (Form::Private, _) => format!("struct.{name}"),
+            (Form::Buffer, _) => format!("buffer.{name}"),
+            // An op is named after its struct, so two that differ need two names.
+            (Form::Payload, 0) if is_as_private(self) => format!("struct.{name}"),
+            (Form::Payload, 0) => format!("payload.{name}"),
+            (Form::Flat, 0) => format!("record.{name}"),
+            (_, tag) => format!("local{}.{tag:x}_{name}", form as u8),
+        };
+        let ty = ir::Type::named_struct(&name, &fields);
         self.structs.insert((id, form), ty);
         ty
     }

@@ -56,9 +56,20 @@ impl<'b> Call<'_, 'b> {
         self.object.expect("only methods ask for their object")
     }
 
+    pub fn object(&self) -> Option<Value> {
+        self.object.map(|(_, handle)| handle)
+    }
+
     /// What `T` stands for.
     pub fn scalar(&self) -> Scalar {
         self.signature.scalar.concrete()
+    }
+
+    /// Whether the lanes are those of a long vector that isn't a constant.
+    pub fn is_long_vector(&self, lanes: &[Value]) -> bool {
+        let shape = self.b.types.numeric(self.signature.params[0].ty).map(|it| it.shape);
+        matches!(shape, Some(Shape::Vector(5..)))
+            && lanes.iter().any(|&it| self.b.body.as_constant(it).is_none())
     }
 
     /// The lanes of an `in` argument.

@@ -178,6 +178,7 @@ pub(super) const ROWS: &[Row] = table! {
     AllMemoryBarrier Plain "void()" dx(Dx::AllBarrier);
     AllMemoryBarrierWithGroupSync Plain "void()" dx(Dx::AllBarrierSync);
     Barrier Plain "void(uint memory, uint semantics)" Whole(|c| c.forward(Dxil::BarrierByMemoryType));
+    Barrier Plain "void(records, uint semantics)" Whole(|c| c.forward(Dxil::BarrierByNodeRecordHandle));
     Barrier Plain "void(uav, uint semantics)" Whole(|c| c.forward(Dxil::BarrierByMemoryHandle));
     CheckAccessFullyMapped Plain "bool(uint status)" Whole(|c| c.forward(Dxil::CheckAccessFullyMapped));
     DeviceMemoryBarrier Plain "void()" dx(Dx::DeviceBarrier);
@@ -233,13 +234,10 @@ pub(super) const ROWS: &[Row] = table! {
     WaveReadLaneAt Any "T*(T*, uint lane)" dx(Dx::WaveReadLane);
     WaveReadLaneFirst Any "T*(T*)" dx(Dx::WaveReadFirst);
 
-    "ray tracing": AcceptHitAndEndSearch CallShader DispatchRaysDimensions DispatchRaysIndex
-        GeometryIndex HitKind IgnoreHit InstanceID InstanceIndex ObjectRayDirection ObjectRayOrigin
-        ObjectToWorld ObjectToWorld3x4 ObjectToWorld4x3 PrimitiveIndex RayFlags RayTCurrent RayTMin
-        ReportHit TraceRay WorldRayDirection WorldRayOrigin WorldToObject WorldToObject3x4
-        WorldToObject4x3;
-    "mesh shaders": DispatchMesh SetMeshOutputCounts;
-    "work graphs": GetRemainingRecursionLevels;
+    DispatchMesh Plain "void(uint x, uint y, uint z, payload payload)" Whole(super::mesh::dispatch);
+    SetMeshOutputCounts Plain "void(uint vertices, uint primitives)" Whole(|c| c.forward(Dxil::SetMeshOutputCounts));
+    GetRemainingRecursionLevels Plain "uint()" Whole(|c| c.forward(Dxil::GetRemainingRecursionLevels));
+
     "shader debugging": abort printf source_mark;
     "Direct3D 9 effects": tex1D tex1Dbias tex1Dgrad tex1Dlod tex1Dproj tex2D tex2Dbias tex2Dgrad
         tex2Dlod tex2Dproj tex3D tex3Dbias tex3Dgrad tex3Dlod tex3Dproj texCUBE texCUBEbias

@@ -10,6 +10,11 @@ use crate::types::{Scalar, Shape};
 
 pub(super) fn dot(call: &mut Call) -> Lanes {
     let (scalar, x, y) = (call.scalar(), call.arg(0), call.arg(1));
+    if scalar.is_float() && scalar.bits() < 64 && [&x, &y].iter().any(|it| call.is_long_vector(it))
+    {
+        let vectors = [call.b.pack(&x), call.b.pack(&y)];
+        return smallvec![call.ir().dxil(dxil_spec::Op::FDot, scalar.ir(), &vectors)];
+    }
     smallvec![dot_product(call.ir(), scalar, &x, &y)]
 }
 

@@ -199,6 +199,11 @@ pub(super) fn reduce_truth(call: &mut Call, op: BinOp) -> Lanes {
     let scalar = call.scalar();
     let truths: Lanes =
         call.arg(0).into_iter().map(|x| call.b.convert(x, scalar, Scalar::Bool)).collect();
+    if call.is_long_vector(&truths) {
+        let reduce = if op == BinOp::And { Dxil::VectorReduceAnd } else { Dxil::VectorReduceOr };
+        let vector = call.b.pack(&truths);
+        return smallvec![call.ir().dxil(reduce, Type::I1, &[vector])];
+    }
     truths.into_iter().reduce(|x, y| call.ir().binary(op, x, y)).into_iter().collect()
 }
 

@@ -97,7 +97,7 @@ impl Ops for Ir<'_> {
     fn dxil(&mut self, op: dxil_spec::Op, result: Type, args: &[Value]) -> Value {
         let attributes = op.attributes(op.first_model().max(ShaderModel::V6_6));
         let form = match attributes {
-            _ if attributes.contains(Attributes::NO_DUPLICATE) => Dx::BarrierOp,
+            _ if op.stays_single() => Dx::BarrierOp,
             _ if attributes.contains(Attributes::WAVE) => Dx::WaveOp,
             _ if attributes.contains(Attributes::GRADIENT) && result == Type::VOID => Dx::BarrierOp,
             _ if attributes.contains(Attributes::GRADIENT) => Dx::GradientOp,

@@ -1,7 +1,7 @@
 //! The notation in which the tables give parameters and results.
 //!
 //! A pattern reads `result(parameter, parameter; optional, optional)`. A parameter is a type with
-//! perhaps `out` or `ref` before it, and perhaps a name after it. A type is a base and a shape:
+//! perhaps `out`, `inout` or `ref` before it, and perhaps a name after it. A type is a base and a shape:
 //!
 //! | base | meaning |
 //! | --- | --- |
@@ -9,7 +9,10 @@
 //! | `T` | what all `T` arguments combine to, within the row's [`Class`]; a `ref` alone decides it |
 //! | `E`, `texel` | the object's element, and one of its numbers |
 //! | `A` | the template argument, or else the argument's own type |
-//! | `sampler`, `comparison`, `any_sampler`, `sampled`, `uav` | objects |
+//! | `sampler`, `comparison`, `any_sampler`, `sampled`, `uav`, `records`, `query` | objects |
+//! | `scene`, `ray`, `hit` | an acceleration structure, a `RayDesc`, a `dx::HitObject` |
+//! | `payload` | any struct of numbers |
+//! | `output`, `group_records`, `thread_records` | those of a node, with the object's record |
 //!
 //! | shape | meaning |
 //! | --- | --- |
@@ -20,8 +23,10 @@
 
 use smallvec::SmallVec;
 
-use crate::types::Passing;
-use crate::types::{Object, ObjectKind, Scalar};
+use dxil_spec::NodeFlags;
+
+use super::Request;
+use crate::types::{Object, ObjectKind, Passing, Scalar, Type};
 
 pub(super) struct Pattern {
     pub result: Slot,
@@ -49,6 +54,8 @@ pub(super) enum Base {
     TemplateArg,
     /// It tests the argument, given the method's own object.
     Object(fn(Object, Option<Object>) -> bool),
+    /// It gives the type, if it takes the argument's.
+    Computed(fn(&Request, Type) -> Option<Type>),
 }
 
 #[derive(Clone, Copy, PartialEq)]
@@ -167,6 +174,7 @@ impl Slot {
     fn parse(text: &'static str, is_optional: bool) -> Slot {
         let (passing, text) = match text.split_once(' ') {
             Some(("out", rest)) => (Passing::Out, rest),
+            Some(("inout", rest)) => (Passing::InOut, rest),
             Some(("ref", rest)) => (Passing::Reference, rest),
             _ => (Passing::In, text),
         };
@@ -205,7 +213,25 @@ impl Base {
             "sampler" => Base::Object(|it, _| it.kind == ObjectKind::SamplerState),
             "comparison" => Base::Object(|it, _| it.kind == ObjectKind::SamplerComparisonState),
             "any_sampler" => Base::Object(|it, _| it.kind.is_sampler()),
-            "uav" => Base::Object(|it, _| it.is_writable()),
+            "uav" => Base::Object(|it, _| it.is_writable() && it.kind.is_resource()),
+            "records" => Base::Object(|it, _| it.is_node_records()),
+            "query" => Base::Object(|it, _| it.kind == ObjectKind::RayQuery),
+            "scene" => Base::Computed(|it, _| {
+                Some(it.types.object(Object::plain(ObjectKind::AccelerationStructure)))
+            }),
+            "hit" => {
+                Base::Computed(|it, _| Some(it.types.object(Object::plain(ObjectKind::HitObject))))
+            }
+            "ray" => {
+                Base::Computed(|it, _| it.types.predefined(dxil_hlsl_syntax::Name::new("RayDesc")))
+            }
+            "payload" => Base::Computed(|it, arg| {
+                let constants = it.types.as_object(arg).filter(|it| it.kind.is_constants());
+                Some(constants.map_or(arg, |it| it.element)).filter(|&ty| it.types.is_payload(ty))
+            }),
+            "output" => Base::Computed(|it, _| node_object(it, NodeFlags::ARRAY)),
+            "group_records" => Base::Computed(|it, _| node_object(it, NodeFlags::GROUP)),
+            "thread_records" => Base::Computed(|it, _| node_object(it, NodeFlags::THREAD)),
             "sampled" => Base::Object(|it, feedback| {
                 let is_2d = matches!(it.kind, ObjectKind::Texture2D | ObjectKind::Texture2DArray);
                 let is_alike = |own: Object| own.kind.coordinates() == it.kind.coordinates();
@@ -214,6 +240,16 @@ impl Base {
             _ => panic!("`{text}` is no base of a pattern"),
         }
     }
+}
+
+/// The method's object, with one flag flipped.
+fn node_object(request: &Request, flag: NodeFlags) -> Option<Type> {
+    let object = request.object?;
+    Some(
+        request
+            .types
+            .object(Object { kind: ObjectKind::Node(object.node_flags()? ^ flag), ..object }),
+    )
 }
 
 impl Size {

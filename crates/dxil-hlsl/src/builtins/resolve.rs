@@ -10,7 +10,7 @@ pub(crate) fn resolve(request: &Request) -> Result<Signature, Mismatch> {
     let candidates = || rows(request.object, name.as_str());
     let refuse = |message| Err(Mismatch { message, notes: Vec::new(), is_unsupported: true });
     if let Some(Row { how: How::Refused(feature), .. }) = candidates().next() {
-        return refuse(format!("`{name}` is not supported yet: it belongs to {feature}"));
+        return refuse(format!("`{name}` is not supported: it belongs to {feature}"));
     }
     // A `float1` stands in for a `float` only if no row takes it as it is.
     let found = [false, true].into_iter().find_map(|is_lenient| {
@@ -52,7 +52,7 @@ struct Matcher<'a> {
     is_pinned: bool,
     /// Of `*`.
     shape: Shape,
-    letters: [Option<u8>; LETTERS.len()],
+    letters: [Option<u16>; LETTERS.len()],
 }
 
 impl<'a> Matcher<'a> {
@@ -83,7 +83,8 @@ impl<'a> Matcher<'a> {
         let model = if matches!(result.base, Base::Object(_)) { *args.last()? } else { Type::UINT };
         let result = self.type_of(&result, passed, model)?;
         let param_names = slots.iter().take(args.len()).map(|slot| slot.name).collect();
-        Some(Signature { params, result, row: self.row, scalar, param_names })
+        let payload = slots.iter().position(|it| it.spelling == "payload").map(|it| it as u8);
+        Some(Signature { params, result, row: self.row, scalar, param_names, payload })
     }
 
     /// A literal type lasts only through a call that is folded away.
@@ -101,7 +102,7 @@ impl<'a> Matcher<'a> {
         let types = self.request.types;
         match slot.base {
             Base::Object(fits) => fits(types.as_object(arg)?, self.request.object).then_some(()),
-            Base::Void | Base::Element | Base::TemplateArg => Some(()),
+            Base::Void | Base::Element | Base::TemplateArg | Base::Computed(_) => Some(()),
             Base::Fixed(_) | Base::Texel => self.take_shape(slot.shape, types.numeric(arg)?.shape),
             Base::Tied => {
                 let Numeric { scalar, shape } = types.numeric(arg)?;
@@ -125,8 +126,8 @@ impl<'a> Matcher<'a> {
             (Form::Scalar, _) if self.is_lenient && shape.lanes() == 1 => {}
             (Form::Vector(size), Shape::Vector(len)) => self.take_size(size, len)?,
             (Form::Matrix(rows, columns), Shape::Matrix(height, width)) => {
-                self.take_size(rows, height)?;
-                self.take_size(columns, width)?;
+                self.take_size(rows, height.into())?;
+                self.take_size(columns, width.into())?;
             }
             _ => return None,
         }
@@ -142,7 +143,7 @@ impl<'a> Matcher<'a> {
         })
     }
 
-    fn take_size(&mut self, size: Size, given: u8) -> Option<()> {
+    fn take_size(&mut self, size: Size, given: u16) -> Option<()> {
         if let Size::Letter(letter) = size {
             self.letters[letter] =
                 Some(self.letters[letter].map_or(given, |least| least.min(given)));
@@ -150,10 +151,10 @@ impl<'a> Matcher<'a> {
         (given >= self.size(size)).then_some(())
     }
 
-    fn size(&self, size: Size) -> u8 {
+    fn size(&self, size: Size) -> u16 {
         match size {
             Size::Letter(letter) => self.letters[letter].unwrap_or(1),
-            _ => size.known(self.request.object).unwrap_or(1),
+            _ => size.known(self.request.object).unwrap_or(1).into(),
         }
     }
 
@@ -162,6 +163,7 @@ impl<'a> Matcher<'a> {
         let scalar = match slot.base {
             Base::Void => return Some(Type::Void),
             Base::Object(_) => return Some(arg),
+            Base::Computed(compute) => return compute(self.request, arg),
             Base::Element => return Some(object?.element),
             Base::TemplateArg => {
                 return Some(template_args.first().copied().unwrap_or(stored(arg)));
@@ -177,7 +179,9 @@ impl<'a> Matcher<'a> {
             Form::Scalar => Shape::Scalar,
             Form::Any => self.shape,
             Form::Vector(size) => Shape::of_lanes(self.size(size).into()),
-            Form::Matrix(rows, columns) => Shape::Matrix(self.size(rows), self.size(columns)),
+            Form::Matrix(rows, columns) => {
+                Shape::Matrix(self.size(rows) as u8, self.size(columns) as u8)
+            }
         };
         Some(Numeric::new(scalar, shape).into())
     }
@@ -219,6 +223,10 @@ pub(super) fn describe_slot(request: &Request, slot: &Slot) -> String {
     let base = match (slot.spelling, request.object) {
         ("E", Some(object)) => &request.types.display(object.element),
         ("A", _) => "T",
+        ("scene", _) => "RaytracingAccelerationStructure",
+        ("ray", _) => "RayDesc",
+        ("hit", _) => "dx::HitObject",
+        ("payload", _) => "struct",
         ("sampler" | "any_sampler", _) => "SamplerState",
         ("comparison", _) => "SamplerComparisonState",
         (spelling, _) => spelling,

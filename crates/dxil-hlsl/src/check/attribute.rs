@@ -17,6 +17,8 @@ pub(super) enum Target {
     OtherStmt,
     Function,
     Param,
+    /// After its keyword.
+    Struct,
     /// A variable, a field or a type.
     OtherDecl,
 }
@@ -33,6 +35,9 @@ const BRANCH: Applies = Applies::To(&[Target::If, Target::Switch], "an `if` or a
 const SWITCH: Applies = Applies::To(&[Target::Switch], "a `switch`");
 const FUNCTION: Applies = Applies::To(&[Target::Function], "a function");
 
+const PARAM: Applies = Applies::To(&[Target::Param], "a parameter");
+const STRUCT: Applies = Applies::To(&[Target::Struct], "a struct, after its keyword");
+
 const KNOWN: &[(&str, Applies)] = &[
     ("allow_uav_condition", LOOP),
     ("fastopt", LOOP),
@@ -47,7 +52,14 @@ const KNOWN: &[(&str, Applies)] = &[
     ("rootsignature", FUNCTION),
     ("shader", FUNCTION),
     ("waveopsincludehelperlanes", FUNCTION),
-    ("wavesensitive", Applies::To(&[Target::Param], "a parameter")),
+    ("wavesensitive", PARAM),
+    ("allowsparsenodes", PARAM),
+    ("maxrecords", PARAM),
+    ("maxrecordssharedwith", PARAM),
+    ("nodearraysize", PARAM),
+    ("unboundedsparsenodes", PARAM),
+    ("nodetrackrwinputsharing", STRUCT),
+    ("raypayload", STRUCT),
     ("clipplanes", Applies::ToEntry(&[Vertex])),
     ("domain", Applies::ToEntry(&[Hull, Domain])),
     ("earlydepthstencil", Applies::ToEntry(&[Pixel])),
@@ -130,12 +142,14 @@ impl<'a> Checker<'a> {
                         self.warn(NO_EFFECT, at, format!("`{name}` has no effect on DXIL"));
                     }
                 }
-                Some(Applies::ToEntry(_)) if target == Target::Function => {}
+                Some(Applies::ToEntry(_))
+                    if target == Target::Function
+                        || (name, target) == ("nodeid", Target::Param) => {}
                 Some(Applies::ToEntry(_) | Applies::To([Target::Function], _)) => {
                     self.error(at, format!("`{name}` applies only to a function"));
                 }
                 Some(Applies::To(targets, what)) => {
-                    let is_of_param = targets == [Target::Param];
+                    let is_of_param = matches!(targets, [Target::Param | Target::Struct]);
                     let flag =
                         if is_of_param { "ignored-attributes" } else { "attribute-statement" };
                     self.warn(flag, at, format!("`{name}` is ignored: it applies only to {what}"));

@@ -325,6 +325,10 @@ impl<'a> Checker<'a> {
     /// Members without an offset of their own go after the last one that has one.
     fn place_members(&mut self, members: &[Placement], is_block: bool) -> Checked<(Vec<u32>, u32)> {
         let types = &self.defs.types;
+        if let Some(long) = members.iter().find(|it| types.contents(it.field.ty).has_long_vector) {
+            return Err(self
+                .error(long.at, "a constant buffer cannot hold a vector of more than four lanes"));
+        }
         let (mut end, mut taken) = (0, Vec::new());
         for member in members {
             let (Some(offset), Field { ty, qualifiers, .. }) = (member.offset, member.field) else {

@@ -111,6 +111,11 @@ impl<'a> Checker<'a> {
             let local = self.add_local(declared, Some(param.declarator.ident));
             self.name_variable(param.declarator.ident, Ok(Variable::Local(local)));
         }
+        if let Some((definition, _)) =
+            declarations.iter().find(|it| std::ptr::eq(it.0.syntax, syntax))
+        {
+            self.note_payload(&definition.decl.attributes);
+        }
         let block = self.parse_body(syntax.body.ok_or(Reported)?)?;
         self.frame.body.stmts = self.stmts(&block.stmts);
         Ok(())

@@ -8,7 +8,7 @@ use crate::Loc;
 use crate::builtins::{self, Mismatch, Request, Signature};
 use crate::hir::{Expr, ExprKind, GlobalKind, Needs};
 use crate::names::{FunctionDeclId, ScopeKind, Symbol, Wanted, most_similar};
-use crate::types::{Numeric, Object, Param, Passing, Shape, Type};
+use crate::types::{Numeric, Object, ObjectKind, Param, Passing, Shape, Type};
 
 impl<'a> Checker<'a> {
     pub(super) fn call(
@@ -54,11 +54,20 @@ impl<'a> Checker<'a> {
 
     fn call_path(&mut self, path: &'a ast::Path, args: &'a [ast::Expr], at: Loc) -> Checked<Expr> {
         let name = path.last.ident.name;
+        if builtins::STATIC_METHODS.contains(&name.as_str()) && self.names_hit_object(path) {
+            let site = self.args(args).and_then(|args| self.site(&path.last, args, at))?;
+            return self.builtin_method(Object::plain(ObjectKind::HitObject), site);
+        }
         let symbols = self.lookup_path(path, Wanted::Anything)?;
         let mut candidates = functions(&symbols);
         let scope = self.qualifier_scope(path)?;
         let may_be_builtin = scope.is_none_or(|scope| scope == self.root);
-        let is_builtin = may_be_builtin && builtins::exists(None, name);
+        // It is in the namespace `dx`, so a plain call is of the source's own function, if one may fit.
+        let is_shadowed = name.as_str() == "MaybeReorderThread"
+            && candidates
+                .iter()
+                .any(|&it| self.decls.function(it).syntax.params.len() == args.len());
+        let is_builtin = may_be_builtin && builtins::exists(None, name) && !is_shadowed;
         if candidates.is_empty() && symbols.iter().any(|symbol| !symbol.is_type()) {
             let (object, args) = (self.path_expr(path), self.args(args));
             return self.overloaded_operator("()", object?, args?, at);
@@ -150,27 +159,58 @@ impl<'a> Checker<'a> {
         if let Some(stream) = resource.filter(|object| object.kind.is_stream()) {
             return self.stream_method(object, stream.element, site);
         }
-        if resource.is_none() || !builtins::exists(resource, ident.name) {
-            let message = format!("`{}` has no method `{}`", self.display(ty), ident.name);
-            let mut error = Diagnostic::error(self.at(ident.span), message);
-            if let Some(similar) =
-                resource.and_then(|_| most_similar(ident.name.as_str(), builtins::names(resource)))
-            {
-                error = error.with_note(None, format!("did you mean `{similar}`?"));
-            }
-            return Err(self.report(error));
+        if let Some(records) =
+            resource.filter(|it| it.is_node_records() && it.element != Type::Void)
+            && ident.name.as_str() == "Get"
+            && site.args.len() < 2
+        {
+            return self.node_record_at(object, records, site.args.pop(), at);
         }
-        site.object = Some(object);
+        let Some(resource) = resource.filter(|&it| builtins::exists(Some(it), ident.name)) else {
+            return Err(self.no_method(ty, ident));
+        };
+        let is_static = resource.kind == ObjectKind::HitObject
+            && builtins::STATIC_METHODS.contains(&ident.name.as_str());
+        // The op yields a new hit object.
+        let changed = (ident.name.as_str() == "SetShaderTableIndex").then(|| object.clone());
+        site.object = (!is_static).then_some(object);
         if ident.name.as_str() == "Store" && site.explicit.is_none() {
             let value = site.args.pop().map(|value| self.in_declared_order(value));
             site.args.extend(value);
         }
-        match self.resolve_builtin(resource, &site) {
+        let call = self.builtin_method(resource, site)?;
+        let Some(target) = changed else { return Ok(call) };
+        self.write_to(&target)?;
+        self.cast(
+            Expr::new(ExprKind::Assign(Box::new(target), Box::new(call)), ty, at),
+            Type::Void.into(),
+            at,
+        )
+    }
+
+    pub(super) fn builtin_method(&mut self, object: Object, site: Site) -> Checked<Expr> {
+        let is_untracked =
+            !self.defs.types.node_flags(object).contains(dxil_spec::NodeFlags::TRACKS_SHARING);
+        if is_untracked && site.name.as_str() == "FinishedCrossGroupSharing" {
+            return Err(self
+                .error(site.at, "this needs `[NodeTrackRWInputSharing]` on the record's struct"));
+        }
+        match self.resolve_builtin(Some(object), &site) {
             Ok(signature) => self.call_builtin(signature, site),
-            Err(mismatch) => Err(self.mismatch(mismatch, at)),
+            Err(mismatch) => Err(self.mismatch(mismatch, site.at)),
         }
     }
 
+    fn no_method(&mut self, ty: Type, ident: ast::Ident) -> Reported {
+        let message = format!("`{}` has no method `{}`", self.display(ty), ident.name);
+        let error = Diagnostic::error(self.at(ident.span), message);
+        let names =
+            self.defs.types.as_object(ty).map(|it| builtins::names(Some(it))).unwrap_or_default();
+        self.report(match most_similar(ident.name.as_str(), names) {
+            Some(similar) => error.with_note(None, format!("did you mean `{similar}`?")),
+            None => error,
+        })
+    }
     /// `Store` writes a matrix variable in the order of its declaration: where that isn't the
     /// default, this is its transpose.
     fn in_declared_order(&self, value: Expr) -> Expr {
@@ -270,6 +310,20 @@ impl<'a> Checker<'a> {
                 self.require_shared(&arg)?;
             }
             args.push(self.pass(arg, param)?);
+        }
+        match (signature.payload().map(|it| &args[it]), site.name.as_str()) {
+            (Some(payload), "DispatchMesh") => match payload.root().kind {
+                ExprKind::Global(id)
+                    if matches!(self.defs.globals[id].kind, GlobalKind::GroupShared) =>
+                {
+                    self.uses.mesh_payloads.push(id)
+                }
+                _ => {}
+            },
+            (Some(payload), "TraceRay" | "Invoke") => {
+                self.use_payload(payload.ty, true, payload.at)?
+            }
+            _ => {}
         }
         let values: Option<smallvec::SmallVec<[_; 4]>> =
             args.iter().map(|arg| self.evaluate(arg)).collect();

@@ -209,6 +209,7 @@ impl<'a> Checker<'a> {
                     let message = format!("`{}`: {} is not supported", it.name, it.feature);
                     return Err(self.report(Diagnostic::unsupported(at, message)));
                 }
+                ObjectKind::Subobject(name) => format!("a `{name}` is a global that no code uses"),
                 ObjectKind::HeapResource | ObjectKind::HeapSampler => {
                     "an element of a descriptor heap must be given a resource's type".to_owned()
                 }
@@ -249,6 +250,8 @@ impl<'a> Checker<'a> {
 
     /// Checks that `target` can be changed, and notes that it is.
     pub(super) fn write_to(&mut self, target: &Expr) -> Checked<()> {
+        std::iter::successors(Some(target), |it| it.whole())
+            .for_each(|part| self.check_payload_access(part, true));
         if let Some(reason) = self.why_read_only(target) {
             let error = Diagnostic::error(target.at, "this cannot be changed");
             return Err(self.report(error.with_note(None, reason)));

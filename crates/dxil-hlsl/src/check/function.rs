@@ -69,7 +69,12 @@ impl<'a> Checker<'a> {
         };
         let is_instance = self.is_in_template();
         let is_exported = matches!(self.decls[decl.env.scope].kind, ScopeKind::Namespace(_))
-            && (written.contains(Modifiers::EXPORT) || self.options.export_all)
+            && match &self.options.exported {
+                Some(names) => {
+                    names.iter().any(|it| it == decl.syntax.path.last.ident.name.as_str())
+                }
+                None => written.contains(Modifiers::EXPORT) || self.options.export_all,
+            }
             && !written.contains(Modifiers::STATIC)
             && !has_attribute("shader");
         let is_external =

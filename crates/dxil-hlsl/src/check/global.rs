@@ -9,8 +9,8 @@ use crate::Loc;
 use crate::hir::{
     Body, Expr, ExprKind, Function, FunctionKind, Global, GlobalId, GlobalKey, GlobalKind, Stmt,
 };
-use crate::names::{Env, ScopeKind, Symbol, VariableDecl, VariableId};
-use crate::types::{Qualified, Type};
+use crate::names::{Env, ScopeKind, Symbol, UniformDecl, VariableDecl, VariableId};
+use crate::types::{ObjectKind, Qualified, Type};
 
 impl<'a> Checker<'a> {
     pub(super) fn global(&mut self, id: VariableId) -> Checked<GlobalId> {
@@ -34,11 +34,35 @@ impl<'a> Checker<'a> {
                     Declaration::BufferMember
                 };
                 this.check_variable(variable, kind);
-                let global = this.define_uniform(variable, uniform)?;
+                let global = this.define_unshared(variable, uniform)?;
                 let global = this.defs.globals.intern(key.clone(), || global);
                 Ok(this.writable_copy(global, key))
             },
         )
+    }
+
+    /// A global that is neither `static` nor `groupshared`.
+    fn define_unshared(
+        &mut self,
+        variable: VariableDecl<'a>,
+        uniform: UniformDecl,
+    ) -> Checked<Global> {
+        let declared = self.declared_type(variable.syntax, variable.declarator)?;
+        match self.defs.types.as_object(declared.ty).map(|it| it.kind) {
+            Some(ObjectKind::Subobject(name)) => self.define_subobject(variable, declared, name),
+            _ if self.defs.types.holds(declared.ty, |it| !it.is_resource() && !it.is_stream()) => {
+                let message =
+                    format!("the application cannot bind a `{}`", self.display(declared.ty));
+                self.fail(variable.declarator.ident.span, message)
+            }
+            _ => self.define_uniform(variable, uniform),
+        }
+    }
+
+    /// What a variable without an initializer starts as, if that takes code.
+    pub(super) fn initial_value(&self, ty: Type, at: Loc) -> Option<Expr> {
+        let initial = || Expr::new(ExprKind::Provided(crate::hir::Provided::Initial), ty, at);
+        self.defs.types.holds(ty, ObjectKind::is_constructed).then(initial)
     }
 
     pub(super) fn define_static(
@@ -187,6 +211,7 @@ impl<'a> Checker<'a> {
         value: Option<Expr>,
         at: Loc,
     ) -> (Global, Option<Expr>) {
+        let value = value.or_else(|| self.initial_value(declared.ty, at));
         let constant = value.as_ref().and_then(|value| self.evaluate(value)).map(Into::into);
         let value = value.filter(|_| constant.is_none());
         let kind = match constant {

@@ -300,6 +300,9 @@ impl<'a> Checker<'a> {
                 self.compose(parts, to.ty, at)
             }
             _ if parts.len() == 1 => self.cast(parts.remove(0), to, at),
+            Type::Object(_) if let (Some(new), []) = (self.initial_value(to.ty, at), args) => {
+                Ok(new)
+            }
             _ => {
                 let error =
                     Diagnostic::error(at, format!("`{}` has no constructor", self.display(to.ty)));

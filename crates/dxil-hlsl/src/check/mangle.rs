@@ -126,7 +126,7 @@ impl Mangler<'_> {
 
     fn ty(&mut self, ty: Type, before_element: &str) {
         let (types, root) = (self.types, &[]);
-        let value = |value: u8| TemplateArg::Value(value.into());
+        let value = |value: u16| TemplateArg::Value(value.into());
         match ty {
             Type::Void | Type::String => self.text.push('X'),
             Type::Numeric(Numeric { scalar, shape }) => {
@@ -135,7 +135,12 @@ impl Mangler<'_> {
                     Shape::Scalar => self.text.push_str(scalar_code(scalar)),
                     Shape::Vector(len) => self.tagged("V", "vector", &[element, value(len)], root),
                     Shape::Matrix(rows, columns) => {
-                        self.tagged("V", "matrix", &[element, value(rows), value(columns)], root);
+                        self.tagged(
+                            "V",
+                            "matrix",
+                            &[element, value(rows.into()), value(columns.into())],
+                            root,
+                        );
                     }
                 }
             }

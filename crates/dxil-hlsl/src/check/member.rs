@@ -1,15 +1,16 @@
 //! Parts of values: fields, swizzles and subscripts.
 
-use dxil_hlsl_syntax::{Diagnostic, ast};
+use dxil_hlsl_syntax::{Diagnostic, Name, ast};
 use smallvec::SmallVec;
 
+use super::overload::Site;
 use super::{Checked, Checker};
 use crate::hir::{Expr, ExprKind};
 use crate::names::{ScopeId, Symbol, Wanted};
 use crate::types::{
     FieldRef, Numeric, Object, ObjectKind, Qualifiers, Scalar, Shape, StructId, Type,
 };
-use crate::{Loc, constant};
+use crate::{Loc, builtins, constant};
 
 type Lanes = SmallVec<[u8; 4]>;
 
@@ -94,6 +95,7 @@ impl<'a> Checker<'a> {
         };
         let owner = path.into_iter().fold(base, |whole, index| self.field(whole, index));
         let stored = Expr { at, ..self.field(owner, field.index) };
+        self.check_payload_access(&stored, false);
         Ok(match field.bits {
             Some(bits) => Expr::new(ExprKind::Bits(Box::new(stored), bits), field.ty, at),
             None => stored,
@@ -119,6 +121,7 @@ impl<'a> Checker<'a> {
                 matrix_lanes(text, rows, columns),
                 "`_m00` counts rows and columns from 0, and `_11` from 1",
             ),
+            Shape::Vector(5..) => (None, "a vector of more than four lanes has no swizzles"),
             shape => {
                 (vector_lanes(text, shape.lanes()), "a swizzle is made of `xyzw` or of `rgba`")
             }
@@ -171,7 +174,7 @@ impl<'a> Checker<'a> {
                 (Type::scalar(scalar), len.into())
             }
             Type::Numeric(Numeric { scalar, shape: Shape::Matrix(rows, columns) }) => {
-                (Numeric::new(scalar, Shape::Vector(columns)).into(), rows.into())
+                (Numeric::new(scalar, Shape::Vector(columns.into())).into(), rows.into())
             }
             Type::Struct(_) => return self.overloaded_operator("[]", base, vec![index], at),
             Type::Object(id) if types[id].kind == ObjectKind::StructuredBuffer => {
@@ -181,6 +184,25 @@ impl<'a> Checker<'a> {
                     element,
                     at,
                 ));
+            }
+            Type::Object(id) if types[id].is_node_records() && types[id].element != Type::Void => {
+                return self.node_record_at(base, types[id], Some(index), at);
+            }
+            Type::Object(id)
+                if builtins::exists(Some(types[id]), Name::new(builtins::SUBSCRIPT)) =>
+            {
+                let name = Name::new(builtins::SUBSCRIPT);
+                return self.builtin_method(
+                    types[id],
+                    Site {
+                        name,
+                        name_at: None,
+                        explicit: None,
+                        object: Some(base),
+                        args: vec![index],
+                        at,
+                    },
+                );
             }
             Type::Object(id) => return self.texel(base, types[id], index, None, at),
             ty => return Err(self.error(at, format!("`{}` has no elements", self.display(ty)))),

@@ -25,7 +25,7 @@ const LINEAR: M =
 const INTERPOLATION: M = LINEAR.union(M::NOINTERPOLATION);
 const PRIMITIVE: M =
     M::POINT.union(M::LINE).union(M::TRIANGLE).union(M::LINEADJ).union(M::TRIANGLEADJ);
-const MESH: M = M::INDICES.union(M::VERTICES).union(M::PRIMITIVES).union(M::PAYLOAD);
+const MESH: M = super::mesh::MODIFIERS;
 
 /// Those that say something of the type, and so can stand anywhere.
 const OF_TYPE: M = M::ROW_MAJOR
@@ -119,7 +119,7 @@ impl Checker<'_> {
     ) {
         use Declaration::*;
         self.check_modifiers(ty, kind);
-        let ast::Annotations { semantic, registers, pack_offset, bit_width } =
+        let ast::Annotations { semantic, registers, pack_offset, bit_width, payload_access } =
             &declarator.annotations;
         let is_global = matches!(kind, Uniform | BufferMember | Global);
         let is_bit_field = bit_width.is_some();
@@ -131,6 +131,7 @@ impl Checker<'_> {
                 "a semantic",
             ),
             (registers.first().map(|it| it.span), matches!(kind, Field | Alias), "a register"),
+            (payload_access.first().map(|it| it.keyword.span), kind != Field, "access qualifiers"),
             (pack_offset.map(|it| it.span), kind != BufferMember, "a `packoffset`"),
             (bit_width.as_ref().map(|it| it.span), kind != Field, "a width in bits"),
             (declarator.init.as_ref().map(|it| it.span), matches!(kind, Field | Alias), "a value"),
@@ -157,8 +158,12 @@ impl Checker<'_> {
         }
         let element = self.defs.types.innermost(ty);
         let (numeric, object) = (element.as_numeric(), self.defs.types.as_object(element));
-        let is_writable = object
-            .is_some_and(|it| it.is_writable() || matches!(it.kind, ObjectKind::Unsupported(_)));
+        let is_writable = object.is_some_and(|it| match it.kind {
+            ObjectKind::Node(flags) => {
+                it.is_writable() && flags.contains(dxil_spec::NodeFlags::DISPATCH)
+            }
+            _ => it.is_writable(),
+        });
         let rules = [
             (
                 M::ROW_MAJOR | M::COLUMN_MAJOR,

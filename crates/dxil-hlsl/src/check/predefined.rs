@@ -1,9 +1,4 @@
-//! The structs and constants that every shader can name without declaring them.
-
-use dxil_hlsl_syntax::Name;
-
-use super::Checker;
-use crate::types::{Field, FieldRef, Members, Scalar, Type};
+//! The constants that every shader can name without declaring them.
 
 /// Each group is a prefix, and the names under it with their values.
 const CONSTANTS: &[(&str, &[(&str, u32)])] = &[
@@ -21,6 +16,7 @@ const CONSTANTS: &[(&str, &[(&str, u32)])] = &[
             ("CULL_NON_OPAQUE", 0x80),
             ("SKIP_TRIANGLES", 0x100),
             ("SKIP_PROCEDURAL_PRIMITIVES", 0x200),
+            ("FORCE_OMM_2_STATE", 0x400),
         ],
     ),
     ("HIT_KIND_", &[("NONE", 0), ("TRIANGLE_FRONT_FACE", 254), ("TRIANGLE_BACK_FACE", 255)]),
@@ -35,7 +31,21 @@ const CONSTANTS: &[(&str, &[(&str, u32)])] = &[
     ),
     (
         "RAYTRACING_PIPELINE_FLAG_",
-        &[("NONE", 0), ("SKIP_TRIANGLES", 0x100), ("SKIP_PROCEDURAL_PRIMITIVES", 0x200)],
+        &[
+            ("NONE", 0),
+            ("SKIP_TRIANGLES", 0x100),
+            ("SKIP_PROCEDURAL_PRIMITIVES", 0x200),
+            ("ALLOW_OPACITY_MICROMAPS", 0x400),
+        ],
+    ),
+    ("RAYQUERY_FLAG_", &[("NONE", 0), ("ALLOW_OPACITY_MICROMAPS", 1)]),
+    (
+        "STATE_OBJECT_FLAG_ALLOW_",
+        &[
+            ("LOCAL_DEPENDENCIES_ON_EXTERNAL_DEFINITONS", 1),
+            ("EXTERNAL_DEPENDENCIES_ON_LOCAL_DEFINITIONS", 2),
+            ("STATE_OBJECT_ADDITIONS", 4),
+        ],
     ),
     ("SAMPLER_FEEDBACK_", &[("MIN_MIP", 0), ("MIP_REGION_USED", 1)]),
     (
@@ -49,6 +59,7 @@ const CONSTANTS: &[(&str, &[(&str, u32)])] = &[
             ("GROUP_SYNC", 1),
             ("GROUP_SCOPE", 2),
             ("DEVICE_SCOPE", 4),
+            ("REORDER_SCOPE", 8),
         ],
     ),
 ];
@@ -63,28 +74,4 @@ pub(super) fn constant(name: &str) -> Option<u32> {
         let rest = name.strip_prefix(prefix)?;
         values.iter().find(|&&(name, _)| name == rest).map(|&(_, value)| value)
     })
-}
-
-impl Checker<'_> {
-    pub(super) fn predefined_type(&mut self, name: Name) -> Option<Type> {
-        let floats: &[(&str, usize)] = match name.as_str() {
-            "RAY_FLAG"
-            | "COMMITTED_STATUS"
-            | "CANDIDATE_TYPE"
-            | "RAYTRACING_PIPELINE_FLAG"
-            | "MEMORY_TYPE_FLAG"
-            | "BARRIER_SEMANTIC_FLAG" => return Some(Type::UINT),
-            "RayDesc" => &[("Origin", 3), ("TMin", 1), ("Direction", 3), ("TMax", 1)],
-            "BuiltInTriangleIntersectionAttributes" => &[("barycentrics", 2)],
-            _ => return None,
-        };
-        let (owner, mut members) = (self.defs.types.predefined_struct(name), Members::default());
-        for (index, &(name, lanes)) in floats.iter().enumerate() {
-            let (name, ty) = (Name::new(name), Type::vector(Scalar::F32, lanes));
-            members.names.insert(name, FieldRef { owner, index, ty, bits: None, at: None });
-            members.fields.push(Field::new(name, ty.into()));
-        }
-        self.defs.types.complete_struct(owner, members, false);
-        Some(Type::Struct(owner))
-    }
 }

@@ -59,7 +59,7 @@ impl<'a> Checker<'a> {
                 && family.iter().any(|&it| self.decls.record(it).syntax.members.is_some())
                 && self.is_shared(primary.env, Rank::Type) =>
             {
-                *self.ask(primary.env, |cx| cx.struct_def(id))?;
+                self.ask(primary.env, |cx| cx.struct_def(id))?;
                 self.known.structs.insert(id, Lazy::Known(Ok(())));
             }
             _ => self.define_struct(id, at)?,
@@ -296,7 +296,7 @@ impl<'a> Checker<'a> {
     }
 
     fn define_members(&mut self, id: StructId, syntax: &'a ast::Struct) -> Checked<()> {
-        self.check_attributes(&syntax.attributes, Target::OtherDecl);
+        self.check_attributes(&syntax.attributes, Target::Struct);
         let mut fields = Fields::default();
         for base in &syntax.bases {
             self.inherit(base, syntax, &mut fields.members)?;
@@ -322,6 +322,7 @@ impl<'a> Checker<'a> {
         }
         self.declare_distant_members(id);
         result?;
+        self.qualify_members(syntax, &mut fields.members);
         self.defs.types.complete_struct(id, fields.members, self.options.row_major);
         self.require_modest(Type::Struct(id), syntax.span)
     }
@@ -431,8 +432,14 @@ impl<'a> Checker<'a> {
         self.check_declarator(syntax, declarator, Declaration::Field);
         let at = Some(self.at(span));
         let semantic = declarator.annotations.semantic.map(|it| (it.name, self.at(it.span)));
-        let stored =
-            Field { modifiers: syntax.modifiers, semantic, at, ..Field::new(name, declared) };
+        let access = self.payload_access(&declarator.annotations);
+        let stored = Field {
+            modifiers: syntax.modifiers,
+            semantic,
+            access,
+            at,
+            ..Field::new(name, declared)
+        };
         let bits = match &declarator.annotations.bit_width {
             Some(width) => Some(self.allocate_bits(stored, width, fields)?),
             None => {

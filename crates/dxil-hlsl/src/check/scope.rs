@@ -18,8 +18,30 @@ impl<'a> Checker<'a> {
 
     /// What the path's last name may mean. Finding nothing there is the caller's to report.
     pub(super) fn lookup_path(&mut self, path: &'a ast::Path, wanted: Wanted) -> Checked<Symbols> {
+        if is_in_dx(&path.qualifiers, &path.last) {
+            return Ok(Symbols::new());
+        }
         let scope = self.qualifier_scope(path)?;
         Ok(self.lookup_under(scope, path.last.ident.name, wanted))
+    }
+
+    /// Whether the path's last name is qualified by `dx::HitObject`, under any name.
+    pub(super) fn names_hit_object(&mut self, path: &'a ast::Path) -> bool {
+        let Some((owner, outer)) = path.qualifiers.split_last() else { return false };
+        let ty = self.attempt(|this| {
+            let mut scope = path.global.then_some(this.root);
+            for segment in outer.iter().filter(|_| !is_in_dx(outer, owner)) {
+                scope = Some(this.segment_scope(scope, segment)?);
+            }
+            match &this.lookup_under(scope, owner.ident.name, Wanted::Type)[..] {
+                symbols if symbols.is_empty() || is_in_dx(outer, owner) => {
+                    this.builtin_type(owner.ident.name, owner).unwrap_or(Err(super::Reported))
+                }
+                symbols => this.named_type(symbols, owner),
+            }
+        });
+        ty.and_then(|it| self.defs.types.as_object(it.ty))
+            .is_some_and(|it| it.kind == crate::types::ObjectKind::HitObject)
     }
 
     fn lookup_under(&self, scope: Option<ScopeId>, name: Name, wanted: Wanted) -> Symbols {
@@ -28,6 +50,9 @@ impl<'a> Checker<'a> {
 
     /// The scope that all but the path's last name lead to.
     pub(super) fn qualifier_scope(&mut self, path: &'a ast::Path) -> Checked<Option<ScopeId>> {
+        if is_in_dx(&path.qualifiers, &path.last) {
+            return Ok(Some(self.root));
+        }
         let mut scope = path.global.then_some(self.root);
         for segment in &path.qualifiers {
             scope = Some(self.segment_scope(scope, segment)?);
@@ -54,7 +79,7 @@ impl<'a> Checker<'a> {
                 Type::Enum(id) => Ok(self.enum_scope(id)),
                 other => self.fail(span, format!("`{}` has no members", self.display(other))),
             },
-            None if outer.is_none() && name.as_str() == "hlsl" => Ok(self.root),
+            None if outer.is_none() && matches!(name.as_str(), "hlsl" | "dx") => Ok(self.root),
             None => Err(self.unknown("namespace or struct", segment.ident, outer, Vec::new())),
         }
     }
@@ -210,4 +235,10 @@ impl dxil_hlsl_syntax::Scope for Checker<'_> {
         };
         kinds.max_by_key(rank).unwrap_or(NameKind::Unknown)
     }
+}
+
+/// Whether it is one of the language's own names in the namespace `dx`, which a source may add to.
+fn is_in_dx(qualifiers: &[ast::Segment], last: &ast::Segment) -> bool {
+    matches!(qualifiers, [only] if only.ident.name.as_str() == "dx")
+        && matches!(last.ident.name.as_str(), "HitObject" | "MaybeReorderThread")
 }

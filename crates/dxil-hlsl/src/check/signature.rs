@@ -61,6 +61,12 @@ impl Checker<'_> {
         if self.defs.types.leaf_count(declared.ty.ty) > MAX_LEAVES {
             return Err(self.error(declared.at, "this is too large for a signature"));
         }
+        if self.defs.types.contents(declared.ty.ty).has_long_vector {
+            return Err(self.error(
+                declared.at,
+                "a vector of more than four lanes cannot enter or leave a shader",
+            ));
+        }
         let (element_at, next_index) = Default::default();
         let mut walk = Walk {
             point,
@@ -227,7 +233,10 @@ impl Checker<'_> {
                     name: name.to_owned(),
                     kind,
                     indices: Vec::new(),
-                    element: scalar.element_type(declared.ty.qualifiers.norm),
+                    element: match kind {
+                        SemanticKind::CullPrimitive => dxil_spec::ElementType::I1,
+                        _ => scalar.element_type(declared.ty.qualifiers.norm),
+                    },
                     interpolation: mode(walk.point, kind, scalar, declared),
                     columns: columns as u8,
                     location: None,
@@ -320,7 +329,9 @@ fn misfit(
             (scalar.is_float() && columns == 1, "a `float`")
         }
         TessFactor | InsideTessFactor => (scalar.is_float() && columns == 1, "an array of `float`"),
-        IsFrontFace => (scalar.is_int() && scalar.bits() == 32 && columns == 1, "a `bool`"),
+        IsFrontFace | CullPrimitive => {
+            (scalar.is_int() && scalar.bits() == 32 && columns == 1, "a `bool`")
+        }
         Coverage => (scalar.plain() == Scalar::U32 && columns == 1, "a `uint`"),
         _ => (scalar.is_unsigned() && columns == 1, "a `uint`"),
     };
@@ -342,7 +353,7 @@ fn mode(
     }
     match (scalar.is_float(), interpolation(modifiers), ty.qualifiers.norm) {
         (true, Some(written), _) => written,
-        (true, None, None) => Interpolation::Linear,
+        (true, None, None) if point != MeshPrimitiveOut => Interpolation::Linear,
         _ => Interpolation::Constant,
     }
 }
@@ -379,6 +390,9 @@ fn describe(point: SignaturePoint) -> &'static str {
         PixelIn => "an input of a pixel shader",
         PixelOut => "an output of a pixel shader",
         ComputeIn => "an input of a compute shader",
-        MeshIn | MeshVertexOut | MeshPrimitiveOut | AmplificationIn => "a part of a mesh pipeline",
+        MeshIn => "an input of a mesh shader",
+        MeshVertexOut => "a part of a mesh shader's vertex",
+        MeshPrimitiveOut => "a part of a mesh shader's primitive",
+        AmplificationIn => "an input of an amplification shader",
     }
 }

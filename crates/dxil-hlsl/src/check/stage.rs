@@ -2,7 +2,7 @@
 
 use std::sync::Arc;
 
-use dxil_hlsl_syntax::{Diagnostic, ItemId, Name, ast};
+use dxil_hlsl_syntax::{ItemId, Name, ast};
 use dxil_spec::{
     InputPrimitive, OutputPrimitive, Partitioning, SemanticKind, Stage, StageProperties,
     TessellatorDomain, WaveSize,
@@ -25,10 +25,31 @@ pub(crate) struct EntryRequest {
 }
 
 /// What is written before an entry.
-struct Properties<'a> {
-    written: Attributes<'a>,
+pub(super) struct Properties<'a> {
+    pub written: Attributes<'a>,
     stage: Stage,
-    at: Loc,
+    pub at: Loc,
+}
+
+fn role(stage: Stage) -> Role {
+    match stage {
+        Stage::Compute => Role::Compute,
+        Stage::Vertex => Role::Vertex,
+        Stage::Pixel => Role::Pixel,
+        Stage::Geometry => Role::Geometry,
+        Stage::Hull => Role::Hull,
+        Stage::Domain => Role::Domain,
+        Stage::Mesh => Role::Mesh,
+        Stage::Amplification => Role::Amplification,
+        Stage::Node => Role::Node,
+        Stage::RayGeneration
+        | Stage::Intersection
+        | Stage::AnyHit
+        | Stage::ClosestHit
+        | Stage::Miss
+        | Stage::Callable => Role::Rays(stage),
+        Stage::Library => unreachable!("no entry has it"),
+    }
 }
 
 impl<'a> Checker<'a> {
@@ -37,7 +58,7 @@ impl<'a> Checker<'a> {
         EntryRequest { function, stage, shares_patch_constants }: EntryRequest,
     ) -> Checked<Entry> {
         let (written, at) = (self.attributes_of(function)?, self.defs.functions[function].at);
-        let role = self.role(stage, at)?;
+        let role = role(stage);
         self.check_stage_attributes(&written, stage);
         for (attribute, env) in written.named("shader") {
             let other = self.within(env, |this| this.stage_in(attribute))?;
@@ -59,7 +80,19 @@ impl<'a> Checker<'a> {
         let patch_constants = patch_constants.transpose()?;
         let stage_properties = match (role, patch_constants) {
             (_, Some(function)) => self.hull_properties(&properties, function, &interface)?,
-            (Role::Compute, _) => self.compute_properties(&properties)?,
+            (Role::Compute, _) => StageProperties::Compute {
+                threads: self.threads(&properties)?,
+                wave_size: self.wave_size(&properties)?,
+            },
+            (Role::Mesh, _) => self.mesh_properties(&properties, &interface.mesh)?,
+            (Role::Amplification, _) => StageProperties::Amplification {
+                threads: self.threads(&properties)?,
+                payload_bytes: 0,
+            },
+            (Role::Node, _) => {
+                self.node_properties(&properties, name, std::mem::take(&mut interface.node))?
+            }
+            (Role::Rays(stage), _) => self.ray_properties(function, stage),
             (Role::Geometry, _) => self.geometry_properties(&properties, &interface)?,
             (Role::Domain, _) => StageProperties::Domain {
                 domain: self.domain(&properties, &interface)?,
@@ -71,12 +104,18 @@ impl<'a> Checker<'a> {
             _ => StageProperties::Vertex,
         };
         let root_signature = match self.attribute(&properties.written, "rootsignature") {
+            Some(it) if stage.is_ray_tracing() => {
+                return self.fail(
+                    it.span,
+                    "a ray tracing shader gets its root signature from a subobject",
+                );
+            }
             Some(it) => Some((self.attribute_string(it)?, self.at(it.span))),
             None => None,
         };
         let Interface { signatures, streams, .. } = interface;
         let description = Arc::new(dxil_spec::Entry {
-            name: name.into(),
+            name: self.defs.functions[wrapper].symbol.clone(),
             properties: stage_properties,
             signatures,
         });
@@ -84,24 +123,11 @@ impl<'a> Checker<'a> {
         Ok(Entry { wrapper, patch_constants, description, streams, root_signature })
     }
 
-    fn role(&mut self, stage: Stage, at: Loc) -> Checked<Role> {
-        let message = match stage {
-            Stage::Compute => return Ok(Role::Compute),
-            Stage::Vertex => return Ok(Role::Vertex),
-            Stage::Pixel => return Ok(Role::Pixel),
-            Stage::Geometry => return Ok(Role::Geometry),
-            Stage::Hull => return Ok(Role::Hull),
-            Stage::Domain => return Ok(Role::Domain),
-            Stage::Mesh | Stage::Amplification => format!("{stage} shaders are not supported"),
-            Stage::Node => "node shaders: work graphs are not supported".to_owned(),
-            _ => format!("{stage} shaders: ray tracing is not supported"),
-        };
-        Err(self.report(Diagnostic::unsupported(at, message)))
+    pub(super) fn threads(&mut self, properties: &Properties<'a>) -> Checked<[u32; 3]> {
+        self.required(properties, "numthreads").and_then(|it| self.three_numbers(it, 3))
     }
 
-    fn compute_properties(&mut self, properties: &Properties<'a>) -> Checked<StageProperties> {
-        let threads =
-            self.required(properties, "numthreads").and_then(|it| self.three_numbers(it, 3))?;
+    pub(super) fn wave_size(&mut self, properties: &Properties<'a>) -> Checked<Option<WaveSize>> {
         let mut wave_size = None;
         for (attribute, env) in properties.written.named("wavesize") {
             let [min, max, preferred] =
@@ -113,7 +139,7 @@ impl<'a> Checker<'a> {
                 );
             }
         }
-        Ok(StageProperties::Compute { threads, wave_size })
+        Ok(wave_size)
     }
 
     fn required(&mut self, properties: &Properties<'a>, name: &str) -> Checked<&'a ast::Attribute> {
@@ -124,7 +150,7 @@ impl<'a> Checker<'a> {
     }
 
     /// With zeros for those left out.
-    fn three_numbers(
+    pub(super) fn three_numbers(
         &mut self,
         attribute: &'a ast::Attribute,
         at_least: usize,
@@ -147,12 +173,12 @@ impl<'a> Checker<'a> {
         }
     }
 
-    fn one_number(&mut self, attribute: &'a ast::Attribute) -> Checked<u32> {
+    pub(super) fn one_number(&mut self, attribute: &'a ast::Attribute) -> Checked<u32> {
         self.only_arg(attribute).and_then(|arg| self.attribute_number(arg))
     }
 
     /// The one of `options` that a required attribute names.
-    fn one_of<T: Copy + ToString>(
+    pub(super) fn one_of<T: Copy + ToString>(
         &mut self,
         properties: &Properties<'a>,
         name: &str,

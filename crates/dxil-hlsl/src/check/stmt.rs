@@ -293,7 +293,8 @@ impl<'a> Checker<'a> {
                 self.evaluate(value).filter(|_| is_const).map(Into::into);
             self.frame.body.locals[local].ty = value.ty;
         }
-        out.push(Stmt::Declare(local, value));
+        let crate::hir::Local { ty, name, .. } = self.frame.body.locals[local];
+        out.push(Stmt::Declare(local, value.or_else(|| self.initial_value(ty, name?.1))));
         Variable::Local(local)
     }
 

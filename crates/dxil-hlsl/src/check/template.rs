@@ -346,14 +346,14 @@ impl<'a> Checker<'a> {
     /// The arguments that make `ty`, or a base of it, out of the template called `template`.
     fn args_of(&self, ty: Type, template: Name) -> Vec<TemplateArg> {
         let types = &self.defs.types;
-        let value = |value: u8| TemplateArg::Value(value.into());
+        let value = |value: u16| TemplateArg::Value(value.into());
         match ty {
             Type::Numeric(numeric) => {
                 let element = TemplateArg::Type(Type::scalar(numeric.scalar));
                 match (numeric.shape, template.as_str()) {
                     (Shape::Vector(len), "vector") => vec![element, value(len)],
                     (Shape::Matrix(rows, columns), "matrix") => {
-                        vec![element, value(rows), value(columns)]
+                        vec![element, value(rows.into()), value(columns.into())]
                     }
                     _ => Vec::new(),
                 }

@@ -15,6 +15,8 @@ use crate::types::{
 /// The most scalars that a type may hold.
 const MAX_LEAVES: usize = 1 << 24;
 const MAX_NESTING: u32 = 64;
+/// From Shader Model 6.9.
+const MAX_LANES: i128 = 1024;
 
 impl<'a> Checker<'a> {
     pub(super) fn ty(&mut self, syntax: &'a ast::Type) -> Checked<Qualified> {
@@ -257,11 +259,14 @@ impl<'a> Checker<'a> {
             "void" => Ok(Type::Void.into()),
             "string" => Ok(Type::String.into()),
             "vector" | "matrix" => self.shaped_type(segment, name == "matrix"),
+            "HitObject" if self.options.shader_model >= dxil_spec::ShaderModel::V6_9 => {
+                Ok(self.defs.types.object(Object::plain(ObjectKind::HitObject)).into())
+            }
             "InputPatch" => self.patch_type(segment, Patch::Input),
             "OutputPatch" => self.patch_type(segment, Patch::Output),
             _ => match ObjectKind::named(name) {
                 Some((kind, access)) => self.object_type(segment, kind, access),
-                None => Ok(self.predefined_type(segment.ident.name)?.into()),
+                None => Ok(self.defs.types.predefined(segment.ident.name)?.into()),
             },
         })
     }
@@ -294,12 +299,18 @@ impl<'a> Checker<'a> {
         if sizes.len() > 1 + usize::from(is_matrix) {
             return self.fail(span, format!("too many template arguments for `{name}`"));
         }
-        if let Some(size) = sizes.iter().find(|size| !(1..=4).contains(*size)) {
-            return self.fail(span, format!("a {name}'s size is from 1 to 4, and not {size}"));
+        let has_long_vectors =
+            !is_matrix && self.options.shader_model >= dxil_spec::ShaderModel::V6_9;
+        let most = if has_long_vectors { MAX_LANES } else { 4 };
+        if let Some(size) = sizes.iter().find(|size| !(1..=most).contains(*size)) {
+            return self.fail(span, format!("a {name}'s size is from 1 to {most}, and not {size}"));
         }
-        let size = |index: usize| sizes.get(index).map_or(4, |&size| size as u8);
-        let shape =
-            if is_matrix { Shape::Matrix(size(0), size(1)) } else { Shape::Vector(size(0)) };
+        let size = |index: usize| sizes.get(index).map_or(4, |&size| size as u16);
+        let shape = if is_matrix {
+            Shape::Matrix(size(0) as u8, size(1) as u8)
+        } else {
+            Shape::Vector(size(0))
+        };
         let qualifiers = Qualifiers { norm: element.qualifiers.norm, ..Qualifiers::default() };
         Ok(Qualified { ty: Numeric::new(scalar, shape).into(), qualifiers })
     }
@@ -326,7 +337,9 @@ impl<'a> Checker<'a> {
         if kind.is_feedback() {
             let args = self.template_args(segment.args.as_deref().unwrap_or_default())?;
             object.count = u32::from(args == [TemplateArg::Value(1)]);
-        } else if !matches!(kind, ObjectKind::Unsupported(_)) {
+        } else if kind == ObjectKind::RayQuery {
+            object.count = self.query_flags(segment)?;
+        } else if !matches!(kind, ObjectKind::Unsupported(_) | ObjectKind::Subobject(_)) {
             let (element, numbers) = self.builtin_args(segment)?;
             object.element =
                 self.object_element(object, element.map(|e| e.ty), segment.ident.span)?;
@@ -349,6 +362,33 @@ impl<'a> Checker<'a> {
         Ok(Qualified { ty: self.defs.types.object(object), qualifiers })
     }
 
+    /// As [`Object::query_flags`] reads them.
+    fn query_flags(&mut self, segment: &'a ast::Segment) -> Checked<u32> {
+        const FORCE_OMM_2_STATE: i128 = 0x400;
+        let (ray, own) = match self.template_args(segment.args.as_deref().unwrap_or_default())?[..]
+        {
+            [] => (0, 0),
+            [TemplateArg::Value(ray @ 0..0x10000)] => (ray, 0),
+            [TemplateArg::Value(ray @ 0..0x10000), TemplateArg::Value(own @ 0..0x10000)] => {
+                (ray, own)
+            }
+            _ => {
+                return self.fail(
+                    segment.ident.span,
+                    "`RayQuery` takes the flags of its rays, and perhaps its own",
+                );
+            }
+        };
+        let problem = match self.options.shader_model >= dxil_spec::ShaderModel::V6_9 {
+            false if own != 0 => "a query's own flags need Shader Model 6.9",
+            true if ray & FORCE_OMM_2_STATE != 0 && own & 1 == 0 => {
+                "`RAY_FLAG_FORCE_OMM_2_STATE` needs `RAYQUERY_FLAG_ALLOW_OPACITY_MICROMAPS`"
+            }
+            _ => return Ok((own << 16 | ray) as u32),
+        };
+        self.fail(segment.ident.span, problem)
+    }
+
     fn object_element(
         &mut self,
         object: Object,
@@ -356,7 +396,9 @@ impl<'a> Checker<'a> {
         span: Span,
     ) -> Checked<Type> {
         let (kind, types) = (object.kind, &self.defs.types);
-        let has_none = kind.is_sampler() || kind == ObjectKind::ByteAddressBuffer;
+        let has_none = kind.is_sampler()
+            || matches!(kind, ObjectKind::ByteAddressBuffer | ObjectKind::AccelerationStructure)
+            || object.node_flags().is_some_and(|it| it.contains(dxil_spec::NodeFlags::EMPTY));
         let problem = match element {
             None if has_none => return Ok(Type::Void),
             None if kind.is_typed() => return Ok(Type::vector(Scalar::F32, 4)),
@@ -364,6 +406,15 @@ impl<'a> Checker<'a> {
             Some(_) if has_none => "takes no element type",
             Some(Type::Void | Type::String) => "needs an element that holds numbers",
             Some(ty) if types.contents(ty).object_fields > 0 => "cannot hold resources",
+            Some(ty)
+                if object.node_flags().is_some()
+                    && !(types.is_payload(ty) && types.contents(ty).has_number) =>
+            {
+                "holds a struct of numbers and short vectors"
+            }
+            Some(ty) if !kind.is_structured() && types.contents(ty).has_long_vector => {
+                "cannot hold a vector of more than four lanes"
+            }
             Some(ty) if kind.is_constants() && !matches!(ty, Type::Struct(_)) => "holds a struct",
             Some(ty) if kind == ObjectKind::Buffer && !self.is_texel(ty) => {
                 "holds up to four numbers of one type, in at most 16 bytes"

@@ -26,6 +26,10 @@ pub(super) enum Role {
     Hull,
     PatchConstants,
     Domain,
+    Mesh,
+    Amplification,
+    Node,
+    Rays(dxil_spec::Stage),
 }
 
 /// What an entry's parameters say of its place in the pipeline.
@@ -41,6 +45,8 @@ pub(super) struct Interface {
     pub name: &'static str,
     pub ports: u32,
     pub shares_patch_constants: bool,
+    pub mesh: super::mesh::MeshInterface,
+    pub node: super::node::NodeInterface,
 }
 
 const PRIMITIVES: [(Modifiers, InputPrimitive); 5] = [
@@ -65,7 +71,10 @@ impl<'a> Checker<'a> {
             let ident = decl.syntax.path.last.ident;
             let at = this.at(ident.span);
             this.uses.calls.push((function, at));
-            let mut stmts = this.wrapper_body(function, decl.syntax, role, interface)?;
+            let mut stmts = match role {
+                Role::Rays(stage) => this.ray_wrapper_body(function, decl.syntax, stage)?,
+                _ => this.wrapper_body(function, decl.syntax, role, interface)?,
+            };
             if let (Role::Vertex, Some(planes)) = (role, this.attribute(&attributes, "clipplanes"))
             {
                 this.clip_by_planes(planes, &mut stmts, interface)?;
@@ -78,14 +87,17 @@ impl<'a> Checker<'a> {
                 FunctionKind::Wrapper { body, includes_helper_lanes },
             );
             wrapper.is_external = role != Role::PatchConstants;
-            if role == Role::PatchConstants && interface.shares_patch_constants {
+            if let Role::Rays(_) = role {
+                let instance = this.instance_of(function)?;
+                (wrapper.symbol, wrapper.params) = (this.mangle(&instance), instance.params);
+            } else if role == Role::PatchConstants && interface.shares_patch_constants {
                 wrapper.symbol += &format!(".{}", interface.name);
             }
             Ok(this.defs.functions.add(wrapper))
         })
     }
 
-    fn add_port(
+    pub(super) fn add_port(
         &self,
         access: Op,
         is_per_vertex: bool,
@@ -217,10 +229,17 @@ impl<'a> Checker<'a> {
         if modifiers.intersects(Modifiers::GROUPSHARED) {
             return Err(self.error(at, "an entry's parameter cannot be `groupshared`"));
         }
+        if modifiers.intersects(super::mesh::MODIFIERS) {
+            return Ok((self.mesh_argument(declared, passing, role, interface)?, None));
+        }
+        let node = self.defs.types.as_object(ty.ty).filter(|it| it.node_flags().is_some());
         let is_stream =
             self.defs.types.as_object(ty.ty).is_some_and(|object| object.kind.is_stream());
         let (value, port) = match passing {
             _ if is_stream => (Some(self.stream(declared, role, interface)?), None),
+            _ if let Some(object) = node => {
+                (Some(self.node_argument(param, (declared, object), role, interface)?), None)
+            }
             Passing::In => return Ok((self.input(declared, role, interface)?, None)),
             Passing::Out => (None, Some(self.output_port(declared, role, interface)?)),
             _ => (
@@ -247,7 +266,9 @@ impl<'a> Checker<'a> {
             PRIMITIVES.iter().find(|(word, _)| declared.modifiers.contains(*word)).map(|it| it.1);
         let patch = declared.ty.qualifiers.patch.or(primitive.map(|_| Patch::Input));
         let (point, access, signature) = match (role, patch) {
-            (Role::Compute, None) => (ComputeIn, Op::LoadInput, inputs),
+            (Role::Mesh, None) => (MeshIn, Op::LoadInput, inputs),
+            (Role::Amplification, None) => (AmplificationIn, Op::LoadInput, inputs),
+            (Role::Compute | Role::Node, None) => (ComputeIn, Op::LoadInput, inputs),
             (Role::Vertex, None) => (VertexIn, Op::LoadInput, inputs),
             (Role::Pixel, None) => (PixelIn, Op::LoadInput, inputs),
             (Role::Geometry, None) => (GeometryIn, Op::LoadInput, inputs),
@@ -282,7 +303,7 @@ impl<'a> Checker<'a> {
             return Err(self.error(at, message));
         }
         let port = self.add_port(access, patch.is_some(), wires, interface);
-        Ok(Expr::new(ExprKind::Input(port), ty, at))
+        Ok(Expr::new(ExprKind::Port(port), ty, at))
     }
 
     /// The element of an array of vertices, whose length must agree with all that is known of it.
@@ -322,6 +343,16 @@ impl<'a> Checker<'a> {
             Role::Compute => {
                 return Err(
                     self.error(declared.at, "a compute shader has no outputs and returns `void`")
+                );
+            }
+            Role::Mesh => {
+                let message =
+                    "a mesh shader writes only to its `vertices`, `indices` and `primitives`";
+                return Err(self.error(declared.at, message));
+            }
+            Role::Amplification | Role::Node | Role::Rays(_) => {
+                return Err(
+                    self.error(declared.at, "this stage has no such output, and returns `void`")
                 );
             }
             Role::Geometry => {

@@ -7,7 +7,7 @@ use dxil_ir::{self as ir, Attribute, Attributes, Callee, Value};
 use smallvec::{SmallVec, smallvec};
 
 use super::place::{Bound, Place};
-use super::port::Input;
+use super::port::PortPart;
 use super::{Emitter, Use};
 use crate::Loc;
 use crate::builder::{Builder, Index, Lanes, Memory, Storage};
@@ -34,8 +34,8 @@ pub(crate) enum Pass {
         global: GlobalId,
         resource: u32,
     },
-    /// Part of the shader's inputs: the argument, if there is one, is the vertex.
-    Input {
+    /// Part of the shader's inputs or of a mesh: the argument, if there is one, is the vertex.
+    Port {
         port: PortId,
         first_leaf: usize,
         has_vertex: bool,
@@ -43,6 +43,8 @@ pub(crate) enum Pass {
 }
 
 const PRIVATE: Pass = Pass::Pointer { storage: Storage::Private, row_major: true };
+
+const PAYLOAD: Pass = Pass::Pointer { storage: Storage::Payload, row_major: false };
 
 #[derive(Clone, PartialEq, Eq, Hash)]
 pub(crate) struct Instance {
@@ -82,6 +84,7 @@ impl StandIn<'_> {
 impl Pass {
     fn usual(function: &Function, param: Param, types: &Types) -> Pass {
         match param.passing {
+            _ if matches!(function.kind, FunctionKind::Wrapper { .. }) => PAYLOAD,
             Passing::In if function.is_external && !param.ty.is_aggregate() => Pass::Packed,
             Passing::In if !function.is_external && !types.contents(param.ty).has_array => {
                 Pass::Leaves
@@ -105,14 +108,13 @@ impl Instance {
             match pass {
                 _ if pass == Pass::usual(function, param, &defs.types) => {}
                 Pass::Pointer { storage, row_major } => {
-                    let order =
-                        if row_major && storage.packing().is_some() { "ByRows" } else { "" };
+                    let order = if row_major && storage.has_orientation() { "ByRows" } else { "" };
                     symbol += &format!(".{index}{storage:?}{order}");
                 }
                 Pass::Resources { global, resource } => {
                     symbol += &format!(".{index}{}.{resource}", defs.globals[global].symbol);
                 }
-                Pass::Input { port, first_leaf, has_vertex } => {
+                Pass::Port { port, first_leaf, has_vertex } => {
                     let vertex = if has_vertex { "Vertex" } else { "Input" };
                     symbol += &format!(".{index}{vertex}{}.{first_leaf}", defs.ports[port].name);
                 }
@@ -141,12 +143,12 @@ impl Instance {
                     params.push(ir::Type::ptr(storage.address_space()))
                 }
                 Pass::Resources { .. } => params.push(ir::Type::I32),
-                Pass::Input { has_vertex, .. } => {
-                    params.extend(has_vertex.then_some(ir::Type::I32))
-                }
+                Pass::Port { has_vertex, .. } => params.extend(has_vertex.then_some(ir::Type::I32)),
             }
             attributes.extend(function.is_external.then(|| match pass {
-                PRIVATE => typed("elementtype", b.variable_type(param.ty)),
+                Pass::Pointer { storage, row_major } => {
+                    typed("elementtype", b.stored_type(param.ty, storage, row_major))
+                }
                 _ => Attributes::NONE,
             }));
         }
@@ -244,14 +246,18 @@ impl Emitter<'_> {
             place if is_external => self.spill(place, arg.ty),
             Place::Memory(memory) if memory.storage == Storage::CBuffer && is_large => memory,
             place if usual == Pass::Leaves => return (usual, self.load(place, arg.ty)),
-            Place::Input(Input { port, vertex, first_leaf, steps }) if steps.is_empty() => {
+            Place::Port(PortPart { port, vertex, first_leaf, steps }) if steps.is_empty() => {
                 let index = vertex.map(|vertex| self.b.index_value(vertex));
                 return (
-                    Pass::Input { port, first_leaf, has_vertex: vertex.is_some() },
+                    Pass::Port { port, first_leaf, has_vertex: vertex.is_some() },
                     index.into_iter().collect(),
                 );
             }
-            Place::Memory(memory) if memory.storage.is_read_only() => memory,
+            Place::Memory(memory)
+                if memory.storage.is_read_only() || memory.storage == Storage::MeshPayload =>
+            {
+                memory
+            }
             Place::Memory(memory) if is_own && !loans.lent.contains(&memory.base) => memory,
             Place::Bound(bound) if bound.numbers.is_none() => return self.pass_resources(&bound),
             place => self.spill(place, arg.ty),
@@ -279,6 +285,11 @@ impl Emitter<'_> {
                 loans.precise.extend(self.is_precise(arg).then(|| (place.clone(), arg.ty)));
                 return self.pass_pointer(memory);
             }
+            &Place::Port(ref part @ PortPart { port, first_leaf, .. })
+                if self.awaits_vertex(part) && !is_external && arg.ty == param.ty =>
+            {
+                return (Pass::Port { port, first_leaf, has_vertex: false }, Lanes::new());
+            }
             Place::Bound(bound) if bound.numbers.is_none() && !is_external => {
                 return self.pass_resources(bound);
             }
@@ -301,7 +312,9 @@ impl Emitter<'_> {
 
     fn copy_out(&mut self, StandIn { temporary, param, arg, place }: StandIn) {
         let is_written = self.local_root(arg).is_some_and(|local| self.is_written(local));
-        if (param.passing != Passing::Reference || is_written) && !place.is_immutable() {
+        if (param.passing != Passing::Reference || is_written)
+            && (!place.is_immutable() || self.is_mesh_output(&place))
+        {
             let lanes = self.b.read(&temporary, param.ty);
             let lanes = self.b.convert_lanes(lanes, param.ty, arg.ty);
             self.assign(arg, &place, lanes);
@@ -332,9 +345,9 @@ impl Emitter<'_> {
         {
             let given = match pass {
                 Pass::Leaves => Place::Value((0..types.leaf_count(ty)).map(|_| next()).collect()),
-                Pass::Input { port, first_leaf, has_vertex } => {
+                Pass::Port { port, first_leaf, has_vertex } => {
                     let vertex = has_vertex.then(|| Index::Computed(next()));
-                    Place::Input(Input::new(port, vertex, first_leaf))
+                    Place::Port(PortPart::new(port, vertex, first_leaf))
                 }
                 Pass::Packed => Place::Value(self.b.unpack(next())),
                 Pass::Pointer { storage, row_major } => {
@@ -350,6 +363,8 @@ impl Emitter<'_> {
             let stays = match passing {
                 Passing::In => !matches!(given, Place::Value(_)) && !self.is_written(local),
                 Passing::Reference => true,
+                // `IgnoreHit` doesn't return, so a payload is never copied back later.
+                _ if matches!(pass, Pass::Pointer { storage: Storage::Payload, .. }) => true,
                 Passing::Out | Passing::InOut => types.contents(ty).has_array,
             };
             if stays {

@@ -5,9 +5,9 @@ use dxil_ir::Value;
 
 use super::Emitter;
 use super::place::Place;
-use crate::builder::{Argument, Lanes};
+use crate::builder::{Argument, Lanes, Storage};
 use crate::builtins::{self, NOT_SHARED, Signature};
-use crate::hir::{Expr, ExprKind, GlobalKind};
+use crate::hir::{Expr, ExprKind, GlobalKind, Provided};
 use crate::types::{Numeric, Object, Passing, Type};
 
 /// How many operations an arm of `?:`, `&&` or `||` may have and still be evaluated regardless.
@@ -56,6 +56,22 @@ impl Emitter<'_> {
                 let (object, index) = (self.object(ty), self.scalar(index));
                 self.mark(expr.at);
                 smallvec::smallvec![self.b.bind_from_heap(object, qualifiers, index)]
+            }
+            ExprKind::Provided(Provided::Initial) => {
+                self.mark(expr.at);
+                let leaves = self.defs.types.leaves(ty);
+                let initial = |leaf| match self.b.types.as_object(leaf) {
+                    Some(object) if object.kind.is_constructed() => {
+                        builtins::construct(&mut self.b, object)
+                    }
+                    Some(_) => self.undefined(leaf)[0],
+                    None => self.constant(&[0], leaf)[0],
+                };
+                leaves.into_iter().map(initial).collect()
+            }
+            &ExprKind::Provided(Provided::NodePort { index, extra }) => {
+                let object = self.object(ty);
+                smallvec::smallvec![builtins::port_handle(&mut self.b, object, index, extra)]
             }
             &ExprKind::Stream(port) => {
                 let number = self.emission.pipeline.streams.iter().position(|it| it.port == port);
@@ -253,13 +269,18 @@ impl Emitter<'_> {
         let mut arguments = Vec::with_capacity(args.len());
         // As in any call, from right to left.
         for (index, (arg, param)) in args.iter().zip(&signature.params).enumerate().rev() {
-            if param.passing == Passing::In {
+            if signature.name() == "DispatchMesh" && signature.payload() == Some(index) {
+                arguments.push(self.mesh_payload(arg));
+                continue;
+            } else if param.passing == Passing::In {
                 arguments.push(Argument::Value(self.value(arg)));
                 continue;
             }
             let place = self.place(arg);
             if param.passing != Passing::Reference {
-                arguments.push(Argument::Value(Lanes::new()));
+                let given =
+                    (param.passing == Passing::InOut).then(|| self.load(place.clone(), arg.ty));
+                arguments.push(Argument::Value(given.unwrap_or_default()));
                 outputs.push((index, place));
                 continue;
             }
@@ -287,6 +308,25 @@ impl Emitter<'_> {
             self.assign(&args[index], &place, lanes);
         }
         result
+    }
+
+    fn mesh_payload(&mut self, payload: &Expr) -> Argument {
+        let place = self.place(payload);
+        match &place {
+            Place::Memory(memory) if memory.storage == Storage::SharedMeshPayload => {
+                return Argument::Pointer(self.b.pointer(memory));
+            }
+            // The call is a barrier, which must then come before the copy.
+            Place::Memory(memory) if memory.storage == Storage::GroupShared => {
+                self.b.inst(
+                    dxil_ir::Op::Dx(dxil_ir::Dx::GroupBarrierSync),
+                    dxil_ir::Type::VOID,
+                    &[],
+                );
+            }
+            _ => {}
+        }
+        Argument::Value(self.load(place, payload.ty))
     }
 
     pub(super) fn undefined(&mut self, ty: Type) -> Lanes {

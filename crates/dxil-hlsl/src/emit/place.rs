@@ -7,7 +7,7 @@ use dxil_ir::{self as ir, BinOp, Dx, Op, Value};
 use la_arena::Idx;
 
 use self::reshaped::Reshaped;
-use super::port::Input;
+use super::port::PortPart;
 use super::{Bindable, Emitter, Use};
 use crate::builder::{Argument, Index, Lane, LaneList, Lanes, Memory, Storage};
 use crate::builtins;
@@ -23,7 +23,7 @@ pub(super) enum Place {
     Memory(Memory),
     /// What the application binds, if it holds resources.
     Bound(Bound),
-    Input(Input),
+    Port(PortPart),
     Reshaped(Reshaped),
     Texel {
         object: Object,
@@ -66,7 +66,7 @@ impl Place {
     pub fn is_immutable(&self) -> bool {
         match self {
             Place::Memory(memory) => memory.storage.is_read_only(),
-            Place::Bound(_) | Place::Input(_) => true,
+            Place::Bound(_) | Place::Port(_) => true,
             Place::Reshaped(run) => run.whole.is_immutable(),
             _ => false,
         }
@@ -96,7 +96,8 @@ impl<'a> Emitter<'a> {
                 }
             }
             ExprKind::Cast(whole) => Place::Reshaped(Reshaped::new(self.place(whole), whole.ty)),
-            &ExprKind::Input(port) => Place::Input(Input::new(port, None, 0)),
+            &ExprKind::Port(port) => Place::Port(PortPart::new(port, None, 0)),
+            ExprKind::Provided(crate::hir::Provided::MeshPayload) => self.given_payload(expr.ty),
             ExprKind::Constant(bits) if self.b.types.contents(expr.ty).has_array => {
                 self.tables += 1;
                 let name = format!("{}.table{}", self.symbol, self.tables);
@@ -134,7 +135,10 @@ impl<'a> Emitter<'a> {
                 let (object, handle, index) =
                     (self.object(buffer.ty), self.scalar(buffer), self.scalar(index));
                 self.mark(expr.at);
-                Place::Memory(self.b.record(object, handle, index, expr.ty))
+                Place::Memory(match object.is_node_records() {
+                    true => builtins::node_record(&mut self.b, object, handle, index),
+                    false => self.b.record(object, handle, index, expr.ty),
+                })
             }
             ExprKind::Texel { resource, coordinates, level } => {
                 let (object, handle) = (self.object(resource.ty), self.scalar(resource));
@@ -187,7 +191,17 @@ impl<'a> Emitter<'a> {
             }
             GlobalKind::Constant(bits) => (Storage::Constant, Some(&bits[..])),
             GlobalKind::Static(bits) => (Storage::Private, bits.as_deref()),
+            GlobalKind::GroupShared if self.emission.pipeline.mesh_payloads.contains(&id) => {
+                return Place::Memory(self.b.variable(
+                    &global.symbol,
+                    global.ty,
+                    Storage::SharedMeshPayload,
+                    None,
+                    None,
+                ));
+            }
             GlobalKind::GroupShared => (Storage::GroupShared, None),
+            GlobalKind::Subobject(_) => unreachable!("the checker lets no code name one"),
             GlobalKind::Uniform { numbers, .. } => {
                 let numbers = numbers.map(|(cbuffer, offset)| {
                     self.uses.push(Use::Member(cbuffer, offset));
@@ -261,7 +275,7 @@ impl<'a> Emitter<'a> {
         };
         let fields = &types[id].fields;
         match whole {
-            Place::Input(input) => Place::Input(input.skip(types.first_leaf(id, index))),
+            Place::Port(input) => Place::Port(input.skip(types.first_leaf(id, index))),
             Place::Slots(first) => Place::Slots(first + types.first_leaf(id, index)),
             Place::Reshaped(run) => {
                 Place::Reshaped(run.skip(Index::Known(1), types.first_leaf(id, index)))
@@ -307,17 +321,17 @@ impl<'a> Emitter<'a> {
                 self.bound(bound, array.element)
             }
             (Place::Reshaped(run), _) => Place::Reshaped(run.skip(index, leaves)),
-            (Place::Input(input), _) if self.awaits_vertex(&input) => {
-                Place::Input(Input { vertex: Some(index), ..input })
+            (Place::Port(input), _) if self.awaits_vertex(&input) => {
+                Place::Port(PortPart { vertex: Some(index), ..input })
             }
-            (Place::Input(input), Index::Known(known)) if known < array.len => {
-                Place::Input(input.skip(known as usize * leaves))
+            (Place::Port(input), Index::Known(known)) if known < array.len => {
+                Place::Port(input.skip(known as usize * leaves))
             }
-            (Place::Input(mut input), Index::Computed(index))
+            (Place::Port(mut input), Index::Computed(index))
                 if self.has_rows(&input, array.len, leaves) =>
             {
                 input.steps.push((index, leaves));
-                Place::Input(input)
+                Place::Port(input)
             }
             (Place::Value(lanes), Index::Known(known)) if known < array.len => {
                 Place::Value(lanes[known as usize * leaves..][..leaves].into())
@@ -410,7 +424,7 @@ impl<'a> Emitter<'a> {
             Place::Value(lanes) => lanes,
             Place::Slots(first) => self.slots[first..][..types.leaf_count(ty)].into(),
             Place::Memory(memory) => self.b.read(&memory, ty),
-            Place::Input(input) => self.load_input(input, ty),
+            Place::Port(input) => self.load_input(input, ty),
             Place::Reshaped(run) => self.load_reshaped(run, ty),
             Place::Bound(_) => self.load_bound(&place, ty),
             Place::Texel { object, handle, coordinates, level } => {
@@ -483,7 +497,8 @@ impl<'a> Emitter<'a> {
 
     pub(super) fn store(&mut self, place: &Place, ty: Type, values: &[Value]) {
         match place {
-            Place::Value(_) | Place::Bound(_) | Place::Input(_) => {}
+            Place::Port(part) if self.is_mesh_output(place) => self.store_mesh_output(part, values),
+            Place::Value(_) | Place::Bound(_) | Place::Port(_) => {}
             Place::Reshaped(run) => self.store_reshaped(run, ty, values),
             &Place::Slots(first) => self.slots[first..][..values.len()].copy_from_slice(values),
             Place::Memory(memory) => self.b.write(memory, ty, values),
@@ -504,6 +519,9 @@ impl<'a> Emitter<'a> {
                 }
                 let is_all = lanes.len() == numeric.lanes()
                     && Lane::all(numeric.shape).iter().all(|it| lanes.contains(it));
+                if let (Place::Port(part), false) = (&**whole, is_all) {
+                    return self.store_mesh_lanes(part, numeric, lanes, values);
+                }
                 let mut all = if is_all {
                     values.into()
                 } else {
@@ -553,8 +571,15 @@ impl<'a> Emitter<'a> {
 
     /// What an atomic operation works on, if the place is memory that threads share.
     pub(super) fn atomic_target(&mut self, place: Place) -> Option<Argument> {
-        let is_shared =
-            |memory: &Memory| matches!(memory.storage, Storage::GroupShared | Storage::Buffer);
+        let is_shared = |memory: &Memory| {
+            matches!(
+                memory.storage,
+                Storage::GroupShared
+                    | Storage::SharedMeshPayload
+                    | Storage::Buffer
+                    | Storage::Record
+            )
+        };
         match place {
             Place::Memory(memory) if is_shared(&memory) => {
                 Some(Argument::Pointer(self.b.pointer(&memory)))

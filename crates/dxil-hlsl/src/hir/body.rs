@@ -35,6 +35,10 @@ pub(crate) struct Uses {
     pub written: Vec<GlobalId>,
     /// Each name that it uses, and the name in the declaration behind it.
     pub references: Vec<(Loc, Loc)>,
+    /// The `groupshared` variables that it hands to `DispatchMesh`.
+    pub mesh_payloads: Vec<GlobalId>,
+    /// Those with access qualifiers.
+    pub ray_payloads: Vec<crate::types::StructId>,
     pub needs: Needs,
 }
 
@@ -150,7 +154,9 @@ pub(crate) enum ExprKind {
     },
     /// The resource at an index of a descriptor heap.
     Heap(Box<Expr>, Qualifiers),
-    Input(PortId),
+    /// A shader's input, or an output of a mesh shader.
+    Port(PortId),
+    Provided(Provided),
     Output(PortId, Box<Expr>),
     /// The geometry shader's stream whose vertices leave through this port.
     Stream(PortId),
@@ -184,6 +190,19 @@ pub(crate) enum ExprKind {
         signature: Box<Signature>,
         object: Option<Box<Expr>>,
         args: Vec<Expr>,
+    },
+}
+
+/// A value that no expression of the source makes.
+#[derive(Clone, Copy, Debug)]
+pub(crate) enum Provided {
+    /// Of a variable without an initializer: new queries and hit objects, and zeros.
+    Initial,
+    MeshPayload,
+    /// A node's input, or its output with this index.
+    NodePort {
+        index: u32,
+        extra: dxil_spec::NodeFlags,
     },
 }
 
@@ -234,7 +253,7 @@ impl Expr {
     pub fn has_effects(&self) -> bool {
         use ExprKind::*;
         match &self.kind {
-            Constant(_) | Local(_) | Global(_) | Input(_) => false,
+            Constant(_) | Local(_) | Global(_) | Port(_) => false,
             Field(it, _) | Bits(it, _) | Swizzle(it, _) | Contents(it) => it.has_effects(),
             Convert(it) | Cast(it) | Unary(_, it) => it.has_effects(),
             Element(a, b) | Record(a, b) | Binary(_, a, b) => a.has_effects() || b.has_effects(),

@@ -77,14 +77,23 @@ pub(super) fn link(
     let (resources, counts_buffers) = resources::list(cx, &queue, &all, diagnostics);
     let table = ResourceTable { resources, reserved: resources::reserved(cx, &program.reserved) };
     let signatures = root_signatures(cx, program, &mut places, diagnostics);
-    let module = Module {
+    let lists = [
+        ("dx.rootsignatures", signatures),
+        ("dx.subobjects", super::rays::subobjects(cx, program, diagnostics)),
+        ("dx.dxrPayloadAnnotations", Vec::from_iter(super::rays::payload_qualifiers(cx, program))),
+    ];
+    let mut module = Module {
         target: Target { stage: options.stage, model: options.dialect.shader_model },
         globals,
         functions,
         declarations,
         resources: (table != ResourceTable::default()).then(|| Arc::new(table)),
-        metadata: metadata(options, signatures, has_min_precision),
+        metadata: metadata(options, lists, has_min_precision),
     };
+    if !options.exports.is_empty() {
+        diagnostics
+            .extend(super::exports::rename(&options.exports, &mut module, &mut places).err());
+    }
     Linked { module, places, counts_buffers }
 }
 
@@ -112,6 +121,7 @@ fn pipeline(options: &Options, program: &Program) -> Pipeline {
             .next()
             .filter(|&first| partitionings.all(|other| other == first)),
         streams: program.entries.iter().flat_map(|entry| &entry.streams).copied().collect(),
+        mesh_payloads: program.mesh_payloads.clone(),
     }
 }
 
@@ -131,6 +141,12 @@ fn emission(
     let pipeline = Pipeline {
         emulates_helper_lanes: whole.emulates_helper_lanes
             && needs.intersects(Needs::HELPER_LANE | Needs::DISCARD),
+        mesh_payloads: whole
+            .mesh_payloads
+            .iter()
+            .copied()
+            .filter(|it| body.uses.globals.contains(it))
+            .collect(),
         partitioning: whole.partitioning.filter(|_| needs.contains(Needs::PARTITIONING)),
         streams: whole.streams.iter().copied().filter(|_| needs.contains(Needs::STREAMS)).collect(),
     };
@@ -150,14 +166,21 @@ fn root_signatures(
     diagnostics: &mut Vec<Diagnostic<Loc>>,
 ) -> Vec<MdNode> {
     let mut nodes = Vec::new();
-    for entry in &program.entries {
+    for entry in
+        program.entries.iter().filter(|it| !it.description.properties.stage().is_ray_tracing())
+    {
         let given = cx
             .options
             .root_signature
             .as_deref()
             .map(|text| (text, cx.defs.functions[entry.wrapper].at));
         let Some((text, at)) = given.or(entry.root_signature) else { continue };
-        match root_signature(text, cx.options.root_signature_version, address(cx, entry.wrapper)) {
+        match root_signature(
+            text,
+            cx.options.root_signature_version,
+            Md::Value(address(cx, entry.wrapper)),
+            false,
+        ) {
             Ok(node) => nodes.push(node),
             Err(message) => diagnostics.push(Code::ROOT_SIGNATURE.error(message).at(at)),
         }
@@ -168,7 +191,7 @@ fn root_signatures(
 
 fn metadata(
     options: &Options,
-    root_signatures: Vec<MdNode>,
+    given: [(&'static str, Vec<MdNode>); 3],
     has_min_precision: bool,
 ) -> Vec<NamedMetadata> {
     let flags = [
@@ -187,11 +210,10 @@ fn metadata(
         .validator_version
         .map(|(major, minor)| MdNode::tuple([Md::i32(major), Md::i32(minor)]));
     let lists = [
-        ("dx.rootsignatures", root_signatures),
         ("llvm.module.flags", flags.into_iter().filter_map(flag).collect()),
         ("dx.valver", Vec::from_iter(version)),
     ];
-    let filled = lists.into_iter().filter(|(_, nodes)| !nodes.is_empty());
+    let filled = given.into_iter().chain(lists).filter(|(_, nodes)| !nodes.is_empty());
     filled.map(|(name, nodes)| NamedMetadata { name: name.into(), nodes }).collect()
 }
 

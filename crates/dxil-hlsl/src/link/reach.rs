@@ -31,6 +31,9 @@ pub(super) struct Program<'a> {
     /// Of all the bodies together.
     pub needs: Needs,
     pub reserved: Vec<&'a CheckedItem>,
+    pub mesh_payloads: Vec<GlobalId>,
+    pub ray_payloads: Vec<crate::types::StructId>,
+    pub subobjects: Vec<(&'a dxil_spec::Subobject<&'static str>, Loc)>,
 }
 
 pub(super) struct Walk<'a> {
@@ -81,21 +84,29 @@ impl<'a> Walk<'a> {
             let entry = functions.find(|&it| cx.defs.functions[it].at == cx.keys.loc(name));
             entry.into_iter().for_each(|it| self.add_entry(it, cx.options.stage, &mut program));
         }
-        let mut listed = FxHashSet::default();
+        let (mut listed, mut entry_names) = (FxHashSet::default(), FxHashMap::default());
         for &item in &roots.library {
             let item = self.item(item);
             for global in item.globals.iter().map(|&id| &cx.defs.globals[id]) {
-                if let Some(crate::types::ObjectKind::Unsupported(it)) =
-                    cx.defs.types.as_object(global.ty).map(|it| it.kind)
-                {
-                    let message = format!("`{}`: {} is not supported", it.name, it.feature);
-                    self.diagnostics.push(Diagnostic::unsupported(global.at, message));
+                if let GlobalKind::Subobject(subobject) = &global.kind {
+                    program.subobjects.push((subobject, global.at));
                 }
             }
             for &(id, stage) in item.functions.iter().filter(|(id, _)| listed.insert(*id)) {
                 let function = &cx.defs.functions[id];
                 if let Some(stage) = stage {
-                    self.add_entry(id, stage, &mut program);
+                    let (exports, name) = (&cx.options.exports, function.name.rsplit("::").next());
+                    if let Some(first) = entry_names.insert(&function.name, function.at) {
+                        self.diagnostics.push(crate::names::redefinition(
+                            &function.name,
+                            function.at,
+                            first,
+                        ));
+                    } else if exports.is_empty()
+                        || exports.iter().any(|it| Some(it.function_name()) == name)
+                    {
+                        self.add_entry(id, stage, &mut program);
+                    }
                 } else if function.is_external && function.source().is_some() {
                     self.reach(id, function.at);
                     program.exports.push(id);
@@ -117,6 +128,10 @@ impl<'a> Walk<'a> {
             // An initializer's assignment is not among these.
             program.written.extend(&body.uses.written);
             program.needs |= body.uses.needs;
+            program.mesh_payloads.extend(&body.uses.mesh_payloads);
+            for id in &body.uses.ray_payloads {
+                program.ray_payloads.extend((!program.ray_payloads.contains(id)).then_some(*id));
+            }
             program.bodies.insert(id, (body, tokens));
             order.push(id);
         }

@@ -3,19 +3,27 @@
 use dxil_ir::{Constant, Md, MdNode, Type};
 use dxil_spec::root_signature::{Parameter, ParameterKind, Range, StaticSampler, Version};
 
-/// `entry` is the pointer to the entry function.
+/// `entry` is the pointer to the entry function, or null.
 pub(crate) fn root_signature(
     text: &str,
     version: (u32, u32),
-    entry: Constant,
+    entry: Md,
+    is_local: bool,
 ) -> Result<MdNode, String> {
     let version = if version == (1, 0) { Version::V1_0 } else { Version::V1_1 };
-    let signature = dxil_hlsl_syntax::parse_root_signature(text, version)?;
-    let elements = [element("RootFlags", [signature.flags.bits()].map(Md::i32))]
-        .into_iter()
-        .chain(signature.parameters.iter().map(parameter))
-        .chain(signature.samplers.iter().map(sampler));
-    Ok(MdNode::tuple([Md::Value(entry), Md::tuple(elements), Md::i32(version as u32)]))
+    let signature = match is_local {
+        true => dxil_hlsl_syntax::parse_local_root_signature(text, version)?,
+        false => dxil_hlsl_syntax::parse_root_signature(text, version)?,
+    };
+    let elements = [element(
+        "RootFlags",
+        [(signature.flags - dxil_spec::root_signature::RootFlags::LOCAL_ROOT_SIGNATURE).bits()]
+            .map(Md::i32),
+    )]
+    .into_iter()
+    .chain(signature.parameters.iter().map(parameter))
+    .chain(signature.samplers.iter().map(sampler));
+    Ok(MdNode::tuple([entry, Md::tuple(elements), Md::i32(version as u32)]))
 }
 
 fn element(name: &str, operands: impl IntoIterator<Item = Md>) -> Md {

@@ -116,7 +116,9 @@ impl Roots {
         let has_stage = |it: &FunctionDecl| find_attribute(&it.decl.attributes, "shader").is_some();
         for function @ FunctionDecl { decl, syntax, env } in cx.decls.functions() {
             let (modifiers, name) = (syntax.result.modifiers, syntax.path.last.ident.name);
-            let by_default = cx.options.dialect.export_all
+            let is_listed =
+                cx.options.dialect.exported.iter().flatten().any(|it| it == name.as_str());
+            let by_default = (cx.options.dialect.export_all || is_listed)
                 && syntax.body.is_some()
                 && !modifiers.contains(Modifiers::STATIC);
             if decl.templates.is_empty()

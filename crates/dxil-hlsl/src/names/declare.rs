@@ -148,7 +148,7 @@ impl<'a> Declarations<'a> {
         for segment in segments {
             let name = segment.ident.name;
             scope = Some(match self.lookup_under(env, scope, name, Wanted::Type).first() {
-                None if scope.is_none() && name.as_str() == "hlsl" => self.root(),
+                None if scope.is_none() && matches!(name.as_str(), "hlsl" | "dx") => self.root(),
                 found => found?.as_namespace()?,
             });
         }

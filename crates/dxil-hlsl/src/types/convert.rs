@@ -29,7 +29,8 @@ impl Types {
             (Type::Object(from), _) => match (self[from].kind, self.as_object(to)) {
                 (ObjectKind::HeapResource | ObjectKind::HeapSampler, Some(to)) => {
                     let is_sampler = self[from].kind == ObjectKind::HeapSampler;
-                    (is_sampler == to.kind.is_sampler()).then_some(Conversion::FromHeap)
+                    (is_sampler == to.kind.is_sampler() && to.kind.is_resource())
+                        .then_some(Conversion::FromHeap)
                 }
                 (kind, _) => (kind.is_constants() && self[from].element == to)
                     .then_some(Conversion::Contents),

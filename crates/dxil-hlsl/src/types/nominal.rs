@@ -55,6 +55,10 @@ pub(crate) struct Struct {
 pub(crate) struct Members {
     /// If so, it is the first field.
     pub has_base: bool,
+    /// `[raypayload]`, where qualifiers are on.
+    pub is_ray_payload: bool,
+    /// `[NodeTrackRWInputSharing]`
+    pub tracks_sharing: bool,
     /// What is stored: neighbouring bit fields share one.
     pub fields: Vec<Field>,
     pub bit_fields: Vec<BitField>,
@@ -77,6 +81,7 @@ pub(crate) struct Field {
     /// As written. Among them is the way in which it is interpolated.
     pub modifiers: Modifiers,
     pub semantic: Option<(Name, Loc)>,
+    pub access: Option<super::PayloadAccess>,
     pub at: Option<Loc>,
 }
 
@@ -154,7 +159,15 @@ impl TemplateArg {
 impl Field {
     /// One that has no declaration of its own.
     pub fn new(name: Name, Qualified { ty, qualifiers }: Qualified) -> Field {
-        Field { name, ty, qualifiers, modifiers: Modifiers::empty(), semantic: None, at: None }
+        Field {
+            name,
+            ty,
+            qualifiers,
+            modifiers: Modifiers::empty(),
+            semantic: None,
+            access: None,
+            at: None,
+        }
     }
 }
 
@@ -238,6 +251,7 @@ impl Types {
                 contents.has_number |= inner.has_number;
                 contents.has_precise |= inner.has_precise || field.qualifiers.precise;
                 contents.has_bit_field |= inner.has_bit_field;
+                contents.has_long_vector |= inner.has_long_vector;
                 contents.object_fields = contents.object_fields.saturating_add(inner.object_fields);
             }
             let layouts = [Packing::Rows, Packing::Natural]

@@ -44,7 +44,7 @@ pub(crate) enum Scalar {
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub(crate) enum Shape {
     Scalar,
-    Vector(u8),
+    Vector(u16),
     /// Rows, then columns.
     Matrix(u8, u8),
 }
@@ -256,7 +256,7 @@ impl Shape {
 
     /// A scalar for one lane, and a vector for more.
     pub fn of_lanes(lanes: usize) -> Shape {
-        if lanes == 1 { Shape::Scalar } else { Shape::Vector(lanes as u8) }
+        if lanes == 1 { Shape::Scalar } else { Shape::Vector(lanes as u16) }
     }
 
     /// Whether a value splats, is cut or is reshaped to `target` without a cast.
@@ -315,7 +315,7 @@ impl Numeric {
         let size = |digit: u8| (b'1'..=b'4').contains(&digit).then(|| digit - b'0');
         let (suffix, shape) = match *name.as_bytes() {
             [.., rows, b'x', columns] => (3, Shape::Matrix(size(rows)?, size(columns)?)),
-            [.., len @ b'0'..=b'9'] => (1, Shape::Vector(size(len)?)),
+            [.., len @ b'0'..=b'9'] => (1, Shape::Vector(size(len)?.into())),
             _ => (0, Shape::Scalar),
         };
         Some(Numeric { scalar: Scalar::named(&name[..name.len() - suffix], native_16bit)?, shape })

@@ -1,5 +1,7 @@
 //! The built-in object types: buffers, textures, samplers, and those that we can only name.
 
+use dxil_spec::NodeFlags;
+
 use super::Type;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
@@ -8,7 +10,7 @@ pub(crate) struct Object {
     pub access: Access,
     /// `Void` where the kind has no element.
     pub element: Type,
-    /// The samples of a multisampled texture, or the feedback type.
+    /// The samples of a multisampled texture, the feedback type, or [a query's flags](Self::query_flags).
     pub count: u32,
 }
 
@@ -40,6 +42,13 @@ pub(crate) enum ObjectKind {
     PointStream,
     LineStream,
     TriangleStream,
+    AccelerationStructure,
+    RayQuery,
+    HitObject,
+    /// An input or output of a work graph's node, or the records of an output.
+    Node(NodeFlags),
+    /// By its name in [`SUBOBJECTS`].
+    Subobject(&'static str),
     /// A type of a feature that we refuse wherever a shader uses it.
     Unsupported(&'static Unsupported),
 }
@@ -59,7 +68,22 @@ pub(crate) struct Unsupported {
 
 const KINDS: &[(&str, ObjectKind)] = {
     use ObjectKind::*;
+    macro_rules! node {
+        ($($flag:ident)*) => { Node(NodeFlags::empty()$(.union(NodeFlags::$flag))*) };
+    }
     &[
+        ("RaytracingAccelerationStructure", AccelerationStructure),
+        ("RayQuery", RayQuery),
+        ("DispatchNodeInputRecord", node!(INPUT DISPATCH)),
+        ("GroupNodeInputRecords", node!(INPUT GROUP)),
+        ("ThreadNodeInputRecord", node!(INPUT THREAD)),
+        ("EmptyNodeInput", node!(INPUT EMPTY)),
+        ("NodeOutput", node!(OUTPUT WRITABLE)),
+        ("NodeOutputArray", node!(OUTPUT WRITABLE ARRAY)),
+        ("EmptyNodeOutput", node!(OUTPUT EMPTY)),
+        ("EmptyNodeOutputArray", node!(OUTPUT EMPTY ARRAY)),
+        ("GroupNodeOutputRecords", node!(OUTPUT WRITABLE GROUP)),
+        ("ThreadNodeOutputRecords", node!(OUTPUT WRITABLE THREAD)),
         ("Buffer", Buffer),
         ("StructuredBuffer", StructuredBuffer),
         ("AppendStructuredBuffer", AppendStructuredBuffer),
@@ -87,6 +111,19 @@ const KINDS: &[(&str, ObjectKind)] = {
     ]
 };
 
+/// Each subobject's name, its number in Direct3D, and its fields.
+pub(crate) const SUBOBJECTS: [(&str, u32, &str); 9] = [
+    ("StateObjectConfig", 0, "flags"),
+    ("GlobalRootSignature", 1, "\"root signature\""),
+    ("LocalRootSignature", 2, "\"root signature\""),
+    ("SubobjectToExportsAssociation", 8, "\"subobject\", \"exports\""),
+    ("RaytracingShaderConfig", 9, "payload bytes, attribute bytes"),
+    ("RaytracingPipelineConfig", 10, "depth"),
+    ("RaytracingPipelineConfig1", 12, "depth, flags"),
+    ("TriangleHitGroup", 11, "\"any hit\", \"closest hit\""),
+    ("ProceduralPrimitiveHitGroup", 11, "\"any hit\", \"closest hit\", \"intersection\""),
+];
+
 macro_rules! unsupported {
     ($($feature:literal: $($name:ident)*;)*) => {
         &[$($(Unsupported { name: stringify!($name), feature: $feature },)*)*]
@@ -94,14 +131,6 @@ macro_rules! unsupported {
 }
 
 const UNSUPPORTED: &[Unsupported] = unsupported! {
-    "ray tracing": RaytracingAccelerationStructure RayQuery StateObjectConfig GlobalRootSignature
-        LocalRootSignature SubobjectToExportsAssociation RaytracingShaderConfig
-        RaytracingPipelineConfig RaytracingPipelineConfig1 TriangleHitGroup
-        ProceduralPrimitiveHitGroup;
-    "work graphs": DispatchNodeInputRecord RWDispatchNodeInputRecord GroupNodeInputRecords
-        RWGroupNodeInputRecords ThreadNodeInputRecord RWThreadNodeInputRecord EmptyNodeInput
-        NodeOutput NodeOutputArray EmptyNodeOutput EmptyNodeOutputArray GroupNodeOutputRecords
-        ThreadNodeOutputRecords;
     "Direct3D 9 effects": texture sampler1D sampler2D sampler3D samplerCUBE;
 };
 
@@ -115,24 +144,44 @@ impl ObjectKind {
             (name, Access::ReadOnly)
         };
         let Some(&(_, kind)) = KINDS.iter().find(|(spelling, _)| *spelling == base) else {
+            if let Some(&(name, ..)) = SUBOBJECTS.iter().find(|it| it.0 == name) {
+                return Some((ObjectKind::Subobject(name), Access::ReadOnly));
+            }
             let unsupported = UNSUPPORTED.iter().find(|unsupported| unsupported.name == name)?;
             return Some((ObjectKind::Unsupported(unsupported), Access::ReadOnly));
         };
         match access {
             Access::ReadOnly if kind.is_always_writable() => Some((kind, Access::ReadWrite)),
             Access::ReadOnly => Some((kind, access)),
+            Access::ReadWrite if matches!(kind, ObjectKind::Node(it) if it.contains(NodeFlags::INPUT) && !it.contains(NodeFlags::EMPTY)) => {
+                Some((kind, access))
+            }
             _ => kind.has_writable_form().then_some((kind, access)),
         }
     }
 
     /// Every spelling without a prefix, to suggest one.
     pub fn names() -> impl Iterator<Item = &'static str> {
-        KINDS.iter().map(|&(name, _)| name)
+        KINDS.iter().map(|it| it.0).chain(SUBOBJECTS.iter().map(|it| it.0))
     }
 
     fn is_always_writable(self) -> bool {
         use ObjectKind::*;
-        self.is_feedback() || matches!(self, AppendStructuredBuffer | ConsumeStructuredBuffer)
+        self.is_feedback()
+            || matches!(self, AppendStructuredBuffer | ConsumeStructuredBuffer)
+            || matches!(self, Node(flags) if flags.contains(NodeFlags::WRITABLE))
+    }
+
+    /// Whether the application binds it.
+    pub fn is_resource(self) -> bool {
+        !self.is_stream()
+            && !self.is_constructed()
+            && !matches!(self, ObjectKind::Node(_) | ObjectKind::Subobject(_))
+    }
+
+    /// Whether a variable of it has a value without being given one.
+    pub fn is_constructed(self) -> bool {
+        matches!(self, ObjectKind::RayQuery | ObjectKind::HitObject)
     }
 
     fn has_writable_form(self) -> bool {
@@ -192,6 +241,8 @@ impl ObjectKind {
     fn base_name(self) -> &'static str {
         match self {
             ObjectKind::Unsupported(unsupported) => unsupported.name,
+            ObjectKind::Subobject(name) => name,
+            ObjectKind::HitObject => "dx::HitObject",
             ObjectKind::HeapResource => "ResourceDescriptorHeap[]",
             ObjectKind::HeapSampler => "SamplerDescriptorHeap[]",
             _ => KINDS.iter().find(|&&(_, kind)| kind == self).map_or("", |&(name, _)| name),
@@ -207,6 +258,21 @@ impl Object {
 
     pub fn is_writable(self) -> bool {
         self.access != Access::ReadOnly
+    }
+
+    /// The two arguments of a `RayQuery`: the flags of its rays, and its own.
+    pub fn query_flags(self) -> (u32, u32) {
+        (self.count & 0xFFFF, self.count >> 16)
+    }
+
+    pub fn node_flags(self) -> Option<NodeFlags> {
+        let ObjectKind::Node(flags) = self.kind else { return None };
+        Some(if self.is_writable() { flags | NodeFlags::WRITABLE } else { flags })
+    }
+
+    /// A node's input, or records for an output.
+    pub fn is_node_records(self) -> bool {
+        self.node_flags().is_some_and(|it| it.intersects(NodeFlags::INPUT | NodeFlags::DISPATCH))
     }
 
     /// The name without template arguments: `RWTexture2D`.

@@ -97,6 +97,7 @@ fn a_mismatch_shows_the_forms() {
           note: candidate: void asuint(double, out uint low, out uint high)
         error: no form of `cross` takes (float2, literal int) [4: cross(float2(1, 2), 1)]
           note: candidate: T3 cross(T3, T3), where T is a float
-        error: `TraceRay` is not supported yet: it belongs to ray tracing [4: TraceRay()]
+        error: no form of `TraceRay` takes () [4: TraceRay()]
+          note: candidate: void TraceRay(RaytracingAccelerationStructure scene, uint flags, uint mask, uint offset, uint stride, uint miss, RayDesc ray, inout struct payload)
     "#]].assert_eq(&crate::render(&unit, &output));
 }

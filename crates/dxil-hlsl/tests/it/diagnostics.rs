@@ -226,36 +226,41 @@ fn declarations() {
 
 #[test]
 fn what_is_unsupported_is_refused_only_where_it_is_reached() {
-    let header =
-        "RaytracingAccelerationStructure Scene; void trace() { RayQuery<RAY_FLAG_NONE> query; }";
+    let header = "void trace() { abort(); }";
     check_body(header, "RayDesc ray;", expect![""]);
     check_body(
         header,
         "trace();",
         expect![[r#"
-        error: `RayQuery`: ray tracing is not supported [1: query]
-    "#]],
+            error: `abort` is not supported: it belongs to shader debugging [1: abort()]
+        "#]],
     );
     check(
         "-T ms_6_6",
         "void main() {}",
         expect![[r#"
-        error: mesh shaders are not supported [1: main]
-    "#]],
+            error: a mesh shader needs the attribute `[numthreads(...)]` [1: main]
+        "#]],
     );
     check(
         "-T lib_6_6",
         "[shader(\"miss\")] void miss() {}",
         expect![[r#"
-        error: miss shaders: ray tracing is not supported [1: miss]
-    "#]],
+            error: a miss shader takes one `inout` struct, and returns `void` [1: miss]
+        "#]],
     );
 }
 
 #[test]
 fn unreached_bodies_are_checked_on_request() {
     let source = "struct S { int f() { return missing; } };\n[numthreads(1, 1, 1)] void main() {}";
-    check("", source, expect![""]);
+    check(
+        "",
+        source,
+        expect![[r#"
+        error: unknown name `missing` [1: missing]
+    "#]],
+    );
     check(
         "--check-all",
         source,
@@ -335,14 +340,19 @@ fn a_member_of_a_dependent_base_needs_this() {
 }
 
 #[test]
-fn a_subobject_is_refused_in_a_library_alone() {
+fn a_subobject_counts_in_a_library_alone() {
     let header = "typedef RaytracingShaderConfig Config; Config sizes = { 16, 8 };";
-    check_body(header, "", expect![""]);
+    check_body(
+        header,
+        "",
+        expect![[r#"
+        warning: the initializer of a global without `static` is ignored [1: { 16, 8 }]
+    "#]],
+    );
     check(
         "-T lib_6_3",
         header,
         expect![[r#"
-            error: `RaytracingShaderConfig`: ray tracing is not supported [1: sizes]
             warning: the initializer of a global without `static` is ignored [1: { 16, 8 }]
         "#]],
     );

@@ -66,6 +66,7 @@ fn huge_types_are_refused() {
     assert!(messages("", "int a[1000000] = (int[1000000])x;").contains("too large"));
     let nest = lines(100, |n| format!("struct S{n} {{ S{} a, b; }};", n - 1));
     assert!(messages(&format!("struct S0 {{}};\n{nest}"), "S100 s;").contains("nested more than"));
+    let nest = lines(60, |n| format!("struct S{n} {{ S{} a, b; }};", n - 1));
     assert_eq!(
         messages(&format!("struct S0 {{}};\n{nest}"), "S60 s = {}; S60 t = s; Out[0] = sizeof(t);"),
         ""

@@ -39,8 +39,26 @@ pub(super) fn describe(container: &Container<'_>) -> Result<Value, Error> {
         "outputs": signature(PartName::OUTPUT_SIGNATURE, false)?,
         "patch_constants": signature(PartName::PATCH_CONSTANT_SIGNATURE, is_domain)?,
         "functions": container.runtime_data()?.as_ref().map(functions),
+        "subobjects": container.runtime_data()?.filter(|it| !it.subobjects.is_empty()).map(|it| list(&it.subobjects, subobject)),
         "root_signature": container.root_signature()?.as_ref().map(root_signature),
     }))
+}
+
+fn subobject(it: &dxil_spec::Subobject) -> Value {
+    use dxil_spec::SubobjectKind::*;
+    let contents = match &it.kind {
+        StateObjectConfig { flags } => json!({ "flags": flags }),
+        RootSignature { signature, .. } => root_signature(signature),
+        Association { subobject, exports } => json!({ "subobject": subobject, "exports": exports }),
+        ShaderConfig { payload_bytes, attribute_bytes } => {
+            json!({ "payload_bytes": payload_bytes, "attribute_bytes": attribute_bytes })
+        }
+        PipelineConfig { max_depth, flags } => json!({ "max_depth": max_depth, "flags": flags }),
+        HitGroup { any_hit, closest_hit, intersection, .. } => {
+            json!({ "any_hit": any_hit, "closest_hit": closest_hit, "intersection": intersection })
+        }
+    };
+    json!({ "name": it.name, "kind": it.kind.type_name(), "contents": contents })
 }
 
 fn list<T>(items: impl IntoIterator<Item = T>, describe: impl FnMut(T) -> Value) -> Value {

@@ -2,7 +2,9 @@
 //! it, DXC's validator and LLVM's readers accept the container, and lavapipe runs it to the words
 //! in the file's header.
 
+mod picture;
 mod pipelines;
+mod rays;
 mod scene;
 
 use std::fs;
@@ -83,6 +85,10 @@ fn check(path: &Path, input: Input) -> Result<(), Failed> {
             compile(ir.path(), &[])?
         }
     };
+    if case.is_interpreted {
+        let outcome = dxil_interp::dispatch(&case.job(&container), dxil_interp::Variation::NONE)?;
+        case.check_output(&dxil_testkit::job::words(&outcome.bindings[0].bytes))?;
+    }
     Ok(case.check(&container)?)
 }
 

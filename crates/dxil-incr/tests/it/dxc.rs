@@ -209,21 +209,23 @@ fn a_named_cache_follows_includes_into_another_checkout() {
 
 #[dxil_testkit::test(Dxc, Dxv)]
 fn only_what_is_unsupported_goes_to_dxc() {
-    let mesh = "[outputtopology(\"triangle\")] [numthreads(1, 1, 1)] void main() { SetMeshOutputCounts(0, 0); }";
+    let odd =
+        "struct S { uint a : 3, b : 5; }; RWBuffer<uint> o; S make() { o[0] = 1; return (S)1; }
+        [numthreads(1, 1, 1)] void main() { uint2 both = { make() }; o[1] = both.y; }";
     let project = Project::with(&[
-        ("mesh.hlsl", mesh),
+        ("odd.hlsl", odd),
         ("good.hlsl", &hlsl("", "1")),
         ("bad.hlsl", &hlsl("#error this platform is not supported", "1")),
     ]);
-    project.write("a.cfg", "mesh.hlsl -T ms\ngood.hlsl -T cs\nbad.hlsl -T cs\n");
+    project.write("a.cfg", "odd.hlsl -T cs\ngood.hlsl -T cs\nbad.hlsl -T cs\n");
     assert_eq!(counts(&project.report("build a.cfg -o out")), [1, 0, 2, 1]);
 
     let run =
         Run::of(project.command("build a.cfg -o out --json --fallback-dxc").arg(Tool::Dxc.path()));
     assert_eq!(counts(&run.json()), [1, 1, 1, 1]);
-    assert_eq!(run.json()["fallback_shaders"], serde_json::json!(["mesh.hlsl -T ms_6_5 -E main"]));
-    run.fails(1, "mesh.hlsl -T ms_6_5 -E main went to DXC");
-    dxc::validate(&project.read("out/mesh.dxil")).unwrap();
+    assert_eq!(run.json()["fallback_shaders"], serde_json::json!(["odd.hlsl -T cs_6_5 -E main"]));
+    run.fails(1, "odd.hlsl -T cs_6_5 -E main went to DXC");
+    dxc::validate(&project.read("out/odd.dxil")).unwrap();
 
     let mut command = project.command("-T cs_6_0 good.hlsl -override-semdef X -Fh h");
     Run::of(command.env("DXIL_INCR_FALLBACK_DXC", Tool::Dxc.path())).fails(0, "went to DXC");
@@ -232,7 +234,10 @@ fn only_what_is_unsupported_goes_to_dxc() {
 
 #[dxil_testkit::test(Dxc, Dxv)]
 fn what_the_back_end_lacks_goes_to_dxc() {
-    let project = Project::with(&[("a.hlsl", "export void f() { Barrier(0, 0); }")]);
+    let text = "Buffer<uint> a; export bool f(bool c) {
+        Buffer<uint> t = a; if (c) t = ResourceDescriptorHeap[1];
+        uint status; t.Load(0, status); return CheckAccessFullyMapped(status); }";
+    let project = Project::with(&[("a.hlsl", text)]);
     let mut command = project.command("-T lib_6_8 a.hlsl -Fo a.dxil --fallback-dxc");
     Run::of(command.arg(Tool::Dxc.path())).fails(0, "went to DXC");
     dxc::validate(&project.read("a.dxil")).unwrap();
@@ -248,7 +253,7 @@ fn each_stage_gives_its_code() {
         ("syntax", "int 1;".to_owned()),
         ("unknown-name", entry("unknown();")),
         ("invalid", entry("while (true) {}")),
-        ("unsupported", entry("RayQuery<0> query;")),
+        ("unsupported", entry("abort();")),
         ("conversion", entry("float2 cut = float3(1, 2, 3);")),
     ];
     for (code, text) in cases {

@@ -284,7 +284,7 @@ fn completions_in_half_typed_code() {
             lib::$0  =>  STEPS ease
             RWStructuredB$0  =>  RWStructuredBuffer
             WaveActiveS$0  =>  WaveActiveSum WaveActiveCountBits
-            [unr$0]  =>  unroll outputcontrolpoints __GNUC_MINOR__
+            [unr$0]  =>  unroll outputcontrolpoints unboundedsparsenodes __GNUC_MINOR__
             { int gone; } gon$0  =>  AllMemoryBarrierWithGroupSync DeviceMemoryBarrierWithGroupSync GeometryIndex GetRemainingRecursionLevels
             late$0  =>  EvaluateAttributeAtSample EvaluateAttributeCentroid EvaluateAttributeSnapped InterlockedCompareExchangeFloatBitwise
             // lo$0  =>  nothing

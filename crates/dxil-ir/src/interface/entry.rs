@@ -1,10 +1,12 @@
-//! An [`Entry`] as LLVM writes one: `hlsl.*` attributes, and a node of [`SIGNATURES`].
+//! An [`Entry`] as LLVM writes one: `hlsl.*` attributes, and a node of [`SIGNATURES`]. That has the
+//! function, its three signatures, and for a work graph the list of [`node`](super::node).
 
 use std::str::FromStr;
 
 use dxil_spec::{
-    ElementType, Entry, InputPrimitive, Interpolation, OutputPrimitive, Partitioning, SemanticKind,
-    SignatureElement, Signatures, Stage, StageProperties, TessellatorDomain, Topology, WaveSize,
+    ElementType, Entry, InputPrimitive, Interpolation, MeshTopology, OutputPrimitive, Partitioning,
+    SemanticKind, SignatureElement, Signatures, Stage, StageProperties, TessellatorDomain,
+    Topology, WaveSize,
 };
 
 use crate::{Attribute, Attributes, Constant, Md, MdNode, Name, NamedMetadata, Signature, Type};
@@ -47,7 +49,8 @@ pub fn read(function: &Signature, signatures: Option<&NamedMetadata>) -> Result<
     };
     Ok(Entry {
         name: function.name.to_string(),
-        properties: Reader(&function.attributes).properties()?,
+        properties: Reader(&function.attributes)
+            .properties(node.and_then(|it| it.operand(4)).as_ref())?,
         signatures: Signatures { inputs: list(1)?, outputs: list(2)?, patch_constants: list(3)? },
     })
 }
@@ -63,6 +66,11 @@ pub fn write(entry: &Entry, function: &mut Signature) -> Option<MdNode> {
         true => Md::Null,
         false => Md::tuple((0..).zip(list).map(|(id, it)| write_element(it, id))),
     });
+    let node = match &entry.properties {
+        StageProperties::Node(node) => Some(Md::tuple(super::node::write(node))),
+        _ => None,
+    };
+    let lists = Vec::from_iter(lists.into_iter().chain(node));
     let address = Md::Value(Constant::global(Type::PTR, function.name.clone()));
     lists
         .iter()
@@ -111,7 +119,24 @@ fn attributes(properties: &StageProperties) -> Vec<(&'static str, String)> {
             outputtopology: output,
             maxtessfactor: f32::from_bits(max_tess_factor),
         ],
-        _ => Vec::new(),
+        StageProperties::Mesh {
+            threads,
+            max_vertices,
+            max_primitives,
+            topology,
+            payload_bytes,
+        } => list![
+            numthreads: triple(threads),
+            maxvertexcount: max_vertices,
+            maxprimitivecount: max_primitives,
+            outputtopology: topology,
+            payloadbytes: payload_bytes,
+        ],
+        StageProperties::Amplification { threads, .. } => list![numthreads: triple(threads)],
+        _ => {
+            let sizes = ["payloadbytes", "attributebytes"].into_iter().zip(properties.ray_sizes());
+            sizes.filter_map(|(key, size)| Some((key, size?.to_string()))).collect()
+        }
     }
 }
 
@@ -154,7 +179,7 @@ impl<'a> Reader<'a> {
         Ok(numbers.map(|[min, max, preferred]| WaveSize { min, max, preferred }))
     }
 
-    fn properties(&self) -> Result<StageProperties> {
+    fn properties(&self, node: Option<&Md>) -> Result<StageProperties> {
         let domain = || self.parsed("domain", TessellatorDomain::from_name);
         Ok(match self.parsed("shader", Stage::from_name)? {
             Stage::Pixel => StageProperties::Pixel {
@@ -185,8 +210,29 @@ impl<'a> Reader<'a> {
                 domain: domain()?,
                 input_control_points: self.number("inputcontrolpoints", Some(0))?,
             },
-            Stage::Library => return Err("`library` is no stage of an entry".into()),
-            stage => return Err(format!("{stage} shaders are not supported yet")),
+            Stage::Mesh => StageProperties::Mesh {
+                threads: self.triple("numthreads", None)?,
+                max_vertices: self.number("maxvertexcount", None)?,
+                max_primitives: self.number("maxprimitivecount", None)?,
+                topology: self.parsed("outputtopology", MeshTopology::from_name)?,
+                payload_bytes: self.number("payloadbytes", Some(0))?,
+            },
+            Stage::Amplification => StageProperties::Amplification {
+                threads: self.triple("numthreads", None)?,
+                payload_bytes: 0,
+            },
+            Stage::Node => {
+                let node = node.and_then(|it| super::node::read(it.as_node()?));
+                StageProperties::Node(
+                    node.ok_or(format!("`!{SIGNATURES}` doesn't describe the node"))?.into(),
+                )
+            }
+            stage => {
+                let [payload, attributes] =
+                    ["payloadbytes", "attributebytes"].map(|it| self.number(it, Some(0)));
+                StageProperties::for_rays(stage, payload?, attributes?)
+                    .ok_or("`library` is no stage of an entry")?
+            }
         })
     }
 }

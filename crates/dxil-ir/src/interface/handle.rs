@@ -61,6 +61,31 @@ pub struct ExplicitLayout {
     pub offsets: &'static [u32],
 }
 
+/// A value that only ops can look into, and that is no resource.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Opaque {
+    HitObject,
+    Node,
+    NodeRecord,
+}
+
+const OPAQUE: [(Opaque, &str); 3] = [
+    (Opaque::HitObject, "dx.HitObject"),
+    (Opaque::Node, "dx.Node"),
+    (Opaque::NodeRecord, "dx.NodeRecord"),
+];
+
+impl Opaque {
+    pub fn of(ty: Type) -> Option<Opaque> {
+        let name = ty.as_target()?.name;
+        OPAQUE.iter().find(|it| it.1 == name).map(|it| it.0)
+    }
+
+    pub fn to_type(self) -> Type {
+        Type::target(OPAQUE[self as usize].1, &[], &[])
+    }
+}
+
 const RAW_BUFFER: &str = "dx.RawBuffer";
 const TYPED_BUFFER: &str = "dx.TypedBuffer";
 const TEXTURE: &str = "dx.Texture";
@@ -188,9 +213,10 @@ impl ExplicitLayout {
 }
 
 impl Type {
-    /// Whether this is a target type that is no part of a layout. It may be no valid [`Handle`].
+    /// Whether this is a target type that is neither opaque nor part of a layout. It may be no valid [`Handle`].
     pub fn is_handle(self) -> bool {
         self.as_target().is_some_and(|it| !matches!(it.name, PADDING | LAYOUT))
+            && Opaque::of(self).is_none()
     }
 
     /// Whether this is a gap in a constant buffer.

@@ -191,6 +191,9 @@ super::intrinsics!(Dx {
     /// - Where the op yields a struct, the result is a struct or vector of its first members, or the
     ///   first alone, and a vector operand stands for its lanes.
     /// - Where the op yields a number, a vector result applies it lane by lane.
+    /// - An op that is overloaded on a struct `T` takes or yields a `ptr`, and has one more operand at
+    ///   the end: `target("dx.Layout", T, 0) undef`. The pair of numbers that annotates a node's handle is
+    ///   two operands, and such handles and hit objects have [`Opaque`](crate::interface::handle::Opaque) types.
     PureOp "dx.ext.op.pure" (I32, Rest) -> Any [];
     ReadOp "dx.ext.op.read" (I32, Rest) -> Any [READS];
     WriteOp "dx.ext.op.write" (I32, Rest) -> Any [READS WRITES];

@@ -51,10 +51,10 @@ impl Access {
             | Op::EvalSampleIndex
             | Op::EvalCentroid
             | Op::AttributeAtVertex => (List::Inputs, false),
-            Op::StoreOutput => (List::Outputs, true),
+            Op::StoreOutput | Op::StoreVertexOutput => (List::Outputs, true),
             Op::LoadOutputControlPoint => (List::Outputs, false),
             Op::LoadPatchConstant => (List::PatchConstants, false),
-            Op::StorePatchConstant => (List::PatchConstants, true),
+            Op::StorePatchConstant | Op::StorePrimitiveOutput => (List::PatchConstants, true),
             _ => return None,
         };
         let [element, row, column] = [0, 1, 2].map(|index| body.as_u32(operands[index]));

@@ -45,7 +45,10 @@ const PATCH_CONSTANTS: usize = 4;
 
 pub(super) fn view_id_state(functions: &[&Lowered], entry: &Entry, config: &Config) -> Vec<u32> {
     let stage = entry.properties.stage();
-    if stage == Stage::Compute || config.target.is_library() || !config.validator.at_least(1, 1) {
+    if matches!(stage, Stage::Compute | Stage::Amplification)
+        || config.target.is_library()
+        || !config.validator.at_least(1, 1)
+    {
         return Vec::new();
     }
     let mut written = [[Sources::default(); COMPONENTS]; 5];
@@ -68,7 +71,7 @@ pub(super) fn view_id_state(functions: &[&Lowered], entry: &Entry, config: &Conf
     for stream in 0..if stage == Stage::Geometry { 4 } else { 1 } {
         add_outputs(&written[usize::from(stream)][..count(List::Outputs, stream)]);
     }
-    if stage == Stage::Hull {
+    if matches!(stage, Stage::Hull | Stage::Mesh) {
         add_outputs(&written[PATCH_CONSTANTS][..patch_constants]);
     } else if stage == Stage::Domain {
         state.push(patch_constants as u32);

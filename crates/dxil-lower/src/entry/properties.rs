@@ -2,6 +2,7 @@
 
 use std::{fmt::Display, ops::RangeInclusive};
 
+use dxil_ir::{Type, TypeKind};
 use dxil_spec::{
     OutputPrimitive, ShaderModel, StageProperties, TessellatorDomain, Topology, WaveSize,
 };
@@ -13,10 +14,37 @@ type Result<T> = std::result::Result<T, String>;
 const MAX_THREADS: u32 = 1024;
 const MAX_CONTROL_POINTS: u32 = 32;
 
+const MAX_MESH_THREADS: u32 = 128;
+const MAX_MESH_PAYLOAD_BYTES: u32 = 16 << 10;
+const MAX_ATTRIBUTE_BYTES: u32 = 32;
+
 pub(super) fn check(properties: &mut StageProperties, config: &Config) -> Result<()> {
+    let (stage, first) = (properties.stage(), properties.stage().first_model());
+    if !config.at_least(first) {
+        return Err(format!("a {stage} shader needs Shader Model {first} or later"));
+    }
     match *properties {
+        StageProperties::Mesh { threads, max_vertices, max_primitives, payload_bytes, .. } => {
+            check_threads(threads, MAX_MESH_THREADS)?;
+            within("the number of vertices", max_vertices, 0..=256)?;
+            within("the number of primitives", max_primitives, 0..=256)?;
+            within("the payload's bytes", payload_bytes, 0..=MAX_MESH_PAYLOAD_BYTES)
+        }
+        StageProperties::Amplification { threads, payload_bytes } => {
+            check_threads(threads, MAX_MESH_THREADS)?;
+            within("the payload's bytes", payload_bytes, 0..=MAX_MESH_PAYLOAD_BYTES)
+        }
+        StageProperties::Node(ref mut node) => {
+            check_threads(node.threads, MAX_THREADS)?;
+            node.wave_size = node.wave_size.map(|it| normal_wave_size(it, config)).transpose()?;
+            super::node::check(node)
+        }
+        StageProperties::AnyHit { attribute_bytes, .. }
+        | StageProperties::ClosestHit { attribute_bytes, .. } => {
+            within("the bytes of a hit's attributes", attribute_bytes, 0..=MAX_ATTRIBUTE_BYTES)
+        }
         StageProperties::Compute { threads, ref mut wave_size } => {
-            check_threads(threads)?;
+            check_threads(threads, MAX_THREADS)?;
             *wave_size = wave_size.map(|it| normal_wave_size(it, config)).transpose()?;
             Ok(())
         }
@@ -52,6 +80,28 @@ pub(super) fn check(properties: &mut StageProperties, config: &Config) -> Result
     }
 }
 
+/// Only ray tracing shaders have any: their payload and attributes.
+pub(super) fn check_parameters(
+    properties: &StageProperties,
+    function: Type,
+    config: &Config,
+) -> Result<()> {
+    let sizes = Vec::from_iter(properties.ray_sizes().into_iter().flatten());
+    let params = function.as_function().map_or(&[][..], |it| it.params);
+    let fits = |(param, &size): (&Type, &u32)| {
+        matches!(param.kind(), TypeKind::TypedPtr(record, 0) if record.struct_name().is_some()
+            && crate::program::stored_size(record, config.has_native_low_precision()) <= size.into())
+    };
+    match sizes.len() {
+        count if count == params.len() && params.iter().zip(&sizes).all(fits) => Ok(()),
+        0 => Err("an entry point must take no parameters and return `void`".into()),
+        count => Err(format!(
+            "a {} shader takes {count} pointers to structs of the declared sizes",
+            properties.stage()
+        )),
+    }
+}
+
 fn within<T: PartialOrd + Display>(what: &str, value: T, range: RangeInclusive<T>) -> Result<()> {
     let (least, most) = (range.start(), range.end());
     match range.contains(&value) {
@@ -60,8 +110,8 @@ fn within<T: PartialOrd + Display>(what: &str, value: T, range: RangeInclusive<T
     }
 }
 
-fn check_threads(threads: [u32; 3]) -> Result<()> {
-    let limits = [("X", MAX_THREADS), ("Y", MAX_THREADS), ("Z", 64)];
+fn check_threads(threads: [u32; 3], limit: u32) -> Result<()> {
+    let limits = [("X", limit), ("Y", limit), ("Z", if limit == MAX_THREADS { 64 } else { limit })];
     for ((axis, most), count) in limits.into_iter().zip(threads) {
         if !(1..=most).contains(&count) {
             return Err(format!(
@@ -69,10 +119,10 @@ fn check_threads(threads: [u32; 3]) -> Result<()> {
             ));
         }
     }
-    match threads.iter().product() {
-        ..=MAX_THREADS => Ok(()),
+    match threads.iter().product::<u32>() {
+        total if total <= limit => Ok(()),
         total => Err(format!(
-            "Declared Thread Group Count {total} (X*Y*Z) is beyond the valid maximum of {MAX_THREADS}"
+            "Declared Thread Group Count {total} (X*Y*Z) is beyond the valid maximum of {limit}"
         )),
     }
 }

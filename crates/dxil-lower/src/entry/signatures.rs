@@ -23,6 +23,7 @@ fn points(stage: Stage) -> [Option<SignaturePoint>; 3] {
             [Some(HullControlPointIn), Some(HullControlPointOut), Some(PatchConstantOut)]
         }
         Stage::Domain => [Some(DomainControlPointIn), Some(DomainOut), Some(DomainIn)],
+        Stage::Mesh => [None, Some(MeshVertexOut), Some(MeshPrimitiveOut)],
         _ => [None; 3],
     }
 }
@@ -139,6 +140,7 @@ fn check_system_value(element: &SignatureElement) -> Result<()> {
         K::IsFrontFace => {
             (matches!(element.element, E::U32 | E::I32) && columns == 1, "a bool or a uint")
         }
+        K::CullPrimitive => (element.element == E::I1 && columns == 1, "a bool"),
         K::Coverage => (element.element == E::U32 && columns == 1, "a uint"),
         _ => (matches!(element.element, E::U32 | E::U16) && columns == 1, "a uint"),
     };
@@ -164,6 +166,9 @@ fn check_stage(signatures: &Signatures, properties: &StageProperties) -> Result<
     let Signatures { inputs, outputs, patch_constants } = signatures;
     match *properties {
         StageProperties::Pixel { .. } => check_pixel(inputs, outputs),
+        StageProperties::Mesh { max_vertices, max_primitives, payload_bytes, .. } => {
+            check_mesh([(outputs, max_vertices), (patch_constants, max_primitives)], payload_bytes)
+        }
         StageProperties::Geometry { max_vertices, stream_mask, .. } => {
             let scalars = max_vertices
                 * outputs.iter().map(|it| it.rows() * u32::from(it.columns)).sum::<u32>();
@@ -186,6 +191,41 @@ fn check_stage(signatures: &Signatures, properties: &StageProperties) -> Result<
         StageProperties::Hull { domain, .. } => check_factors(patch_constants, domain, true),
         StageProperties::Domain { domain, .. } => check_factors(patch_constants, domain, false),
         _ => Ok(()),
+    }
+}
+
+/// Each signature comes with the number of its vertices or primitives.
+fn check_mesh(outputs: [(&Vec<SignatureElement>, u32); 2], payload_bytes: u32) -> Result<()> {
+    const MAX_OUTPUT_BYTES: u32 = 32 << 10;
+    const MAX_BYTES_WITH_PAYLOAD: u32 = 47 << 10;
+    let (mut rows, mut bytes) = (0, 0);
+    for (elements, count) in outputs {
+        rows +=
+            elements.iter().filter_map(|it| Some(it.location?.row + it.rows())).max().unwrap_or(0);
+        bytes += count.next_multiple_of(32)
+            * elements.iter().map(|it| 4 * it.rows() * u32::from(it.columns)).sum::<u32>();
+    }
+    if let Some(smooth) = outputs[1].0.iter().find(|it| it.interpolation > Interpolation::Constant)
+    {
+        Err(format!(
+            "the semantic {} belongs to a primitive, so it cannot be interpolated",
+            smooth.name
+        ))
+    } else if rows as usize > MAX_ROWS {
+        Err(format!(
+            "a mesh shader's vertex and primitive take {rows} rows, and at most {MAX_ROWS} are allowed"
+        ))
+    } else if bytes > MAX_OUTPUT_BYTES {
+        Err(format!(
+            "a mesh shader's outputs take {bytes} bytes, and at most {MAX_OUTPUT_BYTES} are allowed"
+        ))
+    } else if bytes + payload_bytes > MAX_BYTES_WITH_PAYLOAD {
+        let total = bytes + payload_bytes;
+        Err(format!(
+            "a mesh shader's outputs and payload take {total} bytes, and at most {MAX_BYTES_WITH_PAYLOAD} are allowed"
+        ))
+    } else {
+        Ok(())
     }
 }
 

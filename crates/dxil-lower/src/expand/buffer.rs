@@ -128,6 +128,12 @@ impl Expander<'_, '_> {
                 .load_parts_of_words(address, ty, |this, word| this.load_raw(word, Type::I32));
         }
         let unit = self.unit(address, scalar);
+        if unit == scalar && self.moves_whole(ty) {
+            let operands = self.vector_operands(address, unit, None);
+            let result = self.op(Op::RawBufferVectorLoad, ty, &operands);
+            let vector = self.b.extract(result, 0);
+            return Loaded { lanes: self.lanes(vector), results: Scalars::from_elem(result, 1) };
+        }
         let count = bits(ty) / bits(unit);
         let (mut units, mut results) = (Scalars::new(), Scalars::new());
         for first in (0..count).step_by(4) {
@@ -149,6 +155,13 @@ impl Expander<'_, '_> {
             });
         }
         let unit = self.unit(address, scalar);
+        let ty = Type::vector(scalar, lanes.len() as u32);
+        if unit == scalar && self.moves_whole(ty) {
+            let vector = self.compose(ty, lanes)?;
+            let operands = self.vector_operands(address, unit, Some(vector));
+            self.op(Op::RawBufferVectorStore, ty, &operands);
+            return Ok(());
+        }
         let units = self.reinterpret(lanes, unit);
         for (first, values) in (0..).step_by(4).zip(units.chunks(4)) {
             let (op, operands) =
@@ -156,6 +169,22 @@ impl Expander<'_, '_> {
             self.op(op, unit, &operands);
         }
         Ok(())
+    }
+
+    fn moves_whole(&self, ty: Type) -> bool {
+        crate::ops::is_long(ty) && self.config.at_least(ShaderModel::V6_9)
+    }
+
+    fn vector_operands(&mut self, address: &Address, unit: Type, stored: Option<Value>) -> Scalars {
+        let (place, alignment) = (self.raw_coordinates(address), self.alignment(address, unit));
+        [address.handle].into_iter().chain(place).chain(stored).chain([alignment]).collect()
+    }
+
+    /// Clang packs structs, and a byte address need only be a multiple of 4.
+    fn alignment(&mut self, address: &Address, unit: Type) -> Value {
+        let size = bits(unit) / 8;
+        let is_aligned = address.element.is_some() && address.offset.remainder(size) == Some(0);
+        self.b.i32(if is_aligned { size } else { size.min(4) })
     }
 
     /// A store of `values`, or a load if there are none, of `width` units from number `first` on.
@@ -181,9 +210,7 @@ impl Expander<'_, '_> {
             operands.extend(is_store.then_some(mask));
             return (if is_store { Op::BufferStore } else { Op::BufferLoad }, operands);
         }
-        // Clang packs structs, and a byte address need only be a multiple of 4.
-        let is_aligned = address.element.is_some() && address.offset.remainder(size) == Some(0);
-        operands.extend([mask, self.b.i32(if is_aligned { size } else { size.min(4) })]);
+        operands.extend([mask, self.alignment(&address, unit)]);
         (if is_store { Op::RawBufferStore } else { Op::RawBufferLoad }, operands)
     }
 

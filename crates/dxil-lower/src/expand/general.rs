@@ -22,7 +22,13 @@ impl Expander<'_, '_> {
         if ty.is_vector() && yields_number {
             return self.lane_by_lane(op, ty, operands);
         }
+        if op.row().result == Ty::TElement {
+            return self.checked_op(op, ty, operands);
+        }
         let scalars: Scalars = operands.iter().flat_map(|&it| self.lanes(it)).collect();
+        if super::objects::handles_objects(op) {
+            return self.object_op(op, ty, &scalars);
+        }
         self.checked_op(op, ty, &scalars)
     }
 
@@ -120,17 +126,12 @@ impl Expander<'_, '_> {
 fn refusal(op: Op) -> Option<&'static str> {
     use Op::*;
     let row = op.row();
-    let is_node = |ty: &Ty| matches!(ty, Ty::NodeHandle | Ty::NodeRecordHandle | Ty::HitObject);
     Some(match op {
         _ if row.result == Ty::Handle => "handles come from the `llvm.dx.resource` intrinsics",
         TempRegLoad | TempRegStore | MinPrecXRegLoad | MinPrecXRegStore | CBufferLoad => {
             "it belongs to converted DXBC"
         }
-        _ if op.overloads(dxil_spec::ShaderModel::LATEST).contains(dxil_spec::Overload::Named)
-            || row.params.iter().chain([&row.result]).any(is_node) =>
-        {
-            "mesh shaders, ray tracing pipelines and work graphs are not implemented"
-        }
+        RawBufferVectorLoad | RawBufferVectorStore => "loads and stores of long vectors make it",
         _ => return None,
     })
 }

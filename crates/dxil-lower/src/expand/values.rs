@@ -73,7 +73,8 @@ impl Expander<'_, '_> {
 
     /// A load's status as HLSL has it: the validator lets only one op read the real one.
     pub(super) fn status(&mut self, result: Value, ty: Type) -> Value {
-        let status = self.b.extract(result, STATUS);
+        let is_of_vector = self.b.ty(result).member(0).is_some_and(Type::is_vector);
+        let status = self.b.extract(result, if is_of_vector { 1 } else { STATUS });
         let is_mapped = self.op(Op::CheckAccessFullyMapped, Type::I32, &[status]);
         self.b.cast(CastOp::ZExt, is_mapped, ty)
     }

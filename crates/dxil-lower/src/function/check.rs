@@ -2,6 +2,7 @@
 
 mod operations;
 
+use dxil_ir::interface::handle::Opaque;
 use dxil_ir::{
     AtomicOp, Body, CastOp, Code, Constant, Diagnostic, Function, Op, Signature, Type, TypeKind,
     Value,
@@ -13,6 +14,7 @@ use super::error_at_symbol;
 use crate::{Config, Role, facts, ops};
 
 pub(super) const GROUP_SHARED_SPACE: u32 = 3;
+const NODE_RECORD_SPACE: u32 = 6;
 pub(super) const UNASSIGNED_RESOURCE: &str =
     "this uses a resource variable that nothing has assigned";
 
@@ -21,19 +23,22 @@ pub(super) const PASSED_RESOURCE: &str =
 
 pub(super) fn signature(signature: &Signature, role: Role) -> Result<(), Diagnostic> {
     let ty = signature.function_type();
-    let message = if role != Role::Export && (ty.ret != Type::VOID || !ty.params.is_empty()) {
-        "an entry point must take no parameters and return `void`".into()
-    } else if ty.variadic {
-        "DXIL has no variadic functions".into()
-    } else if let Some(problem) =
-        ty.params.iter().chain([&ty.ret]).find_map(|&it| passing_problem(it))
-    {
-        problem
-    } else if is_reserved(&signature.name) {
-        format!("the name `{}` is reserved in DXIL", signature.name)
-    } else {
-        return Ok(());
-    };
+    // Whether an entry's stage takes these pointers shows later.
+    let is_allowed = |it: &Type| role == Role::Entry && it.is_ptr();
+    let message =
+        if role != Role::Export && (ty.ret != Type::VOID || !ty.params.iter().all(is_allowed)) {
+            "an entry point must take no parameters and return `void`".into()
+        } else if ty.variadic {
+            "DXIL has no variadic functions".into()
+        } else if let Some(problem) =
+            ty.params.iter().chain([&ty.ret]).find_map(|&it| passing_problem(it))
+        {
+            problem
+        } else if is_reserved(&signature.name) {
+            format!("the name `{}` is reserved in DXIL", signature.name)
+        } else {
+            return Ok(());
+        };
     Err(error_at_symbol(signature, message))
 }
 
@@ -69,11 +74,15 @@ fn is_number(ty: Type) -> bool {
     ty.is_float() || matches!(ty.int_bits(), Some(1 | 16 | 32 | 64))
 }
 
+fn is_hit_object(ty: Type) -> bool {
+    ty.is_aggregate() && ty == ops::opaque_type(Opaque::HitObject)
+}
+
 fn is_storable(ty: Type) -> bool {
     let (mut pending, mut seen) = (smallvec::SmallVec::from_buf([ty]), Vec::new());
     while let Some(ty) = pending.pop() {
         if !ty.is_aggregate() || ty.struct_name().is_some_and(is_reserved) {
-            if !is_number(ty.scalar()) {
+            if !is_number(ty.scalar()) && !is_hit_object(ty) {
                 return false;
             }
         } else if !seen.contains(&ty) {
@@ -137,19 +146,32 @@ fn instruction(body: &Body, inst: Value, config: &Config) -> Result<(), Diagnost
         }
         Op::Cast(op) => op < CastOp::PtrToInt,
         Op::Select | Op::Phi | Op::ICmp(_) => !data.args.iter().any(|&it| body.ty(it).is_ptr()),
-        Op::Binary(_) | Op::FCmp(_) | Op::Ret | Op::Br | Op::CondBr | Op::Switch => true,
+        Op::Binary(_)
+        | Op::FCmp(_)
+        | Op::Ret
+        | Op::Unreachable
+        | Op::Br
+        | Op::CondBr
+        | Op::Switch => true,
         Op::ExtractElement | Op::InsertElement | Op::ShuffleVector => true,
         _ => false,
     };
     let is_legal = |ty: Type| match ty.kind() {
         TypeKind::TypedPtr(pointee, space) => {
-            matches!(space, 0 | GROUP_SHARED_SPACE) && is_storable(pointee)
+            matches!(space, 0 | GROUP_SHARED_SPACE | NODE_RECORD_SPACE) && is_storable(pointee)
         }
-        TypeKind::Vector(element, _) => config.target.is_library() && is_number(element),
-        _ => ty == Type::VOID || is_number(ty),
+        TypeKind::Vector(element, _) => {
+            (config.target.is_library() || config.at_least(ShaderModel::V6_9)) && is_number(element)
+        }
+        _ => ty == Type::VOID || is_number(ty) || is_hit_object(ty),
     };
     let lack = match types.find(|&ty| !is_legal(ty)) {
         Some(ty) if ty.is_handle() => "a resource cannot be used in this way",
+        Some(ty) if [Opaque::Node, Opaque::NodeRecord].map(ops::opaque_type).contains(&ty) => {
+            return Err(
+                "which of a node's outputs or records this is must be known when compiling".into(),
+            );
+        }
         Some(ty) if ty.is_ptr() => "this uses a pointer to memory that DXIL cannot address",
         Some(ty) => return Err(no_such_type(ty).into()),
         None if !is_allowed => "DXIL cannot express this instruction",
@@ -183,7 +205,7 @@ fn defined_operands(body: &Body, inst: Value) -> Result<(), Diagnostic> {
 
 fn atomic(body: &Body, inst: Value, config: &Config) -> Result<(), Diagnostic> {
     let (pointer, ty) = (body.ty(body[inst].args[0]), body.ty(body[inst].args[1]));
-    if pointer.address_space() != Some(GROUP_SHARED_SPACE) {
+    if !matches!(pointer.address_space(), Some(GROUP_SHARED_SPACE | NODE_RECORD_SPACE)) {
         Err("an atomic operation needs groupshared memory or a writable resource".into())
     } else if let Op::AtomicRmw(
         op @ (AtomicOp::Nand | AtomicOp::FAdd | AtomicOp::FSub | AtomicOp::FMax | AtomicOp::FMin),

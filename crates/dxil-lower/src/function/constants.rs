@@ -16,7 +16,7 @@ pub(super) fn required(body: &Body, inst: Value, config: &Config) -> Operands {
     let is_fixed = |index: usize| match (op, index) {
         (Op::ThreadId | Op::GroupId | Op::ThreadIdInGroup | Op::AllocateRayQuery, 0) => true,
         (Op::Barrier | Op::BarrierByMemoryType, _) => true,
-        (Op::BarrierByMemoryHandle | Op::AtomicBinOp, 1) => true,
+        (Op::BarrierByMemoryHandle | Op::BarrierByNodeRecordHandle | Op::AtomicBinOp, 1) => true,
         (Op::TextureGather | Op::TextureGatherCmp, 8) => true,
         // Every `i8` is a mask, a column, a vertex or a mode.
         _ => op.row().params.get(index) == Some(&Ty::I8),

@@ -2,6 +2,7 @@
 
 use std::{collections::BTreeMap, sync::Arc};
 
+use dxil_ir::interface::handle::Opaque;
 use dxil_ir::{
     Attachment, Attributes, Body, Builder, Callee, CastOp, ConstExpr, ConstKind, Constant,
     DataLayout, Diagnostic, Dx, Flags, Function, Global, Linkage, Llvm, Md, MdNode, Name,
@@ -40,6 +41,12 @@ pub(super) fn run(
             body[param].ty = Type::typed_ptr(pointee, space);
         }
     }
+    for (&pointer, &pointee) in pointees {
+        if let (IrOp::Dx(_), Some(space)) = (body[pointer].op, body.ty(pointer).address_space()) {
+            body[pointer].ty = Type::typed_ptr(pointee, space);
+        }
+    }
+    type_opaque_values(body);
     let available =
         globals.into_iter().map(|it| (it.name.clone(), Arc::new(final_global(it)))).collect();
     let emitter = Emitter { config, available, read_members: read_members(body) };
@@ -55,6 +62,34 @@ pub(super) fn run(
         });
     }
     Ok(used)
+}
+
+fn type_opaque_values(body: &mut Body) {
+    fn final_type(ty: Type) -> Type {
+        match ty.kind() {
+            TypeKind::Array(element, len) if element.as_target().is_some() => {
+                Type::array(final_type(element), len)
+            }
+            _ => Opaque::of(ty).map_or(ty, ops::opaque_type),
+        }
+    }
+    if !body.values().any(|(_, data)| Opaque::of(data.ty).is_some()) {
+        return;
+    }
+    for inst in Vec::from_iter(body.insts()) {
+        for position in 0..body[inst].args.len() {
+            let arg = body[inst].args[position];
+            if let (Some(opaque), Some(_)) = (Opaque::of(body.ty(arg)), body.as_constant(arg)) {
+                body[inst].args[position] =
+                    body.add_constant(Constant::undef(ops::opaque_type(opaque)));
+            }
+        }
+        let data = &mut body[inst];
+        data.ty = final_type(data.ty);
+        if let IrOp::Alloca { ty, .. } | IrOp::Gep(ty) = &mut data.op {
+            *ty = final_type(*ty);
+        }
+    }
 }
 
 fn final_global(global: Global) -> Global {
@@ -163,9 +198,13 @@ impl Emitter<'_> {
                 return Ok(Rewrite::Keep);
             }
             // An output that the source never assigns counts as not written.
-            Some((Op::StoreOutput | Op::StorePatchConstant, &[.., value]))
-                if b.body.as_constant(value).is_some_and(Constant::is_undefined) =>
-            {
+            Some((
+                Op::StoreOutput
+                | Op::StorePatchConstant
+                | Op::StoreVertexOutput
+                | Op::StorePrimitiveOutput,
+                &[_, _, _, value, ..],
+            )) if b.body.as_constant(value).is_some_and(Constant::is_undefined) => {
                 return Ok(Rewrite::Remove);
             }
             _ => {}
@@ -216,7 +255,19 @@ impl Emitter<'_> {
     }
 
     fn op_call(&self, b: &mut Builder<'_>, inst: Value) -> Result<(), Diagnostic> {
+        let has_carrier = ops::carried_struct(b.body, inst).is_some();
         let (op, mut args) = as_op_with_opcode(b, inst)?;
+        args.truncate(args.len() - usize::from(has_carrier));
+        if let Op::AnnotateNodeHandle | Op::AnnotateNodeRecordHandle = op {
+            let words = args.drain(2..).map(|it| b.body.as_u32(it).map(Constant::i32));
+            let words = words
+                .collect::<Option<_>>()
+                .ok_or("a node's handle is annotated with constants")?;
+            args.push(b.constant(Constant::aggregate(
+                ops::ir_type(op.row().params[1], Type::VOID, false),
+                words,
+            )));
+        }
         operands::normalize(b.body, op, &mut args[1..]);
         if op == Op::RawBufferLoad {
             let read = self.read_members.get(&inst).copied().unwrap_or(1);

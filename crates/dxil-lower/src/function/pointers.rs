@@ -1,4 +1,4 @@
-//! Memory that a library function shares with another: pointer parameters, and locals passed on.
+//! Memory that a function shares with another: pointer parameters, payloads, records, and locals passed on.
 //!
 //! It keeps its declared type, so each access gets the GEP that leads there through that type.
 
@@ -9,13 +9,15 @@ use dxil_ir::{
 use rustc_hash::FxHashMap;
 
 use super::{check::PASSED_RESOURCE, error_at_symbol};
-use crate::{facts, offset::Offset};
+use crate::{Context, facts, offset::Offset, ops};
 
 /// What each shared pointer points to.
 pub(super) type Pointees = FxHashMap<Value, Type>;
 
-pub(super) fn run(function: &mut Function, layout: DataLayout) -> Result<Pointees, Diagnostic> {
-    let pointees = pointees(function, layout)?;
+pub(super) fn run(function: &mut Function, context: &dyn Context) -> Result<Pointees, Diagnostic> {
+    let layout = context.data_layout();
+    let mut pointees = pointees(function, layout)?;
+    add_payloads(&function.body, context, &mut pointees);
     if pointees.is_empty() {
         return Ok(pointees);
     }
@@ -26,7 +28,17 @@ pub(super) fn run(function: &mut Function, layout: DataLayout) -> Result<Pointee
         let object = Object { root, ty: pointee, layout };
         let rewrite = match b.body[inst].op {
             Op::Load { .. } => object.load(b, &offset, ty).map(Rewrite::Replace),
-            _ => object.store(b, &offset, b.body[inst].args[0]).map(|()| Rewrite::Remove),
+            Op::Store { .. } => {
+                object.store(b, &offset, b.body[inst].args[0]).map(|()| Rewrite::Remove)
+            }
+            _ => object.pointer(b, &offset, ty).map(|(typed, _)| {
+                b.body[inst]
+                    .args
+                    .iter_mut()
+                    .filter(|it| **it == pointer)
+                    .for_each(|it| *it = typed);
+                Rewrite::Keep
+            }),
         };
         rewrite.ok_or_else(|| {
             Code::UNSUPPORTED
@@ -70,11 +82,31 @@ pub(super) fn copy_by_type(
     changed
 }
 
-/// The pointer and the type of a load or store.
+/// The variables that ops are handed, and the memory that ops yield.
+fn add_payloads(body: &Body, context: &dyn Context, pointees: &mut Pointees) {
+    for (inst, record) in body.insts().filter_map(|it| Some((it, ops::carried_struct(body, it)?))) {
+        let Some((pointer, _)) = access(body, inst) else {
+            pointees.insert(inst, record);
+            continue;
+        };
+        let (root, _) = Offset::trace(body, context.data_layout(), pointer);
+        let global = || Some(context.global(body.as_constant(root)?.as_global()?)?.ty);
+        let ty = if let Op::Alloca { ty, .. } = body[root].op { Some(ty) } else { global() };
+        pointees.extend(ty.map(|ty| (root, ty)));
+    }
+}
+
+/// The pointer that an instruction reads or writes through, and the type there.
 fn access(body: &Body, inst: Value) -> Option<(Value, Type)> {
     match (body[inst].op, &body[inst].args[..]) {
         (Op::Load { .. }, &[pointer]) => Some((pointer, body.ty(inst))),
         (Op::Store { .. }, &[value, pointer]) => Some((pointer, body.ty(value))),
+        (Op::AtomicRmw(..) | Op::CmpXchg(..), &[pointer, value, ..]) => {
+            Some((pointer, body.ty(value)))
+        }
+        (Op::Dx(_), &[.., pointer, _]) if body.ty(pointer).is_ptr() => {
+            Some((pointer, ops::carried_struct(body, inst)?))
+        }
         _ => None,
     }
 }
@@ -204,7 +236,8 @@ impl Object {
     fn pointer(&self, b: &mut Builder<'_>, offset: &Offset, wanted: Type) -> Option<(Value, Type)> {
         let (mut rest, mut ty, mut path) = (offset.clone(), self.ty, vec![Offset::default()]);
         let fits = |ty: Type| {
-            ty == wanted || (ty.bits() == wanted.bits() && !ty.is_vector() && !wanted.is_vector())
+            let is_scalar = |ty: Type| ty.bits().is_some() && !ty.is_vector();
+            ty == wanted || (ty.bits() == wanted.bits() && is_scalar(ty) && is_scalar(wanted))
         };
         while !fits(ty) || rest.as_constant() != Some(0) {
             if let TypeKind::Array(element, _) | TypeKind::Vector(element, _) = ty.kind() {

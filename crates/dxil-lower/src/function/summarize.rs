@@ -249,9 +249,9 @@ impl Walk<'_> {
 
         let ty = ops::overload_of(op, body.ty(inst), |index| Some(body.ty(operands[index])));
         let overload = ops::overload(ty);
-        let needs_group = needs_group(op, |index| body.as_u32(operands[index]).unwrap_or(0));
-        self.add_op(OpUse { op, overload, needs_group });
-        self.set(F::REQUIRES_GROUP, needs_group);
+        let used = OpUse::of(op, overload, |index| body.as_u32(operands[index]).unwrap_or(0));
+        self.add_op(used);
+        self.set(F::REQUIRES_GROUP, used.needs.contains(dxil_spec::op::Needs::GROUP));
         self.op_flags(body, op, operands);
         if let (Some(&first), Some(&last)) = (places.first(), places.last()) {
             self.resource_flags(op, ty, first);
@@ -366,24 +366,5 @@ fn type_flags(ty: Type) -> F {
         () if ty == Type::F16 || ty == Type::I16 => F::LOW_PRECISION,
         () if ty.address_space() == Some(check::GROUP_SHARED_SPACE) => F::REQUIRES_GROUP,
         () => F::empty(),
-    }
-}
-
-/// Whether a barrier syncs a thread group or fences its memory.
-fn needs_group(op: Op, operand: impl Fn(usize) -> u32) -> bool {
-    const ALL_MEMORY: u32 = 15;
-    const GROUP_SHARED_MEMORY: u32 = 2;
-    const GROUP_SYNC_OR_SCOPE: u32 = 3;
-    match op {
-        Op::Barrier => OpUse::barrier(operand(0)).needs_group,
-        Op::BarrierByMemoryType
-            if operand(0) != ALL_MEMORY && operand(0) & GROUP_SHARED_MEMORY != 0 =>
-        {
-            true
-        }
-        Op::BarrierByMemoryType | Op::BarrierByMemoryHandle => {
-            operand(1) & GROUP_SYNC_OR_SCOPE != 0
-        }
-        _ => false,
     }
 }

@@ -11,6 +11,7 @@ impl Program {
     pub fn with_library<T>(
         &self,
         functions: &[&Summary],
+        subobjects: &[dxil_spec::Subobject],
         write: impl FnOnce(&Library<'_>) -> T,
     ) -> T {
         let imports: Vec<_> = self.imports.iter().map(|it| it.name.as_str()).collect();
@@ -29,20 +30,23 @@ impl Program {
             described.map(|((summary, (resources, imports)), requirements)| LibraryFunction {
                 name: &summary.symbol,
                 entry: self.entry(summary).map(|it| &it.entry.properties),
+                signatures: self.entry(summary).map(|it| &it.entry.signatures),
                 resources,
                 imports,
                 requirements,
+                group_shared_bytes: super::group_shared_bytes(&summary.usage) as u32,
             });
         let functions = &described.collect::<Vec<_>>();
         write(&Library {
             validator: self.config.validator,
             resources: self.resources.list(),
             imports: &imports,
+            subobjects,
             functions,
         })
     }
 
-    fn entry(&self, summary: &Summary) -> Option<&EntryPoint> {
+    pub(crate) fn entry(&self, summary: &Summary) -> Option<&EntryPoint> {
         let search =
             || self.entries.binary_search_by(|it| it.entry.name.as_str().cmp(&summary.name)).ok();
         Some(&self.entries[(summary.role == Role::Entry).then(search)??])

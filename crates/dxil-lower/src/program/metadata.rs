@@ -130,7 +130,11 @@ mod tag {
     pub(super) const DOMAIN: u32 = 2;
     pub(super) const HULL: u32 = 3;
     pub(super) const THREADS: u32 = 4;
+    pub(super) const PAYLOAD_BYTES: u32 = 6;
+    pub(super) const ATTRIBUTE_BYTES: u32 = 7;
     pub(super) const STAGE: u32 = 8;
+    pub(super) const MESH: u32 = 9;
+    pub(super) const AMPLIFICATION: u32 = 10;
     pub(super) const WAVE_SIZE: u32 = 11;
     pub(super) const WAVE_SIZE_RANGE: u32 = 23;
 }
@@ -150,7 +154,14 @@ fn entry_point(point: &EntryPoint, resources: Md, flags: ShaderFlags, config: &C
     for (tag, node) in stage_properties(&entry.properties, config) {
         properties.extend([Md::i32(tag), Md::Node(node)]);
     }
-    let function = Md::Value(procedure(entry.name.as_str().into()));
+    let sizes =
+        [tag::PAYLOAD_BYTES, tag::ATTRIBUTE_BYTES].into_iter().zip(entry.properties.ray_sizes());
+    properties.extend(sizes.filter_map(|(tag, size)| Some([tag, size?].map(Md::i32))).flatten());
+    if let StageProperties::Node(node) = &entry.properties {
+        properties.extend(dxil_ir::interface::node::write(node));
+    }
+    let function =
+        Md::Value(Constant::global(Type::typed_ptr(point.ty, 0), entry.name.as_str().into()));
     MdNode::tuple([
         function,
         Md::string(&entry.name),
@@ -173,6 +184,22 @@ fn stage_properties(properties: &StageProperties, config: &Config) -> Vec<(u32, 
             vec![(
                 tag::GEOMETRY,
                 numbers([input.number(), max_vertices, stream_mask, topology as u32, instances]),
+            )]
+        }
+        StageProperties::Mesh {
+            threads,
+            max_vertices,
+            max_primitives,
+            topology,
+            payload_bytes,
+        } => {
+            let rest = [max_vertices, max_primitives, topology as u32, payload_bytes].map(Md::i32);
+            vec![(tag::MESH, MdNode::tuple([Md::Node(numbers(threads))].into_iter().chain(rest)))]
+        }
+        StageProperties::Amplification { threads, payload_bytes } => {
+            vec![(
+                tag::AMPLIFICATION,
+                MdNode::tuple([Md::Node(numbers(threads)), Md::i32(payload_bytes)]),
             )]
         }
         StageProperties::Domain { domain, input_control_points } => {

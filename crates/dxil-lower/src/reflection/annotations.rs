@@ -113,9 +113,23 @@ impl Annotations {
         }
         let Struct { name, size, members } = &**described;
         let name = if name.is_empty() { &self.unique_name("anon") } else { name };
-        // Without the first prefix, reflection takes a `struct.BufferInfo` for a `Buffer`.
-        let ty = self.define(&format!("hostlayout.struct.{name}"), *size, members, None);
+        // Reflection goes by DXC's name: without the prefix, `struct.BufferInfo` is a `Buffer`.
+        let is_host = !self.native_low_precision && self.has_host_layout(members);
+        let prefix = if is_host { "hostlayout." } else { "" };
+        let ty = self.define(&format!("{prefix}struct.{name}"), *size, members, None);
         *self.structs.entry(described.clone()).or_insert(ty.filter(|it| it.depth() <= MAX_DEPTH))
+    }
+
+    /// Whether DXC gives the members other types in a buffer than in code.
+    fn has_host_layout(&self, members: &[Member]) -> bool {
+        members.iter().any(|member| match &member.ty {
+            MemberType::Struct(it) => self.structs.get(it).copied().flatten().map_or_else(
+                || self.has_host_layout(&it.members),
+                |ty| ty.struct_name().is_some_and(|name| name.starts_with("hostlayout.")),
+            ),
+            MemberType::Numeric { shape: Shape::RowMajor | Shape::ColumnMajor, .. } => true,
+            MemberType::Numeric { element, .. } => element.bits() == 16,
+        })
     }
 
     fn scalar(&self, element: ElementType) -> Type {

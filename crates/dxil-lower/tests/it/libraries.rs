@@ -15,7 +15,7 @@ fn runtime_data(container: &[u8]) -> RuntimeData {
 
 /// A line for each function and resource, which says nothing of order or mangling.
 fn describe(container: &[u8]) -> Vec<String> {
-    let RuntimeData { resources, functions } = runtime_data(container);
+    let RuntimeData { resources, functions, .. } = runtime_data(container);
     let functions = functions.iter().filter(|it| !it.name.starts_with("_GLOBAL__")).map(|it| {
         let mut used: Vec<_> = it.resources.iter().map(|&index| &resources[index].name).collect();
         used.sort();

@@ -203,5 +203,5 @@ fn entries() {
         "Shader stage 'cs' for entry 'main' different from specified target profile 'pixel'",
     );
     refused(&text.replace(r#""hlsl.shader"="compute""#, ""), "One and only one entry expected");
-    refused(&Shader::new("").stage("mesh").text(), "not supported");
+    refused(&Shader::new("").stage("mesh").text(), "hlsl.numthreads");
 }

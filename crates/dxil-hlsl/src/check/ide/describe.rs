@@ -284,7 +284,7 @@ impl<'a> Walker<'_, 'a> {
             GlobalKind::GroupShared => {
                 symbol.facts.push(format!("Size {}", defs.types.size_of(global.ty)));
             }
-            GlobalKind::Static(_) => {}
+            GlobalKind::Static(_) | GlobalKind::Subobject(_) => {}
             GlobalKind::Uniform { numbers, resources } => {
                 if let &Some((buffer, at)) = numbers {
                     let buffer = &defs.cbuffers[buffer];

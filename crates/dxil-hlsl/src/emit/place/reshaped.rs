@@ -130,7 +130,7 @@ impl Emitter<'_> {
             Type::Array(id) => types[id].element,
             Type::Numeric(Numeric { scalar, shape: Shape::Vector(_) }) => Type::scalar(scalar),
             Type::Numeric(Numeric { scalar, shape: Shape::Matrix(_, columns) }) => {
-                Numeric::new(scalar, Shape::Vector(columns)).into()
+                Numeric::new(scalar, Shape::Vector(columns.into())).into()
             }
             Type::Struct(id) => {
                 let (index, mut end) = (at.index(&mut self.b), 0);

@@ -22,14 +22,12 @@ pub(in crate::function) fn operation(
     config: &Config,
 ) -> Result {
     constant_operands(body, op, operands)?;
-    // The validator gives only such a barrier another least Shader Model in the runtime data.
-    if op == Op::BarrierByMemoryType && config.target.is_library() {
-        let flags = [0, 1].map(|index| body.as_u32(operands[index]).unwrap_or(0));
-        require(!matches!(flags, [0, 0 | 2 | 4 | 6] | [1, 0]), || {
-            "a barrier that neither fences nor syncs is not supported in a library".into()
-        })
-        .map_err(|it| it.with_code(Code::UNSUPPORTED))?;
-    }
+    let is_unset = |&it: &Value| {
+        body.as_constant(it).is_some_and(|it| it.ty.is_aggregate() && it.is_undefined())
+    };
+    require(!operands.iter().any(is_unset), || {
+        format!("the {op} op is given an object that nothing has assigned")
+    })?;
     let Some(resource) = resources.first() else { return Ok(()) };
     require(suits(op, resource), || {
         format!("the {op} op cannot use a {} that is a {}", resource.class, resource.kind)
@@ -78,13 +76,15 @@ fn suits(op: Op, resource: &ResourceType) -> bool {
         Op::Texture2DMSGetSamplePosition => kind.is_multisampled(),
         Op::BufferLoad => is_buffer || kind == K::TBuffer,
         Op::BufferStore => is_buffer && is_uav,
-        Op::RawBufferLoad => kind.is_raw_or_structured(),
-        Op::RawBufferStore => kind.is_raw_or_structured() && is_uav,
+        Op::RawBufferLoad | Op::RawBufferVectorLoad => kind.is_raw_or_structured(),
+        Op::RawBufferStore | Op::RawBufferVectorStore => kind.is_raw_or_structured() && is_uav,
         Op::BufferUpdateCounter => kind == K::StructuredBuffer && is_uav,
         Op::AtomicBinOp | Op::AtomicCompareExchange => (is_buffer || kind.is_texture()) && is_uav,
         Op::GetDimensions => is_buffer || kind.is_texture() || kind == K::TBuffer,
         Op::CBufferLoadLegacy => kind == K::CBuffer,
-        Op::RayQueryTraceRayInline => kind == K::AccelerationStructure,
+        Op::RayQueryTraceRayInline | Op::TraceRay | Op::HitObjectTraceRay => {
+            kind == K::AccelerationStructure
+        }
         Op::BarrierByMemoryHandle => is_uav,
         _ => kind >= K::FeedbackTexture2D,
     }
@@ -121,17 +121,21 @@ fn constant_operands(body: &Body, op: Op, operands: &[Value]) -> Result {
     for (index, _) in op.row().params.iter().enumerate().filter(|&(_, &ty)| ty == Ty::I8) {
         at_most(index, 255, "8-bit operand")?;
     }
-    if matches!(op, Op::RawBufferLoad | Op::RawBufferStore) {
+    if let Op::RawBufferLoad
+    | Op::RawBufferStore
+    | Op::RawBufferVectorLoad
+    | Op::RawBufferVectorStore = op
+    {
         at_most(operands.len() - 1, u32::MAX, "alignment")?;
     }
     match op {
         Op::ThreadId | Op::GroupId | Op::ThreadIdInGroup => at_most(0, 2, "component"),
         Op::AtomicBinOp => at_most(1, 8, "operation"),
         Op::TextureGather | Op::TextureGatherCmp => at_most(8, 3, "channel"),
-        Op::BarrierByMemoryType if number(0) == Some(15) => at_most(1, 7, "semantics"),
-        Op::BarrierByMemoryType => at_most(0, 3, "memory type").and(at_most(1, 7, "semantics")),
-        Op::BarrierByMemoryHandle => at_most(1, 7, "semantics"),
+        Op::BarrierByMemoryType => at_most(0, 15, "memory type").and(at_most(1, 15, "semantics")),
+        Op::BarrierByMemoryHandle | Op::BarrierByNodeRecordHandle => at_most(1, 15, "semantics"),
         Op::AllocateRayQuery => at_most(0, u32::MAX, "flags"),
+        Op::AllocateRayQuery2 => at_most(0, u32::MAX, "flags").and(at_most(1, u32::MAX, "flags")),
         Op::Barrier => {
             require(number(0).is_some_and(|it| (2..16).contains(&it) && it & 6 != 6), || {
                 "a barrier's mode must be a constant that names one kind of UAV fence, or groupshared memory".into()
@@ -165,7 +169,9 @@ fn constant_operands(body: &Body, op: Op, operands: &[Value]) -> Result {
         }),
         Op::CheckAccessFullyMapped => {
             let status = &body[operands[0]];
-            let is_direct = status.op == IrOp::ExtractValue(4)
+            let last = |&it: &Value| body.ty(it).member_count().map(|count| count as u32 - 1);
+            let is_direct = status.args.first().and_then(last).map(IrOp::ExtractValue)
+                == Some(status.op)
                 && matches!(body[status.args[0]].op, IrOp::Call(_));
             require(is_direct, || {
                 "a load's status can be read only if it has one possible resource".into()
