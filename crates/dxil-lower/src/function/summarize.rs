@@ -282,7 +282,7 @@ impl Walk<'_> {
         self.usage.flags |= match op {
             CheckAccessFullyMapped => F::TILED_RESOURCES,
             Msad => F::MSAD,
-            Fma => F::DOUBLE_EXTENSIONS,
+            Fma if body.ty(operands[0]) == Type::F64 => F::DOUBLE_EXTENSIONS,
             InnerCoverage => F::INNER_COVERAGE,
             ViewID => F::VIEW_ID,
             AllocateRayQuery | AllocateRayQuery2 | GeometryIndex => F::RAYTRACING_TIER_1_1,

@@ -145,7 +145,7 @@ pub(super) fn alignment_of(bytes: u64) -> u64 {
 fn passes_pointer(body: &Body, data: &ValueData) -> bool {
     let takes_pointers = match data.op {
         Op::Call(_) => true,
-        Op::Dx(_) => data.ty.as_target().is_none(),
+        Op::Dx(_) => !data.ty.is_handle(),
         _ => false,
     };
     takes_pointers && data.args.iter().any(|&arg| body.ty(arg).is_ptr())

@@ -62,7 +62,7 @@ impl Census {
             // The pointer that a handle is created with is only its name.
             Some(_)
                 if matches!(ty.address_space(), Some(0 | GROUPSHARED))
-                    && user.ty.as_target().is_none() =>
+                    && !user.ty.is_handle() =>
             {
                 Census::MEMORY
             }
