@@ -44,6 +44,7 @@ pub fn run(args: Arguments) -> Result<()> {
     fuzz::flow(Arguments::from_vec(Vec::new()))?;
     fuzz::flow(Arguments::from_vec(vec!["--waves".into()]))?;
     fuzz::hlsl(Arguments::from_vec(Vec::new()))?;
+    fuzz::hlsl(Arguments::from_vec(["--stages", "--programs", "24"].map(Into::into).into()))?;
     crate::editor::check()?;
     fuzz::ir(Arguments::from_vec(vec!["--count".into(), "200".into()]))
 }

@@ -15,9 +15,10 @@ pub const FLOW_USAGE: &str = "[--programs N] [--first SEED] [--waves] [--reduce]
     --dxc also counts those that run right when DXC compiles them. --no-driver leaves lavapipe out.";
 
 pub const HLSL_USAGE: &str =
-    "[--programs N] [--first SEED] [--reduce] [--no-driver] [--compiler PATH]
+    "[--programs N] [--first SEED] [--stages] [--reduce] [--no-driver] [--compiler PATH]
     Runs N random HLSL programs (100) as we and DXC compile them, and compares the buffers.
-    Those that differ are left in target/fuzz, cut down to a few lines with --reduce.";
+    Those that differ are left in target/fuzz, cut down to a few lines with --reduce.
+    --stages makes ray tracing, mesh and node shaders and long vectors instead, and interprets them.";
 
 pub const IR_USAGE: &str = "[--seed FIRST] [--count N] [--no-driver] [--compiler PATH] \
     [--host | --passes] [--print STATEMENTS [--steps N]]

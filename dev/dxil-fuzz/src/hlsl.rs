@@ -7,6 +7,7 @@ mod narrow;
 mod precise;
 mod program;
 mod shader;
+mod stages;
 mod structs;
 mod types;
 
@@ -29,7 +30,11 @@ pub fn run(mut args: Arguments, subject: &Subject) -> Result<()> {
     let count: u64 = args.opt_value_from_str("--programs")?.unwrap_or(100);
     let first: u64 = args.opt_value_from_str("--first")?.unwrap_or(0);
     let programs = Programs { subject, reduces: args.contains("--reduce") };
+    let is_of_stages = args.contains("--stages");
     crate::no_more(args)?;
+    if is_of_stages {
+        return campaign::run(&stages::Stages(subject), first..first + count);
+    }
     campaign::run(&programs, first..first + count)
 }
 

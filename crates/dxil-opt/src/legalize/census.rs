@@ -61,8 +61,7 @@ impl Census {
             Some(ConstKind::Expr(_)) => Census::EXPRESSIONS,
             // The pointer that a handle is created with is only its name.
             Some(_)
-                if matches!(ty.address_space(), Some(0 | GROUPSHARED))
-                    && !user.ty.is_handle() =>
+                if matches!(ty.address_space(), Some(0 | GROUPSHARED)) && !user.ty.is_handle() =>
             {
                 Census::MEMORY
             }
