@@ -1,4 +1,4 @@
-//! The two contenders of `cargo xtask bench` that are neither the compiler nor a peer.
+//! The contenders of `cargo xtask bench` that are neither the compiler's program nor a peer's.
 
 use std::{error::Error, fs, hint::black_box, time::Instant};
 
@@ -16,7 +16,12 @@ fn main() -> Result {
     match &arguments[..] {
         [mode, input, output] if mode == "direct" => direct(input, output),
         [mode, input, output] if mode == "floor" => floor(input, output),
-        _ => Err("usage: dxil-baseline direct|floor INPUT.ll OUTPUT.dxil".into()),
+        [mode, library, header, number, file, flags @ ..] if mode == "reload" => {
+            reload(library, header, number, file, flags)
+        }
+        _ => Err("usage: dxil-baseline direct|floor INPUT.ll OUTPUT.dxil
+       dxil-baseline reload LIBRARY HEADER NUMBER FILE FLAGS..."
+            .into()),
     }
 }
 
@@ -31,6 +36,41 @@ fn direct(input: &str, output: &str) -> Result {
     fs::write(output, &compiled.container)?;
     // The compiler doesn't free its memory either.
     std::process::exit(0)
+}
+
+struct Disk;
+
+impl hassle_rs::DxcIncludeHandler for Disk {
+    fn load_source(&mut self, path: String) -> Option<String> {
+        fs::read_to_string(path).ok()
+    }
+}
+
+/// Prints the median seconds of compiling `file` again through `library`, as a hot reload does,
+/// each time after `number` has changed in `header`. Fails unless that changes the shader.
+fn reload(library: &str, header: &str, number: &str, file: &str, flags: &[String]) -> Result {
+    let dxc = hassle_rs::Dxc::new(Some(library.into()))?;
+    let (compiler, blobs) = (dxc.create_compiler()?, dxc.create_library()?);
+    let mut flags: Vec<&str> = flags.iter().map(String::as_str).collect();
+    let mut take = |flag| {
+        flags.iter().position(|&it| it == flag).and_then(|at| flags.drain(at..at + 2).nth(1))
+    };
+    let (profile, entry) = (take("-T").unwrap_or_default(), take("-E").unwrap_or("main"));
+    let (text, mut times, mut last) = (fs::read_to_string(header)?, Vec::new(), Vec::new());
+    for round in 2..13 {
+        fs::write(header, text.replace(number, &format!("{round}.25")))?;
+        let start = Instant::now();
+        let source = blobs.create_blob_with_encoding_from_str(&fs::read_to_string(file)?)?;
+        let result = compiler.compile(&source, file, entry, profile, &flags, Some(&mut Disk), &[]);
+        let container: Vec<u8> = result.map_err(|_| "it does not compile")?.get_result()?.to_vec();
+        times.push(start.elapsed());
+        if std::mem::replace(&mut last, container.clone()) == container {
+            return Err("the edit changes nothing".into());
+        }
+    }
+    times.sort();
+    println!("{}", times[times.len() / 2].as_secs_f64());
+    Ok(())
 }
 
 /// Prints the median seconds of what any rebuild must do: read the input, compare it with the last,

@@ -1,8 +1,10 @@
 //! Measures the compiler beside its peers, on the same work in one run.
 
 mod chart;
+mod engines;
 mod hlsl;
 mod ir;
+mod rays;
 mod scaling;
 mod table;
 mod timing;
@@ -21,27 +23,28 @@ use crate::compiler::target_dir;
 use crate::{cargo, execute};
 
 pub const USAGE: &str =
-    "[--only GROUP]... [--large SHADER.hlsl] [--shipped | --programs DIR] [--chart]
+    "[--only GROUP]... [--engine JOBS]... [--large SHADER.hlsl] [--shipped | --programs DIR] [--chart]
     Prints our speed and memory as ratios to llvm-as, DXC, the floor and, if `LLC` names one, llc.
-    `--large` adds a compute shader of your own. `--shipped` builds the program as `dist` does, and
-    `--programs` has ready builds of `dxil-incr` and `dxil-baseline`.
-    `--chart` writes docs/speed.svg. `SAMPLES` and `DONUT` name checkouts of
-    DirectX-Graphics-Samples and of Donut, for the rows on real shaders.";
+    `--engine` adds a project, by a list of its jobs as `corpus` reads it, and `--large` a compute
+    shader of your own. `--shipped` builds the program as `dist` does, and `--programs` has ready
+    builds of `dxil-incr`, `dxil-baseline` and the shared library. `--chart` writes docs/speed.svg.
+    `SAMPLES` names a checkout of DirectX-Graphics-Samples.";
 
-const PACKAGES: [&str; 2] = ["dxil-incr", "dxil-benches"];
+const PACKAGES: [&str; 3] = ["dxil-incr", "dxil-dxcompiler", "dxil-benches"];
 
 type Group = fn(&Bench) -> Result<Vec<Row>>;
 
 const GROUPS: &[(&str, Group)] = &[
+    ("engines", engines::rows),
+    ("samples", hlsl::samples),
+    ("hit-groups", rays::hit_groups),
+    ("hlsl-library", hlsl::library),
+    ("permutations", hlsl::permutations),
     ("shaders", ir::shaders),
     ("libraries", ir::libraries),
     ("edits", ir::edits),
     ("project", ir::project),
     ("scaling", scaling::rows),
-    ("samples", hlsl::samples),
-    ("donut", hlsl::donut),
-    ("permutations", hlsl::permutations),
-    ("hlsl-library", hlsl::library),
 ];
 
 struct Bench {
@@ -49,10 +52,12 @@ struct Bench {
     programs: PathBuf,
     scratch: TempDir,
     large_shader: Option<PathBuf>,
+    engines: Vec<PathBuf>,
 }
 
 pub fn run(mut args: Arguments) -> Result<()> {
     let only: Vec<String> = args.values_from_str("--only")?;
+    let engines = args.values_from_str("--engine")?;
     let large_shader = args.opt_value_from_str("--large")?;
     let programs: Option<PathBuf> = args.opt_value_from_str("--programs")?;
     let writes_chart = args.contains("--chart");
@@ -70,7 +75,7 @@ pub fn run(mut args: Arguments) -> Result<()> {
         None if is_shipped => crate::release::build(&PACKAGES)?,
         None => build_plainly()?,
     };
-    let bench = Bench { programs, scratch: TempDir::new()?, large_shader };
+    let bench = Bench { programs, scratch: TempDir::new()?, large_shader, engines };
     let mut rows = Vec::new();
     println!("{}", table::HEADER);
     for (name, group) in GROUPS {

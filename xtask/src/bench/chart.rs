@@ -9,7 +9,7 @@ const ROW_HEIGHT: f64 = 28.0;
 const TOP: f64 = 40.0;
 
 pub fn svg(rows: &[Row]) -> String {
-    let bars: Vec<_> = rows.iter().filter_map(|row| Some((row.headline?, row))).collect();
+    let bars: Vec<_> = rows.iter().filter_map(|row| Some((row.headline.as_ref()?, row))).collect();
     let bottom = TOP + ROW_HEIGHT * bars.len() as f64;
     let x = |speedup: f64| LABEL_WIDTH + DECADE_WIDTH * speedup.max(1.0).log10();
     let mut svg = format!(

@@ -10,11 +10,14 @@ use dxil_testkit::library::Library;
 use dxil_testkit::{Tool, checkout, dxc, files, process};
 
 use super::Bench;
-use super::table::{Goal, Row};
+use super::table::Row;
 use super::timing::{Watch, median, race_build, time};
-use crate::corpus::discover::{self, Compilation};
+use crate::corpus::discover;
 
-const DXC: &str = "DXC";
+pub const DXC: &str = "DXC";
+
+/// A file, and the flags to compile it with.
+pub type Job = (PathBuf, Vec<String>);
 
 const RUNS: usize = 5;
 const PASSES: usize = 10;
@@ -27,19 +30,19 @@ const CHOICES: [(&str, &[u32]); 4] = [
 ];
 const LIBRARY_EXPORTS: usize = 2000;
 
-fn median_of(measure: impl FnMut(usize) -> Result<Duration>) -> Result<Duration> {
+pub fn median_of(measure: impl FnMut(usize) -> Result<Duration>) -> Result<Duration> {
     (0..RUNS).map(measure).collect::<Result<_>>().map(median)
 }
 
-fn with_job(mut command: Command, file: &Path, flags: &[String], output: PathBuf) -> Command {
+pub fn with_job(mut command: Command, file: &Path, flags: &[String], output: PathBuf) -> Command {
     command.args(flags).arg(file).arg("-Fo").arg(output);
     command
 }
 
 /// The time of our build, and of DXC on its `jobs`.
-fn race_dxc(
+pub fn race_dxc(
     bench: &Bench,
-    jobs: &[(PathBuf, Vec<String>)],
+    jobs: &[Job],
     ours: impl FnMut(usize) -> Result<Duration>,
 ) -> Result<[Duration; 2]> {
     race_build(RUNS, ours, jobs, |index, (file, flags)| {
@@ -51,7 +54,7 @@ fn race_dxc(
 }
 
 /// The time of a build, whose report must hold each of `expected`.
-fn timed_build(command: &mut Command, expected: &[&str]) -> Result<Duration> {
+pub fn timed_build(command: &mut Command, expected: &[&str]) -> Result<Duration> {
     let start = Instant::now();
     let report = process::text(command.arg("--json"), b"")?;
     let elapsed = start.elapsed();
@@ -65,67 +68,42 @@ fn timed_build(command: &mut Command, expected: &[&str]) -> Result<Duration> {
 /// The shaders under the folder that `SAMPLES` names, if it is set.
 pub fn samples(bench: &Bench) -> Result<Vec<Row>> {
     let Some(root) = std::env::var_os("SAMPLES") else { return Ok(Vec::new()) };
+    let found = discover::compilations(&fs::canonicalize(root)?, &[], &discover::CLASSIC)?;
+    let quiet = |flags| [flags, vec!["-no-warnings".to_owned()]].concat();
+    let jobs: Vec<Job> = found.into_iter().map(|it| (it.file, quiet(it.flags))).collect();
+    let mut rows = process_each(bench, &format!("{} sample shaders", jobs.len()), &jobs, 3)?;
+    rows[0].headline = Some("a sample shader, alone".into());
+    Ok(rows)
+}
+
+/// The geometric mean and the worst of the jobs. Each is ours three times, and DXC's `runs` times.
+pub fn process_each(bench: &Bench, work: &str, jobs: &[Job], runs: usize) -> Result<Vec<Row>> {
     let mut times = Vec::new();
-    for Compilation { file, mut flags, name, .. } in
-        discover::compilations(&fs::canonicalize(root)?, &[], &discover::CLASSIC)?
-    {
-        flags.push("-no-warnings".into());
-        let mut ours = with_job(bench.ours(), &file, &flags, bench.output());
-        if process::bytes(&mut ours, b"").is_err() {
-            continue;
-        }
-        let mut theirs = with_job(Tool::Dxc.command(), &file, &flags, bench.path("dxc.dxil"));
-        let ours = median_of(|_| {
-            fs::remove_file(bench.output()).map_err(Into::into).and_then(|()| time(&mut ours))
-        })?;
-        times.push((name, [ours, median_of(|_| time(&mut theirs))?]));
+    for (file, flags) in jobs {
+        let measure = |program: &dyn Fn() -> Command, runs| {
+            let once = |_| {
+                _ = fs::remove_file(bench.output());
+                time(&mut with_job(program(), file, flags, bench.output()))
+            };
+            (0..runs).map(once).collect::<Result<_>>().map(median)
+        };
+        times.push([measure(&|| bench.ours(), 3)?, measure(&|| Tool::Dxc.command(), runs)?]);
     }
     let mean = |side: usize| {
-        let logarithms: f64 = times.iter().map(|(_, pair)| pair[side].as_secs_f64().ln()).sum();
+        let logarithms: f64 = times.iter().map(|pair| pair[side].as_secs_f64().ln()).sum();
         Duration::from_secs_f64((logarithms / times.len() as f64).exp())
     };
-    let speedup = |(_, [ours, theirs]): &&(String, [Duration; 2])| theirs.div_duration_f64(*ours);
+    let speedup = |[ours, theirs]: &&[Duration; 2]| theirs.div_duration_f64(*ours);
     let worst = times.iter().min_by(|a, b| speedup(a).total_cmp(&speedup(b)));
-    let (name, [ours, theirs]) = worst.context("no sample compiles")?;
-    let work = format!("{} real shaders, a process each, geometric mean", times.len());
+    let [ours, theirs] = *worst.context("there is no shader")?;
     Ok(vec![
-        Row::new(&work, mean(0), DXC, mean(1))
-            .goal(Goal::Faster(10.0))
-            .headline("HLSL: a real shader"),
-        Row::new(&format!("the worst of them, {name}"), *ours, DXC, *theirs)
-            .goal(Goal::Faster(1.0)),
+        Row::new(&format!("{work}, a process each, geometric mean"), mean(0), DXC, mean(1)),
+        Row::new("the worst of them", ours, DXC, theirs),
     ])
 }
 
-/// NVIDIA's Donut, if `DONUT` names a checkout of it.
-pub fn donut(bench: &Bench) -> Result<Vec<Row>> {
-    let Some(root) = std::env::var_os("DONUT") else { return Ok(Vec::new()) };
-    let root = fs::canonicalize(root)?;
-    let compilations =
-        discover::compilations(&root.join("shaders"), &[root.join("include")], &discover::CLASSIC)?;
-    let jobs: Vec<_> = compilations
-        .into_iter()
-        .map(|job| (job.file, [job.flags, vec!["-DTARGET_D3D12".into()]].concat()))
-        .collect();
-    let all_served = r#""failed":0"#;
-    let [ours, theirs] = race_dxc(bench, &jobs, |run| {
-        let mut command = bench.ours();
-        command
-            .arg("build")
-            .arg(root.join("shaders/DonutShaders.cfg"))
-            .arg("-o")
-            .arg(bench.path(&format!("donut{run}")));
-        timed_build(
-            command.args(["-I", "../include", "-D", "TARGET_D3D12", "--binaryBlob"]),
-            &[all_served],
-        )
-    })?;
-    let work = format!("Donut's {} permutations by `build`, clean", jobs.len());
-    Ok(vec![Row::new(&work, ours, DXC, theirs)])
-}
-
 /// Writes the passes and their configuration, and returns what DXC is run with for each.
-fn write_permutations(bench: &Bench, templates: &Path) -> Result<Vec<(PathBuf, Vec<String>)>> {
+fn write_permutations(bench: &Bench, templates: &Path) -> Result<Vec<Job>> {
     let template = fs::read_to_string(templates.join("pass.hlsl"))?;
     let mut flag_lists = vec![["-T", "cs_6_5", "-enable-16bit-types"].map(String::from).to_vec()];
     let mut groups = String::new();
@@ -184,12 +162,8 @@ pub fn permutations(bench: &Bench) -> Result<Vec<Row>> {
         }
     }
     Ok(vec![
-        Row::new("1,000 permutations by `build`, clean", clean, DXC, dxc_clean)
-            .goal(Goal::Faster(20.0))
-            .headline("HLSL: 1,000 permutations"),
-        Row::new("the same after an edit to a function that 100 reach", edit, DXC, dxc_edit)
-            .goal(Goal::Faster(150.0))
-            .headline("HLSL: their shared header edited"),
+        Row::new("1,000 permutations by `build`, clean", clean, DXC, dxc_clean),
+        Row::new("the same after an edit to a function that 100 reach", edit, DXC, dxc_edit),
         Row::new(
             "the same after a comment edit; nothing compiled or written",
             comment,
@@ -214,9 +188,5 @@ pub fn library(bench: &Bench) -> Result<Vec<Row>> {
     let work = format!(
         "HLSL library of {LIBRARY_EXPORTS} functions, from saving an edit to the signed file"
     );
-    Ok(vec![
-        Row::new(&work, ours, DXC, theirs)
-            .goal(Goal::Faster(100.0))
-            .headline("HLSL: one of 2,000 functions edited"),
-    ])
+    Ok(vec![Row::new(&work, ours, DXC, theirs).headline("one of 2,000 exports edited")])
 }

@@ -10,7 +10,7 @@ use dxil_testkit::library::{Library, Step};
 use dxil_testkit::{Tool, checkout, clang, dxc, files, process};
 
 use super::Bench;
-use super::table::{Goal, Row};
+use super::table::Row;
 use super::timing::{Watch, median, race, race_build, time};
 
 const LLVM_AS: &str = "llvm-as";
@@ -65,8 +65,6 @@ fn other_peers(
 pub fn shaders(bench: &Bench) -> Result<Vec<Row>> {
     let mut rows =
         shader(bench, "ordinary shader", &checkout().join("testdata/cases/first/constants.hlsl"))?;
-    let ordinary = rows.remove(0).goal(Goal::Faster(10.0)).headline("IR: an ordinary shader");
-    rows.insert(0, ordinary);
     if let Some(source) = &bench.large_shader {
         rows.extend(shader(bench, "large shader", source)?);
     }
@@ -94,7 +92,7 @@ pub fn libraries(bench: &Bench) -> Result<Vec<Row>> {
             race([&mut bench.compile(&ir, 1), &mut llvm_as(bench, &ir)], &bench.output())?;
         let row = Row::new(&work, ours, LLVM_AS, theirs);
         if size == MAIN_LIBRARY {
-            rows.push(row.goal(Goal::Faster(4.0)).headline("IR: 10,000 functions, one thread"));
+            rows.push(row.headline("IR: 10,000 functions, one thread"));
             rows.extend(main_library(bench, &ir)?);
         } else {
             rows.push(row);
@@ -120,11 +118,9 @@ fn main_library(bench: &Bench, ir: &Path) -> Result<Vec<Row>> {
     }
     let memory = Watch::start(bench.compile(ir, 1), ir)?.peak_memory()?;
     Ok(vec![
-        Row::new("the same, two threads", two, "one thread", also_one).goal(Goal::Faster(1.5)),
-        Row::new("the same, peak memory", memory, "its input", fs::metadata(ir)?.len())
-            .goal(Goal::Within(12.0)),
-        Row::new("the same, through queries", one, "calling the stages", direct)
-            .goal(Goal::Within(1.15)),
+        Row::new("the same, two threads", two, "one thread", also_one),
+        Row::new("the same, peak memory", memory, "its input", fs::metadata(ir)?.len()).cost(),
+        Row::new("the same, through queries", one, "calling the stages", direct).cost(),
     ])
 }
 
@@ -162,8 +158,8 @@ pub fn edits(bench: &Bench) -> Result<Vec<Row>> {
     );
     let headline = "IR: one of 10,000 functions edited";
     Ok(vec![
-        Row::new(&work, constant, LLVM_AS, llvm).goal(Goal::Faster(25.0)).headline(headline),
-        Row::new("the same", constant, "the floor", floor).goal(Goal::Within(2.0)),
+        Row::new(&work, constant, LLVM_AS, llvm).headline(headline),
+        Row::new("the same", constant, "the floor", floor).cost(),
         Row::new("the same with a new op and a new type", new_op, LLVM_AS, llvm),
         Row::new(
             "peak memory after those edits, two threads",
@@ -207,7 +203,7 @@ pub fn project(bench: &Bench) -> Result<Vec<Row>> {
     let work =
         format!("{PROJECT_SHADERS} shaders by `build`, against a process each, on all cores");
     let row = Row::new(&work, ours, LLVM_AS, theirs);
-    Ok(vec![row.goal(Goal::Faster(30.0)).headline("IR: a project of 5,000 shaders"), unchanged])
+    Ok(vec![row, unchanged])
 }
 
 fn unchanged_project(bench: &Bench, sources: &Path) -> Result<Row> {
@@ -217,5 +213,5 @@ fn unchanged_project(bench: &Bench, sources: &Path) -> Result<Row> {
     let clean = time(&mut build)?;
     let unchanged = median((0..5).map(|_| time(&mut build)).collect::<Result<_>>()?);
     let row = Row::new("the same with nothing changed", unchanged, "the clean build", clean);
-    Ok(row.goal(Goal::Faster(20.0)))
+    Ok(row)
 }

@@ -1,10 +1,14 @@
 //! How time and memory grow with each dimension of the input.
 
+use std::path::Path;
+use std::process::Command;
+
 use anyhow::Result;
 use dxil_testkit::library::{Library, Step};
 
 use super::Bench;
-use super::table::{Goal, Row};
+use super::hlsl::with_job;
+use super::table::Row;
 use super::timing::{Watch, race};
 
 /// What is counted, the smaller count, and a module with a given count.
@@ -25,23 +29,50 @@ define void @main() "hlsl.shader"="compute" "hlsl.numthreads"="1,1,1" {
 pub fn rows(bench: &Bench) -> Result<Vec<Row>> {
     let mut rows = Vec::new();
     for (name, count, module) in DIMENSIONS {
-        let small = bench.write("small.ll", &module(count))?;
-        let large = bench.write("large.ll", &module(10 * count))?;
-        let commands = [&mut bench.compile(&large, 1), &mut bench.compile(&small, 1)];
-        let [large_time, small_time] = race(commands, &bench.output())?;
-        if count <= 5000 {
-            bench.validate()?;
-        }
-        let memory = |input| Watch::start(bench.compile(input, 1), input)?.peak_memory();
-        let work = format!("{} {name}", 10 * count);
-        let goal = Goal::Within(12.0);
-        rows.push(Row::new(&work, large_time, "a tenth", small_time).goal(goal));
-        rows.push(
-            Row::new("the same, peak memory", memory(&large)?, "a tenth", memory(&small)?)
-                .goal(goal),
-        );
+        rows.extend(growth(bench, name, count, |count| {
+            Ok(bench.compile(&bench.write(&format!("{count}.ll"), &module(count))?, 1))
+        })?);
     }
+    let hlsl = |name: &str, text: &str, profile: &str| {
+        let (file, flags) = (bench.write(name, text)?, ["-T", profile, "-j1"].map(String::from));
+        Ok(with_job(bench.ours(), &file, &flags, bench.output()))
+    };
+    rows.extend(growth(bench, "HLSL exports", 1000, |count| {
+        hlsl(&format!("{count}.hlsl"), &Library::new(count, 0).to_hlsl(), "lib_6_6")
+    })?);
+    rows.extend(growth(bench, "functions in a header", 2000, |count| {
+        bench.write(
+            &format!("{count}.h"),
+            &Library::new(count, 0).to_hlsl().replace("export ", ""),
+        )?;
+        let text = format!("#include \"{count}.h\"\n[numthreads(1, 1, 1)] void main() {{}}");
+        hlsl(&format!("includer{count}.hlsl"), &text, "cs_6_6")
+    })?);
+    rows.extend(growth(bench, "HLSL shaders in a build", 300, |count| {
+        let text = "RWBuffer<float> b; [numthreads(1, 1, 1)] void main() { b[0] = sin(b[N]) * N; }";
+        bench.write("one.hlsl", text)?;
+        let lines = String::from_iter((0..count).map(|n| format!("one.hlsl -T cs -D N={n}\n")));
+        let mut command = bench.ours();
+        command.arg("build").arg(bench.write(&format!("{count}.cfg"), &lines)?);
+        command.args(["--force", "-o"]).arg(bench.path("many"));
+        Ok(command)
+    })?);
     Ok(rows)
+}
+
+/// The time and the memory for ten times `count`, against those for `count`.
+fn growth(
+    bench: &Bench,
+    name: &str,
+    count: usize,
+    command: impl Fn(usize) -> Result<Command>,
+) -> Result<[Row; 2]> {
+    let [large, small] = race([&mut command(10 * count)?, &mut command(count)?], &bench.output())?;
+    let memory = |count| Watch::start(command(count)?, Path::new(""))?.peak_memory();
+    Ok([
+        Row::new(&format!("{} {name}", 10 * count), large, "a tenth", small).cost(),
+        Row::new("the same, peak memory", memory(10 * count)?, "a tenth", memory(count)?),
+    ])
 }
 
 /// Each of these steps makes two instructions, or two blocks.

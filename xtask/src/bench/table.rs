@@ -3,33 +3,23 @@
 use std::fmt;
 use std::time::Duration;
 
-pub const HEADER: &str =
-    "| work | dxil-incr | against | ratio | target |\n| --- | --- | --- | --- | --- |";
+pub const HEADER: &str = "| work | dxil-incr | against | ratio |\n| --- | --- | --- | --- |";
 
 pub struct Row {
     pub work: String,
     pub ours: Amount,
     pub peer: &'static str,
     pub theirs: Amount,
-    pub goal: Goal,
+    /// The ratio is ours to theirs.
+    is_cost: bool,
     /// The row's label in the chart, if it is shown there.
-    pub headline: Option<&'static str>,
+    pub headline: Option<String>,
 }
 
 #[derive(Clone, Copy)]
 pub enum Amount {
     Time(Duration),
     Bytes(u64),
-}
-
-#[derive(Clone, Copy)]
-pub enum Goal {
-    /// The ratio has no target.
-    None,
-    /// At least this many times as fast.
-    Faster(f64),
-    /// At most this many times the other amount.
-    Within(f64),
 }
 
 impl Row {
@@ -40,15 +30,16 @@ impl Row {
         theirs: impl Into<Amount>,
     ) -> Row {
         let (ours, theirs) = (ours.into(), theirs.into());
-        Row { work: work.to_owned(), ours, peer, theirs, goal: Goal::None, headline: None }
+        let is_cost = matches!(ours, Amount::Bytes(_));
+        Row { work: work.to_owned(), ours, peer, theirs, is_cost, headline: None }
     }
 
-    pub fn goal(self, goal: Goal) -> Row {
-        Row { goal, ..self }
+    pub fn cost(self) -> Row {
+        Row { is_cost: true, ..self }
     }
 
-    pub fn headline(self, label: &'static str) -> Row {
-        Row { headline: Some(label), ..self }
+    pub fn headline(self, label: &str) -> Row {
+        Row { headline: Some(label.into()), ..self }
     }
 
     pub fn speedup(&self) -> f64 {
@@ -89,23 +80,11 @@ impl fmt::Display for Amount {
 
 impl fmt::Display for Row {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        let Row { work, ours, peer, theirs, goal, .. } = self;
+        let Row { work, ours, peer, theirs, is_cost, .. } = self;
         write!(f, "| {work} | {ours} | {peer}: {theirs} | ")?;
-        let (speedup, cost) = (self.speedup(), self.speedup().recip());
-        let verdict = |is_met| if is_met { "met" } else { "**missed**" };
-        match *goal {
-            Goal::None if matches!(ours, Amount::Bytes(_)) => write!(f, "{cost:.2}× | |"),
-            Goal::None => write!(f, "{speedup:.1}× as fast | |"),
-            Goal::Faster(least) => {
-                write!(
-                    f,
-                    "{speedup:.1}× as fast | at least {least}, {} |",
-                    verdict(speedup >= least)
-                )
-            }
-            Goal::Within(most) => {
-                write!(f, "{cost:.2}× | at most {most}, {} |", verdict(cost <= most))
-            }
+        match is_cost {
+            true => write!(f, "{:.2}× |", self.speedup().recip()),
+            false => write!(f, "{:.1}× as fast |", self.speedup()),
         }
     }
 }

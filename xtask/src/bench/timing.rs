@@ -67,7 +67,9 @@ pub fn median(mut times: Vec<Duration>) -> Duration {
 pub struct Watch {
     child: Child,
     reports: Lines<BufReader<ChildStdout>>,
-    input: PathBuf,
+    last_report: serde_json::Value,
+    /// What [`Watch::save`] replaces.
+    pub input: PathBuf,
 }
 
 impl Watch {
@@ -75,7 +77,7 @@ impl Watch {
         command.args(["--watch", "--json"]).stdout(Stdio::piped()).stderr(Stdio::null());
         let mut child = command.spawn()?;
         let reports = BufReader::new(child.stdout.take().context("no pipe")?).lines();
-        let mut watch = Watch { child, reports, input: input.to_owned() };
+        let mut watch = Watch { child, reports, last_report: ().into(), input: input.to_owned() };
         watch.wait_for_output().map(|()| watch)
     }
 
@@ -90,6 +92,10 @@ impl Watch {
         self.wait_for_output().map(|()| start.elapsed())
     }
 
+    pub fn count(&self, field: &str) -> Result<usize> {
+        Ok(self.last_report[field].as_u64().context("the report has no such count")? as usize)
+    }
+
     /// The most bytes that the process has held, which only Linux tells.
     pub fn peak_memory(&self) -> Result<u64> {
         let status = fs::read_to_string(format!("/proc/{}/status", self.child.id()))?;
@@ -100,7 +106,8 @@ impl Watch {
 
     fn wait_for_output(&mut self) -> Result<()> {
         let report = self.reports.next().context("the watcher ended")??;
-        ensure!(report.contains(r#""failed":0"#), "a build failed: {report}");
+        self.last_report = serde_json::from_str(&report)?;
+        ensure!(self.count("failed")? == 0, "a build failed: {report}");
         Ok(())
     }
 }
