@@ -2,7 +2,7 @@
 
 use dxil_ir::{Diagnostic, Md, MdNode, NamedMetadata, Place};
 use dxil_spec::root_signature::{RootFlags, RootSignature};
-use dxil_spec::{Subobject, SubobjectKind, SubobjectReader};
+use dxil_spec::{ShaderFlags, Subobject, SubobjectKind, SubobjectReader, ValidatorVersion};
 
 use crate::root_signature;
 
@@ -17,6 +17,23 @@ pub fn read(metadata: Option<&NamedMetadata>) -> Result<Vec<Subobject>, Diagnost
         })
     };
     (0..).zip(metadata.iter().flat_map(|it| &it.nodes)).map(read).collect()
+}
+
+/// The flags that validators 1.5 to 1.7 give every function because of the subobjects.
+pub fn flags<'a>(
+    validator: ValidatorVersion,
+    metadata: impl FnOnce() -> Option<&'a NamedMetadata>,
+) -> ShaderFlags {
+    const ALLOWS_ADDITIONS: u32 = 4;
+    let is_of_tier_1_1 = |it: &Subobject| match it.kind {
+        SubobjectKind::PipelineConfig { flags, .. } => flags.is_some(),
+        SubobjectKind::StateObjectConfig { flags } => flags & ALLOWS_ADDITIONS != 0,
+        _ => false,
+    };
+    let is_set = validator.at_least(1, 5)
+        && !validator.at_least(1, 8)
+        && read(metadata()).is_ok_and(|all| all.iter().any(is_of_tier_1_1));
+    if is_set { ShaderFlags::RAYTRACING_TIER_1_1 } else { ShaderFlags::empty() }
 }
 
 struct Fields<'a> {

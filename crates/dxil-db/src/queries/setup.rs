@@ -44,6 +44,8 @@ pub(crate) fn read_setup(db: &dyn Db, root: Root) -> Fallible<Setup> {
     };
     let validator = named_metadata(db, Config::VALIDATOR_METADATA);
     let mut config = Config::new(target, validator, named_metadata(db, Config::FLAGS_METADATA))?;
+    let subobjects = || named_metadata(db, dxil_lower::subobjects::METADATA);
+    config.flags |= dxil_lower::subobjects::flags(config.validator, subobjects);
     config.optimize = root.settings(db).optimize;
     let layout = setting(db, "datalayout").as_deref().map(DataLayout::parse).unwrap_or_default();
     Ok(Setup { config, layout })

@@ -55,7 +55,13 @@ impl<'a> Checker<'a> {
                     format!("the application cannot bind a `{}`", self.display(declared.ty));
                 self.fail(variable.declarator.ident.span, message)
             }
-            _ => self.define_uniform(variable, uniform),
+            _ => {
+                if let Some(init) = &variable.declarator.init {
+                    let message = "the initializer of a global without `static` is ignored";
+                    self.warn("ignored-attributes", self.at(init.span), message);
+                }
+                self.define_uniform(variable, uniform)
+            }
         }
     }
 
@@ -102,10 +108,6 @@ impl<'a> Checker<'a> {
         {
             let message = "`groupshared` is ignored: this is a member of the constant buffer";
             self.warn(super::NO_EFFECT, self.at(variable.syntax.span), message);
-        }
-        if let (Some(init), Some(_)) = (&variable.declarator.init, variable.uniform) {
-            let message = "the initializer of a global without `static` is ignored";
-            self.warn("ignored-attributes", self.at(init.span), message);
         }
     }
 

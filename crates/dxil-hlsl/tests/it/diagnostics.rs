@@ -340,21 +340,17 @@ fn a_member_of_a_dependent_base_needs_this() {
 }
 
 #[test]
-fn a_subobject_counts_in_a_library_alone() {
+fn a_subobjects_initializer_gets_no_warning() {
     let header = "typedef RaytracingShaderConfig Config; Config sizes = { 16, 8 };";
     check_body(
         header,
         "",
-        expect![[r#"
-        warning: the initializer of a global without `static` is ignored [1: { 16, 8 }]
-    "#]],
+        expect![""],
     );
     check(
         "-T lib_6_3",
         header,
-        expect![[r#"
-            warning: the initializer of a global without `static` is ignored [1: { 16, 8 }]
-        "#]],
+        expect![""],
     );
 }
 
