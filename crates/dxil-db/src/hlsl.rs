@@ -84,7 +84,8 @@ impl Hlsl {
         settings.checker.root_signature = preprocessed.root_signature.clone();
         let executed = &mut self.executed;
         on_large_stack(self.has_large_stack, move || {
-            let unit = Arc::new(syntax::parse(&session, Arc::new(preprocessed)));
+            let parse = || syntax::parse(&session, Arc::new(preprocessed));
+            let unit = Arc::new(tracing::info_span!("parse").in_scope(parse));
             session.add_weight(unit.weight);
             session.open(unit.clone(), &settings.checker);
             let verified = earlier.and_then(|it| session.verify(&it.dependencies));
@@ -116,6 +117,7 @@ impl Hlsl {
         options: &Options,
         includes: &mut dyn Includes,
     ) -> Result<(Preprocessed, Settings, Session), Box<Diagnostic>> {
+        let _span = tracing::info_span!("preprocess").entered();
         let settings = Settings::new(options).map_err(|it| Code::OPTIONS.error(it))?;
         let shader = (source.path, &settings.checker, &settings.preprocessor.defines);
         let session = self.database.session(rustc_hash::FxBuildHasher.hash_one(shader));

@@ -43,9 +43,12 @@ fn integer(text: &str, digits: &str, radix: u32, suffix: &str) -> Result<Literal
 }
 
 fn decimal_float(text: &str) -> Result<Literal, String> {
-    let (digits, suffix) = match text.split_once("#INF") {
-        Some((_, suffix)) => ("inf", suffix),
-        None => text.split_at(text.find(|c| !"0123456789.eE+-".contains(c)).unwrap_or(text.len())),
+    let (digits, suffix) = match text.split_once('#').and_then(|it| it.1.strip_prefix("INF")) {
+        Some(suffix) => ("inf", suffix),
+        None => {
+            let is_digit = |it: &u8| matches!(it, b'0'..=b'9' | b'.' | b'e' | b'E' | b'+' | b'-');
+            text.split_at(text.bytes().take_while(is_digit).count())
+        }
     };
     let suffix = float_suffix(suffix)
         .ok_or_else(|| format!("invalid suffix `{suffix}` on a floating-point number"))?;

@@ -141,6 +141,7 @@ pub(crate) fn payload_type(cx: Context, id: crate::types::StructId) -> ir::Type 
 pub(crate) fn function(cx: Context, emission: &Emission) -> Emitted {
     let (instance, dialect) = (&emission.instance, &cx.options.dialect);
     let function = &cx.defs.functions[instance.function];
+    let _span = tracing::info_span!("emit_function", name = %function.name).entered();
     let body = match &function.kind {
         FunctionKind::Wrapper { body, .. } | FunctionKind::Initializer(body) => body,
         FunctionKind::Declared(_) => {

@@ -21,6 +21,7 @@ use crate::db::Context;
 use crate::{Dependencies, Key, Loc, Output};
 
 pub(crate) fn link(cx: Context) -> Output {
+    let _span = tracing::info_span!("link").entered();
     let mut output = Output::default();
     if cx.unit.is_cut_short() {
         return output;

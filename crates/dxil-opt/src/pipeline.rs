@@ -3,6 +3,7 @@
 use std::sync::Arc;
 
 use dxil_ir::{Body, DataLayout, Diagnostic, Function, Global, Name, Op};
+use smallvec::SmallVec;
 
 use crate::{
     Runner,
@@ -113,9 +114,10 @@ pub fn optimize(
     }
     for _ in 0..MAX_ROUNDS {
         let mut again = passes.simplify();
-        again |= has_variables && passes.free_memory(localizes);
-        again |=
-            has_stores && passes.run("dead-stores", |it| memory::remove_dead_stores(it, layout));
+        if has_stores && passes.have_accesses_changed() {
+            again |= has_variables && passes.free_memory(localizes);
+            again |= passes.run("dead-stores", |it| memory::remove_dead_stores(it, layout));
+        }
         if passes.has_branches() {
             again |= passes.tidy_flow(options.level);
             again = again || passes.reshape_flow(options.level, had_loops);
@@ -154,18 +156,43 @@ struct Passes<'a, 'b> {
     runner: &'a mut Runner<'b>,
     layout: DataLayout,
     changed: bool,
+    /// The passes that found nothing to do since the last change.
+    idle: SmallVec<[&'static str; 16]>,
+    /// What [`memory::fingerprint`] last gave.
+    accesses: Option<u64>,
 }
 
 impl<'a, 'b> Passes<'a, 'b> {
     fn new(function: &'a mut Function, runner: &'a mut Runner<'b>) -> Passes<'a, 'b> {
         function.body.sort_blocks();
-        Passes { function, layout: runner.symbols.data_layout(), runner, changed: false }
+        let (layout, idle) = (runner.symbols.data_layout(), SmallVec::new());
+        Passes { function, layout, runner, changed: false, idle, accesses: None }
     }
 
     fn run(&mut self, name: &'static str, pass: impl FnOnce(&mut Body) -> bool) -> bool {
+        if self.idle.contains(&name) {
+            return false;
+        }
         let changed = self.runner.run(name, self.function, |function| pass(&mut function.body));
+        if changed {
+            self.idle.clear()
+        } else {
+            self.idle.push(name)
+        }
         self.changed |= changed;
         changed
+    }
+
+    /// For a pass that leaves no work for itself.
+    fn finish(&mut self, name: &'static str, pass: impl FnOnce(&mut Body) -> bool) -> bool {
+        let changed = self.run(name, pass);
+        self.idle.extend(changed.then_some(name));
+        changed
+    }
+
+    fn have_accesses_changed(&mut self) -> bool {
+        let accesses = Some(memory::fingerprint(&self.function.body));
+        std::mem::replace(&mut self.accesses, accesses) != accesses
     }
 
     fn has_branches(&self) -> bool {
@@ -185,7 +212,14 @@ impl<'a, 'b> Passes<'a, 'b> {
             outcome = simplify(body, Some(symbols));
             outcome != Outcome::Unchanged
         });
-        self.run("dead-code", remove_dead_code);
+        if self.finish("dead-code", remove_dead_code) {
+            // Inlined code mostly folds away, and every pass would stride over what it left.
+            let body = &mut self.function.body;
+            let live: usize = body.layout.iter().map(|&it| body[it].insts.len()).sum();
+            if body.value_count() > 3 * live + 1000 {
+                body.compact();
+            }
+        }
         outcome == Outcome::Unfinished
     }
 
@@ -193,11 +227,16 @@ impl<'a, 'b> Passes<'a, 'b> {
         let layout = self.layout;
         let mut changed = false;
         for _ in 0..MAX_PROMOTIONS {
-            let promoted = self.run("promote", memory::promote);
+            let mut held_pointers = false;
+            let promoted = self.run("promote", |body| {
+                memory::promote(body).inspect(|it| held_pointers = it.held_pointers).is_some()
+            });
             changed |= promoted;
-            if !self.has_allocas()
-                || !(self.run("split", |body| memory::split_allocas(body, layout)) || promoted)
-            {
+            if !self.has_allocas() {
+                break;
+            }
+            let is_split = self.run("split", |body| memory::split_allocas(body, layout));
+            if !(is_split || promoted && held_pointers) {
                 break;
             }
             changed = true;
@@ -218,7 +257,7 @@ impl<'a, 'b> Passes<'a, 'b> {
         let mut changed = false;
         for _ in 0..MAX_TIDYINGS {
             let branched = self.run("branches", flow::simplify_branches);
-            let merged = self.run("merge-blocks", flow::merge_blocks);
+            let merged = self.finish("merge-blocks", flow::merge_blocks);
             let removed = level == Level::Full && self.run("flatten", flow::flatten)
                 || self.run("bypass", flow::bypass_empty_blocks);
             changed |= branched | removed;

@@ -29,6 +29,12 @@ impl Parser<'_> {
     pub(super) fn assignment(&mut self) -> Parsed<Expr> {
         self.nested(|p| {
             let start = p.at;
+            // Tables have numbers by the thousand.
+            if p.nth(0).kind == TokenKind::Number
+                && matches!(p.nth(1).text, sym::COMMA | sym::R_PAREN | sym::R_BRACE | sym::SEMI)
+            {
+                return Ok(Expr { kind: p.literal()?, span: p.span_from(start) });
+            }
             let target = p.ternary()?;
             let Some(op) = assignment_op(p.peek()) else { return Ok(target) };
             p.bump();

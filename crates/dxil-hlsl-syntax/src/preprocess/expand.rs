@@ -247,7 +247,9 @@ impl Preprocessor<'_> {
             at += usize::from(follows_paste);
             let piece = Piece::new(body[at], Origin { frame, lexeme: at as u32 });
             let operand_start = out.len();
-            if let Some(param) = param_at(at + 1).filter(|_| piece.text == sym::HASH) {
+            if piece.text == sym::HASH
+                && let Some(param) = param_at(at + 1)
+            {
                 out.push(self.stringize(piece, &args[param].written));
                 at += 1;
             } else if let Some(param) = param_at(at) {

@@ -128,6 +128,8 @@ pub(crate) fn entry(cx: Context, &request: &EntryRequest) -> Fact<Entry> {
 }
 
 pub(crate) fn body(cx: Context, &key: &BodyKey) -> CheckedBody {
+    let _span =
+        tracing::info_span!("check_body", name = %cx.defs.functions[key.function].name).entered();
     let place = cx.keys.place(cx.defs.functions[key.function].source().expect("it has a body"));
     cx.db.add_weight((place.span.end - place.span.start) as usize * TOKEN_WEIGHT);
     let Fact { value, diagnostics } = run(cx, place.item, None, |this| this.check_body(key));

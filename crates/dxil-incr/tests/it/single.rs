@@ -173,15 +173,13 @@ fn bitcode_is_read_through_llvms_tools() {
 
 #[test]
 fn a_trace_holds_the_compilers_spans() {
-    let project = Project::with(&[("a.ll", &ir(7))]);
-    project.run("a.ll --time-trace trace.json").succeeds();
+    let project = Project::with(&[("a.hlsl", "[numthreads(1, 1, 1)] void main() {}")]);
+    project.run("-T cs_6_0 a.hlsl -Fo a.dxil --time-trace trace.json").succeeds();
     let events: Vec<serde_json::Value> =
         serde_json::from_slice(&project.read("trace.json")).unwrap();
-    assert!(
-        events
-            .iter()
-            .any(|event| event["cat"].as_str().is_some_and(|it| it.starts_with("dxil_db")))
-    );
+    for phase in ["preprocess", "parse", "check_body", "emit_function", "link", "lower_function"] {
+        assert!(events.iter().any(|event| event["name"] == phase), "{phase}");
+    }
 }
 
 #[test]

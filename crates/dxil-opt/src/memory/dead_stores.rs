@@ -28,20 +28,29 @@ fn destination(op: Op) -> Option<usize> {
 
 /// The allocas whose address is used for anything but writing.
 fn read_allocas(body: &Body) -> ArenaMap<Value, ()> {
-    let mut roots = ArenaMap::new();
+    let (mut roots, mut has_allocas) = (ArenaMap::new(), false);
     for inst in body.insts() {
         let root = match body[inst].op {
             Op::Alloca { .. } => Some(inst),
             Op::Gep(_) => roots.get(body[inst].args[0]).copied(),
             _ => None,
         };
-        roots.extend(root.map(|root| (inst, root)));
+        if let Some(root) = root {
+            roots.insert(inst, root);
+            has_allocas = true;
+        }
     }
     let mut read = ArenaMap::new();
-    for inst in body.insts().filter(|&inst| !matches!(body[inst].op, Op::Gep(_))) {
-        let args = body[inst].args.iter().enumerate();
-        let others = args.filter(|&(position, _)| Some(position) != destination(body[inst].op));
-        read.extend(others.filter_map(|(_, &arg)| Some((*roots.get(arg)?, ()))));
+    for inst in body.insts().take_while(|_| has_allocas) {
+        let data = &body[inst];
+        for (position, &arg) in data.args.iter().enumerate() {
+            if let Some(&root) = roots.get(arg)
+                && !matches!(data.op, Op::Gep(_))
+                && Some(position) != destination(data.op)
+            {
+                read.insert(root, ());
+            }
+        }
     }
     read
 }

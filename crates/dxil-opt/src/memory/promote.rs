@@ -35,23 +35,31 @@ struct Promoter<'a> {
     undo: Vec<(Var, Option<Value>)>,
 }
 
+pub(crate) struct Promoted {
+    /// A variable held a pointer, so the alloca that it pointed to may be promotable now.
+    pub(crate) held_pointers: bool,
+}
+
 /// Every block must be reachable.
-pub(crate) fn promote(body: &mut Body) -> bool {
+pub(crate) fn promote(body: &mut Body) -> Option<Promoted> {
     let mut variables = Arena::new();
     let allocas = body.insts().filter(|&inst| matches!(body[inst].op, Op::Alloca { .. }));
-    let by_alloca = allocas.map(|inst| (inst, variables.alloc(Variable::default()))).collect();
+    let mut by_alloca = ArenaMap::new();
+    allocas.for_each(|inst| _ = by_alloca.insert(inst, variables.alloc(Variable::default())));
     if variables.is_empty() {
-        return false;
+        return None;
     }
     let mut promoter =
         Promoter { body, variables, by_alloca, phis: ArenaMap::new(), undo: Vec::new() };
     promoter.check_uses();
     if promoter.variables.values().all(|it| it.pinned) {
-        return false;
+        return None;
     }
     promoter.run();
+    let mut promoted = promoter.variables.values().filter(|it| !it.pinned);
+    let held_pointers = promoted.any(|it| it.ty.is_some_and(Type::is_ptr));
     body.resolve_aliases();
-    true
+    Some(Promoted { held_pointers })
 }
 
 impl Promoter<'_> {
