@@ -6,6 +6,7 @@ mod entries;
 mod jobs;
 mod reflection;
 mod run;
+mod toolbox;
 mod translation;
 
 use std::collections::BTreeSet;
@@ -32,6 +33,8 @@ pub const USAGE: &str = "(DIR | JOBS) [OPTIONS]
     found in the source.
     --run            also runs both containers on made-up inputs, and compares what they write
     --translate      also counts dxil-spirv's failures and warnings, for our containers and DXC's
+    --library        also validates and reflects both containers in our library, against DXC's
+    --debug-info     also compares what PIX's reader finds in our debug info and DXC's, under -Od
     --steps N        about how many instructions to run for each entry point (20000000)
     --seed N         other inputs
     -I DIR           a folder of included files
@@ -51,6 +54,7 @@ pub fn run(mut args: Arguments) -> Result<()> {
     let only_failed = args.contains("--failed");
     let refused = args.contains("--refused");
     let translates = args.contains("--translate");
+    let (reflects, debugs) = (args.contains("--library"), args.contains("--debug-info"));
     let compiler = compiler::choice(&mut args)?;
     let control: Build = args.opt_value_from_str("--control")?.unwrap_or(Build::Usual);
     let subject: Option<Build> = args.opt_value_from_str("--subject")?;
@@ -107,6 +111,12 @@ pub fn run(mut args: Arguments) -> Result<()> {
             tally.print_causes();
             tally.save(&log)?;
             println!("in full: {}", log.display());
+            if reflects {
+                toolbox::compare_libraries(&compilations, &folder)?;
+            }
+            if debugs {
+                toolbox::compare_debug_info(&compiler, &compilations, &folder)?;
+            }
             (Vec::from_iter(built.into_iter().map(Result::ok)), tally.ensure_no_faults())
         }
     };

@@ -1,7 +1,7 @@
 //! `cargo xtask setup`: installs what the tests need into the tools folder, without root.
 
 mod judges;
-mod windows;
+pub mod windows;
 
 use std::fs;
 use std::path::{Path, PathBuf};

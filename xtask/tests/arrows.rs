@@ -17,14 +17,15 @@ const PRODUCT: &[(&str, &str)] = &[
     ("lower", "ir opt spec"),
     ("bitcode", "ir"),
     ("container", "spec"),
+    ("reflect", "bitcode container ir spec"),
     ("hlsl-syntax", "diagnostic spec"),
     ("hlsl", "hlsl-syntax ir spec"),
-    ("db", "bitcode container diagnostic hlsl hlsl-syntax ir lower opt spec"),
+    ("db", "bitcode container diagnostic hlsl hlsl-syntax ir lower opt reflect spec"),
     ("cache", ""),
-    ("driver", "bitcode cache container db ir spec"),
+    ("driver", "cache container db reflect spec"),
     ("lsp", "db driver hlsl hlsl-syntax spec"),
     ("incr", "bitcode cache container db driver ir lsp spec"),
-    ("dxcompiler", "container db driver"),
+    ("dxcompiler", "container db driver reflect"),
 ];
 
 /// Other people's crates that only some of the product's may use.

@@ -7,7 +7,9 @@
 
 mod assemble;
 mod digest;
+pub mod pdb;
 pub mod read;
+pub mod source_info;
 pub mod write;
 
 use std::fmt;
@@ -35,13 +37,15 @@ impl PartName {
     pub const DEBUG_PROGRAM: Self = Self(*b"ILDB");
     pub const REFLECTION: Self = Self(*b"STAT");
     pub const DEBUG_NAME: Self = Self(*b"ILDN");
+    /// Only in a PDB.
+    pub const SOURCE_INFO: Self = Self(*b"SRCI");
     pub const HASH: Self = Self(*b"HASH");
     pub const PROGRAM: Self = Self(*b"DXIL");
     /// The only part whose size need not be a multiple of 4.
     pub const PRIVATE: Self = Self(*b"PRIV");
 
     /// DXC's order.
-    const ORDER: [Self; 14] = [
+    const ORDER: [Self; 15] = [
         Self::FEATURES,
         Self::COMPILER_VERSION,
         Self::RUNTIME_DATA,
@@ -53,6 +57,7 @@ impl PartName {
         Self::DEBUG_PROGRAM,
         Self::REFLECTION,
         Self::DEBUG_NAME,
+        Self::SOURCE_INFO,
         Self::HASH,
         Self::PROGRAM,
         Self::PRIVATE,

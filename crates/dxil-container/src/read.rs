@@ -12,12 +12,13 @@ pub use signature::SignatureRow;
 
 use std::fmt;
 
-use cursor::Cursor;
+pub(crate) use cursor::Cursor;
 use dxil_spec::root_signature::RootSignature;
 use dxil_spec::{Features, Stage};
 
+use crate::source_info::{self, SourceInfo};
 use crate::write::ShaderHash;
-use crate::{DIGEST, MAGIC, PartName, digest};
+use crate::{DIGEST, HEADER_SIZE, MAGIC, PART_HEADER_SIZE, Part, PartName, Signing, digest};
 
 /// What is wrong with a container.
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -59,6 +60,35 @@ pub struct Program<'a> {
     pub bitcode: &'a [u8],
 }
 
+impl<'a> Program<'a> {
+    /// From the data of the part called `name`.
+    pub fn parse(name: PartName, data: &'a [u8]) -> Result<Self> {
+        const MAGIC_OFFSET: u32 = 8;
+        let mut part = Cursor::new(Some(name), data);
+        let [target, _words] = part.words()?;
+        if &part.array()? != b"DXIL" {
+            return Err(part.error("its program header lacks the letters `DXIL`"));
+        }
+        let [dxil, offset, size] = part.words()?;
+        Ok(Program {
+            stage: part.known("stage", target >> 16, Stage::from_number)?,
+            shader_model: (target >> 4 & 0xF, target & 0xF),
+            dxil_version: (dxil >> 8, dxil & 0xFF),
+            bitcode: part.at(offset.saturating_add(MAGIC_OFFSET))?.bytes(size)?,
+        })
+    }
+}
+
+/// The `VERS` part.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct CompilerVersion {
+    pub version: (u32, u32),
+    pub flags: u32,
+    pub commit_count: u32,
+    pub commit: String,
+    pub custom: String,
+}
+
 /// A container whose framing is sound. Each part is decoded on request, and is `None` if absent.
 #[derive(Clone, Debug)]
 pub struct Container<'a> {
@@ -83,7 +113,54 @@ impl<'a> Container<'a> {
             let (name, size) = (PartName(part.array()?), part.u32()?);
             Ok((name, part.bytes(size)?))
         })?;
+        // Parts that share their bytes would take more memory to copy than the file has.
+        if parts.iter().map(|it| it.1.len()).sum::<usize>() > bytes.len() {
+            return Err(header.error("its parts overlap"));
+        }
         Ok(Self { bytes, parts })
+    }
+
+    /// Parts one after another with no header before them, as in DXC's `DXC_OUT_REFLECTION`.
+    pub fn loose_parts(bytes: &'a [u8]) -> Result<Self> {
+        let (mut rest, mut parts) = (Cursor::new(None, bytes), Vec::new());
+        while !rest.is_at_end() {
+            let (name, size) = (PartName(rest.array()?), rest.u32()?);
+            parts.push((name, rest.bytes(size)?));
+        }
+        Ok(Self { bytes: &[0; HEADER_SIZE], parts })
+    }
+
+    /// Whether the header has the one version, and the parts follow it in order with no gap.
+    pub fn is_tightly_packed(&self) -> bool {
+        let mut end = HEADER_SIZE + 4 * self.parts.len();
+        let follows = |(_, data): &(PartName, &[u8])| {
+            let start = end + PART_HEADER_SIZE;
+            end = start + data.len();
+            self.bytes.get(start..end).is_some_and(|it| std::ptr::eq(it, *data))
+        };
+        self.parts.iter().all(follows)
+            && end == self.bytes.len()
+            && self.bytes[DIGEST.end..][..4] == [1, 0, 0, 0]
+    }
+
+    /// A container of the parts that are kept and of `added`, which replace their namesakes. It is
+    /// signed if this one is.
+    pub fn edited(&self, is_kept: impl Fn(PartName) -> bool, added: Vec<Part>) -> Vec<u8> {
+        let mut parts =
+            self.copy_parts(|name| is_kept(name) && added.iter().all(|it| it.name != name));
+        parts.extend(added);
+        let is_signed = self.digest_state() == DigestState::Valid;
+        crate::assemble(&parts, if is_signed { Signing::Signed } else { Signing::Unsigned })
+    }
+
+    pub fn copy_parts(&self, is_wanted: impl Fn(PartName) -> bool) -> Vec<Part> {
+        let wanted = self.parts.iter().filter(|(name, _)| is_wanted(*name));
+        wanted.map(|&(name, data)| Part { name, data: data.to_vec() }).collect()
+    }
+
+    /// The digest that signs these very bytes.
+    pub fn right_digest(&self) -> [u8; 16] {
+        digest::of(&self.bytes[DIGEST.end..])
     }
 
     /// Each part's name and data, in the order stored.
@@ -104,27 +181,29 @@ impl<'a> Container<'a> {
             stored if stored == [0; 16] => DigestState::Unsigned,
             stored if stored == [1; 16] => DigestState::Bypass,
             stored if stored == [2; 16] => DigestState::PreviewBypass,
-            stored if stored == digest::of(&self.bytes[DIGEST.end..]) => DigestState::Valid,
+            stored if stored == self.right_digest() => DigestState::Valid,
             _ => DigestState::Wrong,
         }
     }
 
     /// `name` is that of the program, the debug program or the reflection part.
     pub fn program(&self, name: PartName) -> Result<Option<Program<'a>>> {
-        self.decode(name, |mut part| {
-            const MAGIC_OFFSET: u32 = 8;
-            let [target, _words] = part.words()?;
-            if &part.array()? != b"DXIL" {
-                return Err(part.error("its program header lacks the letters `DXIL`"));
-            }
-            let [dxil, offset, size] = part.words()?;
-            Ok(Program {
-                stage: part.known("stage", target >> 16, Stage::from_number)?,
-                shader_model: (target >> 4 & 0xF, target & 0xF),
-                dxil_version: (dxil >> 8, dxil & 0xFF),
-                bitcode: part.at(offset.saturating_add(MAGIC_OFFSET))?.bytes(size)?,
-            })
+        self.part(name).map(|data| Program::parse(name, data)).transpose()
+    }
+
+    pub fn compiler_version(&self) -> Result<Option<CompilerVersion>> {
+        self.decode(PartName::COMPILER_VERSION, |mut part| {
+            let (version, [flags, commit_count]) =
+                ((part.u16()?.into(), part.u16()?.into()), part.words()?);
+            let mut strings = part.sized_section()?;
+            let mut next =
+                || if strings.is_at_end() { Ok(String::new()) } else { strings.c_string() };
+            Ok(CompilerVersion { version, flags, commit_count, commit: next()?, custom: next()? })
         })
+    }
+
+    pub fn source_info(&self) -> Result<Option<SourceInfo>> {
+        self.decode(PartName::SOURCE_INFO, source_info::read)
     }
 
     pub fn features(&self) -> Result<Option<Features>> {

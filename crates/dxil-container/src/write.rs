@@ -11,7 +11,7 @@ mod signature;
 pub use pipeline_state::pipeline_state;
 pub use root_signature::root_signature;
 pub use runtime_data::runtime_data;
-pub use signature::{input_signature, output_signature, patch_constant_signature};
+pub use signature::{input_signature, output_signature, patch_constant_signature, system_value};
 
 use dxil_spec::{Resource, ResourceClass, ShaderFlags, Target};
 use md5::{Digest, Md5};
@@ -132,11 +132,11 @@ impl Bytes {
         self.raw(&value.to_le_bytes())
     }
 
-    fn u32(&mut self, value: u32) -> &mut Self {
+    pub(crate) fn u32(&mut self, value: u32) -> &mut Self {
         self.raw(&value.to_le_bytes())
     }
 
-    fn words(&mut self, words: &[u32]) -> &mut Self {
+    pub(crate) fn words(&mut self, words: &[u32]) -> &mut Self {
         words.iter().fold(self, |out, &word| out.u32(word))
     }
 
@@ -145,21 +145,21 @@ impl Bytes {
         self.u32(u32::try_from(size).expect("a container is smaller than 4 GiB"))
     }
 
-    fn c_string(&mut self, text: &str) -> &mut Self {
+    pub(crate) fn c_string(&mut self, text: &str) -> &mut Self {
         self.raw(text.as_bytes()).u8(0)
     }
 
     /// Pads with zeros, or cuts, to `size`.
-    fn resize(&mut self, size: usize) -> &mut Self {
+    pub(crate) fn resize(&mut self, size: usize) -> &mut Self {
         self.0.resize(size, 0);
         self
     }
 
-    fn align(&mut self) -> &mut Self {
+    pub(crate) fn align(&mut self) -> &mut Self {
         self.resize(self.len().next_multiple_of(4))
     }
 
-    fn len(&self) -> usize {
+    pub(crate) fn len(&self) -> usize {
         self.0.len()
     }
 
@@ -167,7 +167,7 @@ impl Bytes {
         self.0
     }
 
-    fn into_part(self, name: PartName) -> Part {
+    pub(crate) fn into_part(self, name: PartName) -> Part {
         Part { name, data: self.0 }
     }
 }

@@ -8,19 +8,20 @@ use std::{
     },
 };
 
+use dxil_hlsl::{Places, symbols::Watched};
 use dxil_ir::{Dialect, Module, print_module};
 use salsa::Setter;
 
 use crate::{
     Code, Diagnostic, Emit, Executed, Includes, Language, Options, Source,
     database::{Cancelled, Database, Db, Settings},
-    debug_info::{self, Debuggable, IrPositions, Subject},
-    emit::emit,
+    debug_info::{self, Debuggable, IrPositions, Sites},
+    emit::{emit, lower},
     explain::explain,
     hlsl::{Checked, Fingerprint, Hlsl, root_signature},
     locate::Locator,
     parallel::thread_count,
-    queries::{Problems, bytes::whole_module},
+    queries::{Fallible, Problems, bytes::whole_module, module::program},
     report,
     reuse::{Program, ProgramKey, Programs, SharedDatabase},
     store::{Changes, Store},
@@ -34,6 +35,8 @@ pub struct Compiler {
     hlsl: Hlsl,
     /// The source of the last program, if that was HLSL.
     last: Option<Checked>,
+    /// Lowers the program again with its variables watched, for debug info.
+    watcher: Option<Box<Compiler>>,
 }
 
 /// The result of one compile.
@@ -42,6 +45,8 @@ pub struct Compiler {
 pub struct Output {
     /// The signed container; `None` after an error or cancellation.
     pub bytes: Option<Vec<u8>>,
+    /// The PDB, if [`DebugInfo::pdb`](crate::DebugInfo::pdb) asks for one.
+    pub pdb: Option<Vec<u8>>,
     /// Errors and warnings.
     pub diagnostics: Vec<Diagnostic>,
     /// How much work this compile did.
@@ -154,6 +159,30 @@ impl Compiler {
     }
 }
 
+impl Compiler {
+    /// Asks the back end's queries, on as many of `threads` as pay for the `changes`.
+    fn run<T>(
+        &mut self,
+        settings: Settings,
+        changes: &mut Changes,
+        threads: usize,
+        ask: impl FnOnce(&Database, usize) -> Fallible<(T, Problems)>,
+    ) -> (Option<T>, Problems) {
+        let (root, db) = (self.db.root(), &mut self.db);
+        if *root.settings(db) != settings {
+            root.set_settings(db).to(settings);
+            changes.options = true;
+        }
+        let threads = thread_count(db, changes, threads);
+        match catch_unwind(AssertUnwindSafe(|| ask(db, threads))) {
+            Ok(Ok((output, warnings))) => (Some(output), warnings),
+            Ok(Err(problems)) => (None, problems),
+            Err(payload) if payload.is::<Cancelled>() => (None, Problems::default()),
+            Err(payload) => resume_unwind(payload),
+        }
+    }
+}
+
 /// One call of [`Compiler::compile`]. A method that returns `None` has reported why.
 struct Run<'a> {
     compiler: &'a mut Compiler,
@@ -182,10 +211,26 @@ impl Run<'_> {
         match options.emit {
             Emit::Ir => self.or_report(report::reprint(source)),
             Emit::Object if options.debug_info.is_some() && debug_info::has_program(&bytes) => {
-                let (module, positions) = (whole_module(db), IrPositions::new(source.text));
-                let origins = debug_info::origins(&module, |place| positions.find(place));
-                let subject = Subject { module, origins, sources: positions.sources() };
-                Some(debug_info::add(&bytes, subject, options))
+                let positions = IrPositions::new(source.text);
+                let sources = &positions.sources();
+                let module = options.has_debug_program().then(|| {
+                    let mut module = whole_module(db);
+                    let sites = Sites::flat(&module, |place| positions.find(place));
+                    let (lines, symbols) = (
+                        (&sites, &(|it: &_| Some(Clone::clone(it))) as _),
+                        (&Default::default(), &(|_| None) as _),
+                    );
+                    let main = sources.first().map_or("", |it| it.0);
+                    debug_info::describe(
+                        &mut module,
+                        lines,
+                        symbols,
+                        main,
+                        !options.disable_optimizations,
+                    );
+                    module
+                });
+                self.with_debug_info(&bytes, module, sources)
             }
             _ => Some(bytes),
         }
@@ -237,11 +282,24 @@ impl Run<'_> {
         self.output.is_reused = built.is_none();
         let warnings = program.warnings.iter().cloned();
         self.output.diagnostics.extend(warnings.map(|it| it.map_place(|loc| checked.locate(loc))));
-        let with_debug_info = program.debug.as_ref().map(|debug| {
-            let module = built.flatten().unwrap_or_else(|| debug.module());
-            let origins = debug.origins.map(|&loc| checked.position(loc));
-            let subject = Subject { module, origins, sources: checked.sources() };
-            debug_info::add(&program.bytes, subject, options)
+        let wanted = options.debug_info.as_ref().filter(|_| options.emit == Emit::Object);
+        let with_debug_info = wanted.and_then(|_| {
+            let sources = &checked.sources();
+            let module = program.debug.as_ref().map(|debug| {
+                let mut module = built.flatten().unwrap_or_else(|| debug.module());
+                let (locate, position) =
+                    (|&loc: &_| checked.position(loc), |loc| checked.position(loc));
+                let is_optimized = !options.disable_optimizations;
+                debug_info::describe(
+                    &mut module,
+                    (&debug.sites, &locate),
+                    (&debug.symbols, &position),
+                    source.path,
+                    is_optimized,
+                );
+                module
+            });
+            self.with_debug_info(&program.bytes, module, sources)
         });
         self.compiler.last = Some(checked);
         if is_kept {
@@ -262,26 +320,60 @@ impl Run<'_> {
             self.output.diagnostics.extend(located);
             return None;
         };
-        let has_debug_info = self.options.emit == Emit::Object && self.options.debug_info.is_some();
-        let module = has_debug_info.then(|| whole_module(&self.compiler.db));
-        let debug = module.as_ref().map(|module| Debuggable::new(module, find, is_kept));
-        Some((Program { bytes, warnings, debug }, module))
+        let debug = checked
+            .watched
+            .take()
+            .map(|watched| self.debuggable(&checked.output.places, &watched, is_kept));
+        let (debug, module) = debug.unzip();
+        // A watched module that was cut short must not be kept as if it could not be lowered.
+        let is_cancelled = self.compiler.db.cancelled.load(Ordering::Relaxed);
+        (!is_cancelled).then_some((Program { bytes, warnings, debug }, module))
     }
 
-    fn back_end(&mut self, mut changes: Changes) -> (Option<Vec<u8>>, Problems) {
-        let db = &mut self.compiler.db;
-        let (root, settings) = (db.root(), Settings::new(self.source.language, self.options));
-        if *root.settings(db) != settings {
-            root.set_settings(db).to(settings);
-            changes.options = true;
-        }
-        let threads = thread_count(db, self.changes.insert(changes), self.options.threads);
-        match catch_unwind(AssertUnwindSafe(|| emit(db, self.options.emit, threads))) {
-            Ok(Ok((bytes, warnings))) => (Some(bytes), warnings),
-            Ok(Err(problems)) => (None, problems),
-            Err(payload) if payload.is::<Cancelled>() => (None, Problems::default()),
-            Err(payload) => resume_unwind(payload),
-        }
+    /// For the program that was just built.
+    fn debuggable(
+        &mut self,
+        places: &Places,
+        watched: &Watched,
+        is_kept: bool,
+    ) -> (Debuggable, Module) {
+        let Compiler { db, watcher, .. } = &mut *self.compiler;
+        let (watcher, bound) = (watcher.get_or_insert_default(), program(db).resources());
+        (watcher.db.prepared, watcher.db.cancelled) = (db.prepared.clone(), db.cancelled.clone());
+        let changes = watcher.store.set_module(&mut watcher.db, watched.module.clone());
+        let watched_resources = Some(bound.iter().map(|it| it.name.as_str().into()).collect());
+        let settings =
+            Settings { watched_resources, ..Settings::new(Language::Hlsl, self.options) };
+        let is_lowered =
+            watcher.run(settings, &mut { changes }, self.options.threads, lower).0.is_some();
+        watcher.db.events.take();
+
+        let is_copy = is_lowered
+            && self.options.disable_optimizations
+            && program(&watcher.db).resources() == bound;
+        let lowered = is_lowered.then(|| whole_module(&watcher.db));
+        Debuggable::new((whole_module(db), places), watched, lowered, is_copy, is_kept)
+    }
+
+    /// `None` if none is wanted.
+    fn with_debug_info(
+        &mut self,
+        container: &[u8],
+        mut module: Option<Module>,
+        sources: &[(&str, &str)],
+    ) -> Option<Vec<u8>> {
+        let wanted = self.options.debug_info.as_ref()?;
+        module.iter_mut().for_each(|it| debug_info::add_sources(it, sources, self.options, wanted));
+        let (container, pdb) = debug_info::parts::add(container, module.as_ref(), sources, wanted);
+        self.output.pdb = pdb;
+        Some(container)
+    }
+
+    fn back_end(&mut self, changes: Changes) -> (Option<Vec<u8>>, Problems) {
+        let (options, changes) = (self.options, self.changes.insert(changes));
+        let settings = Settings::new(self.source.language, options);
+        self.compiler
+            .run(settings, changes, options.threads, |db, threads| emit(db, options.emit, threads))
     }
 
     fn or_report<T>(&mut self, result: Result<T, Box<Diagnostic>>) -> Option<T> {

@@ -73,6 +73,8 @@ pub(crate) struct Settings {
     pub(crate) optimize: bool,
     pub(crate) check_all: bool,
     pub(crate) root_signature_rules: Rules,
+    /// As [`dxil_lower::Context::watched_resources`] says.
+    pub(crate) watched_resources: Option<Vec<Name>>,
 }
 
 impl Settings {
@@ -82,6 +84,7 @@ impl Settings {
             triple: options.triple.as_deref().filter(|_| is_ir).map(Name::from),
             optimize: !options.disable_optimizations,
             check_all: options.check_all || options.emit == Emit::Ir,
+            watched_resources: None,
             root_signature_rules: if is_ir { Rules::Llvm } else { Rules::Dxc },
         }
     }

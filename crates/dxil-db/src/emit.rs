@@ -23,11 +23,8 @@ use crate::{
 
 /// The output and its warnings. For [`Emit::Ir`] it only checks, and the output is empty.
 pub(crate) fn emit(db: &Database, emit: Emit, threads: usize) -> Fallible<(Vec<u8>, Problems)> {
-    db.threads.set(threads);
     let root = db.root();
-    db.recall().note_settings(root.settings(db));
-    for_each_chunk(db, |db, chunk| _ = recall_checked(db, chunk));
-    item_problems(db, root).clone().stop_on_error()?;
+    check_items(db, threads)?;
     match emit {
         Emit::Ir | Emit::Preprocessed => return Ok(Default::default()),
         Emit::RootSignature => return print_root_signatures(db),
@@ -45,9 +42,7 @@ pub(crate) fn emit(db: &Database, emit: Emit, threads: usize) -> Fallible<(Vec<u
         _ => {}
     }
 
-    ready_to_lower(db)?;
-    for_each_chunk(db, |db, chunk| _ = summarize_chunk(db, chunk));
-    let warnings = checked(db)?;
+    let warnings = lower_functions(db)?;
     if emit == Emit::Assembly {
         let (program, shader) = (program(db), program(db).shader());
         let signatures = shader.as_ref().map(|shader| &shader.entry.signatures);
@@ -73,6 +68,25 @@ pub(crate) fn emit(db: &Database, emit: Emit, threads: usize) -> Fallible<(Vec<u
         _ => container(db),
     };
     Ok((bytes, warnings))
+}
+
+/// Goes only as far as [`whole_module`] needs.
+pub(crate) fn lower(db: &Database, threads: usize) -> Fallible<((), Problems)> {
+    check_items(db, threads)?;
+    Ok(((), lower_functions(db)?))
+}
+
+fn check_items(db: &Database, threads: usize) -> Fallible<()> {
+    db.threads.set(threads);
+    db.recall().note_settings(db.root().settings(db));
+    for_each_chunk(db, |db, chunk| _ = recall_checked(db, chunk));
+    item_problems(db, db.root()).clone().stop_on_error()
+}
+
+fn lower_functions(db: &Database) -> Fallible<Problems> {
+    ready_to_lower(db)?;
+    for_each_chunk(db, |db, chunk| _ = summarize_chunk(db, chunk));
+    checked(db)
 }
 
 /// The lowered module, with the input's triple.

@@ -31,6 +31,8 @@ pub(crate) struct Checked {
     unit: Arc<Unit>,
     settings: Settings,
     pub output: Output,
+    /// If there is a module, and it is to have debug info.
+    pub watched: Option<dxil_hlsl::symbols::Watched>,
 }
 
 impl Checked {
@@ -49,9 +51,9 @@ impl Checked {
         self.unit.locate(self.place(loc))
     }
 
-    pub fn position(&self, loc: Loc) -> Position {
-        let (path, line, column) = self.unit.position(self.place(loc));
-        Position { path: path.clone(), line, column }
+    pub fn position(&self, loc: Loc) -> Option<Position> {
+        let (path, line, column) = self.unit.position(self.output.locator.place(loc, &self.unit)?);
+        Some(Position { path: path.clone(), line, column })
     }
 
     /// The path and the text of each, the main file first.
@@ -90,8 +92,10 @@ impl Hlsl {
             session.open(unit.clone(), &settings.checker);
             let verified = earlier.and_then(|it| session.verify(&it.dependencies));
             let output = verified.unwrap_or_else(|| session.compile());
+            let watched =
+                (output.module.is_some() && options.has_debug_program()).then(|| session.watch());
             executed.extend(session.take_executed());
-            Checked { unit, settings, output }
+            Checked { unit, settings, output, watched }
         })
     }
 

@@ -20,8 +20,9 @@ mod store;
 
 pub use compiler::{Canceller, Compiler, Output};
 pub use dxil_diagnostic::{Code, Location, Severity};
+pub use dxil_reflect::reflection;
 pub use events::Executed;
-pub use options::{DebugInfo, Denormals, HlslOptions, Options};
+pub use options::{DebugInfo, Denormals, HlslOptions, Options, Pdb};
 pub use source::{Includes, NoIncludes, Source, decode};
 
 use crate::internal::{Emit, Roots};

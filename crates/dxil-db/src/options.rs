@@ -17,8 +17,16 @@ pub struct Options {
     /// The most threads to use, or 0 for as many as pay. Never changes the output.
     pub threads: usize,
     pub hlsl: HlslOptions,
-    /// `-Zi`: an object also gets the parts `ILDB`, with line tables and sources, and `ILDN`.
+    /// `-Zi`: an object also gets the parts `ILDB`, with lines, variables and sources, and `ILDN`.
     pub debug_info: Option<DebugInfo>,
+}
+
+impl Options {
+    /// Whether the output has the program a second time, with its debug info.
+    pub(crate) fn has_debug_program(&self) -> bool {
+        self.emit == Emit::Object
+            && self.debug_info.as_ref().is_some_and(|it| it.pdb != Some(Pdb::Slim))
+    }
 }
 
 /// What debug info records besides the program and its sources.
@@ -29,6 +37,22 @@ pub struct DebugInfo {
     pub name: Option<String>,
     /// The command line, with which a debugger can compile the shader again.
     pub arguments: Vec<String>,
+    /// `-Zss`: the shader's hash covers the sources too.
+    pub hashes_source: bool,
+    /// Fills in [`Output::pdb`](crate::Output::pdb).
+    pub pdb: Option<Pdb>,
+}
+
+/// What a PDB holds.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+#[non_exhaustive]
+pub enum Pdb {
+    /// The program with its debug info, and the sources and arguments.
+    Full,
+    /// `-Qsource_in_debug_module`: the same, with the sources only within the debug info.
+    SourceInModule,
+    /// `-Zs`: only the sources, the arguments and the reflection. The object gets no `ILDB`.
+    Slim,
 }
 
 /// What a compile returns.

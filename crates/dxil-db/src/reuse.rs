@@ -6,10 +6,10 @@ use std::sync::Arc;
 use dxil_hlsl::Loc;
 use serde::{Deserialize, Serialize};
 
+use crate::Options;
 use crate::debug_info::Debuggable;
 use crate::hlsl::Fingerprint;
 use crate::queries::prepared::PreparedFunctions;
-use crate::{Emit, Options};
 
 /// What compilers can share of the work on single declarations. Its clones share too.
 #[derive(Clone, Default)]
@@ -37,8 +37,7 @@ pub struct ProgramKey {
 
 impl ProgramKey {
     pub(crate) fn new(module: dxil_hlsl::Key, options: &Options) -> ProgramKey {
-        let has_debug_info = options.emit == Emit::Object && options.debug_info.is_some();
-        ProgramKey { module, emit: options.emit as u8, has_debug_info }
+        ProgramKey { module, emit: options.emit as u8, has_debug_info: options.has_debug_program() }
     }
 }
 

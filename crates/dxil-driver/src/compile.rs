@@ -4,11 +4,13 @@ mod bitcode;
 mod cached;
 mod compilers;
 mod crash;
+mod edit;
 mod fallback;
 mod includes;
 mod last_compile;
 mod local;
 mod programs;
+mod recompile;
 
 use std::collections::BTreeMap;
 use std::num::NonZero;
@@ -23,6 +25,7 @@ use serde_bytes::ByteBuf;
 
 pub use self::cached::audit;
 pub use self::compilers::{Compilers, WARM_MEMORY};
+pub use self::edit::Edits;
 pub use self::includes::RecordingIncludes;
 pub use self::last_compile::{LastCompile, Unaffected};
 pub use self::programs::SharedPrograms;
@@ -156,21 +159,21 @@ impl Engine {
     /// `source_key` is asked for only if there is a cache.
     pub fn produce(&self, job: Job, source_key: impl FnOnce() -> Key) -> Outcome {
         let is_recorded = job.options.wants_dependencies || self.cache.is_some();
-        let readers = if is_recorded { bitcode::dependencies(job) } else { Vec::new() };
+        let others = if is_recorded { other_inputs(job) } else { Vec::new() };
         let mut outcome = match &self.cache {
             Some(cache) => {
-                let source = with_readers(source_key(), &readers);
+                let source = with_other_inputs(source_key(), &others);
                 cached::get_or_compile(cache, job, source, || self.compile(job))
             }
             None => self.compile(job),
         };
-        outcome.dependencies.extend(readers);
         let is_for_dxc =
             outcome.verdict == Verdict::Unsupported && job.shader.language() == Language::Hlsl;
-        match &self.fallback {
-            Some(dxc) if is_for_dxc => fallback::compile(dxc, job, &outcome),
-            _ => outcome,
+        if let Some(dxc) = self.fallback.as_ref().filter(|_| is_for_dxc) {
+            outcome = fallback::compile(dxc, job, &outcome);
         }
+        outcome.dependencies.extend(others);
+        outcome
     }
 
     fn compile(&self, job: Job) -> Outcome {
@@ -191,8 +194,17 @@ impl Engine {
     }
 }
 
-/// The programs that read bitcode count by their content, wherever they are installed.
-fn with_readers(source: Key, readers: &[Dependency]) -> Key {
-    let tools = readers.iter().filter(|it| it.aspect == Aspect::Tool).filter_map(|it| it.content);
-    tools.fold(source, |key, tool| Key::builder("read by").add(key).add(tool).finish())
+/// What the preprocessor doesn't ask for: the files that flags name, and the programs that read
+/// bitcode.
+fn other_inputs(job: Job) -> Vec<Dependency> {
+    let read = |path: &str| job.files.record(path.into(), &job.files.read_shared(path.into()));
+    job.shader.named_files().map(read).chain(bitcode::dependencies(job)).collect()
+}
+
+/// They count by their content, wherever they lie.
+fn with_other_inputs(source: Key, others: &[Dependency]) -> Key {
+    let files = others.iter().filter(|it| matches!(it.aspect, Aspect::Tool | Aspect::Content));
+    files
+        .filter_map(|it| it.content)
+        .fold(source, |key, file| Key::builder("read with").add(key).add(file).finish())
 }

@@ -4,7 +4,7 @@ use dxil_db::Code;
 use std::io;
 use std::sync::Mutex;
 
-use dxil_container::read::Container;
+use crate::validator::Validator;
 
 use crate::{
     Cancel, Compilers, Failure, Files, Form, Job, JobOptions, Outcome, ParsedFlags, Recipe,
@@ -18,6 +18,7 @@ const WARM_MEMORY: u64 = 256 << 20;
 pub struct Session {
     compilers: Compilers,
     shared: SharedPrograms,
+    pub validator: Validator,
     /// The calls in progress. Those that look alike get a number each, and so a compiler each.
     running: Mutex<Vec<(Shader, usize)>>,
 }
@@ -25,7 +26,7 @@ pub struct Session {
 /// What a host passes to a compile.
 pub struct Call<'a> {
     pub arguments: &'a [String],
-    pub source: &'a str,
+    pub source: &'a [u8],
     /// Whether the caller can take debug data apart from the container, as `-Fd` does.
     pub takes_debug_data: bool,
 }
@@ -82,6 +83,7 @@ impl Default for Session {
         Session {
             compilers: Compilers::new(WARM_MEMORY),
             shared: SharedPrograms::default(),
+            validator: Validator::default(),
             running: Mutex::default(),
         }
     }
@@ -94,13 +96,14 @@ impl Session {
             Ok((request, target)) => {
                 let files = with_main_file(&target.shaders[0], call.source, includes);
                 let outcome = self.run(&request, &target.shaders[0], call.source, &files);
+                outcome.product(Form::Container).inspect(|it| self.validator.note(it));
                 reply(&request, &target, outcome, &files)
             }
             Err(failure) => Reply::failure(Status::WrongArguments, failure.message),
         }
     }
 
-    fn run(&self, request: &Request, shader: &Shader, source: &str, files: &Files) -> Outcome {
+    fn run(&self, request: &Request, shader: &Shader, source: &[u8], files: &Files) -> Outcome {
         let mut running = self.running.lock().unwrap();
         let is_free = |&number: &usize| running.iter().all(|it| (&it.0, it.1) != (shader, number));
         let number = (0..).find(is_free).expect("calls are finitely many");
@@ -110,11 +113,8 @@ impl Session {
         let (threads, cancel) = (request.settings.jobs, Cancel::default());
         let options =
             JobOptions { threads, keep_warm: true, skips_absent_parts: true, ..Default::default() };
-        let job = Job {
-            options,
-            shared: Some(&self.shared),
-            ..Job::new(shader, source.as_bytes(), files, &cancel)
-        };
+        let job =
+            Job { options, shared: Some(&self.shared), ..Job::new(shader, source, files, &cancel) };
         let outcome = self.compilers.compile(&number.to_string(), job);
         self.running.lock().unwrap().retain(|it| (&it.0, it.1) != (shader, number));
         outcome
@@ -151,11 +151,11 @@ pub fn read_file(path: &str) -> io::Result<Vec<u8>> {
 }
 
 /// As in DXC, a source that includes itself gets the call's text, which may be in no file.
-fn with_main_file(shader: &Shader, source: &str, includes: Supplier) -> Files {
+fn with_main_file(shader: &Shader, source: &[u8], includes: Supplier) -> Files {
     let plain = |path: &str| path.replace('\\', "/").trim_start_matches("./").to_owned();
     let (main, source) = (plain(shader.path()), source.to_owned());
     let supply = move |path: &str| {
-        if plain(path) == main { Ok(source.clone().into()) } else { includes(path) }
+        if plain(path) == main { Ok(source.clone()) } else { includes(path) }
     };
     Files::supplied_by(Box::new(supply))
 }
@@ -218,7 +218,7 @@ fn reply(request: &Request, target: &Target, mut outcome: Outcome, files: &Files
         let name = asked.parts.iter().find(|part| part.0 == form).map(|part| &part.1);
         let mut part = output(kind, name, Some(bytes.to_vec()));
         if kind == Kind::DebugData {
-            part.name = Container::parse(bytes).and_then(|it| it.debug_name()).ok().flatten();
+            part.name = output::debug_name(bytes);
         }
         outputs.push(part);
     }
@@ -244,7 +244,8 @@ mod tests {
             let arguments = &["-Tlib_6_3".to_owned(), format!("-D{define}")];
             let source = &format!(
                 "export int a(int x) {{ return x * {factor}; }} export int b(int x) {{ return -x; }}"
-            );
+            )
+.into_bytes();
             let (request, target) =
                 plan(&Call { arguments, source, takes_debug_data: true }).unwrap();
             let outcome =

@@ -19,10 +19,9 @@ pub mod messages;
 pub mod output;
 mod plan;
 pub mod stack;
+pub mod validator;
 
-use dxil_container::PartName;
-use dxil_container::read::Container;
-use dxil_ir::{Dialect, print_module};
+pub use dxil_reflect::listing::disassemble;
 
 pub use crate::cancel::{Cancel, INTERRUPTED};
 pub use crate::compile::*;
@@ -35,17 +34,6 @@ pub use crate::plan::*;
 
 /// Names this very compiler, in cache keys and in the daemon's handshake.
 pub const IDENTITY: &str = concat!(env!("CARGO_PKG_VERSION"), "-", env!("DXIL_INCR_SOURCES"));
-
-/// The program in a container, or in bare bitcode, as LLVM 3.7 text.
-pub fn disassemble(bytes: &[u8]) -> Result<String, Box<dyn std::error::Error>> {
-    let bitcode = if bytes.starts_with(b"BC") {
-        bytes
-    } else {
-        let program = Container::parse(bytes)?.program(PartName::PROGRAM)?;
-        program.ok_or("the container has no DXIL part")?.bitcode
-    };
-    Ok(print_module(&dxil_bitcode::read_module(bitcode)?, Dialect::Exact))
-}
 
 /// The same bytes on every machine, for keys and for what is stored.
 pub fn to_bytes(value: &impl serde::Serialize) -> Vec<u8> {

@@ -52,19 +52,27 @@ pub fn render<'a>(
         Recipe::Permutation { shader, header } => {
             wrap(outcomes[*shader].product(Form::Container)?.to_vec(), header.as_ref())
         }
+        Recipe::PermutationPdb { shader } => outcomes[*shader].product(Form::DebugData)?.to_vec(),
         Recipe::Blob { keys, header } => wrap(blob(keys, outcomes)?, header.as_ref()),
     })
 }
 
 /// Where an output goes. Debug data in a folder has the name that it or its container gives.
-pub fn path(output: &Output, outcome: &Outcome) -> Utf8PathBuf {
-    if !matches!(output.recipe, Recipe::Product(Form::DebugData)) || !names_folder(&output.path) {
-        return output.path.clone();
-    }
-    let name_in = |form| Container::parse(outcome.product(form)?).ok()?.debug_name().ok()?;
+pub fn path(output: &Output, outcomes: &[&Outcome]) -> Utf8PathBuf {
+    let outcome = match output.recipe {
+        Recipe::Product(Form::DebugData) if names_folder(&output.path) => outcomes[0],
+        Recipe::PermutationPdb { shader } => outcomes[shader],
+        _ => return output.path.clone(),
+    };
+    let name_in = |form| debug_name(outcome.product(form)?);
     let name = name_in(Form::DebugData).or_else(|| name_in(Form::Container)).unwrap_or_default();
     let folder = Utf8PathBuf::from(output.path.as_str().replace('\\', "/"));
     folder.join(Utf8Path::new(&name).file_name().unwrap_or_default())
+}
+
+/// The name that a container gives its PDB, or a PDB itself.
+pub fn debug_name(bytes: &[u8]) -> Option<String> {
+    Container::parse(&dxil_container::pdb::unwrap(bytes).ok()?).ok()?.debug_name().ok()?
 }
 
 fn distinct<'a>(paths: impl Iterator<Item = &'a Utf8Path>) -> impl Iterator<Item = &'a Utf8Path> {

@@ -68,6 +68,7 @@ pub enum Form {
     DebugData,
     /// No file: what a later compile needs of this one, to skip the back end.
     Programs,
+    PrivateData,
 }
 
 /// A file to write.
@@ -97,6 +98,10 @@ pub enum Recipe {
         shader: usize,
         header: Option<ArrayHeader>,
     },
+    /// The PDB of one of them.
+    PermutationPdb {
+        shader: usize,
+    },
     /// All the containers, each under its key.
     Blob {
         keys: Vec<String>,
@@ -116,6 +121,8 @@ pub enum Language {
     Hlsl,
     Ir,
     Bitcode,
+    /// What was compiled earlier, as a flag says.
+    Container,
 }
 
 /// As dxc's `-Fd` tells a folder from a file.
@@ -131,7 +138,8 @@ impl Plan {
             let input = &target.shaders[0].input;
             for Output { path, .. } in &target.outputs {
                 let is_file =
-                    !matches!(path.as_str(), STANDARD_STREAM | "/dev/null" | "NUL" | "nul");
+                    !matches!(path.as_str(), STANDARD_STREAM | "/dev/null" | "NUL" | "nul")
+                        && !names_folder(path);
                 if let Some(other) = sources.insert(identity(path), input).filter(|_| is_file) {
                     let whence = if other == input {
                         String::new()
@@ -167,12 +175,34 @@ impl Language {
 impl Shader {
     /// HLSL goes by many extensions, so any file is HLSL that comes with a flag only HLSL needs.
     pub fn language(&self) -> Language {
+        if self
+            .flags
+            .iter()
+            .any(|flag| matches!(flag.as_str(), "-dumpbin" | "-link" | "-recompile"))
+        {
+            return Language::Container;
+        }
         Language::of_ir_file(&self.input).unwrap_or_else(|| {
             let named_hlsl = self.input.extension().is_some_and(|name| name.starts_with("hlsl"));
             let has_profile = self.flags.iter().any(|flag| flag == "-T");
             let is_hlsl = named_hlsl || has_profile || self.forms.contains(&Form::Preprocessed);
             if is_hlsl { Language::Hlsl } else { Language::Ir }
         })
+    }
+
+    /// The files that its flags have the compiler read.
+    pub fn named_files(&self) -> impl Iterator<Item = &str> {
+        const FLAGS: [&str; 5] = [
+            "-setrootsignature",
+            "-verifyrootsignature",
+            "-setprivate",
+            "-import-binding-table",
+            "--library",
+        ];
+        self.flags
+            .array_windows()
+            .filter(|[flag, _]| FLAGS.contains(&flag.as_str()))
+            .map(|[_, path]| path.as_str())
     }
 
     /// The input as the compiler and its messages name it.

@@ -59,6 +59,15 @@ impl Com<IBlob> {
         }
     }
 
+    /// # Safety
+    /// The blob's memory must be writable, and nothing may be reading it.
+    pub unsafe fn overwrite(&self, offset: usize, bytes: &[u8]) {
+        assert!(offset + bytes.len() <= self.bytes().len());
+        unsafe {
+            call!(self, 3, fn() -> *mut u8).add(offset).copy_from(bytes.as_ptr(), bytes.len())
+        };
+    }
+
     pub fn text(&self) -> Result<String> {
         text::decode(self.bytes(), self.code_page().unwrap_or(UNKNOWN))
     }
@@ -115,6 +124,13 @@ pub fn copy(bytes: &[u8], code_page: Option<u32>) -> Com<IBlob> {
         start.copy_from_nonoverlapping(bytes.as_ptr(), bytes.len());
         wrap(ptr::slice_from_raw_parts(start, size), code_page, Some(Box::new(words)))
     }
+}
+
+/// Text with no zero at its end.
+pub fn exact_copy(bytes: &[u8], code_page: u32) -> Com<IBlob> {
+    let owner = copy(bytes, None);
+    // SAFETY: the bytes are the owner's.
+    unsafe { wrap(owner.bytes(), Some(code_page), Some(Box::new(owner.clone()))) }
 }
 
 pub fn utf8(text: &str) -> Com<IBlob> {

@@ -18,6 +18,15 @@ pub struct Code(pub u32);
 
 impl Code {
     pub const OK: Code = Code(0);
+    pub const FALSE: Code = Code(1);
+    pub const BOUNDS: Code = Code(0x8000_000b);
+    pub const POINTER: Code = Code(0x8000_4003);
+    pub const NOT_VALID_STATE: Code = Code(0x8007_139f);
+    /// DXC's header gives the error another number outside Windows.
+    #[cfg(windows)]
+    pub const NOT_FOUND: Code = Code(0x8007_0490);
+    #[cfg(not(windows))]
+    pub const NOT_FOUND: Code = Code(0x8007_0000 | libc::ENOTSUP as u32);
     pub const NOT_IMPLEMENTED: Code = Code(0x8000_4001);
     pub const NO_INTERFACE: Code = Code(0x8000_4002);
     pub const FAILED: Code = Code(0x8000_4005);
@@ -29,6 +38,9 @@ impl Code {
     pub const SHARING_VIOLATION: Code = Code(0x8007_0020);
     pub const INVALID_ARGUMENT: Code = Code(0x8007_0057);
     pub const INVALID_CONTAINER: Code = Code(0x80aa_000d);
+    pub const VERIFICATION_FAILED: Code = Code(0x80aa_0009);
+    pub const DUPLICATE_PART: Code = Code(0x80aa_0011);
+    pub const INCORRECT_ROOT_SIGNATURE: Code = Code(0x80aa_0014);
     pub const MISSING_PART: Code = Code(0x80aa_0012);
 
     /// An error for a code that means failure.
@@ -77,6 +89,21 @@ impl<T> Out<T> {
         // SAFETY: the caller passed room for a `T`.
         unsafe { room.write(value) };
         Ok(())
+    }
+
+    /// For a struct of which an older header has only the first `size` bytes.
+    pub fn set_start(&self, value: T, size: usize) -> Result<()> {
+        let room = self.0.ok_or(Code::INVALID_ARGUMENT)?.cast::<u8>();
+        // SAFETY: the caller passed room for that much.
+        unsafe {
+            room.copy_from_nonoverlapping(NonNull::from(&value).cast(), size.min(size_of::<T>()))
+        };
+        Ok(())
+    }
+
+    /// The body of a method that only hands out a value, if there is one.
+    pub fn describe(&self, value: Option<T>) -> Code {
+        guard(|| self.set(value.ok_or(Code::FAILED)?).map_err(|_| Code::POINTER))
     }
 }
 

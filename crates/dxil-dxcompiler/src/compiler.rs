@@ -8,14 +8,11 @@ use widestring::WideChar;
 use crate::arguments::{self, Define};
 use crate::blob::{Buffer, IBlob};
 use crate::com::{Array, Class, Code, Com, Guid, Interface, Lent, Method, Out, Result, This};
-use crate::com::{guard, guid, table};
+use crate::com::{guid, table};
 use crate::includes::{self, IHandler};
 use crate::result::{self, IResult};
 use crate::text::{self, Wide};
-use crate::{fallback, session};
-
-/// The release of DXC whose behaviour this library follows.
-const DXC_VERSION: (u32, u32) = (1, 8);
+use crate::{fallback, session, version};
 
 pub enum ICompiler3 {}
 
@@ -24,6 +21,8 @@ impl Interface for ICompiler3 {
 }
 
 pub struct Compiler;
+
+impl version::Versioned for Compiler {}
 
 // SAFETY: `IDxcCompiler2` and `IDxcVersionInfo2` each add one method to the interface before them.
 unsafe impl Class for Compiler {
@@ -37,13 +36,10 @@ unsafe impl Class for Compiler {
             table![compile_blob, preprocess, disassemble_blob, compile_with_debug],
         ),
         (
-            &[
-                guid(0xb04f5b50_2059_4f12_a8ff_a1e0cde1cc7e),
-                guid(0xfb6904c4_42f0_4b62_9c46_983af7da7c83),
-            ],
-            table![version, version_flags, commit],
+            version::IDS,
+            table![version::number::<Self>, version::flags::<Self>, version::commit::<Self>],
         ),
-        (&[guid(0x5e13e843_9d25_473c_9ad2_03b2d0b44b1e)], table![version_string]),
+        (version::THIRD_ID, table![version::string::<Self>]),
     ];
 }
 
@@ -77,7 +73,10 @@ fn compile_named(
         arguments.extend(name.starts_with(['/', '-', '@']).then(|| "--".to_owned()));
         arguments.push(name);
     }
-    Ok(compile(&Call { arguments: &arguments, source: &source, takes_debug_data }, handler))
+    Ok(compile(
+        &Call { arguments: &arguments, source: source.as_bytes(), takes_debug_data },
+        handler,
+    ))
 }
 
 extern "system" fn compile_buffer(
@@ -91,10 +90,11 @@ extern "system" fn compile_buffer(
 ) -> Code {
     out.answer(|| {
         let source = source.ok_or(Code::INVALID_ARGUMENT)?;
-        let source = &text::decode(source.bytes()?, source.code_page)?;
+        let source = text::decode(source.bytes()?, source.code_page)?;
         // SAFETY: the count is the array's.
         let arguments = &arguments::strings(unsafe { words.items(word_count as usize) }?)?;
-        compile(&Call { arguments, source, takes_debug_data: true }, &handler).query(interface)
+        compile(&Call { arguments, source: source.as_bytes(), takes_debug_data: true }, &handler)
+            .query(interface)
     })
 }
 
@@ -192,28 +192,4 @@ extern "system" fn disassemble_blob(
         let reply = session::disassemble(container.ok_or(Code::INVALID_ARGUMENT)?.bytes());
         Ok(result::from_reply(reply).output(Kind::Listing).ok_or(Code::INVALID_CONTAINER)?.0)
     })
-}
-
-extern "system" fn version(_: This<Compiler>, major: Out<u32>, minor: Out<u32>) -> Code {
-    guard(|| major.set(DXC_VERSION.0).and_then(|()| minor.set(DXC_VERSION.1)))
-}
-
-extern "system" fn version_flags(_: This<Compiler>, flags: Out<u32>) -> Code {
-    guard(|| flags.set(0))
-}
-
-/// Hosts put the hash into their caches' keys, so it changes whenever the compiler does.
-extern "system" fn commit(
-    _: This<Compiler>,
-    count: Out<u32>,
-    hash: Out<Option<NonNull<u8>>>,
-) -> Code {
-    hash.answer(|| {
-        count.set(0)?;
-        text::hand_over(format!("{}\0", dxil_driver::IDENTITY).as_bytes())
-    })
-}
-
-extern "system" fn version_string(_: This<Compiler>, out: Out<Option<NonNull<u8>>>) -> Code {
-    out.answer(|| text::hand_over(format!("dxil-incr {}\0", dxil_driver::IDENTITY).as_bytes()))
 }

@@ -56,7 +56,7 @@ pub fn create_as<I: Interface>(class: &Guid) -> Option<Com<I>> {
 pub fn advice() -> String {
     match &*DXC {
         Some(Err(message)) => message.clone(),
-        _ => format!("{VARIABLE} may name DXC's own library, to compile such shaders"),
+        _ => format!("{VARIABLE} may name DXC's own library, to handle such shaders"),
     }
 }
 

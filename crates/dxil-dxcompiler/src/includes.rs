@@ -2,7 +2,6 @@
 
 use std::collections::HashMap;
 use std::io::{self, ErrorKind};
-use std::path::MAIN_SEPARATOR_STR;
 use std::sync::Mutex;
 
 use widestring::WideChar;
@@ -21,15 +20,18 @@ impl Interface for IHandler {
 impl Com<IHandler> {
     /// The text at `path`, which has `/` as its separator. Hosts say in many ways that there is
     /// none, so only a few codes mean that a file can't be read.
-    pub fn read(&self, path: &str) -> io::Result<String> {
-        let blob = self.load(&as_dxc_spells(path)).map_err(|code| match code {
+    pub fn read(&self, path: &str, is_binary: bool) -> io::Result<Vec<u8>> {
+        // Handlers match names as text, and so rely on the `./` that starts a relative one.
+        let blob = self.load(&text::native_path(path)).map_err(|code| match code {
             Code::ACCESS_DENIED => ErrorKind::PermissionDenied.into(),
             Code::READ_FAULT | Code::SHARING_VIOLATION => {
                 io::Error::other(format!("error {:#x}", code.0))
             }
             _ => ErrorKind::NotFound.into(),
         })?;
-        blob.text().map_err(|_| io::Error::other("its code page is unknown"))
+        let bytes =
+            if is_binary { Ok(blob.bytes().to_vec()) } else { blob.text().map(String::into_bytes) };
+        bytes.map_err(|_| io::Error::other("its code page is unknown"))
     }
 
     fn load(&self, name: &str) -> Result<Com<IBlob>> {
@@ -43,13 +45,6 @@ impl Com<IHandler> {
         .check()?;
         blob.ok_or(Code::FILE_NOT_FOUND)
     }
-}
-
-/// Handlers match names as text, and so rely on the `./` that starts a relative one.
-fn as_dxc_spells(path: &str) -> String {
-    let is_anchored =
-        matches!(path.as_bytes(), [b'/', ..] | [b'.', b'/', ..] | [_, b':', b'/', ..]);
-    format!("{}{path}", if is_anchored { "" } else { "./" }).replace('/', MAIN_SEPARATOR_STR)
 }
 
 pub fn load_file(path: &str, code_page: Option<u32>) -> Result<Com<IBlob>> {

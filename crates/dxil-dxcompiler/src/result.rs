@@ -63,6 +63,21 @@ pub fn from_reply(reply: Reply) -> Com<IResult> {
     create(status, describe(reply.primary).0, outputs.collect())
 }
 
+/// The result of a class other than the compiler.
+pub fn of_container(status: Code, container: Option<Com<IBlob>>, messages: &str) -> Com<IResult> {
+    let output = |kind, blob: Com<IBlob>| {
+        let (kind, code_page) = describe(kind);
+        Output {
+            kind,
+            is_text: code_page.is_some(),
+            name: None,
+            object: blob.cast().expect("every object has it"),
+        }
+    };
+    let container = output(Kind::Container, container.unwrap_or_else(|| blob::copy(&[], None)));
+    create(status, container.kind, vec![container, output(Kind::Messages, blob::utf8(messages))])
+}
+
 fn create(status: Code, primary: u32, mut all: Vec<Output>) -> Com<IResult> {
     all.sort_by_key(|output| output.kind);
     com::create(Outputs { status, primary, all }).cast().expect("its table says so")

@@ -5,6 +5,8 @@ use std::{io, thread};
 
 use dxil_driver::in_process::{Call, Kind, Output, Reply, Session, Status};
 
+use dxil_driver::validator::Judgement;
+
 use crate::com::Com;
 use crate::includes::IHandler;
 
@@ -13,20 +15,33 @@ static SESSION: LazyLock<Session> = LazyLock::new(Session::default);
 
 /// `handler` is called on this thread, as it may rely on that.
 pub fn compile(call: &Call, handler: Option<&Com<IHandler>>) -> Reply {
-    let (ask, questions) = mpsc::channel::<(String, mpsc::Sender<io::Result<String>>)>();
+    let (ask, questions) = mpsc::channel::<(String, mpsc::Sender<io::Result<Vec<u8>>>)>();
     let includes = Box::new(move |path: &str| {
         let (tell, answer) = mpsc::channel();
         ask.send((path.to_owned(), tell)).map_err(io::Error::other)?;
-        answer.recv().map_err(io::Error::other)?.map(String::into_bytes)
+        answer.recv().map_err(io::Error::other)?
     });
     let serve = || {
         for (path, tell) in questions {
-            _ = tell.send(
-                handler.map_or(Err(io::ErrorKind::NotFound.into()), |handler| handler.read(&path)),
-            );
+            // What `-setrootsignature` or `-setprivate` names.
+            let is_binary = call
+                .arguments
+                .array_windows()
+                .any(|[flag, value]| flag.get(1..4) == Some("set") && *value == path);
+            let read = |handler: &Com<IHandler>| handler.read(&path, is_binary);
+            _ = tell.send(handler.map_or(Err(io::ErrorKind::NotFound.into()), read));
         }
     };
-    on_own_thread(|| SESSION.compile(call, includes), serve)
+    on_own_thread(|| SESSION.compile(call, includes), serve).unwrap_or_else(failure)
+}
+
+pub fn judge(container: &[u8], only_root_signature: bool) -> Judgement {
+    let work = || SESSION.validator.judge(container, only_root_signature);
+    on_own_thread(work, || {}).unwrap_or_else(Judgement::Invalid)
+}
+
+fn failure(message: String) -> Reply {
+    Reply::failure(Status::Errors, message)
 }
 
 pub fn disassemble(container: &[u8]) -> Reply {
@@ -43,11 +58,15 @@ pub fn disassemble(container: &[u8]) -> Reply {
         }
         Err(error) => Reply::failure(Status::Errors, error.to_string()),
     };
-    on_own_thread(work, || {})
+    on_own_thread(work, || {}).unwrap_or_else(failure)
 }
 
-fn on_own_thread(work: impl FnOnce() -> Reply + Send, meanwhile: impl FnOnce()) -> Reply {
-    let replied = thread::scope(|scope| {
+/// An error is a message for the user.
+pub fn on_own_thread<T: Send>(
+    work: impl FnOnce() -> T + Send,
+    meanwhile: impl FnOnce(),
+) -> Result<T, String> {
+    thread::scope(|scope| {
         let worker = dxil_driver::stack::thread().spawn_scoped(scope, || {
             reset_floating_point();
             work()
@@ -55,8 +74,7 @@ fn on_own_thread(work: impl FnOnce() -> Reply + Send, meanwhile: impl FnOnce()) 
         meanwhile();
         let worker = worker.map_err(|error| format!("cannot start a thread: {error}"))?;
         worker.join().map_err(|_| "a bug in the compiler stopped this call".to_owned())
-    });
-    replied.unwrap_or_else(|message| Reply::failure(Status::Errors, message))
+    })
 }
 
 /// A thread inherits its parent's mode, and games flush denormals to zero, which would change

@@ -87,6 +87,40 @@ pub fn without_byte_order_mark(bytes: &[u8], code_page: u32) -> &[u8] {
     bytes.strip_prefix(mark).unwrap_or(bytes)
 }
 
+/// As DXC spells a path for its host: with this system's separator, and `./` before a relative one.
+pub fn native_path(path: &str) -> String {
+    let path = path.replace('\\', "/");
+    let is_anchored =
+        matches!(path.as_bytes(), [b'/', ..] | [b'.', b'/', ..] | [_, b':', b'/', ..]);
+    format!("{}{path}", if is_anchored { "" } else { "./" })
+        .replace('/', std::path::MAIN_SEPARATOR_STR)
+}
+
+/// A `BSTR`, which the caller frees with `SysFreeString`.
+#[repr(transparent)]
+pub struct BasicString(NonNull<WideChar>);
+
+pub fn basic_string(text: &str) -> Result<BasicString> {
+    let units = widen(text);
+    // SAFETY: the string has that length.
+    #[cfg(windows)]
+    let string = NonNull::new(
+        unsafe {
+            windows_sys::Win32::Foundation::SysAllocStringLen(
+                units.as_ptr(),
+                units.len() as u32 - 1,
+            )
+        }
+        .cast_mut(),
+    )
+    .ok_or(Code::OUT_OF_MEMORY)?;
+    // SAFETY: the string follows its size in bytes.
+    #[cfg(not(windows))]
+    let string =
+        unsafe { hand_over(&[&[size_of_val(&units[1..]) as u32], &units[..]].concat())?.add(1) };
+    Ok(BasicString(string))
+}
+
 /// A copy that the caller frees with `CoTaskMemFree`, which is `free` outside Windows.
 pub fn hand_over<T: Copy>(units: &[T]) -> Result<NonNull<T>> {
     // SAFETY: the memory is new, has this size, and is aligned for any character.

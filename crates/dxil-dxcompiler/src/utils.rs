@@ -3,16 +3,15 @@
 use std::ffi::c_void;
 use std::ptr::NonNull;
 
-use dxil_container::PartName;
 use dxil_container::read::Container;
+use dxil_container::{PartName, pdb};
 
 use crate::arguments::{self, Arguments, Define};
 use crate::blob::{self, Allocation, Buffer, IBlob, IMalloc};
 use crate::com::{self, Array, Class, Code, Com, Guid, Interface, Lent, Method, Out, This};
-use crate::com::{call, guid, table};
+use crate::com::{guid, table};
 use crate::includes::{self, IHandler};
 use crate::text::Wide;
-use crate::{UTILS_CLASS, fallback};
 
 enum IUtils {}
 
@@ -164,7 +163,7 @@ extern "system" fn build_arguments(
     })
 }
 
-/// Our debug data is a container already, with the hash as one of its parts.
+/// The first release's debug files are bare containers, and are taken too.
 extern "system" fn debug_contents(
     _: This<Utils>,
     data: Lent<IBlob>,
@@ -174,54 +173,26 @@ extern "system" fn debug_contents(
     _ = hash.set(None);
     container.answer(|| {
         let data = data.as_deref().ok_or(Code::INVALID_ARGUMENT)?;
-        let Ok(parts) = Container::parse(data.bytes()) else {
-            let (dxc, mut container) = (dxc_utils()?, None);
-            // SAFETY: this is the same method.
-            unsafe {
-                call!(dxc, 15, fn(
-                    data.address() => *const (), hash => OutBlob,
-                    &mut container => &mut Option<Com<IBlob>>
-                ) -> Code)
-            }
-            .check()?;
-            return container.ok_or(Code::FAILED);
-        };
+        let bytes = pdb::unwrap(data.bytes()).map_err(|_| Code::FAILED)?;
+        let parts = Container::parse(&bytes).map_err(|_| Code::FAILED)?;
         // A word of flags comes first.
         let digest = parts.part(PartName::HASH).and_then(|part| part.get(4..));
         hash.set(Some(blob::copy(digest.ok_or(Code::MISSING_PART)?, None)))?;
-        Ok(data.clone())
+        Ok(blob::copy(&bytes, None))
     })
 }
 
-extern "system" fn stream(_: This<Utils>, blob: *const (), out: Out<Option<Com>>) -> Code {
-    out.answer(|| {
-        let (dxc, mut stream) = (dxc_utils()?, None);
-        // SAFETY: this is the same method.
-        unsafe { call!(dxc, 8, fn(blob => *const (), &mut stream => &mut Option<Com>) -> Code) }
-            .check()?;
-        stream.ok_or(Code::FAILED)
-    })
+extern "system" fn stream(_: This<Utils>, blob: Lent<IBlob>, out: Out<Option<Com>>) -> Code {
+    out.answer(|| Ok(crate::stream::create(blob.as_deref().ok_or(Code::POINTER)?.clone(), 0)))
 }
 
 extern "system" fn reflection(
     _: This<Utils>,
-    data: *const Buffer,
+    data: Option<&Buffer>,
     interface: &Guid,
     out: Out<Option<Com>>,
 ) -> Code {
     out.answer(|| {
-        let (dxc, mut reflection) = (dxc_utils()?, None);
-        // SAFETY: this is the same method.
-        unsafe {
-            call!(dxc, 13, fn(
-                data => *const Buffer, interface => &Guid, &mut reflection => &mut Option<Com>
-            ) -> Code)
-        }
-        .check()?;
-        reflection.ok_or(Code::FAILED)
+        crate::reflection::create(data.ok_or(Code::INVALID_ARGUMENT)?.bytes()?, interface)
     })
-}
-
-fn dxc_utils() -> com::Result<Com<IUtils>> {
-    fallback::create_as(&UTILS_CLASS).ok_or(Code::NOT_IMPLEMENTED)
 }

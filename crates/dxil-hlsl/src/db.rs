@@ -147,6 +147,11 @@ impl Session {
         link::link(self.context())
     }
 
+    /// The program again, for its debug info. Compiling must have given a module.
+    pub fn watch(&self) -> crate::symbols::Watched {
+        link::watch(self.context())
+    }
+
     /// What compiling would give, if that is what it gave when it returned `earlier`, but for where
     /// things stand. It checks nothing, and the output has no module.
     pub fn verify(&self, earlier: &Dependencies) -> Option<Output> {

@@ -9,6 +9,7 @@ mod flow;
 mod place;
 mod port;
 mod precise;
+pub(crate) mod watch;
 
 use std::sync::Arc;
 
@@ -44,6 +45,8 @@ pub(crate) struct Emission {
     pub pipeline: Pipeline,
     /// A wrapper calls them first.
     pub initializers: Vec<FunctionId>,
+    /// It is for debug info, and shows each value that a variable gets.
+    pub is_watched: bool,
 }
 
 /// What code must know of the entries that it runs in.
@@ -70,6 +73,7 @@ pub(crate) struct Emitted {
     pub has_min_precision: bool,
     /// Whether it can reach its end without the value that it must return.
     pub falls_off: bool,
+    pub watches: Option<Box<watch::Watches>>,
     pub errors: Vec<Diagnostic<Loc>>,
 }
 
@@ -120,6 +124,7 @@ struct Emitter<'a> {
     fixed: FxHashMap<Fixed, Value>,
     /// How many constant tables the function has made.
     tables: u32,
+    watches: Option<Box<watch::Watches>>,
     places: Vec<Loc>,
     uses: Vec<Use>,
     errors: Vec<Diagnostic<Loc>>,
@@ -179,18 +184,25 @@ pub(crate) fn function(cx: Context, emission: &Emission) -> Emitted {
         outputs: Vec::new(),
         fixed: FxHashMap::default(),
         tables: 0,
+        watches: emission.is_watched.then(Box::default),
         places: Vec::new(),
         uses: Vec::new(),
         errors: Vec::new(),
     };
     let falls_off = emitter.run();
-    let Emitter { places, uses, errors, b: Builder { globals, has_min_precision, .. }, .. } =
-        emitter;
+    let Emitter {
+        watches,
+        places,
+        uses,
+        errors,
+        b: Builder { globals, has_min_precision, .. },
+        ..
+    } = emitter;
     made.body.compact();
     cx.db.add_weight(made.body.value_count() * VALUE_WEIGHT);
     let (function, places, globals) = (Arc::new(made), places.into(), globals.list);
     let has_min_precision = has_min_precision || takes_min_precision;
-    Emitted { function, places, uses, globals, has_min_precision, falls_off, errors }
+    Emitted { function, places, uses, globals, has_min_precision, falls_off, watches, errors }
 }
 
 impl Emitter<'_> {
@@ -203,6 +215,7 @@ impl Emitter<'_> {
         self.b.block = start;
         self.mark(self.function.at);
         self.receive(&instance.passes);
+        self.watch_parameters();
         initializers.iter().for_each(|&it| _ = self.call(it, &[], self.function.at));
         self.stmts(&self.body.stmts);
         let falls_off =
@@ -218,6 +231,7 @@ impl Emitter<'_> {
     fn mark(&mut self, at: Loc) {
         self.b.origin = Origin::new(self.places.len() as u32);
         self.places.push(at);
+        self.watches.iter_mut().for_each(|it| it.mark(at));
     }
 
     /// Reports an error, and returns something of the type to go on with.

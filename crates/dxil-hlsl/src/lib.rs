@@ -21,6 +21,7 @@ mod link;
 mod names;
 mod options;
 mod output;
+pub mod symbols;
 mod table;
 mod types;
 

@@ -12,12 +12,14 @@ mod reflection;
 mod resources;
 mod root_signature;
 mod roots;
+mod symbols;
 
 use dxil_hlsl_syntax::{Diagnostic, Digester, ItemId};
 
 use self::reach::Walk;
 use self::roots::Roots;
 use crate::db::Context;
+use crate::symbols::Watched;
 use crate::{Dependencies, Key, Loc, Output};
 
 pub(crate) fn link(cx: Context) -> Output {
@@ -30,7 +32,7 @@ pub(crate) fn link(cx: Context) -> Output {
     let program = walk.program(&roots);
     let (reached, is_sound) =
         (walk.bodies.len(), !walk.has_errors() && !roots.has_errors() && !cx.unit.has_errors());
-    let linked = is_sound.then(|| module::link(cx, &program, &mut walk.diagnostics));
+    let linked = is_sound.then(|| module::link(cx, &program, None, &mut walk.diagnostics));
     let counts_buffers = linked.as_ref().is_some_and(|it| it.counts_buffers);
     let (program_items, all_items) = (roots.program_items(), roots.all_items());
     let module_key =
@@ -54,6 +56,19 @@ pub(crate) fn link(cx: Context) -> Output {
             digest,
         },
         ..output
+    }
+}
+
+/// For a unit that has given a module.
+pub(crate) fn watch(cx: Context) -> Watched {
+    let (program, mut gatherer) =
+        (Walk::new(cx).program(&Roots::find(cx)), symbols::Gatherer::new(cx));
+    let linked = module::link(cx, &program, Some(&mut gatherer), &mut Vec::new());
+    Watched {
+        module: linked.module,
+        places: linked.places,
+        symbols: gatherer.symbols,
+        code: gatherer.code,
     }
 }
 

@@ -5,7 +5,7 @@
 mod subcommands;
 
 use dxil_driver::{
-    Action, Dependency, Exit, Failure, Files, IDENTITY, Request, STANDARD_STREAM, Sources, flags,
+    Action, Dependency, Exit, Failure, Files, IDENTITY, Request, STANDARD_STREAM, flags,
 };
 
 use crate::{Context, build, environment, watch, worker};
@@ -54,7 +54,6 @@ fn run_expanded(
         Action::Help => context.console.print(flags::help())?,
         Action::FlagTable => context.console.print(flags::flag_page())?,
         Action::Version => context.console.print(format!("dxil-incr {IDENTITY}\n"))?,
-        Action::Disassemble => dump_binary(context, &request)?,
         Action::Compile => {
             let planner = |_: &Files| request.plan();
             return build::run(context, &request.settings, &planner);
@@ -71,25 +70,6 @@ pub fn shaders(files: &Files, mut words: Vec<String>) -> Result<Vec<dxil_driver:
     match words.first() {
         Some(first) if first == "build" => subcommands::shaders(files, words),
         _ => Ok(vec![Request::parse(files.base(), &words, None)?.shader]),
-    }
-}
-
-/// dxc's `-dumpbin`.
-fn dump_binary(context: &Context, request: &Request) -> Result<(), Failure> {
-    if request.outputs.main.is_some() || request.outputs.header.is_some() {
-        return Err(Failure::usage(
-            "`-dumpbin` writes only a listing, to `-Fc` or standard output",
-        ));
-    }
-    let input = &request.shader.input;
-    let listing = look_inside(context, input, dxil_driver::disassemble)?;
-    match request.outputs.listing.as_ref().filter(|path| *path != STANDARD_STREAM) {
-        None => context.console.print(listing),
-        Some(path) => {
-            let commands = request.settings.response_files.iter().map(|file| &*file.path);
-            Sources::new(&context.base, commands.chain([&**input]))
-                .write_other(path, listing.as_bytes())
-        }
     }
 }
 

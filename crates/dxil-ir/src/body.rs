@@ -17,7 +17,6 @@ pub use control_flow::Predecessors;
 use la_arena::{Arena, Idx, RawIdx};
 pub(crate) use pack::PackedBody;
 use pools::{Lookup, PooledConstant};
-use rustc_hash::FxHashMap;
 use smallvec::SmallVec;
 use thin_vec::ThinVec;
 
@@ -39,8 +38,8 @@ pub struct Body {
     pub layout: Vec<Block>,
     constants: Arena<PooledConstant>,
     callees: Arena<Callee>,
-    /// The functions that instructions were inlined from.
-    inlined: ThinVec<Name>,
+    /// The calls that instructions were inlined from, each with its own origin, after that one's.
+    inlined: ThinVec<(Name, Origin)>,
     /// Attachments of the function itself.
     pub attachments: ThinVec<Attachment>,
     param_count: u32,
@@ -412,39 +411,49 @@ impl Body {
         }
     }
 
-    /// Makes the origins of `callee`, which is named `name`, usable in this body, and returns the
-    /// function that translates them.
+    /// Makes the origins of `callee`, which is named `name` and called at `call`, usable in this
+    /// body, and returns the function that translates them.
     pub fn import_origins(
         &mut self,
         name: &Name,
+        call: Origin,
         callee: &Body,
     ) -> impl Fn(Origin) -> Origin + use<> {
-        // Only functions that still have code count, or a chain of calls would gather every name.
+        /// More calls than this that have no code of their own are left out, or a chain of them would
+        /// take quadratic memory.
+        const MOST_EMPTY: usize = 64;
         let mut is_used = vec![false; callee.inlined.len() + 1];
         callee.values.values().for_each(|it| is_used[usize::from(it.origin.function)] = true);
-        // Searching for each of many names would take quadratic time.
-        let known: Option<FxHashMap<_, _>> =
-            (callee.inlined.len() > 8).then(|| self.inlined.iter().cloned().zip(1..).collect());
-        let import = |(name, is_used): (&Name, bool)| {
-            let id = match &known {
-                Some(known) => known.get(name).copied(),
-                None => self.inlined.iter().rposition(|it| it == name).map(|index| index + 1),
-            };
-            let id = id.or_else(|| {
-                is_used.then(|| self.inlined.push(name.clone())).map(|()| self.inlined.len())
-            });
-            u16::try_from(id?).ok()
-        };
-        let names = std::iter::once(name).chain(&callee.inlined);
-        let ids: SmallVec<[Option<u16>; 8]> = names.zip(is_used).map(import).collect();
-        move |origin| {
-            let id = ids[usize::from(origin.function)];
-            id.map_or_else(Origin::default, |function| Origin { function, ..origin })
+        let mut spare = MOST_EMPTY + callee.values.len();
+        is_used[0] = true;
+        for (index, (_, call)) in callee.inlined.iter().enumerate().rev() {
+            let caller = usize::from(call.function);
+            if is_used[index + 1] && !is_used[caller] && spare > 0 {
+                (is_used[caller], spare) = (true, spare - 1);
+            }
         }
+        // Code whose call is left out stands at this one.
+        let translate = move |ids: &[Option<u16>], origin: Origin| {
+            ids[usize::from(origin.function)].map_or(call, |function| Origin { function, ..origin })
+        };
+        let mut ids = SmallVec::<[Option<u16>; 8]>::new();
+        let inner = callee.inlined.iter().map(|(name, call)| (name, Some(*call)));
+        for ((name, inner), is_used) in [(name, None)].into_iter().chain(inner).zip(is_used) {
+            let id = u16::try_from(self.inlined.len() + 1).ok().filter(|_| is_used);
+            self.inlined
+                .extend(id.map(|_| (name.clone(), inner.map_or(call, |it| translate(&ids, it)))));
+            ids.push(id);
+        }
+        move |origin| translate(&ids, origin)
+    }
+
+    /// The call that brought code of this origin here, if it was inlined.
+    pub fn call_of(&self, origin: Origin) -> Option<Origin> {
+        Some(self.inlined.get(usize::from(origin.function).checked_sub(1)?)?.1)
     }
 
     pub(crate) fn inlined_function(&self, origin: Origin) -> Option<&Name> {
-        self.inlined.get(usize::from(origin.function).checked_sub(1)?)
+        Some(&self.inlined.get(usize::from(origin.function).checked_sub(1)?)?.0)
     }
 }
 

@@ -17,6 +17,10 @@ pub trait Context: Symbols {
     fn fact(&self, global: &Name) -> Option<Arc<Fact>>;
     /// Whether the module has a body for this function.
     fn defines(&self, function: &Name) -> bool;
+    /// If the module is lowered only for its watches, the resources that the program itself binds.
+    fn watched_resources(&self) -> Option<&[Name]> {
+        None
+    }
 }
 
 #[derive(Clone, Debug, PartialEq, Eq, Hash)]

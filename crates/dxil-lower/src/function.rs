@@ -11,6 +11,7 @@ mod pointers;
 mod rays;
 mod summarize;
 mod vectorize;
+mod watches;
 
 use dxil_ir::{
     Attribute, Diagnostic, Function, Global, Linkage, Op, Place, Signature, StoredFunction, Type,
@@ -70,7 +71,8 @@ pub fn lower_function(
     rays::end_blocks(&mut function);
 
     let is_optnone = function.signature.attributes.has("optnone");
-    let globals = emit::run(&mut function, &pointees, globals, config)?;
+    let keeps_watches = context.watched_resources().is_some();
+    let globals = emit::run(&mut function, &pointees, globals, config, keeps_watches)?;
     check::code(&function, config)?;
     if config.at_least(dxil_spec::ShaderModel::V6_9) {
         vectorize::run(&mut function.body, config);
@@ -120,6 +122,9 @@ fn select_ops(
         runner.try_run("expand", function, |it| expand::run(it, config, context.data_layout()))?;
     changed |=
         runner.try_run("handles", function, |it| handles::run(it, slots, config, context))?;
+    if let Some(bound) = context.watched_resources() {
+        changed |= runner.run("watches", function, |it| watches::forget_unbound(it, slots, bound));
+    }
     // Expansion alone gives straight code nothing but repeats to merge and constants to fold.
     if legalized.changed || (changed && function.body.layout.len() > 1) {
         let mut more = dxil_opt::optimize(function, options(config, false), runner)?;

@@ -98,7 +98,7 @@ impl Inliner<'_, '_> {
     /// Leaves the builder where the caller goes on, and returns the call's result.
     fn copy(&mut self, call: Value, callee: &Function) -> Option<Value> {
         let source = self.callee;
-        let translate = self.b.body.import_origins(callee.name(), source);
+        let translate = self.b.body.import_origins(callee.name(), self.b.origin, source);
         for &block in &source.layout[1..] {
             self.blocks[block] = self.b.body.add_block();
         }

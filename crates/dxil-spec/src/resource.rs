@@ -161,6 +161,35 @@ impl ResourceType {
         }
     }
 
+    /// What the `Dim` column of a listing says.
+    pub fn dimension(self) -> String {
+        use ResourceKind::*;
+        let name = match self.kind {
+            RawBuffer | StructuredBuffer if self.class == ResourceClass::Srv => "r/o",
+            RawBuffer | StructuredBuffer if self.has_counter => "r/w+cnt",
+            RawBuffer | StructuredBuffer => "r/w",
+            CBuffer | Sampler => "NA",
+            TypedBuffer => "buf",
+            Texture1D => "1d",
+            Texture2D => "2d",
+            Texture2DMS => "2dMS",
+            Texture3D => "3d",
+            TextureCube => "cube",
+            Texture1DArray => "1darray",
+            Texture2DArray => "2darray",
+            Texture2DMSArray => "2darrayMS",
+            TextureCubeArray => "cubearray",
+            TBuffer => "tbuffer",
+            AccelerationStructure => "ras",
+            FeedbackTexture2D => "fbtex2d",
+            FeedbackTexture2DArray => "fbtex2darray",
+        };
+        match self.contents {
+            Contents::Typed { samples: samples @ 1.., .. } => format!("{name}{samples}"),
+            _ => name.into(),
+        }
+    }
+
     /// The `%dx.types.ResourceProperties` that `annotateHandle` takes.
     pub fn annotation(self) -> [u32; 2] {
         let (align_log2, detail) = match self.contents {

@@ -165,7 +165,8 @@ impl Reader<'_> {
         let (ty, count_type) = (self.tables.types.next(record)?, self.tables.types.next(record)?);
         let [count, bits] = record.take()?;
         let count = self.value(count, count_type)?;
-        if self.body.as_int(count) != Some(1) {
+        // PIX's passes write a count of 0 for one value.
+        if !matches!(self.body.as_int(count), Some(0 | 1)) {
             return Err(error("an `alloca` in DXIL holds exactly one value"));
         }
         let ty = if bits & inst::ALLOCA_EXPLICIT_TYPE == 0 { pointee(ty)? } else { ty };

@@ -53,6 +53,7 @@ impl Layout {
             Stream::in_module(&mut bytes).block(&BLOCK, |stream| {
                 stream.record(code::BLOCK_COUNT, &[body.layout.len() as u64]);
                 constants.write(stream, self);
+                encoder.write_wrapped_values(stream);
                 if encoder.write_instructions(stream) {
                     self.write_attachments(stream, &body);
                 }
@@ -91,6 +92,8 @@ struct Encoder<'a> {
     blocks: Table<Block, u32>,
     /// The edges beyond the first from one block to another. A phi needs an entry for each.
     extra_edges: FxHashMap<(Block, Block), usize>,
+    /// The values that are passed as metadata, in the order of their numbers as that.
+    wrapped: Vec<Value>,
     /// The constant 1.
     alloca_size: Option<Value>,
     /// The number that the current instruction's result gets.
@@ -109,7 +112,16 @@ impl<'a> Encoder<'a> {
         let mut numbers = body.value_table(UNSEEN);
         body.params().zip(layout.value_count..).for_each(|(it, number)| numbers[it] = number);
         let mut used = SmallVec::<[Value; 32]>::new();
-        let mut note = |&arg: &Value| {
+        let mut wrapped = Vec::new();
+        let mut note = |&(mut arg): &Value| {
+            if body[arg].op == Op::Metadata {
+                let Some(&inner) = body[arg].args.first() else {
+                    return numbers[arg] = layout.node(&body[arg].attachments[0].node) as u32;
+                };
+                numbers[arg] = layout.metadata.len() + wrapped.len() as u32;
+                wrapped.push(inner);
+                arg = inner;
+            }
             if matches!(body[arg].op, Op::Const(_)) && mem::replace(&mut numbers[arg], 0) == UNSEEN
             {
                 used.push(arg);
@@ -138,9 +150,33 @@ impl<'a> Encoder<'a> {
         }
         let next = constants.end();
         (
-            Encoder { body, layout, numbers, blocks, extra_edges, alloca_size, next, operands },
+            Encoder {
+                body,
+                layout,
+                numbers,
+                blocks,
+                extra_edges,
+                wrapped,
+                alloca_size,
+                next,
+                operands,
+            },
             constants,
         )
+    }
+
+    fn write_wrapped_values(&self, stream: &mut Stream<'_>) {
+        if self.wrapped.is_empty() {
+            return;
+        }
+        stream.block(&super::metadata::BLOCK, |stream| {
+            for &value in &self.wrapped {
+                stream.record(
+                    metadata::VALUE,
+                    &[self.layout.ty(self.body.ty(value)), self.numbers[value].into()],
+                );
+            }
+        });
     }
 
     /// Returns whether any has an attachment.

@@ -6,7 +6,7 @@ use rustc_hash::FxHashMap;
 use super::{
     Layout,
     constants::ConstantPool,
-    stream::{Abbreviation, BlockKind, Field::*, Stream},
+    stream::{Abbreviation, BlockKind, Field::*, Stream, signed},
 };
 use crate::{
     codes::{block, metadata as code},
@@ -15,6 +15,7 @@ use crate::{
 
 /// The kind of the attachment that holds an instruction's `DILocation`.
 pub(super) const LOCATION: &str = "dbg";
+const SPELLED_OUT: &str = "lowered debug info spells numbers out";
 
 pub(super) const BLOCK: BlockKind = BlockKind {
     id: block::METADATA,
@@ -40,15 +41,20 @@ impl MetadataTable {
         named.iter().flat_map(|it| &it.nodes).for_each(|node| table.nodes.insert(node));
         for Attachment { kind, node } in attachments {
             if kind == LOCATION {
-                // A location is a record in its function, and only its scope is in the table.
-                node.field("scope")
+                // A location is a record in its function, and only what it names is in the table.
+                let named = ["scope", "inlinedAt"].map(|it| node.field(it));
+                named
                     .iter()
+                    .flatten()
                     .filter_map(Md::as_node)
                     .for_each(|it| table.nodes.insert(it));
                 continue;
             }
             table.nodes.insert(node);
-            table.kinds.extend((!table.kinds.contains(kind)).then(|| kind.clone()));
+            // A node that is an operand has no kind.
+            table
+                .kinds
+                .extend((!kind.is_empty() && !table.kinds.contains(kind)).then(|| kind.clone()));
         }
         table.leaf_numbers.reserve(table.nodes.nodes().len());
         for operand in table.nodes.nodes().iter().flat_map(MdNode::operands) {
@@ -69,6 +75,11 @@ impl MetadataTable {
     pub(super) fn node(&self, node: &MdNode) -> u64 {
         let number = self.nodes.number(node).expect("the layout has every node");
         self.leaves.len() as u64 + u64::from(number)
+    }
+
+    /// A function's own metadata is numbered from here.
+    pub(super) fn len(&self) -> u32 {
+        (self.leaves.len() + self.nodes.nodes().len()) as u32
     }
 
     pub(super) fn kind(&self, kind: &Name) -> u64 {
@@ -100,7 +111,10 @@ impl MetadataTable {
                 if let Some((code, fields)) =
                     node.specialized().and_then(|(class, _)| layout_of(class))
                 {
-                    let fields = fields.split_whitespace().map(|field| self.field(node, field));
+                    let named = fields.split_whitespace().map(|field| self.field(node, field));
+                    // An expression has only operands without names.
+                    let unnamed = node.operands().take_while(|_| fields.is_empty());
+                    let fields = named.chain(unnamed.map(|it| self.operand(&it)));
                     stream.record(
                         code,
                         &Vec::from_iter([node.is_distinct().into()].into_iter().chain(fields)),
@@ -131,17 +145,19 @@ impl MetadataTable {
 
     /// A field of a debug info node, as a number or as metadata.
     pub(super) fn field(&self, node: &MdNode, name: &str) -> u64 {
-        match node.field(name.trim_start_matches(['!', '?'])) {
-            Some(Md::Word(word)) => word.parse().expect("lowered debug info spells numbers out"),
-            Some(operand) => self.operand(&operand),
-            None => 0,
+        match (name.chars().next(), node.field(name.trim_start_matches(['!', '?', '-', '=']))) {
+            (_, None) => 0,
+            (Some('-'), Some(Md::Word(word))) => signed(word.parse().expect(SPELLED_OUT)),
+            (Some('='), Some(operand)) => self.operand(&operand) - 1,
+            (_, Some(operand)) => self.operand(&operand),
         }
     }
 
-    /// The number plus one, or 0 for null.
+    /// A word's value. Of anything else the number plus one, or 0 for null.
     fn operand(&self, operand: &Md) -> u64 {
         match operand {
-            Md::Null | Md::Word(_) => 0,
+            Md::Null => 0,
+            Md::Word(word) => word.parse().expect(SPELLED_OUT),
             Md::Node(node) => self.node(node) + 1,
             leaf => self.leaf_numbers[leaf] + 1,
         }

@@ -4,38 +4,38 @@ use super::{Error, Result};
 use crate::PartName;
 
 #[derive(Clone, Copy)]
-pub(super) struct Cursor<'a> {
+pub(crate) struct Cursor<'a> {
     part: Option<PartName>,
     data: &'a [u8],
     position: usize,
 }
 
 impl<'a> Cursor<'a> {
-    pub(super) fn new(part: Option<PartName>, data: &'a [u8]) -> Self {
+    pub(crate) fn new(part: Option<PartName>, data: &'a [u8]) -> Self {
         Self { part, data, position: 0 }
     }
 
-    pub(super) fn error(&self, cause: impl Into<String>) -> Error {
+    pub(crate) fn error(&self, cause: impl Into<String>) -> Error {
         Error { part: self.part, cause: cause.into() }
     }
 
     /// Moves to `offset` from the start of the data.
-    pub(super) fn seek(&mut self, offset: u32) -> Result<&mut Self> {
+    pub(crate) fn seek(&mut self, offset: u32) -> Result<&mut Self> {
         self.position = 0;
         self.bytes(offset)?;
         Ok(self)
     }
 
     /// Another cursor, at `offset` from the start of the data.
-    pub(super) fn at(mut self, offset: u32) -> Result<Self> {
+    pub(crate) fn at(mut self, offset: u32) -> Result<Self> {
         self.seek(offset).copied()
     }
 
-    pub(super) fn is_at_end(&self) -> bool {
+    pub(crate) fn is_at_end(&self) -> bool {
         self.position == self.data.len()
     }
 
-    pub(super) fn bytes(&mut self, count: u32) -> Result<&'a [u8]> {
+    pub(crate) fn bytes(&mut self, count: u32) -> Result<&'a [u8]> {
         let (position, size) = (self.position, self.data.len());
         let bytes = self.data[position..].get(..count as usize).ok_or_else(|| {
             self.error(format!("{count} bytes at offset {position} run past the end, at {size}"))
@@ -45,25 +45,29 @@ impl<'a> Cursor<'a> {
     }
 
     /// A cursor over the next `count` bytes alone.
-    pub(super) fn section(&mut self, count: u32) -> Result<Self> {
+    pub(crate) fn section(&mut self, count: u32) -> Result<Self> {
         Ok(Self::new(self.part, self.bytes(count)?))
     }
 
     /// A section that starts with its own size.
-    pub(super) fn sized_section(&mut self) -> Result<Self> {
+    pub(crate) fn sized_section(&mut self) -> Result<Self> {
         let size = self.u32()?;
         self.section(size)
     }
 
-    pub(super) fn array<const N: usize>(&mut self) -> Result<[u8; N]> {
+    pub(crate) fn array<const N: usize>(&mut self) -> Result<[u8; N]> {
         Ok(self.bytes(N as u32)?.try_into().expect("`bytes` gives as many as were asked for"))
     }
 
-    pub(super) fn u32(&mut self) -> Result<u32> {
+    pub(crate) fn u16(&mut self) -> Result<u16> {
+        self.array().map(u16::from_le_bytes)
+    }
+
+    pub(crate) fn u32(&mut self) -> Result<u32> {
         self.array().map(u32::from_le_bytes)
     }
 
-    pub(super) fn words<const N: usize>(&mut self) -> Result<[u32; N]> {
+    pub(crate) fn words<const N: usize>(&mut self) -> Result<[u32; N]> {
         let mut words = [0; N];
         for word in &mut words {
             *word = self.u32()?;
@@ -72,7 +76,7 @@ impl<'a> Cursor<'a> {
     }
 
     /// Reads `count` items. Each consumes bytes, so a false count runs out of data, not of memory.
-    pub(super) fn repeat<T>(
+    pub(crate) fn repeat<T>(
         &mut self,
         count: u32,
         mut read: impl FnMut(&mut Self) -> Result<T>,
@@ -81,7 +85,7 @@ impl<'a> Cursor<'a> {
     }
 
     /// Reads a stride and `count` records of that size, which later versions may lengthen.
-    pub(super) fn records<T>(
+    pub(crate) fn records<T>(
         &mut self,
         count: u32,
         mut read: impl FnMut(Self) -> Result<T>,
@@ -90,15 +94,20 @@ impl<'a> Cursor<'a> {
         self.repeat(count, |table| read(table.section(stride)?))
     }
 
-    pub(super) fn c_string_at(self, offset: u32) -> Result<String> {
-        let rest = &self.data[self.at(offset)?.position..];
-        let text = std::ffi::CStr::from_bytes_until_nul(rest)
+    pub(crate) fn c_string_at(self, offset: u32) -> Result<String> {
+        self.at(offset)?.c_string()
+    }
+
+    pub(crate) fn c_string(&mut self) -> Result<String> {
+        let offset = self.position;
+        let text = std::ffi::CStr::from_bytes_until_nul(&self.data[offset..])
             .map_err(|_| self.error(format!("the string at offset {offset} has no end")))?;
+        self.position += text.count_bytes() + 1;
         Ok(text.to_string_lossy().into_owned())
     }
 
     /// The value of an enumeration.
-    pub(super) fn known<T>(
+    pub(crate) fn known<T>(
         &self,
         what: &str,
         number: u32,

@@ -22,6 +22,8 @@ pub struct PipelineBinding {
     pub lower: u32,
     pub upper: u32,
     pub has_counter: bool,
+    /// A texture or a typed buffer. Old versions of the part tell that, though they have no `kind`.
+    pub is_typed: bool,
 }
 
 const WAVE_SIZE_OFFSET: u32 = 16;
@@ -54,5 +56,6 @@ fn read_binding(mut record: Cursor<'_>) -> Result<PipelineBinding> {
     })?;
     let kind = if record.is_at_end() { None } else { ResourceKind::from_number(record.u32()?) };
     let has_counter = binding_type == STRUCTURED_WITH_COUNTER;
-    Ok(PipelineBinding { class, kind, space, lower, upper, has_counter })
+    let is_typed = matches!(binding_type, 3 | 6);
+    Ok(PipelineBinding { class, kind, space, lower, upper, has_counter, is_typed })
 }

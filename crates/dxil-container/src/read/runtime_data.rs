@@ -11,7 +11,7 @@ use crate::write::runtime_data::{
     FUNCTIONS, INDEX_ARRAYS, RAW_BYTES, RESOURCES, STRINGS, SUBOBJECTS,
 };
 
-#[derive(Clone, Debug, PartialEq, Eq)]
+#[derive(Clone, Debug, Default, PartialEq, Eq)]
 pub struct RuntimeData {
     pub resources: Vec<RuntimeResource>,
     pub functions: Vec<RuntimeFunction>,
@@ -115,9 +115,10 @@ impl Pools<'_> {
         let [class, kind, _id, space, lower, upper, name, flags] = record.words()?;
         let class = record.known("resource class", class, ResourceClass::from_number)?;
         let (kind, has_counter) = (ResourceKind::from_number(kind), flags & 2 != 0);
+        let is_typed = kind.is_some_and(|it| it <= ResourceKind::TypedBuffer);
         Ok(RuntimeResource {
             name: self.strings.c_string_at(name)?,
-            binding: PipelineBinding { class, kind, space, lower, upper, has_counter },
+            binding: PipelineBinding { class, kind, space, lower, upper, has_counter, is_typed },
         })
     }
 

@@ -93,8 +93,8 @@ fn access_mask(element: &SignatureElement, is_input: bool, validator: ValidatorV
     }
 }
 
-/// `D3D_NAME`.
-fn system_value(kind: SemanticKind, domain: Option<TessellatorDomain>, position: usize) -> u32 {
+/// `D3D_NAME`, for the row at `position` in its element.
+pub fn system_value(kind: SemanticKind, domain: Option<TessellatorDomain>, position: usize) -> u32 {
     use SemanticKind::*;
     use TessellatorDomain::*;
     match (kind, domain) {

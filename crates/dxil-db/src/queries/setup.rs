@@ -19,9 +19,10 @@ use super::{
 use crate::database::{Chunk, Content, Db, Item, Root};
 
 /// What all code depends on.
-#[derive(Clone, Copy, PartialEq, Eq)]
+#[derive(Clone, PartialEq, Eq)]
 pub(crate) struct Setup {
     pub(crate) config: Config,
+    watched_resources: Option<Vec<Name>>,
     layout: DataLayout,
 }
 
@@ -48,7 +49,7 @@ pub(crate) fn read_setup(db: &dyn Db, root: Root) -> Fallible<Setup> {
     config.flags |= dxil_lower::subobjects::flags(config.validator, subobjects);
     config.optimize = root.settings(db).optimize;
     let layout = setting(db, "datalayout").as_deref().map(DataLayout::parse).unwrap_or_default();
-    Ok(Setup { config, layout })
+    Ok(Setup { config, watched_resources: root.settings(db).watched_resources.clone(), layout })
 }
 
 /// How a pass over one function sees the module.
@@ -91,6 +92,10 @@ impl Symbols for Surroundings<'_> {
 impl Context for Surroundings<'_> {
     fn fact(&self, global: &Name) -> Option<Arc<Fact>> {
         global_fact(self.db, self.db.item(Namespace::Symbol, global)?).clone()
+    }
+
+    fn watched_resources(&self) -> Option<&[Name]> {
+        self.setup.watched_resources.as_deref()
     }
 
     fn defines(&self, function: &Name) -> bool {

@@ -15,13 +15,16 @@ const READERS: [&str; 2] = ["llvm-dis", "clang"];
 /// The job's source if that is text already. An error is a message for the user.
 pub fn to_text<'a>(job: Job<'a>) -> Result<Cow<'a, [u8]>, String> {
     let input = &job.shader.input;
+    if job.shader.language() == Language::Container {
+        return Ok(Cow::Borrowed(job.source));
+    }
     if job.source.starts_with(b"DXBC") && job.source.contains(&0) {
         return Err(format!("{input} is a compiled container: `dxil-incr dis {input}` shows it"));
     }
     if !is_bitcode(job.source) {
         return match job.shader.language() {
             Language::Bitcode => Err(format!("{input} does not begin as LLVM bitcode does")),
-            Language::Ir | Language::Hlsl => Ok(Cow::Borrowed(job.source)),
+            _ => Ok(Cow::Borrowed(job.source)),
         };
     }
     let mut complaints = String::new();

@@ -8,7 +8,7 @@ use dxil_db::Diagnostic;
 use dxil_db::internal::{Fingerprint, Lookup, Roots};
 use serde::{Deserialize, Serialize};
 
-use super::{Products, bitcode, includes, with_readers};
+use super::{Products, includes, other_inputs, with_other_inputs};
 use crate::{
     Cancel, Compilers, Dependency, Engine, Files, Form, IDENTITY, Job, Language, Origin, Outcome,
     STANDARD_STREAM, Shader, messages,
@@ -73,7 +73,7 @@ pub fn audit(key: Key, entry: &[u8], origin: &[u8], base: &Path) -> Option<(Shad
         let job = Job::new(&shader, &source.bytes, &files, &cancel);
         let fresh = Engine { compilers: Compilers::new(0).into(), cache: None, fallback: None }
             .compile(job);
-        let source = with_readers(source.key(), &bitcode::dependencies(job));
+        let source = with_other_inputs(source.key(), &other_inputs(job));
         let is_same_job = dxil_cache::result_key(job_key(&shader, source), &inputs(&fresh)) == key;
         let warnings = portable_warnings(&shader, &fresh);
         is_same_job.then(|| {
@@ -92,7 +92,7 @@ fn job_key(shader: &Shader, source: Key) -> Key {
     match shader.language() {
         Language::Hlsl => key.add(crate::to_bytes(&roots(shader).shape())),
         Language::Bitcode => key.add("bitcode"),
-        Language::Ir => &mut key,
+        Language::Ir | Language::Container => &mut key,
     };
     if shader.shows_positions() {
         key.add("paths").add(crate::to_bytes(&(input, include_folders)));

@@ -26,7 +26,7 @@ pub fn report(job: Job, panic: &(dyn Any + Send)) -> Outcome {
 fn save_reproducer(job: Job) -> io::Result<PathBuf> {
     let (suffix, comment, text) = match job.shader.language() {
         Language::Hlsl => (".hlsl", "//", preprocessed(job)),
-        Language::Ir | Language::Bitcode => (".ll", ";", None),
+        _ => (".ll", ";", None),
     };
     let text = dxil_db::decode(text.as_deref().unwrap_or(job.source));
     let flags: Vec<_> = job.shader.flags.iter().map(|flag| quote(flag)).collect();

@@ -23,8 +23,6 @@ pub fn compile(dxc: &Utf8Path, job: Job, refusal: &Outcome) -> Outcome {
         (job.files.program(dxc), ParsedFlags::parse(&job.shader.flags).unwrap_or_default());
     // Before DXC reads the files, so that an edit meanwhile makes the result stale.
     let (mut dependencies, is_scanned) = local::scan_dependencies(job);
-    let named = parsed.named_files.iter();
-    dependencies.extend(named.map(|path| job.files.dependency(Aspect::Content, path.into())));
     let mut has_unknown_inputs = true;
     let ran = Run::new(&program, job).and_then(|run| {
         if job.options.wants_dependencies {
@@ -170,6 +168,7 @@ fn flags_for(form: Form) -> Option<&'static [&'static str]> {
         Form::RootSignature => &["-Frs"],
         Form::Reflection => &["-Fre"],
         Form::Hash => &["-Fsh"],
+        Form::PrivateData => &["-getprivate"],
         Form::DebugData => &["-Fd"],
         Form::Bitcode | Form::Ir | Form::Embedded | Form::RootSignatureText => return None,
     })

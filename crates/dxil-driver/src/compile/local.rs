@@ -1,14 +1,15 @@
 //! Calls the library, once for each form of output that a shader needs.
 
 use dxil_container::read::Container;
-use dxil_container::{Part, PartName, Signing};
 use dxil_db::internal::{Emit, Programs};
 use dxil_db::{Code, Compiler, Diagnostic, Source};
+use dxil_reflect::listing;
 
+use super::edit::Whole;
 use super::includes::RecordingIncludes;
 use super::programs::JobPrograms;
-use super::{Job, Outcome, Verdict};
-use crate::{Dependency, Form, Language, ParsedFlags};
+use super::{Job, JobOptions, Outcome, Verdict, recompile};
+use crate::{Dependency, Edits, Form, Language, ParsedFlags};
 
 /// What the preprocessor asks for with the flags that this compiler understands, and whether it
 /// reached the end. `-spirv` defines a macro.
@@ -39,10 +40,22 @@ pub fn compile(compiler: &mut Compiler, job: Job) -> (Outcome, usize) {
             vec![Code::UNSUPPORTED.error(refusal).with_note(None, ParsedFlags::ADVICE)];
         return (Outcome { diagnostics, ..Outcome::of(Verdict::Unsupported) }, 0);
     }
-    let text = dxil_db::decode(job.source);
+    if parsed.recompiles {
+        let (shader, source, files) = match recompile::restore(job.shader, job.source) {
+            Ok(restored) => restored,
+            Err(message) => return (Outcome::error(Code::FILE, message), 0),
+        };
+        let options = JobOptions { wants_fingerprint: false, ..job.options };
+        let (outcome, size) =
+            compile(compiler, Job { options, ..Job::new(&shader, &source, &files, job.cancel) });
+        // The headers came from the input, and not from the disk.
+        return (Outcome { lookups: Vec::new(), dependencies: Vec::new(), ..outcome }, size);
+    }
+    let is_text = job.shader.language() != Language::Container;
+    let text = if is_text { dxil_db::decode(job.source) } else { "".into() };
     let source = match job.shader.language() {
         Language::Hlsl => Source::hlsl(job.shader.path(), &text),
-        Language::Ir | Language::Bitcode => Source::ir(job.shader.path(), &text),
+        _ => Source::ir(job.shader.path(), &text),
     };
     let mut run = Run {
         compiler,
@@ -52,6 +65,8 @@ pub fn compile(compiler: &mut Compiler, job: Job) -> (Outcome, usize) {
         includes: RecordingIncludes::new(job.files, job.shader),
         outcome: Outcome::default(),
         programs: JobPrograms::new(job),
+        whole: None,
+        pdb: None,
     };
     run.parsed.options.explain = job.options.explain;
     run.parsed.options.threads = job.options.threads.map_or(0, usize::from);
@@ -79,44 +94,98 @@ struct Run<'a> {
     includes: RecordingIncludes<'a>,
     outcome: Outcome,
     programs: Option<JobPrograms<'a>>,
+    whole: Option<Whole>,
+    /// Of the last container that was emitted.
+    pdb: Option<Vec<u8>>,
 }
 
 impl Run<'_> {
     fn make_products(&mut self) -> Option<()> {
-        let mut container = None;
-        for &form in &self.job.shader.forms {
-            let product = match emit_for(form) {
+        let (forms, language) = (&self.job.shader.forms, self.job.shader.language());
+        if self.parsed.edits.verified_root_signature.is_some() {
+            self.make_whole()?;
+        }
+        for &form in forms {
+            let is_unedited = self.parsed.stripped.is_empty()
+                && self.parsed.debug_name.is_none()
+                && self.parsed.edits == Edits::default();
+            let product = match (emit_for(form), language) {
+                (Emit::Assembly, Language::Container) => Some(self.disassemble()?),
+                (Emit::Assembly, Language::Hlsl) => Some(self.listing()?),
                 // Spares a large library a copy.
-                Emit::Object
-                    if self.job.shader.forms == [Form::Container]
-                        && self.parsed.stripped.is_empty()
-                        && self.parsed.debug_name.is_none() =>
+                (_, Language::Hlsl | Language::Ir)
+                    if *forms == [Form::Container] && is_unedited =>
                 {
                     Some(self.emit(Emit::Object)?)
                 }
-                Emit::Object => {
-                    let whole = container.take().or_else(|| self.whole_container())?;
-                    let product = self.cut_from(&whole, form);
-                    container = Some(whole);
-                    product
+                (Emit::Object, _) => self.cut(form)?,
+                (_, Language::Container) => {
+                    return self.fail(Code::OPTIONS, format!("a container has no {form:?} output"));
                 }
-                emit => Some(self.emit(emit)?),
+                (emit, _) => Some(self.emit(emit)?),
             };
             self.outcome.products.extend(product.map(|bytes| (form, bytes.into())));
         }
         Some(())
     }
 
-    /// As in DXC, a container may name a file of debug data though none is made.
-    fn whole_container(&mut self) -> Option<Vec<u8>> {
-        let bytes = self.emit(Emit::Object)?;
-        let Some(name) = &self.parsed.debug_name else { return Some(bytes) };
-        let container = Container::parse(&bytes).expect("the compiler writes whole containers");
-        let mut parts = parts_of(&container, |_| true);
-        let code = [PartName::HASH, PartName::PROGRAM];
-        let at = parts.iter().position(|part| code.contains(&part.name)).unwrap_or(parts.len());
-        parts.insert(at, dxil_container::write::debug_name(name));
-        Some(assemble_like(&container, &parts))
+    fn make_whole(&mut self) -> Option<()> {
+        if self.whole.is_some() {
+            return Some(());
+        }
+        let container = match self.job.shader.language() {
+            Language::Container => self.job.source.to_vec(),
+            _ => self.emit(Emit::Object)?,
+        };
+        let mut whole = Whole { container, pdb: self.pdb.take() };
+        if let Err(message) = whole.edit(&self.parsed, self.job.files) {
+            return self.fail(Code::FILE, format!("{}: {message}", self.job.shader.input));
+        }
+        self.whole = Some(whole);
+        Some(())
+    }
+
+    /// The inner `None` is for a part that the shader lacks.
+    fn cut(&mut self, form: Form) -> Option<Option<Vec<u8>>> {
+        self.make_whole()?;
+        let cut = self.whole.as_ref()?.cut(form, &self.parsed.stripped);
+        let message = |what| format!("the shader has no {what} to write");
+        match cut {
+            // It is all that was asked of the container.
+            Err(what) if self.job.shader.language() == Language::Container => {
+                return self.fail(Code::FILE, message(what));
+            }
+            Err(what) if !self.job.options.skips_absent_parts => {
+                self.outcome.diagnostics.push(Code::OPTIONS.warning(message(what)))
+            }
+            _ => {}
+        }
+        Some(cut.ok())
+    }
+
+    fn disassemble(&mut self) -> Option<Vec<u8>> {
+        let is_container = self.job.source.starts_with(b"DXBC");
+        let bytes =
+            if is_container { self.cut(Form::Container)?? } else { self.job.source.to_vec() };
+        match listing::disassemble(&bytes) {
+            Ok(text) => Some(text.into()),
+            Err(error) => self.fail(Code::SYNTAX, format!("{}: {error}", self.job.shader.input)),
+        }
+    }
+
+    /// DXC's tables take the place of LLVM's. A root signature by itself has none.
+    fn listing(&mut self) -> Option<Vec<u8>> {
+        let text = self.emit(Emit::Assembly)?;
+        self.make_whole()?;
+        let container = Container::parse(&self.whole.as_ref()?.container).ok()?;
+        let Ok(tables) = listing::tables(&container) else { return Some(text) };
+        let code = text.split_inclusive(|&byte| byte == b'\n').skip_while(|line| line[0] == b';');
+        Some(tables.bytes().chain(code.flatten().copied()).collect())
+    }
+
+    fn fail<T>(&mut self, code: Code, message: String) -> Option<T> {
+        self.report(vec![code.error(message)]);
+        None
     }
 
     /// `None` once the outcome says why there is nothing.
@@ -142,13 +211,16 @@ impl Run<'_> {
         if self.outcome.explanation.is_empty() {
             self.outcome.explanation = output.explanation;
         }
-        if self.job.options.wants_fingerprint && self.outcome.fingerprint.is_none() {
+        // A fingerprint knows only the files that the preprocessor reads.
+        let is_covered = self.job.shader.named_files().next().is_none();
+        if self.job.options.wants_fingerprint && is_covered && self.outcome.fingerprint.is_none() {
             self.outcome.fingerprint = self.compiler.fingerprint(&options, &output.diagnostics);
         }
         if let Some(programs) = &mut self.programs {
             programs.record(output.program, output.is_reused);
         }
         self.report(output.diagnostics);
+        self.pdb = output.pdb;
         if output.bytes.is_none() && self.outcome.succeeded() {
             self.outcome.verdict = Verdict::Errors;
         }
@@ -168,70 +240,16 @@ impl Run<'_> {
             }
         }
     }
-
-    /// The library makes a container with every part. The flags say which go where.
-    fn cut_from(&mut self, whole: &[u8], form: Form) -> Option<Vec<u8>> {
-        let container = Container::parse(whole).expect("the compiler writes whole containers");
-        let (name, what) = match form {
-            Form::RootSignature => (PartName::ROOT_SIGNATURE, "root signature"),
-            // Without that part, the program says all there is to reflect.
-            Form::Reflection if container.part(PartName::REFLECTION).is_none() => {
-                (PartName::PROGRAM, "reflection")
-            }
-            Form::Reflection => (PartName::REFLECTION, "reflection"),
-            Form::DebugData => (PartName::DEBUG_PROGRAM, "debug data"),
-            Form::Hash => (PartName::HASH, "hash"),
-            _ => {
-                let is_kept = |name| !self.parsed.stripped.contains(&name);
-                let is_whole = container.parts().iter().all(|part| is_kept(part.0));
-                return Some(if is_whole {
-                    whole.to_vec()
-                } else {
-                    with_parts(&container, is_kept)
-                });
-            }
-        };
-        let Some(data) = container.part(name) else {
-            if !self.job.options.skips_absent_parts {
-                let message = format!("the shader has no {what} to write");
-                self.outcome.diagnostics.push(Code::OPTIONS.warning(message));
-            }
-            return None;
-        };
-        Some(match form {
-            Form::Hash => data.to_vec(),
-            Form::Reflection => {
-                with_parts(&container, |it| [name, PartName::RUNTIME_DATA].contains(&it))
-            }
-            // A debugger pairs the file with its shader by these.
-            Form::DebugData => with_parts(&container, |it| {
-                [name, PartName::DEBUG_NAME, PartName::HASH].contains(&it)
-            }),
-            _ => with_parts(&container, |it| it == name),
-        })
-    }
-}
-
-fn with_parts(container: &Container, is_kept: impl Fn(PartName) -> bool) -> Vec<u8> {
-    assemble_like(container, &parts_of(container, is_kept))
-}
-
-fn parts_of(container: &Container, is_kept: impl Fn(PartName) -> bool) -> Vec<Part> {
-    let kept = container.parts().iter().filter(|(name, _)| is_kept(*name));
-    kept.map(|&(name, data)| Part { name, data: data.to_vec() }).collect()
-}
-
-/// Signed if `container` is.
-fn assemble_like(container: &Container, parts: &[Part]) -> Vec<u8> {
-    let is_signed = container.digest().iter().any(|&byte| byte != 0);
-    dxil_container::assemble(parts, if is_signed { Signing::Signed } else { Signing::Unsigned })
 }
 
 fn emit_for(form: Form) -> Emit {
     match form {
-        Form::Container | Form::RootSignature | Form::Reflection | Form::Hash | Form::DebugData => {
-            Emit::Object
-        }
+        Form::Container
+        | Form::RootSignature
+        | Form::Reflection
+        | Form::Hash
+        | Form::DebugData
+        | Form::PrivateData => Emit::Object,
         Form::Assembly => Emit::Assembly,
         Form::Bitcode => Emit::Bitcode,
         Form::Ir => Emit::Ir,

@@ -105,7 +105,7 @@ fn is_honoured(flag: &Flag) -> bool {
 fn status(flag: &Flag) -> &'static str {
     match flag.effect {
         Effect::Harmless | Effect::Ignored => "harmless",
-        Effect::NeedsDxc | Effect::NeedsDxcToRead => "needs DXC",
+        Effect::NeedsDxc => "needs DXC",
         Effect::Refused => "refused",
         _ => "honoured",
     }

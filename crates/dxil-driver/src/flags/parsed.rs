@@ -3,12 +3,12 @@
 use std::path::Path;
 
 use dxil_container::PartName;
-use dxil_db::{Denormals, Diagnostic, HlslOptions, Options, Severity};
+use dxil_db::{Denormals, Diagnostic, HlslOptions, Options, Pdb, Severity};
 use dxil_spec::Target;
 
 use super::scan::{Word, scan};
 use super::table::Effect;
-use crate::{Failure, Form, Language, Shader};
+use crate::{Edits, Failure, Form, Language, Shader};
 
 /// A shader's flags, as the compiler's options and what the driver does around them.
 #[derive(Default)]
@@ -23,8 +23,11 @@ pub struct ParsedFlags {
     pub(super) embeds_debug_data: Option<bool>,
     /// The file that the container names, unless `options.debug_info` has taken it.
     pub debug_name: Option<String>,
-    /// Those that flags have DXC read.
-    pub named_files: Vec<String>,
+    pub edits: Edits,
+    pub recompiles: bool,
+    /// What a PDB holds, if one is made.
+    pub(super) pdb: Option<Pdb>,
+    pub(super) hashes_source: bool,
     /// The first flag that only DXC honours.
     needs_dxc: Option<String>,
 }
@@ -65,11 +68,7 @@ impl ParsedFlags {
                     apply(&mut parsed, flag.value()).map_err(|why| flag.wrong(&why))?
                 }
                 Effect::Harmless | Effect::Ignored => {}
-                effect => {
-                    let is_file = matches!(effect, Effect::NeedsDxcToRead);
-                    parsed.named_files.extend(is_file.then(|| flag.value().to_owned()));
-                    parsed.needs_dxc.get_or_insert(flag.words().join(" "));
-                }
+                _ => _ = parsed.needs_dxc.get_or_insert(flag.words().join(" ")),
             }
         }
         parsed.check().map_err(Failure::usage)?;
@@ -84,9 +83,20 @@ impl ParsedFlags {
             let folders =
                 shader.include_folders.iter().flat_map(|it| ["-I".to_owned(), it.to_string()]);
             debug_info.arguments = for_dxc(&shader.flags).cloned().chain(folders).collect();
-            if !parsed.embeds_debug_data.unwrap_or(!shader.forms.contains(&Form::DebugData)) {
+            debug_info.hashes_source = parsed.hashes_source;
+            let has_pdb = shader.forms.contains(&Form::DebugData) || parsed.edits.has_private_pdb;
+            if has_pdb || parsed.pdb == Some(Pdb::Slim) {
+                debug_info.pdb = parsed.pdb.or(Some(Pdb::Full));
+            }
+            if !parsed.embeds_debug_data.unwrap_or(!has_pdb) {
                 parsed.stripped.push(PartName::DEBUG_PROGRAM);
             }
+        }
+        if shader.language() == Language::Container {
+            if parsed.embeds_debug_data == Some(false) {
+                parsed.stripped.push(PartName::DEBUG_PROGRAM);
+            }
+            return Ok(parsed);
         }
         let Options { hlsl, triple, .. } = &mut parsed.options;
         if shader.language() == Language::Hlsl {
@@ -141,6 +151,16 @@ impl ParsedFlags {
         Ok(())
     }
 
+    /// `-Zi` wins over `-Zs`, whichever comes first.
+    pub(super) fn want_debug_info(&mut self, is_slim: bool) {
+        match (is_slim, &self.options.debug_info) {
+            (true, None) => self.pdb = Some(Pdb::Slim),
+            (true, Some(_)) => {}
+            (false, _) => _ = self.pdb.take_if(|it| *it == Pdb::Slim),
+        }
+        self.options.debug_info.get_or_insert_default();
+    }
+
     pub(super) fn define(&mut self, definition: &str) -> Result<(), String> {
         let (name, value) = definition.split_once('=').unwrap_or((definition, "1"));
         if name.is_empty() {
@@ -156,6 +176,10 @@ impl ParsedFlags {
         let clashes = [
             (hlsl.backward_compatible && hlsl.version > Some(2016), "`-Gec` needs `-HV 2016`"),
             (hlsl.row_major && self.column_major, "`-Zpr` and `-Zpc` exclude each other"),
+            (
+                self.edits.has_private_pdb && self.edits.private_data.is_some(),
+                "`-Qpdb_in_private` and `-setprivate` exclude each other",
+            ),
             (
                 hlsl.native_16bit && is_before_6_2,
                 "`-enable-16bit-types` needs Shader Model 6.2 or later",

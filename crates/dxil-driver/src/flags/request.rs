@@ -27,7 +27,6 @@ pub struct Request {
 pub enum Action {
     #[default]
     Compile,
-    Disassemble,
     Help,
     FlagTable,
     Version,
@@ -146,10 +145,8 @@ impl Request {
         if inputs.is_empty() {
             inputs.extend(unnamed);
         }
-        if matches!(request.action, Action::Compile | Action::Disassemble) {
-            request.choose_input(&inputs)?;
-        }
         if request.action == Action::Compile {
+            request.choose_input(&inputs)?;
             request.check(unnamed.is_some())?;
         }
         Ok(request)
@@ -162,10 +159,9 @@ impl Request {
                 apply(self, flag.value()).map_err(|why| flag.wrong(&why))?
             }
             Effect::Include => self.shader.include_folders.push(flag.value().replace('\\', "/")),
-            Effect::Compile(_)
-            | Effect::CompileWith(_)
-            | Effect::NeedsDxc
-            | Effect::NeedsDxcToRead => self.shader.flags.extend(flag.words()),
+            Effect::Compile(_) | Effect::CompileWith(_) | Effect::NeedsDxc => {
+                self.shader.flags.extend(flag.words())
+            }
             Effect::Harmless => self.shader.dxc_flags.extend(flag.words()),
             Effect::Ignored => {}
             Effect::Refused => return Err(flag.wrong("is not supported")),
@@ -220,7 +216,11 @@ impl Request {
             "HLSL needs a target profile, such as `-T cs_6_6`"
         } else if self.outputs.variable.is_some() && self.outputs.header.is_none() {
             "`-Vn` names the variable of a header, and there is no `-Fh`"
-        } else if wants_debug_data && !is_call && parsed.options.debug_info.is_none() {
+        } else if wants_debug_data
+            && !is_call
+            && parsed.options.debug_info.is_none()
+            && self.shader.language() != Language::Container
+        {
             "`-Fd` needs `-Zi` or `-Zs`"
         } else if self.settings.watch && self.shader.input == crate::files::STANDARD_STREAM {
             "standard input cannot be watched"

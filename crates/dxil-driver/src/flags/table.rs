@@ -3,11 +3,10 @@
 use std::str::FromStr;
 
 use dxil_container::PartName;
-use dxil_db::Denormals;
+use dxil_db::{Denormals, Pdb};
 
 use self::Effect::{
-    Compile, CompileWith, Harmless, Ignored, Include, NeedsDxc, NeedsDxcToRead, Refused, Set,
-    SetWith, Show,
+    Compile, CompileWith, Harmless, Ignored, Include, NeedsDxc, Refused, Set, SetWith, Show,
 };
 use self::Syntax::{Joined, Separate, Switch, Value};
 use super::parsed::ParsedFlags;
@@ -57,8 +56,6 @@ pub enum Effect {
     Ignored,
     /// Would change the output. DXC can stand in.
     NeedsDxc,
-    /// The same, and its value is a file that DXC reads.
-    NeedsDxcToRead,
     /// Asks for something other than a compile.
     Refused,
 }
@@ -144,12 +141,28 @@ pub static GROUPS: &[Group] = &[
             Set(|r| r.outputs.preprocesses = true)),
         flag(&["-Fi"], Value("FILE"), "Where `-P` writes",
             SetWith(|r, path| set(&mut r.outputs.preprocessed, path))),
-        flag(&["-dumpbin"], Switch, "List the container that is the input",
-            Set(|r| r.action = Action::Disassemble)),
         flag(&["--touch"], Switch, "Give unchanged outputs a new time too; the default under Make",
             Set(|r| r.settings.touch = Some(true))),
         flag(&["--no-touch"], Switch, "Let them keep their time",
             Set(|r| r.settings.touch = Some(false))),
+    ]},
+    Group { title: "Containers", flags: &[
+        flag(&["-dumpbin"], Switch, "The input is a container: list it, or write it with the changes that other flags ask for",
+            Compile(|_| {})),
+        flag(&["-recompile"], Switch, "The input is a PDB, or a container with debug info: compile its sources again",
+            Compile(|p| p.recompiles = true)),
+        flag(&["-setrootsignature"], Value("FILE"), "Give the container the root signature that is in this one",
+            CompileWith(|p, path| set(&mut p.edits.root_signature, path))),
+        flag(&["-verifyrootsignature"], Value("FILE"), "Fail unless the root signature in this container serves the shader",
+            CompileWith(|p, path| set(&mut p.edits.verified_root_signature, path))),
+        flag(&["-extractrootsignature"], Switch, "Have `-Fo` write only the root signature",
+            Set(|r| r.outputs.form = Some(Form::RootSignature))),
+        flag(&["-setprivate"], Value("FILE"), "Add this file to the container as private data",
+            CompileWith(|p, path| set(&mut p.edits.private_data, path))),
+        flag(&["-getprivate"], Value("FILE"), "Write the private data",
+            SetWith(|r, path| r.outputs.add_part(Form::PrivateData, path))),
+        flag(&["-Qstrip_priv"], Switch, "Leave the private data out of the container",
+            Compile(|p| p.stripped.push(PartName::PRIVATE))),
     ]},
     Group { title: "Dependencies", flags: &[
         flag(&["-MF"], Value("FILE"), "Write a depfile, in the same run as the other outputs",
@@ -179,6 +192,9 @@ pub static GROUPS: &[Group] = &[
         flag(&["-Zpc"], Switch, "Store matrices by columns (the default)",
             Compile(|p| p.column_major = true)),
         flag(&["-Gis"], Switch, "Keep to IEEE arithmetic, as if all were `precise`",
+            Compile(|p| p.options.hlsl.ieee_strict = true)),
+        flag(&["-fno-unsafe-math-optimizations", "-fno-associative-math", "-fno-reciprocal-math", "-fsigned-zeros", "-fhonor-nans", "-fhonor-infinities"],
+            Switch, "Parts of `-Gis`, each of which gives all of it",
             Compile(|p| p.options.hlsl.ieee_strict = true)),
         flag(&["-denorm"], Value("any|preserve|ftz"), "What 32-bit arithmetic does with denormal numbers",
             CompileWith(|p, mode| choose(mode, &mut p.options.hlsl.denormals, &[
@@ -232,11 +248,11 @@ pub static GROUPS: &[Group] = &[
             Compile(|p| p.options.hlsl.ignore_line_directives = true)),
     ]},
     Group { title: "Debug data", flags: &[
-        flag(&["-Zi"], Switch, "Make debug data, with line tables and sources; in the container unless `-Fd` is given",
-            Compile(|p| _ = p.options.debug_info.get_or_insert_default())),
-        flag(&["-Zs"], Switch, "The same, but never in the container",
-            Compile(|p| (p.options.debug_info, p.embeds_debug_data) = (Some(Default::default()), Some(false)))),
-        flag(&["-Fd"], Value("FILE|DIR/"), "Write it as a container of its own; in a folder, as `HASH.pdb`",
+        flag(&["-Zi"], Switch, "Make debug data, with lines, variables and sources; in the container unless there is a PDB",
+            Compile(|p| p.want_debug_info(false))),
+        flag(&["-Zs"], Switch, "Make a slim PDB, with only what it takes to compile again",
+            Compile(|p| p.want_debug_info(true))),
+        flag(&["-Fd"], Value("FILE|DIR/"), "Write a PDB; in a folder, as `HASH.pdb`",
             SetWith(|r, path| r.outputs.add_part(Form::DebugData, path))),
         flag(&["-Qembed_debug"], Switch, "Keep it in the container too",
             Compile(|p| p.embeds_debug_data = Some(true))),
@@ -244,8 +260,14 @@ pub static GROUPS: &[Group] = &[
             Compile(|p| p.embeds_debug_data = Some(false))),
         flag(&["--debug-name="], Joined("FILE"), "Where the container tells a debugger to look; `-Fd`'s file by default",
             CompileWith(|p, name| set(&mut p.debug_name, name))),
-        flag(&["-Qsource_in_debug_module", "-Qpdb_in_private"], Switch, "The layout of debug data", Harmless),
-        flag(&["-Zsb", "-Zss"], Switch, "The hash is always that of the program", Harmless),
+        flag(&["-Qsource_in_debug_module"], Switch, "Keep the PDB's sources only in its debug program",
+            Compile(|p| _ = p.pdb.get_or_insert(Pdb::SourceInModule))),
+        flag(&["-Qpdb_in_private"], Switch, "Put the PDB in the container, as its private data",
+            Compile(|p| p.edits.has_private_pdb = true)),
+        flag(&["-Zsb"], Switch, "The hash, and so the PDB's name, covers only the program (the default)",
+            Compile(|p| (p.hashes_source, p.edits.names_pdb) = (false, true))),
+        flag(&["-Zss"], Switch, "It covers the sources and the arguments too",
+            Compile(|p| p.hashes_source = true)),
     ]},
     Group { title: "Messages", flags: &[
         flag(&["-WX"], Switch, "Make warnings errors",
@@ -297,7 +319,6 @@ pub static GROUPS: &[Group] = &[
         flag(&["-select-validator"], Separate("NAME"), "The checks are built in", Harmless),
         flag(&["-Ges"], Switch, "Stricter syntax", Harmless),
         flag(&["-Cc", "-Ni", "-No", "-Lx"], Switch, "The look of the listing", Harmless),
-        flag(&["-Qstrip_priv"], Switch, "There is no private data", Harmless),
         flag(&["-Qstrip_reflect_from_dxil", "-Qkeep_reflect_in_dxil"], Switch, "Where reflection is kept", Harmless),
         flag(&["--all-warnings", "-fdiagnostics-show-option", "-fno-diagnostics-show-option",
             "-fdisable-loc-tracking"], Switch, "Details of messages", Harmless),
@@ -318,19 +339,18 @@ pub static GROUPS: &[Group] = &[
         flag(&["-enable-lifetime-markers", "-disable-lifetime-markers", "-force-zero-store-lifetimes",
             "-fnew-inlining-behavior", "-preserve-intermediate-values", "-disable-exception-handling",
             "-ignore-opt-semdefs"], Switch, "The inside of dxc's optimiser", Harmless),
-        flag(&["-opt-disable", "-opt-enable", "-memdep-block-scan-limit", "-ignore-semdef"], Separate("NAME"),
+        flag(&["-opt-disable", "-opt-enable", "-memdep-block-scan-limit", "-ignore-semdef", "-override-semdef"], Separate("NAME"),
             "The same", Harmless),
         flag(&["-opt-select"], Separate("NAME VARIANT"), "The same", Harmless),
     ]},
     Group { title: "Flags of dxc that need DXC", flags: &[
         flag(&["-spirv", "-metal"], Switch, "Other targets", NeedsDxc),
-        flag(&["-import-binding-table", "-setrootsignature", "-setprivate"], Value("FILE"), "Data from another file", NeedsDxcToRead),
-        flag(&["-binding-table-define", "-override-semdef"], Separate("NAME"),
+        flag(&["-import-binding-table"], Value("FILE"), "Data from another file", NeedsDxc),
+        flag(&["-binding-table-define"], Separate("NAME"),
             "Overrides of the source", NeedsDxc),
     ]},
     Group { title: "Flags of dxc that are refused", flags: &[
-        flag(&["-link", "-recompile", "-extractrootsignature"], Switch, "Work on compiled containers", Refused),
-        flag(&["-verifyrootsignature", "-getprivate"], Value("FILE"), "The same", Refused),
+        flag(&["-link"], Switch, "Work on compiled containers", Refused),
         flag(&["-fcgl", "-ast-dump", "-ast-dump-implicit", "-Odump", "-print-before-all", "-print-after-all",
             "-skip-serialization"], Switch, "dxc's intermediate forms; see `--print ir`", Refused),
         flag(&["-print-before", "-print-after"], Separate("PASS"), "The same", Refused),

@@ -72,9 +72,11 @@ fn products(request: &Request) -> Result<Vec<Output>, Failure> {
     outputs.extend(asked.listing.as_ref().map(|path| product(Form::Assembly, path)));
     outputs.extend(asked.parts.iter().map(|(form, path)| product(*form, path)));
 
-    let is_silent = outputs.is_empty() && asked.depfile.is_none();
+    let verifies = request.shader.flags.iter().any(|flag| flag == "-verifyrootsignature");
+    let is_silent = outputs.is_empty() && asked.depfile.is_none() && !verifies;
     if asked.main.is_none() && (asked.form.is_some() || is_silent) {
-        let is_like_dxc = asked.form.is_none() && request.shader.language() == Language::Hlsl;
+        let is_like_dxc = asked.form.is_none()
+            && matches!(request.shader.language(), Language::Hlsl | Language::Container);
         let form = if is_like_dxc { Form::Assembly } else { main_form };
         let path = match form {
             Form::Container => beside(input, "dxil"),
@@ -96,7 +98,7 @@ fn forms(outputs: &[Output], shader: &Shader) -> Vec<Form> {
             _ => {}
         }
     }
-    if forms.is_empty() && shader.language() == Language::Hlsl {
+    if forms.is_empty() && !outputs.is_empty() && shader.language() == Language::Hlsl {
         // Only the dependencies are wanted.
         forms.push(Form::Preprocessed);
     }

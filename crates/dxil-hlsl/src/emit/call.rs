@@ -63,6 +63,8 @@ struct Loans<'e> {
     /// Those of them that are `precise`.
     precise: Vec<(Place, Type)>,
     copies: Vec<StandIn<'e>>,
+    /// The arguments that were lent with no copy.
+    changed: Vec<&'e Expr>,
 }
 
 /// A temporary that stands in for an argument.
@@ -186,6 +188,7 @@ impl Emitter<'_> {
             .into_iter()
             .for_each(|(place, ty)| self.keep_contents_precise(place, ty, true));
         loans.copies.into_iter().for_each(|copy| self.copy_out(copy));
+        loans.changed.into_iter().for_each(|arg| self.watch_assignment(arg));
         match result {
             Some(result) => Place::Memory(result),
             None if function.result == Type::Void => Place::Value(Lanes::new()),
@@ -282,6 +285,7 @@ impl Emitter<'_> {
             Place::Memory(memory) if is_external && memory.storage != Storage::Private => {}
             Place::Memory(memory) if param.passing == Passing::Reference || is_unshared(memory) => {
                 loans.lent.push(memory.base);
+                loans.changed.extend((!place.is_immutable()).then_some(arg));
                 loans.precise.extend(self.is_precise(arg).then(|| (place.clone(), arg.ty)));
                 return self.pass_pointer(memory);
             }

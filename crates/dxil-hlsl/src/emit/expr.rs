@@ -37,6 +37,7 @@ impl Emitter<'_> {
             {
                 let (from, to) = (self.place(value), self.place(target));
                 self.copy(from, &to, expr.ty);
+                self.watch_assignment(target);
             }
             ExprKind::Constant(_) => {}
             _ => _ = self.place(expr),
@@ -225,6 +226,7 @@ impl Emitter<'_> {
     pub(super) fn assign(&mut self, target: &Expr, place: &Place, mut lanes: Lanes) -> Lanes {
         self.keep_precise(&lanes, target.ty, self.is_precise(target));
         self.store(place, target.ty, &lanes);
+        self.watch_assignment(target);
         if let &Place::Bits { unit, bits, .. } = place {
             let scalar = self.numeric(target.ty).scalar;
             let value = self.b.convert(lanes[0], scalar, unit);

@@ -84,6 +84,7 @@ impl Emitter<'_> {
             }
         }
         (self.slots, self.is_reachable) = (slots, true);
+        self.watch_phis();
         true
     }
 
@@ -127,9 +128,12 @@ impl Emitter<'_> {
         }
         match stmt {
             Stmt::Expr(expr) => self.effect(expr),
-            &Stmt::Declare(local, ref value) => self.declare(local, value.as_ref()),
+            &Stmt::Declare(local, ref value) => {
+                self.declare(local, value.as_ref());
+                self.watch_declaration(local);
+            }
             Stmt::Block(stmts) => {
-                self.stmts(stmts);
+                self.block(stmts);
                 self.slots.truncate(live);
             }
             &Stmt::If { ref condition, ref then, ref otherwise, hint } => {
@@ -173,6 +177,7 @@ impl Emitter<'_> {
         } else {
             let (first, undefined) = (self.slots.len(), self.undefined(ty));
             self.slots.extend(undefined);
+            self.watches.iter_mut().for_each(|it| it.give_slots(first, local));
             Place::Slots(first)
         };
         self.locals.insert(local, place.clone());
@@ -215,7 +220,7 @@ impl Emitter<'_> {
         };
         for (arm, body) in arms.into_iter().zip(bodies) {
             if arm.is_some_and(|arm| self.enter(arm, live)) {
-                self.stmts(body);
+                self.block(body);
                 self.jump(&mut end);
             }
         }
@@ -275,6 +280,7 @@ impl Emitter<'_> {
         self.jump(&mut header);
         self.enter(header, live);
         let phis = self.loop_phis(parts, before);
+        self.watch_phis();
         self.nests.push(LoopNest { header: back.block, token: None });
 
         let (mut exit, latch) = (self.join(), self.join());
@@ -288,7 +294,7 @@ impl Emitter<'_> {
         }
         self.breaks.push((exit, true));
         self.continues.push(latch);
-        self.stmts(&parts.body);
+        self.block(&parts.body);
         let back = self.close_loop(parts, back, live_inside);
         for (slot, phi) in phis {
             match back.edges.first() {

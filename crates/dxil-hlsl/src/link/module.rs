@@ -25,9 +25,11 @@ pub(super) struct Linked {
     pub counts_buffers: bool,
 }
 
+/// With a `gatherer`, the functions are watched.
 pub(super) fn link(
     cx: Context,
     program: &Program,
+    mut gatherer: Option<&mut super::symbols::Gatherer>,
     diagnostics: &mut Vec<Diagnostic<Loc>>,
 ) -> Linked {
     let (options, pipeline) = (cx.options, pipeline(cx.options, program));
@@ -50,7 +52,8 @@ pub(super) fn link(
             has_min_precision |= takes_min_precision;
             continue;
         };
-        let emitted = cx.emit_function(emission);
+        let emitted = cx.emit_function(Emission { is_watched: gatherer.is_some(), ..emission });
+        gatherer.iter_mut().for_each(|it| it.add(program, &instance, emitted));
         for it in &emitted.uses {
             if let Use::Call { callee, .. } = it
                 && !all.contains_key(callee)
@@ -152,7 +155,14 @@ fn emission(
     };
     let is_wrapper = matches!(kind, FunctionKind::Wrapper { .. });
     let initializers = if is_wrapper { program.initializers.clone() } else { Vec::new() };
-    Some(Emission { instance: instance.clone(), tokens, copied, pipeline, initializers })
+    Some(Emission {
+        instance: instance.clone(),
+        tokens,
+        copied,
+        pipeline,
+        initializers,
+        is_watched: false,
+    })
 }
 
 fn address(cx: Context, function: FunctionId) -> ir::Constant {

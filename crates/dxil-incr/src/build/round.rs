@@ -215,7 +215,7 @@ impl Round<'_> {
         let _span = tracing::info_span!("shader", input = %shader.input).entered();
         let source = match shader.language() {
             Language::Hlsl => self.files.read_shared(&shader.input),
-            Language::Ir | Language::Bitcode => self.files.read(&shader.input),
+            _ => self.files.read(&shader.input),
         };
         let outcome = match &source {
             Err(error) => {

@@ -139,7 +139,7 @@ impl Round<'_> {
                 recipe => output::render(recipe, target, outcomes, self.files).map(Cow::Owned),
             };
             let Some(bytes) = bytes else { continue };
-            let path = &output::path(output, outcomes[0]);
+            let path = &output::path(output, outcomes);
             if path == STANDARD_STREAM {
                 self.session.context.console.print(&bytes).map_err(|failure| failure.message)?;
                 continue;

@@ -42,6 +42,10 @@ pub struct ConfigOptions {
     /// Leave the sources' folders out of the outputs' paths
     #[arg(long)]
     flatten: bool,
+    /// Write each permutation's PDB into the folder `PDB` beside its outputs
+    #[arg(long = "PDB")]
+    #[serde(skip)]
+    pdb: bool,
 }
 
 /// What the command line says for every line.
@@ -172,6 +176,10 @@ impl Template<'_> {
         if !matches!(model.as_str(), "6_0" | "6_1") {
             flags.push("-enable-16bit-types".to_owned());
         }
+        if self.options.pdb {
+            // Permutations with equal code would otherwise write over each other's.
+            flags.extend(["-Zi", "-Zss"].map(String::from));
+        }
         flags.extend_from_slice(self.flags);
         flags.extend(line.dxil_options.iter().flat_map(|options| split_words(options)));
 
@@ -183,6 +191,7 @@ impl Template<'_> {
             root.iter().chain(self.options.source_dir.iter().map(|it| it.as_str())).collect();
         shader.input.push(&line.source);
         shader.forms = vec![Form::Container];
+        shader.forms.extend(self.options.pdb.then_some(Form::DebugData));
         Ok(shader)
     }
 
@@ -236,7 +245,13 @@ impl Template<'_> {
         shader: usize,
         wanted: [bool; 2],
     ) -> Vec<Output> {
-        self.outputs(name, key, wanted, |header| Recipe::Permutation { shader, header })
+        let mut outputs =
+            self.outputs(name, key, wanted, |header| Recipe::Permutation { shader, header });
+        if self.options.pdb {
+            let path = Utf8Path::new(name).with_file_name("PDB/");
+            outputs.push(Output { path, recipe: Recipe::PermutationPdb { shader } });
+        }
+        outputs
     }
 
     fn outputs(

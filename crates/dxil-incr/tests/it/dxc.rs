@@ -107,7 +107,8 @@ fn flags_that_change_the_container_change_it_as_in_dxc() {
 fn debug_data_goes_where_the_flags_say() {
     let project = Project::with(&[("a.hlsl", &hlsl("", "1")), ("pdb/.keep", "")]);
     let describe = |bytes: &[u8]| {
-        let container = Container::parse(bytes).unwrap();
+        let bytes = dxil_container::pdb::unwrap(bytes).unwrap();
+        let container = Container::parse(&bytes).unwrap();
         (
             container.part(PartName::DEBUG_PROGRAM).is_some(),
             container.debug_name().unwrap().unwrap(),
@@ -122,6 +123,8 @@ fn debug_data_goes_where_the_flags_say() {
     assert!(is_embedded && by_hash.ends_with(".pdb"));
     assert_eq!(compile("-Zi -Qstrip_debug"), (false, by_hash.clone()));
     assert_eq!(compile("-Zs -Fd pdb/"), (false, by_hash.clone()));
+    assert_eq!(describe(&project.read(&format!("pdb/{by_hash}"))), (false, by_hash.clone()));
+    assert_eq!(compile("-Zi -Fd pdb/"), (false, by_hash.clone()));
     assert_eq!(describe(&project.read(&format!("pdb/{by_hash}"))), (true, by_hash));
     assert_eq!(compile("-Zi -Fd a.pdb -Qembed_debug"), (true, "a.pdb".into()));
     assert_eq!(describe(&project.read("a.pdb")), (true, "a.pdb".into()));
@@ -227,7 +230,7 @@ fn only_what_is_unsupported_goes_to_dxc() {
     run.fails(1, "odd.hlsl -T cs_6_5 -E main went to DXC");
     dxc::validate(&project.read("out/odd.dxil")).unwrap();
 
-    let mut command = project.command("-T cs_6_0 good.hlsl -override-semdef X -Fh h");
+    let mut command = project.command("-T ms_6_5 mesh.hlsl -Fh h");
     Run::of(command.env("DXIL_INCR_FALLBACK_DXC", Tool::Dxc.path())).fails(0, "went to DXC");
     assert!(project.text("h").contains("dxc"));
 }

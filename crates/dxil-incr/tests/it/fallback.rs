@@ -31,7 +31,7 @@ fn project() -> Project {
     project
 }
 
-const FLAGS: &str = "-T cs_6_0 -I far -setprivate private";
+const FLAGS: &str = "-T cs_6_0 -I far -metal -setprivate private";
 
 #[test]
 fn every_input_of_dxc_makes_its_output_stale() {
@@ -66,7 +66,7 @@ fn a_depfile_names_dxc_and_says_if_inputs_are_unknown() {
             .text("d")
             .replace(&project.path("").canonicalize().unwrap().display().to_string(), "")
     };
-    let known = "o: src/a.hlsl \\\n  far/k.h \\\n  private \\\n  /dxc";
+    let known = "o: src/a.hlsl \\\n  far/k.h \\\n  /dxc \\\n  private";
     assert_eq!(depfile(), format!("{known}\n"));
     project.write("no-M", "");
     assert_eq!(
@@ -78,7 +78,7 @@ fn a_depfile_names_dxc_and_says_if_inputs_are_unknown() {
 #[test]
 fn flags_that_mean_nothing_here_reach_dxc() {
     let project = project();
-    let flags = "-Vd -Zss -opt-disable gvn -fvk-t-shift 1 0 -Qunused-arguments -fnewer";
+    let flags = "-Vd -opt-disable gvn -fvk-t-shift 1 0 -Qunused-arguments -fnewer";
     project
         .run(&format!("{FLAGS} {flags} --check-all src/a.hlsl -Fo o --fallback-dxc ./dxc"))
         .succeeds();
@@ -92,12 +92,12 @@ fn debug_data_gets_the_name_that_its_container_gives() {
     // The tests' `dxc` writes no debug file, so the script writes one where DXC's would.
     let script = r#"for word; do [ "$last" = -Fd ] && file=$word; last=$word; done
         case $file in '') ;; */) echo data > $file/hash.pdb;; *) echo data > $file;; esac"#;
-    project
-        .write_script("dxc", &format!("{} \"$@\" || exit\n{script}", Tool::Dxc.path().display()));
+    // `-metal` only brings the shader there.
+    let filter = r#"for word; do shift; [ "$word" = -metal ] || set -- "$@" "$word"; done"#;
+    let dxc = Tool::Dxc.path();
+    project.write_script("dxc", &format!("{filter}\n{} \"$@\" || exit\n{script}", dxc.display()));
     let run = |place: &str| {
-        project.run(&format!(
-            "-T cs_6_0 -override-semdef A=1 a.hlsl -Zi -Fo o --fallback-dxc ./dxc -Fd {place}"
-        ))
+        project.run(&format!("-T cs_6_0 -metal a.hlsl -Zi -Fo o --fallback-dxc ./dxc -Fd {place}"))
     };
     let name = |place| {
         run(place).succeeds();

@@ -145,7 +145,7 @@ impl Model {
         let config = format!(
             "src/a.hlsl -T cs -D PICK={{0,1,2}} -D UNREAD={{0,1}}\n\
              src/a.hlsl -T cs -s _alone --compilerOptionsDXIL -DPICK={alone}\n\
-             src/for_dxc.hlsl -T cs --compilerOptionsDXIL \"-setprivate {}\"\n",
+             src/for_dxc.hlsl -T cs --compilerOptionsDXIL \"-metal -setprivate {}\"\n",
             private.display()
         );
         self.project.write_by_rename("one/a.cfg", config);

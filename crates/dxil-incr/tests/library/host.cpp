@@ -369,12 +369,12 @@ void only_ours() {
 
     Allocator allocator;
     CComPtr<IDxcUtils> allocated;
-    CComPtr<IDxcLinker> linker;
+    CComPtr<IDxcOptimizer> optimizer;
     CComPtr<IUnknown> reflection;
     const DxcBuffer nothing = {};
     OK(DxcCreateInstance2(&allocator, CLSID_DxcUtils, IID_PPV_ARGS(&allocated)));
-    CHECK(DxcCreateInstance(CLSID_DxcLinker, IID_PPV_ARGS(&linker)) == E_NOINTERFACE && !linker);
-    CHECK(allocated->CreateReflection(&nothing, IID_PPV_ARGS(&reflection)) == E_NOTIMPL);
+    CHECK(DxcCreateInstance(CLSID_DxcOptimizer, IID_PPV_ARGS(&optimizer)) == E_NOINTERFACE);
+    CHECK(allocated->CreateReflection(&nothing, IID_PPV_ARGS(&reflection)) == E_INVALIDARG);
 }
 
 void reflect(IDxcResult *result, REFIID kind) {
@@ -382,6 +382,44 @@ void reflect(IDxcResult *result, REFIID kind) {
     const DxcBuffer reflected = buffer(data);
     CComPtr<IUnknown> reflection;
     OK(utils()->CreateReflection(&reflected, kind, reinterpret_cast<void **>(&reflection)));
+}
+
+// An engine that makes a validator at start-up, and validates and reflects each shader.
+void validating_engine() {
+    const auto validator = create<IDxcValidator>(CLSID_DxcValidator);
+    Headers preprocessed, headers;
+    const std::string source = load("scale.hlsl");
+    Arguments arguments = {L"scale.hlsl", L"-E", L"scale", L"-T", L"cs_6_6", L"-I", L"inc"};
+    for (const LPCWSTR flag : {DXC_ARG_ALL_RESOURCES_BOUND, DXC_ARG_WARNINGS_ARE_ERRORS,
+                               DXC_ARG_PACK_MATRIX_ROW_MAJOR, L"-enable-16bit-types", DXC_ARG_DEBUG,
+                               L"-Qembed_debug", DXC_ARG_SKIP_OPTIMIZATIONS, L"-DOFFSET=1"}) {
+        arguments.push_back(flag);
+    }
+    const auto result = compile(buffer(source), arguments, &headers);
+    arguments.insert(arguments.end(), {L"-P", L"-Fi", L"scale.i"});
+    CHECK(holds(output(compile(buffer(source), arguments, &preprocessed), DXC_OUT_HLSL), "scale"));
+
+    CComPtr<IDxcBlob> container, symbols;
+    CComPtr<IDxcBlobWide> symbols_path;
+    CComPtr<IDxcBlobUtf8> narrow_path;
+    CComPtr<IDxcOperationResult> verdict;
+    OK(result->GetOutput(DXC_OUT_OBJECT, IID_PPV_ARGS(&container), nullptr));
+    OK(validator->Validate(container, DxcValidatorFlags_InPlaceEdit, &verdict));
+    OK(status(verdict));
+    CHECK(output(result, DXC_OUT_SHADER_HASH).size() == sizeof(DxcShaderHash));
+    OK(result->GetOutput(DXC_OUT_PDB, IID_PPV_ARGS(&symbols), &symbols_path));
+    OK(utils()->GetBlobAsUtf8(symbols_path, &narrow_path));
+    CHECK(holds(bytes(symbols), "Microsoft C/C++ MSF") && holds(bytes(narrow_path), ".pdb"));
+    reflect(result, __uuidof(ID3D12ShaderReflection));
+    reflect(compile(buffer("export void f() {}"), {L"-T", L"lib_6_3"}),
+            __uuidof(ID3D12LibraryReflection));
+
+    CComPtr<IStream> stream;
+    std::string start(4, ' ');
+    ULONG count = 0;
+    OK(utils()->CreateReadOnlyStreamFromBlob(container, &stream));
+    OK(stream->Read(start.data(), start.size(), &count));
+    CHECK(start == "DXBC" && count == 4);
 }
 
 void with_fallback() {
@@ -395,17 +433,10 @@ void with_fallback() {
 
     const auto ours = compile_scale({L"-DOFFSET=1"});
     save("plain.dxil", product(ours));
-    reflect(ours, __uuidof(ID3D12ShaderReflection));
-    reflect(compile(buffer("void main() {}"), {L"-T", L"vs_6_0"}),
-            __uuidof(ID3D12ShaderReflection));
-    reflect(compile(buffer("export void f() {}"), {L"-T", L"lib_6_3"}),
-            __uuidof(ID3D12LibraryReflection));
-
+    // DXC's validator judges the program that DXC compiled.
     CComPtr<IDxcBlob> container;
-    CComPtr<IStream> stream;
     CComPtr<IDxcOperationResult> verdict;
-    OK(ours->GetResult(&container));
-    OK(utils()->CreateReadOnlyStreamFromBlob(container, &stream));
+    OK(mesh->GetResult(&container));
     OK(create<IDxcValidator>(CLSID_DxcValidator)->Validate(container, 0, &verdict));
     OK(status(verdict));
 }
@@ -416,7 +447,7 @@ int main(int count, char **arguments) {
     const std::map<std::string, std::vector<void (*)()>> suites = {
         {"common",
          {every_output, failures, edits, older_interfaces, blobs, argument_lists, versions,
-          threads}},
+          threads, validating_engine}},
         {"ours", {only_ours}},
         {"fallback", {with_fallback}},
     };

@@ -22,7 +22,7 @@ pub(crate) struct PackedBody {
     /// The values that don't fit a [`PackedValue`], in order.
     unusual: ThinVec<ValueData>,
     attachments: ThinVec<Attachment>,
-    inlined: ThinVec<Name>,
+    inlined: ThinVec<(Name, Origin)>,
     param_count: u32,
 }
 

@@ -117,37 +117,9 @@ fn resource_row(resource: &Resource) -> [String; 7] {
         name.clone(),
         class.into(),
         format.into(),
-        dimension(resource),
+        ty.dimension(),
         format!("{}{id}", prefix.to_uppercase()),
         format!("{prefix}{}{space}", binding.lower),
         if binding.is_unbounded() { "unbounded".into() } else { binding.size.to_string() },
     ]
-}
-
-fn dimension(Resource { ty, .. }: &Resource) -> String {
-    use ResourceKind::*;
-    let name = match ty.kind {
-        RawBuffer | StructuredBuffer if ty.class == ResourceClass::Srv => "r/o",
-        RawBuffer | StructuredBuffer if ty.has_counter => "r/w+cnt",
-        RawBuffer | StructuredBuffer => "r/w",
-        CBuffer | Sampler => "NA",
-        TypedBuffer => "buf",
-        Texture1D => "1d",
-        Texture2D => "2d",
-        Texture2DMS => "2dMS",
-        Texture3D => "3d",
-        TextureCube => "cube",
-        Texture1DArray => "1darray",
-        Texture2DArray => "2darray",
-        Texture2DMSArray => "2darrayMS",
-        TextureCubeArray => "cubearray",
-        TBuffer => "tbuffer",
-        AccelerationStructure => "ras",
-        FeedbackTexture2D => "fbtex2d",
-        FeedbackTexture2DArray => "fbtex2darray",
-    };
-    match ty.contents {
-        Contents::Typed { samples: samples @ 1.., .. } => format!("{name}{samples}"),
-        _ => name.into(),
-    }
 }

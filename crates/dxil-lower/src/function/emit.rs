@@ -32,6 +32,7 @@ pub(super) fn run(
     pointees: &Pointees,
     globals: Vec<Global>,
     config: &Config,
+    keeps_watches: bool,
 ) -> Result<BTreeMap<Name, Arc<Global>>, Diagnostic> {
     let body = &mut function.body;
     for param in body.params() {
@@ -50,7 +51,10 @@ pub(super) fn run(
     let available =
         globals.into_iter().map(|it| (it.name.clone(), Arc::new(final_global(it)))).collect();
     let emitter = Emitter { config, available, read_members: read_members(body) };
-    function.try_rewrite(|b, inst| emitter.instruction(b, inst))?;
+    function.try_rewrite(|b, inst| match b.body[inst].op {
+        IrOp::Dx(Dx::Watch) => Ok(if keeps_watches { Rewrite::Keep } else { Rewrite::Remove }),
+        _ => emitter.instruction(b, inst),
+    })?;
     let (body, mut used) = (&function.body, BTreeMap::new());
     let args = body
         .insts()

@@ -1,0 +1,128 @@
+//! The values that debug info gives variables, against those that DXC's gives them.
+
+use std::collections::BTreeMap;
+
+use dxil_container::read::Container;
+use dxil_container::{PartName, Signing, assemble, write};
+use dxil_host::debugger::PASSES;
+use dxil_ir::{BinOp, Body, CastOp, Constant, Global, Linkage, Md, Op, Rewrite, Type, Value};
+use dxil_testkit::{Case, dxc, job::words};
+
+use crate::toolbox::{compile, ours, theirs};
+
+const SOURCE: &str = include_str!("shaders/variables.hlsl");
+
+/// At a store: its line, and the bits of each `NAME+OFFSET` that has been given any.
+type Stop = (u32, BTreeMap<String, u32>);
+
+fn number(field: Option<Md>) -> u32 {
+    if let Some(Md::Word(word)) = field { word.parse().unwrap() } else { 0 }
+}
+
+fn callee(body: &Body, inst: Value) -> &str {
+    if let Op::Call(callee) = body[inst].op { &body[callee].name } else { "" }
+}
+
+/// Runs the debug program with a log in place of each `llvm.dbg.value` and each store.
+fn step_through(container: &[u8]) -> Vec<Stop> {
+    let program = Container::parse(container).unwrap().program(PartName::DEBUG_PROGRAM).unwrap();
+    let mut module = dxil_bitcode::read_module(program.unwrap().bitcode).unwrap();
+    let (initializer, linkage) = (Some(Constant::i32(0)), Linkage::Internal);
+    module.globals.push(Global { initializer, linkage, ..Global::new("logged".into(), Type::I32) });
+    module.named_metadata.retain(|it| it.name != "llvm.dbg.cu");
+
+    let (body, mut events) = (&mut module.functions[0].body, vec![String::new()]);
+    let store = body.insts().find(|&it| callee(body, it) == "dx.op.bufferStore.i32").unwrap();
+    let (store, handle) = (body[store].clone(), body[body[store].args[1]].clone());
+    body.rewrite(|b, inst| {
+        let data = b.body[inst].clone();
+        b.body[inst].attachments.clear();
+        let (event, value) = match callee(b.body, inst) {
+            "dx.op.bufferStore.i32" => {
+                (number(data.attachment("dbg").unwrap().field("line")).to_string(), b.i32(0))
+            }
+            "llvm.dbg.value" => {
+                let [variable, piece] =
+                    [2, 3].map(|at| b.body[data.args[at]].attachments[0].node.clone());
+                let name = variable.field("name").unwrap();
+                let value = b.body[data.args[0]].args[0];
+                if b.body.as_constant(value).is_some_and(Constant::is_undefined) {
+                    return Rewrite::Remove;
+                }
+                (format!("{}+{}", name.as_str().unwrap(), number(piece.operand(1))), value)
+            }
+            _ => return Rewrite::Keep,
+        };
+        let counter = b.constant(Constant::global(Type::typed_ptr(Type::I32, 0), "logged".into()));
+        let handle = b.inst(handle.op, handle.ty, &handle.args);
+        for word in [b.i32(events.len() as u32), b.cast(CastOp::Bitcast, value, Type::I32)] {
+            let (mut args, at, one) = (store.args.clone(), b.load(Type::I32, counter), b.i32(1));
+            (args[1], args[2], args[4]) = (handle, at, word);
+            b.inst(store.op, store.ty, &args);
+            let next = b.binary(BinOp::Add, at, one);
+            b.store(next, counter);
+        }
+        events.push(event);
+        Rewrite::Remove
+    });
+
+    let target = dxil_spec::Target::from_profile("cs_6_0").unwrap();
+    let logging = assemble(
+        [&write::program(target, &dxil_bitcode::write_module(&module))],
+        Signing::Unsigned,
+    );
+    let case = Case { input: vec![3, 2, 4, 10], output: vec![0; 2000], ..Case::default() };
+    let outcome = dxil_interp::dispatch(&case.job(&logging), dxil_interp::Variation::NONE).unwrap();
+    let (mut stops, mut values) = (Vec::new(), BTreeMap::new());
+    for &[event, value] in
+        words(&outcome.bindings[0].bytes).as_chunks().0.iter().take_while(|it| it[0] != 0)
+    {
+        match events[event as usize].parse() {
+            Ok(line) => stops.push((line, values.clone())),
+            Err(_) => _ = values.insert(events[event as usize].clone(), value),
+        }
+    }
+    stops
+}
+
+#[dxil_testkit::test(DxcHeader, Dxv)]
+fn variables_have_dxcs_values_on_every_line() {
+    let flags = "-T cs_6_0 -Od -Zi -Qembed_debug";
+    let [mine, control] =
+        [ours(), theirs()].map(|it| step_through(&compile(it, SOURCE, flags).container));
+    assert_eq!(mine.len(), control.len());
+    assert!(control.len() > 20 && control.last().unwrap().1.len() > 15, "{control:?}");
+    for ((line, values), (expected_line, expected)) in mine.iter().zip(&control) {
+        assert_eq!(line, expected_line);
+        expected.iter().for_each(|(name, bits)| {
+            assert_eq!(values.get(name), Some(bits), "{name}, line {line}")
+        });
+    }
+    assert_eq!(mine.last().unwrap().1["unused+0"], 21);
+
+    // Optimised, a value may be shown before its assignment, but is one that the variable gets.
+    let optimized = step_through(&compile(ours(), SOURCE, "-T cs_6_0 -Zi -Qembed_debug").container);
+    let last = &optimized.last().unwrap().1;
+    assert!(
+        ["count+0", "tint+32", "doubled+0", "step+0"].iter().all(|&it| last.contains_key(it)),
+        "{last:?}"
+    );
+    last.iter().for_each(|(name, bits)| assert_eq!(mine.last().unwrap().1[name], *bits, "{name}"));
+}
+
+#[dxil_testkit::test(DxcHeader, Dxv)]
+fn debug_info_leaves_the_code_alone_and_passes_pix() {
+    for level in ["-Od", "-O3"] {
+        let plain = compile(ours(), SOURCE, &format!("-T cs_6_6 {level}")).container;
+        let made = compile(ours(), SOURCE, &format!("-T cs_6_6 {level} -Zi -Qembed_debug"));
+        assert!(dxc::part(&plain, b"DXIL") == dxc::part(&made.container, b"DXIL"));
+        dxc::validate(&made.container).unwrap();
+        let annotated =
+            theirs().optimize(&theirs().debug_bitcode(&made.pdb).unwrap(), &PASSES).unwrap();
+        let text = dxil_driver::disassemble(&annotated).unwrap();
+        assert!(
+            text.contains("call void @llvm.dbg.declare") && text.contains("inlinedAt"),
+            "{text}"
+        );
+    }
+}
