@@ -117,3 +117,44 @@ fn messages_come_and_go_with_their_functions() {
         "#]],
     );
 }
+
+#[test]
+fn a_declaration_that_nothing_uses_costs_nothing() {
+    check(
+        &[
+            ("float spare", "static const int Unused = 1;\nfloat spare"),
+            ("float spare", "Texture2D Unbound;\nfloat spare"),
+            ("float spare", "struct Other { int a; };\nfloat spare"),
+            ("int a;", "int a, b;"),
+            ("float spare", "float idle() { return 1; }\nfloat spare"),
+            ("{ return x + 10; }", "{ struct Local { float y; } it = { 10 }; return x + it.y; }"),
+            ("+ 9", "+ 19"),
+        ],
+        expect![[r#"
+            checked 0, lowered 0
+            checked 0, lowered 0
+            checked 0, lowered 0
+            checked 0, lowered 0
+            checked 1, lowered 0
+            checked 1, lowered 2; changed: @?ahead@@YAMM@Z
+            checked 1, lowered 2; changed: @?second@@YAMM@Z
+        "#]],
+    );
+}
+
+#[test]
+fn an_edit_to_a_hit_shader_checks_and_lowers_it_alone() {
+    let rays = r#"struct Path { float light; };
+        TriangleHitGroup Group = { "", "rough" };
+        [shader("closesthit")] void rough(inout Path p, BuiltInTriangleIntersectionAttributes at) { p.light = helper(21); }
+        [shader("closesthit")] void glossy(inout Path p, BuiltInTriangleIntersectionAttributes at) { p.light = helper(22); }
+        export float second"#;
+    check(
+        &[("export float second", rays), ("(21)", "(23)"), ("\"\", \"rough\"", "\"\", \"glossy\"")],
+        expect![[r#"
+            checked 2, lowered 2
+            checked 1, lowered 1; changed: @rough(inout Path, BuiltInTriangleIntersectionAttributes).0Payload
+            checked 0, lowered 0; changed: !dx.subobjects
+        "#]],
+    );
+}

@@ -342,16 +342,8 @@ fn a_member_of_a_dependent_base_needs_this() {
 #[test]
 fn a_subobjects_initializer_gets_no_warning() {
     let header = "typedef RaytracingShaderConfig Config; Config sizes = { 16, 8 };";
-    check_body(
-        header,
-        "",
-        expect![""],
-    );
-    check(
-        "-T lib_6_3",
-        header,
-        expect![""],
-    );
+    check_body(header, "", expect![""]);
+    check("-T lib_6_3", header, expect![""]);
 }
 
 #[test]
