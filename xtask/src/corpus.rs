@@ -82,10 +82,7 @@ pub fn run(mut args: Arguments) -> Result<()> {
         Some(stages) => stages.split(',').collect(),
     };
     let selection = Selection { wants: &wants, stages: &stages, control };
-    let mut compilations = match root.is_dir() {
-        true => discover::compilations(&root, &includes, &selection)?,
-        false => jobs::compilations(&root, &selection)?,
-    };
+    let mut compilations = compilations(&root, &includes, &selection)?;
     compilations.retain(|job| job.control.is_err() == refused);
     compilations.retain(|job| failed.as_ref().is_none_or(|names| names.contains(&job.name)));
     ensure!(!compilations.is_empty(), "there is no such shader in {}", root.display());
@@ -141,8 +138,20 @@ pub fn run(mut args: Arguments) -> Result<()> {
     verdict.and(translated)
 }
 
+/// Those of a folder of shaders, or of a list of jobs.
+pub fn compilations(
+    root: &Path,
+    includes: &[PathBuf],
+    selection: &Selection,
+) -> Result<Vec<Compilation>> {
+    match root.is_dir() {
+        true => discover::compilations(root, includes, selection),
+        false => jobs::compilations(root, selection),
+    }
+}
+
 /// Leaves a container in `folder`, for whoever looks into a failure.
-fn keep(
+pub fn keep(
     folder: &Path,
     job: &Compilation,
     extension: &str,

@@ -11,6 +11,7 @@ mod fuzz;
 mod gen_library;
 mod gen_project;
 mod interpreter;
+mod isa;
 mod regen_ir;
 mod release;
 mod setup;
@@ -41,6 +42,7 @@ const TASKS: &[Task] = &[
     Task { name: "difftest", usage: fuzz::IR_USAGE, run: fuzz::ir },
     Task { name: "corpus", usage: corpus::USAGE, run: corpus::run },
     Task { name: "editor", usage: editor::USAGE, run: editor::run },
+    Task { name: "isa", usage: isa::USAGE, run: isa::run },
     Task { name: "bench", usage: bench::USAGE, run: bench::run },
     Task { name: "gen-library", usage: gen_library::USAGE, run: gen_library::run },
     Task { name: "gen-project", usage: gen_project::USAGE, run: gen_project::run },

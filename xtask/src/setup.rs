@@ -71,6 +71,22 @@ pub fn install() -> Result<()> {
     JUDGES.into_iter().try_for_each(judges::Judge::install)
 }
 
+/// The folder of Mesa's driver for AMD's GPUs, which only `isa` needs. It uses the system's copies
+/// of the libraries that Debian 12's own `mesa-vulkan-drivers` depends on.
+pub fn radv() -> Result<PathBuf> {
+    const BACKPORTS: &str = "deb [signed-by=/usr/share/keyrings/debian-archive-keyring.gpg] \
+        http://deb.debian.org/debian bookworm-backports main";
+    let packages = ["mesa-vulkan-drivers", "libdrm2", "libdrm-amdgpu1"];
+    once("radv", |folder| {
+        debian_from(Some(BACKPORTS), folder, &packages)?;
+        let drivers = dxil_testkit::files(&folder.join("usr/share/vulkan/icd.d"), "json");
+        let is_other = |path: &PathBuf| !path.to_string_lossy().contains("radeon_icd");
+        Ok(drivers.into_iter().filter(is_other).try_for_each(fs::remove_file)?)
+    })?;
+    ensure!(dxil_testkit::Tool::Isa.is_installed(), "run `cargo xtask setup` first");
+    Ok(tools_dir().join("radv"))
+}
+
 /// The tools folder by one name, so that checkouts which link to it share what cargo builds there.
 fn tools() -> Result<PathBuf> {
     Ok(tools_dir().canonicalize()?)
@@ -139,13 +155,24 @@ fn unpack_wheel(requirement: &str, platform: &str) -> Result<TempDir> {
 
 /// Unpacks Debian's packages, without what they depend on.
 fn debian(folder: &Path, packages: &[&str]) -> Result<()> {
+    debian_from(None, folder, packages)
+}
+
+/// `source` is a line of `sources.list`, to use in place of the system's.
+fn debian_from(source: Option<&str>, folder: &Path, packages: &[&str]) -> Result<()> {
     let scratch = tempfile::tempdir()?;
+    let sources = scratch.path().join("sources.list");
+    fs::write(&sources, source.unwrap_or_default())?;
     // With package lists of its own, apt needs no root, and the system's may be stale or absent.
     let lists = scratch.path().join("lists");
     fs::create_dir_all(lists.join("partial"))?;
     for action in [vec!["update"], [&["download"], packages].concat()] {
         let mut apt = Command::new("apt-get");
         apt.current_dir(&scratch).args(["-qq", "-oDir::Cache=.", "-oAcquire::Languages=none"]);
+        if source.is_some() {
+            apt.arg(format!("-oDir::Etc::SourceList={}", sources.display()));
+            apt.arg("-oDir::Etc::SourceParts=-");
+        }
         execute(apt.arg(format!("-oDir::State::Lists={}", lists.display())).args(action))?;
     }
     let unpack = |package| execute(Command::new("dpkg-deb").arg("-x").arg(package).arg(folder));

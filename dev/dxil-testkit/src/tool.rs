@@ -19,6 +19,8 @@ pub enum Tool {
     Dxv19,
     /// `dxil-run`, which runs containers on lavapipe.
     Runner,
+    /// `dxil-isa`, which has a GPU's driver compile containers.
+    Isa,
     /// clang 23.
     Clang,
     Lli,
@@ -44,12 +46,13 @@ pub enum Tool {
 }
 
 impl Tool {
-    pub const ALL: [Tool; 22] = [
+    pub const ALL: [Tool; 23] = [
         Tool::Dxc,
         Tool::Dxv,
         Tool::Dxc19,
         Tool::Dxv19,
         Tool::Runner,
+        Tool::Isa,
         Tool::Clang,
         Tool::Lli,
         Tool::Opt,
@@ -77,6 +80,7 @@ impl Tool {
             Tool::Dxc19 => "bin/dxc19",
             Tool::Dxv19 => "bin/dxv19",
             Tool::Runner => "bin/dxil-run",
+            Tool::Isa => "bin/dxil-isa",
             Tool::Clang => "clang/bin/clang-23",
             Tool::Lli => "llvm/bin/lli",
             Tool::Opt => "llvm/bin/opt",

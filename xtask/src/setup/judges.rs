@@ -75,7 +75,7 @@ impl Judge {
                     launcher(Tool::Dxv19),
                 ]
             }
-            Judge::Runner => &[("dxil-run", Tool::Runner)],
+            Judge::Runner => &[("dxil-run", Tool::Runner), ("dxil-isa", Tool::Isa)],
         };
         fs::create_dir_all(tools_dir().join("bin"))?;
         programs.iter().try_for_each(|(name, tool)| replace(&built.join(name), &tool.path()))?;
