@@ -62,9 +62,17 @@ pub fn lower_function(
     let (mut slots, runner) = (handles::Slots::default(), &mut Runner::new(context));
     let constant_operands = |body: &_, inst| constants::required(body, inst, config);
     runner.constant_operands = &constant_operands;
-    let mut warnings = optimize_input(&mut function, role, config, context, runner)?;
-    let mut globals =
-        select_ops(&mut function, &mut slots, &mut warnings, config, context, runner)?;
+    let owns_globals = matches!(role, Role::Entry | Role::PatchConstants) && !has_calls(&function);
+    let mut warnings = optimize_input(&mut function, role, owns_globals, config, context, runner)?;
+    let mut globals = select_ops(
+        &mut function,
+        &mut slots,
+        &mut warnings,
+        owns_globals,
+        config,
+        context,
+        runner,
+    )?;
     runner.run("unused queries", &mut function, rays::drop_unused_queries);
     let pointees = pointers::run(&mut function, context)?;
     globals.extend(legalize::finish(&mut function, runner));
@@ -93,6 +101,7 @@ pub fn lower_function(
 fn optimize_input(
     function: &mut Function,
     role: Role,
+    owns_globals: bool,
     config: &Config,
     context: &dyn Context,
     runner: &mut Runner<'_>,
@@ -102,7 +111,6 @@ fn optimize_input(
     runner.run("ends of rays", function, rays::end_blocks);
     runner.try_run("atomics", function, atomics::run)?;
     runner.run("typed copies", function, |it| pointers::copy_by_type(it, context.data_layout()));
-    let owns_globals = matches!(role, Role::Entry | Role::PatchConstants) && !has_calls(function);
     dxil_opt::optimize(function, options(config, owns_globals), runner)
 }
 
@@ -111,13 +119,24 @@ fn select_ops(
     function: &mut Function,
     slots: &mut handles::Slots,
     warnings: &mut Vec<Diagnostic>,
+    owns_globals: bool,
     config: &Config,
     context: &dyn Context,
     runner: &mut Runner<'_>,
 ) -> Result<Vec<Global>, Diagnostic> {
     runner.run("qualifiers", function, handles::qualify);
     let keep_i16 = config.low_precision != LowPrecision::Unspecified;
-    let mut legalized = legalize::run(function, legalize::LegalTypes { keep_i16 }, runner)?;
+    let splittable = match (config.optimize, owns_globals) {
+        (false, _) => legalize::Splittable::Nothing,
+        (true, false) => legalize::Splittable::Locals,
+        // A library's entry points declare one copy of groupshared memory between them.
+        (true, true) if config.target.stage == dxil_spec::Stage::Library => {
+            legalize::Splittable::Statics
+        }
+        (true, true) => legalize::Splittable::Groupshared,
+    };
+    let mut legalized =
+        legalize::run(function, legalize::LegalTypes { keep_i16 }, splittable, runner)?;
     let mut changed =
         runner.try_run("expand", function, |it| expand::run(it, config, context.data_layout()))?;
     changed |=
@@ -134,6 +153,7 @@ fn select_ops(
         runner.run("clean up", function, dxil_opt::cleanup);
     }
     if config.optimize {
+        dxil_opt::refine(function, runner);
         legalized.globals.extend(dxil_opt::extract_tables(function, runner));
     }
     Ok(legalized.globals)

@@ -49,7 +49,7 @@ fn communicates(body: &Body, inst: Value) -> bool {
 
 /// Whether `inst` creates a handle from an index that must be the same in all lanes. A loop's counter
 /// is that for one trip, and not once lanes that left on different trips have met.
-fn has_variable_index(body: &Body, inst: Value) -> bool {
+pub(crate) fn has_variable_index(body: &Body, inst: Value) -> bool {
     let is_variable = |&arg: &Value| {
         body.as_constant(arg).is_none() && body[arg].op != Op::Dx(Dx::NonUniformIndex)
     };
@@ -60,7 +60,7 @@ fn has_variable_index(body: &Body, inst: Value) -> bool {
 }
 
 /// Whether the result depends on which lanes are active.
-fn is_wave_op(op: Op) -> bool {
+pub(crate) fn is_wave_op(op: Op) -> bool {
     match op {
         Op::Dx(Dx::WaveLaneIndex) => false,
         Op::Dx(Dx::WaveOp) => true,

@@ -3,17 +3,21 @@
 mod branches;
 mod bypass;
 mod flatten;
+mod hoist;
 mod merge;
 mod reducible;
+mod sink;
 mod thread;
 
 pub(crate) use branches::simplify_branches;
 pub(crate) use bypass::bypass_empty_blocks;
 use dxil_ir::{Block, Body, Builder, Op, Table, Value};
 pub(crate) use flatten::flatten;
+pub(crate) use hoist::hoist_common_code;
 pub(crate) use merge::merge_blocks;
 pub(crate) use reducible::make_reducible;
 use rustc_hash::FxHashMap;
+pub(crate) use sink::sink_common_code;
 pub(crate) use thread::thread_jumps;
 
 /// The attachment of a loop's back edge that holds its hints.
@@ -128,6 +132,15 @@ pub(crate) fn edges_in(body: &Body) -> Table<Block, u32> {
         body.successors(block).iter().for_each(|&successor| counts[successor] += 1);
     }
     counts
+}
+
+/// The block of each instruction. For any other value it is the entry.
+pub(crate) fn homes(body: &Body) -> Table<Value, Block> {
+    let mut homes = body.value_table(body.entry());
+    for &block in &body.layout {
+        body[block].insts.iter().for_each(|&inst| homes[inst] = block);
+    }
+    homes
 }
 
 /// How often each value is an operand.

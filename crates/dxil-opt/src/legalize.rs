@@ -4,6 +4,7 @@
 //! the passes after it. They expect a function that [`optimize`](crate::optimize) has seen.
 
 mod address;
+mod arrays;
 mod census;
 mod constant_expressions;
 mod emit;
@@ -18,6 +19,7 @@ mod pointers;
 mod scalarize;
 mod sweep;
 
+pub use arrays::Splittable;
 use census::Census;
 use dxil_ir::{
     Body, Builder, Code, Diagnostic, Function, Global, Origin, Type, print_function,
@@ -59,14 +61,20 @@ pub fn scalarize(function: &mut Function, runner: &mut Runner<'_>) -> Result<boo
 pub fn run(
     function: &mut Function,
     legal: LegalTypes,
+    splittable: Splittable,
     runner: &mut Runner<'_>,
 ) -> Result<Legalized, Diagnostic> {
-    let symbols = runner.symbols;
+    let mut symbols = arrays::WithParts::new(runner.symbols);
     let mut globals = Vec::new();
     let mut passes = Passes::new(function, runner);
     passes.scalarize()?;
+    if splittable != Splittable::Nothing {
+        passes.run("split-arrays", Census::MEMORY, |body| {
+            Ok(arrays::split(body, splittable, &mut symbols))
+        })?;
+    }
     passes.run("flatten-memory", Census::MEMORY, |body| {
-        memory::flatten(body, symbols, legal, &mut globals)
+        memory::flatten(body, &symbols, legal, &mut globals)
     })?;
     passes.run("expand-intrinsics", Census::INTRINSICS | Census::WIDE_INTEGERS, |body| {
         intrinsics::expand(body, legal)

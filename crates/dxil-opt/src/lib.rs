@@ -17,6 +17,7 @@ mod loops;
 mod memory;
 mod pipeline;
 mod precise;
+mod reassociate;
 mod runner;
 mod simplify;
 mod slice;
@@ -25,5 +26,6 @@ mod structure;
 pub use convergence::resolve_tokens;
 pub use pipeline::{
     Callees, Level, PipelineOptions, cleanup, extract_tables, needs_preparing, optimize, prepare,
+    refine,
 };
 pub use runner::{ConstantOperands, Runner};

@@ -1,18 +1,24 @@
 //! Passes over natural loops, in a reducible function whose blocks are in reverse postorder.
 
 mod delete;
+mod exit_test;
+mod invariants;
 mod limit;
 mod policy;
 mod rotate;
+mod steady;
 mod trips;
 mod unroll;
 
 pub(crate) use delete::delete_idle_loops;
 use dxil_ir::{Block, Body, Op, Predecessors, Value};
+pub(crate) use exit_test::test_for_equality;
+pub(crate) use invariants::{add_preheaders, hoist_invariants};
 use la_arena::ArenaMap;
 pub(crate) use limit::apply_trip_limits;
 pub(crate) use policy::{unroll_loops, warn_of_rolled_loops};
 pub(crate) use rotate::rotate_loops;
+pub(crate) use steady::fold_steady_variables;
 
 use crate::flow::{Order, terminator};
 

@@ -10,6 +10,7 @@ use crate::{
     census::Census,
     dead_code::{remove_dead_code, remove_markers},
     flow, inline, loops, memory, precise,
+    reassociate::reassociate,
     simplify::{Outcome, simplify},
 };
 
@@ -127,6 +128,38 @@ pub fn optimize(
         }
     }
     Ok(if had_loops { loops::warn_of_rolled_loops(function) } else { Vec::new() })
+}
+
+/// Regroups arithmetic, and moves code to where it runs least often. It sees most in scalar code whose accesses to resources
+/// have been expanded, so it belongs after the last [`optimize`].
+pub fn refine(function: &mut Function, runner: &mut Runner<'_>) {
+    let mut passes = Passes::new(function, runner);
+    let layout = passes.layout;
+    let mut has_repeats = false;
+    if passes.has_branches() {
+        if passes.run("hoist", flow::hoist_common_code) {
+            has_repeats = passes.tidy_flow(Level::Full);
+        }
+        if passes.run("sink", flow::sink_common_code) {
+            passes.run("dead-code", remove_dead_code);
+        }
+    }
+    let has_loops = flow::has_loops(&passes.function.body);
+    if has_loops {
+        passes.run("preheaders", loops::add_preheaders);
+        has_repeats |= passes.run("invariants", loops::hoist_invariants);
+    }
+    if passes.run("reassociate", reassociate) || has_repeats {
+        passes.simplify();
+        if has_loops {
+            passes.run("preheaders", loops::add_preheaders);
+            passes.run("invariants", loops::hoist_invariants);
+        }
+    }
+    if has_loops {
+        passes.run("exit-tests", loops::test_for_equality);
+    }
+    passes.run("interleave", |body| memory::interleave_copies(body, layout));
 }
 
 /// Replaces local arrays that only ever hold constants with constant globals, and returns those.
@@ -287,5 +320,7 @@ impl<'a, 'b> Passes<'a, 'b> {
                 loops::unroll_loops(body, symbols, constant_operands, &all, level)
             })
             || self.run("rotate", |body| loops::rotate_loops(body, &all))
+            || level == Level::Full
+                && self.run("steady", |body| loops::fold_steady_variables(body, symbols, &all))
     }
 }

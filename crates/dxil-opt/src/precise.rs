@@ -4,17 +4,17 @@
 use dxil_ir::{Block, Body, DataLayout, Dominators, Dx, Flags, Op, Rewrite, Table, Value};
 use smallvec::SmallVec;
 
-use crate::{flow::terminator, slice::backward_slice};
+use crate::{
+    flow::{homes, terminator},
+    slice::backward_slice,
+};
 
 pub(crate) fn spread_precise(body: &mut Body, layout: DataLayout) -> bool {
     let is_marker = |body: &Body, inst: Value| body[inst].op == Op::Dx(Dx::Precise);
     let is_seed =
         |&inst: &Value| is_marker(body, inst) || body[inst].flags.contains(Flags::PRECISE);
     let seeds = body.insts().filter(is_seed).collect();
-    let mut homes = body.value_table(body.entry());
-    for &block in &body.layout {
-        body[block].insts.iter().for_each(|&inst| homes[inst] = block);
-    }
+    let homes = homes(body);
     let mut controls = controlling_branches(body);
     let slice = backward_slice(body, layout, seeds, |inst, pending| {
         pending.extend(controls[homes[inst]].drain(..));

@@ -8,11 +8,13 @@
 mod cast;
 mod compare;
 mod control;
+mod fields;
 mod float;
 mod integer;
 mod loads;
 mod members;
 mod numbering;
+mod ranges;
 mod select;
 
 use std::mem;
@@ -36,6 +38,8 @@ struct Simplifier<'a> {
     memory: Memory,
     numbering: Numbering,
     block: Block,
+    /// The block's, whose list is away while it is visited.
+    terminator: Option<Value>,
     /// What stays of the block so far.
     kept: Vec<Value>,
     /// Of the instruction being visited, for those that take its place.
@@ -61,6 +65,7 @@ pub(crate) fn simplify(body: &mut Body, symbols: Option<&dyn Symbols>) -> Outcom
         memory: Memory::default(),
         numbering: Numbering::with_capacity(size),
         block: body.entry(),
+        terminator: None,
         kept: Vec::new(),
         origin: Origin::default(),
         changed: false,
@@ -77,7 +82,7 @@ pub(crate) fn simplify(body: &mut Body, symbols: Option<&dyn Symbols>) -> Outcom
 
 impl Simplifier<'_> {
     fn visit_block(&mut self, block: Block) {
-        self.block = block;
+        (self.block, self.terminator) = (block, self.body.terminator(block));
         if !self.enter_block() {
             return;
         }

@@ -1,11 +1,13 @@
 //! Random HLSL programs whose results are well defined, against DXC.
 
+mod arrays;
 mod expr;
 mod functions;
 mod layout;
 mod narrow;
 mod precise;
 mod program;
+mod ranges;
 mod shader;
 mod stages;
 mod structs;

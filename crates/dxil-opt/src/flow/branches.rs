@@ -2,7 +2,7 @@
 
 use dxil_ir::{Block, Body, Builder, IntPredicate, Op, Value};
 
-use super::{make_jump, terminator};
+use super::{LOOP_HINTS, incoming, make_jump, phis, terminator};
 
 pub(crate) fn simplify_branches(body: &mut Body) -> bool {
     let mut changed = false;
@@ -11,6 +11,7 @@ pub(crate) fn simplify_branches(body: &mut Body) -> bool {
         let branch = terminator(body, block);
         if matches!(body[branch].op, Op::CondBr | Op::Switch) {
             changed |= avoid_unreachable(body, branch) | shrink(body, block, branch);
+            changed |= skip_empty_arms(body, block, branch);
         }
     }
     if changed {
@@ -33,6 +34,33 @@ fn avoid_unreachable(body: &mut Body, branch: Value) -> bool {
         }
     }
     changed
+}
+
+/// A branch decides nothing if its arms are empty and give the phis after them the same values.
+fn skip_empty_arms(body: &mut Body, block: Block, branch: Value) -> bool {
+    // Where an edge leads in the end, and from which block.
+    let follow = |arm: Block| match body[arm].insts[..] {
+        [jump] if body[jump].op == Op::Br && body[jump].attachments.is_empty() => {
+            (body[jump].blocks[0], arm)
+        }
+        _ => (arm, block),
+    };
+    let data = &body[branch];
+    let Some(&kept) = data.blocks.iter().find(|&&arm| follow(arm).1 == arm) else { return false };
+    let join = follow(kept).0;
+    let agrees = |(to, from)| {
+        to == join
+            && body.phis(join).all(|phi| incoming(body, phi, from) == incoming(body, phi, kept))
+    };
+    if data.op == Op::Br
+        || data.attachment(LOOP_HINTS).is_some()
+        || !data.blocks.iter().map(|&arm| follow(arm)).all(agrees)
+    {
+        return false;
+    }
+    phis(body, join).into_iter().for_each(|phi| body[phi].retain_incoming(|from| from != block));
+    make_jump(body, branch, kept);
+    true
 }
 
 fn shrink(body: &mut Body, block: Block, branch: Value) -> bool {

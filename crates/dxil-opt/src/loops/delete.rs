@@ -6,7 +6,7 @@ use la_arena::ArenaMap;
 use super::Loop;
 use crate::{
     flow::{phis, use_counts},
-    memory::address::{Address, Spaces},
+    memory::address::{Address, Spaces, is_read_only},
 };
 
 pub(crate) fn delete_idle_loops(body: &mut Body, layout: DataLayout, loops: &[Loop]) -> bool {
@@ -44,6 +44,11 @@ fn is_idle(body: &Body, layout: DataLayout, inst: Value) -> bool {
     match (body[inst].op, body.effects(inst)) {
         (Op::Load { .. }, Effects::READS) => {
             Spaces::THREAD.contains(Address::of(body, layout, body[inst].args[0]).spaces)
+        }
+        (Op::Dx(_), Effects::READS) => {
+            let mut handles =
+                body[inst].args.iter().map(|&it| body.ty(it)).filter(|it| it.as_target().is_some());
+            handles.next().is_some_and(is_read_only)
         }
         (op, effects) => op.is_terminator() || effects.is_empty(),
     }

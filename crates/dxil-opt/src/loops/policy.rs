@@ -1,5 +1,7 @@
 //! Which loops are unrolled.
 
+use std::cell::OnceCell;
+
 use dxil_ir::{
     Body, Code, DataLayout, Diagnostic, Function, Md, MdNode, Op, Symbols, Table, Value,
 };
@@ -13,6 +15,7 @@ use super::{
 use crate::{
     ConstantOperands, Level,
     flow::{LOOP_HINTS, terminator},
+    fold::is_lanewise,
     inline::MAX_FUNCTION_SIZE,
     memory::{
         address::{Address, Root},
@@ -56,12 +59,17 @@ pub(crate) fn unroll_loops(
     let mut chosen = Vec::new();
     let layout = symbols.data_layout();
     let unfolded = unfolded_constants(body, layout, constant_operands, loops);
+    let stuck = OnceCell::new();
+    let is_freed = |body: &Body, array| {
+        !stuck.get_or_init(|| stuck_arrays(body, layout, loops)).contains_idx(array)
+    };
     for it in loops {
         if !it.is_unclaimed(&regions) || !starts_from_something_known(body, it) {
             continue;
         }
         let is_needed = unfolded.as_ref().is_some_and(|marked| it.insts(body).any(|it| marked[it]));
-        let limit = if is_needed { Some(DEMANDED) } else { limit(body, layout, it, level) };
+        let limit =
+            if is_needed { Some(DEMANDED) } else { limit(body, layout, it, level, is_freed) };
         let Some(mut limit) = limit else { continue };
         let size = it.insts(body).count();
         limit.count = limit.count.min(room / size);
@@ -107,17 +115,25 @@ fn starts_from_something_known(body: &Body, it: &Loop) -> bool {
 }
 
 /// How large the loop may become, if it is to be unrolled at all.
-fn limit(body: &Body, layout: DataLayout, it: &Loop, level: Level) -> Option<Trips> {
+fn limit(
+    body: &Body,
+    layout: DataLayout,
+    it: &Loop,
+    level: Level,
+    is_freed: impl Fn(&Body, Value) -> bool,
+) -> Option<Trips> {
     let hint = it.latches.iter().find_map(|&latch| hint(body, terminator(body, latch)));
     let arrays = || it.insts(body).filter_map(|inst| indexed_alloca(body, layout, inst));
-    if matches!(hint, Some(Hint::Unroll | Hint::UnrollSome)) || arrays().any(holds_reference) {
+    if matches!(hint, Some(Hint::Unroll | Hint::UnrollSome))
+        || arrays().any(|(_, ty)| holds_reference(ty))
+    {
         return Some(DEMANDED);
     }
     if hint.is_some() || level == Level::Required {
         return None;
     }
     let cost = it.insts(body).map(|inst| trips::cost(body, inst)).sum();
-    Some(match arrays().next() {
+    Some(match arrays().find(|&(array, _)| is_freed(body, array)) {
         Some(_) => Trips { cost: OVER_ARRAY.cost.max(cost), ..OVER_ARRAY },
         None => Trips { count: MAX_FREE_TRIPS, cost },
     })
@@ -144,8 +160,37 @@ fn hint(body: &Body, branch: Value) -> Option<Hint> {
     })
 }
 
-/// The type of the local that `inst` makes a pointer into, at an offset that is not constant.
-fn indexed_alloca(body: &Body, layout: DataLayout, inst: Value) -> Option<dxil_ir::Type> {
+/// The locals that stay in memory however much is unrolled, since an index depends on more than
+/// counters.
+fn stuck_arrays(body: &Body, layout: DataLayout, loops: &[Loop]) -> ArenaMap<Value, ()> {
+    let mut is_counted = body.value_table(false);
+    let is_known = |is_counted: &Table<Value, bool>, it: Value| {
+        is_counted[it] || body.as_constant(it).is_some()
+    };
+    let mut headers = body.block_table(None);
+    loops.iter().for_each(|it| headers[it.header()] = Some(it));
+    let mut stuck = ArenaMap::new();
+    for &block in &body.layout {
+        for &inst in &body[block].insts {
+            let data = &body[inst];
+            is_counted[inst] = match (data.op, headers[block]) {
+                (Op::Alloca { .. }, _) => true,
+                (Op::Phi, Some(it)) => data
+                    .incoming()
+                    .all(|(from, value)| it.contains(from) || is_known(&is_counted, value)),
+                (Op::Dx(_), _) if !is_lanewise(data.op) => false,
+                _ => data.args.iter().all(|&arg| is_known(&is_counted, arg)),
+            };
+            if !is_counted[inst] {
+                stuck.extend(indexed_alloca(body, layout, inst).map(|(array, _)| (array, ())));
+            }
+        }
+    }
+    stuck
+}
+
+/// The local that `inst` makes a pointer into, at an offset that is not constant, and its type.
+fn indexed_alloca(body: &Body, layout: DataLayout, inst: Value) -> Option<(Value, dxil_ir::Type)> {
     let data = &body[inst];
     let pointers = match data.op {
         Op::Gep(_) if data.args[1..].iter().any(|&it| body.as_int(it).is_none()) => &data.args[..1],
@@ -153,7 +198,7 @@ fn indexed_alloca(body: &Body, layout: DataLayout, inst: Value) -> Option<dxil_i
         _ => return None,
     };
     pointers.iter().find_map(|&pointer| match Address::of(body, layout, pointer).root {
-        Root::Alloca(alloca) if let Op::Alloca { ty, .. } = body[alloca].op => Some(ty),
+        Root::Alloca(alloca) if let Op::Alloca { ty, .. } = body[alloca].op => Some((alloca, ty)),
         _ => None,
     })
 }

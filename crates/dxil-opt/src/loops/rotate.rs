@@ -6,7 +6,7 @@ use rustc_hash::FxHashMap;
 
 use super::{Loop, trips::cost};
 use crate::{
-    convergence::false_back_edge,
+    convergence::{false_back_edge, is_wave_op},
     flow::{LOOP_HINTS, Order, copy_block, edges_in, split_edge, terminator},
     memory::demote_escaping_values,
 };
@@ -60,7 +60,9 @@ fn is_worth_rotating(body: &Body, it: &Loop) -> bool {
     is_test(it.header())
         && !it.latches.iter().any(|&latch| is_test(latch))
         && test().map(|inst| cost(body, inst)).sum::<usize>() <= MAX_TEST
-        && !test().any(|inst| body.effects(inst).contains(Effects::CONVERGENT))
+        && !test().any(|inst| {
+            body.effects(inst).contains(Effects::CONVERGENT) && !is_wave_op(body[inst].op)
+        })
 }
 
 fn move_hints(body: &mut Body, from: Block, to: Block) {

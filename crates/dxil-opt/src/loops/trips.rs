@@ -44,9 +44,7 @@ pub(super) fn count(
     limit: &Trips,
     fuel: &mut usize,
 ) -> Option<Trips> {
-    let values = it.insts(body).map(|inst| (inst, None)).collect();
-    let (edges, reached, visited) = Default::default();
-    let mut simulator = Simulator { body, symbols, values, edges, reached, visited, cost: 0 };
+    let mut simulator = Simulator::new(body, symbols, it);
     let header = it.header();
     let phis: Vec<_> = body.phis(header).collect();
     let mut state: Vec<_> =
@@ -73,6 +71,37 @@ pub(super) fn count(
     None
 }
 
+/// Those of the header's `candidates` that have their first value on every trip. It supposes so of
+/// all, and drops the ones that a trip then changes.
+pub(super) fn steady_phis(
+    body: &Body,
+    symbols: &dyn Symbols,
+    it: &Loop,
+    candidates: &[Value],
+) -> Vec<(Value, Constant)> {
+    const MAX_ATTEMPTS: usize = 4;
+    let mut simulator = Simulator::new(body, symbols, it);
+    let first = |&phi: &Value| match simulator.meet(phi, |from| !it.contains(from))? {
+        Known::Constant(constant) => Some((phi, constant)),
+        Known::Pointer(_) => None,
+    };
+    let mut steady: Vec<_> = candidates.iter().filter_map(first).collect();
+    for _ in 0..MAX_ATTEMPTS {
+        simulator.values.extend(candidates.iter().map(|&phi| (phi, None)));
+        simulator
+            .values
+            .extend(steady.iter().map(|(phi, it)| (*phi, Some(Known::Constant(it.clone())))));
+        simulator.run_trip(it);
+        let (before, repeats) =
+            (steady.len(), |from| simulator.edges.contains(&(from, it.header())));
+        steady.retain(|(phi, first)| matches!(simulator.meet(*phi, repeats), Some(Known::Constant(next)) if next == *first));
+        if steady.is_empty() || steady.len() == before {
+            return steady;
+        }
+    }
+    Vec::new()
+}
+
 /// The result of a comparison, or the condition of a branch.
 fn test(body: &Body, inst: Value) -> Option<Value> {
     match body[inst].op {
@@ -82,7 +111,12 @@ fn test(body: &Body, inst: Value) -> Option<Value> {
     }
 }
 
-impl Simulator<'_> {
+impl<'a> Simulator<'a> {
+    fn new(body: &'a Body, symbols: &'a dyn Symbols, it: &Loop) -> Simulator<'a> {
+        let values = it.insts(body).map(|inst| (inst, None)).collect();
+        let (edges, reached, visited) = Default::default();
+        Simulator { body, symbols, values, edges, reached, visited, cost: 0 }
+    }
     fn run_trip(&mut self, it: &Loop) {
         self.edges.clear();
         self.reached.clear();

@@ -20,6 +20,11 @@ impl Simplifier<'_> {
             let holds = self.address(lhs).compare(predicate, &self.address(rhs))?;
             return Some(self.bool(holds));
         }
+        if ty == Type::I32
+            && let Some(always) = self.decided_by_ranges(predicate, lhs, rhs)
+        {
+            return Some(self.bool(always));
+        }
         let (width, constant) = (ty.int_bits()?, self.body.as_int(rhs)?);
         if let Some((condition, if_true, if_false)) = self.as_choice(lhs) {
             let holds = |value| compare(predicate, width, value, constant);
@@ -29,7 +34,7 @@ impl Simplifier<'_> {
                 (always, _) => self.bool(always),
             });
         }
-        if let Some(always) = self.decided_by_range(predicate, lhs, width, constant) {
+        if let Some(always) = self.decided_by_bits(predicate, lhs, width, constant) {
             return Some(self.bool(always));
         }
         if !matches!(predicate, IntPredicate::Eq | IntPredicate::Ne) {
@@ -45,6 +50,31 @@ impl Simplifier<'_> {
             return None;
         };
         Some(self.emit(Op::ICmp(predicate), Type::I1, &[lhs, rhs], Flags::empty()))
+    }
+
+    /// `x == 0 && y == 0` is `(x | y) == 0`, and likewise its opposite.
+    pub(super) fn test_both_for_zero(
+        &mut self,
+        op: BinOp,
+        lhs: Value,
+        rhs: Value,
+    ) -> Option<Value> {
+        let test = Op::ICmp(match op {
+            BinOp::And => IntPredicate::Eq,
+            BinOp::Or => IntPredicate::Ne,
+            _ => return None,
+        });
+        let tested = |it: Value| match self.body[it].args[..] {
+            [x, zero] if self.body[it].op == test && self.body.as_int(zero) == Some(0) => {
+                Some((x, zero))
+            }
+            _ => None,
+        };
+        let ((x, zero), (y, other_zero)) = (tested(lhs)?, tested(rhs)?);
+        (zero == other_zero).then(|| {
+            let both = self.emit_binary(BinOp::Or, x, y);
+            self.emit(test, Type::I1, &[both, zero], Flags::empty())
+        })
     }
 
     /// The opposite of a comparison, as a comparison.
@@ -77,7 +107,7 @@ impl Simplifier<'_> {
         }
     }
 
-    fn decided_by_range(
+    fn decided_by_bits(
         &self,
         predicate: IntPredicate,
         lhs: Value,
@@ -88,7 +118,8 @@ impl Simplifier<'_> {
         let sign = 1 << (width - 1);
         let (least, greatest) = match predicate {
             IntPredicate::Eq | IntPredicate::Ne => {
-                return (rhs & !possible != 0).then_some(predicate == IntPredicate::Ne);
+                return (rhs & !possible != 0 || self.certain_bits(lhs) & !rhs != 0)
+                    .then_some(predicate == IntPredicate::Ne);
             }
             _ if predicate.is_signed() => (possible & sign, possible & !sign),
             _ => (0, possible),

@@ -1,19 +1,20 @@
 //! What the walk knows of control flow: which edges can run, and what phis and branches decide.
 
-use dxil_ir::{Block, Body, Constant, Dominators, Op, Predecessors, Table, Value};
+use dxil_ir::{BinOp, Block, Body, Constant, Dominators, Op, Predecessors, Table, Type, Value};
 use la_arena::ArenaMap;
 use rustc_hash::FxHashMap;
 use smallvec::{SmallVec, smallvec};
 
-use super::{Simplifier, loads::Versions};
+use super::{Simplifier, loads::Versions, ranges::Ranges};
 
 /// How many phis are searched for the one value that they pass around.
 const MAX_PHI_WEB: usize = 32;
 
 pub(super) struct Flow {
-    predecessors: Predecessors,
+    pub(super) predecessors: Predecessors,
     /// Removing edges only adds to dominance, so this stays true.
-    dominators: Dominators,
+    pub(super) dominators: Dominators,
+    pub(super) ranges: Ranges,
     exits: Table<Block, Exit>,
     homes: ArenaMap<Value, Block>,
     /// The value that a condition has wherever a block dominates.
@@ -38,12 +39,17 @@ impl Flow {
             exits: body.block_table(Exit::Unvisited),
             homes: ArenaMap::with_capacity(body.value_count()),
             conditions: FxHashMap::default(),
+            ranges: Ranges::default(),
             has_lost_edges: false,
         }
     }
 
     pub(super) fn dominates(&self, dominator: Block, block: Block) -> bool {
         dominator == block || self.dominators.dominates(dominator, block)
+    }
+
+    pub(super) fn is_visited(&self, block: Block) -> bool {
+        self.exits[block] != Exit::Unvisited
     }
 
     fn may_run(&self, body: &Body, from: Block, to: Block) -> bool {
@@ -92,6 +98,7 @@ impl Simplifier<'_> {
             && branch.blocks[0] != branch.blocks[1]
         {
             flow.conditions.insert(branch.args[0], (block, branch.blocks[0] == block));
+            self.note_tests(from);
         }
         true
     }
@@ -105,6 +112,9 @@ impl Simplifier<'_> {
     pub(super) fn note_definition(&mut self, inst: Value) {
         if let Some(flow) = &mut self.flow {
             flow.homes.insert(inst, self.block);
+            if self.body.ty(inst) == Type::I32 {
+                self.note_range(inst);
+            }
         }
     }
 
@@ -188,21 +198,27 @@ impl Simplifier<'_> {
                 .homes
                 .get(first)
                 .is_some_and(|&it| it != self.block && flow.dominates(it, self.block));
-        (comes_before || !args.iter().any(|&it| self.is_undefined(it))).then_some(first)
+        let is_whole = comes_before || !args.iter().any(|&it| self.is_undefined(it));
+        is_whole.then_some(first).or_else(|| self.only_input_of_web(phi))
     }
 
-    /// The one value that enters a set of phis which otherwise only feed each other.
-    fn only_input_of_web(&self, phi: Value) -> Option<Value> {
+    /// The one value that enters a set of phis and selects which otherwise only feed each other. If it
+    /// is a constant, it also stands for what is undefined.
+    fn only_input_of_web(&mut self, phi: Value) -> Option<Value> {
         let mut web: SmallVec<[Value; MAX_PHI_WEB]> = smallvec![phi];
-        let (mut input, mut next) = (None, 0);
-        let homes = &self.flow.as_ref()?.homes;
+        let (mut input, mut next, mut has_undefined) = (None, 0, false);
         while let Some(&member) = web.get(next) {
-            for arg in self.body[member].args.iter().map(|&it| self.body.resolve(it)) {
+            for arg in self.choices(member, &web)? {
+                let is_choice = match self.body[arg].op {
+                    Op::Binary(BinOp::And | BinOp::Or) => self.body.ty(arg) == Type::I1,
+                    op => matches!(op, Op::Phi | Op::Select),
+                };
                 if web.contains(&arg) {
                     continue;
-                }
-                if self.body[arg].op == Op::Phi
-                    && !homes.contains_idx(arg)
+                } else if self.is_undefined(arg) {
+                    has_undefined = true;
+                } else if is_choice
+                    && !self.flow.as_ref()?.homes.contains_idx(arg)
                     && web.len() < MAX_PHI_WEB
                 {
                     web.push(arg);
@@ -212,6 +228,21 @@ impl Simplifier<'_> {
             }
             next += 1;
         }
-        input
+        input.filter(|&it| !has_undefined || self.is_constant(it))
+    }
+
+    /// The values of which a member of `web` is always one.
+    fn choices(&mut self, member: Value, web: &[Value]) -> Option<SmallVec<[Value; 4]>> {
+        let data = &self.body[member];
+        let mut args = data.args.iter().map(|&it| self.body.resolve(it));
+        Some(match data.op {
+            Op::Phi => args.collect(),
+            Op::Select if !data.ty.is_vector() => args.skip(1).collect(),
+            Op::Binary(op) => {
+                let flag = args.find(|it| web.contains(it) || self.body[*it].op == Op::Phi)?;
+                smallvec![flag, self.body.add_constant(Constant::bool(op == BinOp::Or))]
+            }
+            _ => return None,
+        })
     }
 }

@@ -121,6 +121,12 @@ impl Simplifier<'_> {
         flags: Flags,
     ) -> Option<Value> {
         use BinOp::*;
+        if let (FDiv, Some((x, y))) = (op, self.as_binary(FMul, lhs))
+            && (flags & self.body[lhs].flags).contains(Flags::REASSOC | Flags::NNAN)
+            && (x == rhs || y == rhs)
+        {
+            return Some(if y == rhs { x } else { y });
+        }
         let (op, lhs, rhs) = match (op, self.as_negation(lhs), self.as_negation(rhs)) {
             (FSub, ..) if lhs == rhs && flags.contains(Flags::NNAN) => {
                 return Some(self.body.add_constant(Constant::zero(self.body.ty(lhs))));

@@ -15,13 +15,18 @@ impl Simplifier<'_> {
             Some(constant) => self
                 .identity(op, lhs, constant, width)
                 .or_else(|| self.merge_constants(op, lhs, constant, width))
-                .or_else(|| self.cheaper(op, lhs, constant, width)),
+                .or_else(|| self.cheaper(op, lhs, constant, width))
+                .or_else(|| self.shorten_field(op, lhs, constant, width)),
             None if op == BinOp::Sub
                 && let Some(minuend) = self.body.as_int(lhs) =>
             {
                 self.subtract_from(minuend, rhs)
             }
-            None => self.cancel(op, lhs, rhs).or_else(|| self.logic_on_booleans(op, lhs, rhs)),
+            None => self
+                .cancel(op, lhs, rhs)
+                .or_else(|| self.logic_on_booleans(op, lhs, rhs))
+                .or_else(|| self.test_both_for_zero(op, lhs, rhs))
+                .or_else(|| self.join_fields(op, lhs, rhs)),
         }
     }
 
@@ -38,7 +43,11 @@ impl Simplifier<'_> {
                 (And, bits) if bits & !constant == 0 => return Some(x),
                 (URem, bits) if bits < constant => return Some(x),
                 (Or, bits) if bits & !constant == 0 => constant,
-                (And | LShr | UDiv, bits) if binary(op, width, bits, constant) == Some(0) => 0,
+                (Or, _) if constant & !self.certain_bits(x) == 0 => return Some(x),
+                (And, bits) if bits & constant == self.certain_bits(x) & constant => {
+                    bits & constant
+                }
+                (LShr | UDiv, bits) if binary(op, width, bits, constant) == Some(0) => 0,
                 _ => return None,
             },
             _ => return None,
@@ -62,15 +71,13 @@ impl Simplifier<'_> {
                 (inner_op, binary(op, width, inner, outer)?)
             }
             (Shl, Mul) => (Mul, binary(Shl, width, outer, inner)?),
-            (Or | Xor, And) if inner & outer == 0 => (And, outer),
+            (Or, Xor) if inner == outer && width > 1 => (And, !outer),
             _ if !is_count(inner) || !is_count(outer) => return None,
             (Shl, Shl) | (LShr, LShr) if !is_count(inner + outer) => (And, 0),
             (Shl, Shl) | (LShr, LShr) | (AShr, AShr) => {
                 (op, (inner + outer).min((width - 1).into()))
             }
-            (Shl, LShr) | (LShr | AShr, Shl) if inner == outer => {
-                (And, binary(op, width, ones(width), outer)?)
-            }
+            (AShr, Shl) if inner == outer => (And, binary(op, width, ones(width), outer)?),
             _ => return None,
         };
         Some(self.emit_with_int(op, x, constant))
@@ -223,6 +230,7 @@ impl Simplifier<'_> {
             Op::Llvm(Llvm::UMin) => Some(up_to(of(0).min(of(1)))),
             _ => None,
         };
-        bits.unwrap_or(u128::MAX) & ones(width)
+        let range = (data.ty == Type::I32).then(|| self.range(value)).filter(|it| it.low >= 0);
+        bits.unwrap_or(u128::MAX) & range.map_or(ones(width), |it| up_to(it.high as u128))
     }
 }

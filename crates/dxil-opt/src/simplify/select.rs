@@ -34,6 +34,7 @@ impl Simplifier<'_> {
         ty.int_bits()?;
         self.select_of_compared(condition, if_true, if_false)
             .or_else(|| self.select_as_logic(condition, if_true, if_false))
+            .or_else(|| self.select_as_count(condition, if_true, if_false))
     }
 
     /// `x == y ? x : y` is `y`.
@@ -50,6 +51,22 @@ impl Simplifier<'_> {
             Op::ICmp(IntPredicate::Ne) if compares_arms => Some(if_true),
             _ => None,
         }
+    }
+
+    /// `c ? n + 1 : n` is an addition with carry.
+    fn select_as_count(
+        &mut self,
+        condition: Value,
+        if_true: Value,
+        if_false: Value,
+    ) -> Option<Value> {
+        let ty = self.body.ty(if_true);
+        (ty == Type::I32 && self.as_with_int(BinOp::Add, if_true) == Some((if_false, 1))).then(
+            || {
+                let carry = self.emit_cast(CastOp::ZExt, condition, ty);
+                self.emit_binary(BinOp::Add, if_false, carry)
+            },
+        )
     }
 
     fn select_as_logic(

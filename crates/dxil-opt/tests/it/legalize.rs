@@ -12,7 +12,12 @@ fn legalized(text: &str) -> Result<(Function, Vec<Global>), String> {
     verify(&function).unwrap();
     let mut runner = Runner::new(&symbols);
     dxil_opt::resolve_tokens(&mut function, &mut runner).map_err(|error| error.message)?;
-    let result = legalize::run(&mut function, legalize::LegalTypes::default(), &mut runner);
+    let result = legalize::run(
+        &mut function,
+        legalize::LegalTypes::default(),
+        Default::default(),
+        &mut runner,
+    );
     let globals = result.map_err(|error| error.message)?.globals;
     legalize::finish(&mut function, &mut runner);
     verify(&function).unwrap();
@@ -47,7 +52,11 @@ fn legal_code_runs_no_pass() {
     let (function, runner) =
         (&mut module.functions[0], &mut Runner::observed(&symbols, &mut observer));
     assert!(!dxil_opt::resolve_tokens(function, runner).unwrap());
-    assert!(!legalize::run(function, legalize::LegalTypes::default(), runner).unwrap().changed);
+    assert!(
+        !legalize::run(function, legalize::LegalTypes::default(), Default::default(), runner)
+            .unwrap()
+            .changed
+    );
     assert!(legalize::finish(function, runner).is_none());
 }
 

@@ -26,6 +26,9 @@ fn optimized(text: &str, level: Level) -> Result<(Module, Vec<Diagnostic>), Diag
         dxil_opt::resolve_tokens(function, &mut runner)?;
         let options = PipelineOptions { level, owns_globals: *function.name() == "main" };
         warnings.extend(optimize(function, options, &mut runner)?);
+        if level == Level::Full {
+            dxil_opt::refine(function, &mut runner);
+        }
         tables.extend(extract_tables(function, &mut runner));
         function.body.compact();
     }

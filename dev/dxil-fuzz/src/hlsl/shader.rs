@@ -7,12 +7,12 @@ use dxil_testkit::job::{Binding, Class, Job, Resource};
 use fastrand::Rng;
 
 use super::types::Dialect;
-use super::{layout, precise, program};
+use super::{arrays, layout, precise, program, ranges};
 use crate::campaign::Seeds;
 
 pub const PROGRAMS_PER_SHADER: u64 = 10;
 pub const INPUT_WORDS: usize = 64;
-const THREADS: usize = 4;
+pub const THREADS: usize = 4;
 /// A program that puts out more goes round again.
 const OUTPUT_WORDS: usize = 64;
 /// Room for the largest cbuffer or pair of records.
@@ -61,6 +61,8 @@ impl Shader {
             let program = match layout_register(seed) {
                 Some(register) => layout::generate(rng, dialect, register),
                 None if is_precise(seed) => precise::generate(rng),
+                None if seed % PROGRAMS_PER_SHADER == 2 => arrays::generate(rng),
+                None if seed % PROGRAMS_PER_SHADER == 5 => ranges::generate(rng),
                 None => program::generate(rng, dialect),
             };
             _ = writeln!(source, "namespace p{seed} {{\n{program}}}");

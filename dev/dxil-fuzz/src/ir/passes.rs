@@ -72,13 +72,21 @@ impl Trace {
                     dxil_opt::PipelineOptions { level, owns_globals: true },
                     runner,
                 )?;
+                let splittable = if batch.optimize {
+                    legalize::Splittable::Locals
+                } else {
+                    legalize::Splittable::Nothing
+                };
                 let options = legalize::LegalTypes { keep_i16: batch.dialect.native_16_bit };
-                globals.extend(legalize::run(&mut function, options, runner)?.globals);
+                globals.extend(legalize::run(&mut function, options, splittable, runner)?.globals);
                 dxil_opt::optimize(
                     &mut function,
                     dxil_opt::PipelineOptions { level, owns_globals: false },
                     runner,
                 )?;
+                if batch.optimize {
+                    dxil_opt::refine(&mut function, runner);
+                }
                 legalize::finish(&mut function, runner);
                 Ok(())
             };

@@ -1,0 +1,113 @@
+; `i + 6` is never zero.
+define i32 @counter_decides_test(i32 %x, i32 %y) {
+entry:
+  br label %loop
+loop:
+  %i = phi i32 [ 0, %entry ], [ %next, %loop ]
+  %sum = phi i32 [ %x, %entry ], [ %product, %loop ]
+  %slice = add i32 %i, 6
+  %is.first = icmp eq i32 %slice, 0
+  %factor = select i1 %is.first, i32 3, i32 %y
+  %product = mul i32 %sum, %factor
+  %next = add i32 %i, 1
+  %more = icmp slt i32 %next, 100
+  br i1 %more, label %loop, label %done
+done:
+  ret i32 %product
+}
+
+; It passes the end of its test, so it does become negative.
+define i32 @counter_wraps(i32 %x, i32 %y) {
+entry:
+  br label %loop
+loop:
+  %i = phi i32 [ 2147483600, %entry ], [ %next, %loop ]
+  %sum = phi i32 [ %x, %entry ], [ %total, %loop ]
+  %is.negative = icmp slt i32 %i, 0
+  %term = select i1 %is.negative, i32 3, i32 %y
+  %total = add i32 %sum, %term
+  %next = add i32 %i, 1
+  %more = icmp ne i32 %next, -2147483600
+  br i1 %more, label %loop, label %done
+done:
+  ret i32 %total
+}
+
+define i32 @one_trip(i32 %x, i32 %y) {
+entry:
+  %enters = icmp ult i32 %x, 12
+  br i1 %enters, label %loop, label %done
+loop:
+  %i = phi i32 [ %x, %entry ], [ %next, %loop ]
+  %product = mul i32 %i, %y
+  %next = add i32 %i, 16
+  %more = icmp ult i32 %next, 12
+  br i1 %more, label %loop, label %done
+done:
+  %result = phi i32 [ 0, %entry ], [ %product, %loop ]
+  ret i32 %result
+}
+
+; The unsigned test is decided, and the signed one is not.
+define i32 @implied_test(i32 %x, i32 %y) {
+entry:
+  %is.less = icmp ult i32 %x, %y
+  br i1 %is.less, label %less, label %done
+less:
+  %unsigned = icmp ule i32 %y, %x
+  %signed = icmp sle i32 %y, %x
+  %first = select i1 %unsigned, i32 5, i32 6
+  %second = select i1 %signed, i32 %first, i32 7
+  br label %done
+done:
+  %result = phi i32 [ 0, %entry ], [ %second, %less ]
+  ret i32 %result
+}
+
+; `mode` would change only if it had. The product leaves the loop, which ends with `!=`.
+define i32 @steady_variable(i32 %x, i32 %y) {
+entry:
+  %count = and i32 %x, 7
+  br label %test
+test:
+  %i = phi i32 [ 0, %entry ], [ %next, %body ]
+  %mode = phi i32 [ 2, %entry ], [ %new.mode, %body ]
+  %sum = phi i32 [ 0, %entry ], [ %total, %body ]
+  %more = icmp ult i32 %i, %count
+  br i1 %more, label %body, label %done
+body:
+  %is.usual = icmp eq i32 %mode, 2
+  %new.mode = select i1 %is.usual, i32 %mode, i32 %y
+  %product = mul i32 %new.mode, %y
+  %total = add i32 %sum, %product
+  %next = add i32 %i, 1
+  br label %test
+done:
+  ret i32 %sum
+}
+
+define i32 @unpacks_what_was_packed(i32 %x, i32 %y) {
+entry:
+  %low = and i32 %x, 255
+  %byte = and i32 %y, 255
+  %high = shl i32 %byte, 8
+  %packed = or i32 %low, %high
+  %moved = lshr i32 %packed, 8
+  %field = and i32 %moved, 127
+  %wide = shl i32 %field, 3
+  ret i32 %wide
+}
+
+; The first two share `a * b`. The third is precise.
+define float @shared_factors(float %x, float %y, float %z, float %a, float %b) {
+entry:
+  %xa = fmul fast float %x, %a
+  %xab = fmul fast float %xa, %b
+  %ya = fmul fast float %y, %a
+  %yab = fmul fast float %ya, %b
+  %za = fmul precise float %z, %a
+  %zab = fmul precise float %za, %b
+  %first = fdiv float %xab, %yab
+  %second = fdiv float %first, %zab
+  ret float %second
+}
