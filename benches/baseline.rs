@@ -60,9 +60,15 @@ fn reload(library: &str, header: &str, number: &str, file: &str, flags: &[String
     for round in 2..13 {
         fs::write(header, text.replace(number, &format!("{round}.25")))?;
         let start = Instant::now();
-        let source = blobs.create_blob_with_encoding_from_str(&fs::read_to_string(file)?)?;
+        let main = fs::read_to_string(file)?;
+        let source = blobs.create_blob_with_encoding_from_str(&main)?;
         let result = compiler.compile(&source, file, entry, profile, &flags, Some(&mut Disk), &[]);
-        let container: Vec<u8> = result.map_err(|_| "it does not compile")?.get_result()?.to_vec();
+        let container: Vec<u8> = match result {
+            Ok(compiled) => compiled.get_result()?.to_vec(),
+            Err((it, _)) => {
+                return Err(blobs.get_blob_as_string(&it.get_error_buffer()?.into())?.into());
+            }
+        };
         times.push(start.elapsed());
         if std::mem::replace(&mut last, container.clone()) == container {
             return Err("the edit changes nothing".into());

@@ -5,6 +5,7 @@
 
 use std::hash::BuildHasher;
 
+use dxil_ir::Linkage;
 use rustc_hash::{FxBuildHasher, FxHashMap};
 use salsa::Setter;
 
@@ -14,6 +15,9 @@ use crate::database::{Chunk, Content, Database, Db, Item};
 /// The average [weight](Content::weight) of a chunk, to within a factor of two.
 const CHUNK_WEIGHT: u64 = 48 << 10;
 
+/// A guess at what inlining adds to an emitted function for each of its callees.
+const CALL_WEIGHT: usize = 2 << 10;
+
 #[derive(Default)]
 pub(super) struct Chunks {
     by_first_item: FxHashMap<Item, Chunk>,
@@ -21,8 +25,14 @@ pub(super) struct Chunks {
 }
 
 pub(super) fn ends_after(key: Option<&Key>, content: &Content) -> bool {
+    let inlined = match content {
+        Content::Function(function, _) if function.signature.linkage == Linkage::External => {
+            function.body.callees().len() * CALL_WEIGHT
+        }
+        _ => 0,
+    };
     // Rounding the weight keeps most edits from changing the answer.
-    let weight = content.weight().next_power_of_two() as u64;
+    let weight = (content.weight() + inlined).next_power_of_two() as u64;
     key.is_some_and(|(_, name)| FxBuildHasher.hash_one(name) % CHUNK_WEIGHT < weight)
 }
 
