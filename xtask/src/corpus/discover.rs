@@ -45,7 +45,7 @@ impl Selection<'_> {
 type Flags = Vec<String>;
 
 /// For flags that name no Shader Model: these are tried in turn.
-const TARGETS: [&str; 4] = ["_6_0", "_6_6", "_6_6 -HV 2018", "_6_6 -enable-16bit-types"];
+const TARGETS: [&str; 5] = ["_6_0", "_6_6", "_6_6 -HV 2018", "_6_6 -enable-16bit-types", "_6_8"];
 
 /// The compilations of a folder's files, named by their paths within `root`.
 pub fn compilations(
@@ -124,7 +124,10 @@ fn candidates(
     }
     let source = preprocess(file, includes).unwrap_or_default();
     let flags = |stage: &str, entry: &str| with_targets(&words(&format!("-T {stage} -E {entry}")));
-    let entries = entries(&source, &file.file_stem().unwrap_or_default().to_string_lossy());
+    let mut entries = entries(&source, &file.file_stem().unwrap_or_default().to_string_lossy());
+    // One library holds them all.
+    let mut libraries = 0..;
+    entries.retain(|(_, stages)| stages != &["lib"] || libraries.next() == Some(0));
     entries
         .iter()
         .map(|(entry, stages)| stages.iter().flat_map(|stage| flags(stage, entry)).collect())
@@ -243,13 +246,15 @@ fn function_name(header: &str) -> Option<&str> {
 fn likely_stages(header: &str, name: &str, file_name: &str) -> Vec<&'static str> {
     let header = header.to_lowercase();
     let attributes = [
+        ("[shader(", "lib"),
         ("patchconstantfunc", "hs"),
+        ("outputtopology", "ms"),
         ("maxvertexcount", "gs"),
         ("domain(", "ds"),
         ("numthreads", "cs"),
     ];
     if let Some(&(_, stage)) = attributes.iter().find(|(attribute, _)| header.contains(attribute)) {
-        return vec![stage];
+        return if stage == "cs" { vec!["cs", "as"] } else { vec![stage] };
     }
     let names_vertex = |text: &str| text.contains("VS") || text.to_lowercase().contains("vertex");
     let names_pixel = |text: &str| text.contains("PS") || text.to_lowercase().contains("pixel");

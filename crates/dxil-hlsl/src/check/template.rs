@@ -358,6 +358,10 @@ impl<'a> Checker<'a> {
                     _ => Vec::new(),
                 }
             }
+            Type::Object(id) if types[id].kind == crate::types::ObjectKind::RayQuery => {
+                let (ray, own) = types[id].query_flags();
+                vec![TemplateArg::Value(ray.into()), TemplateArg::Value(own.into())]
+            }
             Type::Object(id) => {
                 vec![
                     TemplateArg::Type(types[id].element),
