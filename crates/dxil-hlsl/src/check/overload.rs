@@ -6,7 +6,7 @@ use rustc_hash::{FxHashMap, FxHashSet};
 use super::{Checked, Checker, Rank, Reported};
 use crate::Loc;
 use crate::hir::{Expr, ExprKind, FunctionId};
-use crate::names::{FunctionDeclId, Symbol};
+use crate::names::{FunctionDeclId, ScopeKind, Symbol};
 use crate::types::{Param, Passing, TemplateArg, Type};
 
 /// With more overloads than this, one that fits exactly is looked up by its types.
@@ -194,6 +194,18 @@ impl<'a> Checker<'a> {
         }
     }
 
+    /// DXC lets a method write to a `const` variable, and engines rely on that.
+    fn pass_to_method(&mut self, arg: Expr, param: Param) -> Checked<Expr> {
+        let ExprKind::Local(local) = arg.root().kind else { return self.pass(arg, param) };
+        let was_const = std::mem::take(&mut self.frame.body.locals[local].qualifiers.is_const);
+        if was_const && param.passing != Passing::In {
+            self.warn(super::NO_EFFECT, arg.at, "`const` is ignored: the method may change this");
+        }
+        let passed = self.pass(arg, param);
+        self.frame.body.locals[local].qualifiers.is_const = was_const;
+        passed
+    }
+
     fn call_function(&mut self, candidate: Candidate, site: Site) -> Checked<Expr> {
         let Candidate { decl, function, .. } = candidate;
         let (decl, at) = (self.decls.function(decl), site.at);
@@ -232,7 +244,12 @@ impl<'a> Checker<'a> {
                 }
                 _ => arg,
             };
-            args.push(self.pass(arg, param)?);
+            let is_method = matches!(self.decls[decl.env.scope].kind, ScopeKind::Struct(_));
+            args.push(if is_method {
+                self.pass_to_method(arg, param)
+            } else {
+                self.pass(arg, param)
+            }?);
         }
         let function = self.with_lengths_of(function, &args);
         self.uses.calls.push((function, at));
