@@ -1,5 +1,7 @@
 //! The long-lived value that remembers one module's work between compiles.
 
+mod link;
+
 use std::{
     panic::{AssertUnwindSafe, catch_unwind, resume_unwind},
     sync::{
@@ -37,6 +39,7 @@ pub struct Compiler {
     last: Option<Checked>,
     /// Lowers the program again with its variables watched, for debug info.
     watcher: Option<Box<Compiler>>,
+    linker: dxil_link::Linker,
 }
 
 /// The result of one compile.
@@ -105,12 +108,22 @@ impl Compiler {
         includes: &mut dyn Includes,
         programs: Option<&mut dyn Programs>,
     ) -> Output {
+        self.finish(source, options, |run| match source.language {
+            Language::Ir => run.ir(),
+            Language::Hlsl => run.hlsl(includes, programs.filter(|_| options.hlsl.is_plain())),
+        })
+    }
+
+    /// Does the `work`, and accounts for it.
+    fn finish(
+        &mut self,
+        source: &Source<'_>,
+        options: &Options,
+        work: impl FnOnce(&mut Run) -> Option<Vec<u8>>,
+    ) -> Output {
         let mut run =
             Run { compiler: self, source, options, output: Output::default(), changes: None };
-        run.output.bytes = match source.language {
-            Language::Ir => run.ir(),
-            Language::Hlsl => run.hlsl(includes, programs),
-        };
+        run.output.bytes = work(&mut run);
         let Run { mut output, changes, .. } = run;
         if self.db.cancelled.swap(false, Ordering::Relaxed) {
             output = Output { cancelled: true, ..Output::default() };
@@ -155,7 +168,12 @@ impl Compiler {
         options: &Options,
         diagnostics: &[Diagnostic],
     ) -> Option<Fingerprint> {
-        Some(self.last.as_ref()?.fingerprint(options, diagnostics))
+        Some(
+            self.last
+                .as_ref()
+                .filter(|_| options.hlsl.is_plain())?
+                .fingerprint(options, diagnostics),
+        )
     }
 }
 
@@ -263,7 +281,18 @@ impl Run<'_> {
         if self.output.diagnostics.iter().any(Diagnostic::is_error) {
             return None;
         }
-        if options.emit == Emit::Ir {
+        let table = self.compiler.hlsl.binding_table(source, options, includes);
+        if let Some(text) = self.or_report(table)? {
+            let watched = checked.watched.as_mut().map(|it| &mut it.module);
+            let mut modules = checked.output.module.iter_mut().chain(watched);
+            let bound = dxil_link::BindingTable::parse(&text)
+                .and_then(|table| modules.try_for_each(|it| table.apply(it)));
+            self.or_report(bound.map_err(|it| link::unplaced(it).into()))?;
+        }
+        if options.hlsl.is_unlowered() && options.emit == Emit::Object {
+            return Some(dxil_link::write_unlowered(&checked.output.module?));
+        }
+        if options.emit == Emit::Ir || options.hlsl.is_unlowered() {
             return Some(print_module(&checked.output.module?.to_ir(), Dialect::Exact).into());
         }
         let key = ProgramKey::new(checked.output.dependencies.module_key, options);

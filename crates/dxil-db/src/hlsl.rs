@@ -115,6 +115,25 @@ impl Hlsl {
         }
     }
 
+    /// What the options name as the table of bindings, if anything.
+    pub fn binding_table(
+        &mut self,
+        source: &Source<'_>,
+        options: &Options,
+        includes: &mut dyn Includes,
+    ) -> Result<Option<String>, Box<Diagnostic>> {
+        let Some(name) = &options.hlsl.binding_table_macro else {
+            return Ok(options.hlsl.binding_table.clone());
+        };
+        // The preprocessor hands back one macro's text.
+        let mut options = options.clone();
+        options.hlsl.root_signature_macro = Some(name.clone());
+        let text = self.run_preprocessor(source, &options, includes)?.0.root_signature;
+        let missing =
+            || Code::OPTIONS.error(format!("the binding table's macro `{name}` is not defined"));
+        Ok(Some(text.ok_or_else(missing)?))
+    }
+
     fn run_preprocessor(
         &mut self,
         source: &Source<'_>,

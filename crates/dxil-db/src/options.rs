@@ -132,6 +132,26 @@ pub struct HlslOptions {
     pub precise_outputs: Vec<String>,
     /// `-ignore-line-directives`.
     pub ignore_line_directives: bool,
+    /// `-import-binding-table`: the file's text.
+    pub binding_table: Option<String>,
+    /// `-binding-table-define`: the macro that holds such a text.
+    pub binding_table_macro: Option<String>,
+}
+
+impl HlslOptions {
+    /// Whether the output is only input for the linker.
+    pub(crate) fn is_unlowered(&self) -> bool {
+        self.profile == "lib_6_x"
+    }
+
+    pub(crate) fn checked_profile(&self) -> &str {
+        if self.is_unlowered() { "lib_6_9" } else { &self.profile }
+    }
+
+    /// Whether the program is all that the front end's keys say.
+    pub(crate) fn is_plain(&self) -> bool {
+        !self.is_unlowered() && self.binding_table.is_none() && self.binding_table_macro.is_none()
+    }
 }
 
 /// What 32-bit arithmetic does with denormal numbers.

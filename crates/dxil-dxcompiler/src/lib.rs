@@ -15,6 +15,7 @@ mod compiler;
 mod containers;
 mod fallback;
 mod includes;
+mod linker;
 mod pdb;
 mod reflection;
 mod result;
@@ -34,6 +35,7 @@ const ARGUMENTS_CLASS: Guid = guid(0x3e56ae82_224d_470f_a1a1_fe3016ee9f9d);
 const VALIDATOR_CLASS: Guid = guid(0x8ca3e215_f728_4cf3_8cdd_88af917587a1);
 const READER_CLASS: Guid = guid(0xb9f54489_55b8_400c_ba3a_1675e4728b91);
 const BUILDER_CLASS: Guid = guid(0x94134294_411f_4574_b4d0_8741e25240d2);
+const LINKER_CLASS: Guid = guid(0xef6a8087_b0ea_4d56_9e45_d07e1a8b7806);
 const PDB_CLASS: Guid = guid(0x54621dfb_f2ce_457e_ae8c_ec355faeec7c);
 const UTILS_CLASS: Guid = guid(0x6245d6af_66e0_48fd_80b4_4d271796748c);
 
@@ -48,6 +50,7 @@ extern "system" fn create(class: &Guid, interface: &Guid, out: Out<Option<Com>>)
             VALIDATOR_CLASS => com::create(validator::Validator).query(interface),
             READER_CLASS => com::create(containers::Reader::default()).query(interface),
             BUILDER_CLASS => com::create(containers::Builder::default()).query(interface),
+            LINKER_CLASS => com::create(linker::Linker::default()).query(interface),
             PDB_CLASS => com::create(pdb::PdbUtils::default()).query(interface),
             _ => fallback::create(class, interface).ok_or(Code::NO_INTERFACE),
         }

@@ -35,6 +35,29 @@ pub fn compile(call: &Call, handler: Option<&Com<IHandler>>) -> Reply {
     on_own_thread(|| SESSION.compile(call, includes), serve).unwrap_or_else(failure)
 }
 
+/// Each library is the container that was registered, if one was, and its name.
+pub fn link(mut arguments: Vec<String>, libraries: Vec<(Option<Vec<u8>>, String)>) -> Reply {
+    let mut files = Vec::new();
+    for (bytes, name) in libraries {
+        let Some(bytes) = bytes else {
+            return failure(format!("no library is registered as `{name}`"));
+        };
+        // The names stand for paths, which `;` would split.
+        files.push((format!("[{}]", name.replace([';', '/', '\\'], "_")), bytes));
+    }
+    let Some((_, source)) = files.first().cloned() else {
+        return failure("there is nothing to link".into());
+    };
+    arguments.push("-link".into());
+    arguments.extend(files.iter().map(|it| it.0.clone()));
+    let supply = move |path: &str| {
+        let file = files.iter().find(|it| path.ends_with(&it.0));
+        file.map(|it| it.1.clone()).ok_or(io::ErrorKind::NotFound.into())
+    };
+    let call = &Call { arguments: &arguments, source: &source, takes_debug_data: false };
+    on_own_thread(|| SESSION.compile(call, Box::new(supply)), || {}).unwrap_or_else(failure)
+}
+
 pub fn judge(container: &[u8], only_root_signature: bool) -> Judgement {
     let work = || SESSION.validator.judge(container, only_root_signature);
     on_own_thread(work, || {}).unwrap_or_else(Judgement::Invalid)

@@ -79,6 +79,8 @@ pub struct Dialect {
     pub default_space: Option<u32>,
     /// `-default-linkage external`: a library exports every function that isn't `static`.
     pub export_all: bool,
+    /// `lib_6_x`, whose exports may take resources.
+    pub is_for_linker: bool,
     /// The names of just the functions to export, whatever their declarations say.
     pub exported: Option<Vec<String>>,
     pub has_payload_qualifiers: bool,

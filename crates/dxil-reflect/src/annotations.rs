@@ -126,6 +126,11 @@ impl Field {
         self.tags.number(tag::IS_USED) == Some(1)
     }
 
+    /// Unlike the opposite of `is_used`, not if nothing is said.
+    pub fn is_unused(&self) -> bool {
+        self.tags.number(tag::IS_USED) == Some(0)
+    }
+
     pub fn matrix(&self) -> Option<Matrix> {
         let [rows, columns, orientation] = self.tags.numbers(tag::MATRIX)?;
         Some(Matrix { rows, columns, is_row_major: orientation == tag::ROW_MAJOR })

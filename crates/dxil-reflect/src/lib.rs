@@ -7,6 +7,7 @@
 mod annotations;
 pub mod debug_data;
 pub mod listing;
+pub mod members;
 pub mod metadata;
 pub mod reflection;
 pub mod validate;

@@ -67,6 +67,10 @@ impl Tags {
         Tags(list.and_then(|it| it.as_node().cloned()))
     }
 
+    pub fn list(&self) -> Option<&MdNode> {
+        self.0.as_ref()
+    }
+
     pub fn get(&self, tag: u32) -> Option<Md> {
         let node = self.0.as_ref()?;
         let mut places = (0..node.len()).step_by(2).take(Tags::MOST);

@@ -118,6 +118,10 @@ impl Requirements {
         let model = match () {
             () if is_atomic64 => ShaderModel::V6_6,
             () if used.needs.contains(Needs::REORDERING) => ShaderModel::V6_9,
+            // Validator 1.9 has no row for these.
+            () if matches!(used.op, Op::FDot | Op::VectorReduceAnd | Op::VectorReduceOr) => {
+                ShaderModel::V6_0
+            }
             () if translates && !used.needs.contains(Needs::NEW_BARRIER) => ShaderModel::V6_0,
             () => first,
         };

@@ -35,3 +35,11 @@ fn main() -> Result<ExitCode> {
     }
     Ok(ExitCode::SUCCESS)
 }
+
+#[cfg(windows)]
+#[expect(unsafe_code, reason = "it only names a symbol")]
+#[link(name = "ntdll", kind = "raw-dylib")]
+unsafe extern "system" {
+    /// The stack probe, which the linker's stand-in for Microsoft's C library lacks.
+    fn __chkstk();
+}

@@ -12,7 +12,7 @@ pub(super) struct Settings {
 impl Settings {
     pub fn new(options: &Options) -> Result<Settings, String> {
         let HlslOptions {
-            profile,
+            profile: _,
             entry,
             defines,
             include_dirs,
@@ -38,8 +38,11 @@ impl Settings {
             legacy_resource_reservation,
             precise_outputs,
             ignore_line_directives,
+            binding_table: _,
+            binding_table_macro: _,
         } = options.hlsl.clone();
-        let profile = match profile.as_str() {
+        let export_all = export_all || options.hlsl.is_unlowered();
+        let profile = match options.hlsl.checked_profile() {
             "" if options.emit == Emit::Preprocessed => "lib_6_3",
             "" => return Err("HLSL needs a target profile, such as `-T cs_6_0`".into()),
             profile => profile,
@@ -65,6 +68,7 @@ impl Settings {
             ieee_strict,
             default_space,
             export_all,
+            is_for_linker: options.hlsl.is_unlowered(),
             backward_compatible,
             denorm: match denormals {
                 Denormals::Any => None,

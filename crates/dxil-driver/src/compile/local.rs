@@ -21,7 +21,6 @@ pub fn scan_dependencies(job: Job) -> (Vec<Dependency>, bool) {
     if job.shader.flags.iter().any(|flag| flag == "-spirv") {
         options.hlsl.defines.push(("__spirv__".into(), "1".into()));
     }
-    options.hlsl.profile = options.hlsl.profile.replace("_6_x", "_6_9");
     let (text, mut includes) =
         (dxil_db::decode(job.source), RecordingIncludes::new(job.files, job.shader));
     let output =
@@ -102,6 +101,10 @@ struct Run<'a> {
 impl Run<'_> {
     fn make_products(&mut self) -> Option<()> {
         let (forms, language) = (&self.job.shader.forms, self.job.shader.language());
+        if let Some(path) = self.parsed.binding_table.clone() {
+            self.parsed.options.hlsl.binding_table =
+                Some(dxil_db::decode(&self.read(&path)?).into_owned());
+        }
         if self.parsed.edits.verified_root_signature.is_some() {
             self.make_whole()?;
         }
@@ -129,12 +132,16 @@ impl Run<'_> {
         Some(())
     }
 
+    fn read(&mut self, path: &str) -> Option<Vec<u8>> {
+        super::edit::read(path, self.job.files).map_or_else(|it| self.fail(Code::FILE, it), Some)
+    }
+
     fn make_whole(&mut self) -> Option<()> {
         if self.whole.is_some() {
             return Some(());
         }
         let container = match self.job.shader.language() {
-            Language::Container => self.job.source.to_vec(),
+            Language::Container if !self.parsed.links => self.job.source.to_vec(),
             _ => self.emit(Emit::Object)?,
         };
         let mut whole = Whole { container, pdb: self.pdb.take() };
@@ -152,7 +159,9 @@ impl Run<'_> {
         let message = |what| format!("the shader has no {what} to write");
         match cut {
             // It is all that was asked of the container.
-            Err(what) if self.job.shader.language() == Language::Container => {
+            Err(what)
+                if self.job.shader.language() == Language::Container && !self.parsed.links =>
+            {
                 return self.fail(Code::FILE, message(what));
             }
             Err(what) if !self.job.options.skips_absent_parts => {
@@ -192,14 +201,26 @@ impl Run<'_> {
     fn emit(&mut self, emit: Emit) -> Option<Vec<u8>> {
         let mut options = self.parsed.options.clone();
         options.emit = emit;
+        let paths = if self.parsed.links { self.parsed.libraries.clone() } else { Vec::new() };
+        let others = paths.iter().map(|path| self.read(path)).collect::<Option<Vec<_>>>()?;
+        let others = paths.iter().zip(&others).map(|(path, bytes)| (&**path, &**bytes));
+        let libraries =
+            Vec::from_iter([(self.job.shader.path(), self.job.source)].into_iter().chain(others));
         let output = loop {
             if self.job.cancel.is_cancelled() {
                 self.outcome.verdict = Verdict::Cancelled;
                 return None;
             }
             let programs = self.programs.as_mut().map(|it| it as &mut dyn Programs);
-            let output =
-                self.compiler.compile_reusing(&self.source, &options, &mut self.includes, programs);
+            let output = match self.parsed.links {
+                true => self.compiler.link(&libraries, &options),
+                false => self.compiler.compile_reusing(
+                    &self.source,
+                    &options,
+                    &mut self.includes,
+                    programs,
+                ),
+            };
             for (query, runs) in output.executed.iter() {
                 *self.outcome.executed.entry(query.to_owned()).or_default() += runs;
             }

@@ -25,6 +25,10 @@ pub struct ParsedFlags {
     pub debug_name: Option<String>,
     pub edits: Edits,
     pub recompiles: bool,
+    /// The input is linked, with the [`libraries`](Self::libraries) after it.
+    pub links: bool,
+    pub libraries: Vec<String>,
+    pub binding_table: Option<String>,
     /// What a PDB holds, if one is made.
     pub(super) pdb: Option<Pdb>,
     pub(super) hashes_source: bool,
@@ -143,8 +147,7 @@ impl ParsedFlags {
         };
         match Target::from_profile(&profile) {
             Ok(_) => {}
-            Err(_) if matches!(&*profile, "rootsig_1_0" | "rootsig_1_1") => {}
-            Err(_) if profile == "lib_6_x" => self.needs_dxc = Some(format!("-T {profile}")),
+            Err(_) if matches!(&*profile, "rootsig_1_0" | "rootsig_1_1" | "lib_6_x") => {}
             Err(error) => return Err(format!("names no target: {error}")),
         }
         self.options.hlsl.profile = profile;

@@ -187,6 +187,12 @@ impl Request {
             return Err(Failure::usage("no input file; `dxil-incr --help` has examples"));
         };
         self.shader.input = input.into();
+        if self.shader.flags.iter().any(|flag| flag == "-link") {
+            let mut paths = inputs.iter().flat_map(|it| it.split(';')).filter(|it| !it.is_empty());
+            self.shader.input = paths.next().unwrap_or(input).into();
+            self.shader.flags.extend(paths.flat_map(|path| ["--library", path]).map(str::to_owned));
+            return Ok(());
+        }
         match others.first() {
             None => {}
             // As scripts written for dxc may rely on.
@@ -212,7 +218,9 @@ impl Request {
         }
         let needs_profile = self.shader.language() == Language::Hlsl && !self.outputs.preprocesses;
         let wants_debug_data = self.outputs.parts.iter().any(|(form, _)| *form == Form::DebugData);
-        let complaint = if needs_profile && !parsed.has_profile() {
+        let complaint = if parsed.links && !parsed.has_profile() {
+            "`-link` needs a target profile, such as `-T lib_6_6`"
+        } else if needs_profile && !parsed.has_profile() {
             "HLSL needs a target profile, such as `-T cs_6_6`"
         } else if self.outputs.variable.is_some() && self.outputs.header.is_none() {
             "`-Vn` names the variable of a header, and there is no `-Fh`"

@@ -149,6 +149,14 @@ pub static GROUPS: &[Group] = &[
     Group { title: "Containers", flags: &[
         flag(&["-dumpbin"], Switch, "The input is a container: list it, or write it with the changes that other flags ask for",
             Compile(|_| {})),
+        flag(&["-link"], Switch, "The input is libraries, joined by `;`: [link](linking.md) them for `-T`",
+            Compile(|p| p.links = true)),
+        flag(&["--library"], Separate("FILE"), "One more library to link",
+            CompileWith(|p, path| { p.libraries.push(path.to_owned()); Ok(()) })),
+        flag(&["-import-binding-table"], Value("FILE"), "Give resources without a register those in this [table](linking.md#binding-tables)",
+            CompileWith(|p, path| set(&mut p.binding_table, path))),
+        flag(&["-binding-table-define"], Separate("NAME"), "The same, from a macro",
+            CompileWith(|p, name| set(&mut p.options.hlsl.binding_table_macro, name))),
         flag(&["-recompile"], Switch, "The input is a PDB, or a container with debug info: compile its sources again",
             Compile(|p| p.recompiles = true)),
         flag(&["-setrootsignature"], Value("FILE"), "Give the container the root signature that is in this one",
@@ -345,12 +353,8 @@ pub static GROUPS: &[Group] = &[
     ]},
     Group { title: "Flags of dxc that need DXC", flags: &[
         flag(&["-spirv", "-metal"], Switch, "Other targets", NeedsDxc),
-        flag(&["-import-binding-table"], Value("FILE"), "Data from another file", NeedsDxc),
-        flag(&["-binding-table-define"], Separate("NAME"),
-            "Overrides of the source", NeedsDxc),
-    ]},
+        ]},
     Group { title: "Flags of dxc that are refused", flags: &[
-        flag(&["-link"], Switch, "Work on compiled containers", Refused),
         flag(&["-fcgl", "-ast-dump", "-ast-dump-implicit", "-Odump", "-print-before-all", "-print-after-all",
             "-skip-serialization"], Switch, "dxc's intermediate forms; see `--print ir`", Refused),
         flag(&["-print-before", "-print-after"], Separate("PASS"), "The same", Refused),

@@ -188,7 +188,9 @@ impl<'a> Checker<'a> {
             return Ok((id, self.written_stage(id)?));
         }
         let mut types = function.params.iter().map(|param| param.ty).chain([function.result]);
-        if types.any(|ty| self.defs.types.holds(ty, |it| it != crate::types::ObjectKind::RayQuery))
+        if !self.options.is_for_linker
+            && types
+                .any(|ty| self.defs.types.holds(ty, |it| it != crate::types::ObjectKind::RayQuery))
         {
             return Err(
                 self.error(function.at, "an exported function cannot take or return a resource")

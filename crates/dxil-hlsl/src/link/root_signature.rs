@@ -15,6 +15,13 @@ pub(crate) fn root_signature(
         true => dxil_hlsl_syntax::parse_local_root_signature(text, version)?,
         false => dxil_hlsl_syntax::parse_root_signature(text, version)?,
     };
+    Ok(root_signature_node(&signature, entry))
+}
+
+pub fn root_signature_node(
+    signature: &dxil_spec::root_signature::RootSignature,
+    entry: Md,
+) -> MdNode {
     let elements = [element(
         "RootFlags",
         [(signature.flags - dxil_spec::root_signature::RootFlags::LOCAL_ROOT_SIGNATURE).bits()]
@@ -23,7 +30,7 @@ pub(crate) fn root_signature(
     .into_iter()
     .chain(signature.parameters.iter().map(parameter))
     .chain(signature.samplers.iter().map(sampler));
-    Ok(MdNode::tuple([entry, Md::tuple(elements), Md::i32(version as u32)]))
+    MdNode::tuple([entry, Md::tuple(elements), Md::i32(signature.version as u32)])
 }
 
 fn element(name: &str, operands: impl IntoIterator<Item = Md>) -> Md {

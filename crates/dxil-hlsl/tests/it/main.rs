@@ -30,6 +30,7 @@ fn options(flags: &str) -> (Options, Target) {
         ieee_strict: false,
         default_space: None,
         export_all: false,
+        is_for_linker: false,
         exported: None,
         has_payload_qualifiers: target.model >= dxil_spec::ShaderModel::V6_7,
         backward_compatible: words.contains(&"-Gec"),

@@ -102,7 +102,7 @@ fn a_wrong_command_line_is_named() {
         `-spirv` is not supported; `--fallback-dxc PATH` hands such shaders to DXC
         x would be written twice
         `-Fd` needs `-Zi` or `-Zs`
-        `-link` is not supported
+        `-link` needs a target profile, such as `-T lib_6_6`
         more than 100 response files: does loop name itself?
         standard input cannot be watched
     "#]]

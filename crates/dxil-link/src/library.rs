@@ -1,0 +1,164 @@
+//! One library, read from its container, with its own symbols set apart from other libraries'.
+
+use std::sync::Arc;
+
+use dxil_container::read::Container;
+use dxil_container::{Part, PartName, Signing, write};
+use dxil_ir::interface::{entry, resources as table};
+use dxil_ir::{self as ir, Dialect, Function, Global, Linkage, MdNode, Name};
+use dxil_reflect::metadata::{named, number, text};
+use dxil_spec::reflection::ResourceTable;
+use dxil_spec::{Entry, StageProperties};
+use rustc_hash::{FxHashMap, FxHashSet};
+
+use crate::resources::{self, Resource};
+use crate::{Result, error, raise, symbols};
+
+/// In `lib_6_x`, the front end's module as text.
+const UNLOWERED: PartName = PartName(*b"HLIR");
+pub const CONSTRUCTORS: &str = "llvm.global_ctors";
+pub const ROOT_SIGNATURES: &str = "dx.rootsignatures";
+pub const SUBOBJECTS: &str = "dx.subobjects";
+pub const PAYLOADS: &str = "dx.dxrPayloadAnnotations";
+pub const NATIVE_16: &str = "dx.nativelowprec";
+pub const MINIMUM_16: &str = "dx.minprecision";
+
+/// The container of `lib_6_x`. Its functions may take resources, so they cannot be DXIL yet.
+pub fn write_unlowered(module: &dxil_hlsl::Module) -> Vec<u8> {
+    let mut data = ir::print_module(&module.to_ir(), Dialect::Exact).into_bytes();
+    data.resize(data.len().next_multiple_of(4), b'\n');
+    let parts = [write::compiler_version(), Part { name: UNLOWERED, data }];
+    dxil_container::assemble(&parts, Signing::Unsigned)
+}
+
+#[derive(Default)]
+pub struct Library {
+    pub version: Option<Vec<u8>>,
+    pub functions: Vec<Definition>,
+    pub globals: Vec<Arc<Global>>,
+    pub constructors: Vec<Name>,
+    pub table: ResourceTable,
+    pub subobjects: Vec<MdNode>,
+    pub payloads: Option<MdNode>,
+    pub has_native_16: bool,
+    pub has_minimum_16: bool,
+}
+
+pub struct Definition {
+    pub function: Arc<Function>,
+    pub entry: Option<Arc<Entry>>,
+    /// A node of `!dx.rootsignatures`, whose first operand doesn't count.
+    pub root_signature: Option<MdNode>,
+    /// What its code binds.
+    pub resources: Vec<Resource>,
+    /// Why it cannot be linked. That matters only if something reaches it.
+    pub problem: Option<ir::Diagnostic>,
+}
+
+impl Definition {
+    pub fn new(function: Function) -> Definition {
+        let (function, resources) = (Arc::new(function), Vec::new());
+        Definition { function, entry: None, root_signature: None, resources, problem: None }
+    }
+
+    pub fn patch_constants(&self) -> Option<&str> {
+        match &self.entry.as_ref()?.properties {
+            StageProperties::Hull { patch_constant_function, .. } => Some(patch_constant_function),
+            _ => None,
+        }
+    }
+}
+
+impl Library {
+    /// `index` tells its internal symbols from those of the others.
+    pub fn read(bytes: &[u8], index: usize) -> Result<Library> {
+        let container = Container::parse(bytes).map_err(error)?;
+        let mut library = match container.part(UNLOWERED) {
+            Some(text) => unlowered(str::from_utf8(text).map_err(error)?)?,
+            None => raise::library(&container)?,
+        };
+        library.version = container.part(PartName::COMPILER_VERSION).map(<[u8]>::to_vec);
+        library.take_constructors();
+        let globals: FxHashMap<_, _> = library.globals.iter().map(|it| (&it.name, &**it)).collect();
+        for it in library.functions.iter_mut().filter(|it| it.problem.is_none()) {
+            match resources::bound_by(&it.function.body, &|name| globals.get(name).copied()) {
+                Ok(resources) => it.resources = resources,
+                Err(problem) => it.problem = Some(problem),
+            }
+        }
+        library.set_apart(index);
+        Ok(library)
+    }
+
+    fn take_constructors(&mut self) {
+        for list in self.globals.extract_if(.., |it| it.name == CONSTRUCTORS) {
+            let mut add = |name: &Name| self.constructors.push(name.clone());
+            list.initializer.iter().for_each(|it| it.for_each_global(&mut add));
+        }
+    }
+
+    fn set_apart(&mut self, index: usize) {
+        let functions = self.functions.iter().filter(|it| it.entry.is_none());
+        let functions = functions.map(|it| (it.function.name(), it.function.signature.linkage));
+        let all = functions.chain(self.globals.iter().map(|it| (&it.name, it.linkage)));
+        let own: FxHashSet<_> =
+            all.filter(|it| it.1 != Linkage::External).map(|it| it.0.clone()).collect();
+        let new = |name: &Name| match own.contains(name) {
+            true => format!("{name}.lib{index}").into(),
+            false => name.clone(),
+        };
+        for it in &mut self.functions {
+            symbols::rename(Arc::make_mut(&mut it.function), &new);
+            if let Some(entry) = &mut it.entry
+                && let StageProperties::Hull { patch_constant_function: name, .. } =
+                    &mut Arc::make_mut(entry).properties
+            {
+                *name = new(&name.as_str().into()).to_string();
+            }
+        }
+        for global in self.globals.iter_mut().map(Arc::make_mut) {
+            global.name = new(&global.name);
+            let initializer = global.initializer.as_ref();
+            global.initializer = initializer.map(|it| symbols::map_constant(it, &|ty| ty, &new));
+        }
+        self.constructors.iter_mut().for_each(|it| *it = new(it));
+    }
+}
+
+fn unlowered(source: &str) -> Result<Library> {
+    let damaged = || error("its code is damaged");
+    let module = ir::parse_module(source).map_err(|_| damaged())?;
+    let has_flag = |name: &str| {
+        let mut flags = named(&module, "llvm.module.flags").iter();
+        flags.any(|it| text(it, 1).as_deref() == Some(name) && number(it, 2) == Some(1))
+    };
+    let definition = |function: &Function| {
+        ir::verify(function).map_err(|_| damaged())?;
+        let mut definition = Definition::new(function.clone());
+        if entry::is_entry(&function.signature) {
+            let entry = entry::read(&function.signature, module.named_metadata(entry::SIGNATURES));
+            definition.entry = Some(Arc::new(entry.map_err(|_| damaged())?));
+            let attributes = &mut Arc::make_mut(&mut definition.function).signature.attributes;
+            let is_entrys = |it: &ir::Attribute| matches!(it, ir::Attribute::String(key, _) if key.starts_with("hlsl."));
+            *attributes = attributes.iter().filter(|it| !is_entrys(it)).cloned().collect();
+            let is_own = |node: &&MdNode| {
+                let first = node.operand(0);
+                first.as_ref().and_then(|it| it.as_constant()?.as_global()) == Some(function.name())
+            };
+            definition.root_signature =
+                named(&module, ROOT_SIGNATURES).iter().find(is_own).cloned();
+        }
+        Ok(definition)
+    };
+    let table = module.named_metadata(table::METADATA).map(table::read).transpose();
+    Ok(Library {
+        functions: module.functions.iter().map(definition).collect::<Result<_>>()?,
+        globals: module.globals.iter().cloned().map(Arc::new).collect(),
+        table: table.map_err(|_| damaged())?.unwrap_or_default(),
+        subobjects: named(&module, SUBOBJECTS).to_vec(),
+        payloads: named(&module, PAYLOADS).first().cloned(),
+        has_native_16: has_flag(NATIVE_16),
+        has_minimum_16: has_flag(MINIMUM_16),
+        ..Library::default()
+    })
+}
