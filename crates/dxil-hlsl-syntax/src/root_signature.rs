@@ -13,7 +13,7 @@ pub fn parse_root_signature(text: &str, version: Version) -> Result<RootSignatur
     parse(text, version, false)
 }
 
-/// The same for a ray tracing shader's own arguments.
+/// The same, but it may be one for a ray tracing shader's own arguments.
 pub fn parse_local_root_signature(text: &str, version: Version) -> Result<RootSignature, String> {
     parse(text, version, true)
 }

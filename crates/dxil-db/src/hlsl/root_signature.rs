@@ -46,7 +46,7 @@ fn bytes(
     let text = preprocessed
         .root_signature
         .ok_or(Code::ROOT_SIGNATURE.error(format!("{path} defines no macro `{name}`")))?;
-    let signature = dxil_hlsl_syntax::parse_root_signature(&text, version)
+    let signature = dxil_hlsl_syntax::parse_local_root_signature(&text, version)
         .map_err(|it| Code::ROOT_SIGNATURE.error(format!("in `{name}` of {path}: {it}")))?;
     match options.emit {
         Emit::Object => Ok(Some(assemble([&write::root_signature(&signature)], Signing::Signed))),

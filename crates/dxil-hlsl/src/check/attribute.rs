@@ -96,7 +96,7 @@ const OPPOSITES: [(&str, &str); 2] = [("branch", "flatten"), ("loop", "unroll")]
 pub(super) struct Attributes<'a>(pub Vec<(&'a ast::Attribute, Env)>);
 
 pub(crate) fn find<'a>(attributes: &'a [ast::Attribute], name: &str) -> Option<&'a ast::Attribute> {
-    attributes.iter().find(|it| is_named(it, name))
+    attributes.iter().rfind(|it| is_named(it, name))
 }
 
 fn is_named(attribute: &ast::Attribute, name: &str) -> bool {

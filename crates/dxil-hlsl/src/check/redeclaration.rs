@@ -125,7 +125,8 @@ impl<'a> Checker<'a> {
     pub(super) fn attributes_of(&mut self, id: FunctionId) -> Checked<Attributes<'a>> {
         let mut all = Vec::new();
         for (FunctionDecl { decl, syntax, .. }, env) in self.declarations_of(id)? {
-            all.splice(..0, decl.attributes.iter().map(|it| (it, env)));
+            // The last one written counts, so it comes first.
+            all.splice(..0, decl.attributes.iter().rev().map(|it| (it, env)));
             if syntax.body.is_some() {
                 break;
             }
