@@ -1,4 +1,4 @@
-//! `cargo xtask cross`: type-checks what this system's builds leave out.
+//! `cargo xtask cross`: type-checks for the system that cannot run here.
 
 use std::process::Command;
 
@@ -10,9 +10,9 @@ use crate::compiler::target_dir;
 use crate::{execute, no_more, setup, without_our_package};
 
 pub const USAGE: &str = "
-    Type-checks the workspace and its tests for Windows and macOS.";
+    Type-checks the program and its tests for macOS. `wine` builds and runs them for Windows.";
 
-const TARGETS: [&str; 2] = ["x86_64-pc-windows-msvc", "aarch64-apple-darwin"];
+const TARGET: &str = "aarch64-apple-darwin";
 
 pub fn run(args: Arguments) -> Result<()> {
     no_more(args)?;
@@ -25,9 +25,7 @@ pub fn check() -> Result<()> {
     let mut cargo = Command::new(toolchain.join("cargo"));
     without_our_package(&mut cargo).current_dir(checkout()).env("RUSTC", toolchain.join("rustc"));
     cargo.env("RUSTFLAGS", "-D warnings").env("CARGO_TARGET_DIR", target_dir().join("cross"));
-    // The allocator and the benchmarks compile C, which takes that system's headers.
-    cargo.args(["check", "--workspace", "--exclude", "dxil-benches", "--no-default-features"]);
-    execute(
-        cargo.args(["--all-targets", "--locked"]).args(TARGETS.map(|it| format!("--target={it}"))),
-    )
+    // The default features compile C, which takes that system's headers.
+    cargo.args(["check", "--no-default-features", "--all-targets", "--locked", "--target", TARGET]);
+    execute(cargo.args(crate::wine::PACKAGES.map(|it| format!("-p{it}"))))
 }

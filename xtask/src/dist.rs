@@ -12,14 +12,24 @@ use pico_args::Arguments;
 use serde_json::Value;
 
 use crate::compiler::target_dir;
-use crate::{cargo, execute, no_more, release};
+use crate::{cargo, execute, no_more, release, setup, wine};
 
-pub const USAGE: &str = "[--from DIR]
-    Makes an archive for this system in target/dist: the program, the shared library, completions,
-    licences and the manual. `--from` names a folder in which the first two are built already.";
+pub const USAGE: &str = "[--windows] [--from DIR]
+    Makes an archive in target/dist: the program, the shared library, completions, licences and the
+    manual. It is for this system, or with `--windows` for that one, built here with the tools of
+    `setup`. `--from` names a folder in which the program and the library are built already.";
+
+/// In a Windows archive's folder `dxc`: DXC's files, and what stands in for each.
+const STAND_INS: [(&str, &str); 4] = [
+    ("dxc.exe", "dxil-incr.exe"),
+    ("dxv.exe", "dxil-incr.exe"),
+    ("dxcompiler.dll", "dxcompiler.dll"),
+    ("dxil.dll", "dxcompiler.dll"),
+];
 
 /// They keep their paths, so that the manual's links hold.
-const COPIED: [&str; 7] = [
+const COPIED: [&str; 8] = [
+    "CHANGELOG.md",
     "README.md",
     "ARCHITECTURE.md",
     "LICENSE-APACHE",
@@ -39,41 +49,86 @@ const COMPLETIONS: [(&str, &str); 4] = [
 
 pub fn run(mut args: Arguments) -> Result<()> {
     let from: Option<PathBuf> = args.opt_value_from_str("--from")?;
+    let is_cross = args.contains("--windows") && !cfg!(windows);
     no_more(args)?;
     let (program_folder, library_folder) = match from {
         Some(folder) => (folder.clone(), folder),
+        None if is_cross => build_for_windows().map(|it| (it.clone(), it))?,
         None => (release::build(&["dxil-incr"])?, build_library()?),
     };
+    println!(
+        "{}",
+        pack(&program_folder, &library_folder, is_cross, &target_dir().join("dist"))?.display()
+    );
+    Ok(())
+}
 
-    let name = format!("dxil-incr-{}-{ARCH}-{OS}", env!("CARGO_PKG_VERSION"));
-    let dist = target_dir().join("dist");
+/// Returns the archive. What it holds stays beside it, in a folder of its name.
+pub fn pack(
+    program_folder: &Path,
+    library_folder: &Path,
+    is_cross: bool,
+    dist: &Path,
+) -> Result<PathBuf> {
+    let is_windows = is_cross || cfg!(windows);
+    let (system, program, library) = match is_cross {
+        true => ("windows", "dxil-incr.exe".into(), "dxcompiler.dll".into()),
+        false => {
+            (OS, format!("dxil-incr{EXE_SUFFIX}"), format!("{DLL_PREFIX}dxcompiler{DLL_SUFFIX}"))
+        }
+    };
+    let name = format!("dxil-incr-{}-{ARCH}-{system}", env!("CARGO_PKG_VERSION"));
     let root = dist.join(&name);
     if root.exists() {
         fs::remove_dir_all(&root)?;
     }
+
     // As in DXC's releases, where Windows looks for a library beside its program.
-    let library = format!("{DLL_PREFIX}dxcompiler{DLL_SUFFIX}");
-    let libraries = root.join(if cfg!(windows) { "bin" } else { "lib" });
+    let (programs, libraries) =
+        (root.join("bin"), root.join(if is_windows { "bin" } else { "lib" }));
     copy(&library_folder.join(&library), &libraries.join(library))?;
-    if cfg!(all(windows, target_env = "msvc")) {
+    copy(&program_folder.join(&program), &programs.join(&program))?;
+    if is_cross || cfg!(all(windows, target_env = "msvc")) {
         copy(&library_folder.join("dxcompiler.dll.lib"), &root.join("lib/dxcompiler.lib"))?;
     }
-    let program = root.join(format!("bin/dxil-incr{EXE_SUFFIX}"));
-    copy(&program_folder.join(format!("dxil-incr{EXE_SUFFIX}")), &program)?;
+    // Apart from `bin`, which may be on a PATH that has DXC too.
+    for (theirs, ours) in STAND_INS.iter().filter(|_| is_windows) {
+        copy(&programs.join(ours), &root.join("dxc").join(theirs))?;
+    }
 
     fs::create_dir(root.join("completions"))?;
     for (shell, file) in COMPLETIONS {
-        let script = process::bytes(Command::new(&program).args(["completions", shell]), b"")?;
-        fs::write(root.join("completions").join(file), script)?;
+        let program = programs.join(&program);
+        let mut command = if is_cross { wine::command(&program)? } else { Command::new(program) };
+        fs::write(
+            root.join("completions").join(file),
+            process::bytes(command.args(["completions", shell]), b"")?,
+        )?;
     }
     COPIED.iter().try_for_each(|path| copy(&checkout().join(path), &root.join(path)))?;
-    copy_licences(&root.join("licences"))?;
+    copy_licences(&root.join("licences"), is_cross)?;
 
-    // Windows has a `tar` too, which writes zip files.
-    let archive = format!("{name}.{}", if cfg!(windows) { "zip" } else { "tar.gz" });
-    execute(Command::new("tar").current_dir(&dist).args(["-acf", &archive, &name]))?;
-    println!("{}", dist.join(archive).display());
-    Ok(())
+    // Windows' `tar` writes zip files, and Linux's doesn't.
+    let archive = format!("{name}.{}", if is_windows { "zip" } else { "tar.gz" });
+    let archiver =
+        if is_cross { &["python3", "-m", "zipfile", "-c"][..] } else { &["tar", "-acf"] };
+    execute(
+        Command::new(archiver[0]).current_dir(dist).args(&archiver[1..]).args([&archive, &name]),
+    )?;
+    Ok(dist.join(archive))
+}
+
+/// Returns the folder that holds the program and the library.
+fn build_for_windows() -> Result<PathBuf> {
+    setup::install_without_runner()?;
+    execute(wine::cargo()?.args([
+        "build",
+        "--profile=shipped",
+        "--locked",
+        "-pdxil-incr",
+        "-pdxil-dxcompiler",
+    ]))?;
+    Ok(wine::built("shipped"))
 }
 
 /// Returns the folder that holds the result.
@@ -89,10 +144,11 @@ fn build_library() -> Result<PathBuf> {
 }
 
 /// Those of the crates that are linked in, with a list of them all.
-fn copy_licences(folder: &Path) -> Result<()> {
+fn copy_licences(folder: &Path, is_cross: bool) -> Result<()> {
     let tree =
         "tree --locked -p dxil-incr -p dxil-dxcompiler -e normal,no-proc-macro --prefix none";
-    let tree = process::text(cargo().args(tree.split(' ')), b"")?;
+    let target = is_cross.then(|| format!("--target={}", setup::windows::TARGET));
+    let tree = process::text(cargo().args(tree.split(' ')).args(target), b"")?;
     let linked: BTreeSet<Vec<_>> = tree.lines().map(|it| it.split(' ').take(2).collect()).collect();
     let metadata =
         process::bytes(cargo().args(["metadata", "--locked", "--format-version=1"]), b"")?;

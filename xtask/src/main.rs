@@ -18,6 +18,7 @@ mod setup;
 mod size;
 mod suite;
 mod tally;
+mod wine;
 
 use std::process::{Command, ExitCode};
 
@@ -36,6 +37,7 @@ const TASKS: &[Task] = &[
     Task { name: "test", usage: ci::TEST_USAGE, run: ci::test },
     Task { name: "ci", usage: ci::USAGE, run: ci::run },
     Task { name: "cross", usage: cross::USAGE, run: cross::run },
+    Task { name: "wine", usage: wine::USAGE, run: wine::run },
     Task { name: "dist", usage: dist::USAGE, run: dist::run },
     Task { name: "regen-ir", usage: regen_ir::USAGE, run: regen_ir::run },
     Task { name: "suite", usage: suite::USAGE, run: suite::run },

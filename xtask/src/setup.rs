@@ -12,20 +12,21 @@ use dxil_testkit::{stamps_dir, tools_dir};
 use pico_args::Arguments;
 use tempfile::TempDir;
 
-pub use self::judges::JUDGES;
+pub use self::judges::{JUDGES, Judge};
 use crate::{execute, no_more};
 
 pub const USAGE: &str = "
     Installs the tools that the tests need into .tools, or into $DXIL_INCR_TOOLS.";
 
 /// Each is a prefix of its own, since they need different releases of LLVM.
-const CONDA: [(&str, &[&str]); 9] = [
+const CONDA: [(&str, &[&str]); 10] = [
     ("clang", &["clang=23"]),
     ("lavapipe", &["mesa-lavapipe=26", "libvulkan-loader"]),
     ("llvm", &["llvmdev=22"]),
     ("llvm14", &["llvm-tools=14"]),
     ("build", &["cmake", "ninja", "libclang=21"]),
     ("bazel", &["bazel=7.7"]),
+    ("actionlint", &["actionlint"]),
     ("nvim", &["nvim=0.12"]),
     ("tidy", &["clang-tools=22", "clang=22"]),
     // The libraries for other systems say that they install only there.
@@ -53,6 +54,11 @@ pub fn run(args: Arguments) -> Result<()> {
 }
 
 pub fn install() -> Result<()> {
+    install_without_runner()?;
+    Judge::Runner.install()
+}
+
+pub fn install_without_runner() -> Result<()> {
     ensure!(
         cfg!(all(target_os = "linux", target_arch = "x86_64")),
         "the tools are packaged for x86-64 Linux only; `cargo test` runs the tests that need none"
@@ -68,7 +74,7 @@ pub fn install() -> Result<()> {
     // conda-forge's has no WebDAV.
     once("nginx", |folder| debian(folder, &["nginx"]))?;
     windows::install()?;
-    JUDGES.into_iter().try_for_each(judges::Judge::install)
+    Judge::Dxc.install()
 }
 
 /// The folder of Mesa's driver for AMD's GPUs, which only `isa` needs. It uses the system's copies

@@ -19,6 +19,7 @@ mod inspect;
 mod lsp;
 mod plan;
 mod process;
+mod validate;
 mod watch;
 mod worker;
 
@@ -56,7 +57,9 @@ fn main() -> ! {
         compilers: None,
         trace: Mutex::default(),
     };
-    let arguments = std::env::args_os().skip(1).map(|argument| argument.into_string()).collect();
+    let implied = validate::is_named_dxv().then(|| "validate".into());
+    let arguments = implied.into_iter().chain(std::env::args_os().skip(1));
+    let arguments = arguments.map(|argument| argument.into_string()).collect();
     let exit = match arguments {
         Ok(arguments) => run_and_report(&context, arguments),
         Err(argument) => {

@@ -6,6 +6,7 @@ use std::sync::{Arc, Mutex, PoisonError};
 use camino::{Utf8Path, Utf8PathBuf};
 use dxil_db::Includes;
 use dxil_db::internal::{Answer, Lookup, Question};
+use dxil_driver::files::is_absence;
 use dxil_driver::{Files, RecordingIncludes};
 use rustc_hash::FxHashMap;
 
@@ -35,7 +36,8 @@ pub struct Buffers {
 pub struct Overlay<'a> {
     buffers: &'a Buffers,
     permutation: &'a Permutation,
-    disk: RecordingIncludes<'a>,
+    files: &'a Files,
+    names: RecordingIncludes<'a>,
     /// The paths that count as empty files, though there is none.
     pub assumed: Vec<String>,
 }
@@ -86,8 +88,8 @@ impl Buffers {
     }
 
     pub fn overlay<'a>(&'a self, files: &'a Files, permutation: &'a Permutation) -> Overlay<'a> {
-        let disk = RecordingIncludes::new(files, &permutation.shader);
-        Overlay { buffers: self, permutation, disk, assumed: Vec::new() }
+        let names = RecordingIncludes::new(files, &permutation.shader);
+        Overlay { buffers: self, permutation, files, names, assumed: Vec::new() }
     }
 }
 
@@ -103,13 +105,16 @@ impl Includes for Overlay<'_> {
 
     fn look_up(&mut self, lookup: &Lookup, path: &str) -> Answer<Arc<str>> {
         let real = self.permutation.real_path(path);
-        if lookup.question == Question::Text {
-            if let Some(buffer) = self.buffers.open.get(&self.buffers.id(&real)) {
-                return Answer::Text(buffer.text.clone());
-            } else if self.assumed.iter().any(|it| it == path) {
-                return Answer::Text("".into());
-            }
+        match self.buffers.open.get(&self.buffers.id(&real)) {
+            _ if lookup.question != Question::Text => self.names.look_up(lookup, &real),
+            Some(buffer) => Answer::Text(buffer.text.clone()),
+            None if self.assumed.iter().any(|it| it == path) => Answer::Text("".into()),
+            // A build would hash the file too, which is much of a keystroke's time.
+            None => match self.files.read_shared((*real).into()) {
+                Ok(content) => Answer::Text(content.text()),
+                Err(error) if is_absence(&error) => Answer::Nothing,
+                Err(error) => Answer::Error(error.to_string()),
+            },
         }
-        self.disk.look_up(lookup, &real)
     }
 }

@@ -11,6 +11,7 @@ use std::collections::VecDeque;
 use std::io::{self, BufRead, ErrorKind, Write};
 use std::panic::{AssertUnwindSafe, catch_unwind};
 use std::sync::mpsc::{self, Receiver, Sender};
+use std::time::{Duration, Instant};
 
 use camino::Utf8PathBuf;
 use lsp_server::{ErrorCode, Message, Notification, Request, RequestId, Response};
@@ -186,15 +187,19 @@ impl Server<'_> {
 }
 
 impl Inbox {
+    /// `None` if there is other work, and no event.
     fn next(&self, waits: bool) -> Option<Event> {
-        let queued = self.queue.borrow_mut().pop_front();
-        queued.or_else(|| {
-            if waits {
-                Some(self.channel.recv().unwrap_or(Event::End))
-            } else {
-                self.channel.try_recv().ok()
-            }
-        })
+        /// An editor asks for completions right after an edit, and a user waits for those first.
+        /// It is far below what Windows can sleep for.
+        const GAP: Duration = Duration::from_micros(200);
+        let (start, mut event) = (Instant::now(), self.queue.borrow_mut().pop_front());
+        while event.is_none() && (waits || start.elapsed() < GAP) {
+            event = match waits {
+                true => Some(self.channel.recv().unwrap_or(Event::End)),
+                false => self.channel.try_recv().inspect_err(|_| std::thread::yield_now()).ok(),
+            };
+        }
+        event
     }
 
     /// Fails if the client has since cancelled the request, or changed what it is about.

@@ -118,19 +118,10 @@ fn debug_facts(
 }
 
 fn read(host: &Path, file: &Path) -> Result<BTreeSet<String>> {
-    let (wine, windows_path) =
-        (tools_dir().canonicalize()?.join("wine"), |it: &Path| format!("Z:{}", it.display()));
-    let mut command = Command::new(wine.join("usr/lib/wine/wine64"));
-    command.arg(host).arg(windows_path(&wine.with_file_name("dxc19/dxcompiler.dll")));
-    command.arg("debug").arg(windows_path(file));
-    command.envs([
-        ("WINEDLLOVERRIDES", "wineboot.exe=d"),
-        ("WINEDEBUG", "-all"),
-        ("LC_ALL", "C.UTF-8"),
-    ]);
-    command
-        .env("WINEPREFIX", wine.join("prefix"))
-        .env("LD_LIBRARY_PATH", wine.join("usr/lib/x86_64-linux-gnu"));
+    let windows_path = |it: &Path| format!("Z:{}", it.display());
+    let library = tools_dir().canonicalize()?.join("dxc19/dxcompiler.dll");
+    let mut command = crate::wine::command(host)?;
+    command.arg(windows_path(&library)).arg("debug").arg(windows_path(file));
     let said = process::text(&mut command, b"")?;
     let facts: BTreeSet<_> = said.lines().skip(1).map(str::to_owned).collect();
     ensure!(!facts.iter().any(|it| it.starts_with("error")), "{said}");

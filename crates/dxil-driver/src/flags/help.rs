@@ -11,6 +11,7 @@ Usage:
   dxil-incr [FLAGS] INPUT            compile one shader, with dxc's or llc's flags
   dxil-incr build INPUT... --out DIR build folders, files or a ShaderMake configuration
   dxil-incr dump|dis CONTAINER       look inside a container
+  dxil-incr validate CONTAINER       stand in for dxv
   dxil-incr daemon start|status|stop
   dxil-incr cache stats|verify|clean
   dxil-incr lsp                      serve an editor

@@ -1,4 +1,4 @@
-//! `build`, `daemon`, `cache`, `dump`, `dis`, `lsp` and `completions`.
+//! `build`, `daemon`, `cache`, `dump`, `dis`, `validate`, `lsp` and `completions`.
 
 use std::num::NonZero;
 
@@ -14,7 +14,8 @@ use crate::plan::shadermake::ConfigOptions;
 use crate::plan::{folders, shadermake};
 use crate::{Context, build, cache_command, daemon, inspect};
 
-const NAMES: [&str; 7] = ["build", "daemon", "cache", "dump", "dis", "lsp", "completions"];
+const NAMES: [&str; 8] =
+    ["build", "daemon", "cache", "dump", "dis", "validate", "lsp", "completions"];
 /// The flags that may stand before a subcommand.
 const LEADING_FLAGS: [&str; 4] = ["--daemon", "--watch", "--json", "--explain"];
 
@@ -49,6 +50,13 @@ enum Subcommand {
     },
     /// Show a container's program as text
     Dis { container: Utf8PathBuf },
+    /// Check that a container is whole and signed, as the shared library's validator does
+    Validate {
+        container: Utf8PathBuf,
+        /// Write it there if it passes
+        #[arg(short, value_name = "FILE")]
+        output: Option<Utf8PathBuf>,
+    },
     /// Serve an editor, by the Language Server Protocol on standard input and output
     Lsp {
         /// Some clients always pass it
@@ -189,6 +197,9 @@ pub fn run(
         }
         Subcommand::Dis { container } => {
             console.print(look_inside(context, &container, dxil_driver::disassemble)?)?
+        }
+        Subcommand::Validate { container, output } => {
+            crate::validate::run(context, &container, output.as_deref())?
         }
         Subcommand::Lsp { .. } => return crate::lsp::run(context),
         Subcommand::Completions { shell } => console.print(completions(shell))?,

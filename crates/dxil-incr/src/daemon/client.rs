@@ -86,7 +86,7 @@ pub fn connect_or_start(address: &Address, limits: &[String]) -> io::Result<Stre
     // The daemon holds nothing of the build that starts it: no folder, no pipe, no jobserver.
     command.current_dir(env::temp_dir()).env_remove("MAKEFLAGS").env_remove("CARGO_MAKEFLAGS");
     command.env_remove("MFLAGS").stdin(Stdio::null()).stdout(Stdio::null()).stderr(Stdio::null());
-    let mut daemon = socket::detach(&mut command).spawn()?;
+    let mut has_failed = socket::start_detached(&mut command)?;
     let start = Instant::now();
     loop {
         thread::sleep(Duration::from_millis(1).max(start.elapsed() / 4));
@@ -94,8 +94,7 @@ pub fn connect_or_start(address: &Address, limits: &[String]) -> io::Result<Stre
             return Ok(stream);
         }
         // One that ends well has found that another client's daemon was first.
-        if daemon.try_wait()?.is_some_and(|status| !status.success()) || start.elapsed() > PATIENCE
-        {
+        if has_failed() || start.elapsed() > PATIENCE {
             return Err(io::Error::other("it does not start, and `dxil-incr daemon run` says why"));
         }
     }

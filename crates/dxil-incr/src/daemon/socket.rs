@@ -14,7 +14,7 @@ use std::{env, fmt, io};
 use interprocess::local_socket::traits::Stream as _;
 use interprocess::local_socket::{GenericFilePath, Listener, ListenerOptions, Stream, ToFsName};
 
-pub use self::system::{Claim, detach, is_same_user};
+pub use self::system::{Claim, is_same_user, start_detached};
 use crate::environment;
 
 /// How long clients do without a daemon that one of them found silent.

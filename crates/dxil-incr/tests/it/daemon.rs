@@ -1,26 +1,29 @@
 //! The daemon, and clients that outlive it.
 
 use std::io::{BufRead, BufReader, Read, Write};
-use std::os::unix::fs::PermissionsExt;
-use std::os::unix::net::{UnixListener, UnixStream};
 use std::process::Stdio;
 use std::time::Instant;
 use std::{fs, thread};
 
-use rustix::process::Signal;
+use interprocess::local_socket::traits::Stream as _;
+use interprocess::local_socket::{GenericFilePath, Stream, ToFsName};
 use serde_json::{Value, json};
 
-use crate::project::{Background, Project, Run, counts, signal, wait_until};
+use crate::project::{Background, Project, Run, counts, wait_until};
 use crate::{hlsl, ir};
 
 fn status(project: &Project) -> Value {
     project.report("daemon status")
 }
 
+fn connect(project: &Project) -> std::io::Result<Stream> {
+    Stream::connect(project.socket().to_fs_name::<GenericFilePath>()?)
+}
+
 /// A daemon that is the test's own child.
 fn run_daemon(project: &Project, limits: &str) -> Background {
     let daemon = Background(project.command(&format!("daemon run {limits}")).spawn().unwrap());
-    wait_until(|| UnixStream::connect(project.path("socket")).is_ok());
+    wait_until(|| connect(project).is_ok());
     daemon
 }
 
@@ -37,7 +40,11 @@ fn many_clients_start_one_daemon_and_each_gets_its_own_bytes() {
     };
     thread::scope(|scope| (0..32).for_each(|index| _ = scope.spawn(move || client(index))));
     assert_eq!(status(&project)["compiles"], 32);
-    assert_eq!(fs::metadata(project.path("socket")).unwrap().permissions().mode() & 0o777, 0o600);
+    #[cfg(unix)]
+    assert_eq!(
+        std::os::unix::fs::MetadataExt::mode(&fs::metadata(project.socket()).unwrap()) & 0o777,
+        0o600
+    );
 
     project.run("daemon stop").succeeds();
     assert_eq!(project.run("daemon status").fails(1, "").text(), "not running\n");
@@ -62,6 +69,7 @@ fn it_keeps_to_its_memory_and_exits_when_idle() {
     assert!(!project.path("socket").exists());
 }
 
+#[cfg(unix)]
 #[test]
 fn a_client_does_without_a_daemon_that_is_stuck_foreign_or_impossible() {
     let project = Project::with(&[("a.ll", &ir(1))]);
@@ -70,7 +78,7 @@ fn a_client_does_without_a_daemon_that_is_stuck_foreign_or_impossible() {
         |why| assert_eq!(project.run("--daemon a.ll -o -").fails(0, why).stdout, plain);
 
     let daemon = run_daemon(&project, "");
-    signal(daemon.0.id(), Signal::STOP);
+    crate::project::signal(daemon.0.id(), rustix::process::Signal::STOP);
     compiles_alone("does not answer");
     assert_eq!(project.run("--daemon a.ll").succeeds().stderr, "", "only one client waits");
     drop(daemon);
@@ -80,7 +88,7 @@ fn a_client_does_without_a_daemon_that_is_stuck_foreign_or_impossible() {
     drop(daemon);
 
     fs::remove_file(project.path("socket")).unwrap();
-    let listener = UnixListener::bind(project.path("socket")).unwrap();
+    let listener = std::os::unix::net::UnixListener::bind(project.path("socket")).unwrap();
     let stranger = thread::spawn(move || listener.accept().unwrap().0.write_all(b"HTTP/1.1 400\n"));
     compiles_alone("compiled without the daemon");
     stranger.join().unwrap().unwrap();
@@ -96,7 +104,7 @@ fn the_protocol_is_as_documented() {
     let project = Project::with(&[("a.ll", &ir(1))]);
     let _daemon = run_daemon(&project, "");
     let ask = |request: Value, source: &str| {
-        let mut stream = UnixStream::connect(project.path("socket")).unwrap();
+        let mut stream = connect(&project).unwrap();
         stream.write_all(format!("{request}\n{source}").as_bytes()).unwrap();
         let mut reader = BufReader::new(stream);
         let line = reader.by_ref().lines().map(Result::unwrap).find(|line| line != "\"working\"");
@@ -107,7 +115,7 @@ fn the_protocol_is_as_documented() {
     };
     let compile = |identity: &Value| {
         let shader = json!({"input": "a.ll", "forms": ["container"]});
-        let request = json!({"identity": identity, "folder": "/", "shader": shader, "source_size": ir(1).len()});
+        let request = json!({"identity": identity, "folder": project.path(""), "shader": shader, "source_size": ir(1).len()});
         ask(json!({ "compile": request }), &ir(1))
     };
     let (reply, bytes) = compile(&ask(json!("status"), "").0["status"]["identity"]);
@@ -133,7 +141,8 @@ fn kills_at_random_moments_leave_nothing_wrong() {
     let mut random = fastrand::Rng::with_seed(1);
     let mut duration = std::time::Duration::ZERO;
 
-    for round in 0..100 {
+    // Wine is slow to start a process.
+    for round in 0..if cfg!(windows) { 4 } else { 100 } {
         let first = round % VERSIONS * SHADERS;
         // The comment makes each round compile, and write to the cache.
         (0..SHADERS).for_each(|index| {

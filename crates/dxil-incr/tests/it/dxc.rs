@@ -136,7 +136,7 @@ fn a_debugger_reads_the_file_of_debug_data() {
     let project = Project::with(&[("a.hlsl", &source), ("b.h", "#define B A")]);
     let container = project.plain("-T cs_6_0 a.hlsl -D A=1 -Zi -Fd a.pdb");
     let hash = Container::parse(&container).unwrap().part(PartName::HASH).unwrap();
-    let read = dxc::describe_pdb(&project.read("a.pdb")).unwrap();
+    let read = dxc::describe_pdb(&project.read("a.pdb")).unwrap().replace(" .\\", " ./");
     for fact in [
         "profile cs_6_0",
         "entry main",

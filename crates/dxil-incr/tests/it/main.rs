@@ -3,7 +3,6 @@
 mod build;
 #[cfg(unix)]
 mod build_tools;
-#[cfg(unix)]
 mod daemon;
 mod dxc;
 mod editor;
@@ -15,6 +14,8 @@ mod faults;
 mod first_release;
 #[cfg(unix)]
 mod library;
+#[cfg(unix)]
+mod manual;
 #[cfg(unix)]
 mod model;
 mod neovim;
@@ -28,6 +29,8 @@ mod single;
 mod spellings;
 mod stale;
 mod watch;
+#[cfg(windows)]
+mod windows;
 mod worker;
 
 /// A compute shader in IR that stores `value`.

@@ -56,7 +56,13 @@ impl Project {
     /// As careful editors save.
     pub fn write_by_rename(&self, path: &str, bytes: impl AsRef<[u8]>) {
         self.write("saving", bytes);
-        fs::rename(self.path("saving"), self.path(path)).unwrap();
+        // Wine replaces no file that is open, as it is for a moment when a watcher looks at it.
+        wait_until(|| match fs::rename(self.path("saving"), self.path(path)) {
+            Err(error) if cfg!(windows) && error.kind() == std::io::ErrorKind::PermissionDenied => {
+                false
+            }
+            renamed => renamed.map(|()| true).unwrap(),
+        });
     }
 
     /// Replaces whatever is at `path`.
@@ -107,6 +113,12 @@ impl Project {
         }
     }
 
+    /// Where its daemon listens.
+    pub fn socket(&self) -> PathBuf {
+        let unique = self.root.path().file_name().unwrap().display();
+        if cfg!(windows) { format!(r"\\.\pipe\{unique}").into() } else { self.path("socket") }
+    }
+
     /// `program` in this folder, cut off from the user's cache, daemon and jobserver.
     pub fn tool(&self, program: impl AsRef<OsStr>) -> Command {
         let mut command = Command::new(program);
@@ -119,12 +131,9 @@ impl Project {
                 command.env_remove(&*name);
             }
         }
-        let unique = self.root.path().file_name().unwrap().display();
-        let socket =
-            if cfg!(windows) { format!(r"\\.\pipe\{unique}").into() } else { self.path("socket") };
         command
             .current_dir(self.path(""))
-            .env("DXIL_INCR_SOCKET", socket)
+            .env("DXIL_INCR_SOCKET", self.socket())
             .env("DXIL_INCR_DAEMON_IDLE", "300");
         command.env("TMPDIR", self.path("")).env("NO_PROXY", "127.0.0.1").stdin(Stdio::null());
         command

@@ -204,6 +204,28 @@ fn the_page_of_flags_is_up_to_date() {
 }
 
 #[test]
+fn as_dxv_it_passes_only_a_whole_and_signed_container() {
+    let project = Project::with(&[("a.ll", &ir(1))]);
+    let good = project.plain("a.ll");
+    let (mut unsigned, dxv) =
+        (good.clone(), project.path(&format!("dxv{}", std::env::consts::EXE_SUFFIX)));
+    unsigned[4..20].fill(0);
+    #[cfg(unix)]
+    std::os::unix::fs::symlink(crate::project::PROGRAM, &dxv).unwrap();
+    #[cfg(windows)]
+    std::fs::copy(crate::project::PROGRAM, &dxv).unwrap();
+    let run = |bytes: &[u8], more: &[&str]| {
+        project.write("a.dxil", bytes);
+        Run::of(project.tool(&dxv).arg("a.dxil").args(more))
+    };
+    assert_eq!(run(&good, &[]).succeeds().text(), "Validation succeeded.\n");
+    run(&good, &["-o", "b.dxil"]).succeeds();
+    run(&unsigned, &["-o", "b.dxil"]).fails(1, "is not signed");
+    run(&good[..100], &["-o", "b.dxil"]).fails(1, "a.dxil: error: ");
+    assert_eq!(project.read("b.dxil"), good);
+}
+
+#[test]
 fn the_null_device_takes_any_number_of_outputs() {
     let project = Project::with(&[("a.hlsl", &hlsl("", "1"))]);
     let null = if cfg!(windows) { "NUL" } else { "/dev/null" };

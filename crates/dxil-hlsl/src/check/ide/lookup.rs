@@ -12,8 +12,9 @@ use crate::names::{self, ScopeId, Wanted};
 use crate::types::{Numeric, Object, ObjectKind, Type};
 
 /// The types that are neither numbers nor [objects](ObjectKind).
-pub(super) const OTHER_TYPES: [&str; 7] = [
+pub(super) const OTHER_TYPES: [&str; 8] = [
     "void",
+    "HitObject",
     "vector",
     "matrix",
     "InputPatch",

@@ -51,8 +51,10 @@ pub fn is_same_user(stream: &Stream) -> bool {
     stream.peer_creds().is_ok_and(|peer| peer.euid() == Some(geteuid().as_raw()))
 }
 
-/// Keeps the daemon from the terminal's Ctrl-C, and from the descriptors that we inherited.
-pub fn detach(command: &mut Command) -> &mut Command {
+/// Starts the daemon, and returns what tells whether it has failed. It is kept from the terminal's
+/// Ctrl-C, and from the descriptors that we inherited.
+pub fn start_detached(command: &mut Command) -> io::Result<impl FnMut() -> bool + use<>> {
     close_fds::set_fds_cloexec_threadsafe(3, &[]);
-    command.process_group(0)
+    let mut daemon = command.process_group(0).spawn()?;
+    Ok(move || daemon.try_wait().is_ok_and(|it| it.is_some_and(|status| !status.success())))
 }
