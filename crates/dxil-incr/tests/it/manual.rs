@@ -29,10 +29,14 @@ fn blocks(page: &str) -> impl Iterator<Item = (&str, &str)> {
 fn project() -> Project {
     let pixel = "#if __SHADER_TARGET_STAGE == __SHADER_STAGE_PIXEL\nfloat4 main() : SV_Target { return 1; }\n#else";
     let shader = hlsl(pixel, "1") + "#endif";
+    let material =
+        r#"float4 light(); [shader("pixel")] float4 shade() : SV_Target { return light(); }"#;
     let project = Project::with(&[
         ("a.hlsl", &shader),
         ("b.hlsl", &shader),
         ("blur.hlsl", &shader),
+        ("lighting.hlsl", "export float4 light() { return 1; }"),
+        ("material.hlsl", material),
         ("shader.ll", &ir(1)),
         ("library.ll", &ir(2)),
         ("pdb/.keep", ""),
