@@ -15,6 +15,8 @@ pub enum Failure {
     Wrong(Step, String),
     /// There is no reference to compare with.
     Undecided(String),
+    /// The references differ among themselves on this many of the seeds, and one of them agrees on all.
+    Disputed(u64, String),
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -63,6 +65,10 @@ fn judge(campaign: &impl Campaign, seeds: Seeds) -> Tally {
     let Err(failure) = campaign.check(seeds.clone()) else {
         return Tally { agreed: count, ..none };
     };
+    if let Failure::Disputed(undecided, _) = failure {
+        campaign.report(seeds, failure);
+        return Tally { agreed: count - undecided, undecided, ..none };
+    }
     let is_wrong = matches!(failure, Failure::Wrong(..));
     if count > 1 {
         let middle = seeds.start + count / 2;
@@ -94,14 +100,15 @@ impl Step {
 
 impl Failure {
     pub fn cause(&self) -> &str {
-        let (Failure::Wrong(_, text) | Failure::Undecided(text)) = self;
+        let (Failure::Wrong(_, text) | Failure::Undecided(text) | Failure::Disputed(_, text)) =
+            self;
         text
     }
 
     pub fn step(&self) -> Option<Step> {
         match *self {
             Failure::Wrong(step, _) => Some(step),
-            Failure::Undecided(_) => None,
+            Failure::Undecided(_) | Failure::Disputed(..) => None,
         }
     }
 }

@@ -112,8 +112,8 @@ impl Programs<'_> {
         if let Err(failure) = control.compare(&actual) {
             // The last keeps DXC's front end from folding, which shifts otherwise than its back end.
             let others = [
-                (Release::V1_9, "-O3"),
                 (Release::V1_8, "-Od"),
+                (Release::V1_9, "-O3"),
                 (Release::V1_9, "-Od"),
                 (Release::V1_8, "-Dconst="),
             ];
@@ -121,9 +121,13 @@ impl Programs<'_> {
                 Control::new(shader, release, flag).is_ok_and(|it| it.compare(&actual).is_ok())
             };
             let other = others.into_iter().find(agrees).ok_or(failure)?;
-            return Err(Failure::Undecided(format!(
-                "DXC's builds differ, and ours is as {other:?}"
-            )));
+            let words = control.words.iter().zip(&actual);
+            let disputed = shader
+                .programs_writing(words.map(|(word, &ours)| word.is_some_and(|it| it != ours)));
+            return Err(Failure::Disputed(
+                disputed,
+                format!("DXC's builds differ, and ours is as {other:?}"),
+            ));
         }
         self.subject.check_on_driver(&job, &actual, || Some(control.container))
     }

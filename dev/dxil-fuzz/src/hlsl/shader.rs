@@ -1,6 +1,8 @@
 //! Several programs in one compute shader, and the buffers that it runs on.
 
+use std::collections::BTreeSet;
 use std::fmt::Write;
+use std::iter::repeat_n;
 use std::ops::Range;
 
 use dxil_testkit::job::{Binding, Class, Job, Resource};
@@ -79,6 +81,14 @@ impl Shader {
     pub fn precise_words(&self) -> Option<Range<usize>> {
         let start = self.seeds.clone().position(is_precise)? * THREADS * OUTPUT_WORDS;
         Some(start..start + THREADS * OUTPUT_WORDS)
+    }
+
+    /// How many programs write the words that are marked, among those of all the UAVs.
+    pub fn programs_writing(&self, marks: impl Iterator<Item = bool>) -> u64 {
+        let outputs = self.seeds.clone().flat_map(|seed| repeat_n(seed, THREADS * OUTPUT_WORDS));
+        let layouts = self.seeds.clone().filter(|&seed| layout_register(seed).is_some());
+        let writers = outputs.chain(layouts.flat_map(|seed| repeat_n(seed, LAYOUT_WORDS)));
+        BTreeSet::from_iter(writers.zip(marks).filter(|it| it.1)).len() as u64
     }
 
     pub fn job(&self, container: &[u8]) -> Job {
