@@ -73,7 +73,9 @@ fn judge(campaign: &impl Campaign, seeds: Seeds) -> Tally {
     if count > 1 {
         let middle = seeds.start + count / 2;
         let halves = judge(campaign, seeds.start..middle).add(judge(campaign, middle..seeds.end));
-        if !is_wrong || halves.wrong > 0 {
+        // Each of DXC's builds may be wrong on another of the seeds.
+        let is_explained = failure.step() == Some(Step::Result) && halves.undecided > 0;
+        if !is_wrong || is_explained || halves.wrong > 0 {
             return halves;
         }
     }
