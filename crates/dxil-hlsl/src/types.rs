@@ -93,7 +93,9 @@ pub(crate) struct Contents {
     pub leaves: usize,
     /// How many arrays and structs lie one inside the other.
     pub depth: u32,
-    pub has_array: bool,
+    /// Whether a variable lives in memory and is passed by pointer: it has an array, or so many
+    /// members that copying them at each call would cost too much.
+    pub is_in_memory: bool,
     pub has_number: bool,
     /// Whether a field at any depth is `precise`.
     pub has_precise: bool,
@@ -210,7 +212,7 @@ impl Types {
                     leaves,
                     object_fields,
                     depth: element.depth + 1,
-                    has_array: true,
+                    is_in_memory: true,
                     ..element
                 }
             }

@@ -142,7 +142,10 @@ impl ParsedFlags {
     pub(super) fn set_profile(&mut self, profile: &str) -> Result<(), String> {
         // As dxc does, which has no back end for the older models.
         let profile = match profile.split_once('_') {
-            Some((stage, "4_0" | "4_1" | "5_0" | "5_1")) => format!("{stage}_6_0"),
+            Some((stage, model @ ("4_0" | "4_1" | "5_0" | "5_1"))) => {
+                self.options.hlsl.legacy_resource_reservation |= model != "5_1";
+                format!("{stage}_6_0")
+            }
             _ => profile.to_owned(),
         };
         match Target::from_profile(&profile) {

@@ -427,7 +427,8 @@ impl Builder<'_> {
         let contents = self.types.contents(ty);
         let is_plain =
             |memory: &Memory| matches!(memory.storage, Storage::Private | Storage::Constant);
-        if !contents.has_array || contents.object_fields > 0 || !is_plain(from) || !is_plain(to) {
+        if !contents.is_in_memory || contents.object_fields > 0 || !is_plain(from) || !is_plain(to)
+        {
             let lanes = self.read(from, ty);
             return self.write(to, ty, &lanes);
         }

@@ -88,7 +88,7 @@ impl Pass {
         match param.passing {
             _ if matches!(function.kind, FunctionKind::Wrapper { .. }) => PAYLOAD,
             Passing::In if function.is_external && !param.ty.is_aggregate() => Pass::Packed,
-            Passing::In if !function.is_external && !types.contents(param.ty).has_array => {
+            Passing::In if !function.is_external && !types.contents(param.ty).is_in_memory => {
                 Pass::Leaves
             }
             _ => PRIVATE,
@@ -369,7 +369,7 @@ impl Emitter<'_> {
                 Passing::Reference => true,
                 // `IgnoreHit` doesn't return, so a payload is never copied back later.
                 _ if matches!(pass, Pass::Pointer { storage: Storage::Payload, .. }) => true,
-                Passing::Out | Passing::InOut => types.contents(ty).has_array,
+                Passing::Out | Passing::InOut => types.contents(ty).is_in_memory,
             };
             if stays {
                 if passing == Passing::In || passing == Passing::InOut {

@@ -31,7 +31,7 @@ impl Emitter<'_> {
         match &expr.kind {
             ExprKind::Assign(target, value)
                 if let contents = self.b.types.contents(expr.ty)
-                    && contents.has_array
+                    && contents.is_in_memory
                     && !contents.has_precise
                     && !self.is_precise(target) =>
             {

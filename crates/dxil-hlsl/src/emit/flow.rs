@@ -172,7 +172,7 @@ impl Emitter<'_> {
             return place.clone();
         }
         let ty = self.body.locals[local].ty;
-        let place = if self.b.types.contents(ty).has_array {
+        let place = if self.b.types.contents(ty).is_in_memory {
             Place::Memory(self.b.temporary(ty))
         } else {
             let (first, undefined) = (self.slots.len(), self.undefined(ty));

@@ -98,7 +98,7 @@ impl<'a> Emitter<'a> {
             ExprKind::Cast(whole) => Place::Reshaped(Reshaped::new(self.place(whole), whole.ty)),
             &ExprKind::Port(port) => Place::Port(PortPart::new(port, None, 0)),
             ExprKind::Provided(crate::hir::Provided::MeshPayload) => self.given_payload(expr.ty),
-            ExprKind::Constant(bits) if self.b.types.contents(expr.ty).has_array => {
+            ExprKind::Constant(bits) if self.b.types.contents(expr.ty).is_in_memory => {
                 self.tables += 1;
                 let name = format!("{}.table{}", self.symbol, self.tables);
                 Place::Memory(self.b.variable(&name, expr.ty, Storage::Constant, Some(bits), None))
@@ -186,7 +186,7 @@ impl<'a> Emitter<'a> {
     pub(super) fn global(&mut self, id: GlobalId) -> Place {
         let global = &self.defs.globals[id];
         let (storage, value) = match &global.kind {
-            GlobalKind::Constant(bits) if !self.b.types.contents(global.ty).has_array => {
+            GlobalKind::Constant(bits) if !self.b.types.contents(global.ty).is_in_memory => {
                 return Place::Value(self.constant(bits, global.ty));
             }
             GlobalKind::Constant(bits) => (Storage::Constant, Some(&bits[..])),

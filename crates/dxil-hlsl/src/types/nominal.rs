@@ -13,6 +13,9 @@ use super::{Contents, Packing, Qualified, Qualifiers, Scalar, Type, Types};
 use crate::Loc;
 use crate::identity::DeclId;
 
+/// A struct with more is [in memory](super::Contents::is_in_memory).
+const MAX_COPIED_LEAVES: usize = 128;
+
 pub(crate) type StructId = Idx<StructSlot>;
 pub(crate) type EnumId = Idx<Enum>;
 
@@ -247,7 +250,7 @@ impl Types {
                 first_leaves.push(contents.leaves);
                 contents.leaves = contents.leaves.saturating_add(inner.leaves);
                 contents.depth = contents.depth.max(inner.depth + 1);
-                contents.has_array |= inner.has_array;
+                contents.is_in_memory |= inner.is_in_memory || contents.leaves > MAX_COPIED_LEAVES;
                 contents.has_number |= inner.has_number;
                 contents.has_precise |= inner.has_precise || field.qualifiers.precise;
                 contents.has_bit_field |= inner.has_bit_field;

@@ -270,6 +270,31 @@ fn each_stage_gives_its_code() {
 }
 
 #[test]
+fn profiles_before_5_1_reserve_the_registers_of_unused_resources() {
+    let text =
+        "Buffer<float> unused : register(t0), used; float main() : SV_Target { return used[0]; }";
+    let project = Project::with(&[("a.hlsl", text)]);
+    let reserving = project.plain("-T ps_6_0 -flegacy-resource-reservation a.hlsl");
+    assert_eq!(project.plain("-T ps_5_0 a.hlsl"), reserving);
+    assert_ne!(project.plain("-T ps_5_1 a.hlsl"), reserving);
+}
+
+#[dxil_testkit::test(Dxv, Runner)]
+fn a_large_inout_struct_costs_no_copy_for_each_call() {
+    let each = |line: fn(u32) -> String| String::from_iter((0..1000).map(line));
+    let text = format!(
+        "struct S {{ {} }};\n{}\nRWBuffer<uint> Out : register(u0); Buffer<uint> In : register(t0);
+        [numthreads(1, 1, 1)] void main() {{ S s = (S)1; uint x = In[0]; {} S t = s; s.m7 = 0; Out[0] = t.m7 + s.m999; }}",
+        each(|n| format!("uint m{n};")),
+        each(|n| format!("void step{n}(inout S s, uint x) {{ s.m{n} += x * {n}; }}\n")),
+        each(|n| format!("step{n}(s, x);\n")),
+    );
+    let container = Project::with(&[("a.hlsl", &text)]).plain("-T cs_6_0 a.hlsl");
+    dxc::validate(&container).unwrap();
+    assert_eq!(run_words(&container, [1; 3], &[2], 1).unwrap(), [15 + 1999]);
+}
+
+#[test]
 fn harmless_flags_take_their_own_values_and_no_more() {
     let project = Project::with(&[("a.hlsl", &hlsl("", "1"))]);
     let with_flags = project.plain("-select-validator internal -ftime-trace -T cs_6_0 a.hlsl");
