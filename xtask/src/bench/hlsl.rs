@@ -9,6 +9,8 @@ use anyhow::{Context, Result, ensure};
 use dxil_testkit::library::Library;
 use dxil_testkit::{Tool, checkout, dxc, files, process};
 
+use rayon::prelude::*;
+
 use super::Bench;
 use super::table::Row;
 use super::timing::{Watch, median, race_build, time};
@@ -76,19 +78,20 @@ pub fn samples(bench: &Bench) -> Result<Vec<Row>> {
     Ok(rows)
 }
 
-/// The geometric mean and the worst of the jobs. Each is ours three times, and DXC's `runs` times.
+/// The geometric mean and the worst of the jobs, on all cores. Each is ours three times, and DXC's `runs` times.
 pub fn process_each(bench: &Bench, work: &str, jobs: &[Job], runs: usize) -> Result<Vec<Row>> {
-    let mut times = Vec::new();
-    for (file, flags) in jobs {
+    let both = |(index, (file, flags)): (usize, &Job)| {
+        let output = bench.path(&format!("each{index}.dxil"));
         let measure = |program: &dyn Fn() -> Command, runs| {
             let once = |_| {
-                _ = fs::remove_file(bench.output());
-                time(&mut with_job(program(), file, flags, bench.output()))
+                _ = fs::remove_file(&output);
+                time(&mut with_job(program(), file, flags, output.clone()))
             };
             (0..runs).map(once).collect::<Result<_>>().map(median)
         };
-        times.push([measure(&|| bench.ours(), 3)?, measure(&|| Tool::Dxc.command(), runs)?]);
-    }
+        Ok([measure(&|| bench.ours(), 3)?, measure(&|| Tool::Dxc.command(), runs)?])
+    };
+    let times: Vec<_> = jobs.iter().enumerate().par_bridge().map(both).collect::<Result<_>>()?;
     let mean = |side: usize| {
         let logarithms: f64 = times.iter().map(|pair| pair[side].as_secs_f64().ln()).sum();
         Duration::from_secs_f64((logarithms / times.len() as f64).exp())
