@@ -278,7 +278,7 @@ mod tests {
             [numthreads(8, 1, 1)] void blur() { if (a) { PSHelper(); } } V VSMain(I i) { }";
         assert_eq!(
             entries(source, ""),
-            [("blur".into(), vec!["cs"]), ("VSMain".into(), vec!["vs"])]
+            [("blur".into(), vec!["cs", "as"]), ("VSMain".into(), vec!["vs"])]
         );
     }
 

@@ -230,7 +230,7 @@ fn only_what_is_unsupported_goes_to_dxc() {
     run.fails(1, "odd.hlsl -T cs_6_5 -E main went to DXC");
     dxc::validate(&project.read("out/odd.dxil")).unwrap();
 
-    let mut command = project.command("-T ms_6_5 mesh.hlsl -Fh h");
+    let mut command = project.command("-T cs_6_5 odd.hlsl -Fh h");
     Run::of(command.env("DXIL_INCR_FALLBACK_DXC", Tool::Dxc.path())).fails(0, "went to DXC");
     assert!(project.text("h").contains("dxc"));
 }

@@ -81,5 +81,5 @@ fn a_program_written_for_dxc_gets_the_programs_bytes() {
 
     host.run("fallback", ours, &sdk().join("libdxcompiler.so"));
     host.agrees("plain.dxil", "-DOFFSET=1 -Fo -");
-    dxc::validate_unsigned(&host.read("mesh.dxil")).unwrap();
+    dxc::validate_unsigned(&host.read("rare.dxil")).unwrap();
 }

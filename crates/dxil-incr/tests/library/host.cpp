@@ -364,8 +364,8 @@ void only_ours() {
     CHECK(status(crashed) == E_FAIL && holds(output(crashed, DXC_OUT_ERRORS), "a bug in the"));
 
     Headers headers;
-    const auto mesh = compile(buffer(load("mesh.hlsl")), {L"-T", L"ms_6_5"}, &headers);
-    CHECK(status(mesh) == E_FAIL && holds(output(mesh, DXC_OUT_ERRORS), "FALLBACK_LIBRARY"));
+    const auto rare = compile(buffer(load("unsupported.hlsl")), {L"-T", L"cs_6_5"}, &headers);
+    CHECK(status(rare) == E_FAIL && holds(output(rare, DXC_OUT_ERRORS), "FALLBACK_LIBRARY"));
 
     Allocator allocator;
     CComPtr<IDxcUtils> allocated;
@@ -424,10 +424,10 @@ void validating_engine() {
 
 void with_fallback() {
     Headers headers;
-    const auto mesh = compile(buffer(load("mesh.hlsl")), {L"-T", L"ms_6_5"}, &headers);
-    save("mesh.dxil", product(mesh));
-    CHECK(holds(output(mesh, DXC_OUT_ERRORS), "note: hlsl.hlsl went to DXC: "));
-    CHECK(!output(mesh, DXC_OUT_REFLECTION).empty());
+    const auto rare = compile(buffer(load("unsupported.hlsl")), {L"-T", L"cs_6_5"}, &headers);
+    save("rare.dxil", product(rare));
+    CHECK(holds(output(rare, DXC_OUT_ERRORS), "note: hlsl.hlsl went to DXC: "));
+    CHECK(!output(rare, DXC_OUT_REFLECTION).empty());
     const auto quiet = compile(buffer("wrong"), {L"-T", L"ms_6_5", L"-no-warnings"});
     CHECK(!holds(output(quiet, DXC_OUT_ERRORS), "went to DXC"));
 
@@ -436,7 +436,7 @@ void with_fallback() {
     // DXC's validator judges the program that DXC compiled.
     CComPtr<IDxcBlob> container;
     CComPtr<IDxcOperationResult> verdict;
-    OK(mesh->GetResult(&container));
+    OK(rare->GetResult(&container));
     OK(create<IDxcValidator>(CLSID_DxcValidator)->Validate(container, 0, &verdict));
     OK(status(verdict));
 }
