@@ -446,8 +446,8 @@ void with_fallback() {
 int main(int count, char **arguments) {
     const std::map<std::string, std::vector<void (*)()>> suites = {
         {"common",
-         {every_output, failures, edits, older_interfaces, blobs, argument_lists, versions,
-          threads, validating_engine}},
+         {every_output, failures, edits, older_interfaces, blobs, argument_lists, versions, threads,
+          validating_engine}},
         {"ours", {only_ours}},
         {"fallback", {with_fallback}},
     };
