@@ -56,15 +56,22 @@ pub fn run(mut args: Arguments) -> Result<()> {
         None if is_cross => build_for_windows().map(|it| (it.clone(), it))?,
         None => (release::build(&["dxil-incr"])?, build_library()?),
     };
-    println!(
-        "{}",
-        pack(&program_folder, &library_folder, is_cross, &target_dir().join("dist"))?.display()
-    );
+    let root = lay_out(&program_folder, &library_folder, is_cross, &target_dir().join("dist"))?;
+
+    // Windows' `tar` writes zip files, and Linux's doesn't.
+    let archive =
+        root.with_added_extension(if is_cross || cfg!(windows) { "zip" } else { "tar.gz" });
+    let archiver =
+        if is_cross { &["python3", "-m", "zipfile", "-c"][..] } else { &["tar", "-acf"] };
+    let mut pack = Command::new(archiver[0]);
+    pack.current_dir(root.with_file_name("")).args(&archiver[1..]);
+    execute(pack.args([&archive, &root].iter().filter_map(|it| it.file_name())))?;
+    println!("{}", archive.display());
     Ok(())
 }
 
-/// Returns the archive. What it holds stays beside it, in a folder of its name.
-pub fn pack(
+/// Fills a folder in `dist` with all that an archive holds, and returns it.
+pub fn lay_out(
     program_folder: &Path,
     library_folder: &Path,
     is_cross: bool,
@@ -107,15 +114,7 @@ pub fn pack(
     }
     COPIED.iter().try_for_each(|path| copy(&checkout().join(path), &root.join(path)))?;
     copy_licences(&root.join("licences"), is_cross)?;
-
-    // Windows' `tar` writes zip files, and Linux's doesn't.
-    let archive = format!("{name}.{}", if is_windows { "zip" } else { "tar.gz" });
-    let archiver =
-        if is_cross { &["python3", "-m", "zipfile", "-c"][..] } else { &["tar", "-acf"] };
-    execute(
-        Command::new(archiver[0]).current_dir(dist).args(&archiver[1..]).args([&archive, &name]),
-    )?;
-    Ok(dist.join(archive))
+    Ok(root)
 }
 
 /// Returns the folder that holds the program and the library.

@@ -23,11 +23,13 @@ pub const PACKAGES: [&str; 5] =
 /// The others need LLVM's tools or a Vulkan driver.
 const TESTS: [&str; 3] = ["it", "library", "server"];
 
-const SKIPPED: [&str; 2] = [
+const SKIPPED: [&str; 3] = [
     // Wine 8 has no rename that replaces an open file, as Windows 10 has.
     "replaced_while_it_is_being_read",
     // It asks this very validator on Linux, and takes long here.
     "long_signatures_are_in_the_order",
+    // It takes long, and nothing in it depends on the system.
+    "damage_is_an_error",
 ];
 
 pub fn run(mut args: Arguments) -> Result<()> {
@@ -86,13 +88,11 @@ pub fn test(arguments: &[OsString]) -> Result<()> {
     execute(cargo.args(SKIPPED.map(|it| format!("--skip={it}"))))
 }
 
-/// Packs the tests' build, and uses the stand-ins for DXC's files from where the archive is unpacked.
+/// Lays out an archive of the tests' build, and uses its stand-ins for DXC's files.
 pub fn check_archive() -> Result<()> {
     let (scratch, built) = (tempfile::tempdir()?, built("debug"));
-    let archive = crate::dist::pack(&built, &built.join("deps"), true, scratch.path())?;
-    let unpacked = scratch.path().join("unpacked");
-    execute(Command::new("python3").args(["-m", "zipfile", "-e"]).args([&archive, &unpacked]))?;
-    let stand_ins = unpacked.join(archive.file_stem().unwrap_or_default()).join("dxc");
+    let stand_ins =
+        crate::dist::lay_out(&built, &built.join("deps"), true, scratch.path())?.join("dxc");
     let shader = dxil_testkit::checkout().join("testdata/cases/first/collatz.hlsl");
     std::fs::copy(shader, scratch.path().join("a.hlsl"))?;
     let run = |program: PathBuf, arguments: &str| {
