@@ -168,7 +168,10 @@ fn build(compiler: &Compiler, job: &Compilation, folder: &Path) -> Result<Vec<u8
     flags.extend(job.control.is_err().then(|| "--check-all".into()));
     let container =
         compiler.compile(&job.file, &flags, &folder.join(format!("{}.dxil", job.name)))?;
-    memo::validate(&container).map_err(Step::Validate.blame())?;
+    // A root signature alone, and a library that awaits linking, are no validator's business.
+    if job.stage != "rootsig" && !flags.iter().any(|it| it.ends_with("lib_6_x")) {
+        memo::validate(&container).map_err(Step::Validate.blame())?;
+    }
     Ok(container)
 }
 

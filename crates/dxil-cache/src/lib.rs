@@ -103,6 +103,8 @@ impl Cache {
     /// Touches neither the disk nor the network yet.
     pub fn open(config: Config) -> Cache {
         let Config { folder, disk_limit, memory_limit, remote, upload } = config;
+        // Else a watcher would fill its memory with old results that the disk has too.
+        let memory_limit = if folder.is_some() { memory_limit.min(4 << 20) } else { memory_limit };
         let notes_folder = folder.as_ref().map(|folder| disk::notes_folder(folder));
         Cache {
             memory: Memory::new(memory_limit),

@@ -42,6 +42,14 @@ impl<'a> Checker<'a> {
         } else {
             NodeFlags::empty()
         };
+        let can_share =
+            flags.contains(NodeFlags::WRITABLE) && flags.launch() == NodeLaunch::Broadcasting;
+        if is_input && flags.contains(NodeFlags::TRACKS_SHARING) && !can_share {
+            return Err(self.error(
+                at,
+                "an input with `NodeTrackRWInputSharing` is an `RWDispatchNodeInputRecord`",
+            ));
+        }
         let mut port = NodePort {
             flags: flags | extra,
             record: self.node_record(object.element, at)?,
