@@ -61,7 +61,7 @@ unsafe impl Class for PdbUtils {
             load, count::<SOURCES>, source, item::<Old, SOURCES>,
             count::<FLAGS>, item::<Old, FLAGS>, count::<ARGUMENTS>, item::<Old, ARGUMENTS>,
             pair_count, pair::<Old>, count::<DEFINES>, item::<Old, DEFINES>,
-            profile::<Old>, entry::<Old>, main_file::<Old>, hash, name::<Old>, is_full, withdrawn,
+            profile::<Old>, old_entry, main_file::<Old>, hash, name::<Old>, is_full, withdrawn,
             compiler, withdrawn, withdrawn, withdrawn, withdrawn,
         ]),
     ];
@@ -138,8 +138,13 @@ extern "system" fn profile<T: Text>(this: This<PdbUtils>, out: Out<Option<T>>) -
     give(&out, this.loaded().data.profile.as_ref())
 }
 
-extern "system" fn entry<T: Text>(this: This<PdbUtils>, out: Out<Option<T>>) -> Code {
+extern "system" fn old_entry(this: This<PdbUtils>, out: Out<Option<Old>>) -> Code {
     give(&out, this.loaded().data.entry.as_ref())
+}
+
+extern "system" fn entry<T: Text>(this: This<PdbUtils>, out: Out<Option<T>>) -> Code {
+    // A library's may be empty, and is then not absent.
+    guard(|| out.set(this.loaded().data.entry.as_ref().map(|it| T::new(it)).transpose()?))
 }
 
 extern "system" fn main_file<T: Text>(this: This<PdbUtils>, out: Out<Option<T>>) -> Code {

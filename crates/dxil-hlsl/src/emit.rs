@@ -221,6 +221,7 @@ impl Emitter<'_> {
         let falls_off =
             self.is_reachable && self.function.result != Type::Void && !self.body.switches_on_enum;
         if self.is_reachable {
+            self.watch_stop(self.body.end);
             self.leave(None);
         }
         self.b.in_prologue(|b| b.br(start));

@@ -72,6 +72,16 @@ const RESPONSE_FILE: &str = r#"-T cs_6_6 -E main shader.hlsl
 -fdiagnostics-format=msvc --json --explain
 "#;
 
+const CONTAINER_COMMANDS: &[&str] = &[
+    "dump",
+    "dump --json",
+    "dis",
+    "-dumpbin -Qstrip_reflect -Qstrip_debug -Fc listing",
+    "-dumpbin -verifyrootsignature input.dxil",
+    "-recompile -Fc listing",
+    "-link -T lib_6_8 -Fc listing",
+];
+
 /// A source is sometimes compiled with one of these too.
 const VARIATIONS: &[&[&str]] =
     &[&["-Od"], &["-Od"], &["-Zi", "-Qembed_debug"], &["-Fc", "listing"]];
@@ -113,7 +123,7 @@ impl Target {
                 let bitcode = container.windows(4).rposition(|magic| magic == b"BC\xc0\xde");
                 let (start, command) = match self {
                     Target::Bitcode => (bitcode.unwrap_or(0), "dis"),
-                    _ => (0, ["dump", "dump --json", "dis"][rng.usize(..3)]),
+                    _ => (0, CONTAINER_COMMANDS[rng.usize(..CONTAINER_COMMANDS.len())]),
                 };
                 let command = format!("{command} input.dxil");
                 Ok(Some(Input::new(Door::Command, "input.dxil", &command, &container[start..])))

@@ -5,7 +5,8 @@ use std::sync::Arc;
 use dxil_hlsl::symbols::{Encoding, Symbols, TypeKind, VariableKind, Watched};
 use dxil_hlsl::{Loc, Places};
 use dxil_ir::{
-    Attributes, Body, Callee, Constant, Dx, Function, Module, Op, Origin, Type, Value, ValueData,
+    Attributes, Body, Callee, ConstExpr, Constant, Dx, Flags, Function, Global, Linkage, Module,
+    Op, Origin, Type, Value, ValueData,
 };
 use rustc_hash::FxHashMap;
 use serde::{Deserialize, Serialize};
@@ -82,6 +83,9 @@ impl Debuggable {
             sites.functions.push([located.start].into_iter().chain(code).collect());
             module.functions.push(located.function);
         }
+        let address = stop_address();
+        let stops = module.functions.iter().any(|it| it.body.constants().any(|it| *it == address));
+        module.globals.extend(stops.then(nothing));
         sites.list = std::mem::take(&mut table.list);
         let bitcode = if is_kept { dxil_bitcode::write_module(&module) } else { Vec::new() };
         (Debuggable { bitcode, sites, symbols: watched.symbols.clone().into() }, module)
@@ -143,6 +147,10 @@ impl Located {
             let mut insts = std::mem::take(&mut body[block].insts);
             insts.retain(|&inst| {
                 let Some(&Assignment { variable, leaf, site }) = self.assignments.get(&inst) else {
+                    if body[inst].op == Op::Dx(Dx::Watch) && body[inst].args.len() == 1 {
+                        let address = body.add_constant(stop_address());
+                        body[inst] = ValueData::new(Op::Load { align: 4 }, Type::I32, &[address]);
+                    }
                     return body[inst].op != Op::Dx(Dx::Watch);
                 };
                 let value = body[inst].args[1];
@@ -185,6 +193,23 @@ impl Located {
         let entry = body.entry();
         body[entry].insts.splice(..0, watches);
     }
+}
+
+/// As in DXC, a load from this stands for a statement, so that a debugger can stop there.
+fn nothing() -> Global {
+    let ty = Type::array(Type::I32, 1);
+    let (linkage, initializer) = (Linkage::Internal, Some(Constant::zero(ty)));
+    Global { linkage, is_constant: true, initializer, ..Global::new("dx.nothing.a".into(), ty) }
+}
+
+fn stop_address() -> Constant {
+    let Global { name, ty: source, .. } = nothing();
+    let (base, indices) =
+        (Constant::global(Type::typed_ptr(source, 0), name), [0, 0].map(Constant::i32).into());
+    Constant::expr(
+        Type::typed_ptr(Type::I32, 0),
+        ConstExpr::Gep { source, flags: Flags::INBOUNDS, base, indices },
+    )
 }
 
 /// One that is in no block yet.

@@ -116,8 +116,10 @@ impl<'a> Checker<'a> {
         {
             self.note_payload(&definition.decl.attributes);
         }
-        let block = self.parse_body(syntax.body.ok_or(Reported)?)?;
+        let span = syntax.body.ok_or(Reported)?;
+        let block = self.parse_body(span)?;
         self.frame.body.stmts = self.stmts(&block.stmts);
+        self.frame.body.end = Some(self.at(Span { start: span.end - 1, ..span }));
         Ok(())
     }
 

@@ -125,6 +125,7 @@ impl Emitter<'_> {
         | Stmt::If { condition: first, .. } = stmt
         {
             self.mark(first.at);
+            self.watch_stop(Some(first.at));
         }
         match stmt {
             Stmt::Expr(expr) => self.effect(expr),

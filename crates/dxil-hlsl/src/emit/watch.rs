@@ -89,6 +89,18 @@ impl Emitter<'_> {
         }
     }
 
+    /// Lets a debugger stop at `at`, though there may be no code for it.
+    pub(super) fn watch_stop(&mut self, at: Option<Loc>) {
+        let (Some(_), Some(_), Some(at)) = (&self.watches, self.function.origin(), at) else {
+            return;
+        };
+        let origin = self.b.origin;
+        self.mark(at);
+        let nothing = self.b.i32(u32::MAX);
+        self.b.inst(Op::Dx(Dx::Watch), ir::Type::VOID, &[nothing]);
+        self.b.origin = origin;
+    }
+
     /// After `target` has changed.
     pub(super) fn watch_assignment(&mut self, target: &Expr) {
         if self.watches.is_none() {

@@ -19,6 +19,8 @@ pub(crate) struct Body {
     /// The parameters come first.
     pub locals: Arena<Local>,
     pub stmts: Vec<Stmt>,
+    /// Its closing brace, if the source has one.
+    pub end: Option<Loc>,
     /// The local that each assignment changes, in the order of the source.
     pub writes: Vec<LocalId>,
     /// Whether it has a `switch` on an enum, which may leave no way to the end of the body.

@@ -127,6 +127,81 @@ fn the_protocol_is_as_documented() {
     assert!(ask(json!({"dance": 1}), "").0["refused"].is_string());
 }
 
+/// Replaces one value within `reply`, or drops it.
+#[cfg(unix)]
+fn damage(reply: &mut Value, rng: &mut fastrand::Rng) {
+    let mut inner: Vec<_> = match reply {
+        Value::Array(items) => items.iter_mut().collect(),
+        Value::Object(fields) => fields.values_mut().collect(),
+        _ => Vec::new(),
+    };
+    if !inner.is_empty() && rng.u8(..8) != 0 {
+        return damage(inner.swap_remove(rng.usize(..inner.len())), rng);
+    }
+    let words =
+        ["", "é", "\0", "/", "..", "built", "errors", "cancelled", "unsupported", "hash", "error"];
+    *reply = match reply {
+        Value::Number(_) => json!([0, 1, 1000, u32::MAX.into(), u64::MAX][rng.usize(..5)]),
+        Value::String(_) => json!(words[rng.usize(..words.len())]),
+        Value::Array(_) => json!([]),
+        _ => Value::Null,
+    };
+}
+
+/// `DXIL_INCR_MUTANTS` says how many to try.
+#[cfg(unix)]
+#[test]
+fn a_damaged_reply_never_crashes_a_client() {
+    use std::os::unix::net::{UnixListener, UnixStream};
+
+    let count = std::env::var("DXIL_INCR_MUTANTS").map_or(60, |it| it.parse().unwrap());
+    let source = hlsl("#include \"b.h\"", "1");
+    let project = Project::with(&[
+        ("a.hlsl", &source),
+        ("b.h", "float2 cut() { return 1; }\n#warning mind\n"),
+        ("pdb/.keep", ""),
+    ]);
+    let command = "--daemon -T cs_6_0 a.hlsl -Zi -Fo o -Fh h -Fd pdb/ -Fsh hash -MF d --explain";
+    let daemon = run_daemon(&project, "");
+    fs::rename(project.path("socket"), project.path("real")).unwrap();
+    let listener = UnixListener::bind(project.path("socket")).unwrap();
+
+    let (mut rng, mut true_reply) = (fastrand::Rng::with_seed(3), None);
+    for round in 0..count {
+        let mut client = project.command(command);
+        let client = client.env("DXIL_INCR_CACHE", "off").stderr(Stdio::piped()).spawn().unwrap();
+        let mut stream = BufReader::new(listener.accept().unwrap().0);
+        let mut request = Vec::new();
+        stream.read_until(b'\n', &mut request).unwrap();
+        stream.by_ref().take(source.len() as u64).read_to_end(&mut request).unwrap();
+        let (mut reply, mut products): (Value, Vec<u8>) =
+            Clone::clone(true_reply.get_or_insert_with(|| {
+                let mut real = UnixStream::connect(project.path("real")).unwrap();
+                real.write_all(&request).unwrap();
+                let mut real = BufReader::new(real);
+                let line =
+                    real.by_ref().lines().map(Result::unwrap).find(|line| line != "\"working\"");
+                (
+                    serde_json::from_str(&line.unwrap()).unwrap(),
+                    real.bytes().map_while(Result::ok).collect(),
+                )
+            }));
+        damage(&mut reply, &mut rng);
+        let at = rng.usize(..products.len());
+        products[at] ^= rng.u8(..2);
+        // The client may have left already.
+        _ = stream.get_mut().write_all(&[format!("{reply}\n").as_bytes(), &products].concat());
+        drop(stream);
+        let output = client.wait_with_output().unwrap();
+        let said = String::from_utf8_lossy(&output.stderr);
+        assert!(
+            output.status.code().is_some() && !said.contains("panicked") && !said.contains("a bug"),
+            "{round}: {reply}\n{said}"
+        );
+    }
+    drop(daemon);
+}
+
 #[test]
 fn kills_at_random_moments_leave_nothing_wrong() {
     const SHADERS: usize = 6;

@@ -192,12 +192,14 @@ fn a_damaged_library_is_an_error_or_links_to_what_is_valid() {
     let seeds = [(ours(), "lib_6_x"), (ours(), "lib_6_3"), (theirs(), "lib_6_6")]
         .map(|it| library(it.0, &source, it.1));
     let (mut rng, linker) = (fastrand::Rng::with_seed(2), ours());
+    let mut seen = std::collections::HashSet::new();
     for round in 0..count {
         let mut bytes = seeds[round % seeds.len()].clone();
         let at = rng.usize(32..bytes.len());
         bytes[at] ^= 1 << rng.u8(..8);
         let (entry, profile) = [("main", "cs_6_6"), ("", "lib_6_6")][round % 2];
         match linker.link(&[bytes], entry, profile, &[]) {
+            Ok(linked) if !seen.insert(linked.clone()) => {}
             Ok(linked) => dxc::validate(&linked).unwrap_or_else(|it| panic!("{round}: {it}")),
             Err(error) => assert!(!error.contains("bug"), "{round}: {error}"),
         }

@@ -96,8 +96,9 @@ fn the_validator_signs_only_what_was_checked_here() {
 }
 
 /// `DXIL_INCR_MUTANTS` says how many to try.
-#[dxil_testkit::test(Dxv)]
+#[dxil_testkit::test(DxcHeader)]
 fn damage_is_an_error_and_is_never_signed() {
+    let microsofts = theirs();
     let count = std::env::var("DXIL_INCR_MUTANTS").map_or(1500, |it| it.parse().unwrap());
     let signed = format!(
         "[RootSignature(\"CBV(b0), DescriptorTable(UAV(u0)), StaticSampler(s0)\")] {}",
@@ -133,7 +134,8 @@ fn damage_is_an_error_and_is_never_signed() {
         let mutant = unsigned(&damage(seeds[round % seeds.len()]));
         let verdict = library.validate(&mutant, 0);
         if let Ok(signed) = &verdict {
-            dxc::validate(signed).unwrap();
+            // In this process, which is far quicker than `dxv`.
+            microsofts.validate(signed, 0).unwrap();
             signatures += 1;
         }
         let pdb = damage(&made[1 + round % 2].pdb);

@@ -123,7 +123,7 @@ super::intrinsics!(Dx {
     HandleFromHeap "llvm.dx.resource.handlefromheap" (I32, Rest) -> Handle [];
     /// `(handle, flags)`: adds [`HandleFlags`] to the descriptors of a heap that the handle may be.
     QualifyHandle "dx.ext.qualify.handle" (Handle, I32) -> Handle [];
-    /// Keeps a variable's value for debug info. It never reaches a program.
+    /// Keeps a variable's value for debug info, or without one a place to stop. It never reaches a program.
     Watch "dx.ext.watch" (I32, Rest) -> Void [WRITES];
     NonUniformIndex "llvm.dx.resource.nonuniformindex" (I32) -> I32 [];
     /// `(handle, element index, byte offset or coordinates)`

@@ -123,7 +123,8 @@ pub(super) fn read(module: &Module, metadata: &Metadata) -> Result<Shader> {
     };
     it.inputs = rows(&signatures.inputs, true);
     it.outputs = rows(&signatures.outputs, false);
-    it.patch_constants = rows(&signatures.patch_constants, metadata.stage == Stage::Domain);
+    // DXC counts them as outputs even in a domain shader.
+    it.patch_constants = rows(&signatures.patch_constants, false);
     Ok(it)
 }
 
@@ -144,8 +145,7 @@ fn parameters(
         E::F16 => (3, 1),
         _ => (0, 0),
     };
-    // The name decides, even where the value is plain data to this stage.
-    let kind = SemanticKind::of_semantic(&element.name).unwrap_or(SemanticKind::Arbitrary);
+    let kind = element.kind;
     let first = element.location.map_or(u32::MAX, |it| it.row);
     (0..).zip(&element.indices).map(move |(row, &semantic_index)| Parameter {
         semantic: match kind {
