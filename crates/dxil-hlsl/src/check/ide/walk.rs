@@ -258,6 +258,8 @@ impl<'a> Walker<'_, 'a> {
         let tokens = body.and_then(|it| self.checker.cx.keys.body(self.checker.at(it)));
         let key = id.zip(tokens).map(|(function, tokens)| BodyKey { function, tokens: !tokens });
         let outer = std::mem::replace(&mut self.checker.frame, Frame { key, ..Frame::default() });
+        // The variables of a body around this one are in that body's frame.
+        let ids = Vec::from_iter(self.locals.iter_mut().map(|it| it.id.take()));
         let scopes = self.checker.decls.ancestors(self.checker.env.scope);
         let owner = { scopes }.find_map(|it| match self.checker.decls[it].kind {
             ScopeKind::Struct(id) => Some(Type::Struct(id)),
@@ -277,6 +279,7 @@ impl<'a> Walker<'_, 'a> {
             }
         });
         self.checker.frame = outer;
+        self.locals.iter_mut().zip(ids).for_each(|(it, id)| it.id = id);
     }
 
     fn keep(&self, block: ast::Block) -> &'a [ast::Stmt] {
