@@ -15,7 +15,7 @@ use dxil_lower::{
 };
 use dxil_opt::Runner;
 use dxil_spec::{Stage, Target};
-use rustc_hash::FxHashMap;
+use rustc_hash::{FxHashMap, FxHashSet};
 
 type Result<T> = std::result::Result<T, Vec<Diagnostic>>;
 
@@ -155,26 +155,42 @@ impl<'a> Input<'a> {
         let roots = self.roots(config);
         let names = roots.iter().map(|(name, _)| name.clone());
         let mut prepared = FxHashMap::<Name, Arc<Function>>::default();
-        for name in dxil_lower::callees_first(names, |it| self.callees(it)).map_err(one)? {
-            let mut function = self.functions[&name].clone();
-            let wrapped = dxil_lower::wrapped_function(&self.functions[&name].body)
-                .filter(|_| entry::is_entry(&function.signature));
-            let inlined = |name: &Name| {
-                let ready = prepared.get(name);
-                let ready = ready.filter(|it| !dxil_lower::keeps_calls(&it.signature, config))?;
-                let unprepared = || Arc::new(self.functions[name].clone());
-                Some(if wrapped == Some(name) { unprepared() } else { ready.clone() })
+        let mut inlined = FxHashMap::default();
+        let is_root = FxHashSet::from_iter(names.clone());
+        let order = dxil_lower::callees_first(names, |it| self.callees(it)).map_err(one)?;
+        let is_called =
+            FxHashSet::from_iter(order.iter().flat_map(|it| self.callees(it)).flatten());
+        for name in order {
+            let ready = |name: &Name| {
+                prepared.get(name).filter(|it| !dxil_lower::keeps_calls(&it.signature, config))
             };
-            dxil_opt::prepare(&mut function, &inlined, &mut Runner::new(self)).map_err(one)?;
-            prepared.insert(name, Arc::new(function));
+            if is_root.contains(&name) {
+                let wrapped = dxil_lower::wrapped_function(&self.functions[&name].body)
+                    .filter(|_| entry::is_entry(&self.functions[&name].signature));
+                let callees = |name: &Name| {
+                    let unprepared = || Arc::new(self.functions[name].clone());
+                    ready(name)
+                        .map(|it| if wrapped == Some(name) { unprepared() } else { it.clone() })
+                };
+                let mut root = self.functions[&name].clone();
+                dxil_opt::prepare(&mut root, &callees, &mut Runner::new(self)).map_err(one)?;
+                inlined.insert(name.clone(), root);
+            }
+            if is_called.contains(&name) {
+                let mut function = self.functions[&name].clone();
+                let small =
+                    |it: &Name| ready(it).filter(|it| dxil_opt::is_inlined_early(it)).cloned();
+                dxil_opt::prepare_callee(&mut function, &small, &mut Runner::new(self))
+                    .map_err(one)?;
+                prepared.insert(name, Arc::new(function));
+            }
         }
         let constructors = roots.iter().filter(|(_, role)| *role == Role::Constructor);
         let cbuffers = self.module.named_metadata(Facts::CBUFFER_METADATA);
-        self.facts = Facts::new(cbuffers, constructors.map(|(name, _)| &*prepared[name]), self)
+        self.facts = Facts::new(cbuffers, constructors.map(|(name, _)| &inlined[name]), self)
             .map_err(one)?;
         let mut lowered = all(roots.iter().map(|(name, role)| {
-            let function =
-                prepared.remove(name).map(Arc::unwrap_or_clone).expect("a root is prepared");
+            let function = inlined.remove(name).expect("a root is prepared");
             dxil_lower::lower_function(function, *role, config, self)
         }))?;
         lowered.retain(|it| it.summary.is_emitted());

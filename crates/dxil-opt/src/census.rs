@@ -1,6 +1,6 @@
 //! One cheap look at a function, to tell which passes have anything to do.
 
-use dxil_ir::{Body, ConstKind, Dx, Flags, Op};
+use dxil_ir::{Body, ConstKind, Dx, Flags, Op, Type};
 
 use crate::dead_code::is_marker;
 
@@ -14,6 +14,7 @@ bitflags::bitflags! {
         const GLOBALS = 1 << 3;
         const PRECISE = 1 << 4;
         const STORES = 1 << 5;
+        const TOKENS = 1 << 6;
     }
 }
 
@@ -32,6 +33,7 @@ impl Census {
                 Op::Call(_) => Census::CALLS,
                 Op::Alloca { .. } => Census::ALLOCAS,
                 Op::Dx(Dx::Precise) => Census::PRECISE,
+                Op::Llvm(_) if data.ty == Type::TOKEN => Census::TOKENS,
                 op if is_marker(op) => Census::MARKERS,
                 Op::Load { .. }
                 | Op::Store { .. }

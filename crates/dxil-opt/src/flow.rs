@@ -9,7 +9,7 @@ mod reducible;
 mod sink;
 mod thread;
 
-pub(crate) use branches::simplify_branches;
+pub(crate) use branches::{simplify_branches, skip_empty_arms};
 pub(crate) use bypass::bypass_empty_blocks;
 use dxil_ir::{Block, Body, Builder, Op, Table, Value};
 pub(crate) use flatten::flatten;

@@ -1,8 +1,10 @@
 //! Replacing calls with the bodies of their callees.
 
+use std::sync::Arc;
+
 use dxil_ir::{
-    Block, Body, Builder, Code, Constant, DataLayout, Diagnostic, Function, Llvm, Op, Origin,
-    Rewrite, Table, Type, Value, ValueData,
+    Block, Body, Builder, CalleeId, Code, Constant, DataLayout, Diagnostic, Function, Llvm, Op,
+    Origin, Table, Type, Value, ValueData,
 };
 use la_arena::ArenaMap;
 
@@ -11,52 +13,125 @@ use crate::Callees;
 /// Inlining and unrolling multiply code, so a small input could ask for any amount.
 pub(crate) const MAX_FUNCTION_SIZE: usize = 1_000_000;
 
-/// The calls that a callee brings along stay calls.
+type Fallible<T> = Result<T, Diagnostic<Origin>>;
+
+/// It also inlines the calls that callees bring along.
 pub(crate) fn inline_calls(
     function: &mut Function,
     callees: Callees<'_>,
     layout: DataLayout,
 ) -> Result<bool, Diagnostic> {
     let body = &mut function.body;
-    let (mut found, mut added) = (ArenaMap::new(), 0);
-    for inst in body.insts() {
-        let Op::Call(id) = body[inst].op else { continue };
-        let callee = found.entry(id).or_insert_with(|| callees(&body[id].name));
-        let size = callee.as_ref().map_or(0, |it| it.body.value_count());
-        added = MAX_FUNCTION_SIZE.min(added + size);
-    }
-    if found.values().all(Option::is_none) {
+    let (found, blocks, insts, allocas) = Default::default();
+    let mut walk = Walk { callees, layout, found, blocks, insts, allocas };
+    let added = walk.estimate(body);
+    if added == 0 {
         return Ok(false);
     }
     if added > body.value_count() / 2 {
         body.reserve(added + added / 2);
     }
-    let mut allocas = Vec::new();
-    function.try_rewrite(|b, call| {
-        let Op::Call(id) = b.body[call].op else { return Ok(Rewrite::Keep) };
-        let Some(Some(callee)) = found.get(id) else { return Ok(Rewrite::Keep) };
-        let name = callee.name();
-        if b.body[id].ty != callee.signature.ty {
-            return Err(format!("this call does not match the type of `{name}`").into());
-        }
-        if b.body.value_count() + callee.body.value_count() > MAX_FUNCTION_SIZE {
-            let limit = MAX_FUNCTION_SIZE;
-            let message = format!("inlining `{name}` gives more than {limit} instructions");
-            return Err(Code::LIMIT.error(message));
-        }
-        let (values, blocks) = (callee.body.value_table(None), callee.body.block_table(b.block));
-        let mut inliner =
-            Inliner { b, callee: &callee.body, values, blocks, allocas: &mut allocas };
-        inliner.bind_arguments(call, callee, layout);
-        let result = inliner.copy(call, callee);
-        keep_in_loop(b, call);
-        Ok(result.map_or(Rewrite::Remove, Rewrite::Replace))
-    })?;
+    walk.blocks.extend(body.layout.iter().rev().map(|&block| (block, 0)));
+    while let Some((block, start)) = walk.blocks.pop() {
+        let outcome = walk.block(&mut function.body, block, start);
+        outcome.map_err(|error| error.map_place(|origin| function.place_of(origin)))?;
+    }
     let body = &mut function.body;
     let entry = body.entry();
-    body[entry].insts.splice(..0, allocas);
+    body[entry].insts.splice(..0, walk.allocas);
+    body.resolve_aliases();
     body.sort_blocks();
     Ok(true)
+}
+
+struct Walk<'a> {
+    callees: Callees<'a>,
+    layout: DataLayout,
+    found: ArenaMap<CalleeId, Option<Arc<Function>>>,
+    /// The blocks that may have calls, each from some position on.
+    blocks: Vec<(Block, usize)>,
+    /// The rest of the block at hand, backwards.
+    insts: Vec<Value>,
+    /// They go to the entry block.
+    allocas: Vec<Value>,
+}
+
+impl Walk<'_> {
+    fn find(&mut self, body: &Body, id: CalleeId) -> Option<Arc<Function>> {
+        self.found.entry(id).or_insert_with(|| (self.callees)(&body[id].name)).clone()
+    }
+
+    fn callee_of(&mut self, body: &Body, inst: Value) -> Option<Arc<Function>> {
+        let Op::Call(id) = body[inst].op else { return None };
+        self.find(body, id)
+    }
+
+    /// About how many values inlining adds.
+    fn estimate(&mut self, body: &mut Body) -> usize {
+        let mut pending: Vec<_> = body.insts().filter_map(|it| self.callee_of(body, it)).collect();
+        let mut added = 0;
+        while let Some(callee) = pending.pop().filter(|_| added < MAX_FUNCTION_SIZE) {
+            added += callee.body.value_count();
+            for (_, inner) in callee.body.callees() {
+                let id = body.add_callee(inner);
+                pending.extend(self.find(body, id));
+            }
+        }
+        added.min(MAX_FUNCTION_SIZE)
+    }
+
+    fn block(&mut self, body: &mut Body, head: Block, start: usize) -> Fallible<()> {
+        let is_call = |&inst: &Value| matches!(body[inst].op, Op::Call(_));
+        let Some(skipped) = body[head].insts[start..].iter().position(is_call) else {
+            return Ok(());
+        };
+        self.insts.extend(body[head].insts.drain(start + skipped..).rev());
+        let mut b = Builder::new(body, head);
+        while let Some(inst) = self.insts.pop() {
+            match self.callee_of(b.body, inst) {
+                Some(callee) => self.call(&mut b, inst, &callee)?,
+                None => b.append(inst),
+            }
+        }
+        let tail = b.block;
+        if tail != head {
+            for edge in 0..body.successors(tail).len() {
+                body.rename_predecessor(body.successors(tail)[edge], head, tail);
+            }
+        }
+        Ok(())
+    }
+
+    fn call(&mut self, b: &mut Builder<'_>, call: Value, callee: &Function) -> Fallible<()> {
+        let (name, source) = (callee.name(), &callee.body);
+        b.origin = b.body[call].origin;
+        if !matches!(b.body[call].op, Op::Call(id) if b.body[id].ty == callee.signature.ty) {
+            let message = format!("this call does not match the type of `{name}`");
+            return Err(Diagnostic::error(b.origin, message));
+        }
+        if b.body.value_count() + source.value_count() > MAX_FUNCTION_SIZE {
+            let message =
+                format!("inlining `{name}` gives more than {MAX_FUNCTION_SIZE} instructions");
+            return Err(Code::LIMIT.error(message).at(b.origin));
+        }
+        let (start, old_blocks) = ((b.block, b.body[b.block].insts.len()), b.body.layout.len());
+        let (values, blocks) = (source.value_table(None), source.block_table(b.block));
+        let mut inliner = Inliner { b, callee: source, values, blocks, allocas: &mut self.allocas };
+        inliner.bind_arguments(call, callee, self.layout);
+        let result = inliner.copy(call, callee);
+        keep_in_loop(b, call);
+        if let Some(result) = result {
+            b.body.replace(call, result);
+        }
+        if source.callees().len() > 0 {
+            let new_blocks = b.body.layout[old_blocks..].iter().map(|&block| (block, 0));
+            let copies = std::iter::once(start).chain(new_blocks);
+            self.blocks.extend(copies.filter(|it| it.0 != b.block));
+            let rest = if b.block == start.0 { start.1 } else { 0 };
+            self.insts.extend(b.body[b.block].insts.drain(rest..).rev());
+        }
+        Ok(())
+    }
 }
 
 /// Ties all that took the place of `call` to the loop that the call's token names.
@@ -74,7 +149,6 @@ struct Inliner<'a, 'b> {
     callee: &'a Body,
     values: Table<Value, Option<Value>>,
     blocks: Table<Block, Block>,
-    /// They go to the caller's entry block.
     allocas: &'a mut Vec<Value>,
 }
 

@@ -25,7 +25,7 @@ mod structure;
 
 pub use convergence::resolve_tokens;
 pub use pipeline::{
-    Callees, Level, PipelineOptions, cleanup, extract_tables, needs_preparing, optimize, prepare,
-    refine,
+    Callees, Level, PipelineOptions, cleanup, extract_tables, is_inlined_early, needs_preparing,
+    optimize, prepare, prepare_callee, refine,
 };
 pub use runner::{ConstantOperands, Runner};

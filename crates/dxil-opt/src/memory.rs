@@ -12,7 +12,7 @@ mod tables;
 
 use std::hash::{Hash, Hasher};
 
-use dxil_ir::{Body, Op};
+use dxil_ir::{Body, Op, Value};
 use rustc_hash::FxHasher;
 
 pub(crate) use dead_stores::remove_dead_stores;
@@ -23,22 +23,23 @@ pub(crate) use promote::promote;
 pub(crate) use split::split_allocas;
 pub(crate) use tables::extract_tables;
 
-/// Of all instructions that have to do with pointers, and their blocks. While it stays the same, no
-/// pass of this module finds new work.
+/// Of all instructions that have to do with pointers to writable memory, and of which stores share a
+/// block. While it stays the same, no pass of this module finds new work.
 pub(crate) fn fingerprint(body: &Body) -> u64 {
     let mut hasher = FxHasher::default();
+    let is_writable = |&it: &Value| body.ty(it).address_space().is_some_and(|it| it != 2);
     for &block in &body.layout {
+        let mut stores = 0u32;
         for &inst in &body[block].insts {
             let data = &body[inst];
             match data.op {
                 Op::Binary(_) | Op::FCmp(_) | Op::ExtractValue(_) | Op::ExtractElement => {}
-                Op::Load { .. } | Op::Alloca { .. } => {
-                    (block, inst, data.args.first()).hash(&mut hasher)
+                Op::Alloca { .. } => inst.hash(&mut hasher),
+                Op::Store { .. } => {
+                    stores += 1;
+                    (stores, inst, data.args[1]).hash(&mut hasher)
                 }
-                Op::Store { .. } => (block, inst, data.args[1]).hash(&mut hasher),
-                _ if data.args.iter().any(|&it| body.ty(it).is_ptr()) => {
-                    (block, inst, &data.args[..]).hash(&mut hasher);
-                }
+                _ if data.args.iter().any(is_writable) => (inst, &data.args[..]).hash(&mut hasher),
                 _ => {}
             }
         }

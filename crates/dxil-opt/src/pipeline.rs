@@ -11,7 +11,7 @@ use crate::{
     dead_code::{remove_dead_code, remove_markers},
     flow, inline, loops, memory, precise,
     reassociate::reassociate,
-    simplify::{Outcome, simplify},
+    simplify::{Outcome, Rules, simplify},
 };
 
 /// Passes feed each other, so they repeat. Each level of nested loops takes a few rounds.
@@ -19,12 +19,9 @@ const MAX_ROUNDS: usize = 48;
 /// Each round of promotion frees the allocas whose addresses were stored in the last round's.
 const MAX_PROMOTIONS: usize = 16;
 /// Each round of tidying removes one level of nested branches, or half of a chain of empty blocks.
-const MAX_TIDYINGS: usize = 8;
+const MAX_TIDYINGS: usize = 16;
 
-/// Finds a prepared function by name. `None` leaves the call in place.
-///
-/// What the function itself calls may come unprepared. For a function that is inlined only once,
-/// that spares copying all that it calls twice.
+/// Finds a function by name, prepared or not. `None` leaves the call in place.
 pub type Callees<'a> = &'a dyn Fn(&Name) -> Option<Arc<Function>>;
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
@@ -48,6 +45,13 @@ pub fn needs_preparing(function: &Function) -> bool {
     Census::of(&function.body).intersects(Census::CALLS | Census::ALLOCAS)
 }
 
+/// Whether a prepared function should be inlined into callers that will be inlined in turn.
+///
+/// A larger one waits for the function that is emitted, or each level of calls would copy it again.
+pub fn is_inlined_early(callee: &Function) -> bool {
+    callee.body.value_count() <= 1000
+}
+
 /// Inlines callees and promotes memory to SSA values. Returns whether anything changed.
 ///
 /// It folds nothing, since a caller may yet make any value `precise`, and it keeps convergence
@@ -57,18 +61,16 @@ pub fn prepare(
     callees: Callees<'_>,
     runner: &mut Runner<'_>,
 ) -> Result<bool, Diagnostic> {
-    if !needs_preparing(function) {
+    let mut census = Census::of(&function.body);
+    if !census.intersects(Census::CALLS | Census::ALLOCAS) {
         return Ok(false);
     }
     let mut passes = Passes::new(function, runner);
     let layout = passes.layout;
-    let mut census = Census::CALLS;
-    for _ in 0..2 {
-        if census.contains(Census::CALLS) {
-            let inline = |function: &mut _| inline::inline_calls(function, callees, layout);
-            passes.changed |= passes.runner.try_run("inline", passes.function, inline)?;
-            census = Census::of(&passes.function.body);
-        }
+    if census.contains(Census::CALLS) {
+        let inline = |function: &mut _| inline::inline_calls(function, callees, layout);
+        passes.changed = passes.runner.try_run("inline", passes.function, inline)?;
+        census = Census::of(&passes.function.body);
     }
     if census.contains(Census::MARKERS) {
         passes.run("markers", remove_markers);
@@ -85,9 +87,32 @@ pub fn prepare(
     Ok(passes.changed)
 }
 
+/// Does what [`prepare`] does, and then what spares work in each caller. It compacts the body.
+pub fn prepare_callee(
+    function: &mut Function,
+    callees: Callees<'_>,
+    runner: &mut Runner<'_>,
+) -> Result<(), Diagnostic> {
+    let changed = prepare(function, callees, runner)?;
+    let body = &function.body;
+    // Convergence and the limits of loops are read from code that nothing has folded.
+    if changed && !flow::has_loops(body) && !Census::of(body).contains(Census::TOKENS) {
+        let mut passes = Passes::new(function, runner);
+        let rules = Rules::Exact(passes.layout);
+        passes.run("simplify", |body| simplify(body, rules) != Outcome::Unchanged);
+        passes.finish("dead-code", remove_dead_code);
+        if passes.has_branches() {
+            passes.run("merge-blocks", flow::merge_blocks);
+        }
+    }
+    function.body.compact();
+    Ok(())
+}
+
 /// Optimises a prepared function that has no convergence tokens, and returns its warnings.
 ///
-/// Afterwards control flow is reducible, and blocks are in reverse postorder.
+/// Afterwards control flow is reducible, and blocks are in reverse postorder. What becomes of a
+/// flattened branch is simplified by the next call, or by [`refine`].
 pub fn optimize(
     function: &mut Function,
     options: PipelineOptions,
@@ -135,10 +160,9 @@ pub fn optimize(
 pub fn refine(function: &mut Function, runner: &mut Runner<'_>) {
     let mut passes = Passes::new(function, runner);
     let layout = passes.layout;
-    let mut has_repeats = false;
     if passes.has_branches() {
         if passes.run("hoist", flow::hoist_common_code) {
-            has_repeats = passes.tidy_flow(Level::Full);
+            passes.tidy_flow(Level::Full);
         }
         if passes.run("sink", flow::sink_common_code) {
             passes.run("dead-code", remove_dead_code);
@@ -147,9 +171,10 @@ pub fn refine(function: &mut Function, runner: &mut Runner<'_>) {
     let has_loops = flow::has_loops(&passes.function.body);
     if has_loops {
         passes.run("preheaders", loops::add_preheaders);
-        has_repeats |= passes.run("invariants", loops::hoist_invariants);
+        passes.run("invariants", loops::hoist_invariants);
     }
-    if passes.run("reassociate", reassociate) || has_repeats {
+    passes.run("reassociate", reassociate);
+    if passes.changed || passes.runner.has_flattened {
         passes.simplify();
         if has_loops {
             passes.run("preheaders", loops::add_preheaders);
@@ -180,7 +205,7 @@ pub fn extract_tables(function: &mut Function, runner: &mut Runner<'_>) -> Vec<G
 pub fn cleanup(function: &mut Function) -> bool {
     let body = &mut function.body;
     body.sort_blocks();
-    let changed = (simplify(body, None) != Outcome::Unchanged) | remove_dead_code(body);
+    let changed = (simplify(body, Rules::Local) != Outcome::Unchanged) | remove_dead_code(body);
     changed | (body.layout.len() > 1 && flow::merge_blocks(body))
 }
 
@@ -241,15 +266,16 @@ impl<'a, 'b> Passes<'a, 'b> {
     fn simplify(&mut self) -> bool {
         let symbols = self.runner.symbols;
         let mut outcome = Outcome::Unchanged;
+        self.runner.has_flattened = false;
         self.run("simplify", |body| {
-            outcome = simplify(body, Some(symbols));
+            outcome = simplify(body, Rules::All(symbols));
             outcome != Outcome::Unchanged
         });
         if self.finish("dead-code", remove_dead_code) {
             // Inlined code mostly folds away, and every pass would stride over what it left.
             let body = &mut self.function.body;
             let live: usize = body.layout.iter().map(|&it| body[it].insts.len()).sum();
-            if body.value_count() > 3 * live + 1000 {
+            if body.value_count() > 2 * live + 1000 {
                 body.compact();
             }
         }
@@ -285,20 +311,22 @@ impl<'a, 'b> Passes<'a, 'b> {
         promoted | (localized && self.promote_memory())
     }
 
-    /// Returns whether that may give [`simplify`] work, which merging blocks alone hardly does.
+    /// Returns whether that may have made a constant of a phi.
     fn tidy_flow(&mut self, level: Level) -> bool {
-        let mut changed = false;
+        let mut has_lost_edges = false;
         for _ in 0..MAX_TIDYINGS {
-            let branched = self.run("branches", flow::simplify_branches);
+            has_lost_edges |= self.run("branches", flow::simplify_branches);
+            let skipped = self.run("empty-arms", flow::skip_empty_arms);
             let merged = self.finish("merge-blocks", flow::merge_blocks);
-            let removed = level == Level::Full && self.run("flatten", flow::flatten)
-                || self.run("bypass", flow::bypass_empty_blocks);
-            changed |= branched | removed;
-            if !(branched | merged | removed) {
+            let flattened = level == Level::Full && self.run("flatten", flow::flatten);
+            self.runner.has_flattened |= flattened;
+            let removed = flattened || self.run("bypass", flow::bypass_empty_blocks);
+            // A branch takes its condition with it, which may leave another's arms empty.
+            if !(skipped | merged | removed || self.finish("dead-code", remove_dead_code)) {
                 break;
             }
         }
-        changed
+        has_lost_edges
     }
 
     /// The passes that copy or drop whole regions, which wait until all else has settled.
@@ -315,6 +343,9 @@ impl<'a, 'b> Passes<'a, 'b> {
         let Runner { symbols, constant_operands, .. } = *self.runner;
         let layout = self.layout;
         let all = loops::Loop::all(&self.function.body);
+        if all.is_empty() {
+            return false;
+        }
         self.run("idle-loops", |body| loops::delete_idle_loops(body, layout, &all))
             || self.run("unroll", |body| {
                 loops::unroll_loops(body, symbols, constant_operands, &all, level)

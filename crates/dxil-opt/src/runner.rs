@@ -13,12 +13,19 @@ pub type ConstantOperands<'a> = &'a dyn Fn(&Body, Value) -> Operands;
 pub struct Runner<'a> {
     pub symbols: &'a dyn Symbols,
     pub constant_operands: ConstantOperands<'a>,
+    /// A branch was flattened since the function was last simplified.
+    pub(crate) has_flattened: bool,
     observer: Option<Observer<'a>>,
 }
 
 impl<'a> Runner<'a> {
     pub fn new(symbols: &'a dyn Symbols) -> Runner<'a> {
-        Runner { symbols, constant_operands: &|_, _| Operands::new(), observer: None }
+        Runner {
+            symbols,
+            constant_operands: &|_, _| Operands::new(),
+            has_flattened: false,
+            observer: None,
+        }
     }
 
     /// A runner that tells `observer` the name and result of each pass that changes a function.

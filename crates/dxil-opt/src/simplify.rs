@@ -31,7 +31,7 @@ use crate::fold::{fold, is_lanewise};
 
 struct Simplifier<'a> {
     body: &'a mut Body,
-    symbols: Option<&'a dyn Symbols>,
+    rules: Rules<'a>,
     layout: DataLayout,
     /// `None` if there is only one block.
     flow: Option<Flow>,
@@ -55,12 +55,25 @@ pub(crate) enum Outcome {
     Unfinished,
 }
 
-/// Without `symbols`, it reads no global's initializer. It leaves dead code behind.
-pub(crate) fn simplify(body: &mut Body, symbols: Option<&dyn Symbols>) -> Outcome {
+#[derive(Clone, Copy)]
+pub(crate) enum Rules<'a> {
+    /// Those that hold even if a caller makes a value `precise`. They are also local.
+    Exact(DataLayout),
+    /// Those that read no global's initializer.
+    Local,
+    All(&'a dyn Symbols),
+}
+
+/// It leaves dead code behind.
+pub(crate) fn simplify(body: &mut Body, rules: Rules<'_>) -> Outcome {
     let size = body.layout.iter().map(|&block| body[block].insts.len()).sum();
     let mut simplifier = Simplifier {
-        symbols,
-        layout: symbols.map(|it| it.data_layout()).unwrap_or_default(),
+        rules,
+        layout: match rules {
+            Rules::Exact(layout) => layout,
+            Rules::Local => DataLayout::default(),
+            Rules::All(symbols) => symbols.data_layout(),
+        },
         flow: (body.layout.len() > 1).then(|| Flow::new(body)),
         memory: Memory::default(),
         numbering: Numbering::with_capacity(size),
@@ -163,7 +176,7 @@ impl Simplifier<'_> {
                 self.integer(op, self.body[inst].args[0], self.body[inst].args[1])
             }
             Op::Llvm(_) | Op::Dx(_) if ty.is_int() => self.integer_intrinsic(inst),
-            _ if ty.is_float() => self.float(inst),
+            _ if ty.is_float() && !matches!(self.rules, Rules::Exact(_)) => self.float(inst),
             _ => None,
         }
     }

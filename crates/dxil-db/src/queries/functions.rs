@@ -16,7 +16,7 @@ use super::{
 };
 use crate::database::{Chunk, Content, Db, Item};
 
-/// Each link of a chain of calls is kept with all below it inlined, which is quadratic in memory.
+/// Each link of a chain of calls is kept with its small callees inlined.
 const MAX_CHAIN_WEIGHT: usize = 4_000_000;
 
 /// Prepares callees before their callers, so that a deep call chain is no deep stack, and finds
@@ -79,7 +79,7 @@ fn wrapped(db: &dyn Db, root: Item) -> Option<Item> {
     (!dxil_lower::keeps_calls(signature, surroundings.config())).then_some(item)
 }
 
-/// A function ready to be inlined, or `None` if calls to it stay calls.
+/// A function ready to be inlined, or `None` if calls to it stay calls. It still calls what is large.
 #[salsa::tracked]
 pub(crate) fn prepared(db: &dyn Db, item: Item) -> Fallible<Option<Arc<Function>>> {
     let surroundings = Surroundings::new(db);
@@ -90,41 +90,44 @@ pub(crate) fn prepared(db: &dyn Db, item: Item) -> Fallible<Option<Arc<Function>
     if let Some(function) = parsed.as_shared().filter(|it| !dxil_opt::needs_preparing(it)) {
         return Ok(Some(function.clone()));
     }
+    let small = |name: &Name| {
+        let callee = prepared(db, definition(db, name)?).clone().ok()?;
+        callee.filter(|it| dxil_opt::is_inlined_early(it))
+    };
     let prepare = || {
         let _span = tracing::info_span!("prepared", name = %parsed.signature().name).entered();
-        let (mut function, has_changed) = with_callees_inlined(db, parsed, None, surroundings)?;
-        if has_changed {
-            function.body.compact();
-        }
-        Ok(Arc::new(function))
+        let function =
+            edited(db, parsed, |it, runner| dxil_opt::prepare_callee(it, &small, runner));
+        function.map(Arc::new)
     };
     let Content::Function(built, _) = item.content(db) else { return prepare().map(Some) };
-    let callees =
-        parsed.callees().map(|it| prepared(db, definition(db, &it.name)?).clone().ok()?);
-    // A call that stays a call has nothing to stand for it in the key.
-    match [Some(built.clone())].into_iter().chain(callees).collect::<Option<Vec<_>>>() {
-        Some(inputs) => db.prepared_functions().get_or_prepare(&inputs, prepare).map(Some),
-        None => prepare().map(Some),
-    }
+    let callees = parsed.callees().filter_map(|it| small(&it.name));
+    let inputs = Vec::from_iter([built.clone()].into_iter().chain(callees));
+    db.prepared_functions().get_or_prepare(&inputs, prepare).map(Some)
 }
 
-/// Also returns whether that changed it.
-fn with_callees_inlined(
-    db: &dyn Db,
-    function: &StoredFunction,
-    wrapped: Option<Item>,
-    surroundings: Surroundings<'_>,
-) -> Fallible<(Function, bool)> {
-    db.stop_if_cancelled();
-    let mut function = function.open().into_owned();
+/// A function that is emitted, with all its callees inlined.
+pub(crate) fn inlined(db: &dyn Db, root: Item) -> Fallible<Function> {
+    let wrapped = wrapped(db, root);
     let callee = |name: &Name| match definition(db, name)? {
         item if Some(item) == wrapped => Some(parse_function(db, item).as_ref().ok()?.to_shared()),
         item => prepared(db, item).clone().ok()?,
     };
-    // So that the result holds in any module.
-    let no_globals = (surroundings.data_layout(), FxHashMap::default());
-    let has_changed = dxil_opt::prepare(&mut function, &callee, &mut Runner::new(&no_globals))?;
-    Ok((function, has_changed))
+    let parsed = parse_function(db, root).as_ref()?;
+    edited(db, parsed, |it, runner| dxil_opt::prepare(it, &callee, runner).map(drop))
+}
+
+/// The passes see no global, so that the result holds in any module.
+fn edited(
+    db: &dyn Db,
+    function: &StoredFunction,
+    passes: impl FnOnce(&mut Function, &mut Runner<'_>) -> Result<(), Diagnostic>,
+) -> Fallible<Function> {
+    db.stop_if_cancelled();
+    let mut function = function.open().into_owned();
+    let no_globals = (Surroundings::new(db).data_layout(), FxHashMap::default());
+    passes(&mut function, &mut Runner::new(&no_globals))?;
+    Ok(function)
 }
 
 /// `None` for a function that is not emitted.
@@ -134,9 +137,7 @@ pub(crate) fn lower_function(db: &dyn Db, item: Item) -> Option<Fallible<Arc<Low
     let role = surroundings.role(item)?;
     let _span = tracing::info_span!("lower_function", name = %item.label(db).name).entered();
     let lower = || {
-        let parsed = parse_function(db, item).as_ref()?;
-        let (function, _) = with_callees_inlined(db, parsed, wrapped(db, item), surroundings)?;
-        let config = surroundings.config();
+        let (function, config) = (inlined(db, item)?, surroundings.config());
         Ok(Arc::new(dxil_lower::lower_function(function, role, config, &surroundings)?))
     };
     Some(lower())

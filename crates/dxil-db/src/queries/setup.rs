@@ -9,7 +9,7 @@ use rustc_hash::FxHashMap;
 
 use super::{
     Fallible, Problems,
-    functions::{CallWalk, prepared},
+    functions::{CallWalk, inlined},
     items::{
         MAX_ITEM_ERRORS, built_entry, definition, global, is_entry, named_metadata, setting,
         signature,
@@ -150,9 +150,9 @@ pub(crate) fn global_facts(db: &dyn Db, _: Root) -> Fallible<Facts> {
     let mut bodies = Vec::new();
     for constructor in constructors(db) {
         walk.prepare_callees(constructor)?;
-        bodies.extend(prepared(db, constructor).as_ref()?.as_deref());
+        bodies.push(inlined(db, constructor)?);
     }
-    Ok(Facts::new(named_metadata(db, Facts::CBUFFER_METADATA), bodies, &Surroundings::new(db))?)
+    Ok(Facts::new(named_metadata(db, Facts::CBUFFER_METADATA), &bodies, &Surroundings::new(db))?)
 }
 
 /// Keeps a change to one binding or constant buffer from the functions that use others.

@@ -147,6 +147,7 @@ fn a_loop_with_several_entries_again_and_again() {
 #[test]
 fn inlining_along_a_chain() {
     let longer = |n| format!("%z = call i32 @f{n}(i32 %x)\n%y = mul i32 %z, %x");
+    is_accepted(calls(2000, longer));
     is_refused(calls(10_000, longer), "copies more than 4000000 instructions");
 }
 

@@ -5,13 +5,20 @@ use dxil_ir::{Block, Body, Builder, IntPredicate, Op, Value};
 use super::{LOOP_HINTS, incoming, make_jump, phis, terminator};
 
 pub(crate) fn simplify_branches(body: &mut Body) -> bool {
+    edit_branches(body, |body, block, it| avoid_unreachable(body, it) | shrink(body, block, it))
+}
+
+pub(crate) fn skip_empty_arms(body: &mut Body) -> bool {
+    edit_branches(body, skip_arms)
+}
+
+fn edit_branches(body: &mut Body, edit: impl Fn(&mut Body, Block, Value) -> bool) -> bool {
     let mut changed = false;
     for position in 0..body.layout.len() {
         let block = body.layout[position];
         let branch = terminator(body, block);
         if matches!(body[branch].op, Op::CondBr | Op::Switch) {
-            changed |= avoid_unreachable(body, branch) | shrink(body, block, branch);
-            changed |= skip_empty_arms(body, block, branch);
+            changed |= edit(body, block, branch);
         }
     }
     if changed {
@@ -37,7 +44,7 @@ fn avoid_unreachable(body: &mut Body, branch: Value) -> bool {
 }
 
 /// A branch decides nothing if its arms are empty and give the phis after them the same values.
-fn skip_empty_arms(body: &mut Body, block: Block, branch: Value) -> bool {
+fn skip_arms(body: &mut Body, block: Block, branch: Value) -> bool {
     // Where an edge leads in the end, and from which block.
     let follow = |arm: Block| match body[arm].insts[..] {
         [jump] if body[jump].op == Op::Br && body[jump].attachments.is_empty() => {
@@ -52,8 +59,7 @@ fn skip_empty_arms(body: &mut Body, block: Block, branch: Value) -> bool {
         to == join
             && body.phis(join).all(|phi| incoming(body, phi, from) == incoming(body, phi, kept))
     };
-    if data.op == Op::Br
-        || data.attachment(LOOP_HINTS).is_some()
+    if data.attachment(LOOP_HINTS).is_some()
         || !data.blocks.iter().map(|&arm| follow(arm)).all(agrees)
     {
         return false;

@@ -27,7 +27,6 @@ pub(crate) fn flatten(body: &mut Body) -> bool {
         }
     }
     if changed {
-        body.resolve_aliases();
         body.sort_blocks();
     }
     changed

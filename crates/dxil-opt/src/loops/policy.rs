@@ -83,7 +83,7 @@ pub(crate) fn unroll_loops(
         return false;
     }
     demote_escaping_values(body, &regions);
-    chosen.iter().for_each(|(it, trips)| unroll(body, it, *trips));
+    unroll(body, &chosen);
     body.sort_blocks();
     true
 }

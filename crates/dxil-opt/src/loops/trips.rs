@@ -26,7 +26,7 @@ enum Known {
 struct Simulator<'a> {
     body: &'a Body,
     symbols: &'a dyn Symbols,
-    /// Has a key for each instruction of the loop.
+    /// What is known in this trip. A pointer of the loop has a key even if it is unknown.
     values: FxHashMap<Value, Option<Known>>,
     /// The edges that this trip may take.
     edges: FxHashSet<(Block, Block)>,
@@ -44,17 +44,17 @@ pub(super) fn count(
     limit: &Trips,
     fuel: &mut usize,
 ) -> Option<Trips> {
-    let mut simulator = Simulator::new(body, symbols, it);
+    let mut simulator = Simulator::new(body, symbols);
     let header = it.header();
     let phis: Vec<_> = body.phis(header).collect();
     let mut state: Vec<_> =
         phis.iter().map(|&phi| simulator.meet(phi, |from| !it.contains(from))).collect();
     // With none of these known, counting leads nowhere.
     let tests: Vec<_> = it.insts(body).filter_map(|inst| test(body, inst)).collect();
+    let size = it.insts(body).count();
     for count in 1..=limit.count {
-        *fuel = fuel.checked_sub(simulator.values.len())?;
-        simulator.values.extend(phis.iter().copied().zip(state.iter().cloned()));
-        simulator.run_trip(it);
+        *fuel = fuel.checked_sub(size)?;
+        simulator.run_trip(it, phis.iter().copied().zip(state.iter().cloned()));
         if simulator.cost > limit.cost {
             return None;
         }
@@ -80,18 +80,15 @@ pub(super) fn steady_phis(
     candidates: &[Value],
 ) -> Vec<(Value, Constant)> {
     const MAX_ATTEMPTS: usize = 4;
-    let mut simulator = Simulator::new(body, symbols, it);
+    let mut simulator = Simulator::new(body, symbols);
     let first = |&phi: &Value| match simulator.meet(phi, |from| !it.contains(from))? {
         Known::Constant(constant) => Some((phi, constant)),
         Known::Pointer(_) => None,
     };
     let mut steady: Vec<_> = candidates.iter().filter_map(first).collect();
     for _ in 0..MAX_ATTEMPTS {
-        simulator.values.extend(candidates.iter().map(|&phi| (phi, None)));
-        simulator
-            .values
-            .extend(steady.iter().map(|(phi, it)| (*phi, Some(Known::Constant(it.clone())))));
-        simulator.run_trip(it);
+        let known = steady.iter().map(|(phi, it)| (*phi, Some(Known::Constant(it.clone()))));
+        simulator.run_trip(it, known);
         let (before, repeats) =
             (steady.len(), |from| simulator.edges.contains(&(from, it.header())));
         steady.retain(|(phi, first)| matches!(simulator.meet(*phi, repeats), Some(Known::Constant(next)) if next == *first));
@@ -112,12 +109,14 @@ fn test(body: &Body, inst: Value) -> Option<Value> {
 }
 
 impl<'a> Simulator<'a> {
-    fn new(body: &'a Body, symbols: &'a dyn Symbols, it: &Loop) -> Simulator<'a> {
-        let values = it.insts(body).map(|inst| (inst, None)).collect();
-        let (edges, reached, visited) = Default::default();
+    fn new(body: &'a Body, symbols: &'a dyn Symbols) -> Simulator<'a> {
+        let (values, edges, reached, visited) = Default::default();
         Simulator { body, symbols, values, edges, reached, visited, cost: 0 }
     }
-    fn run_trip(&mut self, it: &Loop) {
+
+    fn run_trip(&mut self, it: &Loop, phis: impl Iterator<Item = (Value, Option<Known>)>) {
+        self.values.clear();
+        self.values.extend(self.body.phis(it.header()).map(|phi| (phi, None)).chain(phis));
         self.edges.clear();
         self.reached.clear();
         self.visited.clear();
@@ -141,7 +140,9 @@ impl<'a> Simulator<'a> {
                 _ => self.evaluate(inst),
             };
             self.cost += if known.is_none() { cost(self.body, inst) } else { 0 };
-            self.values.insert(inst, known);
+            if known.is_some() || data.ty.is_ptr() {
+                self.values.insert(inst, known);
+            }
         }
     }
 
@@ -191,6 +192,7 @@ impl<'a> Simulator<'a> {
             (Op::ICmp(predicate), &[lhs, rhs]) if self.body.ty(lhs).is_ptr() => {
                 Constant::bool(self.pointer(lhs)?.compare(predicate, &self.pointer(rhs)?)?)
             }
+            (_, &[first, ..]) if self.constant(first).is_none() => self.absorbing_operand(inst)?,
             (op, args) => {
                 match args.iter().map(|&it| self.constant(it)).collect::<Option<SmallVec<[_; 4]>>>()
                 {

@@ -1,6 +1,6 @@
 //! Replacing a loop with one copy of its blocks for each trip.
 
-use dxil_ir::{Block, Body, Builder, Constant, Op, Value};
+use dxil_ir::{Block, Body, Builder, Constant, Op, Table, Value};
 use rustc_hash::FxHashMap;
 
 use super::Loop;
@@ -13,25 +13,35 @@ struct Unroller<'a> {
     body: &'a mut Body,
     it: &'a Loop,
     /// This trip's copies.
-    values: FxHashMap<Value, Value>,
+    values: &'a mut Copies,
     blocks: FxHashMap<Block, Block>,
 }
 
-/// Only phis may use the loop's values outside it. Folding then removes the exits not taken.
-pub(super) fn unroll(body: &mut Body, it: &Loop, trips: usize) {
+type Copies = Table<Value, Option<Value>>;
+
+/// Only phis may use a loop's values outside it. Folding then removes the exits not taken.
+pub(super) fn unroll(body: &mut Body, loops: &[(&Loop, usize)]) {
+    let mut copies = body.value_table(None);
+    for &(it, trips) in loops {
+        let insts = Vec::from_iter(it.insts(body));
+        unroll_one(body, it, trips, &mut copies);
+        insts.into_iter().for_each(|inst| copies[inst] = None);
+    }
+}
+
+fn unroll_one(body: &mut Body, it: &Loop, trips: usize, values: &mut Copies) {
     let header = it.header();
     let exit_entries = take_exit_entries(body, it);
     let counters = phis(body, header);
     let first = body.add_block();
-    let mut unroller =
-        Unroller { body, it, values: FxHashMap::default(), blocks: FxHashMap::default() };
+    let mut unroller = Unroller { body, it, values, blocks: FxHashMap::default() };
     let mut start = first;
     let mut entries: Vec<Vec<_>> = counters.iter().map(|&phi| vec![(header, phi)]).collect();
     for _ in 0..trips {
         let next = unroller.body.add_block();
         unroller.copy_trip(start, next);
         for (&phi, entries) in counters.iter().zip(&mut entries) {
-            let copy = &mut unroller.body[unroller.values[&phi]];
+            let copy = &mut unroller.body[copy_of(unroller.values, phi)];
             copy.retain_incoming(|_| false);
             entries.drain(..).for_each(|(from, value)| copy.add_incoming(from, value));
             let back_edges = unroller.body[phi].incoming().filter(|&(from, _)| it.contains(from));
@@ -63,7 +73,7 @@ fn take_exit_entries(body: &mut Body, it: &Loop) -> Vec<(Value, (Block, Value))>
 impl Unroller<'_> {
     /// Copies the header into `start`. The back edges lead to `next`.
     fn copy_trip(&mut self, start: Block, next: Block) {
-        let header = self.it.header();
+        let (header, first) = (self.it.header(), self.body.value_count() as u32);
         for &block in &self.it.blocks {
             let copy = if block == header { start } else { self.body.add_block() };
             self.blocks.insert(block, copy);
@@ -71,14 +81,14 @@ impl Unroller<'_> {
             for index in 0..self.body[block].insts.len() {
                 let inst = self.body[block].insts[index];
                 let value = self.body.add_value(self.body[inst].clone());
-                self.values.insert(inst, value);
+                self.values[inst] = Some(value);
                 self.body[copy].insts[index] = value;
             }
         }
-        for &inst in self.values.values() {
-            let data = &mut self.body[inst];
+        for raw in first..self.body.value_count() as u32 {
+            let data = &mut self.body[Value::from_raw(raw.into())];
             let is_phi = data.op == Op::Phi;
-            data.args.iter_mut().for_each(|arg| *arg = *self.values.get(arg).unwrap_or(arg));
+            data.args.iter_mut().for_each(|arg| *arg = copy_of(self.values, *arg));
             for block in &mut data.blocks {
                 *block = if *block == header && !is_phi {
                     next
@@ -111,6 +121,10 @@ impl Unroller<'_> {
 
     /// A phi's entry for an edge from the loop, as it is for this trip.
     fn entry(&self, (from, value): (Block, Value)) -> (Block, Value) {
-        (self.blocks[&from], *self.values.get(&value).unwrap_or(&value))
+        (self.blocks[&from], copy_of(self.values, value))
     }
+}
+
+fn copy_of(copies: &Copies, value: Value) -> Value {
+    copies.get(value).copied().flatten().unwrap_or(value)
 }

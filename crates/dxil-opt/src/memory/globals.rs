@@ -23,6 +23,13 @@ struct Candidate {
 
 /// An array that is indexed at run time stays a global if that saves the code to fill it.
 pub(crate) fn localize_globals(body: &mut Body, symbols: &dyn Symbols) -> bool {
+    let is_variable = |constant| {
+        let global = global_offset(symbols.data_layout(), constant);
+        global.and_then(|(name, _)| symbols.global(name)).is_some_and(|it| is_per_thread(&it))
+    };
+    if !body.constants().filter(|it| it.ty == Type::PTR).any(is_variable) {
+        return false;
+    }
     let mut candidates = candidates(body, symbols).unwrap_or_default();
     if candidates.is_empty() {
         return false;

@@ -16,6 +16,7 @@ pub(super) struct Flow {
     pub(super) dominators: Dominators,
     pub(super) ranges: Ranges,
     exits: Table<Block, Exit>,
+    /// The block of each instruction that was visited and kept.
     homes: ArenaMap<Value, Block>,
     /// The value that a condition has wherever a block dominates.
     conditions: FxHashMap<Value, (Block, bool)>,
@@ -134,7 +135,14 @@ impl Simplifier<'_> {
                     flow.prune_phi(self.body, block, phi);
                 }
                 self.body.resolve_args(phi);
-                changed |= self.body[phi].args != before;
+                let args = &self.body[phi].args;
+                // Float arithmetic for other float arithmetic tells no rule anything.
+                let tells = |(&new, &old): (&Value, &Value)| {
+                    new != old
+                        && (!matches!(self.body[new].op, Op::Binary(op) if op.is_float())
+                            || args.iter().all(|&it| it == new))
+                };
+                changed |= args.len() != before.len() || args.iter().zip(&before).any(tells);
             }
         }
         if flow.has_lost_edges {

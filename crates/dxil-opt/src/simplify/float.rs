@@ -155,6 +155,7 @@ impl Simplifier<'_> {
         })
     }
 
+    #[inline(always)]
     fn as_negation(&self, value: Value) -> Option<Value> {
         let data = &self.body[value];
         match data.op {

@@ -7,7 +7,7 @@ use dxil_ir::interface::handle::Handle;
 use dxil_ir::{Constant, Dx, Effects, Flags, Op, Symbols, Type, Value};
 use smallvec::SmallVec;
 
-use super::Simplifier;
+use super::{Rules, Simplifier};
 use crate::{
     fold,
     memory::address::{
@@ -138,8 +138,10 @@ impl Simplifier<'_> {
     }
 
     pub(super) fn constant_load(&mut self, load: Value) -> Option<Value> {
-        let pointer = self.body[load].args[0];
-        let constant = read_constant(self.symbols?, &self.address(pointer), self.body.ty(load))?;
+        let (Rules::All(symbols), pointer) = (self.rules, self.body[load].args[0]) else {
+            return None;
+        };
+        let constant = read_constant(symbols, &self.address(pointer), self.body.ty(load))?;
         Some(self.body.add_constant(constant))
     }
 

@@ -3,7 +3,6 @@
 use std::hash::{Hash, Hasher};
 
 use dxil_ir::{Block, Effects, Flags, Op, Value, ValueData};
-use hashbrown::{HashTable, hash_table};
 use rustc_hash::FxHasher;
 
 use super::{
@@ -11,18 +10,42 @@ use super::{
     loads::{Source, Version},
 };
 
-pub(super) struct Numbering(HashTable<Entry>);
+/// A chained table that only grows at its end, so that a walk over a large body stays in the cache.
+pub(super) struct Numbering {
+    /// For each class of hashes, its last entry. 0 stands for none.
+    buckets: Box<[u32]>,
+    entries: Vec<Entry>,
+}
 
 struct Entry {
     hash: u32,
     inst: Value,
     block: Block,
     version: Version,
+    previous: u32,
 }
 
 impl Numbering {
     pub(super) fn with_capacity(capacity: usize) -> Numbering {
-        Numbering(HashTable::with_capacity(capacity))
+        let buckets = vec![0; (2 * capacity).next_power_of_two()].into();
+        Numbering { buckets, entries: Vec::with_capacity(capacity) }
+    }
+
+    /// The entry that `is_equal`, or else `None` once `new` is in the table.
+    #[inline]
+    fn find_or_add(&mut self, new: Entry, is_equal: impl Fn(&Entry) -> bool) -> Option<&mut Entry> {
+        let bucket = &mut self.buckets[new.hash as usize & (self.buckets.len() - 1)];
+        let mut next = *bucket;
+        while let Some(index) = (next as usize).checked_sub(1) {
+            let old = &self.entries[index];
+            if old.hash == new.hash && is_equal(old) {
+                return Some(&mut self.entries[index]);
+            }
+            next = old.previous;
+        }
+        self.entries.push(Entry { previous: *bucket, ..new });
+        *bucket = self.entries.len() as u32;
+        None
     }
 }
 
@@ -48,24 +71,18 @@ impl Simplifier<'_> {
         let (body, block) = (&*self.body, self.block);
         let hash = hash(&body[inst], version, is_local.then_some(block));
         let is_equal = |it: &Entry| {
-            it.hash == hash
-                && it.version == version
+            it.version == version
                 && (!is_local || it.block == block)
                 && same(&body[it.inst], &body[inst])
         };
-        let new = Entry { hash, inst, block, version };
-        match self.numbering.0.entry(widen(hash), is_equal, |it| widen(it.hash)) {
-            hash_table::Entry::Vacant(slot) => _ = slot.insert(new),
-            hash_table::Entry::Occupied(slot) => {
-                let old = slot.into_mut();
-                if self.flow.as_ref().is_none_or(|flow| flow.dominates(old.block, block)) {
-                    let flags = self.body[inst].flags;
-                    self.body[old.inst].flags &= flags;
-                    return Some(old.inst);
-                }
-                *old = new;
-            }
+        let new = Entry { hash, inst, block, version, previous: 0 };
+        let old = self.numbering.find_or_add(new, is_equal)?;
+        if self.flow.as_ref().is_none_or(|flow| flow.dominates(old.block, block)) {
+            let flags = self.body[inst].flags;
+            self.body[old.inst].flags &= flags;
+            return Some(old.inst);
         }
+        (old.inst, old.block) = (inst, block);
         None
     }
 }
@@ -92,11 +109,6 @@ fn hash(data: &ValueData, version: Version, block: Option<Block>) -> u32 {
         }
     }
     hasher.finish() as u32
-}
-
-/// The table takes bits from both ends.
-fn widen(hash: u32) -> u64 {
-    u64::from(hash) << 32 | u64::from(hash)
 }
 
 fn same(old: &ValueData, new: &ValueData) -> bool {

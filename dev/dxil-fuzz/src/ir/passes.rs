@@ -150,7 +150,7 @@ fn prepared(
     let mut function = module.functions.iter().find(|it| it.name() == name)?.clone();
     if is_callee {
         let callees = |name: &Name| prepared(module, symbols, name, true).map(Arc::new);
-        dxil_opt::prepare(&mut function, &callees, &mut Runner::new(symbols)).ok()?;
+        dxil_opt::prepare_callee(&mut function, &callees, &mut Runner::new(symbols)).ok()?;
     }
     Some(function)
 }
