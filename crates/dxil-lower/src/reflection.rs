@@ -4,9 +4,11 @@
 //! its [`ResourceTable`] gets a struct of its real members as its type, and `!dx.typeAnnotations` names them.
 
 mod annotations;
+mod counters;
 mod reads;
 
 use annotations::Annotations;
+pub use counters::Counters;
 use dxil_ir::{Builder, Constant, Function, Md, MdNode, Module, NamedMetadata, Signature, Type};
 use dxil_spec::reflection::{DeclaredResource, ResourceTable};
 use dxil_spec::{ResourceClass, ResourceKind, ShaderFlags};
@@ -20,15 +22,15 @@ const RESOURCE_TYPE: usize = 1;
 const RESOURCE_NAME: usize = 2;
 const ENTRY_RESOURCES: usize = 3;
 
-/// `functions` are the program's definitions. A buffer that `table` lacks shows no members.
+/// `functions` are the program's definitions, and only a shader has `counters`. A buffer that `table` lacks shows no members.
 pub fn module(
     program: &Program,
     functions: &[&Summary],
     kept: &[NamedMetadata],
     table: &ResourceTable,
+    counters: Option<Counters>,
 ) -> Module {
     let mut module = Module {
-        globals: Vec::new(),
         declarations: Vec::new(),
         functions: functions
             .iter()
@@ -36,6 +38,9 @@ pub fn module(
             .collect(),
         ..program.module(kept)
     };
+
+    let globals = std::mem::take(&mut module.globals);
+    module.named_metadata.extend(counters.map(|it| it.metadata(&globals)));
 
     let mut annotations =
         Annotations::new(program.flags().contains(ShaderFlags::NATIVE_LOW_PRECISION));

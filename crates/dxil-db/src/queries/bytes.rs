@@ -1,14 +1,14 @@
 //! From a checked program to bitcode, parts and the container.
 
-use std::{
-    borrow::Cow,
-    hash::{Hash, Hasher},
-};
+use std::borrow::Cow;
 
 use dxil_bitcode::{Layout, Needs, Outline, write_module};
 use dxil_container::{Part, PartName, write};
 use dxil_ir::{Body, Module, Signature};
-use dxil_lower::{Resources, reflection};
+use dxil_lower::{
+    Resources,
+    reflection::{self, Counters},
+};
 
 use super::{
     functions::summarize_chunk,
@@ -46,6 +46,8 @@ pub(crate) fn whole_module(db: &dyn Db) -> Module {
 pub(crate) struct ChunkOutline {
     definitions: Vec<Signature>,
     needs: Needs,
+    /// Zeros for a library, whose reflection has none.
+    counters: Counters,
 }
 
 /// What a chunk adds to the module's tables. Most edits to a body leave it equal.
@@ -53,7 +55,15 @@ pub(crate) struct ChunkOutline {
 pub(crate) fn outline_chunk(db: &dyn Db, chunk: Chunk) -> ChunkOutline {
     let functions = recall_lowered(db, chunk).functions.iter();
     let definitions = functions.map(|it| it.final_signature()).collect();
-    ChunkOutline { definitions, needs: Needs::of(bound(db, chunk)) }
+    let (is_shader, mut counters) =
+        (!Surroundings::new(db).config().target.is_library(), Counters::default());
+    let usage = &summarize_chunk(db, chunk).usage;
+    let bodies = bound(db, chunk).inspect(|body| {
+        if is_shader {
+            counters.count(body, usage);
+        }
+    });
+    ChunkOutline { definitions, needs: Needs::of(bodies), counters }
 }
 
 #[salsa::tracked]
@@ -131,16 +141,13 @@ fn part_bytes<'db>(db: &'db dyn Db, key: PartKey<'db>) -> Option<Part> {
         PartName::REFLECTION => {
             let table = resource_table(db, root).as_ref().ok()?.as_ref()?;
             let kept = &filter_metadata(db, root).named;
-            let module = reflection::module(program(db), &summaries(), kept, table);
             let target = Surroundings::new(db).config().target;
-            if target.is_library() {
-                write::reflection(target, &write_module(&module))
-            } else {
-                write::reflection(
-                    target,
-                    encode_reflection(db, Reflection::new(db, Reflected(module))),
-                )
-            }
+            let counters = (!target.is_library()).then(|| {
+                let outlines = root.chunks(db).iter().map(|&it| outline_chunk(db, it));
+                outlines.fold(Counters::default(), |all, it| all.merge(&it.counters))
+            });
+            let module = reflection::module(program(db), &summaries(), kept, table, counters);
+            write::reflection(target, &write_module(&module))
         }
         PartName::COMPILER_VERSION => write::compiler_version(),
         PartName::RUNTIME_DATA => {
@@ -149,26 +156,6 @@ fn part_bytes<'db>(db: &'db dyn Db, key: PartKey<'db>) -> Option<Part> {
         }
         _ => return None,
     })
-}
-
-/// Permutations take turns on one database, and most reflect what an earlier one did.
-#[salsa::interned(revisions = 32)]
-struct Reflection<'db> {
-    module: Reflected,
-}
-
-#[derive(Clone, PartialEq, Eq)]
-struct Reflected(Module);
-
-impl Hash for Reflected {
-    fn hash<H: Hasher>(&self, state: &mut H) {
-        self.0.named_metadata.hash(state);
-    }
-}
-
-#[salsa::tracked(returns(deref))]
-fn encode_reflection<'db>(db: &'db dyn Db, reflection: Reflection<'db>) -> Vec<u8> {
-    write_module(&reflection.module(db).0)
 }
 
 pub(crate) fn parts(db: &dyn Db) -> impl Iterator<Item = &Part> {

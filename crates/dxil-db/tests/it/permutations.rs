@@ -100,24 +100,6 @@ fn the_next_permutation_checks_only_the_functions_that_differ() {
 }
 
 #[test]
-fn a_permutation_encodes_only_a_reflection_that_is_new() {
-    let (source, mut compiler) = (Source::hlsl("a.hlsl", MAIN), Compiler::new());
-    let text = "#if MODE == 1
-cbuffer Light { float4 colour; uint count; };
-#else
-cbuffer Light { uint count; };
-#endif
-uint pick() { return count + MODE; }";
-    let encoded = [0, 1, 2].map(|mode| {
-        let [kept, clean] = [&mut compiler, &mut Compiler::new()]
-            .map(|compiler| compiler.compile(&source, &options(mode), &mut header(text)));
-        assert_eq!(kept.bytes.unwrap(), clean.bytes.unwrap());
-        kept.executed.count("encode_reflection")
-    });
-    assert_eq!(encoded, [1, 1, 0]);
-}
-
-#[test]
 fn the_function_that_an_entry_wraps_is_not_prepared() {
     let source = Source::hlsl("a.hlsl", MAIN);
     let output = Compiler::new().compile(&source, &options(0), &mut header(HEADER));
