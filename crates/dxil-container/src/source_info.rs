@@ -10,6 +10,8 @@ const ARGUMENTS: u16 = 2;
 const ZLIB: u16 = 1;
 /// Of a part and of a section.
 const HEADER_SIZE: usize = 8;
+/// The flags whose value may be part of the same word.
+const JOINED: &str = "D E I T Fc Fd Fe Fh Fi Fo Fre Frs Fsh Vn";
 const LARGEST_CONTENTS: usize = 1 << 30;
 
 #[derive(Clone, Debug, Default, PartialEq, Eq)]
@@ -25,6 +27,12 @@ pub fn pair_arguments(words: &[String]) -> Vec<(String, String)> {
     let (mut words, mut pairs) = (words.iter().peekable(), Vec::new());
     while let Some(word) = words.next() {
         pairs.push(match word.strip_prefix('-') {
+            Some(word)
+                if let Some(flag) =
+                    JOINED.split(' ').find(|it| word.starts_with(it) && word != *it) =>
+            {
+                (flag.to_owned(), word[flag.len()..].to_owned())
+            }
             Some(flag) => {
                 let value = words.next_if(|next| !next.starts_with('-'));
                 (flag.to_owned(), value.cloned().unwrap_or_default())

@@ -67,7 +67,8 @@ impl DebugData {
             named(&module, "dx.source.contents").iter().filter_map(source).collect();
         let words = named(&module, "dx.source.args").first().into_iter();
         let words = words.flat_map(|node| (0..node.len()).filter_map(|at| text(node, at)));
-        let is_flag = |name: &&str| !name.contains(['/', '.']);
+        let is_flag =
+            |word: &&str| word.split('=').next().is_some_and(|it| !it.contains(['/', '.']));
         let words = words.map(|word| {
             word.strip_prefix('/').filter(is_flag).map_or(word.clone(), |it| format!("-{it}"))
         });

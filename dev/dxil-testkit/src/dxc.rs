@@ -18,14 +18,20 @@ pub enum Release {
 
 /// Checks a container with both validators, and its digest with an independent implementation.
 pub fn validate(container: &[u8]) -> Result<()> {
-    static WINDOWS: Pool = Pool::new(|| dxv19(&["--serve"]));
-    validate_with(&WINDOWS, &["-"], container)
+    validate_with(&WINDOWS, Some(&["-"]), container)
+}
+
+static WINDOWS: Pool = Pool::new(|| dxv19(&["--serve"]));
+
+/// With Microsoft's alone, which starts no process.
+pub fn validate_on_windows(container: &[u8]) -> Result<()> {
+    validate_with(&WINDOWS, None, container)
 }
 
 /// As [`validate`], leaving the digest unchecked.
 pub fn validate_unsigned(container: &[u8]) -> Result<()> {
     static WINDOWS: Pool = Pool::new(|| dxv19(&["--unsigned", "--serve"]));
-    validate_with(&WINDOWS, &["--unsigned", "-"], container)
+    validate_with(&WINDOWS, Some(&["--unsigned", "-"]), container)
 }
 
 /// The container with the digest that the independent implementation gives it. Only its header
@@ -123,10 +129,11 @@ fn dxv19(args: &[&str]) -> Command {
 }
 
 /// Both must accept the container. Where no container can please both, Windows wins.
-fn validate_with(windows: &Pool, linux_args: &[&str], container: &[u8]) -> Result<()> {
+fn validate_with(windows: &Pool, linux_args: Option<&[&str]>, container: &[u8]) -> Result<()> {
     let server = windows.ask(container)?;
-    let linux = (Release::for_container(container) == Release::V1_8)
-        .then(|| process::bytes(Tool::Dxv.command().args(linux_args), container));
+    let linux = linux_args
+        .filter(|_| Release::for_container(container) == Release::V1_8)
+        .map(|args| process::bytes(Tool::Dxv.command().args(args), container));
     let Ok(errors) = server.reply() else {
         return Err(Error(format!("the 1.9 validator died or hung\n{}", server.stop())));
     };

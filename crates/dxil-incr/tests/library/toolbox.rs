@@ -1,5 +1,9 @@
 //! The classes beside the compiler, against DXC's own.
 
+use std::collections::HashSet;
+
+use dxil_container::{Signing, assemble, read::Container};
+use dxil_db::reflection::Reflection;
 use dxil_host::{Edit, Library};
 use dxil_testkit::{Tool, checkout, dxc, files};
 
@@ -52,6 +56,24 @@ fn every_method_answers_as_dxcs_does() {
     assert!(compared > 40, "{compared}");
 }
 
+/// Both compilers make the same instructions of it.
+#[dxil_testkit::test(DxcHeader)]
+fn instructions_are_counted_as_dxc_counts_them() {
+    let source =
+        "RWStructuredBuffer<uint> Out; Texture2D<float> t; SamplerState s; groupshared uint g[4];
+[numthreads(1, 1, 1)] void main(uint i : SV_GroupIndex) {
+g[i] = t.SampleLevel(s, i, 0) * 3;
+GroupMemoryBarrierWithGroupSync();
+[branch] if (i > 1) InterlockedAdd(Out[0], g[2] ^ i);
+}";
+    let [ours, theirs] = [ours(), theirs()].map(|it| {
+        let made = compile(it, source, "-T cs_6_0");
+        Reflection::read(&made.reflection).unwrap().shader.statistics
+    });
+    assert_eq!(ours, theirs);
+    assert_eq!([ours.samples, ours.barriers, ours.atomics, ours.array_bytes], [1, 1, 1, 16]);
+}
+
 #[dxil_testkit::test(DxcHeader)]
 fn dxc_reads_each_kind_of_pdb() {
     let has = |lines: &[String], text: &str| lines.iter().any(|line| line.contains(text));
@@ -68,6 +90,9 @@ fn dxc_reads_each_kind_of_pdb() {
         assert!(has(&read, &format!("full, reference [{is_full}, 0]")), "{read:#?}");
         assert_eq!(theirs().reflect(&made.pdb), theirs().reflect(&made.container));
     }
+    let joined = compile(theirs(), SHADER, "-Tcs_6_0 /DA=1.5 -Idir -Zi -Qembed_debug").container;
+    assert_eq!(ours().read_pdb(&joined), theirs().read_pdb(&joined));
+
     let private = compile(ours(), SHADER, "-T cs_6_0 -Zi -Qpdb_in_private");
     assert_eq!(dxc::part(&private.container, b"PRIV"), Some(&private.pdb[..]));
 
@@ -96,10 +121,9 @@ fn the_validator_signs_only_what_was_checked_here() {
 }
 
 /// `DXIL_INCR_MUTANTS` says how many to try.
-#[dxil_testkit::test(DxcHeader)]
+#[dxil_testkit::test(DxcHeader, Dxv)]
 fn damage_is_an_error_and_is_never_signed() {
-    let microsofts = theirs();
-    let count = std::env::var("DXIL_INCR_MUTANTS").map_or(1500, |it| it.parse().unwrap());
+    let count = std::env::var("DXIL_INCR_MUTANTS").map_or(1000, |it| it.parse().unwrap());
     let signed = format!(
         "[RootSignature(\"CBV(b0), DescriptorTable(UAV(u0)), StaticSampler(s0)\")] {}",
         "[numthreads"
@@ -119,7 +143,29 @@ fn damage_is_an_error_and_is_never_signed() {
         ),
     ];
     let seeds: Vec<_> = made.iter().map(|it| &it.container).collect();
-    let (mut rng, mut signatures, library) = (fastrand::Rng::with_seed(1), 0, ours());
+    let parts = |bytes| Container::parse(bytes).unwrap().copy_parts(|_| true);
+    let all_parts = Vec::from_iter(seeds.iter().flat_map(|it| parts(it)));
+    let mut rng = fastrand::Rng::with_seed(3);
+    let mut rearrange = |bytes| {
+        let mut own = parts(bytes);
+        let (at, other) = (rng.usize(..own.len()), all_parts[rng.usize(..all_parts.len())].clone());
+        match rng.u8(..5) {
+            0 => _ = own.remove(at),
+            1 => own[at].name = other.name,
+            2 => {
+                let size = rng.usize(..own[at].data.len() + 16) & !3;
+                own[at].data.resize(size, 0);
+            }
+            3 => own.push(other),
+            _ => {
+                own = Vec::from_iter(
+                    own.into_iter().filter(|it| it.name != other.name).chain([other.clone()]),
+                )
+            }
+        }
+        assemble(&own, Signing::Unsigned)
+    };
+    let (mut rng, mut signatures, library) = (fastrand::Rng::with_seed(1), HashSet::new(), ours());
     let mut damage = |bytes: &[u8]| {
         let mut bytes = bytes.to_vec();
         for _ in 0..rng.u8(1..4) {
@@ -131,12 +177,12 @@ fn damage_is_an_error_and_is_never_signed() {
         bytes
     };
     for round in 0..count {
-        let mutant = unsigned(&damage(seeds[round % seeds.len()]));
+        let seed = seeds[round % seeds.len()];
+        let mutant = if round % 5 == 0 { rearrange(seed) } else { unsigned(&damage(seed)) };
         let verdict = library.validate(&mutant, 0);
-        if let Ok(signed) = &verdict {
-            // In this process, which is far quicker than `dxv`.
-            microsofts.validate(signed, 0).unwrap();
-            signatures += 1;
+        if let Some(signed) = verdict.as_ref().ok().filter(|&it| signatures.insert(it.clone())) {
+            theirs().validate(signed, 0).unwrap_or_else(|it| panic!("{round}: {it}"));
+            dxc::validate_on_windows(signed).unwrap_or_else(|it| panic!("{round}: {it}"));
         }
         let pdb = damage(&made[1 + round % 2].pdb);
         let others =
@@ -145,8 +191,8 @@ fn damage_is_an_error_and_is_never_signed() {
             assert!(!error.contains("0x8000ffff") && !error.contains("a bug"), "{round}: {error}");
         }
     }
-    println!("{signatures} of {count} were signed");
-    assert!((1..count).contains(&signatures));
+    println!("{} of {count} were signed", signatures.len());
+    assert!((1..count).contains(&signatures.len()));
 }
 
 #[dxil_testkit::test(DxcHeader, Dxv)]
