@@ -49,8 +49,3 @@ pub(crate) fn layout(code: u32) -> Option<(&'static str, &'static str)> {
         _ => return None,
     })
 }
-
-/// The record code and the fields of a class.
-pub(crate) fn layout_of(class: &str) -> Option<(u32, &'static str)> {
-    (0..32).find_map(|code| layout(code).filter(|it| it.0 == class).map(|it| (code, it.1)))
-}

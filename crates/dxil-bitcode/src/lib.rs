@@ -8,4 +8,5 @@ mod read;
 mod write;
 
 pub use read::{ReadError, read_module, read_module_without_bodies};
-pub use write::{Layout, Needs, Outline, write_module};
+pub use write::debug_info::{DebugCall, DebugField, DebugInfo, DebugLocation, DebugNode};
+pub use write::{Layout, Needs, Outline, write_debug_module, write_module};

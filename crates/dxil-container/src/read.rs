@@ -146,11 +146,20 @@ impl<'a> Container<'a> {
     /// A container of the parts that are kept and of `added`, which replace their namesakes. It is
     /// signed if this one is.
     pub fn edited(&self, is_kept: impl Fn(PartName) -> bool, added: Vec<Part>) -> Vec<u8> {
+        let is_signed = self.digest_state() == DigestState::Valid;
+        self.edited_as(if is_signed { Signing::Signed } else { Signing::Unsigned }, is_kept, added)
+    }
+
+    pub fn edited_as(
+        &self,
+        signing: Signing,
+        is_kept: impl Fn(PartName) -> bool,
+        added: Vec<Part>,
+    ) -> Vec<u8> {
         let mut parts =
             self.copy_parts(|name| is_kept(name) && added.iter().all(|it| it.name != name));
         parts.extend(added);
-        let is_signed = self.digest_state() == DigestState::Valid;
-        crate::assemble(&parts, if is_signed { Signing::Signed } else { Signing::Unsigned })
+        crate::assemble(&parts, signing)
     }
 
     pub fn copy_parts(&self, is_wanted: impl Fn(PartName) -> bool) -> Vec<Part> {

@@ -10,14 +10,13 @@ use std::{
     },
 };
 
-use dxil_hlsl::{Places, symbols::Watched};
 use dxil_ir::{Dialect, Module, print_module};
 use salsa::Setter;
 
 use crate::{
     Code, Diagnostic, Emit, Executed, Includes, Language, Options, Source,
     database::{Cancelled, Database, Db, Settings},
-    debug_info::{self, Debuggable, IrPositions, Sites},
+    debug_info::{self, Debuggable, IrPositions, Sites, Subject},
     emit::{emit, lower},
     explain::explain,
     hlsl::{Checked, Fingerprint, Hlsl, root_signature},
@@ -37,7 +36,7 @@ pub struct Compiler {
     hlsl: Hlsl,
     /// The source of the last program, if that was HLSL.
     last: Option<Checked>,
-    /// Lowers the program again with its variables watched, for debug info.
+    /// Lowers the program again with its variables watched, for debug info under `-Od`.
     watcher: Option<Box<Compiler>>,
     linker: dxil_link::Linker,
 }
@@ -231,24 +230,19 @@ impl Run<'_> {
             Emit::Object if options.debug_info.is_some() && debug_info::has_program(&bytes) => {
                 let positions = IrPositions::new(source.text);
                 let sources = &positions.sources();
-                let module = options.has_debug_program().then(|| {
-                    let mut module = whole_module(db);
-                    let sites = Sites::flat(&module, |place| positions.find(place));
-                    let (lines, symbols) = (
-                        (&sites, &(|it: &_| Some(Clone::clone(it))) as _),
-                        (&Default::default(), &(|_| None) as _),
-                    );
-                    let main = sources.first().map_or("", |it| it.0);
-                    debug_info::describe(
-                        &mut module,
-                        lines,
-                        symbols,
-                        main,
-                        !options.disable_optimizations,
-                    );
-                    module
+                let bitcode = options.has_debug_program().then(|| {
+                    let module = whole_module(db);
+                    let subject = Subject {
+                        sites: &Sites::flat(&module, |place| positions.find(place)),
+                        locate: &|it| Some(it.clone()),
+                        symbols: &Default::default(),
+                        position: &|_| None,
+                        main_file: sources.first().map_or("", |it| it.0),
+                        sources,
+                    };
+                    debug_info::describe(module, subject, options)
                 });
-                self.with_debug_info(&bytes, module, sources)
+                self.with_debug_info(&bytes, bitcode, sources)
             }
             _ => Some(bytes),
         }
@@ -283,7 +277,7 @@ impl Run<'_> {
         }
         let table = self.compiler.hlsl.binding_table(source, options, includes);
         if let Some(text) = self.or_report(table)? {
-            let watched = checked.watched.as_mut().map(|it| &mut it.module);
+            let watched = checked.watched.as_mut().map(|it| &mut it.0);
             let mut modules = checked.output.module.iter_mut().chain(watched);
             let bound = dxil_link::BindingTable::parse(&text)
                 .and_then(|table| modules.try_for_each(|it| table.apply(it)));
@@ -314,21 +308,22 @@ impl Run<'_> {
         let wanted = options.debug_info.as_ref().filter(|_| options.emit == Emit::Object);
         let with_debug_info = wanted.and_then(|_| {
             let sources = &checked.sources();
-            let module = program.debug.as_ref().map(|debug| {
-                let mut module = built.flatten().unwrap_or_else(|| debug.module());
-                let (locate, position) =
-                    (|&loc: &_| checked.position(loc), |loc| checked.position(loc));
-                let is_optimized = !options.disable_optimizations;
+            let bitcode = program.debug.as_ref().map(|debug| {
+                let subject = Subject {
+                    sites: &debug.sites,
+                    locate: &|&loc| checked.position(loc),
+                    symbols: &debug.symbols,
+                    position: &|loc| checked.position(loc),
+                    main_file: source.path,
+                    sources,
+                };
                 debug_info::describe(
-                    &mut module,
-                    (&debug.sites, &locate),
-                    (&debug.symbols, &position),
-                    source.path,
-                    is_optimized,
-                );
-                module
+                    built.flatten().unwrap_or_else(|| debug.module()),
+                    subject,
+                    options,
+                )
             });
-            self.with_debug_info(&program.bytes, module, sources)
+            self.with_debug_info(&program.bytes, bitcode, sources)
         });
         self.compiler.last = Some(checked);
         if is_kept {
@@ -349,27 +344,28 @@ impl Run<'_> {
             self.output.diagnostics.extend(located);
             return None;
         };
-        let debug = checked
-            .watched
-            .take()
-            .map(|watched| self.debuggable(&checked.output.places, &watched, is_kept));
+        let debug = checked.output.source.take().map(|source| {
+            match checked
+                .watched
+                .take()
+                .and_then(|(module, source)| Some((self.lower_watched(module)?, source)))
+            {
+                Some((watched, source)) => Debuggable::new(watched, source, true, is_kept),
+                None => Debuggable::new(whole_module(&self.compiler.db), source, false, is_kept),
+            }
+        });
         let (debug, module) = debug.unzip();
         // A watched module that was cut short must not be kept as if it could not be lowered.
         let is_cancelled = self.compiler.db.cancelled.load(Ordering::Relaxed);
         (!is_cancelled).then_some((Program { bytes, warnings, debug }, module))
     }
 
-    /// For the program that was just built.
-    fn debuggable(
-        &mut self,
-        places: &Places,
-        watched: &Watched,
-        is_kept: bool,
-    ) -> (Debuggable, Module) {
+    /// `None` unless it can stand for the program that was just built.
+    fn lower_watched(&mut self, module: dxil_hlsl::Module) -> Option<Module> {
         let Compiler { db, watcher, .. } = &mut *self.compiler;
         let (watcher, bound) = (watcher.get_or_insert_default(), program(db).resources());
         (watcher.db.prepared, watcher.db.cancelled) = (db.prepared.clone(), db.cancelled.clone());
-        let changes = watcher.store.set_module(&mut watcher.db, watched.module.clone());
+        let changes = watcher.store.set_module(&mut watcher.db, module);
         let watched_resources = Some(bound.iter().map(|it| it.name.as_str().into()).collect());
         let settings =
             Settings { watched_resources, ..Settings::new(Language::Hlsl, self.options) };
@@ -377,23 +373,18 @@ impl Run<'_> {
             watcher.run(settings, &mut { changes }, self.options.threads, lower).0.is_some();
         watcher.db.events.take();
 
-        let is_copy = is_lowered
-            && self.options.disable_optimizations
-            && program(&watcher.db).resources() == bound;
-        let lowered = is_lowered.then(|| whole_module(&watcher.db));
-        Debuggable::new((whole_module(db), places), watched, lowered, is_copy, is_kept)
+        (is_lowered && program(&watcher.db).resources() == bound).then(|| whole_module(&watcher.db))
     }
 
     /// `None` if none is wanted.
     fn with_debug_info(
         &mut self,
         container: &[u8],
-        mut module: Option<Module>,
+        bitcode: Option<Vec<u8>>,
         sources: &[(&str, &str)],
     ) -> Option<Vec<u8>> {
         let wanted = self.options.debug_info.as_ref()?;
-        module.iter_mut().for_each(|it| debug_info::add_sources(it, sources, self.options, wanted));
-        let (container, pdb) = debug_info::parts::add(container, module.as_ref(), sources, wanted);
+        let (container, pdb) = debug_info::parts::add(container, bitcode, sources, wanted);
         self.output.pdb = pdb;
         Some(container)
     }

@@ -31,8 +31,8 @@ pub(crate) struct Checked {
     unit: Arc<Unit>,
     settings: Settings,
     pub output: Output,
-    /// If there is a module, and it is to have debug info.
-    pub watched: Option<dxil_hlsl::symbols::Watched>,
+    /// If there is a module, and it is to have debug info without being optimised.
+    pub watched: Option<(dxil_hlsl::Module, dxil_hlsl::symbols::Source)>,
 }
 
 impl Checked {
@@ -91,9 +91,12 @@ impl Hlsl {
             session.add_weight(unit.weight);
             session.open(unit.clone(), &settings.checker);
             let verified = earlier.and_then(|it| session.verify(&it.dependencies));
-            let output = verified.unwrap_or_else(|| session.compile());
+            let output = verified.unwrap_or_else(|| match options.has_debug_program() {
+                true => session.compile_with_debug_values(),
+                false => session.compile(),
+            });
             let watched =
-                (output.module.is_some() && options.has_debug_program()).then(|| session.watch());
+                (output.source.is_some() && options.disable_optimizations).then(|| session.watch());
             executed.extend(session.take_executed());
             Checked { unit, settings, output, watched }
         })

@@ -41,6 +41,9 @@ pub struct DebugInfo {
     pub hashes_source: bool,
     /// Fills in [`Output::pdb`](crate::Output::pdb).
     pub pdb: Option<Pdb>,
+    /// The caller edits the container and signs it, so its digest says only whether it may.
+    #[doc(hidden)]
+    pub is_unfinished: bool,
 }
 
 /// What a PDB holds.

@@ -144,11 +144,17 @@ impl Database {
 
 impl Session {
     pub fn compile(&self) -> Output {
-        link::link(self.context())
+        link::link(self.context(), None)
     }
 
-    /// The program again, for its debug info. Compiling must have given a module.
-    pub fn watch(&self) -> crate::symbols::Watched {
+    /// The code is the same.
+    pub fn compile_with_debug_values(&self) -> Output {
+        link::link(self.context(), Some(emit::watch::Watching::Values))
+    }
+
+    /// The program again, with a [`Dx::Watch`](dxil_ir::Dx::Watch) after each assignment. Compiling must
+    /// have given a module.
+    pub fn watch(&self) -> (crate::Module, crate::symbols::Source) {
         link::watch(self.context())
     }
 

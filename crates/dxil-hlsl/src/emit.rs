@@ -45,8 +45,7 @@ pub(crate) struct Emission {
     pub pipeline: Pipeline,
     /// A wrapper calls them first.
     pub initializers: Vec<FunctionId>,
-    /// It is for debug info, and shows each value that a variable gets.
-    pub is_watched: bool,
+    pub watching: Option<watch::Watching>,
 }
 
 /// What code must know of the entries that it runs in.
@@ -111,6 +110,7 @@ struct Emitter<'a> {
     /// The latest values of the locals in scope: see [`flow`].
     slots: Vec<Value>,
     is_reachable: bool,
+    returns_early: bool,
     /// Under a `switch`, where a declaration need not run before its uses.
     in_case: bool,
     /// Where `break` leads, each with whether it ends a loop, and where `continue` does; innermost last.
@@ -176,6 +176,7 @@ pub(crate) fn function(cx: Context, emission: &Emission) -> Emitted {
         written: body.writes.iter().map(|&local| (local, ())).collect(),
         slots: Vec::new(),
         is_reachable: true,
+        returns_early: false,
         in_case: false,
         breaks: Vec::new(),
         continues: Vec::new(),
@@ -184,7 +185,7 @@ pub(crate) fn function(cx: Context, emission: &Emission) -> Emitted {
         outputs: Vec::new(),
         fixed: FxHashMap::default(),
         tables: 0,
-        watches: emission.is_watched.then(Box::default),
+        watches: emission.watching.map(|it| Box::new(watch::Watches::new(it))),
         places: Vec::new(),
         uses: Vec::new(),
         errors: Vec::new(),
@@ -198,6 +199,7 @@ pub(crate) fn function(cx: Context, emission: &Emission) -> Emitted {
         b: Builder { globals, has_min_precision, .. },
         ..
     } = emitter;
+    watches.iter().for_each(|it| it.drop_unseen(&mut made.body));
     made.body.compact();
     cx.db.add_weight(made.body.value_count() * VALUE_WEIGHT);
     let (function, places, globals) = (Arc::new(made), places.into(), globals.list);
@@ -221,8 +223,7 @@ impl Emitter<'_> {
         let falls_off =
             self.is_reachable && self.function.result != Type::Void && !self.body.switches_on_enum;
         if self.is_reachable {
-            self.watch_stop(self.body.end);
-            self.leave(None);
+            self.leave(None, self.body.end);
         }
         self.b.in_prologue(|b| b.br(start));
         falls_off

@@ -20,10 +20,11 @@ use self::reach::Walk;
 pub use self::root_signature::root_signature_node;
 use self::roots::Roots;
 use crate::db::Context;
-use crate::symbols::Watched;
-use crate::{Dependencies, Key, Loc, Output};
+use crate::emit::watch::Watching;
+use crate::symbols::Source;
+use crate::{Dependencies, Key, Loc, Module, Output};
 
-pub(crate) fn link(cx: Context) -> Output {
+pub(crate) fn link(cx: Context, watching: Option<Watching>) -> Output {
     let _span = tracing::info_span!("link").entered();
     let mut output = Output::default();
     if cx.unit.is_cut_short() {
@@ -33,7 +34,7 @@ pub(crate) fn link(cx: Context) -> Output {
     let program = walk.program(&roots);
     let (reached, is_sound) =
         (walk.bodies.len(), !walk.has_errors() && !roots.has_errors() && !cx.unit.has_errors());
-    let linked = is_sound.then(|| module::link(cx, &program, None, &mut walk.diagnostics));
+    let linked = is_sound.then(|| module::link(cx, &program, watching, &mut walk.diagnostics));
     let counts_buffers = linked.as_ref().is_some_and(|it| it.counts_buffers);
     let (program_items, all_items) = (roots.program_items(), roots.all_items());
     let module_key =
@@ -42,6 +43,7 @@ pub(crate) fn link(cx: Context) -> Output {
     let digest = digest(cx, &all_items, &walk.bodies, counts_buffers).unwrap_or_default();
     if let Some(linked) = linked.filter(|_| !walk.has_errors()) {
         (output.module, output.places) = (Some(linked.module), linked.places);
+        output.source = linked.source;
     }
     let diagnostics = messages::finish(cx, walk.diagnostics);
     let warnings = diagnostics.clone();
@@ -61,16 +63,10 @@ pub(crate) fn link(cx: Context) -> Output {
 }
 
 /// For a unit that has given a module.
-pub(crate) fn watch(cx: Context) -> Watched {
-    let (program, mut gatherer) =
-        (Walk::new(cx).program(&Roots::find(cx)), symbols::Gatherer::new(cx));
-    let linked = module::link(cx, &program, Some(&mut gatherer), &mut Vec::new());
-    Watched {
-        module: linked.module,
-        places: linked.places,
-        symbols: gatherer.symbols,
-        code: gatherer.code,
-    }
+pub(crate) fn watch(cx: Context) -> (Module, Source) {
+    let program = Walk::new(cx).program(&Roots::find(cx));
+    let linked = module::link(cx, &program, Some(Watching::Calls), &mut Vec::new());
+    (linked.module, linked.source.unwrap_or_default())
 }
 
 pub(crate) fn verify(cx: Context, earlier: &Dependencies) -> Option<Output> {

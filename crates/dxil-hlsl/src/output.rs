@@ -20,6 +20,8 @@ pub struct Output {
     /// `None` if there are errors.
     pub module: Option<Module>,
     pub places: Places,
+    /// If the module has debug values.
+    pub source: Option<crate::symbols::Source>,
     /// What the queries and the linker say, in the order of the source.
     pub diagnostics: Vec<Diagnostic<Loc>>,
     /// What entering the unit's names says. The unit's own messages are not repeated.

@@ -2,20 +2,20 @@
 //!
 //! Each number is an index into the list of that name.
 
+use std::sync::Arc;
+
 use dxil_ir::{self as ir};
 use rustc_hash::FxHashMap;
 use serde::{Deserialize, Serialize};
 
-use crate::{Loc, Module, Places};
+use crate::Loc;
 
-/// A second module of one program, in which a [`Dx::Watch`](ir::Dx::Watch) follows each assignment.
-#[derive(Clone, Debug)]
-pub struct Watched {
-    pub module: Module,
-    pub places: Places,
+/// How a module leads back to its source.
+#[derive(Clone, Debug, Default)]
+pub struct Source {
     pub symbols: Symbols,
     /// By the name of a function in the IR.
-    pub code: FxHashMap<ir::Name, Code>,
+    pub code: FxHashMap<ir::Name, Arc<Code>>,
 }
 
 #[derive(Clone, Debug, Default, Serialize, Deserialize)]
@@ -35,10 +35,29 @@ pub struct Code {
     pub scope: u32,
     /// The source doesn't spell it out, so it is no frame of a call stack.
     pub is_synthetic: bool,
-    /// The scope of each place that is in an inner one.
-    pub scopes: FxHashMap<Loc, u32>,
-    /// The variable and the leaf that each watch's first operand stands for.
-    pub watches: Vec<(u32, u32)>,
+    /// By ordinal, as are their scopes.
+    pub places: Arc<[Loc]>,
+    pub scopes: Vec<u32>,
+    /// By the first operand of a [`Dx::Watch`](ir::Dx::Watch), or the number of a [`DebugValue`](ir::DebugValue).
+    pub watches: Vec<Watch>,
+}
+
+/// An assignment to one leaf of a variable. Places are given by their ordinals.
+#[derive(Clone, Copy, Debug)]
+pub struct Watch {
+    pub variable: u32,
+    pub leaf: u32,
+    /// For a debug value, the first place at which the leaf holds it, and the first at which it may not.
+    pub from: u32,
+    pub until: u32,
+    /// The first place at which the leaf may have any value, and the first at which the variable is gone.
+    pub scope_start: u32,
+    pub scope_end: u32,
+}
+
+impl Watch {
+    /// The place that follows all of a function's own.
+    pub const RETURN: u32 = u32::MAX - 1;
 }
 
 #[derive(Clone, Debug, Serialize, Deserialize)]
@@ -60,6 +79,8 @@ pub struct Variable {
     pub name: String,
     pub at: Loc,
     pub ty: u32,
+    /// The `typedef` by which its declaration names the type, or an array's elements.
+    pub alias: Option<String>,
     pub is_const: bool,
     pub kind: VariableKind,
 }
@@ -131,12 +152,24 @@ pub struct Field {
     /// `None` for a base.
     pub name: Option<String>,
     pub ty: u32,
+    /// As a variable's.
+    pub alias: Option<String>,
     pub offset: u64,
     /// If it is an integer that is divided so: each one's name, type, first bit and width.
     pub bit_fields: Vec<(String, u32, u32, u32)>,
 }
 
 impl Symbols {
+    /// `None` for an object.
+    pub fn leaf_type(&self, ty: u32, leaf: u32) -> Option<ir::Type> {
+        Some(match self.leaf(ty, leaf.into())?.1.kind {
+            TypeKind::Scalar { encoding: Encoding::Float, bits: 16 } => ir::Type::F16,
+            TypeKind::Scalar { encoding: Encoding::Float, bits: 32 } => ir::Type::F32,
+            TypeKind::Scalar { encoding: Encoding::Float, .. } => ir::Type::F64,
+            TypeKind::Scalar { bits, .. } => ir::Type::int(bits),
+            _ => return None,
+        })
+    }
     /// Where a leaf lies in a value of type `ty`, and its type. Leaves count a matrix by rows.
     pub fn leaf(&self, ty: u32, leaf: u64) -> Option<(u64, &Type)> {
         let whole = &self.types[ty as usize];

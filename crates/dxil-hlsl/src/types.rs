@@ -72,6 +72,8 @@ pub(crate) struct Qualifiers {
     pub norm: Option<Norm>,
     /// A patch is an array that knows where it comes from.
     pub patch: Option<Patch>,
+    /// The `typedef` that names the type, or an array's elements, for a debugger to show.
+    pub alias: Option<dxil_hlsl_syntax::Name>,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]

@@ -3,6 +3,7 @@
 mod builder;
 mod compact;
 mod control_flow;
+mod debug_value;
 mod pack;
 mod pools;
 
@@ -14,6 +15,7 @@ use std::{
 
 pub use builder::{Builder, Rewrite};
 pub use control_flow::Predecessors;
+pub use debug_value::{Assigned, DebugValue, Validity};
 use la_arena::{Arena, Idx, RawIdx};
 pub(crate) use pack::PackedBody;
 use pools::{Lookup, PooledConstant};
@@ -42,6 +44,7 @@ pub struct Body {
     inlined: ThinVec<(Name, Origin)>,
     /// Attachments of the function itself.
     pub attachments: ThinVec<Attachment>,
+    pub debug_values: ThinVec<DebugValue>,
     param_count: u32,
     index: Lookup,
 }
@@ -103,6 +106,11 @@ impl Origin {
     pub fn ordinal(self) -> Option<u32> {
         self.position.checked_sub(1)
     }
+
+    /// 0 for the function's own code, and from 1 for that of the [inlined calls](Body::inlined_calls).
+    pub fn frame(self) -> usize {
+        self.function.into()
+    }
 }
 
 impl Callee {
@@ -133,6 +141,7 @@ impl Clone for Body {
             callees: self.callees.clone(),
             inlined: self.inlined.clone(),
             attachments: self.attachments.clone(),
+            debug_values: self.debug_values.clone(),
             param_count: self.param_count,
             index: Lookup::default(),
         }
@@ -450,6 +459,11 @@ impl Body {
     /// The call that brought code of this origin here, if it was inlined.
     pub fn call_of(&self, origin: Origin) -> Option<Origin> {
         Some(self.inlined.get(usize::from(origin.function).checked_sub(1)?)?.1)
+    }
+
+    /// Each callee's name and the origin of its call, which lies in an earlier frame.
+    pub fn inlined_calls(&self) -> &[(Name, Origin)] {
+        &self.inlined
     }
 
     pub(crate) fn inlined_function(&self, origin: Origin) -> Option<&Name> {

@@ -38,8 +38,8 @@ mod verify;
 
 pub use attributes::{Attribute, Attributes, Effects};
 pub use body::{
-    Attachment, Block, BlockData, Body, Builder, Callee, CalleeId, ConstId, Operands, Origin,
-    Predecessors, Rewrite, Value, ValueData,
+    Assigned, Attachment, Block, BlockData, Body, Builder, Callee, CalleeId, ConstId, DebugValue,
+    Operands, Origin, Predecessors, Rewrite, Validity, Value, ValueData,
 };
 pub use constant::{ConstExpr, ConstKind, Constant, IntBits};
 pub use data_layout::DataLayout;

@@ -106,9 +106,6 @@ fn optimize_input(
     context: &dyn Context,
     runner: &mut Runner<'_>,
 ) -> Result<Vec<Diagnostic>, Diagnostic> {
-    if config.optimize && context.watched_resources().is_some() {
-        runner.run("stops", function, watches::drop_stops);
-    }
     runner.try_run("globals", function, |it| globals::run(it, role, context))?;
     dxil_opt::resolve_tokens(function, runner)?;
     runner.run("ends of rays", function, rays::end_blocks);

@@ -3,8 +3,8 @@
 use std::sync::Arc;
 
 use dxil_ir::{
-    Block, Body, Builder, CalleeId, Code, Constant, DataLayout, Diagnostic, Function, Llvm, Op,
-    Origin, Table, Type, Value, ValueData,
+    Block, Body, Builder, CalleeId, Code, Constant, DataLayout, DebugValue, Diagnostic, Function,
+    Llvm, Op, Origin, Table, Type, Validity, Value, ValueData,
 };
 use la_arena::ArenaMap;
 
@@ -193,7 +193,21 @@ impl Inliner<'_, '_> {
             args.iter_mut().for_each(|arg| *arg = self.value(*arg));
             self.b.body[copy].args = args;
         }
+        self.copy_debug_values(translate);
         self.join(&returns, self.b.ty(call))
+    }
+
+    fn copy_debug_values(&mut self, translate: impl Fn(Origin) -> Origin) {
+        let call = self.b.origin;
+        let copies = self.callee.debug_values.iter().filter_map(|it| {
+            let it = it.moved(self.callee, |value| self.values[value])?;
+            let assignment = translate(it.assignment);
+            // No loop is unrolled yet. A callee that has no code is left out, and has no variables.
+            (it.validity == Validity::Always && assignment != call)
+                .then_some(DebugValue { assignment, ..it })
+        });
+        self.b.body.debug_values.reserve(self.callee.debug_values.len());
+        self.b.body.debug_values.extend(copies);
     }
 
     /// The copy still names the callee's values.

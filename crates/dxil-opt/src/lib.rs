@@ -9,6 +9,7 @@
 mod census;
 mod convergence;
 mod dead_code;
+mod debug_values;
 mod flow;
 mod fold;
 mod inline;

@@ -14,7 +14,7 @@ use smallvec::SmallVec;
 use super::{
     Layout,
     constants::ConstantPool,
-    metadata::LOCATION,
+    debug_info::{DebugCall, DebugCode, DebugLocation, VALUE_FUNCTION},
     stream::{Abbreviation, BlockKind, Field::*, Stream, alignment, signed},
 };
 use crate::codes::{self, block, inst as code, metadata};
@@ -43,39 +43,45 @@ pub(super) const BLOCK: BlockKind = BlockKind {
 impl Layout {
     /// The blocks of these bodies, which this layout was made for. They need not be compact.
     pub fn encode(&self, bodies: impl IntoIterator<Item = impl Borrow<Body>>) -> Vec<u8> {
+        self.encode_with_debug_info(bodies, &[])
+    }
+
+    pub(super) fn encode_with_debug_info(
+        &self,
+        bodies: impl IntoIterator<Item = impl Borrow<Body>>,
+        debug: &[DebugCode],
+    ) -> Vec<u8> {
         let (mut bytes, mut operands) = (Vec::new(), Vec::new());
-        for body in bodies {
+        for (index, body) in bodies.into_iter().enumerate() {
+            let debug = debug.get(index);
             let mut body = Cow::Borrowed(body.borrow());
             // An alloca names its size, which is no operand in the IR.
             let has_alloca = body.insts().any(|it| matches!(body[it].op, Op::Alloca { .. }));
             let alloca_size = has_alloca.then(|| body.to_mut().add_constant(Constant::i32(1)));
-            let (mut encoder, constants) = Encoder::new(&body, alloca_size, &mut operands, self);
+            let (mut encoder, constants) =
+                Encoder::new(&body, alloca_size, debug, &mut operands, self);
             Stream::in_module(&mut bytes).block(&BLOCK, |stream| {
                 stream.record(code::BLOCK_COUNT, &[body.layout.len() as u64]);
                 constants.write(stream, self);
                 encoder.write_wrapped_values(stream);
                 if encoder.write_instructions(stream) {
-                    self.write_attachments(stream, &body);
+                    self.write_attachments(stream, &body, encoder.debug_calls);
                 }
             });
         }
         bytes
     }
 
-    fn write_attachments(&self, stream: &mut Stream<'_>, body: &Body) {
-        let insts = (0..).zip(body.insts());
-        let attachments =
-            |inst: Value| body[inst].attachments.iter().filter(|it| it.kind != LOCATION);
-        let mut annotated =
-            insts.filter(|&(_, inst)| attachments(inst).next().is_some()).peekable();
-        if annotated.peek().is_none() {
-            return;
-        }
+    fn write_attachments(&self, stream: &mut Stream<'_>, body: &Body, calls: &[DebugCall]) {
+        let annotated = (0..).zip(body.insts()).filter(|it| !body[it.1].attachments.is_empty());
         stream.block(&BlockKind::plain(block::ATTACHMENTS), |stream| {
-            for (index, inst) in annotated {
-                let pairs = attachments(inst);
-                let pairs =
-                    pairs.flat_map(|it| [self.metadata.kind(&it.kind), self.node(&it.node)]);
+            for (position, inst) in annotated {
+                let index =
+                    u64::from(position) + calls.partition_point(|it| it.before <= position) as u64;
+                let pairs = body[inst]
+                    .attachments
+                    .iter()
+                    .flat_map(|it| [self.metadata.kind(&it.kind), self.node(&it.node)]);
                 stream.record(
                     metadata::ATTACHMENT,
                     &[index].into_iter().chain(pairs).collect::<Vec<_>>(),
@@ -92,8 +98,12 @@ struct Encoder<'a> {
     blocks: Table<Block, u32>,
     /// The edges beyond the first from one block to another. A phi needs an entry for each.
     extra_edges: FxHashMap<(Block, Block), usize>,
-    /// The values that are passed as metadata, in the order of their numbers as that.
+    debug: Option<&'a DebugCode>,
+    debug_calls: &'a [DebugCall],
+    /// The values that those calls pass as metadata, in the order of their numbers as that.
     wrapped: Vec<Value>,
+    /// The number of each call's.
+    wrappers: Vec<u32>,
     /// The constant 1.
     alloca_size: Option<Value>,
     /// The number that the current instruction's result gets.
@@ -105,6 +115,7 @@ impl<'a> Encoder<'a> {
     fn new(
         body: &'a Body,
         alloca_size: Option<Value>,
+        debug: Option<&'a DebugCode>,
         operands: &'a mut Vec<u64>,
         layout: &'a Layout,
     ) -> (Encoder<'a>, ConstantPool<'a>) {
@@ -112,23 +123,17 @@ impl<'a> Encoder<'a> {
         let mut numbers = body.value_table(UNSEEN);
         body.params().zip(layout.value_count..).for_each(|(it, number)| numbers[it] = number);
         let mut used = SmallVec::<[Value; 32]>::new();
-        let mut wrapped = Vec::new();
-        let mut note = |&(mut arg): &Value| {
-            if body[arg].op == Op::Metadata {
-                let Some(&inner) = body[arg].args.first() else {
-                    return numbers[arg] = layout.node(&body[arg].attachments[0].node) as u32;
-                };
-                numbers[arg] = layout.metadata.len() + wrapped.len() as u32;
-                wrapped.push(inner);
-                arg = inner;
-            }
+        let debug_calls = debug.map_or(&[][..], |it| &it.calls);
+        let (wrapped, wrappers) = wrap(body, debug_calls, layout.debug.end);
+        let mut note = |&arg: &Value| {
             if matches!(body[arg].op, Op::Const(_)) && mem::replace(&mut numbers[arg], 0) == UNSEEN
             {
                 used.push(arg);
             }
         };
         body.insts().for_each(|inst| body[inst].args.iter().for_each(&mut note));
-        alloca_size.iter().for_each(note);
+        let zero = debug.filter(|it| !it.calls.is_empty()).map(|it| &it.zero);
+        alloca_size.iter().chain(zero).chain(&wrapped).for_each(note);
         let first = layout.value_count + body.params().len() as u32;
         let constants = ConstantPool::of_body(body, &used, first, &mut numbers, layout);
 
@@ -156,7 +161,10 @@ impl<'a> Encoder<'a> {
                 numbers,
                 blocks,
                 extra_edges,
+                debug,
+                debug_calls,
                 wrapped,
+                wrappers,
                 alloca_size,
                 next,
                 operands,
@@ -182,22 +190,76 @@ impl<'a> Encoder<'a> {
     /// Returns whether any has an attachment.
     fn write_instructions(&mut self, stream: &mut Stream<'_>) -> bool {
         let (body, mut has_attachments) = (self.body, false);
+        let mut cursor = DebugCursor::default();
         for &block in &body.layout {
             for &inst in &body[block].insts {
                 let data = &body[inst];
-                self.operands.clear();
                 self.next = self.numbers[inst];
+                if let Some(debug) = self.debug {
+                    self.write_debug_calls(stream, debug, &mut cursor);
+                }
+                self.operands.clear();
                 let code = self.instruction(block, data);
                 stream.record_in(&BLOCK, code, self.operands);
                 has_attachments |= !data.attachments.is_empty();
-                if let Some(location) = data.attachment(LOCATION) {
-                    let fields = ["line", "column", "scope", "inlinedAt"];
-                    let fields = fields.map(|it| self.layout.metadata.field(location, it));
-                    stream.record(code::LOCATION, &fields);
+                if let Some(debug) = self.debug {
+                    self.write_location(
+                        stream,
+                        debug.locations[cursor.position as usize],
+                        &mut cursor,
+                    );
+                    cursor.position += 1;
                 }
             }
         }
         has_attachments
+    }
+
+    /// Those that stand before the next instruction.
+    fn write_debug_calls(
+        &self,
+        stream: &mut Stream<'_>,
+        debug: &DebugCode,
+        cursor: &mut DebugCursor,
+    ) {
+        while let Some(call) =
+            debug.calls.get(cursor.calls).filter(|it| it.before == cursor.position)
+        {
+            let layout = self.layout;
+            let (ty, callee) = *cursor.callee.get_or_insert_with(|| {
+                (layout.ty(VALUE_FUNCTION.ty), layout.symbol(&VALUE_FUNCTION.name))
+            });
+            let [variable, expression] =
+                [call.variable, call.expression].map(|it| layout.debug.node(it));
+            let [callee, value, zero, variable, expression] = [
+                callee,
+                self.wrappers[cursor.calls],
+                self.numbers[debug.zero],
+                variable,
+                expression,
+            ]
+            .map(|it| u64::from(self.next.wrapping_sub(it)));
+            let operands =
+                [0, code::CALL_EXPLICIT_TYPE, ty, callee, value, zero, variable, expression];
+            stream.record_in(&BLOCK, code::CALL, &operands);
+            self.write_location(stream, Some(call.location), cursor);
+            cursor.calls += 1;
+        }
+    }
+
+    fn write_location(
+        &self,
+        stream: &mut Stream<'_>,
+        location: Option<DebugLocation>,
+        cursor: &mut DebugCursor,
+    ) {
+        let Some(location) = location else { return };
+        match cursor.location.replace(location) == Some(location) {
+            true => stream.record_in(&BLOCK, code::SAME_LOCATION, &[]),
+            false => {
+                stream.record_in(&BLOCK, code::LOCATION, &self.layout.debug.location(location))
+            }
+        }
     }
 
     /// Fills in the operands and returns the record's code.
@@ -344,6 +406,33 @@ impl<'a> Encoder<'a> {
             bits => self.push(bits),
         }
     }
+}
+
+/// How much of a function's debug info is written.
+#[derive(Default)]
+struct DebugCursor {
+    /// Of the next instruction.
+    position: u32,
+    calls: usize,
+    location: Option<DebugLocation>,
+    /// The numbers of the type and of the function that is called.
+    callee: Option<(u64, u32)>,
+}
+
+/// The values that `calls` pass, each once, and for each call its value's number as metadata.
+fn wrap(body: &Body, calls: &[DebugCall], first: u32) -> (Vec<Value>, Vec<u32>) {
+    if calls.is_empty() {
+        return Default::default();
+    }
+    let (mut wrapped, mut numbers) = (Vec::new(), body.value_table(None));
+    let wrappers = calls.iter().map(|call| {
+        *numbers[call.value].get_or_insert_with(|| {
+            wrapped.push(call.value);
+            first + wrapped.len() as u32 - 1
+        })
+    });
+    let wrappers = wrappers.collect();
+    (wrapped, wrappers)
 }
 
 fn access_alignment(align: u32, ty: Type) -> u64 {

@@ -3,6 +3,7 @@
 use dxil_ir::{Callee, Constant, Global, MdNode, Name, NamedMetadata, Signature, Type, TypeTable};
 use rustc_hash::FxHashMap;
 
+use super::debug_info::{DebugInfo, DebugNumbers};
 use super::{Needs, constants::ConstantPool, metadata::MetadataTable, module, stream};
 
 /// Everything of a module but its function bodies.
@@ -28,17 +29,23 @@ pub struct Layout {
     /// How many values the module has. A function's own are numbered after them.
     pub(super) value_count: u32,
     pub(super) metadata: MetadataTable,
+    pub(super) debug: DebugNumbers,
 }
 
 impl Layout {
     pub fn new(outline: &Outline<'_>) -> Layout {
+        Layout::with_debug_info(outline, &DebugInfo::default())
+    }
+
+    pub(super) fn with_debug_info(outline: &Outline<'_>, debug_info: &DebugInfo<'_>) -> Layout {
         let declarations = declarations(outline);
         let functions = || outline.definitions.iter().copied().chain(&declarations);
         let names = outline.globals.iter().map(|it| &it.name).chain(functions().map(|it| &it.name));
         let symbols: FxHashMap<_, _> = names.cloned().zip(0..).collect();
         let metadata = MetadataTable::new(&outline.needs.attachments, outline.named_metadata);
         let initializers = outline.globals.iter().filter_map(|it| it.initializer.as_ref());
-        let roots: Vec<&Constant> = initializers.chain(metadata.constants()).collect();
+        let roots: Vec<&Constant> =
+            initializers.chain(metadata.constants()).chain(debug_info.constants()).collect();
 
         let mut types = TypeTable::default();
         // An alloca's size is an `i32`, whether or not its function has another.
@@ -53,9 +60,11 @@ impl Layout {
 
         let value_count = symbols.len() as u32;
         let (prefix, empty) = Default::default();
-        let mut layout = Layout { prefix, types, symbols, value_count, metadata: empty };
+        let debug = debug_info.numbers(metadata.len());
+        let mut layout = Layout { prefix, types, symbols, value_count, metadata: empty, debug };
         let constants = ConstantPool::new(roots, value_count, &layout);
-        layout.prefix = module::prefix(outline, &declarations, &constants, &metadata, &layout);
+        layout.prefix =
+            module::prefix(outline, &declarations, &constants, (&metadata, debug_info), &layout);
         layout.value_count = constants.end();
         Layout { metadata, ..layout }
     }

@@ -6,16 +6,10 @@ use rustc_hash::FxHashMap;
 use super::{
     Layout,
     constants::ConstantPool,
-    stream::{Abbreviation, BlockKind, Field::*, Stream, signed},
+    debug_info::DebugInfo,
+    stream::{Abbreviation, BlockKind, Field::*, Stream},
 };
-use crate::{
-    codes::{block, metadata as code},
-    debug_info::layout_of,
-};
-
-/// The kind of the attachment that holds an instruction's `DILocation`.
-pub(super) const LOCATION: &str = "dbg";
-const SPELLED_OUT: &str = "lowered debug info spells numbers out";
+use crate::codes::{block, metadata as code};
 
 pub(super) const BLOCK: BlockKind = BlockKind {
     id: block::METADATA,
@@ -40,21 +34,8 @@ impl MetadataTable {
         let mut table = MetadataTable::default();
         named.iter().flat_map(|it| &it.nodes).for_each(|node| table.nodes.insert(node));
         for Attachment { kind, node } in attachments {
-            if kind == LOCATION {
-                // A location is a record in its function, and only what it names is in the table.
-                let named = ["scope", "inlinedAt"].map(|it| node.field(it));
-                named
-                    .iter()
-                    .flatten()
-                    .filter_map(Md::as_node)
-                    .for_each(|it| table.nodes.insert(it));
-                continue;
-            }
             table.nodes.insert(node);
-            // A node that is an operand has no kind.
-            table
-                .kinds
-                .extend((!kind.is_empty() && !table.kinds.contains(kind)).then(|| kind.clone()));
+            table.kinds.extend((!table.kinds.contains(kind)).then(|| kind.clone()));
         }
         table.leaf_numbers.reserve(table.nodes.nodes().len());
         for operand in table.nodes.nodes().iter().flat_map(MdNode::operands) {
@@ -77,7 +58,6 @@ impl MetadataTable {
         self.leaves.len() as u64 + u64::from(number)
     }
 
-    /// A function's own metadata is numbered from here.
     pub(super) fn len(&self) -> u32 {
         (self.leaves.len() + self.nodes.nodes().len()) as u32
     }
@@ -90,6 +70,7 @@ impl MetadataTable {
         &self,
         stream: &mut Stream<'_>,
         named: &[NamedMetadata],
+        debug_info: &DebugInfo<'_>,
         constants: &ConstantPool<'_>,
         layout: &Layout,
     ) {
@@ -108,19 +89,6 @@ impl MetadataTable {
                 }
             }
             for node in self.nodes.nodes() {
-                if let Some((code, fields)) =
-                    node.specialized().and_then(|(class, _)| layout_of(class))
-                {
-                    let named = fields.split_whitespace().map(|field| self.field(node, field));
-                    // An expression has only operands without names.
-                    let unnamed = node.operands().take_while(|_| fields.is_empty());
-                    let fields = named.chain(unnamed.map(|it| self.operand(&it)));
-                    stream.record(
-                        code,
-                        &Vec::from_iter([node.is_distinct().into()].into_iter().chain(fields)),
-                    );
-                    continue;
-                }
                 operands.clear();
                 operands.extend(node.operands().map(|it| self.operand(&it)));
                 stream.record(
@@ -128,6 +96,7 @@ impl MetadataTable {
                     &operands,
                 );
             }
+            debug_info.write(stream, constants, layout);
             for NamedMetadata { name, nodes } in named {
                 stream.text_record(code::NAME, &[], name.as_bytes());
                 let operands: Vec<_> = nodes.iter().map(|node| self.node(node)).collect();
@@ -143,21 +112,11 @@ impl MetadataTable {
         }
     }
 
-    /// A field of a debug info node, as a number or as metadata.
-    pub(super) fn field(&self, node: &MdNode, name: &str) -> u64 {
-        match (name.chars().next(), node.field(name.trim_start_matches(['!', '?', '-', '=']))) {
-            (_, None) => 0,
-            (Some('-'), Some(Md::Word(word))) => signed(word.parse().expect(SPELLED_OUT)),
-            (Some('='), Some(operand)) => self.operand(&operand) - 1,
-            (_, Some(operand)) => self.operand(&operand),
-        }
-    }
-
-    /// A word's value. Of anything else the number plus one, or 0 for null.
+    /// The number plus one, or 0 for null.
     fn operand(&self, operand: &Md) -> u64 {
         match operand {
             Md::Null => 0,
-            Md::Word(word) => word.parse().expect(SPELLED_OUT),
+            Md::Word(_) => panic!("only debug info has words, and it is no part of the IR here"),
             Md::Node(node) => self.node(node) + 1,
             leaf => self.leaf_numbers[leaf] + 1,
         }

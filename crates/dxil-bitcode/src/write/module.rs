@@ -6,6 +6,7 @@ use super::{
     Layout, Outline,
     attributes::AttributeTable,
     constants::{self, ConstantPool},
+    debug_info::DebugInfo,
     function,
     metadata::{self, MetadataTable},
     stream::{Abbreviation, BlockKind, Field::*, Stream, alignment},
@@ -38,7 +39,7 @@ pub(super) fn prefix(
     outline: &Outline<'_>,
     declarations: &[Signature],
     constants: &ConstantPool<'_>,
-    metadata: &MetadataTable,
+    (metadata, debug_info): (&MetadataTable, &DebugInfo<'_>),
     layout: &Layout,
 ) -> Vec<u8> {
     let functions = || outline.definitions.iter().copied().chain(declarations);
@@ -72,7 +73,7 @@ pub(super) fn prefix(
         stream.record(code::FUNCTION, &record);
     }
     constants.write(stream, layout);
-    metadata.write(stream, outline.named_metadata, constants, layout);
+    metadata.write(stream, outline.named_metadata, debug_info, constants, layout);
     stream.block(&SYMBOLS, |stream| {
         let names = outline.globals.iter().map(|it| &it.name).chain(functions().map(|it| &it.name));
         for (number, name) in (0..).zip(names) {

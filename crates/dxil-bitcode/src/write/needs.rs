@@ -2,7 +2,7 @@
 
 use std::{borrow::Borrow, hash::Hash, mem};
 
-use dxil_ir::{Attachment, Body, Callee, ConstExpr, ConstKind, Constant, Op, Type, ValueData};
+use dxil_ir::{Attachment, Body, Callee, ConstExpr, ConstKind, Constant, Op, Type};
 use rustc_hash::FxHashSet;
 use smallvec::SmallVec;
 
@@ -37,14 +37,7 @@ impl Needs {
                 is_seen[inst] = true;
                 for &arg in data.args.iter().filter(|&&arg| !mem::replace(&mut is_seen[arg], true))
                 {
-                    let ValueData { op, args: wrapped, attachments: nodes, .. } = &body[arg];
-                    let arg = if *op == Op::Metadata {
-                        nodes.iter().for_each(|it| attachments.insert(it));
-                        wrapped.first()
-                    } else {
-                        Some(&arg)
-                    };
-                    arg.and_then(|&it| body.as_constant(it))
+                    body.as_constant(arg)
                         .into_iter()
                         .for_each(|it| insert_constant(&mut types, it));
                 }

@@ -123,7 +123,13 @@ impl<'a> Stream<'a> {
         if let Field::Fixed(8) = element {
             let words;
             (words, text) = text.as_chunks();
-            words.iter().for_each(|&word| self.fixed(u32::from_le_bytes(word), 32));
+            let (mut pending, shift) = (self.pending, self.pending_count);
+            self.bytes.extend(words.iter().flat_map(|&word| {
+                let bits = u128::from(u64::from_le_bytes(word)) << shift | u128::from(pending);
+                pending = (bits >> 64) as u64;
+                (bits as u64).to_le_bytes()
+            }));
+            self.pending = pending;
         }
         text.iter().for_each(|&byte| self.field(element, byte.into()));
     }

@@ -3,15 +3,14 @@
 use dxil_container::read::Container;
 use dxil_container::write::{self, ShaderHash};
 use dxil_container::{PartName, pdb, source_info};
-use dxil_ir::Module;
 use dxil_spec::{ShaderModel, Target};
 
 use crate::{DebugInfo, Pdb};
 
-/// The container and the PDB. `module` is the program with its debug info, unless the PDB is slim.
+/// The container and the PDB. `bitcode` is of the program with its debug info, unless the PDB is slim.
 pub(crate) fn add(
     container: &[u8],
-    module: Option<&Module>,
+    bitcode: Option<Vec<u8>>,
     sources: &[(&str, &str)],
     wanted: &DebugInfo,
 ) -> (Vec<u8>, Option<Vec<u8>>) {
@@ -20,7 +19,6 @@ pub(crate) fn add(
     let program = program.expect("the caller has seen to it");
     let (major, minor) = program.shader_model;
     let model = ShaderModel::new(major, minor).expect("this build wrote it");
-    let bitcode = module.map(dxil_bitcode::write_module);
 
     let hash = match &bitcode {
         _ if !wanted.hashes_source => parsed.hash().ok().flatten().expect("every program has one"),
@@ -46,5 +44,11 @@ pub(crate) fn add(
         }
         pdb::write(own.iter().chain(&parts), hash)
     });
-    (parsed.edited(|_| true, parts), pdb)
+    parts.extend(parsed.copy_parts(|name| name != PartName::HASH));
+    let parts = Vec::from_iter(&parts);
+    let digest = match parsed.digest().try_into() {
+        Ok(old) if wanted.is_unfinished || old == [0; 16] => old,
+        _ => dxil_container::digest(&parts),
+    };
+    (dxil_container::join(&parts, digest), pdb)
 }

@@ -1,10 +1,13 @@
 //! HLSL's types as DXC describes them: a vector or a matrix is a typedef of a class.
 
+use std::borrow::Cow;
+
+use dxil_bitcode::{DebugInfo, DebugNode};
 use dxil_hlsl::symbols::{Encoding, Field, Symbols, Type, TypeKind, Variable};
-use dxil_ir::{Constant, MdId};
+use dxil_ir::Constant;
 use rustc_hash::FxHashMap;
 
-use super::nodes::{Graph, fields, unqualified};
+use super::nodes::fields;
 
 /// DWARF's.
 mod tag {
@@ -22,15 +25,22 @@ mod tag {
 
 const PUBLIC: u32 = 3;
 
+/// What a declaration says of a type, or of an array's elements.
+#[derive(Clone, Copy, Default, PartialEq, Eq, Hash)]
+struct Spelling<'a> {
+    is_const: bool,
+    alias: Option<&'a str>,
+}
+
 pub(super) struct Types<'a> {
     symbols: &'a Symbols,
     /// LLVM's verifier wants a file for each class, and the built-in ones have none.
-    class_file: MdId,
-    nodes: FxHashMap<u32, MdId>,
+    class_file: DebugNode,
+    nodes: FxHashMap<(u32, Spelling<'a>), DebugNode>,
 }
 
 impl<'a> Types<'a> {
-    pub fn new(symbols: &'a Symbols, class_file: MdId) -> Types<'a> {
+    pub fn new(symbols: &'a Symbols, class_file: DebugNode) -> Types<'a> {
         Types { symbols, class_file, nodes: FxHashMap::default() }
     }
 
@@ -39,22 +49,43 @@ impl<'a> Types<'a> {
         if let TypeKind::Scalar { bits, .. } = ty.kind { bits.into() } else { ty.size }
     }
 
-    pub fn of_variable(&mut self, variable: &Variable, graph: &mut Graph) -> MdId {
-        let ty = self.node(variable.ty, graph);
-        if variable.is_const {
-            graph.node("DIDerivedType", fields!(tag: tag::CONST, baseType: ty))
-        } else {
-            ty
-        }
+    pub fn of_variable(&mut self, variable: &'a Variable, graph: &mut DebugInfo<'_>) -> DebugNode {
+        self.spelled(
+            variable.ty,
+            Spelling { is_const: variable.is_const, alias: variable.alias.as_deref() },
+            graph,
+        )
     }
 
-    pub fn node(&mut self, index: u32, graph: &mut Graph) -> MdId {
-        if let Some(&known) = self.nodes.get(&index) {
+    pub fn node(&mut self, index: u32, graph: &mut DebugInfo<'_>) -> DebugNode {
+        self.spelled(index, Spelling::default(), graph)
+    }
+
+    fn spelled(
+        &mut self,
+        index: u32,
+        spelling: Spelling<'a>,
+        graph: &mut DebugInfo<'_>,
+    ) -> DebugNode {
+        if let Some(&known) = self.nodes.get(&(index, spelling)) {
             return known;
         }
         let ty = self.get(index);
-        let composite = |tag: u32, name: &str, elements: MdId| fields!(tag: tag, name: name, size: ty.size, align: ty.align, elements: elements);
+        let name = if matches!(ty.kind, TypeKind::Object) {
+            Cow::from(&ty.name)
+        } else {
+            shown_name(&ty.name)
+        };
+        let composite = |tag: u32, elements: DebugNode| fields!(tag: tag, name: &*name, size: ty.size, align: ty.align, elements: elements);
+        let is_array = matches!(ty.kind, TypeKind::Array { .. });
         let node = match ty.kind {
+            _ if spelling.is_const && !is_array => {
+                let base = self.spelled(index, Spelling { is_const: false, ..spelling }, graph);
+                graph.node("DIDerivedType", fields!(tag: tag::CONST, baseType: base))
+            }
+            _ if let (Some(alias), false) = (spelling.alias, is_array) => {
+                typedef(alias, self.node(index, graph), graph)
+            }
             TypeKind::Scalar { encoding, bits } => scalar(ty, encoding, bits, graph),
             TypeKind::Vector { element, lanes } => {
                 let name = |lane: u32| match lanes {
@@ -88,7 +119,7 @@ impl<'a> Types<'a> {
                     ranges.push(graph.node("DISubrange", fields!(count: length)));
                     inner = element;
                 }
-                let (element, ranges) = (self.node(inner, graph), graph.list(ranges));
+                let (element, ranges) = (self.spelled(inner, spelling, graph), graph.list(ranges));
                 let fields = fields!(tag: tag::ARRAY, baseType: element, size: ty.size, align: ty.align, elements: ranges);
                 graph.node("DICompositeType", fields)
             }
@@ -96,7 +127,7 @@ impl<'a> Types<'a> {
                 let id = graph.reserve();
                 let members =
                     Vec::from_iter(fields.iter().flat_map(|it| self.members(id, it, graph)));
-                let fields = composite(tag::STRUCT, unqualified(&ty.name), graph.list(members));
+                let fields = composite(tag::STRUCT, graph.list(members));
                 graph.define(id, "DICompositeType", fields)
             }
             TypeKind::Enum { underlying, ref variants } => {
@@ -104,18 +135,20 @@ impl<'a> Types<'a> {
                     graph.node("DIEnumerator", fields!(name: &**name, value: *value))
                 };
                 let variants = Vec::from_iter(variants.iter().map(variant));
-                let mut fields =
-                    composite(tag::ENUMERATION, unqualified(&ty.name), graph.list(variants));
-                fields.extend(fields!(baseType: self.node(underlying, graph)));
+                let fields = composite(tag::ENUMERATION, graph.list(variants));
+                let fields =
+                    fields.into_iter().chain(fields!(baseType: self.node(underlying, graph)));
                 graph.node("DICompositeType", fields)
             }
             TypeKind::Object => {
-                let mut fields = composite(tag::CLASS, &ty.name, graph.list([0_u32; 0]));
-                fields.extend(fields!(file: self.class_file));
-                graph.node("DICompositeType", fields)
+                let fields = composite(tag::CLASS, graph.list([0_u32; 0]));
+                graph.node(
+                    "DICompositeType",
+                    fields.into_iter().chain(fields!(file: self.class_file)),
+                )
             }
         };
-        *self.nodes.entry(index).or_insert(node)
+        *self.nodes.entry((index, spelling)).or_insert(node)
     }
 
     fn get(&self, index: u32) -> &'a Type {
@@ -129,8 +162,8 @@ impl<'a> Types<'a> {
         element: u32,
         counts: &[(&str, u32)],
         names: impl Iterator<Item = String>,
-        graph: &mut Graph,
-    ) -> MdId {
+        graph: &mut DebugInfo<'_>,
+    ) -> DebugNode {
         let (id, scalar, base) = (graph.reserve(), self.get(element), self.node(element, graph));
         let members = (0..).zip(names).map(|(lane, name): (u64, _)| {
             let fields = fields!(
@@ -152,21 +185,30 @@ impl<'a> Types<'a> {
             parameters.push(graph.node("DITemplateValueParameter", fields));
             name += &format!(", {count}");
         }
+        name += ">";
         let fields = fields!(
-            tag: tag::CLASS, name: &*(name + ">"), file: self.class_file, size: ty.size, align: ty.align,
-            elements: graph.list(members), templateParams: graph.list(parameters),
-        );
+        tag: tag::CLASS,
+        name: &*name, file: self.class_file, size: ty.size, align: ty.align,
+                    elements: graph.list(members), templateParams: graph.list(parameters),
+                );
         graph.define(id, "DICompositeType", fields);
         typedef(&ty.name, id, graph)
     }
 
-    fn members(&mut self, owner: MdId, field: &Field, graph: &mut Graph) -> Vec<MdId> {
+    fn members(
+        &mut self,
+        owner: DebugNode,
+        field: &'a Field,
+        graph: &mut DebugInfo<'_>,
+    ) -> Vec<DebugNode> {
         let size = Types::value_size(self.get(field.ty));
+        let alias = field.alias.as_deref().filter(|_| field.bit_fields.is_empty());
         let mut member = |name: &str, ty: u32, offset: u64, size: u64| {
             let fields = fields!(
-                tag: tag::MEMBER, name: name, scope: owner, baseType: self.node(ty, graph), size: size,
-                align: self.get(ty).align, offset: field.offset + offset,
-            );
+                            tag: tag::MEMBER, name: name, scope: owner,
+            baseType: self.spelled(ty, Spelling { is_const: false, alias }, graph), size: size,
+                            align: self.get(ty).align, offset: field.offset + offset,
+                        );
             graph.node("DIDerivedType", fields)
         };
         match (&field.name, &field.bit_fields[..]) {
@@ -183,6 +225,41 @@ impl<'a> Types<'a> {
     }
 }
 
+/// The `f<vector<float, 2> >` of `n::f<float2>`.
+pub(super) fn shown_name(name: &str) -> Cow<'_, str> {
+    let mut depth = 0_i32;
+    let is_outside = |it| {
+        depth += i32::from(it == '>') - i32::from(it == '<');
+        it == ':' && depth <= 0
+    };
+    let name = name.rfind(is_outside).map_or(name, |at| &name[at + 1..]);
+    let Some((template, arguments)) =
+        name.split_once('<').filter(|_| !name.starts_with("operator"))
+    else {
+        return name.into();
+    };
+    let mut shown = format!("{template}<");
+    for piece in arguments.split_inclusive(['<', '>', ',', ' ', '[']) {
+        let (word, end) = piece.split_at(piece.trim_end_matches(['<', '>', ',', ' ', '[']).len());
+        shown += &spelled_out(word).unwrap_or_else(|| c_name(word).to_owned());
+        shown.extend((shown.ends_with('>') && end == ">").then_some(' '));
+        shown += end;
+    }
+    shown.into()
+}
+
+/// The template behind a name such as `float2`.
+fn spelled_out(word: &str) -> Option<String> {
+    const SCALARS: &str = "bool int uint half float double min16int min16uint min16float int16_t uint16_t int64_t uint64_t";
+    SCALARS.split(' ').find_map(|scalar| match *word.strip_prefix(scalar)?.as_bytes() {
+        [lanes @ b'1'..=b'4'] => Some(format!("vector<{}, {}>", c_name(scalar), lanes - b'0')),
+        [rows @ b'1'..=b'4', b'x', columns @ b'1'..=b'4'] => {
+            Some(format!("matrix<{}, {}, {}>", c_name(scalar), rows - b'0', columns - b'0'))
+        }
+        _ => None,
+    })
+}
+
 /// What the type is a typedef of in DXC.
 fn c_name(name: &str) -> &str {
     match name {
@@ -195,7 +272,7 @@ fn c_name(name: &str) -> &str {
     }
 }
 
-fn scalar(ty: &Type, encoding: Encoding, bits: u32, graph: &mut Graph) -> MdId {
+fn scalar(ty: &Type, encoding: Encoding, bits: u32, graph: &mut DebugInfo<'_>) -> DebugNode {
     let encoding: u32 = match encoding {
         Encoding::Bool => 2,
         Encoding::Float => 4,
@@ -210,6 +287,6 @@ fn scalar(ty: &Type, encoding: Encoding, bits: u32, graph: &mut Graph) -> MdId {
     if name == ty.name { base } else { typedef(&ty.name, base, graph) }
 }
 
-fn typedef(name: &str, base: MdId, graph: &mut Graph) -> MdId {
+fn typedef(name: &str, base: DebugNode, graph: &mut DebugInfo<'_>) -> DebugNode {
     graph.node("DIDerivedType", fields!(tag: tag::TYPEDEF, name: name, baseType: base))
 }

@@ -1,7 +1,7 @@
 //! What flags do to a finished container: parts added, checked, left out, or cut out as products.
 
 use dxil_container::read::Container;
-use dxil_container::{Part, PartName, pdb, write};
+use dxil_container::{Part, PartName, Signing, pdb, write};
 use dxil_reflect::validate;
 
 use crate::{Files, Form, ParsedFlags};
@@ -10,6 +10,8 @@ use crate::{Files, Form, ParsedFlags};
 pub struct Whole {
     pub container: Vec<u8>,
     pub pdb: Option<Vec<u8>>,
+    /// Its digest says only whether it may be signed. Debug info is large, and so is digested once.
+    pub is_unfinished: bool,
 }
 
 /// The changes that flags ask for, beside leaving parts out. Each string is a path.
@@ -46,16 +48,31 @@ impl Whole {
         };
         added.extend(private.map(|data| Part { name: PartName::PRIVATE, data }));
         if !added.is_empty() {
-            self.container = container.edited(|_| true, added);
+            self.container = self.edited(&container, |_| true, added);
+            self.is_unfinished = false;
         }
         Ok(())
+    }
+
+    fn edited(
+        &self,
+        container: &Container<'_>,
+        is_kept: impl Fn(PartName) -> bool,
+        added: Vec<Part>,
+    ) -> Vec<u8> {
+        match self.is_unfinished && container.digest() != [0; 16] {
+            true => container.edited_as(Signing::Signed, is_kept, added),
+            false => container.edited(is_kept, added),
+        }
     }
 
     /// An error names what the shader lacks.
     pub fn cut(&self, form: Form, stripped: &[PartName]) -> Result<Vec<u8>, &'static str> {
         let container = Container::parse(&self.container).expect("it was edited, and so parsed");
         let only = |names: &[PartName]| {
-            container.part(names[0]).map(|_| container.edited(|it| names.contains(&it), Vec::new()))
+            container
+                .part(names[0])
+                .map(|_| self.edited(&container, |it| names.contains(&it), Vec::new()))
         };
         let data = |name| container.part(name).map(<[u8]>::to_vec);
         match form {
@@ -70,8 +87,10 @@ impl Whole {
             Form::DebugData => {
                 self.pdb.clone().or_else(|| embedded_pdb(&container)).ok_or("debug data")
             }
-            _ if container.parts().iter().any(|it| stripped.contains(&it.0)) => {
-                Ok(container.edited(|name| !stripped.contains(&name), Vec::new()))
+            _ if self.is_unfinished
+                || container.parts().iter().any(|it| stripped.contains(&it.0)) =>
+            {
+                Ok(self.edited(&container, |name| !stripped.contains(&name), Vec::new()))
             }
             _ => Ok(self.container.clone()),
         }

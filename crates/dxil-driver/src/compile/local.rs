@@ -140,11 +140,11 @@ impl Run<'_> {
         if self.whole.is_some() {
             return Some(());
         }
-        let container = match self.job.shader.language() {
-            Language::Container if !self.parsed.links => self.job.source.to_vec(),
-            _ => self.emit(Emit::Object)?,
-        };
-        let mut whole = Whole { container, pdb: self.pdb.take() };
+        let is_compiled = self.job.shader.language() != Language::Container || self.parsed.links;
+        let container =
+            if is_compiled { self.emit_as(Emit::Object, true)? } else { self.job.source.to_vec() };
+        let is_unfinished = is_compiled && self.parsed.options.debug_info.is_some();
+        let mut whole = Whole { container, pdb: self.pdb.take(), is_unfinished };
         if let Err(message) = whole.edit(&self.parsed, self.job.files) {
             return self.fail(Code::FILE, format!("{}: {message}", self.job.shader.input));
         }
@@ -199,8 +199,13 @@ impl Run<'_> {
 
     /// `None` once the outcome says why there is nothing.
     fn emit(&mut self, emit: Emit) -> Option<Vec<u8>> {
+        self.emit_as(emit, false)
+    }
+
+    fn emit_as(&mut self, emit: Emit, is_unfinished: bool) -> Option<Vec<u8>> {
         let mut options = self.parsed.options.clone();
         options.emit = emit;
+        options.debug_info.iter_mut().for_each(|it| it.is_unfinished = is_unfinished);
         let paths = if self.parsed.links { self.parsed.libraries.clone() } else { Vec::new() };
         let others = paths.iter().map(|path| self.read(path)).collect::<Option<Vec<_>>>()?;
         let others = paths.iter().zip(&others).map(|(path, bytes)| (&**path, &**bytes));

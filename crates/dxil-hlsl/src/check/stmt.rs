@@ -39,7 +39,7 @@ impl<'a> LoopSyntax<'a> {
 
 impl<'a> Checker<'a> {
     pub(super) fn stmts(&mut self, stmts: &'a [ast::Stmt]) -> Vec<Stmt> {
-        let mut out = Vec::with_capacity(stmts.len());
+        let mut out = Vec::with_capacity(stmts.len() + 2);
         stmts.iter().for_each(|stmt| _ = self.stmt(stmt, &mut out));
         out
     }
@@ -54,6 +54,13 @@ impl<'a> Checker<'a> {
     }
 
     /// The body of an `if` or a loop.
+    fn controlled(&mut self, stmt: &'a ast::Stmt) -> Vec<Stmt> {
+        let mut stmts = self.nested(stmt);
+        if matches!(stmt.kind, StmtKind::Block(_)) && !stmts.is_empty() {
+            stmts.push(Stmt::Stop(self.at(Span { start: stmt.span.end - 1, ..stmt.span })));
+        }
+        stmts
+    }
     fn nested(&mut self, stmt: &'a ast::Stmt) -> Vec<Stmt> {
         match &stmt.kind {
             StmtKind::Block(block) => self.scoped(|this| this.stmts(&block.stmts)),
@@ -84,8 +91,9 @@ impl<'a> Checker<'a> {
             StmtKind::Block(_) => Stmt::Block(self.nested(stmt)),
             StmtKind::If { condition, then, otherwise } => self.block(|this, out| {
                 condition.decl.iter().for_each(|decl| _ = this.local_decl(decl, out));
-                let (condition, then) = (this.condition(&condition.value), this.nested(then));
-                let otherwise = otherwise.as_deref().map_or_else(Vec::new, |it| this.nested(it));
+                let (condition, then) = (this.condition(&condition.value), this.controlled(then));
+                let otherwise =
+                    otherwise.as_deref().map_or_else(Vec::new, |it| this.controlled(it));
                 Ok(Stmt::If { condition: condition?, then, otherwise, hint: branch_hint(stmt) })
             })?,
             StmtKind::While { condition, body } => {
@@ -122,6 +130,9 @@ impl<'a> Checker<'a> {
             }
             StmtKind::Return(value) => self.return_stmt(value.as_ref(), stmt.span)?,
         };
+        if matches!(checked, Stmt::Break | Stmt::Continue | Stmt::Return(_)) {
+            out.push(Stmt::Stop(self.at(stmt.span)));
+        }
         out.push(checked);
         Ok(())
     }
@@ -166,7 +177,7 @@ impl<'a> Checker<'a> {
             (
                 condition.transpose(),
                 parts.step.map(|step| this.expr(step)).transpose(),
-                this.nested(parts.body),
+                this.controlled(parts.body),
             )
         });
         (self.frame.can_break, self.frame.can_continue, self.frame.labels) = outer;

@@ -113,6 +113,7 @@ impl<'a> Checker<'a> {
         for stmt in flat {
             let (sought, then) = match stmt {
                 Stmt::Label(index) => (index + 1, seeking.set(0)),
+                Stmt::Stop(_) => continue,
                 Stmt::Declare(local, value) => {
                     out.push(Stmt::Declare(local, None));
                     let Some(value) = value else { continue };

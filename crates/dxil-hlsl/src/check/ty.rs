@@ -235,7 +235,13 @@ impl<'a> Checker<'a> {
 
     fn aliased_type(&mut self, alias: AliasDecl<'a>) -> Checked<Qualified> {
         self.check_declarator(alias.syntax, alias.declarator, Declaration::Alias);
-        let element = self.ty(alias.syntax)?;
+        let mut element = self.ty(alias.syntax)?;
+        if alias.params.is_none()
+            && alias.declarator.dims.is_empty()
+            && !matches!(element.ty, Type::Array(_))
+        {
+            element.qualifiers.alias = Some(alias.declarator.ident.name);
+        }
         self.with_dimensions(element, &alias.declarator.dims, alias.syntax.span)
     }
 

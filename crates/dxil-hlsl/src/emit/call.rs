@@ -180,6 +180,7 @@ impl Emitter<'_> {
         let is_in_order = matches!(self.function.kind, FunctionKind::Wrapper { .. })
             || instance.passes.iter().any(|it| matches!(it, Pass::Resources { .. }));
         self.uses.push(Use::Call { callee: instance, is_in_order });
+        self.watch_call(at);
         self.mark(at);
         let value =
             self.b.call(&Callee::new(signature.name, signature.ty, Attributes::NONE), &values);
@@ -188,7 +189,7 @@ impl Emitter<'_> {
             .into_iter()
             .for_each(|(place, ty)| self.keep_contents_precise(place, ty, true));
         loans.copies.into_iter().for_each(|copy| self.copy_out(copy));
-        loans.changed.into_iter().for_each(|arg| self.watch_assignment(arg));
+        loans.changed.into_iter().for_each(|arg| self.watch_assignment(arg, &[]));
         match result {
             Some(result) => Place::Memory(result),
             None if function.result == Type::Void => Place::Value(Lanes::new()),
@@ -212,6 +213,7 @@ impl Emitter<'_> {
             passed[index] = self.lend(arg, param, function.is_external, &mut loans);
         }
         for (index, (arg, &param)) in all.filter(|(_, (_, it))| it.passing == Passing::In).rev() {
+            self.watch_stop(Some(arg.at));
             let usual = Pass::usual(function, param, self.b.types);
             passed[index] = match usual {
                 Pass::Packed => {
@@ -390,7 +392,8 @@ impl Emitter<'_> {
         }
     }
 
-    pub(super) fn leave(&mut self, value: Option<&Expr>) {
+    /// A debugger can stop at `end`.
+    pub(super) fn leave(&mut self, value: Option<&Expr>, end: Option<Loc>) {
         let ty = self.function.result;
         let lanes = value.map(|value| {
             let lanes = self.value(value);
@@ -398,6 +401,7 @@ impl Emitter<'_> {
             lanes
         });
         let lanes = lanes.unwrap_or_else(|| self.undefined(ty));
+        self.watch_stop(end);
         for (own, given, ty) in self.outputs.clone() {
             self.copy(own, &given, ty);
         }

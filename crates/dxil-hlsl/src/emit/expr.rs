@@ -37,7 +37,7 @@ impl Emitter<'_> {
             {
                 let (from, to) = (self.place(value), self.place(target));
                 self.copy(from, &to, expr.ty);
-                self.watch_assignment(target);
+                self.watch_assignment(target, &[]);
             }
             ExprKind::Constant(_) => {}
             _ => _ = self.place(expr),
@@ -46,6 +46,7 @@ impl Emitter<'_> {
 
     pub(super) fn value(&mut self, expr: &Expr) -> Lanes {
         let ty = expr.ty;
+        self.watch_operand(expr);
         match &expr.kind {
             ExprKind::Constant(bits) => self.constant(bits, ty),
             &ExprKind::Global(id)
@@ -101,7 +102,9 @@ impl Emitter<'_> {
                 lanes.into_iter().map(|lane| self.b.operate_on_one(op, lane, scalar)).collect()
             }
             &ExprKind::Binary(op, ref left, ref right) => {
-                let operands = (self.value(left), self.value(right));
+                let first = self.value(left);
+                self.watch_stop(Some(right.at));
+                let operands = (first, self.value(right));
                 self.mark(expr.at);
                 self.operate(op, &operands.0, &operands.1, left.ty)
             }
@@ -226,7 +229,7 @@ impl Emitter<'_> {
     pub(super) fn assign(&mut self, target: &Expr, place: &Place, mut lanes: Lanes) -> Lanes {
         self.keep_precise(&lanes, target.ty, self.is_precise(target));
         self.store(place, target.ty, &lanes);
-        self.watch_assignment(target);
+        self.watch_assignment(target, &lanes);
         if let &Place::Bits { unit, bits, .. } = place {
             let scalar = self.numeric(target.ty).scalar;
             let value = self.b.convert(lanes[0], scalar, unit);

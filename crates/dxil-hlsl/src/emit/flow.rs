@@ -119,6 +119,9 @@ impl Emitter<'_> {
 
     fn stmt(&mut self, stmt: &Stmt) {
         let live = self.slots.len();
+        if let &Stmt::Declare(local, Some(_)) = stmt {
+            self.watch_stop(self.body.locals[local].name.map(|it| it.1));
+        }
         if let Stmt::Expr(first)
         | Stmt::Declare(_, Some(first))
         | Stmt::Return(Some(first))
@@ -143,6 +146,7 @@ impl Emitter<'_> {
             Stmt::Loop(parts) => self.loop_stmt(parts),
             &Stmt::Switch { ref value, ref cases, hint } => self.switch(value, cases, hint),
             Stmt::Label(_) => unreachable!("the checker leaves none"),
+            &Stmt::Stop(at) => self.watch_stop(Some(at)),
             Stmt::Break => {
                 let (mut exit, is_loop) =
                     self.breaks.pop().expect("the checker saw a loop or a switch");
@@ -163,7 +167,12 @@ impl Emitter<'_> {
                 builtins::discard(&mut self.b);
                 self.note_discards(first_new);
             }
-            Stmt::Return(value) => self.leave(value.as_ref()),
+            Stmt::Return(value) => {
+                // As in DXC, several returns meet at the closing brace.
+                let is_last = self.body.stmts.last().is_some_and(|it| std::ptr::eq(it, stmt));
+                self.returns_early |= !is_last;
+                self.leave(value.as_ref(), self.body.end.filter(|_| self.returns_early));
+            }
         }
     }
 
@@ -203,6 +212,7 @@ impl Emitter<'_> {
 
     pub(super) fn initialize(&mut self, local: LocalId, own: &Place, value: Place) {
         let crate::hir::Local { ty, qualifiers, .. } = self.body.locals[local];
+        self.watch_initializer(local, own, &value);
         if !qualifiers.precise && !self.b.types.contents(ty).has_precise {
             return self.copy(value, own, ty);
         }

@@ -1,6 +1,8 @@
-//! For debug info: a [`Dx::Watch`] wherever a variable gets a value, and the scope of each place.
+//! For debug info: where each variable gets a value, and the scope of each place.
 //!
-//! Every hook does nothing unless the emission [is watched](super::Emission::is_watched).
+//! Every hook does nothing unless the emission [is watched](super::Emission::watching).
+
+mod values;
 
 use dxil_ir::{self as ir, Dx, Op, Value};
 
@@ -19,27 +21,76 @@ pub(crate) enum Variable {
     Static(GlobalId),
 }
 
+#[derive(Clone, Copy, PartialEq, Eq, Hash)]
+pub(crate) enum Watching {
+    /// With [debug values](ir::DebugValue), which leave the code as it is.
+    Values,
+    /// With a [`Dx::Watch`] that keeps each value alive, and one without a value wherever a debugger
+    /// should be able to stop.
+    Calls,
+}
+
 /// Scope 0 is the function's, and the others count from 1.
-#[derive(Default)]
 pub(crate) struct Watches {
-    /// The parent of each block, and its first place.
-    pub blocks: Vec<(u32, Option<Loc>)>,
+    pub blocks: Vec<Block>,
     /// The scope of each of the function's places.
     pub scopes: Vec<u32>,
     /// Each with its scope.
     pub locals: Vec<(LocalId, u32)>,
-    /// The variable and the leaf, by a watch's first operand.
-    pub leaves: Vec<(Variable, u32)>,
+    /// By the number of the assignment.
+    pub leaves: Vec<Leaf>,
     /// The locals that have slots, each with its first, in order.
     slots: Vec<(usize, LocalId)>,
     scope: u32,
+    watching: Watching,
+    open: values::Open,
+}
+
+pub(crate) struct Block {
+    pub parent: u32,
+    pub start: Option<Loc>,
+    /// The ordinal of the first place after it.
+    pub end: u32,
+}
+
+/// As in [`Watch`](crate::symbols::Watch).
+pub(crate) struct Leaf {
+    pub variable: Variable,
+    pub leaf: u32,
+    pub from: u32,
+    pub until: u32,
+    pub scope_start: u32,
 }
 
 impl Watches {
+    pub(super) fn new(watching: Watching) -> Watches {
+        let (blocks, scopes, locals, leaves, slots, open) = Default::default();
+        Watches { blocks, scopes, locals, leaves, slots, scope: 0, watching, open }
+    }
+
+    /// Returns the assignment's number.
+    fn add(&mut self, variable: Variable, leaf: u32, scope_start: u32) -> u32 {
+        self.leaves.push(Leaf {
+            variable,
+            leaf,
+            from: self.scopes.len() as u32,
+            until: u32::MAX,
+            scope_start,
+        });
+        self.leaves.len() as u32 - 1
+    }
+
+    /// Of the debug values, those that hold at no place.
+    pub(super) fn drop_unseen(&self, body: &mut ir::Body) {
+        body.debug_values.retain(|it| {
+            let leaf = it.assignment.ordinal().map(|number| &self.leaves[number as usize]);
+            leaf.is_some_and(|it| it.from < it.until)
+        });
+    }
     pub(super) fn mark(&mut self, at: Loc) {
         self.scopes.push(self.scope);
         let mut scope = self.scope;
-        while let Some((parent, start @ None)) =
+        while let Some(Block { parent, start: start @ None, .. }) =
             self.blocks.get_mut((scope as usize).wrapping_sub(1))
         {
             (scope, *start) = (*parent, Some(at));
@@ -47,8 +98,13 @@ impl Watches {
     }
 
     pub(super) fn give_slots(&mut self, first: usize, local: LocalId) {
-        self.slots.truncate(self.slots.partition_point(|it| it.0 < first));
+        self.free_slots(first);
         self.slots.push((first, local));
+    }
+
+    fn free_slots(&mut self, first: usize) {
+        self.slots.truncate(self.slots.partition_point(|it| it.0 < first));
+        self.close_slots(first);
     }
 }
 
@@ -60,10 +116,12 @@ impl Emitter<'_> {
             return self.stmts(stmts);
         };
         let outer = watches.scope;
-        watches.blocks.push((outer, None));
-        watches.scope = watches.blocks.len() as u32;
+        let index = watches.blocks.len();
+        watches.blocks.push(Block { parent: outer, start: None, end: 0 });
+        watches.scope = index as u32 + 1;
         self.stmts(stmts);
-        self.watches.iter_mut().for_each(|it| it.scope = outer);
+        let end = self.places.len() as u32;
+        self.watches.iter_mut().for_each(|it| (it.scope, it.blocks[index].end) = (outer, end));
     }
 
     pub(super) fn watch_parameters(&mut self) {
@@ -80,18 +138,52 @@ impl Emitter<'_> {
         };
         watches.locals.push((local, watches.scope));
         let (place, ty) = (self.local(local), self.body.locals[local].ty);
-        if matches!(place, Place::Slots(_) | Place::Memory(_) | Place::Port(_))
-            && !self.is_mesh_output(&place)
-            && self.is_small(ty)
+        match (self.emission.watching, &place) {
+            _ if self.is_mesh_output(&place) => self.watch_stop(Some(at)),
+            _ if !self.is_small(ty) => {}
+            (Some(Watching::Values), &Place::Slots(first)) => self.note_slots(local, first),
+            (Some(Watching::Calls), Place::Slots(_) | Place::Memory(_) | Place::Port(_)) => {
+                let lanes = self.load(place, ty);
+                self.show(Variable::Local(local), (0..).zip(lanes), at);
+            }
+            _ => {}
+        }
+    }
+
+    /// Before `own` gets the `value`.
+    pub(super) fn watch_initializer(&mut self, local: LocalId, own: &Place, value: &Place) {
+        if let (Some(Watching::Values), Place::Memory(_), Place::Value(lanes)) =
+            (self.emission.watching, own, value)
+            && self.is_small(self.body.locals[local].ty)
         {
-            let lanes = self.load(place, ty);
-            self.show(Variable::Local(local), (0..).zip(lanes), at);
+            self.note_memory(Variable::Local(local), &Vec::from_iter(0..lanes.len() as u32), lanes);
+        }
+    }
+
+    /// Before a call, which may change what is in memory.
+    pub(super) fn watch_call(&mut self, at: Loc) {
+        self.watch_stop(Some(at));
+        self.watches.iter_mut().for_each(|it| it.close_memory());
+    }
+
+    /// A part of a statement may have a line of its own.
+    #[inline]
+    pub(super) fn watch_operand(&mut self, expr: &Expr) {
+        if self.emission.watching == Some(Watching::Calls)
+            && !matches!(
+                expr.kind,
+                ExprKind::Local(_) | ExprKind::Constant(_) | ExprKind::Convert(_)
+            )
+        {
+            self.watch_stop(Some(expr.at));
         }
     }
 
     /// Lets a debugger stop at `at`, though there may be no code for it.
     pub(super) fn watch_stop(&mut self, at: Option<Loc>) {
-        let (Some(_), Some(_), Some(at)) = (&self.watches, self.function.origin(), at) else {
+        let (Some(Watching::Calls), Some(_), Some(at)) =
+            (self.emission.watching, self.function.origin(), at)
+        else {
             return;
         };
         let origin = self.b.origin;
@@ -101,8 +193,8 @@ impl Emitter<'_> {
         self.b.origin = origin;
     }
 
-    /// After `target` has changed.
-    pub(super) fn watch_assignment(&mut self, target: &Expr) {
+    /// After `target` has changed: to `values`, if those are at hand.
+    pub(super) fn watch_assignment(&mut self, target: &Expr, values: &[Value]) {
         if self.watches.is_none() {
             return;
         }
@@ -116,26 +208,51 @@ impl Emitter<'_> {
             }
             _ => return,
         };
-        if self.is_small(root.ty) {
-            let (part, leaves) = self.fixed_part(target);
-            let place = self.place(part);
-            let lanes = self.load(place, part.ty);
-            self.show(variable, leaves.into_iter().zip(lanes), target.at);
+        if !self.is_small(root.ty) {
+            return;
         }
+        if let (Some(Watching::Values), Variable::Local(local)) = (self.emission.watching, variable)
+            && let Some(&Place::Slots(first)) = self.locals.get(local)
+        {
+            return self.note_slots(local, first);
+        }
+        let (part, leaves) = self.fixed_part(target);
+        if self.emission.watching == Some(Watching::Values) {
+            return self.note_memory(
+                variable,
+                &leaves,
+                if std::ptr::eq(part, target) { values } else { &[] },
+            );
+        }
+        let place = self.place(part);
+        let lanes = self.load(place, part.ty);
+        self.show(variable, leaves.into_iter().zip(lanes), target.at);
     }
 
-    /// Where paths join, a slot's phi is its variable's new value.
+    /// At the start of a block, a slot's phi is its variable's new value.
     pub(super) fn watch_phis(&mut self) {
-        let Some(watches) = &self.watches else { return };
+        let Some(watches) = &mut self.watches else { return };
+        watches.free_slots(self.slots.len());
+        watches.close_memory();
+        let (locals, watching) = (watches.slots.clone(), watches.watching);
         let phis: Vec<_> = self.b.body.phis(self.b.block).collect();
-        for (first, local) in watches.slots.clone() {
-            let Some(at) = declared_at(self.body, self.function, local) else { continue };
-            let count = self.b.types.leaf_count(self.body.locals[local].ty);
-            let values = self.slots.iter().skip(first).take(count).copied();
+        for (first, local) in locals {
+            let (ty, at) =
+                (self.body.locals[local].ty, declared_at(self.body, self.function, local));
+            let Some(at) = at.filter(|_| self.is_small(ty)) else { continue };
+            if watching == Watching::Values {
+                self.note_slots(local, first);
+                continue;
+            }
+            let values = self.slots.iter().skip(first).take(self.b.types.leaf_count(ty)).copied();
             // The phis were made in order.
             let joined: Vec<_> =
                 (0..).zip(values).filter(|it| phis.binary_search(&it.1).is_ok()).collect();
             self.show(Variable::Local(local), joined, at);
+        }
+        // What follows is at a place of its own, though it may have the same source.
+        if let (Watching::Values, Some(&last)) = (watching, self.places.last()) {
+            self.mark(last);
         }
     }
 
@@ -177,8 +294,7 @@ impl Emitter<'_> {
             let (Some(watches), Some(bits)) = (&mut self.watches, self.b.ty(value).bits()) else {
                 continue;
             };
-            let number = self.b.i32(watches.leaves.len() as u32);
-            watches.leaves.push((variable, leaf));
+            let number = self.b.i32(watches.add(variable, leaf, 0));
             if bits == 1 {
                 value = self.b.resize(value, ir::Type::I32, false);
             }

@@ -82,6 +82,8 @@ pub(crate) enum Stmt {
     },
     /// Within a `switch` under examination, which then sorts its statements into cases.
     Label(usize),
+    /// A keyword or a closing brace, at which a debugger can stop.
+    Stop(Loc),
     Break,
     Continue,
     Discard(Loc),

@@ -12,6 +12,7 @@ use super::reach::Program;
 use super::resources;
 use super::root_signature::root_signature;
 use crate::db::Context;
+use crate::emit::watch::Watching;
 use crate::emit::{self, Emission, Emitted, Instance, Pipeline, Use};
 use crate::hir::{FunctionId, FunctionKind, Needs};
 use crate::{Loc, Module, Options, Places};
@@ -21,15 +22,16 @@ const CONSTRUCTOR_PRIORITY: u32 = 65535;
 pub(super) struct Linked {
     pub module: Module,
     pub places: Places,
+    /// If the functions are watched.
+    pub source: Option<crate::symbols::Source>,
     /// As in [`Dependencies`](crate::Dependencies).
     pub counts_buffers: bool,
 }
 
-/// With a `gatherer`, the functions are watched.
 pub(super) fn link(
     cx: Context,
     program: &Program,
-    mut gatherer: Option<&mut super::symbols::Gatherer>,
+    watching: Option<Watching>,
     diagnostics: &mut Vec<Diagnostic<Loc>>,
 ) -> Linked {
     let (options, pipeline) = (cx.options, pipeline(cx.options, program));
@@ -44,6 +46,7 @@ pub(super) fn link(
     let (mut functions, mut declarations, mut globals) = (Vec::new(), Vec::new(), Vec::new());
     let (mut places, mut names, mut has_min_precision) =
         (Places::default(), FxHashSet::default(), false);
+    let mut gatherer = watching.map(|_| super::symbols::Gatherer::new(cx));
     for next in 0.. {
         let Some(instance) = queue.get(next).cloned() else { break };
         let Some(emission) = emission(cx, program, &pipeline, &instance) else {
@@ -52,7 +55,7 @@ pub(super) fn link(
             has_min_precision |= takes_min_precision;
             continue;
         };
-        let emitted = cx.emit_function(Emission { is_watched: gatherer.is_some(), ..emission });
+        let emitted = cx.emit_function(Emission { watching, ..emission });
         gatherer.iter_mut().for_each(|it| it.add(program, &instance, emitted));
         for it in &emitted.uses {
             if let Use::Call { callee, .. } = it
@@ -97,7 +100,7 @@ pub(super) fn link(
         diagnostics
             .extend(super::exports::rename(&options.exports, &mut module, &mut places).err());
     }
-    Linked { module, places, counts_buffers }
+    Linked { module, source: gatherer.map(|it| it.finish(&places)), places, counts_buffers }
 }
 
 pub(super) fn missing_return(
@@ -161,7 +164,7 @@ fn emission(
         copied,
         pipeline,
         initializers,
-        is_watched: false,
+        watching: None,
     })
 }
 

@@ -287,7 +287,7 @@ impl<'a> Walk<'a> {
             if may_fall_off && !super::has_errors(&self.diagnostics[errors_before..]) {
                 let (copied, pipeline, initializers) = Default::default();
                 let emission = Emission {
-                    is_watched: false,
+                    watching: None,
                     instance: Instance::usual(id, cx.defs),
                     tokens,
                     copied,

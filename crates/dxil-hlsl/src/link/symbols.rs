@@ -1,22 +1,26 @@
 //! Gathers what each watched function has noted into the program's [`Symbols`].
 
+use std::sync::Arc;
+
 use dxil_ir as ir;
+use la_arena::ArenaMap;
 use rustc_hash::FxHashMap;
 
 use super::reach::Program;
+use crate::Places;
 use crate::db::Context;
 use crate::emit::watch::{self, MOST_LEAVES};
 use crate::emit::{Emitted, Instance};
 use crate::hir::{Body, FunctionId, FunctionKind, GlobalId, GlobalKind};
 use crate::symbols::{
-    self, Code, Encoding, Field, Scope, Symbols, TypeKind, Variable, VariableKind,
+    self, Code, Encoding, Field, Scope, Source, Symbols, TypeKind, Variable, VariableKind, Watch,
 };
 use crate::types::{Qualifiers, Scalar, Shape, StructId, Type};
 
 pub(super) struct Gatherer<'a> {
     cx: Context<'a>,
-    pub symbols: Symbols,
-    pub code: FxHashMap<ir::Name, Code>,
+    symbols: Symbols,
+    code: FxHashMap<ir::Name, Arc<Code>>,
     /// By whether their matrices lie by rows.
     types: FxHashMap<(Type, bool), u32>,
     globals: FxHashMap<GlobalId, u32>,
@@ -35,6 +39,25 @@ impl<'a> Gatherer<'a> {
         Gatherer { cx, symbols, code, types, globals, functions }
     }
 
+    /// `places` also knows the copies of functions that `-exports` makes.
+    pub fn finish(mut self, places: &Places) -> Source {
+        if places
+            .functions
+            .iter()
+            .any(|(name, own)| self.code.get(name).is_none_or(|it| !Arc::ptr_eq(&it.places, own)))
+        {
+            let by_places: FxHashMap<_, _> =
+                self.code.into_values().map(|it| (it.places.as_ptr(), it)).collect();
+            let code = |own: &[_]| by_places.get(&own.as_ptr()).cloned();
+            self.code = places
+                .functions
+                .iter()
+                .filter_map(|(name, own)| Some((name.clone(), code(own)?)))
+                .collect();
+        }
+        Source { symbols: self.symbols, code: self.code }
+    }
+
     pub fn add(&mut self, program: &Program, instance: &Instance, emitted: &Emitted) {
         let Some(watches) = &emitted.watches else { return };
         let (function, body) =
@@ -45,32 +68,46 @@ impl<'a> Gatherer<'a> {
             _ => None,
         };
         let mut scopes = vec![self.function(shown.unwrap_or(instance.function))];
-        for &(parent, at) in &watches.blocks {
+        for &watch::Block { parent, start: at, .. } in &watches.blocks {
             let block =
                 Scope::Block { parent: scopes[parent as usize], at: at.unwrap_or(function.at) };
             scopes.push(push(&mut self.symbols.scopes, block));
         }
         body.uses.globals.iter().for_each(|&global| _ = self.global(global));
         let locals = watches.locals.iter().filter_map(|&(local, scope)| {
-            Some((local, self.local(instance.function, body, local, scopes[scope as usize])?))
+            let end =
+                scope.checked_sub(1).map_or(Watch::RETURN, |it| watches.blocks[it as usize].end);
+            Some((
+                local,
+                (self.local(instance.function, body, local, scopes[scope as usize])?, end),
+            ))
         });
-        let locals: FxHashMap<_, _> = locals.collect();
-        let leaves = watches.leaves.iter().map(|&(variable, leaf)| match variable {
-            // A `case` label can jump past the declaration.
-            watch::Variable::Local(local) => {
-                (locals.get(&local).copied().unwrap_or(u32::MAX), leaf)
-            }
-            watch::Variable::Static(global) => (self.global(global), leaf),
-        });
-        let watches_of_code = leaves.collect();
-        let inner = emitted.places.iter().zip(&watches.scopes).filter(|it| *it.1 != 0);
+        let locals: ArenaMap<_, _> = locals.collect();
+        let leaves = watches.leaves.iter().map(
+            |&watch::Leaf { variable, leaf, from, until, scope_start }| {
+                let (variable, scope_end, last) = match variable {
+                    // A `case` label can jump past the declaration.
+                    watch::Variable::Local(local) => {
+                        let (variable, end) = locals.get(local).copied().unwrap_or((u32::MAX, 0));
+                        (variable, end, end)
+                    }
+                    // It keeps what its initializer gives it, unless the program changes it.
+                    watch::Variable::Static(id) if !program.written.contains(&id) => {
+                        (self.global(id), u32::MAX, u32::MAX)
+                    }
+                    watch::Variable::Static(id) => (self.global(id), u32::MAX, Watch::RETURN),
+                };
+                Watch { variable, leaf, from, until: until.min(last), scope_start, scope_end }
+            },
+        );
         let code = Code {
+            watches: leaves.collect(),
             scope: scopes[0],
             is_synthetic: function.origin().is_none(),
-            scopes: inner.map(|(&at, &scope)| (at, scopes[scope as usize])).collect(),
-            watches: watches_of_code,
+            places: emitted.places.clone(),
+            scopes: watches.scopes.iter().map(|&scope| scopes[scope as usize]).collect(),
         };
-        self.code.insert(emitted.function.name().clone(), code);
+        self.code.insert(emitted.function.name().clone(), Arc::new(code));
     }
 
     fn function(&mut self, id: FunctionId) -> u32 {
@@ -108,6 +145,7 @@ impl<'a> Gatherer<'a> {
             name: it.name.map_or("this".into(), |name| name.0.to_string()),
             at: watch::declared_at(body, function, local)?,
             ty: self.declared(it.ty, it.qualifiers),
+            alias: alias(it.qualifiers),
             is_const: it.qualifiers.is_const,
             kind: VariableKind::Local { scope, argument },
         };
@@ -140,6 +178,7 @@ impl<'a> Gatherer<'a> {
             name: name.to_owned(),
             at: global.at,
             ty: self.declared(global.ty, global.qualifiers),
+            alias: alias(global.qualifiers),
             is_const: global.qualifiers.is_const,
             kind,
         };
@@ -217,10 +256,14 @@ impl<'a> Gatherer<'a> {
             let offset = pad(size, own.align);
             (size, align) = (offset.saturating_add(own.size), align.max(own.align));
             let name = (index > 0 || !declared.has_base).then(|| field.name.to_string());
-            fields.push(Field { name, ty, offset, bit_fields });
+            fields.push(Field { name, ty, alias: alias(field.qualifiers), offset, bit_fields });
         }
         (TypeKind::Struct { fields }, pad(size, align), align)
     }
+}
+
+fn alias(qualifiers: Qualifiers) -> Option<String> {
+    qualifiers.alias.map(|it| it.to_string())
 }
 
 fn scalar(scalar: Scalar) -> (TypeKind, u64, u64) {

@@ -1,19 +1,35 @@
 //! The values that debug info gives variables, against those that DXC's gives them.
 
+mod program;
+
 use std::collections::BTreeMap;
 
 use dxil_container::read::Container;
 use dxil_container::{PartName, Signing, assemble, write};
 use dxil_host::debugger::PASSES;
-use dxil_ir::{BinOp, Body, CastOp, Constant, Global, Linkage, Md, Op, Rewrite, Type, Value};
+use dxil_ir::{
+    BinOp, Body, CastOp, Constant, Global, Linkage, Md, MdNode, Op, Rewrite, Type, Value,
+};
 use dxil_testkit::{Case, dxc, job::words};
 
 use crate::toolbox::{compile, ours, theirs};
 
 const SOURCE: &str = include_str!("shaders/variables.hlsl");
 
-/// At a store: its line, and the bits of each `NAME+OFFSET` that has been given any.
-type Stop = (u32, BTreeMap<String, u32>);
+/// At a store: its line, its calls' lines, and the bits of each `NAME+OFFSET CALLS` that has any.
+type Stop = (u32, String, BTreeMap<String, u32>);
+
+enum Event {
+    Store(u32, String),
+    Value(String),
+    NoValue(String),
+}
+
+fn calls(location: &MdNode) -> String {
+    let caller = |it: &MdNode| it.field("inlinedAt")?.as_node().cloned();
+    let lines = std::iter::successors(caller(location), caller).map(|it| number(it.field("line")));
+    format!("{:?}", Vec::from_iter(lines))
+}
 
 fn number(field: Option<Md>) -> u32 {
     if let Some(Md::Word(word)) = field { word.parse().unwrap() } else { 0 }
@@ -31,7 +47,7 @@ fn step_through(container: &[u8]) -> Vec<Stop> {
     module.globals.push(Global { initializer, linkage, ..Global::new("logged".into(), Type::I32) });
     module.named_metadata.retain(|it| it.name != "llvm.dbg.cu");
 
-    let (body, mut events) = (&mut module.functions[0].body, vec![String::new()]);
+    let (body, mut events) = (&mut module.functions[0].body, Vec::new());
     let store = body.insts().find(|&it| callee(body, it) == "dx.op.bufferStore.i32").unwrap();
     let (store, handle) = (body[store].clone(), body[body[store].args[1]].clone());
     body.rewrite(|b, inst| {
@@ -39,23 +55,26 @@ fn step_through(container: &[u8]) -> Vec<Stop> {
         b.body[inst].attachments.clear();
         let (event, value) = match callee(b.body, inst) {
             "dx.op.bufferStore.i32" => {
-                (number(data.attachment("dbg").unwrap().field("line")).to_string(), b.i32(0))
+                let location = data.attachment("dbg").unwrap();
+                (Event::Store(number(location.field("line")), calls(location)), b.i32(0))
             }
             "llvm.dbg.value" => {
                 let [variable, piece] =
                     [2, 3].map(|at| b.body[data.args[at]].attachments[0].node.clone());
                 let name = variable.field("name").unwrap();
                 let value = b.body[data.args[0]].args[0];
-                if b.body.as_constant(value).is_some_and(Constant::is_undefined) {
-                    return Rewrite::Remove;
+                let (name, offset) = (name.as_str().unwrap(), number(piece.operand(1)));
+                let key = format!("{name}+{offset} {}", calls(data.attachment("dbg").unwrap()));
+                match b.body.as_constant(value).is_some_and(Constant::is_undefined) {
+                    true => (Event::NoValue(key), b.i32(0)),
+                    false => (Event::Value(key), value),
                 }
-                (format!("{}+{}", name.as_str().unwrap(), number(piece.operand(1))), value)
             }
             _ => return Rewrite::Keep,
         };
         let counter = b.constant(Constant::global(Type::typed_ptr(Type::I32, 0), "logged".into()));
         let handle = b.inst(handle.op, handle.ty, &handle.args);
-        for word in [b.i32(events.len() as u32), b.cast(CastOp::Bitcast, value, Type::I32)] {
+        for word in [b.i32(events.len() as u32 + 1), b.cast(CastOp::Bitcast, value, Type::I32)] {
             let (mut args, at, one) = (store.args.clone(), b.load(Type::I32, counter), b.i32(1));
             (args[1], args[2], args[4]) = (handle, at, word);
             b.inst(store.op, store.ty, &args);
@@ -71,15 +90,16 @@ fn step_through(container: &[u8]) -> Vec<Stop> {
         [&write::program(target, &dxil_bitcode::write_module(&module))],
         Signing::Unsigned,
     );
-    let case = Case { input: vec![3, 2, 4, 10], output: vec![0; 2000], ..Case::default() };
+    let case = Case { input: vec![3, 2, 4, 10], output: vec![0; 40_000], ..Case::default() };
     let outcome = dxil_interp::dispatch(&case.job(&logging), dxil_interp::Variation::NONE).unwrap();
     let (mut stops, mut values) = (Vec::new(), BTreeMap::new());
     for &[event, value] in
         words(&outcome.bindings[0].bytes).as_chunks().0.iter().take_while(|it| it[0] != 0)
     {
-        match events[event as usize].parse() {
-            Ok(line) => stops.push((line, values.clone())),
-            Err(_) => _ = values.insert(events[event as usize].clone(), value),
+        match &events[event as usize - 1] {
+            Event::Store(line, calls) => stops.push((*line, calls.clone(), values.clone())),
+            Event::Value(key) => _ = values.insert(key.clone(), value),
+            Event::NoValue(key) => _ = values.remove(key),
         }
     }
     stops
@@ -91,23 +111,52 @@ fn variables_have_dxcs_values_on_every_line() {
     let [mine, control] =
         [ours(), theirs()].map(|it| step_through(&compile(it, SOURCE, flags).container));
     assert_eq!(mine.len(), control.len());
-    assert!(control.len() > 20 && control.last().unwrap().1.len() > 15, "{control:?}");
-    for ((line, values), (expected_line, expected)) in mine.iter().zip(&control) {
+    assert!(control.len() > 20 && control.last().unwrap().2.len() > 15, "{control:?}");
+    for ((line, calls, values), (expected_line, _, expected)) in mine.iter().zip(&control) {
         assert_eq!(line, expected_line);
-        expected.iter().for_each(|(name, bits)| {
+        // In DXC, an `inout` parameter and its argument are one variable.
+        let visible =
+            expected.iter().filter(|it| it.0.ends_with(calls) || it.0.starts_with("global."));
+        visible.for_each(|(name, bits)| {
             assert_eq!(values.get(name), Some(bits), "{name}, line {line}")
         });
     }
-    assert_eq!(mine.last().unwrap().1["unused+0"], 21);
+    assert_eq!(mine.last().unwrap().2["unused+0 []"], 21);
+}
 
-    // Optimised, a value may be shown before its assignment, but is one that the variable gets.
-    let optimized = step_through(&compile(ours(), SOURCE, "-T cs_6_0 -Zi -Qembed_debug").container);
-    let last = &optimized.last().unwrap().1;
-    assert!(
-        ["count+0", "tint+32", "doubled+0", "step+0"].iter().all(|&it| last.contains_key(it)),
-        "{last:?}"
-    );
-    last.iter().for_each(|(name, bits)| assert_eq!(mine.last().unwrap().1[name], *bits, "{name}"));
+/// `DXIL_INCR_PROGRAMS` says how many to try.
+#[test]
+fn an_optimised_variable_shows_its_value_or_none() {
+    let count = std::env::var("DXIL_INCR_PROGRAMS").map_or(20, |it| it.parse().unwrap());
+    let (mut all, mut shown) = (0, 0);
+    for seed in 0..count {
+        let program = program::Program::new(seed);
+        let [plain, optimized, control] = ["", " -Zi -Qembed_debug", " -Zi -Qembed_debug -Od"]
+            .map(|flags| compile(ours(), &program.source, &format!("-T cs_6_0{flags}")).container);
+        assert!(dxc::part(&plain, b"DXIL") == dxc::part(&optimized, b"DXIL"), "{seed}");
+        let [optimized, control] = [optimized, control].map(|it| step_through(&it));
+        for ((line, calls, values), (expected_line, _, expected)) in optimized.iter().zip(&control)
+        {
+            assert_eq!(line, expected_line, "{seed}");
+            let Some(visible) = program.visible.get(line) else { continue };
+            let is_visible = |key: &str| {
+                key.starts_with("global.")
+                    || key.ends_with(calls)
+                        && visible.iter().any(|it| key.split('+').next() == Some(it))
+            };
+            for (key, bits) in expected.iter().filter(|it| is_visible(it.0)) {
+                let value = values.get(key);
+                assert!(
+                    value.is_none_or(|it| it == bits),
+                    "{seed}: {key} is {value:?} on line {line}, not {bits}\n{}",
+                    program.source
+                );
+                (all, shown) = (all + 1, shown + usize::from(value.is_some()));
+            }
+        }
+    }
+    println!("{shown} of {all} values are shown");
+    assert!(shown > all / 3, "{shown} of {all}");
 }
 
 #[dxil_testkit::test(DxcHeader, Dxv)]

@@ -39,6 +39,11 @@ impl Body {
         }
         let inside = numbering.order.len();
         self.renumber_args(&mut numbering);
+        let mut debug_values = mem::take(&mut self.debug_values);
+        debug_values.retain_mut(|it| {
+            it.moved(self, |value| numbering.ids[value]).map(|moved| *it = moved).is_some()
+        });
+        self.debug_values = debug_values;
 
         let order = numbering.order;
         let mut old_constants =

@@ -4,7 +4,7 @@ use la_arena::Idx;
 use thin_vec::ThinVec;
 
 use super::{
-    Attachment, BlockData, Body, Callee, Operands, Origin, Value, ValueData,
+    Attachment, BlockData, Body, Callee, DebugValue, Operands, Origin, Value, ValueData,
     pools::{PooledConstant, id_at},
     with_room,
 };
@@ -23,6 +23,7 @@ pub(crate) struct PackedBody {
     unusual: ThinVec<ValueData>,
     attachments: ThinVec<Attachment>,
     inlined: ThinVec<(Name, Origin)>,
+    debug_values: ThinVec<DebugValue>,
     param_count: u32,
 }
 
@@ -75,6 +76,7 @@ impl PackedBody {
             unusual: unusual[..].into(),
             attachments: body.attachments,
             inlined: body.inlined,
+            debug_values: body.debug_values,
             param_count: body.param_count,
         }
     }
@@ -114,6 +116,7 @@ impl PackedBody {
             constants: constants.into_iter().collect(),
             callees: self.callees.iter().cloned().collect(),
             inlined: self.inlined.clone(),
+            debug_values: self.debug_values.clone(),
             attachments: self.attachments.clone(),
             param_count: self.param_count,
             index: Default::default(),

@@ -1,17 +1,8 @@
 //! A module that is lowered for its debug info must bind just what the program binds.
 
-use dxil_ir::{Constant, Dx, Function, Name, Op, Rewrite};
+use dxil_ir::{Constant, Dx, Function, Name, Op};
 
 use super::handles::{Slots, as_placeholder};
-
-/// Optimised code has no use for the watches without a value, and they would hold it back.
-pub(super) fn drop_stops(function: &mut Function) -> bool {
-    function.body.rewrite(|b, inst| match (b.body[inst].op, b.body[inst].args.len()) {
-        (Op::Dx(Dx::Watch), 1) => Rewrite::Remove,
-        _ => Rewrite::Keep,
-    });
-    true
-}
 
 /// Makes undefined each watched value that comes from a resource which is not among `bound`.
 pub(super) fn forget_unbound(function: &mut Function, slots: &Slots, bound: &[Name]) -> bool {

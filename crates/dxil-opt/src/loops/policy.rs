@@ -82,8 +82,8 @@ pub(crate) fn unroll_loops(
     if chosen.is_empty() {
         return false;
     }
-    demote_escaping_values(body, &regions);
-    unroll(body, &chosen);
+    let detached = demote_escaping_values(body, &regions);
+    unroll(body, &chosen, &detached);
     body.sort_blocks();
     true
 }

@@ -6,6 +6,7 @@ use rustc_hash::FxHashMap;
 use super::Loop;
 use crate::{
     convergence::false_back_edge,
+    debug_values::Detached,
     flow::{LOOP_HINTS, phis, terminator},
 };
 
@@ -20,16 +21,16 @@ struct Unroller<'a> {
 type Copies = Table<Value, Option<Value>>;
 
 /// Only phis may use a loop's values outside it. Folding then removes the exits not taken.
-pub(super) fn unroll(body: &mut Body, loops: &[(&Loop, usize)]) {
+pub(super) fn unroll(body: &mut Body, loops: &[(&Loop, usize)], detached: &Detached) {
     let mut copies = body.value_table(None);
     for &(it, trips) in loops {
         let insts = Vec::from_iter(it.insts(body));
-        unroll_one(body, it, trips, &mut copies);
+        unroll_one(body, it, trips, &mut copies, detached);
         insts.into_iter().for_each(|inst| copies[inst] = None);
     }
 }
 
-fn unroll_one(body: &mut Body, it: &Loop, trips: usize, values: &mut Copies) {
+fn unroll_one(body: &mut Body, it: &Loop, trips: usize, values: &mut Copies, detached: &Detached) {
     let header = it.header();
     let exit_entries = take_exit_entries(body, it);
     let counters = phis(body, header);
@@ -39,7 +40,7 @@ fn unroll_one(body: &mut Body, it: &Loop, trips: usize, values: &mut Copies) {
     let mut entries: Vec<Vec<_>> = counters.iter().map(|&phi| vec![(header, phi)]).collect();
     for _ in 0..trips {
         let next = unroller.body.add_block();
-        unroller.copy_trip(start, next);
+        unroller.copy_trip(start, next, detached);
         for (&phi, entries) in counters.iter().zip(&mut entries) {
             let copy = &mut unroller.body[copy_of(unroller.values, phi)];
             copy.retain_incoming(|_| false);
@@ -72,7 +73,7 @@ fn take_exit_entries(body: &mut Body, it: &Loop) -> Vec<(Value, (Block, Value))>
 
 impl Unroller<'_> {
     /// Copies the header into `start`. The back edges lead to `next`.
-    fn copy_trip(&mut self, start: Block, next: Block) {
+    fn copy_trip(&mut self, start: Block, next: Block, detached: &Detached) {
         let (header, first) = (self.it.header(), self.body.value_count() as u32);
         for &block in &self.it.blocks {
             let copy = if block == header { start } else { self.body.add_block() };
@@ -82,6 +83,7 @@ impl Unroller<'_> {
                 let inst = self.body[block].insts[index];
                 let value = self.body.add_value(self.body[inst].clone());
                 self.values[inst] = Some(value);
+                detached.unrolled(self.body, inst, value);
                 self.body[copy].insts[index] = value;
             }
         }

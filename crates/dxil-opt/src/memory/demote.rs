@@ -9,15 +9,21 @@ use dxil_ir::{Block, Body, Constant, Dominators, Op, Table, Type, Value, ValueDa
 use la_arena::ArenaMap;
 use rustc_hash::FxHashMap;
 
-use crate::flow::terminator;
+use crate::{debug_values::Detached, flow::terminator};
 
 /// `regions` names the region that each block to be copied belongs to. Afterwards the only uses of
 /// a region's values outside it are phi entries for edges that leave it.
-pub(crate) fn demote_escaping_values(body: &mut Body, regions: &ArenaMap<Block, Block>) {
+pub(crate) fn demote_escaping_values(
+    body: &mut Body,
+    regions: &ArenaMap<Block, Block>,
+) -> Detached {
     let escapes = |home, place| regions.get(home).is_some_and(|it| regions.get(place) != Some(it));
     let mut demoter = Demoter::new(body, regions.iter().map(|(block, _)| block), escapes);
+    demoter.detached = Detached::new(demoter.body, |it| demoter.homes[it].is_some());
     demoter.run();
+    let detached = mem::take(&mut demoter.detached);
     demoter.finish();
+    detached
 }
 
 /// Mends the uses that their definitions no longer dominate, because of paths that no run takes.
@@ -53,6 +59,7 @@ struct Demoter<'a, F> {
     before: FxHashMap<Value, Vec<Value>>,
     after: FxHashMap<Value, Vec<Value>>,
     is_edited: Table<Block, bool>,
+    detached: Detached,
 }
 
 impl<'a, F: Fn(Block, Block) -> bool> Demoter<'a, F> {
@@ -61,7 +68,7 @@ impl<'a, F: Fn(Block, Block) -> bool> Demoter<'a, F> {
         for block in blocks {
             body[block].insts.iter().for_each(|&inst| homes[inst] = Some(block));
         }
-        let (slots, reloads, before, after) = Default::default();
+        let (slots, reloads, before, after, detached) = Default::default();
         Demoter {
             is_edited: body.block_table(false),
             body,
@@ -71,6 +78,7 @@ impl<'a, F: Fn(Block, Block) -> bool> Demoter<'a, F> {
             reloads,
             before,
             after,
+            detached,
         }
     }
 
@@ -135,6 +143,7 @@ impl<'a, F: Fn(Block, Block) -> bool> Demoter<'a, F> {
                     &[slot],
                 ))
             };
+            self.detached.reloaded(self.body, value, new, user);
             self.body[user].args[index] = new;
             added.push(new);
         }
