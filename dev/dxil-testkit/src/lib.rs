@@ -33,7 +33,7 @@ pub use case::{Case, Expect};
 pub use compiler::{CompileError, Compiler};
 pub use dxil_testkit_macros::test;
 pub use runner::{RunError, run, run_words, translate};
-pub use tool::{TOOLS_VARIABLE, Tool, checkout, skip_reason, stamps_dir, tools_dir};
+pub use tool::{TOOLS_VARIABLE, Tool, checkout, skip_reason, stamps_dir, tools_dir, wine_launcher};
 
 /// The files under `folder` with the given extension, sorted.
 pub fn files(folder: &Path, extension: &str) -> Vec<PathBuf> {

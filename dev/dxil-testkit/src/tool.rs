@@ -2,6 +2,7 @@
 
 use std::path::{Path, PathBuf};
 use std::process::Command;
+use std::sync::LazyLock;
 
 /// Names the tools folder, in place of `.tools` in the checkout.
 pub const TOOLS_VARIABLE: &str = "DXIL_INCR_TOOLS";
@@ -113,8 +114,26 @@ impl Tool {
     pub fn command(self) -> Command {
         let path = self.path();
         assert!(path.is_file(), "{} is missing: run `cargo xtask setup`", path.display());
-        Command::new(path)
+        match (self, wine_launcher()) {
+            (Tool::Dxc19 | Tool::Dxv19, [launcher, flags @ ..]) => {
+                let mut command = Command::new(launcher);
+                command.args(flags).arg(path);
+                command
+            }
+            _ => Command::new(path),
+        }
     }
+}
+
+/// The words to put before a command that starts Wine. Debian's has no preloader, so now and then
+/// a heap at a random address is in its way. There are none where the system doesn't allow this.
+pub fn wine_launcher() -> &'static [&'static str] {
+    const FIXED: [&str; 2] = ["setarch", "--addr-no-randomize"];
+    static IS_ALLOWED: LazyLock<bool> = LazyLock::new(|| {
+        let trial = || Command::new(FIXED[0]).args([FIXED[1], "true"]).output();
+        cfg!(target_os = "linux") && trial().is_ok_and(|it| it.status.success())
+    });
+    if *IS_ALLOWED { &FIXED } else { &[] }
 }
 
 /// Why a test that needs `tools` is skipped, if it is. None is skipped when `CI` is set.

@@ -79,13 +79,7 @@ pub fn use_wine(command: &mut Command) -> Result<Vec<OsString>> {
     command.env("WINEDEBUG", "-all").env("LD_LIBRARY_PATH", wine.join("usr/lib/x86_64-linux-gnu"));
     // Wine decodes arguments and file names by the locale.
     command.env("LC_ALL", "C.UTF-8").env("WINEPATH", tools()?.join("windows"));
-    // Debian's Wine has no preloader, so now and then a heap at a random address is in its way.
-    let fixed = ["setarch", "--addr-no-randomize"];
-    let is_allowed = Command::new(fixed[0])
-        .args([fixed[1], "true"])
-        .output()
-        .is_ok_and(|it| it.status.success());
-    let words = fixed.into_iter().filter(|_| is_allowed).map(OsString::from);
+    let words = dxil_testkit::wine_launcher().iter().map(OsString::from);
     Ok(words.chain([wine.join("usr/lib/wine/wine64").into()]).collect())
 }
 
