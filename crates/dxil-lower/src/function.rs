@@ -62,6 +62,7 @@ pub fn lower_function(
     let (mut slots, runner) = (handles::Slots::default(), &mut Runner::new(context));
     let constant_operands = |body: &_, inst| constants::required(body, inst, config);
     runner.constant_operands = &constant_operands;
+    runner.is_uniform = crate::ops::is_uniform;
     let owns_globals = matches!(role, Role::Entry | Role::PatchConstants) && !has_calls(&function);
     let mut warnings = optimize_input(&mut function, role, owns_globals, config, context, runner)?;
     let mut globals = select_ops(

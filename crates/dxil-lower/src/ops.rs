@@ -210,6 +210,13 @@ pub(crate) fn as_op(body: &Body, inst: Value) -> Option<(Op, &[Value])> {
     Some((Op::from_opcode(body.as_u32(opcode)?)?, operands))
 }
 
+/// Whether `value` is a member of a fixed row of a constant buffer.
+pub(crate) fn is_uniform(body: &Body, value: Value) -> bool {
+    matches!(body[value].op, IrOp::ExtractValue(_))
+        && matches!(as_op(body, body[value].args[0]),
+            Some((Op::CBufferLoadLegacy, &[_, row])) if body.as_constant(row).is_some())
+}
+
 /// The op that `inst` is in a lowered body, and its operands.
 #[inline]
 pub(crate) fn as_final_op(body: &Body, inst: Value) -> Option<(Op, &[Value])> {

@@ -173,7 +173,8 @@ pub fn refine(function: &mut Function, runner: &mut Runner<'_>) {
         passes.run("preheaders", loops::add_preheaders);
         passes.run("invariants", loops::hoist_invariants);
     }
-    passes.run("reassociate", reassociate);
+    let is_uniform = passes.runner.is_uniform;
+    passes.run("reassociate", |body| reassociate(body, is_uniform));
     if passes.changed || passes.runner.has_flattened {
         passes.simplify();
         if has_loops {

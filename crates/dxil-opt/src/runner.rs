@@ -9,12 +9,16 @@ type Observer<'a> = &'a mut dyn FnMut(&'static str, &Function);
 /// Lists the operands of an instruction that the target takes only as constants.
 pub type ConstantOperands<'a> = &'a dyn Fn(&Body, Value) -> Operands;
 
+/// Whether a value is read from a fixed place in a constant buffer.
+pub type IsUniform = fn(&Body, Value) -> bool;
+
 /// Runs passes. A debug build verifies the function after each pass that changed it.
 pub struct Runner<'a> {
     pub symbols: &'a dyn Symbols,
     pub constant_operands: ConstantOperands<'a>,
     /// A branch was flattened since the function was last simplified.
     pub(crate) has_flattened: bool,
+    pub is_uniform: IsUniform,
     observer: Option<Observer<'a>>,
 }
 
@@ -24,6 +28,7 @@ impl<'a> Runner<'a> {
             symbols,
             constant_operands: &|_, _| Operands::new(),
             has_flattened: false,
+            is_uniform: |_, _| false,
             observer: None,
         }
     }
