@@ -12,6 +12,7 @@ mod rays;
 mod summarize;
 mod vectorize;
 mod watches;
+mod wave_matrices;
 
 use dxil_ir::{
     Attribute, Diagnostic, Function, Global, Linkage, Op, Place, Signature, StoredFunction, Type,
@@ -65,18 +66,19 @@ pub fn lower_function(
     runner.is_uniform = crate::ops::is_uniform;
     let owns_globals = matches!(role, Role::Entry | Role::PatchConstants) && !has_calls(&function);
     let mut warnings = optimize_input(&mut function, role, owns_globals, config, context, runner)?;
-    let mut globals = select_ops(
-        &mut function,
-        &mut slots,
-        &mut warnings,
-        owns_globals,
-        config,
-        context,
-        runner,
-    )?;
+    let has_wave_matrices = wave_matrices::are_used(&function.body);
+    let splittable = match has_wave_matrices {
+        true => legalize::Splittable::Nothing,
+        false => splittable(config, owns_globals),
+    };
+    let mut globals =
+        select_ops(&mut function, &mut slots, &mut warnings, splittable, config, context, runner)?;
     runner.run("unused queries", &mut function, rays::drop_unused_queries);
     let pointees = pointers::run(&mut function, context)?;
     globals.extend(legalize::finish(&mut function, runner));
+    if has_wave_matrices {
+        runner.run("wave matrices", &mut function, wave_matrices::spell_indices);
+    }
     rays::end_blocks(&mut function);
 
     let is_optnone = function.signature.attributes.has("optnone");
@@ -120,22 +122,13 @@ fn select_ops(
     function: &mut Function,
     slots: &mut handles::Slots,
     warnings: &mut Vec<Diagnostic>,
-    owns_globals: bool,
+    splittable: legalize::Splittable,
     config: &Config,
     context: &dyn Context,
     runner: &mut Runner<'_>,
 ) -> Result<Vec<Global>, Diagnostic> {
     runner.run("qualifiers", function, handles::qualify);
     let keep_i16 = config.low_precision != LowPrecision::Unspecified;
-    let splittable = match (config.optimize, owns_globals) {
-        (false, _) => legalize::Splittable::Nothing,
-        (true, false) => legalize::Splittable::Locals,
-        // A library's entry points declare one copy of groupshared memory between them.
-        (true, true) if config.target.stage == dxil_spec::Stage::Library => {
-            legalize::Splittable::Statics
-        }
-        (true, true) => legalize::Splittable::Groupshared,
-    };
     let mut legalized =
         legalize::run(function, legalize::LegalTypes { keep_i16 }, splittable, runner)?;
     let mut changed =
@@ -158,6 +151,18 @@ fn select_ops(
         legalized.globals.extend(dxil_opt::extract_tables(function, runner));
     }
     Ok(legalized.globals)
+}
+
+fn splittable(config: &Config, owns_globals: bool) -> legalize::Splittable {
+    match (config.optimize, owns_globals) {
+        (false, _) => legalize::Splittable::Nothing,
+        (true, false) => legalize::Splittable::Locals,
+        // A library's entry points declare one copy of groupshared memory between them.
+        (true, true) if config.target.stage == dxil_spec::Stage::Library => {
+            legalize::Splittable::Statics
+        }
+        (true, true) => legalize::Splittable::Groupshared,
+    }
 }
 
 fn options(config: &Config, owns_globals: bool) -> dxil_opt::PipelineOptions {
