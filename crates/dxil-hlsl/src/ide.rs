@@ -58,7 +58,7 @@ pub struct Mention {
 }
 
 /// The most names that [`Session::completions`] gives.
-pub const MAX_COMPLETIONS: usize = 200;
+pub const MAX_COMPLETIONS: usize = 100;
 
 impl Symbol {
     pub fn new(name: Name, kind: Kind, label: String) -> Symbol {

@@ -41,7 +41,7 @@ impl Meaning<'_> {
         if let Some(uses) = file.file.macro_parameter(word) {
             return Some(Meaning::MacroParameter(uses));
         }
-        let tokens = Vec::from_iter(file.tokens_of(word).take(MAX_EXPANSIONS));
+        let tokens = Vec::from_iter(file.tokens_of(word).into_iter().take(MAX_EXPANSIONS));
         if tokens.is_empty() {
             return file.macro_at(word).map(Meaning::Macro);
         }

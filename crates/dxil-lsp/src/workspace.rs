@@ -150,5 +150,10 @@ fn files_of(analysis: &Analysis) -> impl Iterator<Item = FileId> {
 
 /// The lines that start with `#`. While they stay the same, so do the files that a shader includes.
 pub fn directives(text: &str) -> impl Iterator<Item = &str> {
-    text.split(['\n', '\r']).map(str::trim_start).filter(|it| it.starts_with('#'))
+    let bytes = text.as_bytes();
+    memchr::memchr_iter(b'#', bytes).filter_map(|at| {
+        let before = text[..at].trim_end_matches([' ', '\t', '\u{feff}']);
+        let line = || memchr::memchr2(b'\n', b'\r', &bytes[at..]).unwrap_or(text.len() - at);
+        (before.is_empty() || before.ends_with(['\n', '\r'])).then(|| &text[at..at + line()])
+    })
 }

@@ -21,6 +21,8 @@ use crate::{Diagnostic, Item, Name, NameKind, Preprocessed, Span, Token};
 /// A query costs as much as a few items, and an edit parses one chunk again.
 const AVERAGE_ITEMS: u64 = 16;
 const ENOUGH_TOKENS: usize = 8192;
+/// A table of numbers isn't parsed again for an edit below it.
+const LONG_ITEM: usize = 512;
 
 /// About how many bytes of tree a token outside the bodies becomes.
 const TREE_WEIGHT: usize = 96;
@@ -52,13 +54,14 @@ struct Start {
 /// The length of the chunk that `tokens` start with, which is 0 at either end of a namespace. The
 /// first `in_file` are of one file.
 ///
-/// The name of a chunk's last item decides the cut, so an edit moves no other.
+/// A chunk's last item decides the cut, so an edit moves no other.
 pub(super) fn len(tokens: &[Token], in_file: usize) -> u32 {
     let mut end = 0;
     while tokens.get(end).is_some_and(|it| !matches!(it.text, sym::NAMESPACE | sym::R_BRACE)) {
         let (len, name) = guess_item(&tokens[end..]);
         end += len;
         if end >= in_file.min(ENOUGH_TOKENS)
+            || len >= LONG_ITEM
             || xxh3_64(name.as_str().as_bytes()).is_multiple_of(AVERAGE_ITEMS)
         {
             break;

@@ -51,9 +51,11 @@ impl Preprocessed {
     }
 
     /// In the order of the files.
-    pub fn macros(&self) -> impl Iterator<Item = MacroDefinition<'_>> {
+    pub fn macros(&self) -> Vec<MacroDefinition<'_>> {
         let definitions = self.obeyed().filter(|&(.., keyword, _)| keyword == sym::DEFINE);
-        definitions.map(|(inclusion, line, _, name)| self.definition(inclusion, line, name))
+        definitions
+            .map(|(inclusion, line, _, name)| self.definition(inclusion, line, name))
+            .collect()
     }
 
     /// The same, to be parsed whatever is wrong with it: its errors are dropped, its braces are
@@ -61,10 +63,10 @@ impl Preprocessed {
     pub fn mended(mut self) -> Preprocessed {
         self.diagnostics.clear();
         self.is_mended = true;
-        let count = |brace| self.tokens.iter().filter(|it| it.text == brace).count();
-        let missing = count(sym::L_BRACE).saturating_sub(count(sym::R_BRACE));
-        if missing > 0 {
-            self.close_braces(missing);
+        let depth =
+            |it: &Token| i32::from(it.text == sym::L_BRACE) - i32::from(it.text == sym::R_BRACE);
+        if let missing @ 1.. = self.tokens.iter().map(depth).sum::<i32>() {
+            self.close_braces(missing as usize);
         }
         self
     }
@@ -157,13 +159,14 @@ impl<'a> FileView<'a> {
     }
 
     /// Those that the word became: none for a macro's name, and many for a word in a macro's body.
-    pub fn tokens_of(&self, word: Word) -> impl Iterator<Item = u32> {
+    pub fn tokens_of(&self, word: Word) -> Vec<u32> {
         let Preprocessed { tokens, token_origins, origins, .. } = self.source;
-        let named = (0..).zip(tokens).filter(move |(_, it)| it.text == word.name);
-        named.map(|(token, _)| token).filter(move |&token| {
+        let is_word = |&token: &u32| {
             let (inclusion, lexeme) = origins.spelling(token_origins[token as usize]);
             lexeme == word.lexeme && self.is_own(inclusion)
-        })
+        };
+        let named = (0..).zip(tokens).filter(|(_, it)| it.text == word.name);
+        named.map(|(token, _)| token).filter(is_word).collect()
     }
 
     /// The definition that is in force at `word`. In a directive, any will do.

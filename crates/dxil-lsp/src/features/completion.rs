@@ -30,22 +30,24 @@ pub fn complete(workspace: &mut Workspace, cursor: &Cursor) -> Option<Value> {
     // In a comment, a string or a number it is no word.
     let word = file.file.word_at(before.len() + 1).filter(|it| it.name.as_str() == MARKER)?;
     let directive = file.file.directive_of(word).map(|it| it.name.as_str());
-    let mut symbols = match (directive, file.tokens_of(word).next()) {
+    let mut symbols = match (directive, file.tokens_of(word).first()) {
         (Some(MARKER), _) => {
             let names = DIRECTIVES.iter().filter(|it| fit(typed, it).is_some());
             names.map(|it| Symbol::new(Name::new(it), Kind::Keyword, String::new())).collect()
         }
         (Some("include" | "pragma" | "error"), _) => return None,
-        (_, Some(token)) => analysis.session.completions(token, typed),
+        (_, Some(&token)) => analysis.session.completions(token, typed),
         (_, None) => Vec::new(),
     };
     if directive != Some(MARKER) && !before.trim_end().ends_with('.') && !before.ends_with("::") {
-        let all = analysis.unit.source.macros().filter(|it| it.name != word.name);
+        let all = analysis.unit.source.macros().into_iter().filter(|it| it.name != word.name);
         let mut macros =
             Vec::from_iter(all.filter_map(|it| Some((fit(typed, it.name.as_str())?, it))));
         // The compiler's own are seldom wanted.
-        macros
-            .sort_by_key(|(fit, it)| (*fit, it.name.as_str().starts_with("__"), it.name.as_str()));
+        macros.sort_by_cached_key(|(fit, it)| {
+            let name = it.name.as_str();
+            (*fit, name.starts_with("__"), name)
+        });
         macros.dedup_by_key(|it| it.1.name);
         symbols.extend(macros.iter().take(MAX_COMPLETIONS).map(|it| macro_symbol(&it.1)));
         let is_own = |it: &Symbol| {

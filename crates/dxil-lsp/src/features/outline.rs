@@ -23,6 +23,7 @@ pub fn symbols(workspace: &mut Workspace, id: &FileId) -> Option<Value> {
         .unit
         .source
         .macros()
+        .into_iter()
         .filter(|it| !it.is_given && analysis.id(&it.site().path) == *id)
     {
         all.push(symbol(&lines, it.name.as_str(), Kind::Macro, it.site().range, it.extent().range));

@@ -252,7 +252,7 @@ impl Graph {
         let tokens = (0..).zip(source.tokens()).filter(|(_, it)| it.text == name);
         parsed.extend(tokens.map(|(token, _)| key(&analysis.site(token))));
 
-        let definitions = Vec::from_iter(source.macros().filter(|it| it.name == name));
+        let definitions = Vec::from_iter(source.macros().into_iter().filter(|it| it.name == name));
         let mut first_use = None;
         for include in &source.opened {
             let site = |range| {

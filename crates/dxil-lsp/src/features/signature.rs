@@ -10,7 +10,7 @@ pub fn help(workspace: &mut Workspace, cursor: &Cursor) -> Option<Value> {
     let analysis = workspace.analysis(&cursor.file)?;
     let file = analysis.file(&cursor.file)?;
     let (callee, argument) = file.file.call_at(cursor.offset)?;
-    let mut overloads = match file.tokens_of(callee).next() {
+    let mut overloads = match file.tokens_of(callee).first().copied() {
         Some(token) => analysis.session.overloads(token),
         None => vec![macro_symbol(&file.macro_at(callee)?)],
     };

@@ -1,6 +1,7 @@
 //! The names that may stand in a position.
 
 use std::borrow::Cow;
+use std::sync::LazyLock;
 
 use dxil_hlsl_syntax::Name;
 use dxil_spec::SemanticKind;
@@ -79,7 +80,8 @@ impl Walker<'_, '_> {
                     vec![borrowed(self.locals.iter().map(|it| it.ident.name.as_str()))];
                 let scopes = self.checker.decls.ancestors(self.checker.env.scope);
                 groups.extend(scopes.map(|it| self.names_in(it)));
-                groups.extend([borrowed(builtins::names(None)), builtin_types()]);
+                groups.push(borrowed(builtins::names(None)));
+                groups.push(borrowed(BUILTIN_TYPES.iter().map(String::as_str).chain(OTHER_TYPES)));
                 groups.push(borrowed(dxil_hlsl_syntax::ide::keywords().chain(HEAPS)));
                 groups.push(predefined::constant_names().map(Cow::Owned).collect());
                 groups
@@ -117,13 +119,13 @@ fn borrowed(names: impl IntoIterator<Item = &'static str>) -> Vec<Cow<'static, s
     names.into_iter().map(Cow::Borrowed).collect()
 }
 
-fn builtin_types() -> Vec<Cow<'static, str>> {
+static BUILTIN_TYPES: LazyLock<Vec<String>> = LazyLock::new(|| {
     let shapes = ["", "2", "3", "4", "2x2", "3x3", "3x4", "4x3", "4x4"];
     let numbers = SCALARS.iter().flat_map(|scalar| shapes.map(|shape| format!("{scalar}{shape}")));
     let prefixes = ["", "RW", "RasterizerOrdered"];
     let objects = ObjectKind::names().flat_map(|name| prefixes.map(|it| format!("{it}{name}")));
-    numbers.chain(objects).map(Cow::Owned).chain(borrowed(OTHER_TYPES)).collect()
-}
+    numbers.chain(objects).collect()
+});
 
 /// Each lane alone, and the runs from the first.
 fn swizzles(numeric: Numeric) -> Groups {
