@@ -268,7 +268,7 @@ fn completions_in_half_typed_code() {
         "#if LIM$0",
         "} float4 g() : SV_Ta$0 {",
         "} struct U { Bas$0",
-        "struct In { float g() { return param.$0; } };",
+        "struct In { void g() { loca$0; } };",
     ];
     check_completions(
         before,
@@ -294,7 +294,7 @@ fn completions_in_half_typed_code() {
             #if LIM$0  =>  LIMIT
             } float4 g() : SV_Ta$0 {  =>  SV_Target SV_ClipDistance SV_CullDistance SV_DepthGreaterEqual
             } struct U { Bas$0  =>  Base AllMemoryBarrierWithGroupSync DeviceMemoryBarrierWithGroupSync EvaluateAttributeAtSample
-            struct In { float g() { return param.$0; } };  =>  len pos
+            struct In { void g() { loca$0; } };  =>  local LocalRootSignature InterlockedAdd InterlockedAnd
         "#]],
     );
 }

@@ -39,6 +39,12 @@ impl Simplifier<'_> {
                     ones(via.scalar().int_bits()?),
                 ));
             }
+            // A shader that is left with no narrow value needs no device that has them.
+            (Trunc, SExt) if from == to => {
+                let spare = u128::from(to.int_bits()? - via.int_bits()?);
+                let raised = self.emit_with_int(BinOp::Shl, source, spare);
+                return Some(self.emit_with_int(BinOp::AShr, raised, spare));
+            }
             _ => return None,
         };
         Some(if from == to { source } else { self.emit_cast(direct, source, to) })

@@ -93,12 +93,13 @@ impl Simplifier<'_> {
                 versions.next().flatten().filter(|&first| versions.all(|it| it == Some(first)));
             self.memory.current[slot] = first.unwrap_or_else(|| self.memory.new_version());
         }
-        if let &[from] = flow.predecessors.of(block)
-            && let Some(branch) = self.body.terminator(from).map(|it| &self.body[it])
-            && branch.op == Op::CondBr
-            && branch.blocks[0] != branch.blocks[1]
-        {
-            flow.conditions.insert(branch.args[0], (block, branch.blocks[0] == block));
+        if let &[from] = flow.predecessors.of(block) {
+            if let Some(branch) = self.body.terminator(from).map(|it| &self.body[it])
+                && branch.op == Op::CondBr
+                && branch.blocks[0] != branch.blocks[1]
+            {
+                flow.conditions.insert(branch.args[0], (block, branch.blocks[0] == block));
+            }
             self.note_tests(from);
         }
         true
@@ -176,7 +177,8 @@ impl Simplifier<'_> {
         let data = &self.body[inst];
         let bits = match data.op {
             Op::CondBr => self.known_condition(data.args[0]).map(u128::from),
-            _ => self.body.as_int(condition).or(self.is_undefined(condition).then_some(0)),
+            _ if self.is_undefined(condition) => Some(0),
+            _ => self.body.as_int(condition).or_else(|| self.selector_by_range(inst)),
         };
         if let Some(bits) = bits
             && let Some(flow) = &mut self.flow

@@ -15,6 +15,9 @@ const MAX_LOGIC_DEPTH: u32 = 3;
 /// How many blocks before a loop's latch are searched for tests of its counter.
 const MAX_TESTS: usize = 6;
 
+/// Each arm of a switch searches all the cases.
+const MAX_CASES: usize = 256;
+
 const MIN: i64 = i32::MIN as i64;
 const MAX: i64 = i32::MAX as i64;
 
@@ -215,13 +218,39 @@ impl Simplifier<'_> {
     fn tests_on_edge(&self, from: Block, to: Block) -> Tests {
         let mut tests = Tests::new();
         let branch = if from == self.block { self.terminator } else { self.body.terminator(from) };
-        if let Some(branch) = branch.map(|it| &self.body[it])
-            && branch.op == Op::CondBr
-            && branch.blocks[0] != branch.blocks[1]
-        {
-            self.gather_tests(branch.args[0], branch.blocks[0] == to, MAX_LOGIC_DEPTH, &mut tests);
+        let Some(branch) = branch.map(|it| &self.body[it]) else { return tests };
+        match branch.op {
+            Op::CondBr if branch.blocks[0] != branch.blocks[1] => {
+                self.gather_tests(
+                    branch.args[0],
+                    branch.blocks[0] == to,
+                    MAX_LOGIC_DEPTH,
+                    &mut tests,
+                );
+            }
+            Op::Switch if branch.blocks[0] != to && branch.args.len() <= MAX_CASES => {
+                let selector = self.body.resolve(branch.args[0]);
+                let cases = branch.args.iter().zip(&branch.blocks).filter(|it| *it.1 == to);
+                let cases = cases.map(|(&case, _)| case);
+                let order = |&case: &Value| self.range(case).low;
+                let ends = cases.clone().min_by_key(order).zip(cases.max_by_key(order));
+                if let Some((low, high)) = ends.filter(|_| self.body.ty(selector) == Type::I32) {
+                    tests.push((selector, IntPredicate::Sge, low));
+                    tests.push((selector, IntPredicate::Sle, high));
+                }
+            }
+            _ => {}
         }
         tests
+    }
+
+    /// A value of the selector that leads where all of its range does.
+    pub(super) fn selector_by_range(&self, switch: Value) -> Option<u128> {
+        let (&selector, cases) = self.body[switch].args.split_first()?;
+        let range = (self.body.ty(selector) == Type::I32).then(|| self.range(selector))?;
+        let is_possible = |&case: &Value| (range.low..=range.high).contains(&self.range(case).low);
+        (range.single().is_some() || !cases.iter().any(is_possible))
+            .then_some(u128::from(range.low as u32))
     }
 
     fn gather_tests(&self, condition: Value, holds: bool, depth: u32, tests: &mut Tests) {

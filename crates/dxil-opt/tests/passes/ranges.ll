@@ -111,3 +111,32 @@ entry:
   %second = fdiv float %first, %zab
   ret float %second
 }
+
+; The first inner switch is decided by its case, and the second by the range of two. The default's stays.
+define i32 @switch_within_its_own_case(i32 %x, i32 %y) {
+entry:
+  %mode = sub i32 %x, 2
+  switch i32 %mode, label %other [ i32 -1, label %one  i32 2, label %two  i32 4, label %two ]
+one:
+  switch i32 %mode, label %done [ i32 -1, label %square  i32 2, label %half ]
+two:
+  switch i32 %mode, label %half [ i32 1, label %square  i32 5, label %done ]
+other:
+  switch i32 %mode, label %done [ i32 0, label %square  i32 3, label %half ]
+square:
+  %squared = mul i32 %y, %y
+  br label %done
+half:
+  %halved = lshr i32 %y, 1
+  br label %done
+done:
+  %result = phi i32 [ 0, %one ], [ 1, %two ], [ 2, %other ], [ %squared, %square ], [ %halved, %half ]
+  ret i32 %result
+}
+
+define i32 @sign_of_the_low_half(i32 %x) {
+entry:
+  %low = trunc i32 %x to i16
+  %wide = sext i16 %low to i32
+  ret i32 %wide
+}
