@@ -7,6 +7,8 @@ use std::process::ExitCode;
 use dxil_host::{Library, Result};
 
 fn main() -> Result<ExitCode> {
+    #[cfg(windows)]
+    wine::announce_boot();
     let arguments: Vec<_> = std::env::args().skip(1).collect();
     let [library, command, rest @ ..] = &arguments[..] else { return Err("see main.rs".into()) };
     let library = Library::open(Path::new(library))?;
@@ -37,9 +39,6 @@ fn main() -> Result<ExitCode> {
 }
 
 #[cfg(windows)]
-#[expect(unsafe_code, reason = "it only names a symbol")]
-#[link(name = "ntdll", kind = "raw-dylib")]
-unsafe extern "system" {
-    /// The stack probe, which the linker's stand-in for Microsoft's C library lacks.
-    fn __chkstk();
-}
+#[expect(unsafe_code, reason = "it calls the system")]
+#[path = "../../dxil-dxc/src/wine.rs"]
+mod wine;
