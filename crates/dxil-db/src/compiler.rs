@@ -39,6 +39,7 @@ pub struct Compiler {
     /// Lowers the program again with its variables watched, for debug info under `-Od`.
     watcher: Option<Box<Compiler>>,
     linker: dxil_link::Linker,
+    debug_linker: Option<dxil_link::Linker>,
 }
 
 /// The result of one compile.
@@ -284,7 +285,13 @@ impl Run<'_> {
             self.or_report(bound.map_err(|it| link::unplaced(it).into()))?;
         }
         if options.hlsl.is_unlowered() && options.emit == Emit::Object {
-            return Some(dxil_link::write_unlowered(&checked.output.module?));
+            let (watched, symbols) = checked.watched.take().unzip();
+            let debug = watched.as_ref().zip(symbols).map(|(watched, symbols)| {
+                let (debug, skeleton) =
+                    Debuggable::new(debug_info::linked::skeleton(watched), symbols, true, false);
+                (watched, self.describe(&checked, &debug, skeleton))
+            });
+            return Some(dxil_link::write_unlowered(&checked.output.module?, debug));
         }
         if options.emit == Emit::Ir || options.hlsl.is_unlowered() {
             return Some(print_module(&checked.output.module?.to_ir(), Dialect::Exact).into());
@@ -307,29 +314,29 @@ impl Run<'_> {
         self.output.diagnostics.extend(warnings.map(|it| it.map_place(|loc| checked.locate(loc))));
         let wanted = options.debug_info.as_ref().filter(|_| options.emit == Emit::Object);
         let with_debug_info = wanted.and_then(|_| {
-            let sources = &checked.sources();
             let bitcode = program.debug.as_ref().map(|debug| {
-                let subject = Subject {
-                    sites: &debug.sites,
-                    locate: &|&loc| checked.position(loc),
-                    symbols: &debug.symbols,
-                    position: &|loc| checked.position(loc),
-                    main_file: source.path,
-                    sources,
-                };
-                debug_info::describe(
-                    built.flatten().unwrap_or_else(|| debug.module()),
-                    subject,
-                    options,
-                )
+                self.describe(&checked, debug, built.flatten().unwrap_or_else(|| debug.module()))
             });
-            self.with_debug_info(&program.bytes, bitcode, sources)
+            self.with_debug_info(&program.bytes, bitcode, &checked.sources())
         });
         self.compiler.last = Some(checked);
         if is_kept {
             self.output.program = Some((key, program.clone()));
         }
         Some(with_debug_info.unwrap_or(program.bytes))
+    }
+
+    /// The bitcode of `debug`'s module, with the positions of the source at hand.
+    fn describe(&self, checked: &Checked, debug: &Debuggable, module: Module) -> Vec<u8> {
+        let subject = Subject {
+            sites: &debug.sites,
+            locate: &|&loc| checked.position(loc),
+            symbols: &debug.symbols,
+            position: &|loc| checked.position(loc),
+            main_file: self.source.path,
+            sources: &checked.sources(),
+        };
+        debug_info::describe(module, subject, self.options)
     }
 
     /// Also gives the lowered module, if there is to be debug info.

@@ -8,6 +8,7 @@
 mod debuggable;
 mod frames;
 mod from_ir;
+pub(crate) mod linked;
 mod nodes;
 pub(crate) mod parts;
 mod sites;

@@ -95,8 +95,8 @@ impl Hlsl {
                 true => session.compile_with_debug_values(),
                 false => session.compile(),
             });
-            let watched =
-                (output.source.is_some() && options.disable_optimizations).then(|| session.watch());
+            let keeps_values = options.disable_optimizations || options.hlsl.is_unlowered();
+            let watched = (output.source.is_some() && keeps_values).then(|| session.watch());
             executed.extend(session.take_executed());
             Checked { unit, settings, output, watched }
         })

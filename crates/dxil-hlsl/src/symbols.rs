@@ -91,9 +91,11 @@ pub enum VariableKind {
     Local { scope: u32, argument: u32 },
     /// With the bits that its leaves start with, if it is small enough to be watched.
     Static { initial: Vec<u64> },
+    /// With the bits of its leaves, if it is small enough to be watched.
+    Constant { bits: Vec<u64> },
     /// With its global's name in the IR.
     GroupShared { symbol: String },
-    /// A uniform or a constant.
+    /// A uniform or a subobject.
     Fixed,
 }
 

@@ -5,6 +5,7 @@
 #![deny(clippy::disallowed_methods)]
 
 mod binding_table;
+pub mod debug_info;
 mod exports;
 mod library;
 mod merge;
@@ -15,10 +16,11 @@ mod symbols;
 use std::sync::Arc;
 
 use dxil_hlsl::{Export, Module};
-use dxil_ir::{Code, Diagnostic};
+use dxil_ir::{Code, Diagnostic, Name};
 use dxil_spec::Target;
 
 pub use self::binding_table::BindingTable;
+use self::debug_info::FunctionDebug;
 use self::library::Library;
 pub use self::library::write_unlowered;
 
@@ -40,24 +42,37 @@ pub struct Request<'a> {
     pub validator_version: Option<(u32, u32)>,
 }
 
+pub struct Linked {
+    pub module: Module,
+    /// Of those of its functions that have any, the roots first.
+    pub debug_info: Vec<(Name, Arc<FunctionDebug>)>,
+}
+
 /// Remembers the libraries of the last link, so that only those that changed are read again.
 #[derive(Default)]
 pub struct Linker {
     libraries: Vec<(Vec<u8>, Arc<Library>)>,
+    reads_debug_info: bool,
     /// How many the last link had to read.
     pub read_count: u64,
 }
 
 impl Linker {
+    /// One that takes a library's debug program in place of its code, if it has one.
+    pub fn of_debug_programs() -> Linker {
+        Linker { reads_debug_info: true, ..Linker::default() }
+    }
+
     /// Each library has a name for messages, and a container.
-    pub fn link(&mut self, libraries: &[(&str, &[u8])], request: &Request) -> Result<Module> {
+    pub fn link(&mut self, libraries: &[(&str, &[u8])], request: &Request) -> Result<Linked> {
         self.read_count = 0;
         self.libraries.truncate(libraries.len());
         for (index, &(name, bytes)) in libraries.iter().enumerate() {
             if self.libraries.get(index).is_some_and(|it| it.0 == bytes) {
                 continue;
             }
-            let library = Library::read(bytes, index).map_err(|it| within(name, it))?;
+            let library = Library::read(bytes, index, self.reads_debug_info)
+                .map_err(|it| within(name, it))?;
             let replaced = index..self.libraries.len().min(index + 1);
             self.libraries.splice(replaced, [(bytes.to_vec(), Arc::new(library))]);
             self.read_count += 1;

@@ -11,11 +11,15 @@ use dxil_spec::reflection::ResourceTable;
 use dxil_spec::{Entry, StageProperties};
 use rustc_hash::{FxHashMap, FxHashSet};
 
+use crate::debug_info::{self, FunctionDebug, Unit};
 use crate::resources::{self, Resource};
 use crate::{Result, error, raise, symbols};
 
 /// In `lib_6_x`, the front end's module as text.
 const UNLOWERED: PartName = PartName(*b"HLIR");
+/// Under `-Zi`, the same with its variables watched, and the bitcode that describes that.
+const WATCHED: PartName = PartName(*b"HLWA");
+const SKELETON: PartName = PartName(*b"HLDB");
 pub const CONSTRUCTORS: &str = "llvm.global_ctors";
 pub const ROOT_SIGNATURES: &str = "dx.rootsignatures";
 pub const SUBOBJECTS: &str = "dx.subobjects";
@@ -24,10 +28,20 @@ pub const NATIVE_16: &str = "dx.nativelowprec";
 pub const MINIMUM_16: &str = "dx.minprecision";
 
 /// The container of `lib_6_x`. Its functions may take resources, so they cannot be DXIL yet.
-pub fn write_unlowered(module: &dxil_hlsl::Module) -> Vec<u8> {
-    let mut data = ir::print_module(&module.to_ir(), Dialect::Exact).into_bytes();
-    data.resize(data.len().next_multiple_of(4), b'\n');
-    let parts = [write::compiler_version(), Part { name: UNLOWERED, data }];
+/// `debug` is the watched module, and the bitcode of [its skeleton](debug_info::of_unlowered).
+pub fn write_unlowered(
+    module: &dxil_hlsl::Module,
+    debug: Option<(&dxil_hlsl::Module, Vec<u8>)>,
+) -> Vec<u8> {
+    let text = |name, module: &dxil_hlsl::Module| {
+        let mut data = ir::print_module(&module.to_ir(), Dialect::Exact).into_bytes();
+        data.resize(data.len().next_multiple_of(4), b'\n');
+        Part { name, data }
+    };
+    let mut parts = vec![write::compiler_version(), text(UNLOWERED, module)];
+    if let Some((watched, data)) = debug {
+        parts.extend([text(WATCHED, watched), Part { name: SKELETON, data }]);
+    }
     dxil_container::assemble(&parts, Signing::Unsigned)
 }
 
@@ -51,6 +65,7 @@ pub struct Definition {
     pub root_signature: Option<MdNode>,
     /// What its code binds.
     pub resources: Vec<Resource>,
+    pub debug_info: Option<Arc<FunctionDebug>>,
     /// Why it cannot be linked. That matters only if something reaches it.
     pub problem: Option<ir::Diagnostic>,
 }
@@ -58,7 +73,14 @@ pub struct Definition {
 impl Definition {
     pub fn new(function: Function) -> Definition {
         let (function, resources) = (Arc::new(function), Vec::new());
-        Definition { function, entry: None, root_signature: None, resources, problem: None }
+        Definition {
+            function,
+            entry: None,
+            root_signature: None,
+            resources,
+            debug_info: None,
+            problem: None,
+        }
     }
 
     pub fn patch_constants(&self) -> Option<&str> {
@@ -71,11 +93,13 @@ impl Definition {
 
 impl Library {
     /// `index` tells its internal symbols from those of the others.
-    pub fn read(bytes: &[u8], index: usize) -> Result<Library> {
+    pub fn read(bytes: &[u8], index: usize, wants_debug_info: bool) -> Result<Library> {
         let container = Container::parse(bytes).map_err(error)?;
-        let mut library = match container.part(UNLOWERED) {
-            Some(text) => unlowered(str::from_utf8(text).map_err(error)?)?,
-            None => raise::library(&container)?,
+        let debug = container.part(WATCHED).zip(container.part(SKELETON));
+        let mut library = match (container.part(UNLOWERED), debug.filter(|_| wants_debug_info)) {
+            (Some(_), Some((text, skeleton))) => described(unlowered(text)?, skeleton, index)?,
+            (Some(text), None) => unlowered(text)?,
+            (None, _) => raise::library(&container, wants_debug_info.then_some(index))?,
         };
         library.version = container.part(PartName::COMPILER_VERSION).map(<[u8]>::to_vec);
         library.take_constructors();
@@ -125,7 +149,18 @@ impl Library {
     }
 }
 
-fn unlowered(source: &str) -> Result<Library> {
+fn described(mut library: Library, bitcode: &[u8], index: usize) -> Result<Library> {
+    let module = dxil_bitcode::read_module(bitcode).map_err(error)?;
+    let unit = Unit::read(&module, index, bitcode.len());
+    for (it, skeleton) in library.functions.iter_mut().zip(&module.functions) {
+        let body = &mut Arc::make_mut(&mut it.function).body;
+        it.debug_info = debug_info::of_unlowered(body, &skeleton.body, &unit);
+    }
+    Ok(library)
+}
+
+fn unlowered(source: &[u8]) -> Result<Library> {
+    let source = str::from_utf8(source).map_err(error)?;
     let damaged = || error("its code is damaged");
     let module = ir::parse_module(source).map_err(|_| damaged())?;
     let has_flag = |name: &str| {

@@ -15,7 +15,7 @@ use rustc_hash::{FxHashMap, FxHashSet};
 
 use crate::library::{self, Definition, Library};
 use crate::resources::{self, Place, Resource};
-use crate::{Request, Result, error, exports, raise, symbols, unmangled, within};
+use crate::{Linked, Request, Result, error, exports, raise, symbols, unmangled, within};
 
 /// Something, and the index of the library that it comes from.
 type From<'a, T> = (usize, &'a T);
@@ -35,7 +35,7 @@ struct Reach<'a> {
     libraries: FxHashSet<usize>,
 }
 
-pub fn run(libraries: &[(&str, &Library)], request: &Request) -> Result<Module> {
+pub fn run(libraries: &[(&str, &Library)], request: &Request) -> Result<Linked> {
     let merger = Merger::new(libraries, request)?;
     let roots = merger.roots()?;
     let reach = merger.reach(roots.iter().map(|it| it.1.clone()).collect())?;
@@ -52,8 +52,9 @@ pub fn run(libraries: &[(&str, &Library)], request: &Request) -> Result<Module> 
         true => format!("{name}.hidden").into(),
         false => name.clone(),
     };
-    let (mut functions, mut signatures) = (Vec::new(), Vec::new());
+    let (mut functions, mut signatures, mut debug_info) = (Vec::new(), Vec::new(), Vec::new());
     for &(library, definition) in &reach.functions {
+        let first = functions.len();
         let (mut function, symbol) = (definition.function.clone(), definition.function.name());
         resources::rebind(&mut function, &definition.resources, |it| places[&*it.key]);
         if request.target.model < ShaderModel::V6_2 {
@@ -88,6 +89,10 @@ pub fn run(libraries: &[(&str, &Library)], request: &Request) -> Result<Module> 
             }
             functions.push((function, None));
         }
+        if let Some(debug) = &definition.debug_info {
+            debug_info
+                .extend(functions[first..].iter().map(|it| (it.0.name().clone(), debug.clone())));
+        }
     }
 
     let mut metadata = vec![(library::ROOT_SIGNATURES, signatures)];
@@ -99,7 +104,7 @@ pub fn run(libraries: &[(&str, &Library)], request: &Request) -> Result<Module> 
     }
     metadata.extend(merger.settings(&reach)?);
     let metadata = metadata.into_iter().filter(|it| !it.1.is_empty());
-    Ok(Module {
+    let module = Module {
         target: request.target,
         globals,
         declarations: merger.imports(&reach),
@@ -108,7 +113,8 @@ pub fn run(libraries: &[(&str, &Library)], request: &Request) -> Result<Module> 
         metadata: metadata
             .map(|(name, nodes)| NamedMetadata { name: name.into(), nodes })
             .collect(),
-    })
+    };
+    Ok(Linked { module, debug_info })
 }
 
 impl<'a> Merger<'a> {

@@ -18,15 +18,20 @@ use rustc_hash::FxHashMap;
 
 pub use self::code::use_old_buffer_ops;
 use self::handles::Bindings;
+use crate::debug_info::{self, Unit};
 use crate::library::{self, Definition, Library};
 use crate::{Result, error};
 
-pub fn library(container: &Container<'_>) -> Result<Library> {
-    let program = container.program(PartName::PROGRAM).map_err(error)?;
-    let program = program.filter(|it| it.stage == Stage::Library);
-    let module =
-        dxil_bitcode::read_module(program.ok_or_else(|| error("it is no library"))?.bitcode);
-    let module = module.map_err(error)?;
+/// With the library's `index`, it reads the debug program if there is one.
+pub fn library(container: &Container<'_>, index: Option<usize>) -> Result<Library> {
+    let index = index.filter(|_| container.part(PartName::DEBUG_PROGRAM).is_some());
+    let part = if index.is_some() { PartName::DEBUG_PROGRAM } else { PartName::PROGRAM };
+    let program = container.program(part).map_err(error)?.filter(|it| it.stage == Stage::Library);
+    let bitcode = program.ok_or_else(|| error("it is no library"))?.bitcode;
+    let mut module = dxil_bitcode::read_module(bitcode).map_err(error)?;
+    let unit = index.map(|index| Unit::read(&module, index, bitcode.len()));
+    let watch = |it: &mut dxil_ir::Function| debug_info::of_dxil(&mut it.body, unit.as_ref()?);
+    let debug_info = Vec::from_iter(module.functions.iter_mut().map(watch));
     let metadata = Metadata::read(&module).map_err(error)?;
     let mut declared = members::of_resources(container, &metadata).map_err(error)?;
     let bindings = Bindings::new(&metadata, &mut declared)?;
@@ -34,9 +39,9 @@ pub fn library(container: &Container<'_>) -> Result<Library> {
     let (types, records) = (types::Types::default(), metadata.entries.iter());
     let records: FxHashMap<_, _> =
         records.filter_map(|it| Some((it.function.as_ref()?, it))).collect();
-    let definition = |function: &dxil_ir::Function| {
+    let definition = |(function, debug_info): (&dxil_ir::Function, _)| {
         let mut definition = match code::function(function, &bindings, &types) {
-            Ok(raised) => Definition::new(raised),
+            Ok(raised) => Definition { debug_info, ..Definition::new(raised) },
             Err(problem) => {
                 let signature = code::signature(&function.signature, &types);
                 Definition {
@@ -59,7 +64,12 @@ pub fn library(container: &Container<'_>) -> Result<Library> {
     let variables = module.globals.iter().filter(|it| !bindings.has(&it.name)).map(global);
     let runtime_data = container.runtime_data().map_err(error)?.unwrap_or_default();
     Ok(Library {
-        functions: module.functions.iter().map(definition).collect::<Result<_>>()?,
+        functions: module
+            .functions
+            .iter()
+            .zip(debug_info)
+            .map(definition)
+            .collect::<Result<_>>()?,
         globals: variables.chain(bindings.names()).map(Arc::new).collect(),
         table: ResourceTable {
             resources: declared.into_iter().map(|it| it.0).collect(),

@@ -151,12 +151,22 @@ impl<'a> DebugInfo<'a> {
     }
 
     pub fn list<'f>(&mut self, items: impl IntoIterator<Item: Into<DebugField<'f>>>) -> DebugNode {
-        self.tuple(items, |this, item| this.operand(item.into()))
+        let node = self.reserve();
+        self.define_list(node, items)
+    }
+
+    pub fn define_list<'f>(
+        &mut self,
+        node: DebugNode,
+        items: impl IntoIterator<Item: Into<DebugField<'f>>>,
+    ) -> DebugNode {
+        self.tuple(node, items, |this, item| this.operand(item.into()))
     }
 
     /// A list of strings that are too long to copy or compare.
     pub fn texts(&mut self, texts: impl IntoIterator<Item = &'a str>) -> DebugNode {
-        self.tuple(texts, |this, text| Operand::Leaf(this.add_leaf(Leaf::Text(text))))
+        let node = self.reserve();
+        self.tuple(node, texts, |this, text| Operand::Leaf(this.add_leaf(Leaf::Text(text))))
     }
 
     pub fn add_named(&mut self, name: &'static str, nodes: Vec<DebugNode>) {
@@ -176,10 +186,11 @@ impl<'a> DebugInfo<'a> {
 
     fn tuple<T>(
         &mut self,
+        node: DebugNode,
         items: impl IntoIterator<Item = T>,
         operand: impl Fn(&mut Self, T) -> Operand,
     ) -> DebugNode {
-        let (node, start) = (self.reserve(), self.operands.len());
+        let start = self.operands.len();
         for item in items {
             let operand = operand(self, item);
             self.operands.push(operand);

@@ -2,11 +2,13 @@
 
 use dxil_hlsl::Export;
 use dxil_ir::Place;
-use dxil_link::Request;
+use dxil_link::{Linked, Linker, Request};
 use dxil_spec::Target;
 
 use super::{Compiler, Output, Run};
-use crate::{Code, Diagnostic, Options, Source, report};
+use crate::debug_info::linked;
+use crate::queries::bytes::whole_module;
+use crate::{Code, Diagnostic, Emit, Options, Source, report};
 
 impl Compiler {
     /// Links containers of libraries, each with a name for messages, to the profile of `options`.
@@ -57,20 +59,54 @@ impl Run<'_> {
             .hlsl
             .executed
             .extend((read_count > 0).then(|| ("read_library".into(), read_count)));
-        let module = self.or_report(module.map_err(|it| unplaced(it).into()))?;
+        let module = self.or_report(module.map_err(|it| unplaced(it).into()))?.module;
         if hlsl.is_unlowered() {
-            return Some(dxil_link::write_unlowered(&module));
+            if options.debug_info.is_some() {
+                self.warn("what is linked to `lib_6_x` has no debug info");
+            }
+            return Some(dxil_link::write_unlowered(&module, None));
         }
-
         let Compiler { db, store, .. } = &mut *self.compiler;
         let changes = store.set_module(db, module);
         let (bytes, problems) = self.back_end(changes);
         let problems = report::of_built_module(problems, |place| Some(place.clone()));
         self.output.diagnostics.extend(problems.into_iter().map(unplaced));
-        if options.debug_info.is_some() {
-            self.output.diagnostics.push(Code::OPTIONS.warning("what is linked has no debug info"));
+        match options.debug_info.is_some() && options.emit == Emit::Object {
+            true => self.link_debug_programs(&bytes?, libraries, &request),
+            false => bytes,
         }
-        bytes
+    }
+
+    /// The `container` with debug info.
+    fn link_debug_programs(
+        &mut self,
+        container: &[u8],
+        libraries: &[(&str, &[u8])],
+        request: &Request,
+    ) -> Option<Vec<u8>> {
+        let linker = self.compiler.debug_linker.get_or_insert_with(Linker::of_debug_programs);
+        let linked = linker.link(libraries, request).map_err(|it| it.message);
+        let lowered = linked.and_then(|Linked { module, debug_info }| {
+            if debug_info.is_empty() {
+                return Err("no library has any; compile them with `-Zi -Qembed_debug`".into());
+            }
+            let module = self.lower_watched(module);
+            Ok((
+                module.ok_or("the libraries' debug programs do not link as their code does")?,
+                debug_info,
+            ))
+        });
+        let (module, functions) = lowered.unwrap_or_else(|cause| {
+            self.warn(&format!("what is linked has no debug info: {cause}"));
+            (whole_module(&self.compiler.db), Vec::new())
+        });
+        let (sources, options) = (linked::Sources::new(&functions), self.options);
+        let describe = || linked::describe(module, &functions, &sources, options);
+        self.with_debug_info(container, options.has_debug_program().then(describe), &sources.list())
+    }
+
+    fn warn(&mut self, message: &str) {
+        self.output.diagnostics.push(Code::OPTIONS.warning(message));
     }
 }
 

@@ -2,16 +2,16 @@
 
 use std::sync::Arc;
 
-use dxil_bitcode::{DebugCall, DebugInfo, DebugLocation, DebugNode};
+use dxil_bitcode::{DebugCall, DebugField, DebugInfo, DebugLocation, DebugNode};
 use dxil_hlsl::Loc;
 use dxil_hlsl::symbols::{Scope, Symbols, Variable, VariableKind};
 use dxil_ir::{Constant, Function, Global, Md, MdNode, Module, Name, NamedMetadata, Type};
+use dxil_link::debug_info::is_stop;
 use rustc_hash::FxHashMap;
 
 use super::Position;
 use super::sites::{Assignment, FunctionSites, Shown, Sites};
 use super::types::{Types, shown_name};
-use super::watched::is_stop;
 use crate::Options;
 
 const C_PLUS_PLUS: u32 = 4;
@@ -99,12 +99,48 @@ pub(crate) fn describe<P>(
         .iter_mut()
         .zip(&sites.functions)
         .for_each(|(function, own)| it.function(function, own));
-    let unit = it.unit(&module.globals, !options.disable_optimizations);
-    it.graph.add_named("llvm.dbg.cu", vec![unit]);
-    it.add_sources(options);
+    it.unit(&module.globals, options);
+    write(module, it.graph, it.subject.sources, options)
+}
+
+/// The bitcode. The `sources` have their paths, and the main file comes first.
+pub(super) fn write<'a>(
+    mut module: Module,
+    mut graph: DebugInfo<'a>,
+    sources: &[(&'a str, &'a str)],
+    options: &Options,
+) -> Vec<u8> {
+    add_sources(&mut graph, sources, options);
     module.named_metadata.retain(|it| !it.name.starts_with("dx.source."));
     add_flags(&mut module);
-    dxil_bitcode::write_debug_module(&module, &it.graph)
+    dxil_bitcode::write_debug_module(&module, &graph)
+}
+
+pub(super) fn define_unit<'f>(
+    graph: &mut DebugInfo<'_>,
+    unit: DebugNode,
+    own: impl IntoIterator<Item = (&'f str, DebugField<'f>)>,
+    options: &Options,
+) {
+    let fields = fields!(
+        language: C_PLUS_PLUS, producer: concat!("dxil-incr ", env!("CARGO_PKG_VERSION")),
+        isOptimized: !options.disable_optimizations, emissionKind: FULL_DEBUG,
+    );
+    graph.define(unit, "DICompileUnit", own.into_iter().chain(fields));
+    graph.add_named("llvm.dbg.cu", vec![unit]);
+}
+
+/// What an `inlinedAt` refers to.
+pub(super) fn call_node(graph: &mut DebugInfo<'_>, it: DebugLocation) -> DebugNode {
+    let fields =
+        fields!(line: it.line, column: it.column, scope: it.scope, inlinedAt: it.inlined_at);
+    graph.node("DILocation", fields)
+}
+
+/// A piece is a first bit and a count.
+pub(super) fn expression(graph: &mut DebugInfo<'_>, piece: Option<(u64, u64)>) -> DebugNode {
+    let operands = piece.into_iter().flat_map(|(offset, size)| [BIT_PIECE, offset, size]);
+    graph.node("DIExpression", operands.map(|it| ("", it.into())))
 }
 
 /// Without these, a reader drops the debug info.
@@ -120,28 +156,26 @@ fn add_flags(module: &mut Module) {
     module.named_metadata.push(NamedMetadata { name: FLAGS.into(), nodes });
 }
 
-impl<'a, P> Describer<'a, P> {
-    /// The metadata from which DXC's library, and so PIX, reads sources and options.
-    fn add_sources(&mut self, options: &Options) {
-        let (graph, sources) = (&mut self.graph, self.subject.sources);
-        let Some(&(main, _)) = sources.first() else { return };
-        let contents = sources.iter().map(|&(path, text)| graph.texts([path, text])).collect();
-        graph.add_named("dx.source.contents", contents);
-        let defines = Vec::from_iter(
-            options.hlsl.defines.iter().map(|(name, value)| format!("{name}={value}")),
-        );
-        let arguments = options.debug_info.as_ref().map_or(&[][..], |it| &it.arguments);
-        let lists = [
-            ("dx.source.defines", &defines[..]),
-            ("dx.source.mainFileName", &[main.into()]),
-            ("dx.source.args", arguments),
-        ];
-        for (name, words) in lists {
-            let list = graph.list(words.iter().map(String::as_str));
-            graph.add_named(name, vec![list]);
-        }
+/// The metadata from which DXC's library, and so PIX, reads sources and options.
+fn add_sources<'a>(graph: &mut DebugInfo<'a>, sources: &[(&'a str, &'a str)], options: &Options) {
+    let Some(&(main, _)) = sources.first() else { return };
+    let contents = sources.iter().map(|&(path, text)| graph.texts([path, text])).collect();
+    graph.add_named("dx.source.contents", contents);
+    let defines =
+        Vec::from_iter(options.hlsl.defines.iter().map(|(name, value)| format!("{name}={value}")));
+    let arguments = options.debug_info.as_ref().map_or(&[][..], |it| &it.arguments);
+    let lists = [
+        ("dx.source.defines", &defines[..]),
+        ("dx.source.mainFileName", &[main.into()]),
+        ("dx.source.args", arguments),
+    ];
+    for (name, words) in lists {
+        let list = graph.list(words.iter().map(String::as_str));
+        graph.add_named(name, vec![list]);
     }
+}
 
+impl<'a, P> Describer<'a, P> {
     fn function(&mut self, Function { signature, body }: &mut Function, own: &FunctionSites) {
         let Some(start) = own.start.map(|it| &self.subject.sites.list[it as usize]) else {
             return self.graph.add_function(body, vec![None; own.code.len()], Vec::new());
@@ -256,9 +290,7 @@ impl<'a, P> Describer<'a, P> {
 
     fn call_node(&mut self, site: u32) -> DebugNode {
         let (it, node) = self.locations[site as usize].as_mut().expect("callers come first");
-        let fields =
-            fields!(line: it.line, column: it.column, scope: it.scope, inlinedAt: it.inlined_at);
-        *node.get_or_insert_with(|| self.graph.node("DILocation", fields))
+        *node.get_or_insert_with(|| call_node(&mut self.graph, *it))
     }
 
     fn scope(&mut self, index: u32) -> (DebugNode, Arc<str>) {
@@ -354,20 +386,19 @@ impl<'a, P> Describer<'a, P> {
         // A piece may not be the whole.
         let whole = &self.subject.symbols.types[ty as usize];
         let piece = piece.filter(|it| whole.leaves > 1 || it.1 < Types::value_size(whole));
-        let operands = piece.into_iter().flat_map(|(offset, size)| [BIT_PIECE, offset, size]);
-        let make = || self.graph.node("DIExpression", operands.map(|it| ("", it.into())));
+        let make = || expression(&mut self.graph, piece);
         *self
             .pieces
             .entry((ty, leaf))
             .or_insert(*self.expressions.entry(piece).or_insert_with(make))
     }
 
-    fn unit(&mut self, defined: &[Global], is_optimized: bool) -> DebugNode {
+    fn unit(&mut self, defined: &[Global], options: &Options) {
         let (unit, mut globals) = (self.graph.reserve(), Vec::new());
         for variable in &self.subject.symbols.variables {
             let (is_local, symbol) = match &variable.kind {
                 VariableKind::Local { .. } => continue,
-                VariableKind::Static { .. } => (true, None),
+                VariableKind::Static { .. } | VariableKind::Constant { .. } => (true, None),
                 VariableKind::GroupShared { symbol } => (false, Some(symbol)),
                 VariableKind::Fixed => (false, None),
             };
@@ -383,10 +414,8 @@ impl<'a, P> Describer<'a, P> {
         }
         let (file, subprograms) = (self.place(None).0, std::mem::take(&mut self.subprograms));
         let fields = fields!(
-            language: C_PLUS_PLUS, file: file, producer: concat!("dxil-incr ", env!("CARGO_PKG_VERSION")),
-            isOptimized: is_optimized, emissionKind: FULL_DEBUG,
-            subprograms: self.graph.list(subprograms), globals: self.graph.list(globals),
+            file: file, subprograms: self.graph.list(subprograms), globals: self.graph.list(globals),
         );
-        self.graph.define(unit, "DICompileUnit", fields)
+        define_unit(&mut self.graph, unit, fields, options);
     }
 }

@@ -210,6 +210,7 @@ impl Emitter<'_> {
         let mut loans = Loans::default();
         let all = args.iter().zip(&function.params).enumerate();
         for (index, (arg, &param)) in all.clone().filter(|(_, (_, it))| it.passing != Passing::In) {
+            self.watch_stop(Some(arg.at));
             passed[index] = self.lend(arg, param, function.is_external, &mut loans);
         }
         for (index, (arg, &param)) in all.filter(|(_, (_, it))| it.passing == Passing::In).rev() {

@@ -166,9 +166,10 @@ impl<'a> Gatherer<'a> {
             }
             GlobalKind::Static(_) => VariableKind::Static { initial: Vec::new() },
             GlobalKind::GroupShared => VariableKind::GroupShared { symbol: global.symbol.clone() },
-            GlobalKind::Constant(_) | GlobalKind::Uniform { .. } | GlobalKind::Subobject(_) => {
-                VariableKind::Fixed
-            }
+            GlobalKind::Constant(bits) => VariableKind::Constant {
+                bits: if leaves <= MOST_LEAVES { bits.to_vec() } else { Vec::new() },
+            },
+            GlobalKind::Uniform { .. } | GlobalKind::Subobject(_) => VariableKind::Fixed,
         };
         // The symbol has the scopes around the name before it, and what tells it from namesakes after.
         let name = global.symbol.rsplit("::").next().unwrap_or_default();

@@ -189,16 +189,19 @@ fn a_table_binds_as_in_dxc() {
 fn a_damaged_library_is_an_error_or_links_to_what_is_valid() {
     let count = std::env::var("DXIL_INCR_MUTANTS").map_or(400, |it| it.parse().unwrap());
     let source = format!("{ENTRY}{HELPER}");
-    let seeds = [(ours(), "lib_6_x"), (ours(), "lib_6_3"), (theirs(), "lib_6_6")]
-        .map(|it| library(it.0, &source, it.1));
+    let seeds = [(ours(), "lib_6_x"), (ours(), "lib_6_3"), (theirs(), "lib_6_6")];
+    let seeds = ["", " -Zi -Qembed_debug"]
+        .map(|more| seeds.map(|it| library(it.0, &source, &format!("{}{more}", it.1))))
+        .concat();
     let (mut rng, linker) = (fastrand::Rng::with_seed(2), ours());
     let mut seen = std::collections::HashSet::new();
     for round in 0..count {
         let mut bytes = seeds[round % seeds.len()].clone();
         let at = rng.usize(32..bytes.len());
         bytes[at] ^= 1 << rng.u8(..8);
-        let (entry, profile) = [("main", "cs_6_6"), ("", "lib_6_6")][round % 2];
-        match linker.link(&[bytes], entry, profile, &[]) {
+        let (entry, profile) = [("main", "cs_6_6"), ("", "lib_6_6")][rng.usize(..2)];
+        let flags: &[_] = if round % seeds.len() < 3 { &[] } else { &["-Zi", "-Qembed_debug"] };
+        match linker.link(&[bytes], entry, profile, flags) {
             Ok(linked) if !seen.insert(linked.clone()) => {}
             Ok(linked) => dxc::validate(&linked).unwrap_or_else(|it| panic!("{round}: {it}")),
             Err(error) => assert!(!error.contains("bug"), "{round}: {error}"),

@@ -122,6 +122,61 @@ fn variables_have_dxcs_values_on_every_line() {
         });
     }
     assert_eq!(mine.last().unwrap().2["unused+0 []"], 21);
+    assert_eq!(mine[0].2["global.Steps+32 []"], 9);
+}
+
+#[dxil_testkit::test(DxcHeader, Dxv)]
+fn variables_keep_their_values_through_a_link() {
+    const DEBUG: &str = "-Od -Zi -Qembed_debug";
+    let source = SOURCE.replace("[numthreads", "[shader(\"compute\")] [numthreads");
+    for (by, profile) in [(ours(), "lib_6_3"), (ours(), "lib_6_x"), (theirs(), "lib_6_3")] {
+        let control = step_through(&compile(by, &source, &format!("-T cs_6_0 {DEBUG}")).container);
+        let library = [compile(by, &source, &format!("-T {profile} {DEBUG}")).container];
+        let link = |flags: &str| {
+            ours().link(&library, "main", "cs_6_0", &Vec::from_iter(flags.split(' '))).unwrap()
+        };
+        let linked = link(DEBUG);
+        dxc::validate(&linked).unwrap();
+        assert!(dxc::part(&linked, b"DXIL") == dxc::part(&link("-Od"), b"DXIL"));
+        let stops = step_through(&linked);
+        assert_eq!(stops.len(), control.len(), "{profile}");
+        for ((line, calls, values), (expected_line, expected_calls, expected)) in
+            stops.iter().zip(&control)
+        {
+            assert_eq!((line, calls), (expected_line, expected_calls), "{profile}");
+            for (name, bits) in expected.iter().filter(|it| it.0.ends_with(calls)) {
+                assert_eq!(values.get(name), Some(bits), "{profile}: {name}, line {line}");
+            }
+        }
+    }
+}
+
+#[dxil_testkit::test(DxcHeader, Dxv)]
+fn a_call_into_another_library_is_a_frame() {
+    let shared =
+        "RWStructuredBuffer<uint> Out : register(u0); StructuredBuffer<uint> In : register(t0);";
+    let entry = "void put(uint2 x);\n[shader(\"compute\")] [numthreads(1, 1, 1)] void main() {
+        put(uint2(In[0], 7));\n put(In[1]); }";
+    let helper = "void store(uint y) { Out[0] = y; }\n\n\n\nexport void put(uint2 x) {\n store(x.x + x.y); }";
+    for (by, profile) in [(ours(), "lib_6_6"), (ours(), "lib_6_x"), (theirs(), "lib_6_6")] {
+        for level in ["-Od", "-O3"] {
+            let flags = format!("-T {profile} {level} -Zi -Qembed_debug");
+            let parts =
+                [entry, helper].map(|it| compile(by, &format!("{shared}{it}"), &flags).container);
+            let linked =
+                ours().link(&parts, "main", "cs_6_0", &[level, "-Zi", "-Qembed_debug"]).unwrap();
+            dxc::validate(&linked).unwrap();
+            theirs().optimize(&theirs().debug_bitcode(&linked).unwrap(), &PASSES).unwrap();
+            // The two sources have one name.
+            let files = theirs().read_pdb(&linked).unwrap().concat();
+            assert!(files.contains("void main") && files.contains("void store"), "{files}");
+            let seen = step_through(&linked).into_iter().map(|(line, calls, values)| {
+                let y = values.get(&format!("y+0 {calls}")).copied();
+                format!("{line} {calls} {y:?}")
+            });
+            assert_eq!(Vec::from_iter(seen), ["1 [6, 3] Some(10)", "1 [6, 4] Some(4)"], "{flags}");
+        }
+    }
 }
 
 /// `DXIL_INCR_PROGRAMS` says how many to try.

@@ -4,6 +4,7 @@ StructuredBuffer<uint> In : register(t0);
 
 struct Light { float3 colour; uint kind; float2x2 turn; };
 static uint total = 5;
+static const uint2 Steps = uint2(7, 9);
 
 uint scale(uint value, inout uint calls) {
     uint doubled = value * 2; Out[0] = doubled;
@@ -28,5 +29,5 @@ void main() {
         }
         Out[0] = light.colour.x + light.colour.y + light.colour.z;
     }
-    uint unused = count * 7; Out[0] = total + calls;
+    uint unused = count * Steps.x; Out[0] = total + calls;
 }
