@@ -3,7 +3,7 @@
 //! Blocks are visited in reverse postorder, so the operands of an instruction are already in their
 //! final form when it is reached, and code behind a constant branch is never visited. A rule either
 //! names an existing value or [emits](Simplifier::emit) instructions, which pass through the same
-//! rules. No rule makes a kind of type or an intrinsic that the input lacked.
+//! rules. No rule makes a kind of type that the input lacked, or an intrinsic that isn't legal.
 
 mod cast;
 mod compare;

@@ -1,6 +1,7 @@
 //! Rules for the shifts and masks that pack and unpack bit fields.
 
-use dxil_ir::{BinOp, Op, Value};
+use dxil_ir::{BinOp, Flags, Llvm, Op, Type, Value};
+use smallvec::SmallVec;
 
 use super::Simplifier;
 use crate::fold::integer::{binary, ones};
@@ -17,6 +18,9 @@ struct Field {
 
 /// Longer chains have been shortened already.
 const MAX_CHAIN: u32 = 3;
+
+/// Reversing 32 bits swaps their halves, and then the halves of each half.
+const MAX_SWAPS: usize = 5;
 
 impl Simplifier<'_> {
     /// Any chain of shifts and masks needs at most one of each, and none of the other fields that
@@ -66,6 +70,28 @@ impl Simplifier<'_> {
         (op == BinOp::Or && x == y).then(|| self.emit_with_int(BinOp::And, x, a | b))
     }
 
+    /// The swaps of fields with which a radical inverse reverses an `i32`.
+    pub(super) fn reverse_bits(&mut self, op: BinOp, lhs: Value, rhs: Value) -> Option<Value> {
+        (op == BinOp::Or && self.body.ty(lhs) == Type::I32).then_some(())?;
+        let (mut sides, mut swaps) = ([lhs, rhs], SmallVec::<[_; MAX_SWAPS]>::new());
+        while swaps.len() < MAX_SWAPS {
+            let [x, y] = sides.map(|it| self.field_of(it, 32, MAX_CHAIN));
+            (x.whole == y.whole).then_some(())?;
+            swaps.push([x, y]);
+            // Each bit moves on its own, so they can be tried one by one.
+            let moved = |bit| swaps.iter().rfold(bit, |it, [x, y]| x.apply(it) | y.apply(it));
+            let is_reversed = |possible: u128| {
+                (0..32).all(|at| possible >> at & 1 == 0 || moved(1 << at) == 1 << (31 - at))
+            };
+            if swaps.len() > 1 && is_reversed(self.possible_bits(x.whole)) {
+                let reverse = Op::Llvm(Llvm::BitReverse);
+                return Some(self.emit(reverse, Type::I32, &[x.whole], Flags::empty()));
+            }
+            sides = self.as_binary(BinOp::Or, x.whole)?.into();
+        }
+        None
+    }
+
     /// The bits of a scalar integer that are always set.
     pub(super) fn certain_bits(&self, value: Value) -> u128 {
         self.certain_within(value, MAX_CHAIN)
@@ -103,6 +129,11 @@ impl Simplifier<'_> {
 }
 
 impl Field {
+    /// Its value, if `whole` is this one of at most 32 bits.
+    fn apply(self, whole: u128) -> u128 {
+        let count = self.shift.unsigned_abs();
+        (if self.shift > 0 { whole << count } else { whole >> count }) & self.mask
+    }
     fn then(self, op: BinOp, constant: u128, width: u32) -> Option<Field> {
         let shift = match op {
             BinOp::And => 0,

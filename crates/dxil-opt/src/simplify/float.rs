@@ -131,6 +131,9 @@ impl Simplifier<'_> {
             (FSub, ..) if lhs == rhs && flags.contains(Flags::NNAN) => {
                 return Some(self.body.add_constant(Constant::zero(self.body.ty(lhs))));
             }
+            (FDiv, ..) if lhs == rhs && flags.contains(Flags::NNAN) => {
+                return Some(self.body.add_constant(Constant::float(self.body.ty(lhs), 1.0)));
+            }
             (FAdd, _, Some(y)) => (FSub, lhs, y),
             (FAdd, Some(x), _) => (FSub, rhs, x),
             (FSub, _, Some(y)) => (FAdd, lhs, y),

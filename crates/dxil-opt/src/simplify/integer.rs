@@ -26,7 +26,8 @@ impl Simplifier<'_> {
                 .cancel(op, lhs, rhs)
                 .or_else(|| self.logic_on_booleans(op, lhs, rhs))
                 .or_else(|| self.test_both_for_zero(op, lhs, rhs))
-                .or_else(|| self.join_fields(op, lhs, rhs)),
+                .or_else(|| self.join_fields(op, lhs, rhs))
+                .or_else(|| self.reverse_bits(op, lhs, rhs)),
         }
     }
 

@@ -140,3 +140,50 @@ entry:
   %wide = sext i16 %low to i32
   ret i32 %wide
 }
+
+; Five swaps, in any order, reverse a word.
+define i32 @radical_inverse(i32 %x) {
+entry:
+  %low16 = and i32 %x, 65535
+  %up16 = shl i32 %low16, 16
+  %down16 = lshr i32 %x, 16
+  %high16 = and i32 %down16, 65535
+  %swapped16 = or i32 %up16, %high16
+  %low1 = and i32 %swapped16, 1431655765
+  %up1 = shl i32 %low1, 1
+  %down1 = lshr i32 %swapped16, 1
+  %high1 = and i32 %down1, 1431655765
+  %swapped1 = or i32 %up1, %high1
+  %low2 = and i32 %swapped1, 858993459
+  %up2 = shl i32 %low2, 2
+  %down2 = lshr i32 %swapped1, 2
+  %high2 = and i32 %down2, 858993459
+  %swapped2 = or i32 %up2, %high2
+  %low4 = and i32 %swapped2, 252645135
+  %up4 = shl i32 %low4, 4
+  %down4 = lshr i32 %swapped2, 4
+  %high4 = and i32 %down4, 252645135
+  %swapped4 = or i32 %up4, %high4
+  %low8 = and i32 %swapped4, 16711935
+  %up8 = shl i32 %low8, 8
+  %down8 = lshr i32 %swapped4, 8
+  %high8 = and i32 %down8, 16711935
+  %swapped8 = or i32 %up8, %high8
+  ret i32 %swapped8
+}
+
+; These two reverse only its bytes.
+define i32 @swapped_bytes(i32 %x) {
+entry:
+  %low16 = and i32 %x, 65535
+  %up16 = shl i32 %low16, 16
+  %down16 = lshr i32 %x, 16
+  %high16 = and i32 %down16, 65535
+  %swapped16 = or i32 %up16, %high16
+  %low8 = and i32 %swapped16, 16711935
+  %up8 = shl i32 %low8, 8
+  %down8 = lshr i32 %swapped16, 8
+  %high8 = and i32 %down8, 16711935
+  %swapped8 = or i32 %up8, %high8
+  ret i32 %swapped8
+}
