@@ -353,6 +353,6 @@ impl<'a, 'b> Passes<'a, 'b> {
             })
             || self.run("rotate", |body| loops::rotate_loops(body, &all))
             || level == Level::Full
-                && self.run("steady", |body| loops::fold_steady_variables(body, symbols, &all))
+                && self.run("steady", |body| loops::fold_steady_variables(body, &all))
     }
 }

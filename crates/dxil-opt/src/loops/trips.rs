@@ -71,34 +71,6 @@ pub(super) fn count(
     None
 }
 
-/// Those of the header's `candidates` that have their first value on every trip. It supposes so of
-/// all, and drops the ones that a trip then changes.
-pub(super) fn steady_phis(
-    body: &Body,
-    symbols: &dyn Symbols,
-    it: &Loop,
-    candidates: &[Value],
-) -> Vec<(Value, Constant)> {
-    const MAX_ATTEMPTS: usize = 4;
-    let mut simulator = Simulator::new(body, symbols);
-    let first = |&phi: &Value| match simulator.meet(phi, |from| !it.contains(from))? {
-        Known::Constant(constant) => Some((phi, constant)),
-        Known::Pointer(_) => None,
-    };
-    let mut steady: Vec<_> = candidates.iter().filter_map(first).collect();
-    for _ in 0..MAX_ATTEMPTS {
-        let known = steady.iter().map(|(phi, it)| (*phi, Some(Known::Constant(it.clone()))));
-        simulator.run_trip(it, known);
-        let (before, repeats) =
-            (steady.len(), |from| simulator.edges.contains(&(from, it.header())));
-        steady.retain(|(phi, first)| matches!(simulator.meet(*phi, repeats), Some(Known::Constant(next)) if next == *first));
-        if steady.is_empty() || steady.len() == before {
-            return steady;
-        }
-    }
-    Vec::new()
-}
-
 /// The result of a comparison, or the condition of a branch.
 fn test(body: &Body, inst: Value) -> Option<Value> {
     match body[inst].op {

@@ -187,3 +187,34 @@ entry:
   %swapped8 = or i32 %up8, %high8
   ret i32 %swapped8
 }
+
+; `flag` passes through an inner loop and a wider type, and is never set. `seen` is.
+define i32 @steady_through_inner_loop(i32 %x, i32 %y) {
+entry:
+  %count = and i32 %x, 3
+  br label %outer
+outer:
+  %i = phi i32 [ 0, %entry ], [ %next.i, %latch ]
+  %flag = phi i1 [ false, %entry ], [ %narrow, %latch ]
+  %seen = phi i32 [ 0, %entry ], [ %new.seen, %latch ]
+  %wide = zext i1 %flag to i32
+  br label %inner
+inner:
+  %j = phi i32 [ %y, %outer ], [ %next.j, %inner ]
+  %kept = phi i32 [ %wide, %outer ], [ %new.kept, %inner ]
+  %is.odd = trunc i32 %j to i1
+  %new.kept = select i1 %is.odd, i32 0, i32 %kept
+  %next.j = lshr i32 %j, 8
+  %more.j = icmp ne i32 %next.j, 0
+  br i1 %more.j, label %inner, label %latch
+latch:
+  %narrow = icmp ne i32 %new.kept, 0
+  %is.third = icmp eq i32 %i, 2
+  %new.seen = select i1 %is.third, i32 7, i32 %seen
+  %next.i = add i32 %i, 1
+  %more.i = icmp ult i32 %i, %count
+  br i1 %more.i, label %outer, label %done
+done:
+  %result = select i1 %narrow, i32 %y, i32 %new.seen
+  ret i32 %result
+}
