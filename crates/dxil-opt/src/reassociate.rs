@@ -3,6 +3,7 @@
 //! It only builds the new groups: [`simplify`](crate::simplify) merges the equal ones. Floats take part
 //! if they are `float`s with the fast-math flags, which nothing `precise` has.
 
+mod affine;
 mod choices;
 mod differences;
 mod indices;
@@ -47,7 +48,9 @@ pub(crate) fn reassociate(body: &mut Body, is_uniform: IsUniform) -> bool {
     let mut changed = false;
     body.rewrite(|b, inst| {
         let value = match b.body[inst].op {
-            Op::Binary(BinOp::FMul) => products.regroup(b, inst),
+            Op::Binary(BinOp::FMul) => {
+                affine::distribute(b, &trees, inst).or_else(|| products.regroup(b, inst))
+            }
             Op::Binary(BinOp::FAdd) => sums::gather_like_terms(b, &trees, inst)
                 .or_else(|| differences::factor_out(b, &trees, inst)),
             Op::Binary(BinOp::FSub) => differences::factor_out(b, &trees, inst),

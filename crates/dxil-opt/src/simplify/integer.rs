@@ -24,6 +24,7 @@ impl Simplifier<'_> {
             }
             None => self
                 .cancel(op, lhs, rhs)
+                .or_else(|| self.divide_by_shifting(op, lhs, rhs))
                 .or_else(|| self.logic_on_booleans(op, lhs, rhs))
                 .or_else(|| self.test_both_for_zero(op, lhs, rhs))
                 .or_else(|| self.join_fields(op, lhs, rhs))
@@ -131,6 +132,19 @@ impl Simplifier<'_> {
             _ => return None,
         };
         Some(self.emit_with_int(op, x, constant))
+    }
+
+    /// For a divisor of the form `1 << n`.
+    fn divide_by_shifting(&mut self, op: BinOp, x: Value, divisor: Value) -> Option<Value> {
+        let (one, count) = self.as_binary(BinOp::Shl, divisor)?;
+        match (op, self.body.as_int(one)?) {
+            (BinOp::UDiv, 1) => Some(self.emit_binary(BinOp::LShr, x, count)),
+            (BinOp::URem, 1) => {
+                let mask = self.emit_with_int(BinOp::Sub, divisor, 1);
+                Some(self.emit_binary(BinOp::And, x, mask))
+            }
+            _ => None,
+        }
     }
 
     /// Operations in which an operand cancels out or is absorbed.

@@ -218,3 +218,22 @@ done:
   %result = select i1 %narrow, i32 %y, i32 %new.seen
   ret i32 %result
 }
+
+define i32 @divides_by_a_power_of_two(i32 %x, i32 %y) {
+entry:
+  %count = and i32 %y, 15
+  %divisor = shl i32 1, %count
+  %quotient = udiv i32 %x, %divisor
+  %remainder = urem i32 %x, %divisor
+  %both = xor i32 %quotient, %remainder
+  ret i32 %both
+}
+
+define float @maps_there_and_back(float %x) {
+entry:
+  %twice = fmul fast float %x, 2.0
+  %signed = fadd fast float %twice, -1.0
+  %half = fmul fast float %signed, 0.5
+  %back = fadd fast float %half, 0.5
+  ret float %back
+}
