@@ -43,8 +43,25 @@ extern "system" fn mark() {}
 
 /// An object of DXC's, if its library is named and has the class.
 pub fn create(class: &Guid, interface: &Guid) -> Option<Com> {
+    create_by(*DXC.as_ref()?.as_ref().ok()?, class, interface)
+}
+
+/// An object of our `dxcompiler.dll`, if the host has loaded that and this library is a copy of it,
+/// as `dxil.dll` is. Each copy knows only the programs that it has compiled itself.
+#[cfg(windows)]
+pub fn create_in_compiler<I: Interface>(class: &Guid) -> Option<Com<I>> {
+    let library = libloading::os::windows::Library::open_already_loaded("dxcompiler.dll").ok()?;
+    // SAFETY: with the mark it is one of ours, which stays loaded once it has made an object.
+    let create = unsafe {
+        let its_mark = *library.get::<*const ()>(MARK).ok()?;
+        (its_mark != mark as *const ()).then_some(*library.get(b"DxcCreateInstance").ok()?)?
+    };
+    create_by(create, class, &I::ID)?.cast().ok()
+}
+
+fn create_by(create: Create, class: &Guid, interface: &Guid) -> Option<Com> {
     let mut object = None;
-    DXC.as_ref()?.as_ref().ok()?(class, interface, &mut object).check().ok()?;
+    create(class, interface, &mut object).check().ok()?;
     object
 }
 

@@ -65,7 +65,7 @@ extern "system" fn validate(
             Judgement::Invalid(cause) => return Ok(failure(format!("error: {cause}\n"))),
             Judgement::Unknown(cause) => {
                 let ours = || failure(format!("error: {cause}\nnote: {}\n", fallback::advice()));
-                return Ok(ask_dxc(shader, flags).unwrap_or_else(ours));
+                return Ok(ask_another(shader, flags).unwrap_or_else(ours));
             }
         };
         Ok(result::of_container(Code::OK, Some(passed), ""))
@@ -83,11 +83,19 @@ extern "system" fn validate_with_debug(
     validate(this, shader, flags, out)
 }
 
-fn ask_dxc(shader: &Com<IBlob>, flags: u32) -> Option<Com<IResult>> {
-    let (dxc, mut result) = (fallback::create_as::<IValidator>(&VALIDATOR_CLASS)?, None);
+fn another_validator() -> Option<Com<IValidator>> {
+    #[cfg(windows)]
+    if let Some(validator) = fallback::create_in_compiler(&VALIDATOR_CLASS) {
+        return Some(validator);
+    }
+    fallback::create_as(&VALIDATOR_CLASS)
+}
+
+fn ask_another(shader: &Com<IBlob>, flags: u32) -> Option<Com<IResult>> {
+    let (validator, mut result) = (another_validator()?, None);
     // SAFETY: this is `Validate`.
     unsafe {
-        call!(dxc, 3, fn(
+        call!(validator, 3, fn(
             shader.address() => *const (), flags => u32, &mut result => &mut Option<Com<IResult>>
         ) -> Code)
     };

@@ -120,6 +120,21 @@ fn the_validator_signs_only_what_was_checked_here() {
     assert_eq!(ours().validate(&unsigned(&alone), ROOT_SIGNATURE_ONLY), Ok(alone));
 }
 
+/// Engines load both of DXC's libraries, and the archive's `dxil.dll` is a copy of the other.
+#[cfg(windows)]
+#[dxil_testkit::test(Dxc)]
+fn dxil_dll_signs_what_dxcompiler_dll_compiled() {
+    let copy = std::path::Path::new(env!("CARGO_TARGET_TMPDIR")).join("dxil.dll");
+    std::fs::copy(crate::library(), &copy).unwrap();
+    let dxil = Library::open(&copy).unwrap();
+    let own = compile(ours(), SHADER, "-T cs_6_1").container;
+    assert_eq!(dxil.validate(&own, 0).as_ref(), Ok(&own));
+    assert_eq!(dxil.validate(&unsigned(&own), 0).as_ref(), Ok(&own));
+    assert!(dxil.validate(&own[..own.len() - 8], 0).is_err());
+    let foreign = dxc::compile(SHADER, &["-T", "cs_6_1"]).unwrap();
+    assert!(dxil.validate(&unsigned(&foreign), 0).unwrap_err().contains("cannot judge"));
+}
+
 /// `DXIL_INCR_MUTANTS` says how many to try.
 #[dxil_testkit::test(DxcHeader, Dxv)]
 fn damage_is_an_error_and_is_never_signed() {
