@@ -24,8 +24,11 @@ fn difference(ours: &[String], theirs: &[String]) -> Option<String> {
 /// How our library's answers about a container or a PDB differ from those of DXC's, or why our
 /// validator refuses the container.
 pub fn compare(ours: Library, dxc: Library, bytes: &[u8]) -> Option<String> {
+    const ROOT_SIGNATURE_ONLY: u32 = 2;
     let is_container = bytes.starts_with(b"DXBC");
-    if let Some(Err(refusal)) = is_container.then(|| ours.validate(bytes, 0)) {
+    // That is the name of the first part, if there is but one.
+    let flags = if bytes.get(36..40) == Some(b"RTS0") { ROOT_SIGNATURE_ONLY } else { 0 };
+    if let Some(Err(refusal)) = is_container.then(|| ours.validate(bytes, flags)) {
         return Some(format!("our validator says {refusal}"));
     }
     [Library::reflect, Library::reflect_parts, Library::read_pdb].into_iter().find_map(|ask| {

@@ -56,6 +56,13 @@ fn every_method_answers_as_dxcs_does() {
     assert!(compared > 40, "{compared}");
 }
 
+#[dxil_testkit::test(DxcHeader)]
+fn a_negative_sample_count_is_reflected_as_dxc_wrote_it() {
+    let source = "Texture2DMS<float, -1> t; float main() : SV_Target { return t.Load(0, 0); }";
+    let container = compile(theirs(), source, "-T ps_6_0").container;
+    assert_eq!(ours().reflect(&container).unwrap(), theirs().reflect(&container).unwrap());
+}
+
 /// Both compilers make the same instructions of it.
 #[dxil_testkit::test(DxcHeader)]
 fn instructions_are_counted_as_dxc_counts_them() {

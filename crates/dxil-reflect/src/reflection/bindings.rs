@@ -85,7 +85,9 @@ pub(super) fn describe(resource: &Resource, stride: u32) -> Binding {
         Contents::Feedback(_) => (0, ReturnType::Mixed, u32::MAX),
         Contents::Typed { element, count, samples } => {
             let more_components = if count <= 4 { count.saturating_sub(1) } else { 0 };
-            let samples = if ty.kind.is_multisampled() { samples.into() } else { u32::MAX };
+            // Only the low byte is kept of a count of -1.
+            let is_counted = ty.kind.is_multisampled() && samples != u8::MAX;
+            let samples = if is_counted { samples.into() } else { u32::MAX };
             (u32::from(more_components) << COMPONENTS_SHIFT, return_type(element), samples)
         }
     };
