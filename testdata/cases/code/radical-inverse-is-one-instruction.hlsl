@@ -1,5 +1,6 @@
 // Flags: -T cs_6_0 -O3
 // Expect: valid
+// DXC: It keeps the shifts.
 // Listing has: @dx.op.unary.i32(i32 30
 // Listing lacks: lshr
 // Listing lacks: fdiv
