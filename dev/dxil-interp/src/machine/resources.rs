@@ -19,6 +19,8 @@ use crate::world::Hint;
 pub struct Handle(pub u64);
 
 const CLASSES: [Class; 4] = [Class::Srv, Class::Uav, Class::Cbv, Class::Sampler];
+/// In Direct3D's largest heap.
+const MOST_DESCRIPTORS: u32 = 1_000_000;
 const UNANNOTATED: Properties =
     Properties { kind: 0, extent: 0, components: 0, marks: Marks::empty() };
 
@@ -186,9 +188,10 @@ impl Machine<'_> {
                 let &Object::Resource { range, element_size } = self.object(pointer)? else {
                     return None;
                 };
-                let index = pointer as i32 / element_size as i32;
+                // Where an offset overflows depends on the size that a compiler gives the element.
+                let index = ((pointer as i32 / element_size as i32) as u32).min(MOST_DESCRIPTORS);
                 (
-                    Binding::Named(resources[range].name.clone(), index as u32),
+                    Binding::Named(resources[range].name.clone(), index),
                     resources[range].properties,
                     flag == 1,
                 )

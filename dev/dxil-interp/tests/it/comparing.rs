@@ -65,6 +65,18 @@ fn compute_shader(body: &str) -> Vec<u8> {
 }
 
 #[dxil_testkit::test(Dxc)]
+fn the_size_of_a_resources_variable_does_not_matter() {
+    let [narrow, wide] = ["uint", "uint4"].map(|texel| {
+        let source = format!(
+            "Buffer<{texel}> tables[]; RWBuffer<uint> result;
+            [shader(\"raygeneration\")] void main() {{ result[0] = tables[result[1] | 1 << 30][0].x; }}"
+        );
+        dxil_testkit::dxc::compile(&source, &["-T", "lib_6_3"]).unwrap()
+    });
+    assert_eq!(verdict(&narrow, &[&wide]), Verdict::Agree);
+}
+
+#[dxil_testkit::test(Dxc)]
 fn only_the_control_may_depend_on_what_is_undefined() {
     let table = "uint table[4]; for (uint i = 0; i < 4; i++) table[i] = words[i];";
     let within = compute_shader(&format!("{table} result[id] = table[id & 3];"));
