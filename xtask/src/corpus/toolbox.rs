@@ -21,8 +21,10 @@ use crate::{cargo, execute};
 pub fn compare_libraries(jobs: &[Compilation], folder: &Path) -> Result<()> {
     execute(cargo().args(["build", "--quiet", "-pdxil-incr", "-pdxil-dxcompiler", "-pdxil-host"]))?;
     let built = target_dir().join("debug");
+    // The library that we compare with is 1.8's, which cannot read a newer Shader Model.
     let files = jobs
         .iter()
+        .filter(|job| dxc::Release::for_flags(&job.flags) != dxc::Release::V1_9)
         .flat_map(|job| ["dxil", "dxc.dxil"].map(|it| folder.join(format!("{}.{it}", job.name))));
     let files: Vec<_> = files.filter(|it| it.exists()).collect();
     // DXC's library crashes on some of its own containers, so each has a process.
