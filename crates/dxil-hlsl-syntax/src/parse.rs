@@ -18,6 +18,7 @@ use rustc_hash::FxHashMap;
 
 pub use self::items::parse;
 use self::scope::Names;
+pub(crate) use self::scope::as_method;
 pub use self::scope::{NameKind, Scope};
 use crate::ast::{Block, Ident, MAX_HEIGHT};
 use crate::name::sym;

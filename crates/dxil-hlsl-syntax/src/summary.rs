@@ -55,7 +55,7 @@ pub struct Mention {
     pub name: Name,
     /// It may also stand for what is declared further down.
     pub looks_ahead: bool,
-    /// It follows a `::`, where the parser goes by [`Unit::kind_of`](crate::Unit::kind_of).
+    /// It follows a `::` or a `.`, where the parser goes by [`Unit::kind_of`](crate::Unit::kind_of).
     pub is_qualified: bool,
 }
 
@@ -149,6 +149,7 @@ impl Item {
                 let is_name = token.kind == TokenKind::Word && !token.text.is_reserved();
                 if is_name && (is_body || summary.declarators.binary_search(&at).is_err()) {
                     mentions.extend(self.mention(at as usize, is_template, is_body));
+                    mentions.extend(self.method_mention(at as usize));
                 }
             }
             digester.text("");
@@ -157,6 +158,18 @@ impl Item {
         let mut seen = rustc_hash::FxHashSet::default();
         mentions.retain(|it| seen.insert((it.name, it.looks_ahead, it.is_qualified)));
         Part { digest: digester.finish(), mentions: mentions.into() }
+    }
+
+    /// What decides whether the `<` of `.name <` starts arguments.
+    fn method_mention(&self, at: usize) -> Option<Mention> {
+        let [before, name, next] = self.tokens.get(at.checked_sub(1)?..at + 2)? else {
+            return None;
+        };
+        (before.text == sym::DOT && next.text == sym::LT).then(|| Mention {
+            name: crate::parse::as_method(name.text),
+            looks_ahead: false,
+            is_qualified: true,
+        })
     }
 
     fn mention(&self, at: usize, is_template: bool, is_body: bool) -> Option<Mention> {

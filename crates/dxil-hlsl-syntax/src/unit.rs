@@ -119,6 +119,10 @@ impl Scope for Unit {
     fn classify(&self, path: &Path) -> NameKind {
         self.kind_of(path.last.ident.name).unwrap_or(NameKind::Unknown)
     }
+
+    fn kind_of(&self, name: Name) -> Option<NameKind> {
+        Unit::kind_of(self, name)
+    }
 }
 
 impl Item {

@@ -97,6 +97,18 @@ fn a_new_declaration_checks_what_names_it_and_lowers_what_it_changes() {
 }
 
 #[test]
+fn a_method_template_anywhere_bears_on_how_a_body_is_parsed() {
+    let body = "struct S { int n; }; bool both(bool x, bool y) { return x && y; }
+        export bool f(S s, int x) { return both(s.n < x, x > (2)); }";
+    let texts = [body.to_owned(), format!("{body} struct T {{ template <int N> void n() {{}} }};")];
+    let mut compiler = Compiler::new();
+    for text in texts.iter().chain(&texts) {
+        let (kept, clean) = (compile(&mut compiler, text), compile(&mut Compiler::new(), text));
+        assert_eq!((kept.bytes, kept.diagnostics), (clean.bytes, clean.diagnostics));
+    }
+}
+
+#[test]
 fn messages_come_and_go_with_their_functions() {
     check(
         &[

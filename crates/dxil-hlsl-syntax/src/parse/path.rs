@@ -95,12 +95,8 @@ impl Parser<'_> {
     /// Whether the `<` after `.member` starts arguments. The member's type isn't known here.
     pub(super) fn opens_method_args(&self, member: Ident) -> bool {
         let is_swizzle = member.name.as_str().bytes().all(|byte| b"xyzwrgba".contains(&byte));
-        match self.names.classify(&Path::from(member)) {
-            NameKind::ValueTemplate => {
-                self.scan_angles().is_some_and(|len| self.nth(len).text == sym::L_PAREN)
-            }
-            _ => !is_swizzle && self.looks_like_args(),
-        }
+        self.scan_angles_until(&[sym::EQ]).is_some_and(|len| self.nth(len).text == sym::L_PAREN)
+            && (self.names.is_method_template(member.name) || !is_swizzle && self.looks_like_args())
     }
 
     /// Whether what starts at `<` reads better as arguments than as `a < b, c > (d)`.
@@ -125,8 +121,12 @@ impl Parser<'_> {
         }
     }
 
-    /// The number of tokens from this `<` to its `>`, if what lies between could be arguments.
+    /// The number of tokens from this `<` to its `>`, if what lies between looks like arguments.
     pub(super) fn scan_angles(&self) -> Option<u32> {
+        self.scan_angles_until(&[sym::AMP2, sym::PIPE2, sym::QUESTION, sym::EQ])
+    }
+
+    fn scan_angles_until(&self, stops: &[Name]) -> Option<u32> {
         let (mut angles, mut brackets) = (0, 0);
         for n in 0..MAX_ANGLE_SCAN {
             match self.nth(n).text {
@@ -134,7 +134,7 @@ impl Parser<'_> {
                 sym::R_PAREN | sym::R_BRACKET if brackets > 0 => brackets -= 1,
                 sym::R_PAREN | sym::R_BRACKET | sym::SEMI | sym::L_BRACE | sym::R_BRACE => break,
                 _ if brackets > 0 => {}
-                sym::AMP2 | sym::PIPE2 | sym::QUESTION | sym::EQ => break,
+                text if stops.contains(&text) => break,
                 sym::LT => angles += 1,
                 sym::GT => angles -= 1,
                 sym::SHR => angles -= 2,

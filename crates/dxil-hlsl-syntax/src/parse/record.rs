@@ -74,7 +74,14 @@ impl Parser<'_> {
                     let (attributes, templates) = Default::default();
                     members.push(Decl { attributes, templates, kind, span: p.span_from(start) });
                 } else if !p.eat(sym::SEMI) {
-                    members.extend(p.nested(Self::decl).inspect_err(|_| p.recover(start)).ok());
+                    let Ok(member) = p.nested(Self::decl).inspect_err(|_| p.recover(start)) else {
+                        continue;
+                    };
+                    if let (DeclKind::Function(it), [_, ..]) = (&member.kind, &member.templates[..])
+                    {
+                        p.names.declare_method_template(it.path.last.ident.name);
+                    }
+                    members.push(member);
                 }
             }
             Ok(members)

@@ -24,6 +24,14 @@ pub trait Scope {
     /// What `path` is, whose last segment has no arguments yet. The parser asks about nothing that
     /// the body, the function's parameters or the template parameters declare.
     fn classify(&self, path: &Path) -> NameKind;
+
+    /// As [`Unit::kind_of`](crate::Unit::kind_of).
+    fn kind_of(&self, name: Name) -> Option<NameKind>;
+}
+
+/// The name under which a method template is filed too, apart from functions outside structs.
+pub(crate) fn as_method(name: Name) -> Name {
+    Name::new(&format!(".{name}"))
 }
 
 impl NameKind {
@@ -84,10 +92,7 @@ impl<'a> Names<'a> {
         if let Some(kind) = own(&self.own.visible).filter(|_| is_plain) {
             return kind;
         }
-        let [visible, anywhere] = self.earlier.map_or([None; 2], |earlier| {
-            self.asked.borrow_mut().push(name);
-            earlier.kinds(name)
-        });
+        let [visible, anywhere] = self.earlier_kinds(name);
         let outer =
             || self.outer.map(|scope| scope.classify(path)).filter(|&it| it != NameKind::Unknown);
         (visible.filter(|_| is_plain))
@@ -97,6 +102,28 @@ impl<'a> Names<'a> {
             })
             .or_else(|| builtin_type(name.as_str()).filter(|_| path.qualifiers.is_empty()))
             .unwrap_or(NameKind::Unknown)
+    }
+
+    fn earlier_kinds(&self, name: Name) -> [Option<NameKind>; 2] {
+        self.earlier.map_or([None; 2], |earlier| {
+            self.asked.borrow_mut().push(name);
+            earlier.kinds(name)
+        })
+    }
+
+    /// Whether it is one in any struct or object.
+    pub fn is_method_template(&self, name: Name) -> bool {
+        let filed = as_method(name);
+        matches!(name.as_str(), "Load" | "Store" | "GetAttributes")
+            || self.own.anywhere.contains_key(&filed)
+            || self.earlier_kinds(filed)[1].is_some()
+            || self.outer.is_some_and(|scope| scope.kind_of(filed).is_some())
+    }
+
+    pub fn declare_method_template(&mut self, name: Name) {
+        let filed = as_method(name);
+        self.members.push((filed, NameKind::ValueTemplate));
+        self.own.add_member(filed, NameKind::ValueTemplate);
     }
 
     /// Declares a name that can be reached from outside its scope.

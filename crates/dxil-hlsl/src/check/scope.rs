@@ -235,6 +235,10 @@ impl dxil_hlsl_syntax::Scope for Checker<'_> {
         };
         kinds.max_by_key(rank).unwrap_or(NameKind::Unknown)
     }
+
+    fn kind_of(&self, name: Name) -> Option<NameKind> {
+        self.cx.unit.kind_of(name)
+    }
 }
 
 /// Whether it is one of the language's own names in the namespace `dx`, which a source may add to.
