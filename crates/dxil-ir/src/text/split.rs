@@ -195,7 +195,7 @@ fn plain_item(text: &str, kind: ItemKind, start: usize) -> Option<(ItemKind, usi
         match *bytes.get(at)? {
             b'\n' | b'\r' => break,
             b'"' => at = string_end(bytes, at).ok()? - 1,
-            b'@' => is_named = true,
+            b'@' if Lexer::new(text, at).next().kind == Kind::Global => is_named = true,
             b'=' if !is_assigned => is_assigned = true,
             _ => return None,
         }

@@ -22,6 +22,7 @@ fn bodies(bodies: &[&str]) -> Vec<String> {
 fn items() {
     let modules = [
         "defin void @f() {}",
+        "declare void @ f()\ndeclare void @g()",
         "define void @f() {\n ret void",
         "@a = global i32 0\n@a = global i32 1",
         "@a = global [2 x i32] [i32 1]",
@@ -39,6 +40,7 @@ fn items() {
         modules,
         expect![[r#"
         [defin] expected top-level entity, found `defin`
+        [declare] expected top-level entity, found `declare`
         [@f] the body of `@f` has no closing `}`
         [@a] redefinition of `@a`
         [[] `[2 x i32]` has 2 members
