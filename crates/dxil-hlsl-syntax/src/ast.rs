@@ -69,6 +69,16 @@ impl Path {
     }
 }
 
+impl Segment {
+    /// The `x` of `__decltype(x)::`, which is kept as the segment's argument.
+    pub fn decltype_operand(&self) -> Option<&Expr> {
+        match (self.ident.name, self.args.as_deref()?) {
+            (crate::name::sym::DXC_DECLTYPE, [TemplateArg::Value(value)]) => Some(value),
+            _ => None,
+        }
+    }
+}
+
 impl From<Ident> for Path {
     fn from(ident: Ident) -> Path {
         let last = Segment { ident, args: None };

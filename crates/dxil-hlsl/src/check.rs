@@ -16,6 +16,7 @@ mod global;
 pub(crate) mod ide;
 mod initializer;
 mod item;
+mod local_type;
 mod mangle;
 mod member;
 mod mesh;

@@ -125,6 +125,7 @@ impl Parser<'_> {
             }
             sym::OPERATOR => self.conversion_operator(),
             sym::TILDE => self.fail("HLSL has no destructors"),
+            _ if self.is_at_decltype() => self.typed_decl(variable),
             _ if self.is_ident(0) && self.nth(1).text == sym::L_PAREN && !self.has_type()? => {
                 self.fail(format!(
                     "`{}` is declared without a type: HLSL has no constructors, and this is no macro",

@@ -118,7 +118,7 @@ impl Parser<'_> {
                 p.nth(1).text,
                 sym::R_PAREN | sym::LT | sym::COLON2 | sym::L_BRACKET | sym::CONST
             );
-            if !(p.is_ident(0) && may_go_on || p.peek() == sym::COLON2) {
+            if !(p.is_ident(0) && may_go_on || p.peek() == sym::COLON2 || p.is_at_decltype()) {
                 return Ok(false);
             }
             let path = p.path(PathContext::Expr)?;

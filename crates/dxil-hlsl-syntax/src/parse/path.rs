@@ -22,10 +22,39 @@ impl Parser<'_> {
         self.is_ident(0) || self.peek() == sym::COLON2
     }
 
+    /// Whether `__decltype(x)::` stands here.
+    pub(super) fn is_at_decltype_qualifier(&self) -> bool {
+        if !self.is_at_decltype() {
+            return false;
+        }
+        let (mut depth, mut n) = (1, 2);
+        while depth > 0 {
+            match self.nth(n).text {
+                sym::L_PAREN => depth += 1,
+                sym::R_PAREN => depth -= 1,
+                sym::SEMI | sym::L_BRACE => return false,
+                _ if self.nth(n).kind == TokenKind::End => return false,
+                _ => {}
+            }
+            n += 1;
+        }
+        self.nth(n).text == sym::COLON2
+    }
+
+    fn first_segment(&mut self) -> Parsed<Segment> {
+        if !self.is_at_decltype_qualifier() {
+            return Ok(Segment { ident: self.member_name()?, args: None });
+        }
+        let ident = Ident { name: sym::DXC_DECLTYPE, span: self.here() };
+        let operand = TemplateArg::Value(self.nested(Self::decltype_operand)?);
+        Ok(Segment { ident, args: Some(Box::new([operand])) })
+    }
+
     pub(super) fn path(&mut self, context: PathContext) -> Parsed<Path> {
         let start = self.at;
         let global = self.eat(sym::COLON2);
-        let mut path = Path { global, ..Path::from(self.member_name()?) };
+        let last = self.first_segment()?;
+        let mut path = Path { global, qualifiers: Vec::new(), span: last.ident.span, last };
         let mut is_marked_template = false;
         loop {
             if self.peek() == sym::LT && (is_marked_template || self.opens_args(&path, context)) {

@@ -14,7 +14,7 @@ impl Parser<'_> {
         match self.peek() {
             sym::STRUCT | sym::CLASS | sym::INTERFACE | sym::UNION | sym::ENUM => true,
             sym::TYPENAME | sym::AUTO => true,
-            sym::DECLTYPE | sym::DXC_DECLTYPE => self.nth(1).text == sym::L_PAREN,
+            _ if self.is_at_decltype() => !self.is_at_decltype_qualifier(),
             sym::CONSTEXPR => self.nth(1).kind == TokenKind::Word,
             _ => self.modifier().is_some(),
         }
@@ -70,9 +70,8 @@ impl Parser<'_> {
             sym::CONSTEXPR if self.nth(1).kind == TokenKind::Word => {
                 self.fail("HLSL has no `constexpr`; use `static const`")
             }
-            sym::DECLTYPE | sym::DXC_DECLTYPE if self.nth(1).text == sym::L_PAREN => {
-                self.at += 2;
-                Ok(TypeKind::Decltype(Box::new(self.enclosed(sym::R_PAREN, Self::expr)?)))
+            _ if self.is_at_decltype() && !self.is_at_decltype_qualifier() => {
+                Ok(TypeKind::Decltype(Box::new(self.decltype_operand()?)))
             }
             _ if self.eat(sym::AUTO) => Ok(TypeKind::Auto),
             _ if modifiers.intersects(Modifiers::UNSIGNED | Modifiers::SIGNED)
@@ -87,6 +86,15 @@ impl Parser<'_> {
             }
             _ => self.expected("a type"),
         }
+    }
+
+    pub(super) fn is_at_decltype(&self) -> bool {
+        matches!(self.peek(), sym::DECLTYPE | sym::DXC_DECLTYPE) && self.nth(1).text == sym::L_PAREN
+    }
+
+    pub(super) fn decltype_operand(&mut self) -> Parsed<Expr> {
+        self.at += 2;
+        self.enclosed(sym::R_PAREN, Self::expr)
     }
 
     fn is_at_type_name(&self) -> bool {

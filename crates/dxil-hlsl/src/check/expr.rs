@@ -86,8 +86,13 @@ impl<'a> Checker<'a> {
     fn literal(&self, literal: Literal, at: Loc) -> Expr {
         let conforms = self.is_at_least(2029);
         let (bits, scalar) = match literal {
-            Literal::String(_) => {
-                return Expr::new(ExprKind::Compose(Vec::new()), Type::String, at);
+            Literal::String(text) => {
+                let code = |byte: u8| constant::int(byte.cast_signed() as u64, Scalar::I32);
+                let codes =
+                    ExprKind::Constant(text.as_str().bytes().chain([0]).map(code).collect());
+                let ty = self.defs.types.array(Type::INT, text.as_str().len() as u32 + 1);
+                let characters = vec![Expr::new(codes, ty, at)];
+                return Expr::new(ExprKind::Compose(characters), Type::String, at);
             }
             Literal::Bool(value) => (value.into(), Scalar::Bool),
             Literal::Int { value, suffix, is_decimal } => {

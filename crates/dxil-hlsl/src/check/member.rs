@@ -160,7 +160,7 @@ impl<'a> Checker<'a> {
                 let field = self.member_of(self.contents(texture), None, ident, at)?;
                 self.subscript(field, level, at)?
             }
-            None => self.expr(base)?,
+            None => self.expr(base)?.into_characters(),
         };
         let index = self.expr(index)?;
         self.subscript(base, index, at)

@@ -46,7 +46,8 @@ enum Unfit {
 }
 
 impl<'a> Checker<'a> {
-    pub(super) fn call_best(&mut self, decls: &[FunctionDeclId], site: Site) -> Checked<Expr> {
+    pub(super) fn call_best(&mut self, decls: &[FunctionDeclId], mut site: Site) -> Checked<Expr> {
+        site.args = site.args.into_iter().map(Expr::into_characters).collect();
         if let Some(exact) = self.exact_candidate(decls, &site) {
             return self.call_function(exact, site);
         }

@@ -72,15 +72,21 @@ impl<'a> Checker<'a> {
     ) -> Checked<ScopeId> {
         let ast::Ident { name, span } = segment.ident;
         let symbols = self.lookup_under(outer, name, Wanted::Type);
-        match symbols.first() {
-            Some(&Symbol::Namespace(scope)) => Ok(scope),
-            Some(_) => match self.named_type(&symbols, segment)?.ty {
-                Type::Struct(id) => self.struct_scope(id),
-                Type::Enum(id) => Ok(self.enum_scope(id)),
-                other => self.fail(span, format!("`{}` has no members", self.display(other))),
-            },
-            None if outer.is_none() && matches!(name.as_str(), "hlsl" | "dx") => Ok(self.root),
-            None => Err(self.unknown("namespace or struct", segment.ident, outer, Vec::new())),
+        let owner = match symbols.first() {
+            _ if let Some(value) = segment.decltype_operand() => self.type_of(value)?,
+            Some(&Symbol::Namespace(scope)) => return Ok(scope),
+            Some(_) => self.named_type(&symbols, segment)?,
+            None if outer.is_none() && matches!(name.as_str(), "hlsl" | "dx") => {
+                return Ok(self.root);
+            }
+            None => {
+                return Err(self.unknown("namespace or struct", segment.ident, outer, Vec::new()));
+            }
+        };
+        match owner.ty {
+            Type::Struct(id) => self.struct_scope(id),
+            Type::Enum(id) => Ok(self.enum_scope(id)),
+            other => self.fail(span, format!("`{}` has no members", self.display(other))),
         }
     }
 

@@ -227,27 +227,18 @@ impl<'a> Checker<'a> {
                 return Ok(());
             }
             _ => {
-                self.open_block_scope()?;
-                self.declare(decl);
+                self.declare_in_body(decl)?;
                 self.check_use(decl);
                 return Ok(());
             }
         };
         if matches!(variables.ty.kind, ast::TypeKind::Struct(_) | ast::TypeKind::Enum(_)) {
-            self.open_block_scope()?;
-            self.decls.declare_inline_type(self.env, &variables.ty, None);
-            self.report_declarations();
+            self.declare_in_body(decl)?;
         }
         for declarator in &variables.declarators {
             let variable = self.local_variable(&variables.ty, declarator, out);
             self.name_variable(declarator.ident, variable);
         }
-        Ok(())
-    }
-
-    fn open_block_scope(&mut self) -> Checked<()> {
-        let body = self.frame.key.ok_or(Reported)?;
-        self.env.scope = self.decls.new_scope(self.env.scope, ScopeKind::Block(body));
         Ok(())
     }
 

@@ -46,8 +46,8 @@ impl<'a> Checker<'a> {
         })
     }
 
-    fn type_of(&mut self, value: &'a ast::Expr) -> Checked<Qualified> {
-        let value = self.unevaluated(value)?;
+    pub(super) fn type_of(&mut self, value: &'a ast::Expr) -> Checked<Qualified> {
+        let value = self.unevaluated(value)?.into_characters();
         let is_const = match value.kind {
             ExprKind::Local(local) => self.frame.body.locals[local].qualifiers.is_const,
             ExprKind::Global(global) => self.defs.globals[global].qualifiers.is_const,
@@ -233,7 +233,7 @@ impl<'a> Checker<'a> {
         )
     }
 
-    fn aliased_type(&mut self, alias: AliasDecl<'a>) -> Checked<Qualified> {
+    pub(super) fn aliased_type(&mut self, alias: AliasDecl<'a>) -> Checked<Qualified> {
         self.check_declarator(alias.syntax, alias.declarator, Declaration::Alias);
         let mut element = self.ty(alias.syntax)?;
         if alias.params.is_none()

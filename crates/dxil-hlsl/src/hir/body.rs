@@ -219,6 +219,14 @@ impl Expr {
         Expr::new(ExprKind::Constant(smallvec::smallvec![bits]), ty, at)
     }
 
+    /// A string literal is an array of `int`s where it is indexed or passed. All else stays as it is.
+    pub fn into_characters(self) -> Expr {
+        match (&self.kind, self.ty) {
+            (ExprKind::Compose(parts), Type::String) if let [codes] = &parts[..] => codes.clone(),
+            _ => self,
+        }
+    }
+
     pub fn is_variable(&self) -> bool {
         use ExprKind::*;
         matches!(self.kind, Local(_) | Global(_) | Record(..) | Texel { .. } | Contents(_))

@@ -396,16 +396,7 @@ impl<'a> Walker<'_, 'a> {
             _ => true,
         };
         match (checker.frame.key.filter(|_| declares_type), &decl.kind) {
-            (Some(key), kind) => {
-                checker.env.scope =
-                    checker.decls.new_scope(checker.env.scope, ScopeKind::Block(key));
-                match kind {
-                    DeclKind::Variables(it) => {
-                        checker.decls.declare_inline_type(checker.env, &it.ty, None)
-                    }
-                    _ => checker.declare(decl),
-                }
-            }
+            (Some(_), _) => _ = checker.declare_in_body(decl),
             (None, DeclKind::Variables(_) | DeclKind::Function(_)) => {}
             (None, _) => self.shadow_names(decl, Kind::Variable),
         }
