@@ -1,8 +1,9 @@
 // Flags: -T cs_6_0
-// Out: 16 12 20 5 8 3 4
+// Out: 16 12 20 5 8 3 4 13
 // A type that is declared in a body sees the body's variables, which hide the globals.
 RWStructuredBuffer<uint> Out : register(u0);
 static const uint N = 1, M = 1;
+static uint calls = 100;
 
 [numthreads(1, 1, 1)]
 void main()
@@ -16,6 +17,8 @@ void main()
     uint2 pair = Out[0];
     typedef __decltype(pair) Pair;
     struct { uint a[N]; } four = { 1, 2, 3, 4 };
+    static uint calls = 6;
+    struct Counter { uint next() { return calls++; } } counter;
     Five five = (Five)0;
     Out[0] = sizeof(Row);
     Out[1] = sizeof(Lanes);
@@ -24,4 +27,6 @@ void main()
     Out[4] = sizeof(Pair);
     Out[5] = five.most();
     Out[6] = four.a[3];
+    Out[7] = counter.next();
+    Out[7] += calls;
 }

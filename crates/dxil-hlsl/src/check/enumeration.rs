@@ -42,7 +42,7 @@ impl<'a> Checker<'a> {
             tag: 0,
             underlying,
             is_scoped: syntax.is_scoped,
-            is_shown_unsigned: !syntax.is_scoped && syntax.underlying.is_none(),
+            is_stored_unsigned: !syntax.is_scoped && syntax.underlying.is_none(),
             variants: Default::default(),
         };
         self.env.scope = self.decls.new_scope(self.env.scope, ScopeKind::Enum);
@@ -53,7 +53,7 @@ impl<'a> Checker<'a> {
             // Until the closing brace, a variant is a plain integer.
             self.define(ident.name, Symbol::Value(bits, Type::scalar(underlying)));
             defined.variants.insert(ident.name, Variant { bits, at: self.at(ident.span) });
-            defined.is_shown_unsigned &= value >= 0;
+            defined.is_stored_unsigned &= value >= 0;
             next = value + 1;
         }
         Ok(defined)

@@ -179,6 +179,11 @@ impl<'a> Checker<'a> {
             Symbol::Variable(id) => {
                 self.global(id).and_then(|global| self.global_expr(global, ident, at))
             }
+            Symbol::Local(Some(global)) => self.global_expr(global, ident, at),
+            Symbol::Local(None) => {
+                Err(self
+                    .error(at, format!("a local type cannot use the variable `{}`", ident.name)))
+            }
             Symbol::Variant(id) => {
                 let id = self.enum_type(id)?;
                 let bits = self.defs.types[id].variants[&ident.name].bits;

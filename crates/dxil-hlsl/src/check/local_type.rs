@@ -8,7 +8,6 @@ use rustc_hash::FxHashSet;
 
 use super::stmt::Variable;
 use super::{Checked, Checker, Lazy, Reported};
-use crate::hir::{Expr, ExprKind};
 use crate::names::{ScopeKind, Symbol};
 
 impl<'a> Checker<'a> {
@@ -17,9 +16,7 @@ impl<'a> Checker<'a> {
         let variables = self.variables_named_in(decl);
         self.open_block_scope()?;
         for &(name, variable) in &variables {
-            if let Some(constant) = self.scalar_constant(variable, decl) {
-                self.define(name, constant);
-            }
+            self.define(name, self.seen_from_type(variable));
         }
         self.open_block_scope()?;
         match &decl.kind {
@@ -56,14 +53,15 @@ impl<'a> Checker<'a> {
         names.filter_map(|it| Some((it.text, self.variable(it.text)?.ok()?))).collect()
     }
 
-    fn scalar_constant(&self, variable: Variable, decl: &ast::Decl) -> Option<Symbol> {
-        let (kind, ty) = match variable {
-            Variable::Local(id) => (ExprKind::Local(id), self.frame.body.locals[id].ty),
-            Variable::Static(id) => (ExprKind::Global(id), self.defs.globals[id].ty),
-        };
-        match self.evaluate(&Expr::new(kind, ty, self.at(decl.span)))? {
-            &[bits] => Some(Symbol::Value(bits, ty)),
-            _ => None,
+    fn seen_from_type(&self, variable: Variable) -> Symbol {
+        match variable {
+            Variable::Static(id) => Symbol::Local(Some(id)),
+            Variable::Local(id) => match &self.frame.body.locals[id] {
+                local if let Some(&[bits]) = local.value.as_deref() => {
+                    Symbol::Value(bits, local.ty)
+                }
+                _ => Symbol::Local(None),
+            },
         }
     }
 }

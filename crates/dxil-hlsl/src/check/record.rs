@@ -34,6 +34,17 @@ impl<'a> Checker<'a> {
         args: Option<Vec<TemplateArg>>,
         span: Span,
     ) -> Checked<Type> {
+        let ty = self.deferred_record(id, args, span)?;
+        self.define_deferred(ty, span).map(|()| ty)
+    }
+
+    /// Leaves an instance, or a struct that is only declared, to [`Self::define_deferred`].
+    pub(super) fn deferred_record(
+        &mut self,
+        id: RecordId,
+        args: Option<Vec<TemplateArg>>,
+        span: Span,
+    ) -> Checked<Type> {
         let (at, family) = (self.at(span), self.record_family(id));
         let primary = self.primary(&family);
         let args = match (primary.params, args) {
@@ -55,16 +66,26 @@ impl<'a> Checker<'a> {
         match self.known.structs.get(&id) {
             Some(&Lazy::Known(known)) => known?,
             Some(Lazy::Busy) => {}
-            _ if primary.params.is_none()
-                && family.iter().any(|&it| self.decls.record(it).syntax.members.is_some())
-                && self.is_shared(primary.env, Rank::Type) =>
-            {
+            _ if primary.params.is_some()
+                || family.iter().all(|&it| self.decls.record(it).syntax.members.is_none()) => {}
+            _ if self.is_shared(primary.env, Rank::Type) => {
                 self.ask(primary.env, |cx| cx.struct_def(id))?;
                 self.known.structs.insert(id, Lazy::Known(Ok(())));
             }
             _ => self.define_struct(id, at)?,
         }
         Ok(Type::Struct(id))
+    }
+
+    pub(super) fn define_deferred(&mut self, ty: Type, span: Span) -> Checked<()> {
+        let Type::Struct(id) = ty else { return Ok(()) };
+        let record = &self.defs.types[id];
+        match self.known.structs.get(&id) {
+            Some(&Lazy::Known(known)) => known,
+            Some(Lazy::Busy) => Ok(()),
+            _ if record.is_complete && !record.is_instance => Ok(()),
+            _ => self.define_struct(id, self.at(span)),
+        }
     }
 
     /// All that is known of a struct before its members are.

@@ -41,7 +41,7 @@ impl<'a> Checker<'a> {
         let mut deduction = Deduction::new(head, &[]);
         self.deduce_args(&mut deduction, patterns, args);
         let (env, deduced) = self.bind_template(head.env, head.params, deduction.args, at)?;
-        let written = self.within(env, |this| this.template_args(patterns))?;
+        let written = self.within(env, |this| this.deferred_args(patterns))?;
         let written = written.into_iter().map(Some).collect();
         let (_, with_defaults) = self.bind_template(primary.env, primary.params, written, at)?;
         if with_defaults == args { Ok((env, deduced)) } else { Err(Reported) }

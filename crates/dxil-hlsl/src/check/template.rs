@@ -74,6 +74,22 @@ impl<'a> Checker<'a> {
         &mut self,
         args: &'a [ast::TemplateArg],
     ) -> Checked<Vec<TemplateArg>> {
+        let defined = |arg: &'a ast::TemplateArg| {
+            let value = self.template_arg(arg)?;
+            if let (Some(ty), ast::TemplateArg::Type(syntax)) = (value.as_type(), arg) {
+                self.define_deferred(ty, syntax.span)?;
+            }
+            Ok(value)
+        };
+        args.iter().map(defined).collect()
+    }
+
+    /// As in C++, a struct among them is defined only where its parameter is used. So it may be a
+    /// mere tag, or the alternative that a `conditional` doesn't choose.
+    pub(super) fn deferred_args(
+        &mut self,
+        args: &'a [ast::TemplateArg],
+    ) -> Checked<Vec<TemplateArg>> {
         args.iter().map(|arg| self.template_arg(arg)).collect()
     }
 
@@ -140,7 +156,16 @@ impl<'a> Checker<'a> {
         if let Some(template) = self.bare_template(syntax)? {
             return Ok(TemplateArg::Template(template));
         }
-        let Qualified { ty, qualifiers } = self.ty(syntax)?;
+        let Qualified { ty, qualifiers } = match &syntax.kind {
+            ast::TypeKind::Named(path)
+                if syntax.modifiers.is_empty()
+                    && syntax.dims.is_empty()
+                    && let symbols @ [_, ..] = &self.lookup_path(path, Wanted::Type)?[..] =>
+            {
+                self.deferred_type(symbols, &path.last)?
+            }
+            _ => self.ty(syntax)?,
+        };
         Ok(if qualifiers.is_const { TemplateArg::Const(ty) } else { TemplateArg::Type(ty) })
     }
 

@@ -187,11 +187,21 @@ impl<'a> Checker<'a> {
         symbols: &[Symbol],
         segment: &'a ast::Segment,
     ) -> Checked<Qualified> {
+        let named = self.deferred_type(symbols, segment)?;
+        self.define_deferred(named.ty, segment.ident.span).map(|()| named)
+    }
+
+    /// As [`Self::named_type`], but a struct may still lack its members.
+    pub(super) fn deferred_type(
+        &mut self,
+        symbols: &[Symbol],
+        segment: &'a ast::Segment,
+    ) -> Checked<Qualified> {
         let ast::Ident { name, span } = segment.ident;
         if let Symbol::BuiltinTemplate(name) = symbols[0] {
             return self.builtin_type(name, segment).unwrap_or(Err(Reported));
         }
-        let args = segment.args.as_deref().map(|args| self.template_args(args)).transpose()?;
+        let args = segment.args.as_deref().map(|args| self.deferred_args(args)).transpose()?;
         // In `typedef struct S {} S;` the struct serves, and the alias might be under way.
         let record = symbols.iter().find(|symbol| matches!(symbol, Symbol::Record(_)));
         let symbol = *record.unwrap_or(&symbols[0]);
@@ -199,14 +209,14 @@ impl<'a> Checker<'a> {
             self.refer(span, self.at_in(env, name));
         }
         match (symbol, args) {
-            (Symbol::Record(id), args) => Ok(self.record_type(id, args, span)?.into()),
+            (Symbol::Record(id), args) => Ok(self.deferred_record(id, args, span)?.into()),
             (Symbol::Type(own), None) => Ok(own),
             (Symbol::Type(Qualified { ty: Type::Struct(id), .. }), args)
                 if let (true, Some(decl)) =
                     (self.defs.types[id].is_instance, self.defs.types[id].decl) =>
             {
                 let template = self.find(decl)?.as_record().ok_or(Reported)?;
-                Ok(self.record_type(template, args, span)?.into())
+                Ok(self.deferred_record(template, args, span)?.into())
             }
             (Symbol::Enum(id), None) => Ok(Type::Enum(self.enum_type(id)?).into()),
             (Symbol::Alias(id), args)

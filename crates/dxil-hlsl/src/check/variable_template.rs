@@ -24,7 +24,7 @@ impl<'a> Checker<'a> {
         let Some(params) = primary.params else {
             return Err(self.error(at, format!("`{name}` is not a template")));
         };
-        let given = self.template_args(args)?.into_iter().map(Some).collect();
+        let given = self.deferred_args(args)?.into_iter().map(Some).collect();
         let (env, args) = self.bind_template(primary.env, params, given, at)?;
         let slot = (family[0], args.clone());
         self.lazily(

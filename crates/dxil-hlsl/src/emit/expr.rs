@@ -233,12 +233,8 @@ impl Emitter<'_> {
         if let &Place::Bits { unit, bits, .. } = place {
             let scalar = self.numeric(target.ty).scalar;
             let value = self.b.convert(lanes[0], scalar, unit);
-            let kept = self.extract_bits(
-                value,
-                unit,
-                crate::types::Bits { offset: 0, ..bits },
-                scalar.is_signed_int(),
-            );
+            let kept =
+                self.extract_bits(value, unit, crate::types::Bits { offset: 0, ..bits }, target.ty);
             lanes[0] = self.b.convert(kept, unit, scalar);
         }
         lanes

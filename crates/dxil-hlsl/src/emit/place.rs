@@ -440,7 +440,7 @@ impl<'a> Emitter<'a> {
             Place::Bits { whole, unit, bits } => {
                 let (scalar, stored) =
                     (self.numeric(ty).scalar, self.load(*whole, Type::scalar(unit))[0]);
-                let value = self.extract_bits(stored, unit, bits, scalar.is_signed_int());
+                let value = self.extract_bits(stored, unit, bits, ty);
                 smallvec::smallvec![self.b.convert(value, unit, scalar)]
             }
         }
@@ -479,10 +479,11 @@ impl<'a> Emitter<'a> {
         stored: Value,
         unit: Scalar,
         bits: Bits,
-        is_signed: bool,
+        ty: Type,
     ) -> Value {
         let number = |this: &mut Self, value: u32| this.b.number(value.into(), unit);
-        if is_signed {
+        let is_unsigned_enum = matches!(ty, Type::Enum(id) if self.b.types[id].is_stored_unsigned);
+        if self.numeric(ty).scalar.is_signed_int() && !is_unsigned_enum {
             let (above, spare) = (
                 number(self, unit.bits() - bits.offset - bits.width),
                 number(self, unit.bits() - bits.width),

@@ -80,7 +80,7 @@ impl Describer<'_> {
 
     fn element_type(&self, ty: Type) -> Option<ElementType> {
         Some(match (ty, self.types.numeric(ty)?) {
-            (Type::Enum(id), _) if self.types[id].is_shown_unsigned => ElementType::U32,
+            (Type::Enum(id), _) if self.types[id].is_stored_unsigned => ElementType::U32,
             (_, Numeric { scalar: Scalar::Bool, .. }) => ElementType::I1,
             (_, numeric) => numeric.scalar.element_type(None),
         })

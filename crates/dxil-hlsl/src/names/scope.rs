@@ -6,6 +6,7 @@ use rustc_hash::{FxHashMap, FxHashSet};
 use smallvec::SmallVec;
 
 use super::{AliasId, Declarations, EnumDeclId, Env, FunctionDeclId, RecordId, VariableId};
+use crate::hir::GlobalId;
 use crate::identity::BodyKey;
 use crate::types::{FieldRef, Qualified, StructId, TemplateArg, Type};
 
@@ -56,6 +57,8 @@ pub(crate) enum Symbol {
     /// A variant as seen from around its enum.
     Variant(EnumDeclId),
     Variable(VariableId),
+    /// A body's variable as a local type sees it. Only a static one can be used there.
+    Local(Option<GlobalId>),
     Function(FunctionDeclId),
     Field(FieldRef),
 }

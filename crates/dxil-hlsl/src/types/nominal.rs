@@ -122,8 +122,8 @@ pub(crate) struct Enum {
     pub tag: u64,
     pub underlying: Scalar,
     pub is_scoped: bool,
-    /// So reflection shows it if it names no type and has no negative variant.
-    pub is_shown_unsigned: bool,
+    /// So it is in a bit field, and in reflection, if it names no type and has no negative variant.
+    pub is_stored_unsigned: bool,
     pub variants: FxHashMap<Name, Variant>,
 }
 

@@ -64,7 +64,7 @@ impl<'a> Walker<'_, 'a> {
                     self.at(env.place(declarator.ident.span), Symbol::new(name, Kind::Type, label)),
                 )
             }
-            names::Symbol::BuiltinTemplate(_) => None,
+            names::Symbol::BuiltinTemplate(_) | names::Symbol::Local(_) => None,
             names::Symbol::Variable(id) => Some(self.global(name, id)),
             names::Symbol::Field(field) => Some(self.field(name, field)),
             names::Symbol::Function(id) => {
