@@ -20,6 +20,8 @@ const UNLOWERED: PartName = PartName(*b"HLIR");
 /// Under `-Zi`, the same with its variables watched, and the bitcode that describes that.
 const WATCHED: PartName = PartName(*b"HLWA");
 const SKELETON: PartName = PartName(*b"HLDB");
+/// The BLAKE3 hash of those three, as the container has no digest.
+const CHECKSUM: PartName = PartName(*b"HLSU");
 pub const CONSTRUCTORS: &str = "llvm.global_ctors";
 pub const ROOT_SIGNATURES: &str = "dx.rootsignatures";
 pub const SUBOBJECTS: &str = "dx.subobjects";
@@ -42,7 +44,17 @@ pub fn write_unlowered(
     if let Some((watched, data)) = debug {
         parts.extend([text(WATCHED, watched), Part { name: SKELETON, data }]);
     }
+    let data = checksum(parts.iter().map(|it| (it.name, &it.data[..]))).to_vec();
+    parts.push(Part { name: CHECKSUM, data });
     dxil_container::assemble(&parts, Signing::Unsigned)
+}
+
+fn checksum<'a>(parts: impl Iterator<Item = (PartName, &'a [u8])>) -> [u8; 32] {
+    let mut hasher = blake3::Hasher::new();
+    for (_, data) in parts.filter(|it| [UNLOWERED, WATCHED, SKELETON].contains(&it.0)) {
+        hasher.update(data);
+    }
+    hasher.finalize().into()
 }
 
 #[derive(Default)]
@@ -95,6 +107,11 @@ impl Library {
     /// `index` tells its internal symbols from those of the others.
     pub fn read(bytes: &[u8], index: usize, wants_debug_info: bool) -> Result<Library> {
         let container = Container::parse(bytes).map_err(error)?;
+        if container.part(UNLOWERED).is_some()
+            && container.part(CHECKSUM) != Some(&checksum(container.parts().iter().copied()))
+        {
+            return Err(error("it is damaged: its checksum is wrong"));
+        }
         let debug = container.part(WATCHED).zip(container.part(SKELETON));
         let mut library = match (container.part(UNLOWERED), debug.filter(|_| wants_debug_info)) {
             (Some(_), Some((text, skeleton))) => described(unlowered(text)?, skeleton, index)?,

@@ -201,12 +201,23 @@ fn a_damaged_library_is_an_error_or_links_to_what_is_valid() {
         bytes[at] ^= 1 << rng.u8(..8);
         let (entry, profile) = [("main", "cs_6_6"), ("", "lib_6_6")][rng.usize(..2)];
         let flags: &[_] = if round % seeds.len() < 3 { &[] } else { &["-Zi", "-Qembed_debug"] };
+        let is_forged = rng.bool() && mend_checksum(&mut bytes).is_some();
         match linker.link(&[bytes], entry, profile, flags) {
+            Ok(_) if is_forged => {}
             Ok(linked) if !seen.insert(linked.clone()) => {}
             Ok(linked) => dxc::validate(&linked).unwrap_or_else(|it| panic!("{round}: {it}")),
             Err(error) => assert!(!error.contains("bug"), "{round}: {error}"),
         }
     }
+}
+
+/// Lets the damage to a `lib_6_x` reach its readers, which must not crash.
+fn mend_checksum(container: &mut [u8]) -> Option<()> {
+    dxc::part(container, b"HLSU")?;
+    let parts = [b"HLIR", b"HLWA", b"HLDB"].map(|it| dxc::part(container, it).unwrap_or_default());
+    let checksum = blake3::hash(&parts.concat());
+    *container.last_chunk_mut()? = checksum.into();
+    Some(())
 }
 
 /// `DXIL_INCR_DXC_CHECKOUT` names DXC's repository, and without it nothing is tried.
