@@ -5,7 +5,7 @@ use dxil_hlsl_syntax::{Name, ast};
 use super::{Checked, Checker, Rank};
 use crate::constant;
 use crate::names::{EnumDecl, EnumDeclId, ScopeId, ScopeKind, Symbol};
-use crate::types::{Enum, EnumId, Type, Variant};
+use crate::types::{Enum, EnumId, Scalar, Type, Variant};
 
 impl<'a> Checker<'a> {
     pub(super) fn enum_type(&mut self, id: EnumDeclId) -> Checked<EnumId> {
@@ -35,28 +35,37 @@ impl<'a> Checker<'a> {
         let Some(underlying) = self.integer_scalar(written.ty) else {
             return self.fail(syntax.span, "an enum's underlying type is an integer");
         };
-        let mut defined = Enum {
-            name: self.qualified_name(self.env.scope, ident.as_str()),
+        let (name, outer) =
+            (self.qualified_name(self.env.scope, ident.as_str()), self.outer_path(self.env.scope));
+        let fixed = (syntax.is_scoped || syntax.underlying.is_some()).then_some(underlying);
+        self.env.scope = self.decls.new_scope(self.env.scope, ScopeKind::Enum);
+        let mut values: Vec<i128> = Vec::new();
+        for ast::Variant { ident, value } in &syntax.variants {
+            let next = values.last().map_or(0, |it| it + 1);
+            let value = value.as_ref().map_or(Ok(next), |value| self.constant_int(value))?;
+            // Until the closing brace, a variant is a plain integer.
+            let scalar = fixed.unwrap_or_else(|| holding(&[value]));
+            let bits = constant::int(value as u64, scalar);
+            self.define(ident.name, Symbol::Value(bits, Type::scalar(scalar)));
+            values.push(value);
+        }
+        let underlying = fixed.unwrap_or_else(|| holding(&values));
+        let variant = |(ast::Variant { ident, .. }, &value): (&ast::Variant, &i128)| {
+            let bits = constant::int(value as u64, underlying);
+            (ident.name, Variant { bits, at: self.at(ident.span) })
+        };
+        Ok(Enum {
+            name,
             ident,
-            outer: self.outer_path(self.env.scope),
+            outer,
             tag: 0,
             underlying,
             is_scoped: syntax.is_scoped,
-            is_stored_unsigned: !syntax.is_scoped && syntax.underlying.is_none(),
-            variants: Default::default(),
-        };
-        self.env.scope = self.decls.new_scope(self.env.scope, ScopeKind::Enum);
-        let mut next = 0;
-        for ast::Variant { ident, value } in &syntax.variants {
-            let value = value.as_ref().map_or(Ok(next), |value| self.constant_int(value))?;
-            let bits = constant::int(value as u64, underlying);
-            // Until the closing brace, a variant is a plain integer.
-            self.define(ident.name, Symbol::Value(bits, Type::scalar(underlying)));
-            defined.variants.insert(ident.name, Variant { bits, at: self.at(ident.span) });
-            defined.is_stored_unsigned &= value >= 0;
-            next = value + 1;
-        }
-        Ok(defined)
+            is_stored_unsigned: fixed.is_none()
+                && underlying == Scalar::I32
+                && values.iter().all(|&it| it >= 0),
+            variants: syntax.variants.iter().zip(&values).map(variant).collect(),
+        })
     }
 
     /// Where `E::name` is sought.
@@ -69,4 +78,12 @@ impl<'a> Checker<'a> {
             scope
         })
     }
+}
+
+/// The type of an enum that names none.
+fn holding(values: &[i128]) -> Scalar {
+    let holds = |&scalar: &Scalar| {
+        values.iter().all(|&it| constant::wide(constant::int(it as u64, scalar), scalar) == it)
+    };
+    [Scalar::I32, Scalar::U32, Scalar::I64].into_iter().find(holds).unwrap_or(Scalar::U64)
 }
