@@ -4,6 +4,7 @@ use anyhow::Result;
 use rustc_hash::FxHashSet;
 
 use crate::machine::{self, Context, Launch};
+use crate::number::I32;
 use crate::program::Program;
 use crate::space::Space;
 use crate::trace::{Kind, Place, Trace, Word};
@@ -136,8 +137,9 @@ impl Trial<'_> {
             );
             !traces.iter().zip(spreads).skip(1).any(|(control, spread)| {
                 let gap = Word::distance(word(&traces[0]), word(control), *kind, true);
-                // An output that isn't written is undefined.
-                let is_undefined = is_output && word(control).is_none()
+                // An output that isn't written is undefined, like one that gets `undef`.
+                let is_junk = |it: Word| u64::from(it.bits) == Variation::NONE.junk(I32);
+                let is_undefined = is_output && word(control).is_none_or(is_junk)
                     || !control.is_finished
                     || control.lost_threads.contains(&place.thread);
                 is_undefined || gap <= MARGIN * (spreads[0] + spread)
