@@ -41,6 +41,9 @@ pub(super) fn read(block: &Block, with_bodies: bool) -> Result<Module> {
     for (global, stored) in module.globals.iter_mut().zip(initializers) {
         let initializer = stored.checked_sub(1).map(|id| lookup(&values, id, "constant"));
         global.initializer = initializer.transpose()?.cloned();
+        if global.initializer.as_ref().is_some_and(|it| it.ty != global.ty) {
+            return Err(error(format!("the initializer of `{}` has another type", global.name)));
+        }
     }
     let metadata = Metadata::read(block, &values)?;
     let tables = Tables { types, values, callees, metadata };
