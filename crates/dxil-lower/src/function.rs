@@ -63,6 +63,8 @@ pub fn lower_function(
     let (mut slots, runner) = (handles::Slots::default(), &mut Runner::new(context));
     let constant_operands = |body: &_, inst| constants::required(body, inst, config);
     runner.constant_operands = &constant_operands;
+    runner.preferred_constants =
+        config.at_least(dxil_spec::ShaderModel::V6_7).then_some(&constants::texel_offsets);
     runner.is_uniform = crate::ops::is_uniform;
     let owns_globals = matches!(role, Role::Entry | Role::PatchConstants) && !has_calls(&function);
     let mut warnings = optimize_input(&mut function, role, owns_globals, config, context, runner)?;

@@ -341,7 +341,7 @@ impl<'a, 'b> Passes<'a, 'b> {
     }
 
     fn reshape_loops(&mut self, level: Level) -> bool {
-        let Runner { symbols, constant_operands, .. } = *self.runner;
+        let Runner { symbols, constant_operands, preferred_constants, .. } = *self.runner;
         let layout = self.layout;
         let all = loops::Loop::all(&self.function.body);
         if all.is_empty() {
@@ -349,7 +349,14 @@ impl<'a, 'b> Passes<'a, 'b> {
         }
         self.run("idle-loops", |body| loops::delete_idle_loops(body, layout, &all))
             || self.run("unroll", |body| {
-                loops::unroll_loops(body, symbols, constant_operands, &all, level)
+                loops::unroll_loops(
+                    body,
+                    symbols,
+                    constant_operands,
+                    preferred_constants,
+                    &all,
+                    level,
+                )
             })
             || self.run("rotate", |body| loops::rotate_loops(body, &all))
             || level == Level::Full

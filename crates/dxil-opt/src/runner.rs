@@ -16,6 +16,8 @@ pub type IsUniform = fn(&Body, Value) -> bool;
 pub struct Runner<'a> {
     pub symbols: &'a dyn Symbols,
     pub constant_operands: ConstantOperands<'a>,
+    /// Those that only some devices take as variables.
+    pub preferred_constants: Option<ConstantOperands<'a>>,
     /// A branch was flattened since the function was last simplified.
     pub(crate) has_flattened: bool,
     pub is_uniform: IsUniform,
@@ -27,6 +29,7 @@ impl<'a> Runner<'a> {
         Runner {
             symbols,
             constant_operands: &|_, _| Operands::new(),
+            preferred_constants: None,
             has_flattened: false,
             is_uniform: |_, _| false,
             observer: None,

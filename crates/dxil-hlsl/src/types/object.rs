@@ -132,6 +132,9 @@ macro_rules! unsupported {
 
 const UNSUPPORTED: &[Unsupported] = unsupported! {
     "Direct3D 9 effects": texture sampler1D sampler2D sampler3D samplerCUBE;
+    "the effects framework": Texture pixelshader PixelShader vertexshader VertexShader pixelfragment
+        vertexfragment ComputeShader DomainShader GeometryShader HullShader BlendState
+        DepthStencilState DepthStencilView RasterizerState RenderTargetView;
 };
 
 impl ObjectKind {

@@ -10,9 +10,6 @@ pub(super) fn required(body: &Body, inst: Value, config: &Config) -> Operands {
     let Some((op, operands)) = ops::as_op(body, inst) else {
         return evaluated_input(body, inst).into_iter().chain(vertex(body, inst)).collect();
     };
-    let has_fixed_offsets =
-        (operands::is_sample(op) || op == Op::TextureLoad) && !config.at_least(ShaderModel::V6_7);
-    let offsets = operands::addressing(op).filter(|_| has_fixed_offsets).map(|it| it.offsets);
     let is_fixed = |index: usize| match (op, index) {
         (Op::ThreadId | Op::GroupId | Op::ThreadIdInGroup | Op::AllocateRayQuery, 0) => true,
         (Op::Barrier | Op::BarrierByMemoryType, _) => true,
@@ -21,12 +18,25 @@ pub(super) fn required(body: &Body, inst: Value, config: &Config) -> Operands {
         // Every `i8` is a mask, a column, a vertex or a mode.
         _ => op.row().params.get(index) == Some(&Ty::I8),
     };
-    // Until the op is expanded, a vector may stand for several operands.
+    let has_fixed_offsets = !config.at_least(ShaderModel::V6_7);
+    scalars(body, operands, |index| is_fixed(index) || has_fixed_offsets && is_offset(op, index))
+}
+
+/// From Shader Model 6.7 they may vary, but only on a device with Advanced Texture Ops.
+pub(super) fn texel_offsets(body: &Body, inst: Value) -> Operands {
+    let Some((op, operands)) = ops::as_op(body, inst) else { return Operands::new() };
+    scalars(body, operands, |index| is_offset(op, index))
+}
+
+fn is_offset(op: Op, index: usize) -> bool {
+    (operands::is_sample(op) || op == Op::TextureLoad)
+        && operands::addressing(op).is_some_and(|it| it.offsets.contains(&index))
+}
+
+/// Until the op is expanded, a vector may stand for several operands.
+fn scalars(body: &Body, operands: &[Value], is_wanted: impl Fn(usize) -> bool) -> Operands {
     let scalars = operands.iter().take_while(|&&it| !body.ty(it).is_vector()).enumerate();
-    let required = scalars.filter(|(index, _)| {
-        is_fixed(*index) || offsets.as_ref().is_some_and(|it| it.contains(index))
-    });
-    required.map(|(_, &operand)| operand).collect()
+    scalars.filter(|it| is_wanted(it.0)).map(|(_, &operand)| operand).collect()
 }
 
 /// The value that `inst` evaluates elsewhere, while it is still a choice among inputs.

@@ -50,6 +50,7 @@ pub(crate) fn unroll_loops(
     body: &mut Body,
     symbols: &dyn Symbols,
     constant_operands: ConstantOperands<'_>,
+    preferred_constants: Option<ConstantOperands<'_>>,
     loops: &[Loop],
     level: Level,
 ) -> bool {
@@ -59,6 +60,7 @@ pub(crate) fn unroll_loops(
     let mut chosen = Vec::new();
     let layout = symbols.data_layout();
     let unfolded = unfolded_constants(body, layout, constant_operands, loops);
+    let preferred = preferred_constants.and_then(|it| unfolded_constants(body, layout, it, loops));
     let stuck = OnceCell::new();
     let is_freed = |body: &Body, array| {
         !stuck.get_or_init(|| stuck_arrays(body, layout, loops)).contains_idx(array)
@@ -67,7 +69,9 @@ pub(crate) fn unroll_loops(
         if !it.is_unclaimed(&regions) || !starts_from_something_known(body, it) {
             continue;
         }
-        let is_needed = unfolded.as_ref().is_some_and(|marked| it.insts(body).any(|it| marked[it]));
+        let computes = |marked: &Table<Value, bool>| it.insts(body).any(|it| marked[it]);
+        let is_needed = unfolded.as_ref().is_some_and(computes)
+            || preferred.as_ref().is_some_and(computes) && loop_hint(body, it) != Some(Hint::Keep);
         let limit =
             if is_needed { Some(DEMANDED) } else { limit(body, layout, it, level, is_freed) };
         let Some(mut limit) = limit else { continue };
@@ -122,7 +126,7 @@ fn limit(
     level: Level,
     is_freed: impl Fn(&Body, Value) -> bool,
 ) -> Option<Trips> {
-    let hint = it.latches.iter().find_map(|&latch| hint(body, terminator(body, latch)));
+    let hint = loop_hint(body, it);
     let arrays = || it.insts(body).filter_map(|inst| indexed_alloca(body, layout, inst));
     if matches!(hint, Some(Hint::Unroll | Hint::UnrollSome))
         || arrays().any(|(_, ty)| holds_reference(ty))
@@ -141,6 +145,10 @@ fn limit(
 
 pub(super) fn unroll_if_possible() -> MdNode {
     MdNode::self_referring([Md::tuple([Md::string(IF_POSSIBLE)])])
+}
+
+fn loop_hint(body: &Body, it: &Loop) -> Option<Hint> {
+    it.latches.iter().find_map(|&latch| hint(body, terminator(body, latch)))
 }
 
 fn hint(body: &Body, branch: Value) -> Option<Hint> {
