@@ -2,7 +2,7 @@
 
 use std::sync::Arc;
 
-use dxil_container::read::Container;
+use dxil_container::read::{Container, DigestState};
 use dxil_container::{Part, PartName, Signing, write};
 use dxil_ir::interface::{entry, resources as table};
 use dxil_ir::{self as ir, Dialect, Function, Global, Linkage, MdNode, Name};
@@ -107,9 +107,13 @@ impl Library {
     /// `index` tells its internal symbols from those of the others.
     pub fn read(bytes: &[u8], index: usize, wants_debug_info: bool) -> Result<Library> {
         let container = Container::parse(bytes).map_err(error)?;
-        if container.part(UNLOWERED).is_some()
-            && container.part(CHECKSUM) != Some(&checksum(container.parts().iter().copied()))
-        {
+        let is_damaged = match container.part(UNLOWERED) {
+            Some(_) => {
+                container.part(CHECKSUM) != Some(&checksum(container.parts().iter().copied()))
+            }
+            None => matches!(container.digest_state(), DigestState::Wrong),
+        };
+        if is_damaged {
             return Err(error("it is damaged: its checksum is wrong"));
         }
         let debug = container.part(WATCHED).zip(container.part(SKELETON));

@@ -102,7 +102,10 @@ fn define(
     let (class, layout) = debug_info::layout(record.code)
         .ok_or_else(|| error(format!("DXIL has no metadata with code {}", record.code)))?;
     let is_distinct = record.next()? & 1 != 0;
-    // Operands beyond the layout have no name, as those of an expression.
+    if !layout.is_empty() && layout.split_whitespace().count() != record.rest.len() {
+        return Err(error(format!("a `{class}` has {} operands", record.rest.len())));
+    }
+    // Those of an expression have no name.
     let layout = layout.split_whitespace().chain(std::iter::repeat(""));
     let mut fields = Vec::new();
     for (field, &stored) in layout.zip(record.rest) {

@@ -185,6 +185,17 @@ fn a_table_binds_as_in_dxc() {
 }
 
 /// `DXIL_INCR_MUTANTS` says how many to try.
+#[dxil_testkit::test(DxcHeader)]
+fn a_library_with_a_wrong_checksum_is_refused() {
+    for profile in ["lib_6_x", "lib_6_3"] {
+        let mut bytes = library(ours(), &format!("{ENTRY}{HELPER}"), profile);
+        let middle = bytes.len() / 2;
+        bytes[middle] ^= 1;
+        let error = ours().link(&[bytes], "main", "cs_6_6", &[]).unwrap_err();
+        assert!(error.contains("checksum"), "{error}");
+    }
+}
+
 #[dxil_testkit::test(DxcHeader, Dxv)]
 fn a_damaged_library_is_an_error_or_links_to_what_is_valid() {
     let count = std::env::var("DXIL_INCR_MUTANTS").map_or(400, |it| it.parse().unwrap());
@@ -201,9 +212,10 @@ fn a_damaged_library_is_an_error_or_links_to_what_is_valid() {
         bytes[at] ^= 1 << rng.u8(..8);
         let (entry, profile) = [("main", "cs_6_6"), ("", "lib_6_6")][rng.usize(..2)];
         let flags: &[_] = if round % seeds.len() < 3 { &[] } else { &["-Zi", "-Qembed_debug"] };
-        let is_forged = rng.bool() && mend_checksum(&mut bytes).is_some();
+        // Without a digest, and with a right checksum, the damage reaches the readers.
+        bytes[4..20].fill(0);
+        mend_checksum(&mut bytes);
         match linker.link(&[bytes], entry, profile, flags) {
-            Ok(_) if is_forged => {}
             Ok(linked) if !seen.insert(linked.clone()) => {}
             Ok(linked) => dxc::validate(&linked).unwrap_or_else(|it| panic!("{round}: {it}")),
             Err(error) => assert!(!error.contains("bug"), "{round}: {error}"),
@@ -211,12 +223,11 @@ fn a_damaged_library_is_an_error_or_links_to_what_is_valid() {
     }
 }
 
-/// Lets the damage to a `lib_6_x` reach its readers, which must not crash.
 fn mend_checksum(container: &mut [u8]) -> Option<()> {
-    dxc::part(container, b"HLSU")?;
+    let at = dxc::part(container, b"HLSU")?.as_ptr().addr() - container.as_ptr().addr();
     let parts = [b"HLIR", b"HLWA", b"HLDB"].map(|it| dxc::part(container, it).unwrap_or_default());
     let checksum = blake3::hash(&parts.concat());
-    *container.last_chunk_mut()? = checksum.into();
+    *container[at..].first_chunk_mut()? = checksum.into();
     Some(())
 }
 
