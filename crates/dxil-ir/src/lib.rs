@@ -61,4 +61,4 @@ pub use table::Table;
 pub use tables::{MdTable, TypeTable};
 pub use text::{FunctionText, parse_module, read_module};
 pub use types::{FunctionType, StructType, TargetType, Type, TypeKind};
-pub use verify::{verify, verify_structure};
+pub use verify::{gep as verify_gep, verify, verify_structure};

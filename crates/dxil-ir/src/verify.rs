@@ -9,7 +9,8 @@ mod structure;
 mod typing;
 
 pub use structure::verify_structure;
-pub(crate) use typing::{cast, gep};
+pub(crate) use typing::cast;
+pub use typing::gep;
 
 use crate::{Block, Body, Diagnostic, Dominators, Function, Op, Place, Predecessors, Table, Value};
 

@@ -111,7 +111,9 @@ fn build(
             let base = operand(base)?;
             let source = spelled.map_or_else(|| pointee(base.ty), Ok)?;
             let indices = record.rest.iter().skip(1).step_by(2).map(|&id| operand(id));
-            let indices = indices.collect::<Result<_>>()?;
+            let indices: Box<[_]> = indices.collect::<Result<_>>()?;
+            dxil_ir::verify_gep(source, base.ty, indices.iter().map(|it| (it.ty, it.as_int())))
+                .map_err(error)?;
             let flags = if record.code == code::GEP { Flags::empty() } else { Flags::INBOUNDS };
             Ok(Constant::expr(ty, ConstExpr::Gep { source, flags, base, indices }))
         }

@@ -119,7 +119,7 @@ pub(crate) fn cast(op: CastOp, from: Type, to: Type) -> Checked {
 }
 
 /// The type that a `getelementptr` arrives at. Each index is its type and, if constant, its value.
-pub(crate) fn gep(
+pub fn gep(
     source: Type,
     base: Type,
     indices: impl Iterator<Item = (Type, Option<u128>)>,
