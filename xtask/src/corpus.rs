@@ -168,15 +168,20 @@ fn build(compiler: &Compiler, job: &Compilation, folder: &Path) -> Result<Vec<u8
     flags.extend(job.control.is_err().then(|| "--check-all".into()));
     let container =
         compiler.compile(&job.file, &flags, &folder.join(format!("{}.dxil", job.name)))?;
-    // A root signature alone, and a library that awaits linking, are no validator's business.
-    if job.stage != "rootsig" && !flags.iter().any(|it| it.ends_with("lib_6_x")) {
+    if has_program(job) {
         memo::validate(&container).map_err(Step::Validate.blame())?;
     }
     Ok(container)
 }
 
+/// A root signature alone has none, and neither has our library that awaits linking.
+fn has_program(job: &Compilation) -> bool {
+    job.stage != "rootsig" && !job.flags.iter().any(|it| it.ends_with("lib_6_x"))
+}
+
 fn judge((job, built): (&Compilation, &Result<Vec<u8>, Failure>)) -> (String, Result<(), Failure>) {
     let result = match (built, &job.control) {
+        (Ok(_), Ok(_)) if !has_program(job) => Ok(()),
         (Ok(ours), Ok(control)) => reflection::compare(ours, control),
         (Ok(_), Err(errors)) => Err(Step::Accept.blame()(errors)),
         (Err(failure), Err(_)) if failure.step == Step::Compile => Ok(()),
