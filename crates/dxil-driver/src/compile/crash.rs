@@ -26,7 +26,10 @@ pub fn report(job: Job, panic: &(dyn Any + Send)) -> Outcome {
 fn save_reproducer(job: Job) -> io::Result<PathBuf> {
     let (suffix, comment, text) = match job.shader.language() {
         Language::Hlsl => (".hlsl", "//", preprocessed(job)),
-        _ => (".ll", ";", None),
+        Language::Ir => (".ll", ";", None),
+        Language::Bitcode | Language::Container => {
+            return Err(io::Error::other("the input is not text; keep it with the command"));
+        }
     };
     let text = dxil_db::decode(text.as_deref().unwrap_or(job.source));
     let flags: Vec<_> = job.shader.flags.iter().map(|flag| quote(flag)).collect();
