@@ -56,6 +56,11 @@ pub(crate) fn wide(bits: u64, scalar: Scalar) -> i128 {
     if scalar.is_signed_int() { (bits as i64).into() } else { bits.into() }
 }
 
+/// Whether an integer type has `value` in its range.
+pub(crate) fn holds(scalar: Scalar, value: i128) -> bool {
+    wide(int(value as u64, scalar), scalar) == value
+}
+
 pub(crate) fn unary(op: UnaryOp, bits: u64, scalar: Scalar) -> u64 {
     match op {
         UnaryOp::Negate if scalar.is_float() => (-f64::from_bits(bits)).to_bits(),

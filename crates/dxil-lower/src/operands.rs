@@ -31,6 +31,11 @@ pub(crate) fn addressing(op: Op) -> Option<Addressing> {
     Some(Addressing { coordinates, offsets, gradients })
 }
 
+/// Those whose offsets must be constants before Shader Model 6.7. A gather's may always vary.
+pub(crate) fn has_texel_offsets(op: Op) -> bool {
+    is_sample(op) || op == Op::TextureLoad
+}
+
 pub(crate) fn is_sample(op: Op) -> bool {
     use Op::*;
     matches!(op, Sample | SampleBias | SampleLevel | SampleGrad)

@@ -125,7 +125,6 @@ impl Parser<'_> {
             }
             sym::OPERATOR => self.conversion_operator(),
             sym::TILDE => self.fail("HLSL has no destructors"),
-            _ if self.is_at_decltype() => self.typed_decl(variable),
             _ if self.is_ident(0) && self.nth(1).text == sym::L_PAREN && !self.has_type()? => {
                 self.fail(format!(
                     "`{}` is declared without a type: HLSL has no constructors, and this is no macro",
@@ -140,6 +139,7 @@ impl Parser<'_> {
     fn has_type(&mut self) -> Parsed<bool> {
         let word = Path::from(Ident { name: self.peek(), span: self.here() });
         Ok(self.is_at_type_keyword()
+            || self.is_at_decltype()
             || self.names.classify(&word).is_type()
                 && self.look_ahead(|p| {
                     p.bump();

@@ -82,8 +82,6 @@ impl<'a> Checker<'a> {
 
 /// The type of an enum that names none.
 fn holding(values: &[i128]) -> Scalar {
-    let holds = |&scalar: &Scalar| {
-        values.iter().all(|&it| constant::wide(constant::int(it as u64, scalar), scalar) == it)
-    };
+    let holds = |&scalar: &Scalar| values.iter().all(|&it| constant::holds(scalar, it));
     [Scalar::I32, Scalar::U32, Scalar::I64].into_iter().find(holds).unwrap_or(Scalar::U64)
 }

@@ -325,7 +325,5 @@ fn int_literal_type(value: u64, suffix: IntSuffix, is_decimal: bool, conforms: b
         _ if is_decimal => &[I32, I64],
         _ => &[I32, U32, I64],
     };
-    let holds =
-        |&scalar: &Scalar| constant::wide(constant::int(value, scalar), scalar) == value.into();
-    candidates.iter().copied().find(holds).unwrap_or(U64)
+    candidates.iter().copied().find(|&it| constant::holds(it, value.into())).unwrap_or(U64)
 }

@@ -184,7 +184,6 @@ fn a_table_binds_as_in_dxc() {
     assert_eq!(bindings(ours()), bindings(theirs()));
 }
 
-/// `DXIL_INCR_MUTANTS` says how many to try.
 #[dxil_testkit::test(DxcHeader)]
 fn a_library_with_a_wrong_checksum_is_refused() {
     for profile in ["lib_6_x", "lib_6_3"] {
@@ -196,6 +195,7 @@ fn a_library_with_a_wrong_checksum_is_refused() {
     }
 }
 
+/// `DXIL_INCR_MUTANTS` says how many to try.
 #[dxil_testkit::test(DxcHeader, Dxv)]
 fn a_damaged_library_is_an_error_or_links_to_what_is_valid() {
     let count = std::env::var("DXIL_INCR_MUTANTS").map_or(400, |it| it.parse().unwrap());

@@ -29,7 +29,7 @@ pub(super) fn texel_offsets(body: &Body, inst: Value) -> Operands {
 }
 
 fn is_offset(op: Op, index: usize) -> bool {
-    (operands::is_sample(op) || op == Op::TextureLoad)
+    operands::has_texel_offsets(op)
         && operands::addressing(op).is_some_and(|it| it.offsets.contains(&index))
 }
 

@@ -40,7 +40,7 @@ pub(in crate::function) fn operation(
     if operands::is_sample(op) {
         sampled_type(op, resource, config)?;
     }
-    if (operands::is_sample(op) || op == Op::TextureLoad) && !config.at_least(ShaderModel::V6_7) {
+    if operands::has_texel_offsets(op) && !config.at_least(ShaderModel::V6_7) {
         texel_offsets(body, op, operands)?;
     }
     match (op, resource.contents) {
