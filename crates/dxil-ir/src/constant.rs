@@ -168,6 +168,11 @@ impl Constant {
         Constant { ty, kind: ConstKind::Global(name) }
     }
 
+    /// The address of a `void()` function, as a typed pointer.
+    pub fn procedure(name: Name) -> Constant {
+        Constant::global(Type::typed_ptr(Type::function(Type::VOID, &[]), 0), name)
+    }
+
     pub fn expr(ty: Type, expr: ConstExpr) -> Constant {
         Constant { ty, kind: ConstKind::Expr(Arc::new(expr)) }
     }

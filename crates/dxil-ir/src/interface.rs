@@ -1,6 +1,9 @@
-//! What a front end says of a module beside its code, and how that is written in IR text.
+//! What a module says of itself beside its code. Each part's writer and reader stand side by side.
 
 pub mod entry;
 pub mod handle;
-pub mod node;
+mod node;
+pub mod properties;
+pub mod records;
 pub mod resources;
+pub mod tags;

@@ -144,6 +144,41 @@ impl MdNode {
         self.data().slots.iter().map(|slot| self.read(slot))
     }
 
+    /// An operand that is no node of this graph, and so can be lent.
+    fn leaf(&self, index: usize) -> Option<&Md> {
+        match self.data().slots.get(index)? {
+            MdSlot::Md(md) => Some(md),
+            MdSlot::Sibling(_) => None,
+        }
+    }
+
+    pub fn constant(&self, index: usize) -> Option<&Constant> {
+        self.leaf(index)?.as_constant()
+    }
+
+    pub fn number(&self, index: usize) -> Option<u32> {
+        self.leaf(index)?.as_u32()
+    }
+
+    pub fn str(&self, index: usize) -> Option<&str> {
+        self.leaf(index)?.as_str()
+    }
+
+    /// A string, even if it is not UTF-8.
+    pub fn text(&self, index: usize) -> Option<String> {
+        let Md::String(bytes) = self.leaf(index)? else { return None };
+        Some(String::from_utf8_lossy(bytes).into_owned())
+    }
+
+    pub fn child(&self, index: usize) -> Option<MdNode> {
+        self.operand(index)?.as_node().cloned()
+    }
+
+    /// `None` unless every operand is a number.
+    pub fn numbers(&self) -> Option<Vec<u32>> {
+        (0..self.len()).map(|index| self.number(index)).collect()
+    }
+
     fn read(&self, slot: &MdSlot) -> Md {
         match slot {
             MdSlot::Md(md) => md.clone(),
@@ -167,6 +202,10 @@ impl Md {
 
     pub fn tuple(operands: impl IntoIterator<Item = Md>) -> Md {
         Md::Node(MdNode::tuple(operands))
+    }
+
+    pub fn numbers(numbers: impl IntoIterator<Item = u32>) -> Md {
+        Md::tuple(numbers.into_iter().map(Md::i32))
     }
 
     /// A string, if it is UTF-8.

@@ -5,8 +5,8 @@ use std::sync::Arc;
 use rustc_hash::FxHashMap;
 
 use crate::{
-    Attributes, Body, Builder, Constant, DataLayout, Diagnostic, FunctionType, Name, NamedMetadata,
-    Origin, Place, Rewrite, Type, Value, op::keywords,
+    Attributes, Body, Builder, Constant, DataLayout, Diagnostic, FunctionType, MdNode, Name,
+    NamedMetadata, Origin, Place, Rewrite, Type, Value, op::keywords,
 };
 
 #[derive(Clone, Debug, Default, PartialEq, Eq)]
@@ -93,6 +93,11 @@ impl Module {
 
     pub fn named_metadata(&self, name: &str) -> Option<&NamedMetadata> {
         self.named_metadata.iter().find(|it| it.name == name)
+    }
+
+    /// Those of the named metadata, or none if it is absent.
+    pub fn nodes(&self, name: &str) -> &[MdNode] {
+        self.named_metadata(name).map_or(&[], |it| &it.nodes)
     }
 }
 

@@ -346,6 +346,21 @@ impl Type {
         }
     }
 
+    /// What nested arrays hold, and their lengths, outermost first.
+    pub fn without_arrays(mut self) -> (Type, Vec<u64>) {
+        let mut lengths = Vec::new();
+        while let TypeKind::Array(element, length) = self.kind() {
+            lengths.push(length);
+            self = element;
+        }
+        (self, lengths)
+    }
+
+    /// Of a typed pointer.
+    pub fn pointee(self) -> Option<Type> {
+        if let TypeKind::TypedPtr(pointee, _) = self.kind() { Some(pointee) } else { None }
+    }
+
     /// The name of a named or opaque struct.
     pub fn struct_name(self) -> Option<&'static str> {
         match self.kind() {

@@ -9,7 +9,6 @@ use std::sync::Arc;
 use dxil_ir::{
     Body, Builder, Dominators, Dx, Md, MdNode, Module, Op, Origin, Rewrite, Type, Value,
 };
-use dxil_reflect::metadata::{named, text};
 use rustc_hash::FxHashMap;
 
 /// A longer chain of scopes or of inlined calls goes round in a circle.
@@ -45,13 +44,13 @@ pub struct Piece {
 impl Unit {
     pub(crate) fn read(module: &Module, library: usize, mut room: usize) -> Arc<Unit> {
         // A node may be listed many times.
-        let source = |node| {
-            let (path, contents) = (text(node, 0)?, text(node, 1)?);
+        let source = |node: &MdNode| {
+            let (path, contents) = (node.text(0)?, node.text(1)?);
             room = room.checked_sub(contents.len())?;
             Some((path, contents))
         };
-        let sources = named(module, "dx.source.contents").iter().map_while(source).collect();
-        Arc::new(Unit { library, compile_units: named(module, "llvm.dbg.cu").to_vec(), sources })
+        let sources = module.nodes("dx.source.contents").iter().map_while(source).collect();
+        Arc::new(Unit { library, compile_units: module.nodes("llvm.dbg.cu").to_vec(), sources })
     }
 }
 

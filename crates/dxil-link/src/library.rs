@@ -6,7 +6,6 @@ use dxil_container::read::{Container, DigestState};
 use dxil_container::{Part, PartName, Signing, write};
 use dxil_ir::interface::{entry, resources as table};
 use dxil_ir::{self as ir, Dialect, Function, Global, Linkage, MdNode, Name};
-use dxil_reflect::metadata::{named, number, text};
 use dxil_spec::reflection::ResourceTable;
 use dxil_spec::{Entry, StageProperties};
 use rustc_hash::{FxHashMap, FxHashSet};
@@ -185,8 +184,8 @@ fn unlowered(source: &[u8]) -> Result<Library> {
     let damaged = || error("its code is damaged");
     let module = ir::parse_module(source).map_err(|_| damaged())?;
     let has_flag = |name: &str| {
-        let mut flags = named(&module, "llvm.module.flags").iter();
-        flags.any(|it| text(it, 1).as_deref() == Some(name) && number(it, 2) == Some(1))
+        let mut flags = module.nodes("llvm.module.flags").iter();
+        flags.any(|it| it.text(1).as_deref() == Some(name) && it.number(2) == Some(1))
     };
     let definition = |function: &Function| {
         ir::verify(function).map_err(|_| damaged())?;
@@ -194,15 +193,9 @@ fn unlowered(source: &[u8]) -> Result<Library> {
         if entry::is_entry(&function.signature) {
             let entry = entry::read(&function.signature, module.named_metadata(entry::SIGNATURES));
             definition.entry = Some(Arc::new(entry.map_err(|_| damaged())?));
-            let attributes = &mut Arc::make_mut(&mut definition.function).signature.attributes;
-            let is_entrys = |it: &ir::Attribute| matches!(it, ir::Attribute::String(key, _) if key.starts_with("hlsl."));
-            *attributes = attributes.iter().filter(|it| !is_entrys(it)).cloned().collect();
-            let is_own = |node: &&MdNode| {
-                let first = node.operand(0);
-                first.as_ref().and_then(|it| it.as_constant()?.as_global()) == Some(function.name())
-            };
+            entry::strip(&mut Arc::make_mut(&mut definition.function).signature);
             definition.root_signature =
-                named(&module, ROOT_SIGNATURES).iter().find(is_own).cloned();
+                entry::node_of(&function.signature, module.nodes(ROOT_SIGNATURES)).cloned();
         }
         Ok(definition)
     };
@@ -211,8 +204,8 @@ fn unlowered(source: &[u8]) -> Result<Library> {
         functions: module.functions.iter().map(definition).collect::<Result<_>>()?,
         globals: module.globals.iter().cloned().map(Arc::new).collect(),
         table: table.map_err(|_| damaged())?.unwrap_or_default(),
-        subobjects: named(&module, SUBOBJECTS).to_vec(),
-        payloads: named(&module, PAYLOADS).first().cloned(),
+        subobjects: module.nodes(SUBOBJECTS).to_vec(),
+        payloads: module.nodes(PAYLOADS).first().cloned(),
         has_native_16: has_flag(NATIVE_16),
         has_minimum_16: has_flag(MINIMUM_16),
         ..Library::default()

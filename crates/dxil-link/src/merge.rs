@@ -8,7 +8,6 @@ use dxil_ir::{
     Attributes, Builder, Callee, Constant, Function, Global, Linkage, Md, MdNode, Name,
     NamedMetadata, Op, Signature, Type,
 };
-use dxil_reflect::metadata::text;
 use dxil_spec::reflection::{DeclaredResource, Member, MemberType, ResourceTable};
 use dxil_spec::{Entry, ShaderModel};
 use rustc_hash::{FxHashMap, FxHashSet};
@@ -369,7 +368,7 @@ impl<'a> Merger<'a> {
             .flat_map(|(at, it)| it.1.subobjects.iter().map(move |it| (at, it)));
         let (mut known, mut nodes) = (FxHashMap::default(), Vec::new());
         for (index, node) in all {
-            let name = text(node, 0).unwrap_or_default();
+            let name = node.text(0).unwrap_or_default();
             match known.insert(name.clone(), (index, node)) {
                 None => nodes.push(node.clone()),
                 Some((_, earlier)) if earlier == node => {}

@@ -11,7 +11,7 @@ use dxil_container::PartName;
 use dxil_container::read::Container;
 use dxil_ir::{Global, Md, MdNode};
 use dxil_reflect::members;
-use dxil_reflect::metadata::{Metadata, named};
+use dxil_reflect::metadata::Metadata;
 use dxil_spec::reflection::ResourceTable;
 use dxil_spec::{ShaderFlags, Stage, Subobject, SubobjectField};
 use rustc_hash::FxHashMap;
@@ -76,7 +76,7 @@ pub fn library(container: &Container<'_>, index: Option<usize>) -> Result<Librar
             reserved: Vec::new(),
         },
         subobjects: runtime_data.subobjects.iter().map(subobject).collect(),
-        payloads: named(&module, library::PAYLOADS).first().cloned(),
+        payloads: module.nodes(library::PAYLOADS).first().cloned(),
         has_native_16: metadata.flags().contains(ShaderFlags::NATIVE_LOW_PRECISION),
         has_minimum_16: metadata.flags().contains(ShaderFlags::LOW_PRECISION),
         ..Library::default()

@@ -49,10 +49,8 @@ pub fn filter(mut lookup: impl FnMut(&str) -> Option<NamedMetadata>) -> Filtered
 }
 
 fn are_payload_qualifiers(node: &MdNode) -> bool {
-    let is_mask = |field: Md| {
-        let numbers = field.as_node().map(|it| Vec::from_iter(it.operands().map(|it| it.as_u32())));
-        matches!(numbers.as_deref(), Some([Some(0), Some(_)]))
-    };
+    let is_mask =
+        |field: Md| matches!(field.as_node().and_then(MdNode::numbers).as_deref(), Some([0, _]));
     let is_pair = |pair: &[Md]| match pair {
         [Md::Value(record), Md::Node(fields)] => {
             record.ty.as_struct().is_some_and(|it| it.fields.len() == fields.len())
@@ -173,18 +171,16 @@ fn control_flow_hint(node: &MdNode) -> Option<Attachment> {
         let node = |hint| MdNode::self_referring([Md::string(KIND), Md::i32(hint)]);
         KNOWN.map(|hint| Attachment { kind: KIND.into(), node: node(hint) })
     });
-    let hint = node.operand(1)?.as_u32()?;
+    let hint = node.number(1)?;
     Some(HINTS[KNOWN.iter().position(|&it| it == hint)?].clone())
 }
 
 /// The validator takes one of these in a loop's node, and nothing else.
 fn is_unroll_hint(operand: &Md) -> bool {
     let Some(hint) = operand.as_node() else { return false };
-    match hint.operand(0).as_ref().and_then(Md::as_str) {
+    match hint.str(0) {
         Some("llvm.loop.unroll.disable" | "llvm.loop.unroll.full") => hint.len() == 1,
-        Some("llvm.loop.unroll.count") => {
-            hint.len() == 2 && hint.operand(1).is_some_and(|count| count.as_u32().is_some())
-        }
+        Some("llvm.loop.unroll.count") => hint.len() == 2 && hint.number(1).is_some(),
         _ => false,
     }
 }

@@ -49,7 +49,7 @@ impl Declaration {
         let function = Type::function(result, &params);
         let mut name = op.function_name(overload);
         if overload == Overload::Named {
-            let record = if let TypeKind::TypedPtr(pointee, _) = ty.kind() { pointee } else { ty };
+            let record = ty.pointee().unwrap_or(ty);
             name = format!("{name}.{}", record.struct_name().unwrap_or_default());
         }
         let known = op.attributes(ShaderModel::LATEST);

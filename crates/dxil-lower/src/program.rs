@@ -204,8 +204,11 @@ fn constructor_list(usage: &Usage) -> Option<Global> {
     const DEFAULT_PRIORITY: u32 = 65535;
     let data = Type::typed_ptr(Type::I8, 0);
     let records = usage.constructors.iter().map(|name| {
-        let members =
-            vec![Constant::i32(DEFAULT_PRIORITY), procedure(name.clone()), Constant::zero(data)];
+        let members = vec![
+            Constant::i32(DEFAULT_PRIORITY),
+            Constant::procedure(name.clone()),
+            Constant::zero(data),
+        ];
         Constant::aggregate(Type::tuple(&[Type::I32, members[1].ty, data]), members)
     });
     let records: Vec<_> = records.collect();
@@ -216,9 +219,4 @@ fn constructor_list(usage: &Usage) -> Option<Global> {
         initializer,
         ..Global::new(CONSTRUCTORS.into(), ty)
     })
-}
-
-/// The address of a `void()` function.
-fn procedure(name: Name) -> Constant {
-    Constant::global(Type::typed_ptr(Type::function(Type::VOID, &[]), 0), name)
 }

@@ -47,8 +47,8 @@ pub fn module(
     let types = buffer_types(program, functions, table, &mut annotations);
     edit_resources(&mut module, |class, resource| {
         // A library's resources point to globals, which this module leaves out.
-        let described = types.get(&(class, resource.operand(RESOURCE_ID)?.as_u32()?));
-        let own = resource.operand(RESOURCE_TYPE)?.as_constant()?.ty;
+        let described = types.get(&(class, resource.number(RESOURCE_ID)?));
+        let own = resource.constant(RESOURCE_TYPE)?.ty;
         let ty = described.map_or(own, |&ty| Type::typed_ptr(ty, 0));
         Some(with_operand(resource, RESOURCE_TYPE, Md::Value(Constant::undef(ty))))
     });

@@ -2,11 +2,10 @@
 
 use std::rc::Rc;
 
+use dxil_ir::interface::tags::Tags;
 use dxil_ir::{MdNode, Module, Type, TypeKind};
 use dxil_spec::{ElementType, annotation as tag};
 use rustc_hash::FxHashMap;
-
-use crate::metadata::{Tags, child, named, number};
 
 const VECTOR_SIZE: u32 = 13;
 
@@ -38,10 +37,10 @@ pub struct Matrix {
 
 impl Annotations {
     pub fn read(module: &Module) -> Annotations {
-        let mut lists = named(module, tag::METADATA).iter();
-        let list = lists.find(|it| number(it, 0) == Some(tag::STRUCTS));
+        let mut lists = module.nodes(tag::METADATA).iter();
+        let list = lists.find(|it| it.number(0) == Some(tag::STRUCTS));
         let structs = list.into_iter().flat_map(|list| {
-            let pair = |at| Some((list.operand(at)?.as_constant()?.ty, child(list, at + 1)?));
+            let pair = |at| Some((list.constant(at)?.ty, list.child(at + 1)?));
             (1..list.len()).step_by(2).filter_map(pair)
         });
         Annotations {
@@ -61,7 +60,7 @@ impl Annotations {
 
     /// Of a struct in a constant buffer.
     pub fn constants_size(&self, ty: Type) -> Option<u32> {
-        number(self.structs.get(&ty)?, 0)
+        self.structs.get(&ty)?.number(0)
     }
 
     pub fn size(&mut self, ty: Type) -> u32 {

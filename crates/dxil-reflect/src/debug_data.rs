@@ -6,7 +6,7 @@ use dxil_container::{PartName, pdb};
 use dxil_ir::Md;
 
 use crate::Result;
-use crate::metadata::{Metadata, named, text};
+use crate::metadata::Metadata;
 
 #[derive(Clone, Debug, Default, PartialEq, Eq)]
 pub struct DebugData {
@@ -61,12 +61,11 @@ impl DebugData {
         let source = |node: &dxil_ir::MdNode| {
             let Md::String(contents) = node.operand(1)? else { return None };
             room = room.checked_sub(contents.len())?;
-            Some((text(node, 0)?, contents.to_vec()))
+            Some((node.text(0)?, contents.to_vec()))
         };
-        self.info.sources =
-            named(&module, "dx.source.contents").iter().filter_map(source).collect();
-        let words = named(&module, "dx.source.args").first().into_iter();
-        let words = words.flat_map(|node| (0..node.len()).filter_map(|at| text(node, at)));
+        self.info.sources = module.nodes("dx.source.contents").iter().filter_map(source).collect();
+        let words = module.nodes("dx.source.args").first().into_iter();
+        let words = words.flat_map(|node| (0..node.len()).filter_map(|at| node.text(at)));
         let is_flag =
             |word: &&str| word.split('=').next().is_some_and(|it| !it.contains(['/', '.']));
         let words = words.map(|word| {

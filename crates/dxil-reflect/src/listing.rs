@@ -11,7 +11,7 @@ use dxil_spec::{
 };
 
 use crate::annotations::{Annotations, Field};
-use crate::metadata::{Metadata, ResourceRecord, without_arrays};
+use crate::metadata::{Metadata, ResourceRecord};
 use crate::{Result, error, reflection};
 
 /// Where the comment of a buffer's member starts.
@@ -236,7 +236,7 @@ impl Buffers {
     }
 
     fn member(&mut self, field: &Field, mut it: Declaration) {
-        let (inner, lengths) = without_arrays(field.ty);
+        let (inner, lengths) = field.ty.without_arrays();
         let mut count =
             lengths.iter().fold(u64::from(inner.lanes()), |count, &it| count.saturating_mul(it));
         let scalar = field.element().map_or("", |it| self.scalar(it));

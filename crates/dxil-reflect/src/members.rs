@@ -8,7 +8,7 @@ use dxil_spec::reflection::{BitField, DeclaredResource, Member, MemberType, Shap
 use dxil_spec::{Contents, ElementType};
 
 use crate::annotations::{Annotations, Field};
-use crate::metadata::{Metadata, ResourceRecord, without_arrays};
+use crate::metadata::{Metadata, ResourceRecord};
 use crate::{Result, reflection};
 
 /// Structs may be shared, so a small file could describe billions.
@@ -54,7 +54,7 @@ impl Reader<'_> {
 
     fn member(&mut self, field: &Field, is_buffers: bool) -> Option<Member> {
         self.left = self.left.checked_sub(1)?;
-        let (inner, mut lengths) = without_arrays(field.ty);
+        let (inner, mut lengths) = field.ty.without_arrays();
         let numeric = |rows, columns, shape| {
             let is_sensible = (1..=4).contains(&rows) && (1..=1024).contains(&columns);
             Some(MemberType::Numeric { element: field.element()?, rows, columns, shape })

@@ -17,7 +17,7 @@ pub use self::bindings::{Binding, BindingKind, Dimension, ReturnType};
 pub use self::buffers::{BaseType, Buffer, BufferKind, Class, Member, Type, Variable};
 pub use self::shader::{Parameter, Shader, Statistics};
 pub use crate::Error;
-use crate::metadata::{Metadata, named, text};
+use crate::metadata::Metadata;
 use crate::{Result, error};
 
 /// `D3D_SHADER_REQUIRES_EARLY_DEPTH_STENCIL`, whose bit means something else in a container.
@@ -72,7 +72,7 @@ impl Reflection {
         let mut reflection = Reflection {
             stage: metadata.stage,
             shader_model: metadata.shader_model,
-            creator: named(&module, "llvm.ident").first().and_then(|it| text(it, 0)),
+            creator: module.nodes("llvm.ident").first().and_then(|it| it.text(0)),
             bindings,
             buffers,
             shader: Shader::default(),

@@ -161,6 +161,18 @@ impl ResourceType {
         }
     }
 
+    /// As the metadata has it, which also gives one to a `tbuffer` and an acceleration structure.
+    pub fn element_type(self) -> Option<ElementType> {
+        match self.contents {
+            Contents::Typed { element, .. } => Some(element),
+            Contents::Opaque if !self.kind.is_raw_or_structured() => Some(ElementType::I32),
+            Contents::Constants { .. } if self.class != ResourceClass::Cbv => {
+                Some(ElementType::U32)
+            }
+            _ => None,
+        }
+    }
+
     /// What the `Dim` column of a listing says.
     pub fn dimension(self) -> String {
         use ResourceKind::*;

@@ -189,6 +189,14 @@ pub struct WaveSize {
 }
 
 impl WaveSize {
+    pub const fn new([min, max, preferred]: [u32; 3]) -> Self {
+        Self { min, max, preferred }
+    }
+
+    pub const fn numbers(self) -> [u32; 3] {
+        [self.min, self.max, self.preferred]
+    }
+
     pub const fn is_range(self) -> bool {
         self.max != 0
     }
@@ -227,13 +235,14 @@ impl InputPrimitive {
         }
     }
 
-    pub fn from_name(name: &str) -> Option<Self> {
+    pub fn all() -> impl Iterator<Item = Self> {
         use InputPrimitive::*;
         let plain = [None, Point, Line, Triangle, LineWithAdjacency, TriangleWithAdjacency];
-        plain
-            .into_iter()
-            .chain((1..=32).map(Patch))
-            .find(|it| it.to_string().eq_ignore_ascii_case(name))
+        plain.into_iter().chain((1..=32).map(Patch))
+    }
+
+    pub fn from_name(name: &str) -> Option<Self> {
+        Self::all().find(|it| it.to_string().eq_ignore_ascii_case(name))
     }
 
     pub const fn number(self) -> u32 {

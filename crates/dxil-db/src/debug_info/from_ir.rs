@@ -19,10 +19,8 @@ impl IrPositions {
         let mut positions = IrPositions::default();
         let Ok(module) = dxil_ir::parse_module(text) else { return positions };
         module.functions.iter().for_each(|function| positions.add(function));
-        let text = |node: &MdNode, index| Some(node.operand(index)?.as_str()?.to_owned());
-        let contents =
-            module.named_metadata("dx.source.contents").into_iter().flat_map(|it| &it.nodes);
-        positions.sources = contents.filter_map(|node| text(node, 0).zip(text(node, 1))).collect();
+        let source = |it: &MdNode| Some((it.str(0)?.to_owned(), it.str(1)?.to_owned()));
+        positions.sources = module.nodes("dx.source.contents").iter().filter_map(source).collect();
         positions
     }
 

@@ -5,10 +5,11 @@ use std::str::FromStr;
 
 use dxil_spec::{
     ElementType, Entry, InputPrimitive, Interpolation, MeshTopology, OutputPrimitive, Partitioning,
-    SemanticKind, SignatureElement, Signatures, Stage, StageProperties, TessellatorDomain,
-    Topology, WaveSize,
+    SemanticKind, SignatureElement, Signatures, Stage, StageProperties, StageProperties as P,
+    TessellatorDomain, Topology, WaveSize,
 };
 
+use super::tags::Tags;
 use crate::{Attribute, Attributes, Constant, Md, MdNode, Name, NamedMetadata, Signature, Type};
 
 pub const SIGNATURES: &str = "dx.semantic.signatures";
@@ -30,13 +31,7 @@ pub fn patch_constant_function(function: &Signature) -> Option<&Name> {
 
 /// It checks no limit. Registers and masks are found afresh, so they are not read.
 pub fn read(function: &Signature, signatures: Option<&NamedMetadata>) -> Result<Entry> {
-    let is_own = |node: &&MdNode| {
-        let first = node.operand(0);
-        first.is_some_and(|it| {
-            it.as_constant().and_then(Constant::as_global) == Some(&function.name)
-        })
-    };
-    let node = signatures.and_then(|it| it.nodes.iter().find(is_own));
+    let node = signatures.and_then(|it| node_of(function, &it.nodes));
     let list = |index| {
         let Some(Md::Node(elements)) = node.and_then(|it| it.operand(index)) else {
             return Ok(Vec::new());
@@ -50,9 +45,21 @@ pub fn read(function: &Signature, signatures: Option<&NamedMetadata>) -> Result<
     Ok(Entry {
         name: function.name.to_string(),
         properties: Reader(&function.attributes)
-            .properties(node.and_then(|it| it.operand(4)).as_ref())?,
+            .properties(&Tags::new(node.and_then(|it| it.operand(4))))?,
         signatures: Signatures { inputs: list(1)?, outputs: list(2)?, patch_constants: list(3)? },
     })
+}
+
+/// The first of `nodes` that starts with the function's address.
+pub fn node_of<'a>(function: &Signature, nodes: &'a [MdNode]) -> Option<&'a MdNode> {
+    nodes.iter().find(|it| it.constant(0).and_then(Constant::as_global) == Some(&function.name))
+}
+
+/// Takes away the attributes that [`write`] gives.
+pub fn strip(function: &mut Signature) {
+    let is_entrys =
+        |it: &Attribute| matches!(it, Attribute::String(key, _) if key.starts_with("hlsl."));
+    function.attributes = function.attributes.iter().filter(|it| !is_entrys(it)).cloned().collect();
 }
 
 /// Gives the entry's function its attributes, and returns its node if it has signatures.
@@ -84,13 +91,14 @@ fn attributes(properties: &StageProperties) -> Vec<(&'static str, String)> {
         ($($key:ident: $value:expr),* $(,)?) => { vec![$((stringify!($key), $value.to_string())),*] };
     }
     match *properties {
-        StageProperties::Pixel { early_depth_stencil: true } => list![earlydepthstencil: ""],
-        StageProperties::Pixel { .. } | StageProperties::Vertex => Vec::new(),
-        StageProperties::Compute { threads, wave_size } => {
-            let size = wave_size.map(|it| ("wavesize", triple([it.min, it.max, it.preferred])));
+        P::Pixel { early_depth_stencil: true } => list![earlydepthstencil: ""],
+        // A node's are in its metadata.
+        P::Pixel { .. } | P::Vertex | P::RayGeneration | P::Intersection | P::Node(_) => Vec::new(),
+        P::Compute { threads, wave_size } => {
+            let size = wave_size.map(|it| ("wavesize", triple(it.numbers())));
             list![numthreads: triple(threads)].into_iter().chain(size).collect()
         }
-        StageProperties::Geometry { input, max_vertices, stream_mask, topology, instances } => {
+        P::Geometry { input, max_vertices, stream_mask, topology, instances } => {
             list![
                 inputprimitive: input,
                 maxvertexcount: max_vertices,
@@ -99,10 +107,10 @@ fn attributes(properties: &StageProperties) -> Vec<(&'static str, String)> {
                 instance: instances,
             ]
         }
-        StageProperties::Domain { domain, input_control_points } => {
+        P::Domain { domain, input_control_points } => {
             list![domain: domain, inputcontrolpoints: input_control_points]
         }
-        StageProperties::Hull {
+        P::Hull {
             ref patch_constant_function,
             input_control_points,
             output_control_points,
@@ -119,21 +127,15 @@ fn attributes(properties: &StageProperties) -> Vec<(&'static str, String)> {
             outputtopology: output,
             maxtessfactor: f32::from_bits(max_tess_factor),
         ],
-        StageProperties::Mesh {
-            threads,
-            max_vertices,
-            max_primitives,
-            topology,
-            payload_bytes,
-        } => list![
+        P::Mesh { threads, max_vertices, max_primitives, topology, payload_bytes } => list![
             numthreads: triple(threads),
             maxvertexcount: max_vertices,
             maxprimitivecount: max_primitives,
             outputtopology: topology,
             payloadbytes: payload_bytes,
         ],
-        StageProperties::Amplification { threads, .. } => list![numthreads: triple(threads)],
-        _ => {
+        P::Amplification { threads, .. } => list![numthreads: triple(threads)],
+        P::AnyHit { .. } | P::ClosestHit { .. } | P::Miss { .. } | P::Callable { .. } => {
             let sizes = ["payloadbytes", "attributebytes"].into_iter().zip(properties.ray_sizes());
             sizes.filter_map(|(key, size)| Some((key, size?.to_string()))).collect()
         }
@@ -175,29 +177,30 @@ impl<'a> Reader<'a> {
     }
 
     fn wave_size(&self) -> Result<Option<WaveSize>> {
-        let numbers = self.get("wavesize").map(|_| self.triple("wavesize", Some(0))).transpose()?;
-        Ok(numbers.map(|[min, max, preferred]| WaveSize { min, max, preferred }))
+        self.get("wavesize")
+            .map(|_| self.triple("wavesize", Some(0)).map(WaveSize::new))
+            .transpose()
     }
 
-    fn properties(&self, node: Option<&Md>) -> Result<StageProperties> {
+    fn properties(&self, node: &Tags) -> Result<StageProperties> {
         let domain = || self.parsed("domain", TessellatorDomain::from_name);
         Ok(match self.parsed("shader", Stage::from_name)? {
-            Stage::Pixel => StageProperties::Pixel {
-                early_depth_stencil: self.get("earlydepthstencil").is_some(),
-            },
-            Stage::Vertex => StageProperties::Vertex,
-            Stage::Compute => StageProperties::Compute {
+            Stage::Pixel => {
+                P::Pixel { early_depth_stencil: self.get("earlydepthstencil").is_some() }
+            }
+            Stage::Vertex => P::Vertex,
+            Stage::Compute => P::Compute {
                 threads: self.triple("numthreads", None)?,
                 wave_size: self.wave_size()?,
             },
-            Stage::Geometry => StageProperties::Geometry {
+            Stage::Geometry => P::Geometry {
                 topology: self.parsed("outputtopology", Topology::from_name)?,
                 stream_mask: self.number("streams", Some(1))?,
                 input: self.parsed("inputprimitive", InputPrimitive::from_name)?,
                 max_vertices: self.number("maxvertexcount", None)?,
                 instances: self.number("instance", Some(1))?,
             },
-            Stage::Hull => StageProperties::Hull {
+            Stage::Hull => P::Hull {
                 domain: domain()?,
                 output: self.parsed("outputtopology", OutputPrimitive::from_name)?,
                 patch_constant_function: self.parsed("patchconstantfunc", |it| Some(it.into()))?,
@@ -206,31 +209,28 @@ impl<'a> Reader<'a> {
                 partitioning: self.parsed("partitioning", Partitioning::from_name)?,
                 max_tess_factor: self.number("maxtessfactor", Some(64f32))?.to_bits(),
             },
-            Stage::Domain => StageProperties::Domain {
+            Stage::Domain => P::Domain {
                 domain: domain()?,
                 input_control_points: self.number("inputcontrolpoints", Some(0))?,
             },
-            Stage::Mesh => StageProperties::Mesh {
+            Stage::Mesh => P::Mesh {
                 threads: self.triple("numthreads", None)?,
                 max_vertices: self.number("maxvertexcount", None)?,
                 max_primitives: self.number("maxprimitivecount", None)?,
                 topology: self.parsed("outputtopology", MeshTopology::from_name)?,
                 payload_bytes: self.number("payloadbytes", Some(0))?,
             },
-            Stage::Amplification => StageProperties::Amplification {
-                threads: self.triple("numthreads", None)?,
-                payload_bytes: 0,
-            },
+            Stage::Amplification => {
+                P::Amplification { threads: self.triple("numthreads", None)?, payload_bytes: 0 }
+            }
             Stage::Node => {
-                let node = node.and_then(|it| super::node::read(it.as_node()?));
-                StageProperties::Node(
-                    node.ok_or(format!("`!{SIGNATURES}` doesn't describe the node"))?.into(),
-                )
+                let node = super::node::read(node);
+                P::Node(node.ok_or(format!("`!{SIGNATURES}` doesn't describe the node"))?.into())
             }
             stage => {
                 let [payload, attributes] =
                     ["payloadbytes", "attributebytes"].map(|it| self.number(it, Some(0)));
-                StageProperties::for_rays(stage, payload?, attributes?)
+                P::for_rays(stage, payload?, attributes?)
                     .ok_or("`library` is no stage of an entry")?
             }
         })
@@ -238,10 +238,8 @@ impl<'a> Reader<'a> {
 }
 
 fn read_element(node: &MdNode, id: u32) -> Option<SignatureElement> {
-    let number = |index| node.operand(index)?.as_u32();
-    let name = node.operand(1)?.as_str()?.to_owned();
-    let indices: Vec<_> =
-        node.operand(4)?.as_node()?.operands().map(|it| it.as_u32()).collect::<Option<_>>()?;
+    let number = |index| node.number(index);
+    let (name, indices) = (node.str(1)?.to_owned(), node.child(4)?.numbers()?);
     let is_consistent =
         number(0)? == id && number(6)? as usize == indices.len() && !indices.is_empty();
     is_consistent.then_some(SignatureElement {
@@ -265,7 +263,7 @@ fn write_element(element: &SignatureElement, id: u32) -> Md {
         Md::string(&element.name),
         Md::i32(element.element as u32),
         Md::i32(element.kind as u32),
-        Md::tuple(element.indices.iter().copied().map(Md::i32)),
+        Md::numbers(element.indices.iter().copied()),
         Md::i32(element.interpolation as u32),
         Md::i32(element.rows()),
         byte(element.columns.into()),

@@ -4,9 +4,10 @@ use dxil_spec::{
     ElementType, GridField, Node, NodeFlags, NodeId, NodeLaunch, NodePort, NodeRecord, WaveSize,
 };
 
-use crate::{Constant, Md, MdNode};
+use super::properties::{THREADS, WAVE_SIZE_RANGE};
+use super::tags::{Tags, flag, positive, tagged};
+use crate::{Md, MdNode};
 
-const THREADS: u32 = 4;
 const LAUNCH: u32 = 13;
 const IS_PROGRAM_ENTRY: u32 = 14;
 const ID: u32 = 15;
@@ -17,7 +18,6 @@ const MAX_RECURSION_DEPTH: u32 = 19;
 const INPUTS: u32 = 20;
 const OUTPUTS: u32 = 21;
 const MAX_GRID: u32 = 22;
-const WAVE_SIZE_RANGE: u32 = 23;
 
 mod port {
     pub const TARGET: u32 = 0;
@@ -40,17 +40,17 @@ pub fn write(node: &Node) -> Vec<Md> {
         |ports: &[NodePort]| (!ports.is_empty()).then(|| Md::tuple(ports.iter().map(write_port)));
     tagged([
         (LAUNCH, Some(Md::i32(node.launch as u32))),
-        (WAVE_SIZE_RANGE, node.wave_size.map(|it| triple([it.min, it.max, it.preferred]))),
+        (WAVE_SIZE_RANGE, node.wave_size.map(|it| Md::numbers(it.numbers()))),
         (IS_PROGRAM_ENTRY, flag(node.is_program_entry)),
         (ID, Some(write_id(&node.id))),
         (LOCAL_ROOT_TABLE, Some(Md::i32(node.local_root_table.unwrap_or(u32::MAX)))),
         (SHARES_INPUT_OF, node.shares_input_of.as_ref().map(write_id)),
-        (GRID, node.grid.map(triple)),
-        (MAX_GRID, node.max_grid.map(triple)),
+        (GRID, node.grid.map(Md::numbers)),
+        (MAX_GRID, node.max_grid.map(Md::numbers)),
         (MAX_RECURSION_DEPTH, positive(node.max_recursion_depth)),
         (INPUTS, ports(node.input.as_slice())),
         (OUTPUTS, ports(&node.outputs)),
-        (THREADS, Some(triple(node.threads))),
+        (THREADS, Some(Md::numbers(node.threads))),
     ])
 }
 
@@ -58,7 +58,7 @@ fn write_port(it: &NodePort) -> Md {
     let record = it.record.map(|it| {
         Md::tuple(tagged([
             (record::SIZE, Some(Md::i32(it.size))),
-            (record::GRID, it.grid.map(|it| triple([it.offset, it.element as u32, it.count]))),
+            (record::GRID, it.grid.map(|it| Md::numbers([it.offset, it.element as u32, it.count]))),
             (record::ALIGNMENT, positive(it.alignment)),
         ]))
     });
@@ -80,54 +80,32 @@ fn write_id(id: &NodeId) -> Md {
     Md::tuple([Md::string(&id.name), Md::i32(id.index)])
 }
 
-fn tagged<const N: usize>(pairs: [(u32, Option<Md>); N]) -> Vec<Md> {
-    pairs.into_iter().filter_map(|(tag, value)| Some([Md::i32(tag), value?])).flatten().collect()
-}
-
-fn triple(numbers: [u32; 3]) -> Md {
-    Md::tuple(numbers.map(Md::i32))
-}
-
-fn positive(number: u32) -> Option<Md> {
-    (number > 0).then(|| Md::i32(number))
-}
-
-fn flag(is_set: bool) -> Option<Md> {
-    is_set.then(|| Md::Value(Constant::bool(true)))
-}
-
 /// `None` if it lacks what every node has. It passes over tags that aren't a node's.
-pub fn read(properties: &MdNode) -> Option<Node> {
-    let tags = Tags(properties);
+pub fn read(tags: &Tags) -> Option<Node> {
     let ports = |tag| match tags.node(tag) {
-        Some(list) => list.operands().map(|it| read_port(it.as_node()?)).collect(),
+        Some(list) => list.operands().map(|it| read_port(Tags::new(Some(it)))).collect(),
         None => Some(Vec::new()),
     };
     Some(Node {
         launch: NodeLaunch::from_number(tags.number(LAUNCH)?)?,
-        threads: tags.triple(THREADS)?,
-        wave_size: tags.triple(WAVE_SIZE_RANGE).map(|[min, max, preferred]| WaveSize {
-            min,
-            max,
-            preferred,
-        }),
-        id: tags.id(ID)?,
+        threads: read_triple(tags, THREADS)?,
+        wave_size: read_triple(tags, WAVE_SIZE_RANGE).map(WaveSize::new),
+        id: tags.node(ID).and_then(read_id)?,
         is_program_entry: tags.number(IS_PROGRAM_ENTRY) > Some(0),
-        shares_input_of: tags.id(SHARES_INPUT_OF),
+        shares_input_of: tags.node(SHARES_INPUT_OF).and_then(read_id),
         local_root_table: tags.number(LOCAL_ROOT_TABLE).filter(|&it| it != u32::MAX),
-        grid: tags.triple(GRID),
-        max_grid: tags.triple(MAX_GRID),
+        grid: read_triple(tags, GRID),
+        max_grid: read_triple(tags, MAX_GRID),
         max_recursion_depth: tags.number(MAX_RECURSION_DEPTH).unwrap_or(0),
         input: ports(INPUTS)?.pop(),
         outputs: ports(OUTPUTS)?,
     })
 }
 
-fn read_port(node: &MdNode) -> Option<NodePort> {
-    let tags = Tags(node);
+fn read_port(tags: Tags) -> Option<NodePort> {
     let record = tags.node(port::RECORD).map(|node| {
-        let tags = Tags(&node);
-        let grid = tags.triple(record::GRID).and_then(|[offset, element, count]| {
+        let tags = Tags::new(Some(Md::Node(node)));
+        let grid = read_triple(&tags, record::GRID).and_then(|[offset, element, count]| {
             Some(GridField { offset, element: ElementType::from_number(element)?, count })
         });
         let [size, alignment] =
@@ -141,40 +119,14 @@ fn read_port(node: &MdNode) -> Option<NodePort> {
         shares_records_with: tags.number(port::SHARES_RECORDS_WITH),
         array_size: tags.number(port::ARRAY_SIZE).unwrap_or(0),
         allows_sparse_nodes: tags.number(port::ALLOWS_SPARSE_NODES) > Some(0),
-        target: tags.id(port::TARGET),
+        target: tags.node(port::TARGET).and_then(read_id),
     })
 }
 
-struct Tags<'a>(&'a MdNode);
+fn read_triple(tags: &Tags, tag: u32) -> Option<[u32; 3]> {
+    tags.node(tag)?.numbers()?.try_into().ok()
+}
 
-impl Tags<'_> {
-    fn get(&self, tag: u32) -> Option<Md> {
-        let is_tag = |&at: &usize| self.0.operand(at).and_then(|it| it.as_u32()) == Some(tag);
-        self.0.operand((0..self.0.len()).step_by(2).find(is_tag)? + 1)
-    }
-
-    fn number(&self, tag: u32) -> Option<u32> {
-        self.get(tag)?.as_u32()
-    }
-
-    fn node(&self, tag: u32) -> Option<MdNode> {
-        self.get(tag)?.as_node().cloned()
-    }
-
-    fn triple(&self, tag: u32) -> Option<[u32; 3]> {
-        self.node(tag)?
-            .operands()
-            .map(|it| it.as_u32())
-            .collect::<Option<Vec<_>>>()?
-            .try_into()
-            .ok()
-    }
-
-    fn id(&self, tag: u32) -> Option<NodeId> {
-        let node = self.node(tag)?;
-        Some(NodeId {
-            name: node.operand(0)?.as_str()?.to_owned(),
-            index: node.operand(1)?.as_u32()?,
-        })
-    }
+fn read_id(node: MdNode) -> Option<NodeId> {
+    Some(NodeId { name: node.str(0)?.to_owned(), index: node.number(1)? })
 }

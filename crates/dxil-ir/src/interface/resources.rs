@@ -27,7 +27,12 @@ const MAX_DEPTH: u32 = 64;
 pub fn write(table: &ResourceTable) -> NamedMetadata {
     let resources = table.resources.iter().map(|it| {
         let register = it.register.map_or(Md::Null, Md::i32);
-        MdNode::tuple([Md::string(&it.key), register, numbers(&it.lengths), members(&it.members)])
+        MdNode::tuple([
+            Md::string(&it.key),
+            register,
+            Md::numbers(it.lengths.clone()),
+            members(&it.members),
+        ])
     });
     let reserved = table.reserved.iter().map(|&(class, Binding { space, lower, size })| {
         MdNode::tuple([class as u32, space, lower, size].map(Md::i32))
@@ -35,15 +40,11 @@ pub fn write(table: &ResourceTable) -> NamedMetadata {
     NamedMetadata { name: METADATA.into(), nodes: resources.chain(reserved).collect() }
 }
 
-fn numbers(numbers: &[u32]) -> Md {
-    Md::tuple(numbers.iter().copied().map(Md::i32))
-}
-
 fn members(list: &[Member]) -> Md {
     Md::tuple(list.iter().map(|Member { name, offset, lengths, ty, bit_fields, is_used }| {
         let ty = match *ty {
             MemberType::Numeric { element, rows, columns, shape } => {
-                numbers(&[element as u32, rows, columns, shape as u32])
+                Md::numbers([element as u32, rows, columns, shape as u32])
             }
             MemberType::Struct(ref it) => {
                 Md::tuple([Md::string(&it.name), Md::i32(it.size), members(&it.members)])
@@ -54,7 +55,14 @@ fn members(list: &[Member]) -> Md {
             Md::tuple([Md::string(&it.name)].into_iter().chain(numbers))
         }));
         let is_used = Md::i32((*is_used).into());
-        Md::tuple([Md::string(name), Md::i32(*offset), numbers(lengths), ty, is_used, bits])
+        Md::tuple([
+            Md::string(name),
+            Md::i32(*offset),
+            Md::numbers(lengths.clone()),
+            ty,
+            is_used,
+            bits,
+        ])
     }))
 }
 

@@ -12,7 +12,7 @@ use dxil_spec::{Op, Overload, ShaderModel};
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::handles::{self, Bindings};
-use super::types::{Types, pointee};
+use super::types::Types;
 use crate::{Result, error, symbols};
 
 const KEPT_ATTACHMENTS: [&str; 2] = ["dx.controlflow.hints", "llvm.loop"];
@@ -22,7 +22,7 @@ pub fn signature(old: &Signature, types: &Types) -> Signature {
         matches!(it, Attribute::String(..)) || **it == Attribute::word("noinline")
     };
     let param = |&ty: &Type| {
-        pointee(ty)
+        ty.pointee()
             .map(|it| Attribute::Typed("elementtype".into(), types.get(it)))
             .into_iter()
             .collect()
@@ -173,7 +173,7 @@ fn record(body: &Body, inst: Value) -> Option<Type> {
     let (op, operands) = as_op(body, inst)
         .filter(|it| it.0.overloads(ShaderModel::LATEST).contains(Overload::Named))?;
     let operand = op.row().params.iter().position(|&it| it == Ty::T);
-    pointee(body.ty(operand.map_or(inst, |at| operands[at])))
+    body.ty(operand.map_or(inst, |at| operands[at])).pointee()
 }
 
 fn raise_op(b: &mut Builder<'_>, inst: Value, record: Option<Type>) -> Option<Value> {

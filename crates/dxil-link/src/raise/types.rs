@@ -41,10 +41,3 @@ impl Types {
         map_constant(constant, &|ty| self.get(ty), &Clone::clone)
     }
 }
-
-pub fn pointee(ty: Type) -> Option<Type> {
-    match ty.kind() {
-        TypeKind::TypedPtr(pointee, _) => Some(pointee),
-        _ => None,
-    }
-}

@@ -51,10 +51,7 @@ fn passing_problem(ty: Type) -> Option<String> {
     if is_number(ty) {
         return None;
     }
-    let pointee = match ty.kind() {
-        TypeKind::TypedPtr(pointee, _) => pointee,
-        _ => ty,
-    };
+    let pointee = ty.pointee().unwrap_or(ty);
     if facts::holds_handle(pointee) {
         Some(PASSED_RESOURCE.into())
     } else if ty.is_aggregate() {
@@ -117,10 +114,7 @@ fn instruction(body: &Body, inst: Value, config: &Config) -> Result<(), Diagnost
         return defined_operands(body, inst);
     }
     let mut types = data.args.iter().map(|&it| body.ty(it)).chain([data.ty]);
-    let pointee = |pointer: Value| match body.ty(pointer).kind() {
-        TypeKind::TypedPtr(pointee, _) => pointee,
-        _ => Type::VOID,
-    };
+    let pointee = |pointer: Value| body.ty(pointer).pointee().unwrap_or(Type::VOID);
     let is_allowed = match data.op {
         Op::Dx(_) => return Ok(()),
         Op::Call(_) if ops::as_final_op(body, inst).is_some() => return Ok(()),

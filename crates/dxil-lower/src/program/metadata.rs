@@ -1,12 +1,11 @@
 //! The `dx.*` named metadata.
 
+use dxil_ir::interface::tags::optional;
+use dxil_ir::interface::{properties, records};
 use dxil_ir::{Constant, Md, MdNode, NamedMetadata, Type};
-use dxil_spec::{
-    Contents, ElementType, Resource, ResourceClass, ShaderFlags, ShaderModel, SignatureElement,
-    Signatures, StageProperties,
-};
+use dxil_spec::{ResourceClass, ShaderFlags, Signatures};
 
-use super::{procedure, symbols};
+use super::symbols;
 use crate::{Config, EntryPoint, Resources};
 
 pub(super) fn named(
@@ -66,100 +65,34 @@ fn words(words: &[u32]) -> Option<MdNode> {
     (!array.is_zero()).then(|| MdNode::tuple([Md::Value(array)]))
 }
 
-/// A tuple, or `null` in place of an empty one.
-fn optional(operands: Vec<Md>) -> Md {
-    if operands.is_empty() { Md::Null } else { Md::tuple(operands) }
-}
-
 fn resource_lists(resources: &Resources, config: &Config) -> Option<MdNode> {
     let lists = ResourceClass::ALL.iter().map(|&class| {
         let members =
             resources.list().iter().zip(&resources.symbols).filter(|(it, _)| it.ty.class == class);
         optional(
             members
-                .map(|(it, symbol)| resource(it, symbols::pointer(it, symbol, config)))
+                .map(|(it, symbol)| {
+                    records::write_resource(it, symbols::pointer(it, symbol, config))
+                })
                 .collect(),
         )
     });
     (!resources.list().is_empty()).then(|| MdNode::tuple(lists))
 }
 
-fn resource(resource: &Resource, symbol: Constant) -> Md {
-    const ELEMENT_TYPE: u32 = 0;
-    const STRIDE: u32 = 1;
-    const FEEDBACK: u32 = 2;
-    const ATOMIC_64: u32 = 3;
-    const REORDER_COHERENT: u32 = 4;
-    let Resource { name, id, binding, ty, used_by_atomic64 } = resource;
-    let mut fields = vec![Md::i32(*id), Md::Value(symbol), Md::string(name)];
-    fields.extend([binding.space, binding.lower, binding.size].map(Md::i32));
-    let (mut tags, detail) = match ty.contents {
-        Contents::Typed { element, samples, .. } => {
-            (vec![ELEMENT_TYPE, element as u32], samples.into())
-        }
-        Contents::Structured { stride, .. } => (vec![STRIDE, stride], 0),
-        Contents::Feedback(feedback) => (vec![FEEDBACK, feedback as u32], 0),
-        Contents::Constants { size } if ty.class == ResourceClass::Cbv => (Vec::new(), size),
-        Contents::Sampler(mode) => (Vec::new(), mode as u32),
-        Contents::Opaque if ty.kind.is_raw_or_structured() => (Vec::new(), 0),
-        Contents::Opaque => (vec![ELEMENT_TYPE, ElementType::I32 as u32], 0),
-        Contents::Constants { .. } => (vec![ELEMENT_TYPE, ElementType::U32 as u32], 0),
-    };
-    tags.extend(used_by_atomic64.then_some([ATOMIC_64, 1]).into_iter().flatten());
-    match ty.class {
-        ResourceClass::Srv => fields.extend([ty.kind as u32, detail].map(Md::i32)),
-        ResourceClass::Uav => {
-            fields.push(Md::i32(ty.kind as u32));
-            let traits = [ty.globally_coherent, ty.has_counter, ty.rasterizer_ordered];
-            fields.extend(traits.map(|it| Md::Value(Constant::bool(it))));
-        }
-        ResourceClass::Cbv | ResourceClass::Sampler => fields.push(Md::i32(detail)),
-    }
-    let mut tags: Vec<_> = tags.into_iter().map(Md::i32).collect();
-    if ty.reorder_coherent {
-        tags.extend([Md::i32(REORDER_COHERENT), Md::Value(Constant::bool(true))]);
-    }
-    fields.push(optional(tags));
-    Md::tuple(fields)
-}
-
-/// The tags of an entry's properties.
-mod tag {
-    pub(super) const FLAGS: u32 = 0;
-    pub(super) const GEOMETRY: u32 = 1;
-    pub(super) const DOMAIN: u32 = 2;
-    pub(super) const HULL: u32 = 3;
-    pub(super) const THREADS: u32 = 4;
-    pub(super) const PAYLOAD_BYTES: u32 = 6;
-    pub(super) const ATTRIBUTE_BYTES: u32 = 7;
-    pub(super) const STAGE: u32 = 8;
-    pub(super) const MESH: u32 = 9;
-    pub(super) const AMPLIFICATION: u32 = 10;
-    pub(super) const WAVE_SIZE: u32 = 11;
-    pub(super) const WAVE_SIZE_RANGE: u32 = 23;
-}
-
 fn flags_property(flags: ShaderFlags) -> Vec<Md> {
     let value = Md::Value(Constant::int(Type::I64, flags.bits().into()));
-    if flags.is_empty() { Vec::new() } else { vec![Md::i32(tag::FLAGS), value] }
+    if flags.is_empty() { Vec::new() } else { vec![Md::i32(properties::FLAGS), value] }
 }
 
 fn entry_point(point: &EntryPoint, resources: Md, flags: ShaderFlags, config: &Config) -> MdNode {
     let entry = &point.entry;
     let mut properties = Vec::new();
     if config.target.is_library() {
-        properties.extend([tag::STAGE, entry.properties.stage() as u32].map(Md::i32));
+        properties.extend([properties::STAGE, entry.properties.stage() as u32].map(Md::i32));
     }
     properties.extend(flags_property(flags));
-    for (tag, node) in stage_properties(&entry.properties, config) {
-        properties.extend([Md::i32(tag), Md::Node(node)]);
-    }
-    let sizes =
-        [tag::PAYLOAD_BYTES, tag::ATTRIBUTE_BYTES].into_iter().zip(entry.properties.ray_sizes());
-    properties.extend(sizes.filter_map(|(tag, size)| Some([tag, size?].map(Md::i32))).flatten());
-    if let StageProperties::Node(node) = &entry.properties {
-        properties.extend(dxil_ir::interface::node::write(node));
-    }
+    properties.extend(properties::write(&entry.properties, config.target.model));
     let function =
         Md::Value(Constant::global(Type::typed_ptr(point.ty, 0), entry.name.as_str().into()));
     MdNode::tuple([
@@ -171,96 +104,14 @@ fn entry_point(point: &EntryPoint, resources: Md, flags: ShaderFlags, config: &C
     ])
 }
 
-fn stage_properties(properties: &StageProperties, config: &Config) -> Vec<(u32, MdNode)> {
-    match *properties {
-        StageProperties::Compute { threads, wave_size } => {
-            let wave_size = wave_size.map(|it| match config.at_least(ShaderModel::V6_8) {
-                true => (tag::WAVE_SIZE_RANGE, numbers([it.min, it.max, it.preferred])),
-                false => (tag::WAVE_SIZE, numbers([it.min])),
-            });
-            [(tag::THREADS, numbers(threads))].into_iter().chain(wave_size).collect()
-        }
-        StageProperties::Geometry { input, max_vertices, stream_mask, topology, instances } => {
-            vec![(
-                tag::GEOMETRY,
-                numbers([input.number(), max_vertices, stream_mask, topology as u32, instances]),
-            )]
-        }
-        StageProperties::Mesh {
-            threads,
-            max_vertices,
-            max_primitives,
-            topology,
-            payload_bytes,
-        } => {
-            let rest = [max_vertices, max_primitives, topology as u32, payload_bytes].map(Md::i32);
-            vec![(tag::MESH, MdNode::tuple([Md::Node(numbers(threads))].into_iter().chain(rest)))]
-        }
-        StageProperties::Amplification { threads, payload_bytes } => {
-            vec![(
-                tag::AMPLIFICATION,
-                MdNode::tuple([Md::Node(numbers(threads)), Md::i32(payload_bytes)]),
-            )]
-        }
-        StageProperties::Domain { domain, input_control_points } => {
-            vec![(tag::DOMAIN, numbers([domain as u32, input_control_points]))]
-        }
-        StageProperties::Hull {
-            ref patch_constant_function,
-            input_control_points,
-            output_control_points,
-            domain,
-            partitioning,
-            output,
-            max_tess_factor,
-        } => {
-            let mut fields = vec![Md::Value(procedure(patch_constant_function.as_str().into()))];
-            fields.extend(
-                [
-                    input_control_points,
-                    output_control_points,
-                    domain as u32,
-                    partitioning as u32,
-                    output as u32,
-                ]
-                .map(Md::i32),
-            );
-            fields.push(Md::Value(Constant::from_bits(Type::F32, max_tess_factor.into())));
-            vec![(tag::HULL, MdNode::tuple(fields))]
-        }
-        _ => Vec::new(),
-    }
-}
-
 fn signatures(Signatures { inputs, outputs, patch_constants }: &Signatures, config: &Config) -> Md {
-    let lists = [inputs, outputs, patch_constants]
-        .map(|it| optional((0..).zip(it).map(|(id, it)| element(id, it, config)).collect()));
+    let lists = [inputs, outputs, patch_constants].map(|it| {
+        optional(
+            (0..)
+                .zip(it)
+                .map(|(id, it)| records::write_element(id, it, config.validator))
+                .collect(),
+        )
+    });
     if lists.iter().all(|it| *it == Md::Null) { Md::Null } else { Md::tuple(lists) }
-}
-
-fn element(id: u32, element: &SignatureElement, config: &Config) -> Md {
-    const STREAM: u32 = 0;
-    const DYNAMIC_MASK: u32 = 2;
-    const USAGE_MASK: u32 = 3;
-    let byte = |value: u8| Md::Value(Constant::int(Type::I8, value.into()));
-    let usage_mask = if config.validator.at_least(1, 5) { element.usage_mask } else { 0 };
-    let tags =
-        [(STREAM, element.stream), (DYNAMIC_MASK, element.dynamic_mask), (USAGE_MASK, usage_mask)];
-    let tags = tags
-        .into_iter()
-        .filter(|&(_, value)| value != 0)
-        .flat_map(|(tag, value)| [tag, value.into()]);
-    Md::tuple([
-        Md::i32(id),
-        Md::string(&element.name),
-        byte(element.element as u8),
-        byte(element.kind as u8),
-        Md::Node(numbers(element.indices.iter().copied())),
-        byte(element.interpolation as u8),
-        Md::i32(element.rows()),
-        byte(element.columns),
-        Md::i32(element.location.map_or(u32::MAX, |it| it.row)),
-        byte(element.location.map_or(u8::MAX, |it| it.column)),
-        optional(tags.map(Md::i32).collect()),
-    ])
 }

@@ -33,8 +33,7 @@ const SAMPLER_FIELDS: [&str; 14] = [
 
 /// The newest form puts `!{i1 strip}` ahead of the definitions.
 pub(super) fn strip_flag(node: &MdNode) -> Option<bool> {
-    let flag = node.operand(0).filter(|_| node.len() == 1)?;
-    flag.as_constant().filter(|it| it.ty == Type::I1).map(|it| !it.is_zero())
+    node.constant(0).filter(|it| it.ty == Type::I1 && node.len() == 1).map(|it| !it.is_zero())
 }
 
 /// Reports what is malformed, and returns the elements that are not.
@@ -118,27 +117,26 @@ impl Reader<'_> {
 
     fn element(&mut self, node: &MdNode, position: u32, into: &mut Definition) -> Option<()> {
         let Definition { signature, nodes, .. } = into;
-        let name = node.operand(0);
-        let name = name.as_ref().and_then(Md::as_str);
-        let parameter = match name.or_else(|| self.fail("Invalid format for Root Element"))? {
-            "RootFlags" => {
-                let [flags] = self.fields(node, "RootFlags Element", ["RootFlags"])?;
-                (signature.flags, nodes.flags) =
-                    (RootFlags::from_bits_retain(flags), Some(position));
-                return Some(());
-            }
-            "StaticSampler" => {
-                signature.samplers.push(self.sampler(node)?);
-                nodes.samplers.push(position);
-                return Some(());
-            }
-            "RootConstants" => self.constants(node),
-            "RootCBV" => self.descriptor(node, ResourceClass::Cbv),
-            "RootSRV" => self.descriptor(node, ResourceClass::Srv),
-            "RootUAV" => self.descriptor(node, ResourceClass::Uav),
-            "DescriptorTable" => self.table(node),
-            unknown => self.fail(format!("Invalid Root Signature Element: {unknown}")),
-        };
+        let parameter =
+            match node.str(0).or_else(|| self.fail("Invalid format for Root Element"))? {
+                "RootFlags" => {
+                    let [flags] = self.fields(node, "RootFlags Element", ["RootFlags"])?;
+                    (signature.flags, nodes.flags) =
+                        (RootFlags::from_bits_retain(flags), Some(position));
+                    return Some(());
+                }
+                "StaticSampler" => {
+                    signature.samplers.push(self.sampler(node)?);
+                    nodes.samplers.push(position);
+                    return Some(());
+                }
+                "RootConstants" => self.constants(node),
+                "RootCBV" => self.descriptor(node, ResourceClass::Cbv),
+                "RootSRV" => self.descriptor(node, ResourceClass::Srv),
+                "RootUAV" => self.descriptor(node, ResourceClass::Uav),
+                "DescriptorTable" => self.table(node),
+                unknown => self.fail(format!("Invalid Root Signature Element: {unknown}")),
+            };
         signature.parameters.push(parameter?);
         nodes.parameters.push(position);
         Some(())
@@ -183,8 +181,7 @@ impl Reader<'_> {
             "Descriptor Range Flags",
         ];
         let [size, lower, space, offset, flags] = self.fields(node, "Descriptor Range", names)?;
-        let name = node.operand(0)?;
-        let name = name.as_str().or_else(|| self.fail("Invalid format for Descriptor Range"))?;
+        let name = node.str(0).or_else(|| self.fail("Invalid format for Descriptor Range"))?;
         let class = (ResourceClass::ALL.iter().copied().find(|class| class.name() == name))
             .or_else(|| self.fail(format!("Invalid Descriptor Range type: {name}")))?;
         let flags = DescriptorFlags::from_bits_retain(flags);

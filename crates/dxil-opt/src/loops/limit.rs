@@ -39,8 +39,8 @@ pub(crate) fn apply_trip_limits(body: &mut Body) -> bool {
 fn limit(body: &Body, latch: Block) -> Option<u32> {
     body[terminator(body, latch)].attachment(LOOP_HINTS)?.operands().find_map(|operand| {
         let node = operand.as_node()?;
-        (node.operand(0)?.as_str()? == LIMIT).then_some(())?;
-        node.operand(1)?.as_u32().filter(|&trips| trips > 0)
+        (node.str(0)? == LIMIT).then_some(())?;
+        node.number(1).filter(|&trips| trips > 0)
     })
 }
 

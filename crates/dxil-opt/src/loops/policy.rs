@@ -154,7 +154,7 @@ fn loop_hint(body: &Body, it: &Loop) -> Option<Hint> {
 fn hint(body: &Body, branch: Value) -> Option<Hint> {
     body[branch].attachment(LOOP_HINTS)?.operands().find_map(|operand| {
         let node = operand.as_node()?;
-        let count = node.operand(1).and_then(|it| it.as_u32());
+        let count = node.number(1);
         let name = node.operand(0)?;
         if name.as_str()? == IF_POSSIBLE {
             return Some(Hint::UnrollSome);

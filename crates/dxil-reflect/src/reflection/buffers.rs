@@ -8,7 +8,7 @@ use rustc_hash::FxHashMap;
 
 use super::{Binding, Members, bindings};
 use crate::annotations::{Annotations, Field, align_to};
-use crate::metadata::{Metadata, ResourceRecord, without_arrays};
+use crate::metadata::{Metadata, ResourceRecord};
 
 const ROW: u32 = 16;
 
@@ -245,7 +245,7 @@ impl Reader {
         let fields = self.annotations.fields(ty).filter(|_| !is_empty).unwrap_or_default();
         let layout = self.annotations.layout(ty);
         for (field, &offset) in fields.iter().zip(&layout.offsets) {
-            if object_type(without_arrays(field.ty).0).is_some() {
+            if object_type(field.ty.without_arrays().0).is_some() {
                 continue;
             }
             let offset = if is_constant { field.offset() } else { offset };

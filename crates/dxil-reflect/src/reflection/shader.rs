@@ -1,13 +1,14 @@
 //! What only a shader has: signatures, its stage's properties, and counts of instructions.
 
 use dxil_ir::Module;
+use dxil_ir::interface::properties;
 use dxil_spec::{
     ElementType, SemanticKind, ShaderFlags, SignatureElement, Stage, TessellatorDomain,
 };
 
 use super::REQUIRES_EARLY_DEPTH_STENCIL;
 use crate::Result;
-use crate::metadata::{Metadata, named, number, tag};
+use crate::metadata::Metadata;
 
 /// What a stage lacks is 0 or empty. Primitives, topologies and the like have Direct3D's numbers.
 #[derive(Clone, Debug, Default, PartialEq, Eq)]
@@ -90,26 +91,22 @@ pub(super) fn read(module: &Module, metadata: &Metadata) -> Result<Shader> {
         statistics: statistics(module),
         ..Shader::default()
     };
-    let properties = &entry.properties;
+    let tags = &entry.properties;
     match metadata.stage {
-        Stage::Compute => it.threads = properties.numbers(tag::THREADS).unwrap_or_default(),
-        Stage::Mesh | Stage::Amplification => {
-            let state = properties.node(tag::MESH).or(properties.node(tag::AMPLIFICATION));
-            let threads = state.and_then(|state| crate::metadata::child(&state, 0));
-            it.threads =
-                [0, 1, 2].map(|axis| number(threads.as_ref()?, axis)).map(|it| it.unwrap_or(0));
+        Stage::Compute | Stage::Mesh | Stage::Amplification => {
+            it.threads = properties::threads(tags).unwrap_or_default()
         }
         Stage::Geometry => {
             [it.input_primitive, it.max_output_vertices, _, it.output_topology, it.instances] =
-                properties.numbers(tag::GEOMETRY).unwrap_or_default();
+                tags.numbers(properties::GEOMETRY).unwrap_or_default();
         }
         Stage::Domain => {
-            [it.domain, it.control_points] = properties.numbers(tag::DOMAIN).unwrap_or_default();
+            [it.domain, it.control_points] = tags.numbers(properties::DOMAIN).unwrap_or_default();
         }
         Stage::Hull => {
             let inputs;
             [_, inputs, it.control_points, it.domain, it.partitioning, it.tessellator_output] =
-                properties.numbers(tag::HULL).unwrap_or_default();
+                tags.numbers(properties::HULL).unwrap_or_default();
             it.input_primitive = inputs.wrapping_add(PATCH_OF_NO_POINTS);
         }
         _ => {}
@@ -166,9 +163,9 @@ fn parameters(
 
 fn statistics(module: &Module) -> Statistics {
     let mut it = Statistics::default();
-    let Some(node) = named(module, "dx.counters").first() else { return it };
+    let Some(node) = module.nodes("dx.counters").first() else { return it };
     for at in (0..node.len()).step_by(2) {
-        let counter = match node.operand(at).as_ref().and_then(|it| it.as_str()).unwrap_or("") {
+        let counter = match node.str(at).unwrap_or("") {
             "insts" => &mut it.instructions,
             "array_local_bytes" | "array_static_bytes" | "array_tgsm_bytes" => &mut it.array_bytes,
             "array_local_ldst" | "array_static_ldst" | "array_tgsm_ldst" => &mut it.array_accesses,
@@ -188,7 +185,7 @@ fn statistics(module: &Module) -> Statistics {
             "atomic" => &mut it.atomics,
             _ => continue,
         };
-        *counter = counter.wrapping_add(number(node, at + 1).unwrap_or(0));
+        *counter = counter.wrapping_add(node.number(at + 1).unwrap_or(0));
     }
     it
 }
