@@ -5,7 +5,7 @@
 use std::sync::Arc;
 
 use dxil_container::{Part, Signing, write};
-use dxil_ir::interface::entry;
+use dxil_ir::interface::{constructors, entry, settings};
 use dxil_ir::{DataLayout, Diagnostic, Function, Global, Module, Name, Op, Symbols};
 use dxil_lower::{
     Config, Context, EntryPoint, Fact, Facts, Lowered, Program, Resources, Role, Usage,
@@ -29,7 +29,7 @@ pub struct Compiled {
 /// Compiles a verified module. An `Err` holds at least one error.
 pub fn compile(module: &Module, target: Target, optimize: bool) -> Result<Compiled> {
     let [validator, flags] =
-        [Config::VALIDATOR_METADATA, Config::FLAGS_METADATA].map(|it| module.named_metadata(it));
+        [settings::VALIDATOR, settings::FLAGS].map(|it| module.named_metadata(it));
     let config = Config { optimize, ..Config::new(target, validator, flags).map_err(one)? };
     let mut input = Input::new(module);
     let lowered = input.lower(&config)?;
@@ -129,9 +129,8 @@ impl<'a> Input<'a> {
     /// The functions to emit, in module order.
     fn roots(&self, config: &Config) -> Vec<(Name, Role)> {
         let signatures = || self.module.functions.iter().map(|it| &it.signature);
-        let list =
-            self.global(&dxil_lower::CONSTRUCTORS.into()).filter(|_| config.target.is_library());
-        let constructors = list.map(|it| dxil_lower::constructors(&it)).unwrap_or_default();
+        let list = self.global(&constructors::GLOBAL.into()).filter(|_| config.target.is_library());
+        let constructors = list.map(|it| constructors::read(&it)).unwrap_or_default();
         let patches: Vec<_> = signatures().filter_map(entry::patch_constant_function).collect();
         let role = |signature: &dxil_ir::Signature| match &signature.name {
             name if patches.contains(&name) => Some(Role::PatchConstants),

@@ -27,7 +27,6 @@ mod types;
 
 pub use crate::db::{Database, Session};
 pub use crate::keys::{Loc, Locator};
-pub use crate::link::root_signature_node;
 pub use crate::options::{Dialect, Export, Options};
 pub use crate::output::{Dependencies, Key, Module, Output, Places};
 

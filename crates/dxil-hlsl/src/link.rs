@@ -17,7 +17,6 @@ mod symbols;
 use dxil_hlsl_syntax::{Diagnostic, Digester, ItemId};
 
 use self::reach::Walk;
-pub use self::root_signature::root_signature_node;
 use self::roots::Roots;
 use crate::db::Context;
 use crate::emit::watch::Watching;

@@ -1,6 +1,8 @@
 //! What the command line says about the meaning of a shader.
 
+use dxil_ir::Name;
 use dxil_spec::{ShaderModel, Stage};
+use rustc_hash::FxHashSet;
 
 /// Everything besides the tokens that decides the module.
 #[derive(Clone, Debug, PartialEq, Eq, Hash)]
@@ -52,6 +54,24 @@ impl Export {
         })
     }
 
+    /// The symbol under which it shows `symbol`, which `taken` gains.
+    pub fn show(&self, symbol: &Name, taken: &mut FxHashSet<Name>) -> Result<Name, String> {
+        let name = match symbol.split_once('@') {
+            _ if self.name == self.function => symbol.clone(),
+            Some((_, rest)) if unmangled(&self.name) == self.name => {
+                format!("\u{1}?{}@{rest}", self.name).into()
+            }
+            _ => self.name.as_str().into(),
+        };
+        let clash = || format!("`-exports` gives two functions the name `{}`", self.name);
+        taken.insert(name.clone()).then_some(name).ok_or_else(clash)
+    }
+
+    /// The error if no function has its name.
+    pub fn undefined(&self) -> String {
+        format!("`-exports` names `{}`, which is not defined", self.function)
+    }
+
     /// As the source spells it.
     pub fn function_name(&self) -> &str {
         unmangled(&self.function)
@@ -59,7 +79,7 @@ impl Export {
 }
 
 pub(crate) fn unmangled(symbol: &str) -> &str {
-    symbol.strip_prefix("\u{1}?").and_then(|it| it.split('@').next()).unwrap_or(symbol)
+    dxil_spec::unmangled(symbol).unwrap_or(symbol)
 }
 
 /// The options that queries may read. Shaders share work only if they agree on these.

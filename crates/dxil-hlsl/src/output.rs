@@ -112,7 +112,7 @@ impl Places {
                 self.functions.get(function)?.get(*ordinal as usize)
             }
             ir::Place::Metadata { name, path } => {
-                let index = path.first().filter(|_| name == "dx.rootsignatures")?;
+                let index = path.first().filter(|_| name == interface::root_signature::METADATA)?;
                 self.root_signatures.get(*index as usize)
             }
         }

@@ -25,26 +25,10 @@ pub fn choose<'a>(
         let count = chosen.len();
         for symbol in visible.clone().filter(|it| [it, unmangled(it)].contains(&&*export.function))
         {
-            let name: Name = match symbol.split_once('@') {
-                _ if export.name == export.function => symbol.clone(),
-                Some((_, rest)) if unmangled(&export.name) == export.name => {
-                    format!("\u{1}?{}@{rest}", export.name).into()
-                }
-                _ => export.name.as_str().into(),
-            };
-            if !taken.insert(name.clone()) {
-                return Err(error(format!(
-                    "`-exports` gives two functions the name `{}`",
-                    export.name
-                )));
-            }
-            chosen.push((name, symbol.clone()));
+            chosen.push((export.show(symbol, &mut taken).map_err(error)?, symbol.clone()));
         }
         if chosen.len() == count {
-            return Err(error(format!(
-                "`-exports` names `{}`, which is not defined",
-                export.function
-            )));
+            return Err(error(export.undefined()));
         }
     }
     Ok(chosen)

@@ -16,6 +16,7 @@ mod symbols;
 use std::sync::Arc;
 
 use dxil_hlsl::{Export, Module};
+use dxil_ir::interface::settings::ModuleFlag;
 use dxil_ir::{Code, Diagnostic, Name};
 use dxil_spec::Target;
 
@@ -37,8 +38,8 @@ pub struct Request<'a> {
     pub exports_shaders_only: bool,
     /// For the resources that have none. It also has a library's resources bound.
     pub default_space: Option<u32>,
-    /// The module flags that options ask for.
-    pub flags: &'a [&'static str],
+    /// Each with whether an option asks for it.
+    pub flags: &'a [(ModuleFlag, bool)],
     pub validator_version: Option<(u32, u32)>,
 }
 
@@ -93,7 +94,6 @@ fn within(name: &str, mut error: Diagnostic) -> Diagnostic {
 
 /// As the source spells it.
 pub fn unmangled(symbol: &str) -> &str {
-    let mangled = symbol.strip_prefix("\u{1}?").and_then(|it| it.split('@').next());
     // The front end names an internal function after its parameters too.
-    mangled.or(symbol.split('(').next()).unwrap_or(symbol)
+    dxil_spec::unmangled(symbol).or(symbol.split('(').next()).unwrap_or(symbol)
 }

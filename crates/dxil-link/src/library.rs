@@ -4,7 +4,8 @@ use std::sync::Arc;
 
 use dxil_container::read::{Container, DigestState};
 use dxil_container::{Part, PartName, Signing, write};
-use dxil_ir::interface::{entry, resources as table};
+use dxil_ir::interface::settings::{self, ModuleFlag};
+use dxil_ir::interface::{constructors, entry, rays, resources as table, root_signature};
 use dxil_ir::{self as ir, Dialect, Function, Global, Linkage, MdNode, Name};
 use dxil_spec::reflection::ResourceTable;
 use dxil_spec::{Entry, StageProperties};
@@ -21,12 +22,6 @@ const WATCHED: PartName = PartName(*b"HLWA");
 const SKELETON: PartName = PartName(*b"HLDB");
 /// The BLAKE3 hash of those three, as the container has no digest.
 const CHECKSUM: PartName = PartName(*b"HLSU");
-pub const CONSTRUCTORS: &str = "llvm.global_ctors";
-pub const ROOT_SIGNATURES: &str = "dx.rootsignatures";
-pub const SUBOBJECTS: &str = "dx.subobjects";
-pub const PAYLOADS: &str = "dx.dxrPayloadAnnotations";
-pub const NATIVE_16: &str = "dx.nativelowprec";
-pub const MINIMUM_16: &str = "dx.minprecision";
 
 /// The container of `lib_6_x`. Its functions may take resources, so they cannot be DXIL yet.
 /// `debug` is the watched module, and the bitcode of [its skeleton](debug_info::of_unlowered).
@@ -95,10 +90,7 @@ impl Definition {
     }
 
     pub fn patch_constants(&self) -> Option<&str> {
-        match &self.entry.as_ref()?.properties {
-            StageProperties::Hull { patch_constant_function, .. } => Some(patch_constant_function),
-            _ => None,
-        }
+        self.entry.as_ref()?.properties.patch_constant_function()
     }
 }
 
@@ -122,7 +114,8 @@ impl Library {
             (None, _) => raise::library(&container, wants_debug_info.then_some(index))?,
         };
         library.version = container.part(PartName::COMPILER_VERSION).map(<[u8]>::to_vec);
-        library.take_constructors();
+        let lists = library.globals.extract_if(.., |it| it.name == constructors::GLOBAL);
+        library.constructors = lists.flat_map(|it| constructors::read(&it)).collect();
         let globals: FxHashMap<_, _> = library.globals.iter().map(|it| (&it.name, &**it)).collect();
         for it in library.functions.iter_mut().filter(|it| it.problem.is_none()) {
             match resources::bound_by(&it.function.body, &|name| globals.get(name).copied()) {
@@ -132,13 +125,6 @@ impl Library {
         }
         library.set_apart(index);
         Ok(library)
-    }
-
-    fn take_constructors(&mut self) {
-        for list in self.globals.extract_if(.., |it| it.name == CONSTRUCTORS) {
-            let mut add = |name: &Name| self.constructors.push(name.clone());
-            list.initializer.iter().for_each(|it| it.for_each_global(&mut add));
-        }
     }
 
     fn set_apart(&mut self, index: usize) {
@@ -183,10 +169,7 @@ fn unlowered(source: &[u8]) -> Result<Library> {
     let source = str::from_utf8(source).map_err(error)?;
     let damaged = || error("its code is damaged");
     let module = ir::parse_module(source).map_err(|_| damaged())?;
-    let has_flag = |name: &str| {
-        let mut flags = module.nodes("llvm.module.flags").iter();
-        flags.any(|it| it.text(1).as_deref() == Some(name) && it.number(2) == Some(1))
-    };
+    let flags = module.named_metadata(settings::FLAGS);
     let definition = |function: &Function| {
         ir::verify(function).map_err(|_| damaged())?;
         let mut definition = Definition::new(function.clone());
@@ -195,7 +178,8 @@ fn unlowered(source: &[u8]) -> Result<Library> {
             definition.entry = Some(Arc::new(entry.map_err(|_| damaged())?));
             entry::strip(&mut Arc::make_mut(&mut definition.function).signature);
             definition.root_signature =
-                entry::node_of(&function.signature, module.nodes(ROOT_SIGNATURES)).cloned();
+                entry::node_of(&function.signature, module.nodes(root_signature::METADATA))
+                    .cloned();
         }
         Ok(definition)
     };
@@ -204,10 +188,10 @@ fn unlowered(source: &[u8]) -> Result<Library> {
         functions: module.functions.iter().map(definition).collect::<Result<_>>()?,
         globals: module.globals.iter().cloned().map(Arc::new).collect(),
         table: table.map_err(|_| damaged())?.unwrap_or_default(),
-        subobjects: module.nodes(SUBOBJECTS).to_vec(),
-        payloads: module.nodes(PAYLOADS).first().cloned(),
-        has_native_16: has_flag(NATIVE_16),
-        has_minimum_16: has_flag(MINIMUM_16),
+        subobjects: module.nodes(rays::SUBOBJECTS).to_vec(),
+        payloads: module.nodes(rays::PAYLOADS).first().cloned(),
+        has_native_16: ModuleFlag::NativeLowPrecision.is_set(flags),
+        has_minimum_16: ModuleFlag::MinimumPrecision.is_set(flags),
         ..Library::default()
     })
 }

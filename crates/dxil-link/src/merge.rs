@@ -4,15 +4,17 @@ use std::collections::hash_map::Entry as Slot;
 use std::sync::Arc;
 
 use dxil_hlsl::Module;
+use dxil_ir::interface::settings::{self, ModuleFlag};
+use dxil_ir::interface::{constructors, rays, root_signature};
 use dxil_ir::{
-    Attributes, Builder, Callee, Constant, Function, Global, Linkage, Md, MdNode, Name,
-    NamedMetadata, Op, Signature, Type,
+    Attributes, Builder, Callee, Constant, Function, Global, Linkage, Md, MdNode, Name, Op,
+    Signature, Type,
 };
 use dxil_spec::reflection::{DeclaredResource, Member, MemberType, ResourceTable};
 use dxil_spec::{Entry, ShaderModel};
 use rustc_hash::{FxHashMap, FxHashSet};
 
-use crate::library::{self, Definition, Library};
+use crate::library::{Definition, Library};
 use crate::resources::{self, Place, Resource};
 use crate::{Linked, Request, Result, error, exports, raise, symbols, unmangled, within};
 
@@ -94,24 +96,23 @@ pub fn run(libraries: &[(&str, &Library)], request: &Request) -> Result<Linked> 
         }
     }
 
-    let mut metadata = vec![(library::ROOT_SIGNATURES, signatures)];
+    let mut metadata = vec![(root_signature::METADATA, signatures)];
     let mut globals = reach.globals.clone();
     if is_library {
-        metadata.push((library::SUBOBJECTS, merger.subobjects()?));
-        metadata.push((library::PAYLOADS, merger.payloads()?));
-        globals.extend(constructor_list(merger.constructors(&reach).collect()).map(Arc::new));
+        metadata.push((rays::SUBOBJECTS, merger.subobjects()?));
+        metadata.push((rays::PAYLOADS, merger.payloads()?));
+        let addresses =
+            merger.constructors(&reach).map(|it| Constant::global(Type::PTR, it.1.clone()));
+        globals.extend(constructors::write(addresses, Type::PTR).map(Arc::new));
     }
-    metadata.extend(merger.settings(&reach)?);
-    let metadata = metadata.into_iter().filter(|it| !it.1.is_empty());
+
     let module = Module {
         target: request.target,
         globals,
         declarations: merger.imports(&reach),
         functions,
         resources: (table != ResourceTable::default()).then(|| Arc::new(table)),
-        metadata: metadata
-            .map(|(name, nodes)| NamedMetadata { name: name.into(), nodes })
-            .collect(),
+        metadata: settings::write(metadata, merger.flags(&reach)?, request.validator_version),
     };
     Ok(Linked { module, debug_info })
 }
@@ -405,7 +406,7 @@ impl<'a> Merger<'a> {
         Ok(Vec::from_iter(is_wanted.then(|| MdNode::tuple(operands))))
     }
 
-    fn settings(&self, reach: &Reach) -> Result<[(&'static str, Vec<MdNode>); 2]> {
+    fn flags(&self, reach: &Reach) -> Result<Vec<(ModuleFlag, bool)>> {
         let first = |has: fn(&Library) -> bool| {
             (0..self.libraries.len())
                 .find(|at| reach.libraries.contains(at) && has(self.libraries[*at].1))
@@ -423,19 +424,11 @@ impl<'a> Merger<'a> {
                     error("16-bit types need Shader Model 6.2 or later"),
                 ));
             }
-            (Some(_), _) => flags.push(library::NATIVE_16),
-            (_, minimum) => flags.extend(minimum.map(|_| library::MINIMUM_16)),
+            (Some(_), _) => flags.push((ModuleFlag::NativeLowPrecision, true)),
+            (_, minimum) => flags.push((ModuleFlag::MinimumPrecision, minimum.is_some())),
         }
-        flags.extend(self.request.default_space.map(|_| "dx.autobinding"));
-        let flag = |name| MdNode::tuple([Md::i32(1), Md::string(name), Md::i32(1)]);
-        let version = self
-            .request
-            .validator_version
-            .map(|(major, minor)| MdNode::tuple([major, minor].map(Md::i32)));
-        Ok([
-            ("llvm.module.flags", flags.into_iter().map(flag).collect()),
-            ("dx.valver", Vec::from_iter(version)),
-        ])
+        flags.push((ModuleFlag::AutoBinding, self.request.default_space.is_some()));
+        Ok(flags)
     }
 }
 
@@ -449,18 +442,4 @@ fn are_alike(first: &[Member], second: &[Member]) -> bool {
             }
     };
     first.len() == second.len() && first.iter().zip(second).all(is_alike)
-}
-
-fn constructor_list(constructors: Vec<(usize, &Name)>) -> Option<Global> {
-    const PRIORITY: u32 = 65535;
-    let ty = Type::tuple(&[Type::I32, Type::PTR, Type::PTR]);
-    let constructor = |&(_, name): &(_, &Name)| {
-        let address = Constant::global(Type::PTR, name.clone());
-        Constant::aggregate(ty, vec![Constant::i32(PRIORITY), address, Constant::zero(Type::PTR)])
-    };
-    let list =
-        Some(Vec::from_iter(constructors.iter().map(constructor))).filter(|it| !it.is_empty())?;
-    let global = Global::new(library::CONSTRUCTORS.into(), Type::array(ty, list.len() as u64));
-    let initializer = Some(Constant::aggregate(global.ty, list));
-    Some(Global { linkage: Linkage::Appending, initializer, ..global })
 }

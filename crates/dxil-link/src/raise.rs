@@ -9,17 +9,18 @@ use std::sync::Arc;
 
 use dxil_container::PartName;
 use dxil_container::read::Container;
-use dxil_ir::{Global, Md, MdNode};
+use dxil_ir::interface::{rays, root_signature};
+use dxil_ir::{Global, Md};
 use dxil_reflect::members;
 use dxil_reflect::metadata::Metadata;
 use dxil_spec::reflection::ResourceTable;
-use dxil_spec::{ShaderFlags, Stage, Subobject, SubobjectField};
+use dxil_spec::{ShaderFlags, Stage};
 use rustc_hash::FxHashMap;
 
 pub use self::code::use_old_buffer_ops;
 use self::handles::Bindings;
 use crate::debug_info::{self, Unit};
-use crate::library::{self, Definition, Library};
+use crate::library::{Definition, Library};
 use crate::{Result, error};
 
 /// With the library's `index`, it reads the debug program if there is one.
@@ -62,6 +63,7 @@ pub fn library(container: &Container<'_>, index: Option<usize>) -> Result<Librar
         ..it.clone()
     };
     let variables = module.globals.iter().filter(|it| !bindings.has(&it.name)).map(global);
+    let subobject = |it| rays::write_subobject(it, |it| Some(root_signature::write(it, Md::Null)));
     let runtime_data = container.runtime_data().map_err(error)?.unwrap_or_default();
     Ok(Library {
         functions: module
@@ -75,21 +77,10 @@ pub fn library(container: &Container<'_>, index: Option<usize>) -> Result<Librar
             resources: declared.into_iter().map(|it| it.0).collect(),
             reserved: Vec::new(),
         },
-        subobjects: runtime_data.subobjects.iter().map(subobject).collect(),
-        payloads: module.nodes(library::PAYLOADS).first().cloned(),
+        subobjects: runtime_data.subobjects.iter().filter_map(subobject).collect(),
+        payloads: module.nodes(rays::PAYLOADS).first().cloned(),
         has_native_16: metadata.flags().contains(ShaderFlags::NATIVE_LOW_PRECISION),
         has_minimum_16: metadata.flags().contains(ShaderFlags::LOW_PRECISION),
         ..Library::default()
     })
-}
-
-fn subobject(subobject: &Subobject) -> MdNode {
-    let (number, fields) = subobject.kind.write();
-    let fields = fields.into_iter().map(|field| match field {
-        SubobjectField::Number(number) => Md::i32(number),
-        SubobjectField::Name(name) => Md::string(name),
-        SubobjectField::Names(names) => Md::tuple(names.iter().map(|it| Md::string(it))),
-        SubobjectField::RootSignature(it) => Md::Node(dxil_hlsl::root_signature_node(it, Md::Null)),
-    });
-    MdNode::tuple([Md::string(&subobject.name), Md::i32(number)].into_iter().chain(fields))
 }

@@ -1,5 +1,6 @@
 //! The facts about a module that every function's code depends on.
 
+use dxil_ir::interface::settings::{self, ModuleFlag};
 use dxil_ir::{Diagnostic, NamedMetadata, Place};
 use dxil_spec::{ShaderFlags, ShaderModel, Target, ValidatorVersion};
 
@@ -30,32 +31,25 @@ pub enum LowPrecision {
 }
 
 impl Config {
-    pub const VALIDATOR_METADATA: &str = "dx.valver";
-    pub const FLAGS_METADATA: &str = "llvm.module.flags";
-
-    /// Reads the two named metadata above.
+    /// From the named metadata of [`settings`].
     pub fn new(
         target: Target,
         validator: Option<&NamedMetadata>,
         module_flags: Option<&NamedMetadata>,
     ) -> Result<Config, Diagnostic> {
-        let is_set = |name| {
-            module_flags.iter().flat_map(|it| &it.nodes).any(|flag| {
-                flag.operand(1).is_some_and(|key| key.as_str() == Some(name))
-                    && flag.operand(2).and_then(|value| value.as_u32()).is_some_and(|it| it != 0)
-            })
-        };
-        let low_precision = if is_set("dx.nativelowprec") && target.model >= ShaderModel::V6_2 {
-            LowPrecision::Native
-        } else if is_set("dx.minprecision") {
-            LowPrecision::Minimum
-        } else {
-            LowPrecision::Unspecified
-        };
+        let is_set = |flag: ModuleFlag| flag.is_set(module_flags);
+        let low_precision =
+            if is_set(ModuleFlag::NativeLowPrecision) && target.model >= ShaderModel::V6_2 {
+                LowPrecision::Native
+            } else if is_set(ModuleFlag::MinimumPrecision) {
+                LowPrecision::Minimum
+            } else {
+                LowPrecision::Unspecified
+            };
         let mut flags = ShaderFlags::empty();
         flags.set(ShaderFlags::NATIVE_LOW_PRECISION, low_precision == LowPrecision::Native);
-        flags.set(ShaderFlags::DISABLE_OPTIMIZATIONS, is_set("dx.disable_optimizations"));
-        flags.set(ShaderFlags::ALL_RESOURCES_BOUND, is_set("dx.allresourcesbound"));
+        flags.set(ShaderFlags::DISABLE_OPTIMIZATIONS, is_set(ModuleFlag::DisableOptimizations));
+        flags.set(ShaderFlags::ALL_RESOURCES_BOUND, is_set(ModuleFlag::AllResourcesBound));
         if target.model < target.stage.first_model() {
             let (stage, first) = (target.stage, target.stage.first_model());
             let message = format!("the {stage} target needs Shader Model {first} or later");
@@ -66,9 +60,9 @@ impl Config {
             validator: validator_version(target.model, validator)?,
             low_precision,
             optimize: true,
-            resources_may_alias: is_set("dx.resmayalias"),
-            pack_optimized: is_set("dx.packoptimized"),
-            binds_libraries: is_set("dx.autobinding"),
+            resources_may_alias: is_set(ModuleFlag::ResourcesMayAlias),
+            pack_optimized: is_set(ModuleFlag::PackOptimized),
+            binds_libraries: is_set(ModuleFlag::AutoBinding),
             flags,
         })
     }
@@ -90,11 +84,10 @@ fn validator_version(
         return Ok(ValidatorVersion::default_for(model));
     };
     let error = |message| {
-        let place = Place::Metadata { name: Config::VALIDATOR_METADATA.into(), path: vec![0] };
+        let place = Place::Metadata { name: settings::VALIDATOR.into(), path: vec![0] };
         Err(Diagnostic::error(place, message))
     };
-    let number = |index| node.operand(index)?.as_u32();
-    let (Some(major), Some(minor)) = (number(0), number(1)) else {
+    let (Some(major), Some(minor)) = (node.number(0), node.number(1)) else {
         return error("a validator version is two integers, such as `!{i32 1, i32 8}`".to_owned());
     };
     let version = ValidatorVersion::new(major, minor);

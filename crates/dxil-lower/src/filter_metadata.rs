@@ -2,13 +2,11 @@
 
 use std::sync::LazyLock;
 
+use dxil_ir::interface::{rays, settings};
 use dxil_ir::{Attachment, Body, Diagnostic, Md, MdNode, NamedMetadata, Op, Place, ValueData};
 use rustc_hash::FxHashSet;
 
 const IDENT: &str = "llvm.ident";
-const MODULE_FLAGS: &str = "llvm.module.flags";
-
-const PAYLOAD_QUALIFIERS: &str = "dx.dxrPayloadAnnotations";
 
 const REQUIRE: u32 = 3;
 const APPEND: u32 = 5;
@@ -35,11 +33,11 @@ pub fn filter(mut lookup: impl FnMut(&str) -> Option<NamedMetadata>) -> Filtered
         (Some(Md::String(_)), 1) => Ok(node.clone()),
         _ => Err("an entry of `!llvm.ident` must hold one string"),
     });
-    if let Some(flags) = lookup(MODULE_FLAGS) {
+    if let Some(flags) = lookup(settings::FLAGS) {
         let mut keys = FxHashSet::default();
         filtered.keep(flags, |node| module_flag(node, &mut keys));
     }
-    if let Some(qualifiers) = lookup(PAYLOAD_QUALIFIERS) {
+    if let Some(qualifiers) = lookup(rays::PAYLOADS) {
         filtered.keep(qualifiers, |node| match are_payload_qualifiers(node) {
             true => Ok(node.clone()),
             false => Err("payload qualifiers are a 0, and then each struct with a `{0, mask}` for each field"),

@@ -45,7 +45,5 @@ pub use facts::{Context, Fact, Facts};
 pub use function::{Lowered, lower_function};
 pub use program::Program;
 pub use resources::{Bindings, Resources};
-pub use roots::{
-    CONSTRUCTORS, Role, callees_first, constructors, is_exported, keeps_calls, wrapped_function,
-};
+pub use roots::{Role, callees_first, is_exported, keeps_calls, wrapped_function};
 pub use summary::{Summary, Usage};

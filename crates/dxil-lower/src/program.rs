@@ -4,13 +4,14 @@ mod library;
 mod metadata;
 pub(crate) mod symbols;
 
+use dxil_ir::interface::constructors;
 use dxil_ir::{
-    Constant, DataLayout, Diagnostic, Global, Linkage, Module, Name, NamedMetadata, Place,
-    Signature, Type, TypeKind,
+    Constant, DataLayout, Diagnostic, Global, Module, Name, NamedMetadata, Place, Signature, Type,
+    TypeKind,
 };
 use dxil_spec::{Resource, ResourceClass, Shader, ShaderFlags as F, Stage, Target};
 
-use crate::{CONSTRUCTORS, Config, EntryPoint, Resources, Usage};
+use crate::{Config, EntryPoint, Resources, Usage};
 
 const MAX_GROUP_SHARED_BYTES: u64 = 32 * 1024;
 const MAX_MESH_GROUP_SHARED_BYTES: u64 = 28 * 1024;
@@ -59,7 +60,8 @@ impl Program {
             globals.extend(
                 named.map(|(it, symbol)| symbols::global(symbol, &it.ty, it.binding.size, config)),
             );
-            globals.extend(constructor_list(usage));
+            let addresses = usage.constructors.iter().cloned().map(Constant::procedure);
+            globals.extend(constructors::write(addresses, Type::typed_ptr(Type::I8, 0)));
         }
         let metadata = metadata::named(&resources, &entries, flags, config);
         Ok(Program {
@@ -198,25 +200,4 @@ fn resource_flags(resources: &[Resource], config: &Config) -> F {
     flags.set(F::UAVS_64, uavs().map(weight).fold(0, u32::saturating_add) > FEW_UAVS);
     flags.set(F::UAVS_AT_EVERY_STAGE, is_unusual_stage && uavs().next().is_some());
     flags
-}
-
-fn constructor_list(usage: &Usage) -> Option<Global> {
-    const DEFAULT_PRIORITY: u32 = 65535;
-    let data = Type::typed_ptr(Type::I8, 0);
-    let records = usage.constructors.iter().map(|name| {
-        let members = vec![
-            Constant::i32(DEFAULT_PRIORITY),
-            Constant::procedure(name.clone()),
-            Constant::zero(data),
-        ];
-        Constant::aggregate(Type::tuple(&[Type::I32, members[1].ty, data]), members)
-    });
-    let records: Vec<_> = records.collect();
-    let ty = Type::array(records.first()?.ty, records.len() as u64);
-    let initializer = Some(Constant::aggregate(ty, records));
-    Some(Global {
-        linkage: Linkage::Appending,
-        initializer,
-        ..Global::new(CONSTRUCTORS.into(), ty)
-    })
 }

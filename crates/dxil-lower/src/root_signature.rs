@@ -9,8 +9,7 @@ use dxil_ir::{Code, Diagnostic, Name, NamedMetadata, Place};
 use dxil_spec::root_signature::{self as spec, Objection, Problem, RootSignature};
 use dxil_spec::{Resource, Stage};
 
-/// The named metadata that lists root signatures.
-pub const METADATA: &str = "dx.rootsignatures";
+pub use dxil_ir::interface::root_signature::METADATA;
 
 /// Whose verdict counts where LLVM and DXC disagree.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]

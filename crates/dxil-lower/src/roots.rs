@@ -1,6 +1,6 @@
 //! Which functions a container holds, and under what names.
 
-use dxil_ir::{Body, Diagnostic, Global, Linkage, Name, Op, Place, Signature, Type, Visibility};
+use dxil_ir::{Body, Diagnostic, Linkage, Name, Op, Place, Signature, Type, Visibility};
 use rustc_hash::FxHashMap;
 
 use crate::Config;
@@ -12,27 +12,15 @@ pub enum Role {
     /// A hull shader's second function.
     PatchConstants,
     Export,
-    /// What [`constructors`] names.
+    /// It gives a library's statics their first values.
     Constructor,
 }
-
-/// The global that lists a library's [`constructors`].
-pub const CONSTRUCTORS: &str = "llvm.global_ctors";
 
 /// Whether a definition that has no other role is an export.
 pub fn is_exported(signature: &Signature, config: &Config) -> bool {
     let is_visible = signature.visibility != Visibility::Hidden
         && matches!(signature.linkage, Linkage::External | Linkage::Weak | Linkage::WeakOdr);
     is_visible && config.target.is_library()
-}
-
-/// The functions that initialise a library's globals, from the global named [`CONSTRUCTORS`].
-pub fn constructors(list: &Global) -> Vec<Name> {
-    let mut names = Vec::new();
-    if let Some(initializer) = &list.initializer {
-        initializer.for_each_global(&mut |name| names.push(name.clone()));
-    }
-    names
 }
 
 /// Whether calls to this definition stay calls. All others are inlined.

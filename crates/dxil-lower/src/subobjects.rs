@@ -6,7 +6,7 @@ use dxil_spec::{ShaderFlags, Subobject, SubobjectKind, SubobjectReader, Validato
 
 use crate::root_signature;
 
-pub const METADATA: &str = "dx.subobjects";
+pub use dxil_ir::interface::rays::SUBOBJECTS as METADATA;
 
 pub fn read(metadata: Option<&NamedMetadata>) -> Result<Vec<Subobject>, Diagnostic> {
     let read = |(index, node): (u32, &MdNode)| {

@@ -57,7 +57,7 @@ mod subobject;
 mod target;
 
 pub use flags::{Features, ShaderFlags};
-pub use library::{Library, LibraryFunction, Requirements};
+pub use library::{Library, LibraryFunction, Requirements, unmangled};
 pub use node::{GridField, Node, NodeFlags, NodeId, NodeLaunch, NodePort, NodeRecord};
 pub use op::{Op, OpUse, Overload, Scalar};
 pub use resource::{

@@ -155,3 +155,8 @@ fn feature_models(flags: ShaderFlags) -> impl Iterator<Item = ShaderModel> {
     .into_iter()
     .filter_map(|(model, used)| used.then_some(model))
 }
+
+/// The `f` of DXC's `\01?f@@YAXXZ`. The validator undoes no other mangling.
+pub fn unmangled(symbol: &str) -> Option<&str> {
+    symbol.strip_prefix("\u{1}?")?.split('@').next()
+}

@@ -2,7 +2,9 @@
 //!
 //! The validator compares bytes, so strings and arrays must be added in DXC's order.
 
-use dxil_spec::{Library, LibraryFunction, Resource, Stage, StageProperties, Target, WaveSize};
+use dxil_spec::{
+    Library, LibraryFunction, Resource, Stage, StageProperties, Target, WaveSize, unmangled,
+};
 use rustc_hash::FxHashMap;
 
 use dxil_spec::{Subobject, SubobjectField};
@@ -154,11 +156,6 @@ fn write_properties(out: &mut Bytes, function: &LibraryFunction<'_>, library: &L
     let lanes =
         function.entry.and_then(StageProperties::wave_size).map_or([0; 2], WaveSize::bounds);
     out.raw(&lanes.map(|count| count as u8));
-}
-
-/// The `f` of DXC's `\01?f@@YAXXZ`. The validator undoes no other mangling.
-fn unmangled(symbol: &str) -> Option<&str> {
-    symbol.strip_prefix("\u{1}?")?.split('@').next()
 }
 
 fn sorted(items: impl Iterator<Item = u32>) -> Vec<u32> {

@@ -2,6 +2,7 @@
 
 use dxil_hlsl::Export;
 use dxil_ir::Place;
+use dxil_ir::interface::settings::ModuleFlag;
 use dxil_link::{Linked, Linker, Request};
 use dxil_spec::Target;
 
@@ -39,10 +40,10 @@ impl Run<'_> {
             return self.or_report(Err(Code::OPTIONS.error(message).into()));
         }
         let flags = [
-            ("dx.disable_optimizations", options.disable_optimizations),
-            ("dx.resmayalias", hlsl.resources_may_alias),
-            ("dx.packoptimized", hlsl.pack_optimized),
-            ("dx.allresourcesbound", hlsl.all_resources_bound),
+            (ModuleFlag::DisableOptimizations, options.disable_optimizations),
+            (ModuleFlag::ResourcesMayAlias, hlsl.resources_may_alias),
+            (ModuleFlag::PackOptimized, hlsl.pack_optimized),
+            (ModuleFlag::AllResourcesBound, hlsl.all_resources_bound),
         ];
         let request = Request {
             target,
@@ -50,7 +51,7 @@ impl Run<'_> {
             exports: &Vec::from_iter(hlsl.exports.iter().flat_map(|it| Export::parse(it))),
             exports_shaders_only: hlsl.exports_shaders_only,
             default_space: hlsl.default_space,
-            flags: &Vec::from_iter(flags.into_iter().filter(|it| it.1).map(|it| it.0)),
+            flags: &flags,
             validator_version: hlsl.validator_version,
         };
         let module = self.compiler.linker.link(libraries, &request);

@@ -5,6 +5,7 @@ use std::sync::Arc;
 use dxil_bitcode::{DebugCall, DebugField, DebugInfo, DebugLocation, DebugNode};
 use dxil_hlsl::Loc;
 use dxil_hlsl::symbols::{Scope, Symbols, Variable, VariableKind};
+use dxil_ir::interface::settings::FLAGS;
 use dxil_ir::{Constant, Function, Global, Md, MdNode, Module, Name, NamedMetadata, Type};
 use dxil_link::debug_info::is_stop;
 use rustc_hash::FxHashMap;
@@ -145,7 +146,6 @@ pub(super) fn expression(graph: &mut DebugInfo<'_>, piece: Option<(u64, u64)>) -
 
 /// Without these, a reader drops the debug info.
 fn add_flags(module: &mut Module) {
-    const FLAGS: &str = "llvm.module.flags";
     const WARNS: u32 = 2;
     let flag = |(name, value)| MdNode::tuple([Md::i32(WARNS), Md::string(name), Md::i32(value)]);
     let own = [("Dwarf Version", 4), ("Debug Info Version", 3)].map(flag);
@@ -184,8 +184,7 @@ impl<'a, P> Describer<'a, P> {
             Some(scope) => self.scope(scope),
             None => {
                 let (name, types) = (&signature.name, self.graph.list([None::<DebugNode>]));
-                let shown =
-                    name.strip_prefix("\u{1}?").and_then(|it| it.split('@').next()).unwrap_or(name);
+                let shown = dxil_spec::unmangled(name).unwrap_or(name);
                 self.subprogram(
                     shown,
                     (self.subject.locate)(&start.at),

@@ -2,6 +2,7 @@
 
 use std::sync::Arc;
 
+use dxil_ir::interface::{constructors, settings};
 use dxil_ir::{DataLayout, Diagnostic, Global, Name, Place, Symbols, text::Namespace};
 use dxil_lower::{Config, Context, Fact, Facts, Role};
 use dxil_spec::Target;
@@ -43,8 +44,8 @@ pub(crate) fn read_setup(db: &dyn Db, root: Root) -> Fallible<Setup> {
             Target::from_triple(&triple).map_err(|cause| error(cause.to_string()))?
         }
     };
-    let validator = named_metadata(db, Config::VALIDATOR_METADATA);
-    let mut config = Config::new(target, validator, named_metadata(db, Config::FLAGS_METADATA))?;
+    let validator = named_metadata(db, settings::VALIDATOR);
+    let mut config = Config::new(target, validator, named_metadata(db, settings::FLAGS))?;
     let subobjects = || named_metadata(db, dxil_lower::subobjects::METADATA);
     config.flags |= dxil_lower::subobjects::flags(config.validator, subobjects);
     config.optimize = root.settings(db).optimize;
@@ -131,8 +132,8 @@ pub(crate) fn patch_constant_function(db: &dyn Db, entry: Item) -> Option<Item> 
 
 fn constructors(db: &dyn Db) -> Vec<Item> {
     let is_library = Surroundings::new(db).config().target.is_library();
-    let list = is_library.then(|| global(db, &dxil_lower::CONSTRUCTORS.into())).flatten();
-    let names = list.map(|list| dxil_lower::constructors(&list)).unwrap_or_default();
+    let list = is_library.then(|| global(db, &constructors::GLOBAL.into())).flatten();
+    let names = list.map(|list| constructors::read(&list)).unwrap_or_default();
     names.iter().filter_map(|name| definition(db, name)).collect()
 }
 

@@ -26,19 +26,7 @@ pub(super) fn rename(
             exports.iter().filter(|it| [&*symbol, unmangled(&symbol)].contains(&&*it.function))
         {
             found.insert(&export.function);
-            let name = match symbol.split_once('@') {
-                _ if export.name == export.function => symbol.clone(),
-                Some((_, rest)) if unmangled(&export.name) == export.name => {
-                    format!("\u{1}?{}@{rest}", export.name).into()
-                }
-                _ => export.name.as_str().into(),
-            };
-            if !taken.insert(name.clone()) {
-                return Err(Diagnostic::unplaced(format!(
-                    "`-exports` gives two functions the name `{}`",
-                    export.name
-                )));
-            }
+            let name = export.show(&symbol, &mut taken).map_err(Diagnostic::unplaced)?;
             is_kept |= name == symbol;
             if name != symbol {
                 let entry = entry
@@ -53,10 +41,7 @@ pub(super) fn rename(
         }
     }
     if let Some(missing) = exports.iter().find(|it| !found.contains(&it.function)) {
-        return Err(Diagnostic::unplaced(format!(
-            "`-exports` names `{}`, which is not defined",
-            missing.function
-        )));
+        return Err(Diagnostic::unplaced(missing.undefined()));
     }
     // Nothing calls an entry, so another can take its name.
     module

@@ -3,6 +3,9 @@
 use std::sync::Arc;
 
 use dxil_hlsl_syntax::{Code, Diagnostic};
+use dxil_ir::interface::root_signature::METADATA as ROOT_SIGNATURES;
+use dxil_ir::interface::settings::{self, ModuleFlag};
+use dxil_ir::interface::{constructors, rays};
 use dxil_ir::{self as ir, Md, MdNode, NamedMetadata};
 use dxil_spec::reflection::ResourceTable;
 use dxil_spec::{ShaderModel, Stage, StageProperties, Target};
@@ -16,8 +19,6 @@ use crate::emit::watch::Watching;
 use crate::emit::{self, Emission, Emitted, Instance, Pipeline, Use};
 use crate::hir::{FunctionId, FunctionKind, Needs};
 use crate::{Loc, Module, Options, Places};
-
-const CONSTRUCTOR_PRIORITY: u32 = 65535;
 
 pub(super) struct Linked {
     pub module: Module,
@@ -79,14 +80,15 @@ pub(super) fn link(
         ));
         all.insert(instance, Some(emitted));
     }
-    globals.extend(constructor_list(cx, constructors).map(Arc::new));
+    let addresses = constructors.iter().map(|&id| address(cx, id));
+    globals.extend(constructors::write(addresses, ir::Type::PTR).map(Arc::new));
     let (resources, counts_buffers) = resources::list(cx, &queue, &all, diagnostics);
     let table = ResourceTable { resources, reserved: resources::reserved(cx, &program.reserved) };
     let signatures = root_signatures(cx, program, &mut places, diagnostics);
     let lists = [
-        ("dx.rootsignatures", signatures),
-        ("dx.subobjects", super::rays::subobjects(cx, program, diagnostics)),
-        ("dx.dxrPayloadAnnotations", Vec::from_iter(super::rays::payload_qualifiers(cx, program))),
+        (ROOT_SIGNATURES, signatures),
+        (rays::SUBOBJECTS, super::rays::subobjects(cx, program, diagnostics)),
+        (rays::PAYLOADS, Vec::from_iter(super::rays::payload_qualifiers(cx, program))),
     ];
     let mut module = Module {
         target: Target { stage: options.stage, model: options.dialect.shader_model },
@@ -208,43 +210,16 @@ fn metadata(
     has_min_precision: bool,
 ) -> Vec<NamedMetadata> {
     let flags = [
-        ("dx.nativelowprec", options.dialect.native_16bit),
-        ("dx.minprecision", has_min_precision),
-        ("dx.disable_optimizations", options.disable_optimizations),
-        ("dx.autobinding", options.dialect.is_library && options.dialect.default_space.is_some()),
-        ("dx.resmayalias", options.resources_may_alias),
-        ("dx.packoptimized", options.pack_optimized),
-        ("dx.allresourcesbound", options.all_resources_bound),
+        (ModuleFlag::NativeLowPrecision, options.dialect.native_16bit),
+        (ModuleFlag::MinimumPrecision, has_min_precision),
+        (ModuleFlag::DisableOptimizations, options.disable_optimizations),
+        (
+            ModuleFlag::AutoBinding,
+            options.dialect.is_library && options.dialect.default_space.is_some(),
+        ),
+        (ModuleFlag::ResourcesMayAlias, options.resources_may_alias),
+        (ModuleFlag::PackOptimized, options.pack_optimized),
+        (ModuleFlag::AllResourcesBound, options.all_resources_bound),
     ];
-    let flag = |(name, is_set): (_, bool)| {
-        is_set.then(|| MdNode::tuple([Md::i32(1), Md::string(name), Md::i32(1)]))
-    };
-    let version = options
-        .validator_version
-        .map(|(major, minor)| MdNode::tuple([Md::i32(major), Md::i32(minor)]));
-    let lists = [
-        ("llvm.module.flags", flags.into_iter().filter_map(flag).collect()),
-        ("dx.valver", Vec::from_iter(version)),
-    ];
-    let filled = given.into_iter().chain(lists).filter(|(_, nodes)| !nodes.is_empty());
-    filled.map(|(name, nodes)| NamedMetadata { name: name.into(), nodes }).collect()
-}
-
-/// How a library's statics get their first values.
-fn constructor_list(cx: Context, constructors: &[FunctionId]) -> Option<ir::Global> {
-    let ty = ir::Type::tuple(&[ir::Type::I32, ir::Type::PTR, ir::Type::PTR]);
-    let constructor = |&id: &_| {
-        let fields = vec![
-            ir::Constant::i32(CONSTRUCTOR_PRIORITY),
-            address(cx, id),
-            ir::Constant::zero(ir::Type::PTR),
-        ];
-        ir::Constant::aggregate(ty, fields)
-    };
-    let list =
-        Some(Vec::from_iter(constructors.iter().map(constructor))).filter(|it| !it.is_empty())?;
-    let global =
-        ir::Global::new("llvm.global_ctors".into(), ir::Type::array(ty, list.len() as u64));
-    let initializer = Some(ir::Constant::aggregate(global.ty, list));
-    Some(ir::Global { linkage: ir::Linkage::Appending, initializer, ..global })
+    settings::write(given, flags, options.validator_version)
 }

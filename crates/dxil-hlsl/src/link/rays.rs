@@ -1,8 +1,9 @@
 //! What a ray tracing library says beside its code: its subobjects and its payloads' qualifiers.
 
 use dxil_hlsl_syntax::{Code, Diagnostic};
+use dxil_ir::interface::rays;
 use dxil_ir::{Constant, Md, MdNode};
-use dxil_spec::{Stage, SubobjectField, SubobjectKind};
+use dxil_spec::{Stage, SubobjectKind};
 use rustc_hash::FxHashMap;
 
 use super::reach::Program;
@@ -27,26 +28,13 @@ pub(super) fn subobjects(
             misplaced_shader(&subobject.kind, &stages)
                 .map(|message| Diagnostic::error(at, message)),
         );
-        let (number, fields) = subobject.kind.write();
+
         let is_local =
             matches!(subobject.kind, SubobjectKind::RootSignature { is_local: true, .. });
-        let mut operands = vec![Md::string(&subobject.name), Md::i32(number)];
-        for field in fields {
-            operands.push(match field {
-                SubobjectField::Number(number) => Md::i32(number),
-                SubobjectField::Name(name) => Md::string(name),
-                SubobjectField::Names(names) => Md::tuple(names.iter().map(|it| Md::string(it))),
-                SubobjectField::RootSignature(text) => {
-                    let node =
-                        root_signature(text, cx.options.root_signature_version, Md::Null, is_local);
-                    Md::Node(
-                        node.map_err(|it| diagnostics.push(Code::ROOT_SIGNATURE.error(it).at(at)))
-                            .ok()?,
-                    )
-                }
-            });
-        }
-        Some(MdNode::tuple(operands))
+        rays::write_subobject(subobject, |text| {
+            let node = root_signature(text, cx.options.root_signature_version, Md::Null, is_local);
+            node.map_err(|it| diagnostics.push(Code::ROOT_SIGNATURE.error(it).at(at))).ok()
+        })
     };
     program.subobjects.iter().filter_map(describe).collect()
 }

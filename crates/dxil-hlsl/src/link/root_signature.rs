@@ -1,7 +1,7 @@
 //! A root signature string as a node of `!dx.rootsignatures`.
 
-use dxil_ir::{Constant, Md, MdNode, Type};
-use dxil_spec::root_signature::{Parameter, ParameterKind, Range, StaticSampler, Version};
+use dxil_ir::{Md, MdNode};
+use dxil_spec::root_signature::Version;
 
 /// `entry` is the pointer to the entry function, or null.
 pub(crate) fn root_signature(
@@ -15,56 +15,5 @@ pub(crate) fn root_signature(
         true => dxil_hlsl_syntax::parse_local_root_signature(text, version)?,
         false => dxil_hlsl_syntax::parse_root_signature(text, version)?,
     };
-    Ok(root_signature_node(&signature, entry))
-}
-
-pub fn root_signature_node(
-    signature: &dxil_spec::root_signature::RootSignature,
-    entry: Md,
-) -> MdNode {
-    let elements = [element(
-        "RootFlags",
-        [(signature.flags - dxil_spec::root_signature::RootFlags::LOCAL_ROOT_SIGNATURE).bits()]
-            .map(Md::i32),
-    )]
-    .into_iter()
-    .chain(signature.parameters.iter().map(parameter))
-    .chain(signature.samplers.iter().map(sampler));
-    MdNode::tuple([entry, Md::tuple(elements), Md::i32(signature.version as u32)])
-}
-
-fn element(name: &str, operands: impl IntoIterator<Item = Md>) -> Md {
-    Md::tuple([Md::string(name)].into_iter().chain(operands))
-}
-
-fn parameter(&Parameter { visibility, ref kind }: &Parameter) -> Md {
-    match *kind {
-        ParameterKind::Constants { register, space, count } => {
-            element("RootConstants", [visibility, register, space, count].map(Md::i32))
-        }
-        ParameterKind::Descriptor { class, register, space, flags } => element(
-            &format!("Root{}", class.name()),
-            [visibility, register, space, flags.bits()].map(Md::i32),
-        ),
-        ParameterKind::Table(ref ranges) => element(
-            "DescriptorTable",
-            [Md::i32(visibility)].into_iter().chain(ranges.iter().map(range)),
-        ),
-    }
-}
-
-fn range(&Range { class, binding, offset, flags }: &Range) -> Md {
-    element(
-        class.name(),
-        [binding.size, binding.lower, binding.space, offset, flags.bits()].map(Md::i32),
-    )
-}
-
-fn sampler(sampler: &StaticSampler) -> Md {
-    const FLOAT_FIELDS: [usize; 3] = [4, 8, 9];
-    let field = |(index, word): (usize, u32)| match FLOAT_FIELDS.contains(&index) {
-        true => Md::Value(Constant::from_bits(Type::F32, word.into())),
-        false => Md::i32(word),
-    };
-    element("StaticSampler", sampler.to_words().into_iter().enumerate().map(field))
+    Ok(dxil_ir::interface::root_signature::write(&signature, entry))
 }

@@ -2,7 +2,7 @@
 
 use dxil_container::read::Container;
 use dxil_container::{Part, PartName, Signing};
-use dxil_ir::interface::properties;
+use dxil_ir::interface::{properties, root_signature};
 use dxil_ir::{ConstKind, Md, MdNode};
 use dxil_reflect::metadata::EntryRecord;
 use dxil_spec::Entry;
@@ -42,5 +42,5 @@ pub fn root_signature(record: &EntryRecord) -> Result<Option<MdNode>> {
         Signing::Unsigned,
     );
     let signature = Container::parse(&bytes).and_then(|it| it.root_signature()).map_err(error)?;
-    Ok(signature.map(|it| dxil_hlsl::root_signature_node(&it, Md::Null)))
+    Ok(signature.map(|it| root_signature::write(&it, Md::Null)))
 }
