@@ -25,7 +25,7 @@ const PRODUCT: &[(&str, &str)] = &[
     ("cache", ""),
     ("driver", "cache container db reflect spec"),
     ("lsp", "db driver hlsl hlsl-syntax spec"),
-    ("incr", "bitcode cache container db driver ir lsp spec"),
+    ("incr", "bitcode cache container db driver lsp reflect spec"),
     ("dxcompiler", "container db driver reflect"),
 ];
 

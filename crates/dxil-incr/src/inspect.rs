@@ -1,7 +1,6 @@
 //! The `dump` command, which looks inside a container from any compiler.
 
-mod bindings;
-mod members;
+mod module;
 mod outline;
 mod parts;
 

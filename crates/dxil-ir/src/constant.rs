@@ -168,6 +168,20 @@ impl Constant {
         Constant { ty, kind: ConstKind::Global(name) }
     }
 
+    /// With `undef` for poison, if it has any.
+    #[inline]
+    pub fn without_poison(&self) -> Option<Constant> {
+        match &self.kind {
+            ConstKind::Poison => Some(Constant::undef(self.ty)),
+            ConstKind::Aggregate(members) => {
+                members.iter().find_map(Constant::without_poison)?;
+                let mend = |it: &Constant| it.without_poison().unwrap_or_else(|| it.clone());
+                Some(Constant::aggregate(self.ty, members.iter().map(mend).collect()))
+            }
+            _ => None,
+        }
+    }
+
     /// The address of a `void()` function, as a typed pointer.
     pub fn procedure(name: Name) -> Constant {
         Constant::global(Type::typed_ptr(Type::function(Type::VOID, &[]), 0), name)

@@ -16,6 +16,7 @@
 
 mod attributes;
 mod body;
+mod call_graph;
 mod constant;
 mod data_layout;
 mod diagnostic;
@@ -41,6 +42,7 @@ pub use body::{
     Assigned, Attachment, Block, BlockData, Body, Builder, Callee, CalleeId, ConstId, DebugValue,
     Operands, Origin, Predecessors, Rewrite, Validity, Value, ValueData,
 };
+pub use call_graph::postorder;
 pub use constant::{ConstExpr, ConstKind, Constant, IntBits};
 pub use data_layout::DataLayout;
 pub use diagnostic::{Diagnostic, Place};

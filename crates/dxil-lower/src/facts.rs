@@ -103,13 +103,18 @@ fn member_offsets(buffer: &Name, symbols: &dyn Symbols) -> Option<(Vec<u32>, boo
 
 /// Whether a value of this type is or contains a handle.
 pub(crate) fn holds_handle(ty: Type) -> bool {
+    has_leaf(ty, Type::is_aggregate, |it| it.is_handle())
+}
+
+/// Whether `test` holds for a type in `ty` that isn't one to `open`.
+pub(crate) fn has_leaf(ty: Type, open: impl Fn(Type) -> bool, test: impl Fn(Type) -> bool) -> bool {
     // Structs can share members, so a plain recursion could take exponential time.
     let (mut pending, mut seen) = (smallvec::SmallVec::from_buf([ty]), Vec::new());
     while let Some(ty) = pending.pop() {
-        if ty.is_handle() {
+        if !open(ty) && test(ty) {
             return true;
         }
-        if ty.is_aggregate() && !seen.contains(&ty) {
+        if open(ty) && !seen.contains(&ty) {
             seen.push(ty);
             pending.extend(ty.children());
         }

@@ -70,32 +70,11 @@ fn source_name(text: &str) -> Option<(&str, &str)> {
 /// function that the module only declares. DXIL has no stack, so recursion is an error.
 pub fn callees_first(
     roots: impl IntoIterator<Item = Name>,
-    mut callees: impl FnMut(&Name) -> Option<Vec<Name>>,
+    callees: impl FnMut(&Name) -> Option<Vec<Name>>,
 ) -> Result<Vec<Name>, Diagnostic> {
-    let mut is_finished = FxHashMap::default();
-    let mut order = Vec::new();
-    let mut path = vec![(None, Vec::from_iter(roots).into_iter())];
-    while let Some((caller, pending)) = path.last_mut() {
-        let Some(callee) = pending.next() else {
-            is_finished.extend(caller.clone().map(|it| (it, true)));
-            order.extend(path.pop().and_then(|(caller, _)| caller));
-            continue;
-        };
-        match is_finished.get(&callee) {
-            Some(true) => {}
-            Some(false) => return Err(recursion(path.iter().flat_map(|(it, _)| it), &callee)),
-            None => {
-                let next = callees(&callee);
-                is_finished.insert(callee.clone(), next.is_none());
-                path.extend(next.map(|it| (Some(callee), it.into_iter())));
-            }
-        }
-    }
-    Ok(order)
-}
-
-fn recursion<'a>(path: impl Iterator<Item = &'a Name>, again: &'a Name) -> Diagnostic {
-    let cycle = path.skip_while(|&it| it != again).chain([again]).map(|it| format!("`{it}`"));
-    Diagnostic::error(Place::Symbol(again.clone()), "Recursion is not permitted")
-        .with_note(None, format!("the cycle is {}", cycle.collect::<Vec<_>>().join(" -> ")))
+    dxil_ir::postorder(Vec::from_iter(roots), callees).map_err(|cycle| {
+        let names = Vec::from_iter(cycle.iter().map(|it| format!("`{it}`")));
+        Diagnostic::error(Place::Symbol(cycle[0].clone()), "Recursion is not permitted")
+            .with_note(None, format!("the cycle is {}", names.join(" -> ")))
+    })
 }

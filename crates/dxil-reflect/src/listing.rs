@@ -291,25 +291,8 @@ impl Buffers {
 }
 
 fn binding(resource: &Resource) -> String {
-    let Resource { name, id, binding, ty, .. } = resource;
-    let (class, prefix) = match ty.class {
-        ResourceClass::Srv => ("texture", "t"),
-        ResourceClass::Uav => ("UAV", "u"),
-        ResourceClass::Cbv => ("cbuffer", "cb"),
-        ResourceClass::Sampler => ("sampler", "s"),
-    };
-    let format = match (ty.contents, ty.kind) {
-        (Contents::Typed { element, .. }, _) => element.name(),
-        (Contents::Structured { .. }, _) => "struct",
-        (_, ResourceKind::RawBuffer) => "byte",
-        (_, ResourceKind::TBuffer) => "u32",
-        (_, ResourceKind::AccelerationStructure) => "i32",
-        _ => "NA",
-    };
-    let space = if binding.space == 0 { String::new() } else { format!(",space{}", binding.space) };
-    let count = if binding.is_unbounded() { "unbounded".into() } else { binding.size.to_string() };
-    let (id, register) =
-        (format!("{}{id}", prefix.to_uppercase()), format!("{prefix}{}{space}", binding.lower));
-    let (name, dimension) = (one_line(name), ty.dimension());
+    let [name, class, format, dimension, id, register, count] =
+        resource.listing_row(resource.ty.element_type());
+    let name = one_line(&name);
     format!("{name:<30} {class:>10} {format:>7} {dimension:>11} {id:>7} {register:>14}{count:>6}\n")
 }

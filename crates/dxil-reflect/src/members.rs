@@ -3,9 +3,9 @@
 use std::sync::Arc;
 
 use dxil_container::read::Container;
-use dxil_ir::{Type, TypeKind};
+use dxil_ir::{Module, Type, TypeKind};
 use dxil_spec::reflection::{BitField, DeclaredResource, Member, MemberType, Shape, Struct};
-use dxil_spec::{Contents, ElementType};
+use dxil_spec::{Contents, ElementType, Resource, ResourceClass};
 
 use crate::annotations::{Annotations, Field};
 use crate::metadata::{Metadata, ResourceRecord};
@@ -40,6 +40,16 @@ pub fn of_resources(
         (resource, annotations.constants_size(ty).unwrap_or(0))
     };
     Ok(program.resources.iter().enumerate().map(declare).collect())
+}
+
+/// Each constant buffer of `module`, with its members if the module describes them.
+pub fn of_constant_buffers<'a>(
+    module: &Module,
+    metadata: &'a Metadata,
+) -> Vec<(&'a Resource, Option<Vec<Member>>)> {
+    let mut reader = Reader { annotations: &Annotations::read(module), left: MOST_MEMBERS };
+    let buffers = metadata.of_class(ResourceClass::Cbv);
+    buffers.map(|it| (&it.resource, reader.members(it.hlsl_type().0, true))).collect()
 }
 
 struct Reader<'a> {

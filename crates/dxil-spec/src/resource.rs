@@ -275,3 +275,32 @@ impl fmt::Display for Resource {
         }
     }
 }
+
+impl Resource {
+    /// Its row in a listing's table of bindings: name, type, format, dimension, id, register and count.
+    pub fn listing_row(&self, element: Option<ElementType>) -> [String; 7] {
+        let Resource { name, id, binding, ty, .. } = self;
+        let (class, prefix) = match ty.class {
+            ResourceClass::Srv => ("texture", "t"),
+            ResourceClass::Uav => ("UAV", "u"),
+            ResourceClass::Cbv => ("cbuffer", "cb"),
+            ResourceClass::Sampler => ("sampler", "s"),
+        };
+        let format = match ty.kind {
+            ResourceKind::StructuredBuffer => "struct",
+            ResourceKind::RawBuffer => "byte",
+            _ => element.map_or("NA", ElementType::name),
+        };
+        let space =
+            if binding.space == 0 { String::new() } else { format!(",space{}", binding.space) };
+        [
+            name.clone(),
+            class.into(),
+            format.into(),
+            ty.dimension(),
+            format!("{}{id}", prefix.to_uppercase()),
+            format!("{prefix}{}{space}", binding.lower),
+            if binding.is_unbounded() { "unbounded".into() } else { binding.size.to_string() },
+        ]
+    }
+}

@@ -1,7 +1,7 @@
 //! The description of a compiled shader and of its entry point.
 
 use crate::{
-    Node, NodeLaunch, Resource, ShaderFlags, ShaderModel, Signatures, Stage, Target,
+    Node, NodeLaunch, Resource, SemanticKind, ShaderFlags, ShaderModel, Signatures, Stage, Target,
     ValidatorVersion,
 };
 
@@ -303,5 +303,17 @@ numbered! {
     pub enum MeshTopology {
         Line = 1 "line",
         Triangle = 2 "triangle",
+    }
+}
+
+impl TessellatorDomain {
+    /// Each kind of factor, with how many of it a patch has.
+    pub const fn factors(self) -> [(SemanticKind, u32); 2] {
+        let (edges, inside) = match self {
+            Self::Isoline => (2, 0),
+            Self::Triangle => (3, 1),
+            Self::Quad => (4, 2),
+        };
+        [(SemanticKind::TessFactor, edges), (SemanticKind::InsideTessFactor, inside)]
     }
 }

@@ -136,7 +136,8 @@ impl<'a> Checker<'a> {
         if let (Some(value), global) = (value, &self.defs.globals[id]) {
             let at = value.at;
             self.uses.globals.push(id);
-            let body = Body { stmts: vec![assignment(id, value)], ..self.take_body() };
+            let body =
+                Body { stmts: vec![Stmt::assign(ExprKind::Global(id), value)], ..self.take_body() };
             let function = Function::procedure(
                 format!("{}.init", global.symbol),
                 at,
@@ -222,10 +223,4 @@ impl<'a> Checker<'a> {
         };
         (Global::new(symbol, declared, kind, at), value)
     }
-}
-
-pub(super) fn assignment(global: GlobalId, value: Expr) -> Stmt {
-    let (ty, at) = (value.ty, value.at);
-    let target = Expr::new(ExprKind::Global(global), ty, at);
-    Stmt::Expr(Expr::new(ExprKind::Assign(Box::new(target), Box::new(value)), ty, at))
 }

@@ -299,14 +299,7 @@ impl<'a> Checker<'a> {
         interface: &Interface,
     ) -> Checked<TessellatorDomain> {
         let domain = self.one_of(properties, "domain", TessellatorDomain::ALL)?;
-        let expected = match domain {
-            TessellatorDomain::Isoline => [2, 0],
-            TessellatorDomain::Triangle => [3, 1],
-            TessellatorDomain::Quad => [4, 2],
-        };
-        for (kind, expected) in
-            [SemanticKind::TessFactor, SemanticKind::InsideTessFactor].into_iter().zip(expected)
-        {
+        for (kind, expected) in domain.factors() {
             let rows = interface
                 .signatures
                 .patch_constants

@@ -3,7 +3,6 @@
 use dxil_hlsl_syntax::ast::{self, DeclKind, Modifiers, StmtKind};
 use dxil_hlsl_syntax::{Diagnostic, ItemId, Name, Span};
 
-use super::global::assignment;
 use super::modifier::Declaration;
 use super::{Checked, Checker, Reported, attribute};
 use crate::hir::{
@@ -327,8 +326,8 @@ impl<'a> Checker<'a> {
             let (at, condition) =
                 (value.at, Expr::new(ExprKind::Global(guard), Type::BOOL, value.at));
             let otherwise = vec![
-                assignment(global, value),
-                assignment(guard, Expr::constant(1, Type::BOOL, at)),
+                Stmt::assign(ExprKind::Global(global), value),
+                Stmt::assign(ExprKind::Global(guard), Expr::constant(1, Type::BOOL, at)),
             ];
             out.push(Stmt::If { condition, then: Vec::new(), otherwise, hint: None });
         }

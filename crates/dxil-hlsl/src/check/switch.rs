@@ -118,7 +118,7 @@ impl<'a> Checker<'a> {
                     out.push(Stmt::Declare(local, None));
                     let Some(value) = value else { continue };
                     self.frame.body.writes.push(local);
-                    (0, assign(local, value))
+                    (0, Stmt::assign(ExprKind::Local(local), value))
                 }
                 Stmt::If { condition, then, otherwise, hint }
                     if then.iter().chain(&otherwise).any(|it| !labels_in(it).is_empty()) =>
@@ -155,19 +155,13 @@ impl Seeking {
     }
 
     fn set(self, value: usize) -> Stmt {
-        assign(self.local, self.number(value))
+        Stmt::assign(ExprKind::Local(self.local), self.number(value))
     }
 
     fn is(self, op: BinaryOp, value: usize) -> Expr {
         let own = Expr::new(ExprKind::Local(self.local), Type::UINT, self.at);
         Expr::new(ExprKind::Binary(op, own.into(), self.number(value).into()), Type::BOOL, self.at)
     }
-}
-
-fn assign(local: LocalId, value: Expr) -> Stmt {
-    let (ty, at) = (value.ty, value.at);
-    let target = Expr::new(ExprKind::Local(local), ty, at);
-    Stmt::Expr(Expr::new(ExprKind::Assign(target.into(), value.into()), ty, at))
 }
 
 /// Opens the blocks that hold labels. Names are resolved, so no scope is lost.

@@ -304,3 +304,12 @@ impl Expr {
         self.whole().map_or(self, Expr::root)
     }
 }
+
+impl Stmt {
+    /// `variable = value;`
+    pub fn assign(variable: ExprKind, value: Expr) -> Stmt {
+        let (ty, at) = (value.ty, value.at);
+        let target = Expr::new(variable, ty, at);
+        Stmt::Expr(Expr::new(ExprKind::Assign(target.into(), value.into()), ty, at))
+    }
+}

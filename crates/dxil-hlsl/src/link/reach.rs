@@ -239,29 +239,16 @@ impl<'a> Walk<'a> {
         }
     }
 
-    /// A search in depth over the calls, with a stack of its own.
     fn refuse_recursion(&mut self, program: &Program, roots: Vec<FunctionId>) {
-        let calls =
-            |id| program.bodies.get(&id).map_or(&[][..], |(body, _)| &body.uses.calls).iter();
-        let mut is_open = FxHashMap::default();
-        for root in roots {
-            let mut stack =
-                Vec::from_iter((!is_open.contains_key(&root)).then(|| (root, calls(root))));
-            while let Some((caller, rest)) = stack.last_mut() {
-                is_open.insert(*caller, rest.len() > 0);
-                match rest.next().map(|&(callee, at)| (callee, at, is_open.get(&callee))) {
-                    Some((callee, at, Some(true))) => {
-                        let name = &self.cx.defs.functions[callee].name;
-                        let message = format!(
-                            "`{name}` calls itself through this, and HLSL has no recursion"
-                        );
-                        return self.diagnostics.push(Diagnostic::error(at, message));
-                    }
-                    Some((callee, _, None)) => stack.push((callee, calls(callee))),
-                    Some(_) => {}
-                    None => _ = stack.pop(),
-                }
-            }
+        let calls = |id: &_| program.bodies.get(id).map(|(body, _)| &body.uses.calls);
+        let callees = |id: &_| Some(calls(id)?.iter().map(|it| it.0).collect());
+        if let Err([.., caller, callee]) =
+            dxil_ir::postorder(roots, callees).as_ref().map_err(Vec::as_slice)
+        {
+            let call = calls(caller).into_iter().flatten().find(|it| it.0 == *callee);
+            let name = &self.cx.defs.functions[*callee].name;
+            let message = format!("`{name}` calls itself through this, and HLSL has no recursion");
+            self.diagnostics.extend(call.map(|it| Diagnostic::error(it.1, message)));
         }
     }
 

@@ -6,7 +6,7 @@ use dxil_spec::root_signature::{ParameterKind, Range, RootSignature, StaticSampl
 use dxil_spec::{Binding, Features, Stage};
 use serde_json::{Value, json};
 
-use super::{Error, bindings};
+use super::{Error, module};
 
 /// Every key is always there; what the container lacks is `null`.
 pub(super) fn describe(container: &Container<'_>) -> Result<Value, Error> {
@@ -34,7 +34,7 @@ pub(super) fn describe(container: &Container<'_>) -> Result<Value, Error> {
         "debug_name": container.debug_name()?,
         "features": container.features()?.map(features),
         "parts": list(parts, |(name, data)| json!({ "name": name.to_string(), "size": data.len() })),
-        "module": bindings::describe(container)?,
+        "module": module::describe(container)?,
         "inputs": signature(PartName::INPUT_SIGNATURE, true)?,
         "outputs": signature(PartName::OUTPUT_SIGNATURE, false)?,
         "patch_constants": signature(PartName::PATCH_CONSTANT_SIGNATURE, is_domain)?,
@@ -65,7 +65,7 @@ fn list<T>(items: impl IntoIterator<Item = T>, describe: impl FnMut(T) -> Value)
     items.into_iter().map(describe).collect()
 }
 
-pub(super) fn version((major, minor): (u32, u32)) -> String {
+fn version((major, minor): (u32, u32)) -> String {
     format!("{major}.{minor}")
 }
 

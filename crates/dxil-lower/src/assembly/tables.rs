@@ -98,28 +98,8 @@ fn signature_rows(element: &SignatureElement) -> impl Iterator<Item = [String; 8
     })
 }
 
+/// LLVM shows a format only for texels.
 fn resource_row(resource: &Resource) -> [String; 7] {
-    let Resource { name, id, binding, ty, .. } = resource;
-    let (class, prefix) = match ty.class {
-        ResourceClass::Srv => ("texture", "t"),
-        ResourceClass::Uav => ("UAV", "u"),
-        ResourceClass::Cbv => ("cbuffer", "cb"),
-        ResourceClass::Sampler => ("sampler", "s"),
-    };
-    let format = match ty.contents {
-        Contents::Typed { element, .. } => element.name(),
-        Contents::Structured { .. } => "struct",
-        _ if ty.kind == ResourceKind::RawBuffer => "byte",
-        _ => "NA",
-    };
-    let space = if binding.space == 0 { String::new() } else { format!(",space{}", binding.space) };
-    [
-        name.clone(),
-        class.into(),
-        format.into(),
-        ty.dimension(),
-        format!("{}{id}", prefix.to_uppercase()),
-        format!("{prefix}{}{space}", binding.lower),
-        if binding.is_unbounded() { "unbounded".into() } else { binding.size.to_string() },
-    ]
+    let is_typed = matches!(resource.ty.contents, Contents::Typed { .. });
+    resource.listing_row(resource.ty.element_type().filter(|_| is_typed))
 }

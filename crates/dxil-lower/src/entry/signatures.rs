@@ -260,14 +260,7 @@ fn check_factors(
     domain: TessellatorDomain,
     are_required: bool,
 ) -> Result<()> {
-    let counts = match domain {
-        TessellatorDomain::Isoline => [2, 0],
-        TessellatorDomain::Triangle => [3, 1],
-        TessellatorDomain::Quad => [4, 2],
-    };
-    for (kind, wanted) in
-        [SemanticKind::TessFactor, SemanticKind::InsideTessFactor].into_iter().zip(counts)
-    {
+    for (kind, wanted) in domain.factors() {
         let rows = elements.iter().find(|it| it.kind == kind).map_or(0, SignatureElement::rows);
         if rows != wanted && (rows != 0 || are_required) {
             return Err(format!("the {domain} domain needs {wanted} values of {kind}, not {rows}"));

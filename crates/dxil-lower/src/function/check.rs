@@ -76,18 +76,8 @@ fn is_hit_object(ty: Type) -> bool {
 }
 
 fn is_storable(ty: Type) -> bool {
-    let (mut pending, mut seen) = (smallvec::SmallVec::from_buf([ty]), Vec::new());
-    while let Some(ty) = pending.pop() {
-        if !ty.is_aggregate() || ty.struct_name().is_some_and(is_reserved) {
-            if !is_number(ty.scalar()) && !is_hit_object(ty) {
-                return false;
-            }
-        } else if !seen.contains(&ty) {
-            seen.push(ty);
-            pending.extend(ty.children());
-        }
-    }
-    true
+    let is_own = |it: Type| it.is_aggregate() && !it.struct_name().is_some_and(is_reserved);
+    !facts::has_leaf(ty, is_own, |it| !is_number(it.scalar()) && !is_hit_object(it))
 }
 
 /// The passes before leave only legal code, except where the input asks for what DXIL cannot do.

@@ -98,8 +98,9 @@ fn type_opaque_values(body: &mut Body) {
 
 fn final_global(global: Global) -> Global {
     let is_shared = global.address_space == super::check::GROUP_SHARED_SPACE;
-    let initializer =
-        global.initializer.map_or(Constant::undef(global.ty), |it| without_poison(&it));
+    let initializer = global
+        .initializer
+        .map_or(Constant::undef(global.ty), |it| it.without_poison().unwrap_or(it));
     Global {
         address_space: global.address_space,
         linkage: if is_shared { Linkage::External } else { Linkage::Internal },
@@ -107,16 +108,6 @@ fn final_global(global: Global) -> Global {
         initializer: (!is_shared).then_some(initializer),
         align: alignment(global.ty),
         ..Global::new(global.name, global.ty)
-    }
-}
-
-fn without_poison(constant: &Constant) -> Constant {
-    match &constant.kind {
-        ConstKind::Poison => Constant::undef(constant.ty),
-        ConstKind::Aggregate(members) => {
-            Constant::aggregate(constant.ty, members.iter().map(without_poison).collect())
-        }
-        _ => constant.clone(),
     }
 }
 

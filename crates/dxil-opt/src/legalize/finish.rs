@@ -110,20 +110,10 @@ fn defined_operand(body: &Body, inst: Value, index: usize) -> Option<Constant> {
         Op::Store { .. } | Op::InsertElement | Op::InsertValue(_) => index == 0,
         _ => false,
     };
-    without_poison(constant, allows_undef)
-}
-
-fn without_poison(constant: &Constant, allows_undef: bool) -> Option<Constant> {
-    match &constant.kind {
-        ConstKind::Poison if allows_undef => Some(Constant::undef(constant.ty)),
-        ConstKind::Poison | ConstKind::Undef if !allows_undef => Some(Constant::zero(constant.ty)),
-        ConstKind::Aggregate(members) => {
-            members.iter().find_map(|member| without_poison(member, true))?;
-            let mend = |it: &Constant| without_poison(it, true).unwrap_or_else(|| it.clone());
-            Some(Constant::aggregate(constant.ty, members.iter().map(mend).collect()))
-        }
-        _ => None,
+    if constant.is_undefined() && !allows_undef {
+        return Some(Constant::zero(constant.ty));
     }
+    constant.without_poison()
 }
 
 /// A switch that covers every value takes its last case as the default.
