@@ -6,6 +6,7 @@ use std::process::Command;
 
 use dxil_testkit::{checkout, process};
 use serde_json::Value;
+use walkdir::WalkDir;
 
 /// Each crate, without `dxil-`, and those that it may use outside its tests. It stands after them,
 /// so there is no circle, and nothing in the product uses what is for development.
@@ -34,6 +35,13 @@ const CONFINED: &[(&str, &str)] = &[
     ("db hlsl hlsl-syntax", "salsa"),
     ("cache", "rustls ureq"),
     ("incr", "anstyle-query clap indicatif interprocess jobserver mimalloc notify signal-hook"),
+];
+
+/// Modules of `dxil-hlsl`, and those that they never import.
+const FRONT_END: &[(&str, &str)] = &[
+    ("builder builtins constant hir keys names types", "check db emit ide link"),
+    ("check", "emit link"),
+    ("emit", "check ide link"),
 ];
 
 struct Package {
@@ -83,6 +91,37 @@ fn the_product_has_only_the_listed_arrows() {
             .flat_map(|row| row.1.split(' '));
         assert_eq!(Vec::from_iter(others.filter(|it| uses.contains(*it))), [""; 0], "{name}");
     }
+}
+
+#[test]
+fn the_front_end_has_only_the_listed_arrows() {
+    let root = checkout().join("crates/dxil-hlsl/src");
+    for (modules, forbidden) in FRONT_END {
+        for module in modules.split(' ') {
+            let nested = WalkDir::new(root.join(module))
+                .into_iter()
+                .flatten()
+                .filter(|it| it.path().is_file());
+            for file in nested.map(|it| it.into_path()).chain([root.join(format!("{module}.rs"))]) {
+                let text = std::fs::read_to_string(&file).unwrap();
+                let used =
+                    crate_modules(&text).find(|used| forbidden.split(' ').any(|it| it == *used));
+                assert_eq!(used, None, "{}", file.display());
+            }
+        }
+    }
+}
+
+/// The `a` of each `crate::a` and `crate::{a, b}`, but for those that documentation links to.
+fn crate_modules(text: &str) -> impl Iterator<Item = &str> {
+    let is_link = |at: usize| text[..at].rsplit('\n').next().is_some_and(|it| it.contains("//"));
+    let starts = text.match_indices("crate::").filter(move |it| !is_link(it.0));
+    starts.flat_map(|(at, prefix)| {
+        let rest = &text[at + prefix.len()..];
+        let (paths, count) = rest.strip_prefix('{').map_or((rest, 1), |it| (it, usize::MAX));
+        let paths = paths.split(';').next().unwrap().split(',').take(count);
+        paths.filter_map(|it| it.trim().split(|it: char| !it.is_alphanumeric()).next())
+    })
 }
 
 /// A judge that shared the product's code could share its faults.

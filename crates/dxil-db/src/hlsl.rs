@@ -43,7 +43,7 @@ impl Checked {
         }
     }
 
-    fn place(&self, loc: Loc) -> syntax::Place {
+    fn place(&self, loc: Loc) -> syntax::ItemSpan {
         self.output.locator.place(loc, &self.unit).expect("the module's key covers it")
     }
 

@@ -13,7 +13,7 @@ use self::outline::{Digest, Segment, digest, spell};
 use crate::lexer::Lexeme;
 use crate::name::sym;
 use crate::preprocess::STANDARD_MACROS;
-use crate::{Answer, Files, Lookup, Name, Place, Question, Roots, SourceFile, Unit};
+use crate::{Answer, Files, ItemSpan, Lookup, Name, Question, Roots, SourceFile, Unit};
 
 /// It stays true of a unit's files through edits to comments, to spacing, to `#if` arms that aren't
 /// taken, and to the bodies of functions that weren't parsed. It may be stored, and checked by
@@ -63,7 +63,7 @@ impl Unit {
     pub fn fingerprint(
         &self,
         roots: Roots,
-        parsed: &[Place],
+        parsed: &[ItemSpan],
         is_quoted: impl Fn(&str) -> bool,
     ) -> Option<Fingerprint> {
         let source = &self.source;

@@ -7,7 +7,7 @@ use std::sync::Arc;
 use crate::lexer::{self, Lexeme};
 use crate::name::sym;
 pub use crate::preprocess::ide::{FileView, MacroDefinition};
-use crate::{Item, ItemId, Name, Place, SourceFile, Span, TokenKind, Unit};
+use crate::{Item, ItemId, ItemSpan, Name, SourceFile, Span, TokenKind, Unit};
 
 /// Some bytes of a file.
 #[derive(Clone, Debug)]
@@ -140,15 +140,15 @@ pub(crate) fn parameters(line: &[Lexeme]) -> Option<Vec<Name>> {
 
 impl Unit {
     /// `None` between items.
-    pub fn place_of(&self, token: u32) -> Option<Place> {
+    pub fn place_of(&self, token: u32) -> Option<ItemSpan> {
         let item = self.starts.partition_point(|&it| it <= token).checked_sub(1)?;
         let start = token - self.starts[item];
         ((start as usize) < self.items[item].tokens.len())
-            .then_some(Place { item: ItemId(item as u32), span: Span { start, end: start + 1 } })
+            .then_some(ItemSpan { item: ItemId(item as u32), span: Span { start, end: start + 1 } })
     }
 
     /// The first token of `place`.
-    pub fn token_at(&self, place: Place) -> u32 {
+    pub fn token_at(&self, place: ItemSpan) -> u32 {
         self.absolute(place).start
     }
 }

@@ -35,10 +35,11 @@ pub use crate::fingerprint::Fingerprint;
 pub use crate::name::Name;
 pub use crate::parse::{NameKind, Scope, parse};
 pub use crate::preprocess::{
-    Answer, Files, Include, Lookup, Options, Preprocessed, Question, Roots, SearchPath, preprocess,
+    Answer, Files, Include, Lookup, PreprocessOptions, Preprocessed, Question, Roots, SearchPath,
+    preprocess,
 };
 pub use crate::root_signature::{parse_local_root_signature, parse_root_signature};
 pub use crate::source::SourceFile;
 pub use crate::summary::{Mention, Part, Role, Summary};
 pub use crate::token::{Span, Token, TokenKind};
-pub use crate::unit::{Item, ItemId, Place, Unit};
+pub use crate::unit::{Item, ItemId, ItemSpan, Unit};

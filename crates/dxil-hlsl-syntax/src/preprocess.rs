@@ -20,7 +20,7 @@ use salsa::Database;
 pub use self::include::Include;
 pub use self::lookup::{Answer, Files, Lookup, Question, Roots, SearchPath};
 use self::macros::Macros;
-pub use self::options::Options;
+pub use self::options::PreprocessOptions;
 use self::origin::{Frame, Inclusion, Origin, Origins};
 use self::pragma::Pragmas;
 use crate::fingerprint::Reading;
@@ -33,7 +33,8 @@ pub(crate) const MAX_ERRORS: usize = 50;
 
 /// The macros that may be there with no `-D` and no `#define`.
 pub(crate) static STANDARD_MACROS: LazyLock<Vec<Name>> = LazyLock::new(|| {
-    let predefined = Options { native_16bit: true, ..Options::default() }.as_source();
+    let predefined =
+        PreprocessOptions { native_16bit: true, ..PreprocessOptions::default() }.as_source();
     let builtins = macros::BUILTINS.iter().map(|(name, _)| Name::new(name));
     builtins.chain(predefined.defined_macros()).collect()
 });
@@ -46,7 +47,7 @@ pub struct Preprocessed {
     pub opened: Vec<Include>,
     /// All that was asked of the files, with the answers.
     pub lookups: Vec<(Lookup, Answer<Arc<SourceFile>>)>,
-    /// The value of [`Options::root_signature_macro`] at the end of the file, if it is defined.
+    /// The value of [`PreprocessOptions::root_signature_macro`] at the end of the file, if it is defined.
     pub root_signature: Option<String>,
     /// Whether a comment or a space may change the tokens, through `__LINE__`, `__FILE__` or `#`.
     pub reads_position: bool,
@@ -68,7 +69,7 @@ pub fn preprocess(
     db: &dyn Database,
     path: &str,
     file: Arc<SourceFile>,
-    options: &Options,
+    options: &PreprocessOptions,
     files: &mut dyn Files,
 ) -> Preprocessed {
     let roots = Roots { input: path, include_dirs: &options.include_dirs };
@@ -215,7 +216,7 @@ struct Reader {
 }
 
 struct Preprocessor<'a> {
-    options: &'a Options,
+    options: &'a PreprocessOptions,
     includes: include::Search<'a>,
     /// The include stack, innermost last.
     readers: Vec<Reader>,
@@ -230,7 +231,7 @@ struct Preprocessor<'a> {
 }
 
 impl<'a> Preprocessor<'a> {
-    fn new(options: &'a Options, includes: include::Search<'a>) -> Self {
+    fn new(options: &'a PreprocessOptions, includes: include::Search<'a>) -> Self {
         Preprocessor {
             options,
             includes,

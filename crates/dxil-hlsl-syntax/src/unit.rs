@@ -53,8 +53,9 @@ impl<T> Eq for Lazy<T> {}
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, PartialOrd, Ord)]
 pub struct ItemId(pub u32);
 
+/// Tokens that count from their item's first.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
-pub struct Place {
+pub struct ItemSpan {
     pub item: ItemId,
     pub span: Span,
 }
@@ -89,17 +90,17 @@ impl Unit {
         self.source.is_in_main_file(self.starts[item.0 as usize])
     }
 
-    pub fn locate(&self, place: Place) -> Location {
+    pub fn locate(&self, place: ItemSpan) -> Location {
         self.source.locate(self.absolute(place))
     }
 
     /// The path, line and column at which `place` starts. It is far cheaper than a [`Location`].
-    pub fn position(&self, place: Place) -> (&Arc<str>, u32, u32) {
+    pub fn position(&self, place: ItemSpan) -> (&Arc<str>, u32, u32) {
         self.source.position(self.absolute(place).start)
     }
 
     /// Locates `diagnostic`, and obeys `#pragma dxc diagnostic`, which may turn it off.
-    pub fn resolve(&self, diagnostic: Diagnostic<Place>) -> Option<Diagnostic<Location>> {
+    pub fn resolve(&self, diagnostic: Diagnostic<ItemSpan>) -> Option<Diagnostic<Location>> {
         self.source.resolve(diagnostic.map_place(|place| self.absolute(place)))
     }
 
@@ -109,7 +110,7 @@ impl Unit {
         items.flat_map(|(item, &start)| item.bodies.iter().map(move |body| body.shifted(start)))
     }
 
-    pub(crate) fn absolute(&self, place: Place) -> Span {
+    pub(crate) fn absolute(&self, place: ItemSpan) -> Span {
         place.span.shifted(self.starts[place.item.0 as usize])
     }
 }

@@ -19,7 +19,7 @@ use crate::identity::{BodyKey, DeclId};
 use crate::keys::Keys;
 use crate::names::Declarations;
 use crate::types::{EnumId, StructId};
-use crate::{Dependencies, Loc, Options, Output, link};
+use crate::{CheckOptions, Dependencies, Loc, Output, link};
 
 /// A new generation starts when the answers for earlier versions of the shaders outweigh both this
 /// and half of the rest, or when all outweigh [`MAX_WEIGHT`]. A weight is about a number of bytes.
@@ -54,7 +54,7 @@ pub struct Session {
 
 self_cell::self_cell! {
     struct IndexedUnit {
-        owner: (Arc<Unit>, Options),
+        owner: (Arc<Unit>, CheckOptions),
         #[covariant]
         dependent: Index,
     }
@@ -71,7 +71,7 @@ pub(crate) struct Context<'a> {
     pub db: &'a dyn Db,
     pub defs: &'a Definitions,
     pub unit: &'a Unit,
-    pub options: &'a Options,
+    pub options: &'a CheckOptions,
     pub keys: &'a Keys<'a>,
     pub decls: &'a Declarations<'a>,
     pub depth: &'a Cell<u32>,
@@ -165,7 +165,7 @@ impl Session {
     }
 
     /// Makes this the unit that the other methods are about.
-    pub fn open(&mut self, unit: Arc<Unit>, options: &Options) {
+    pub fn open(&mut self, unit: Arc<Unit>, options: &CheckOptions) {
         self.unit = Some(IndexedUnit::new((unit, options.clone()), |(unit, options)| {
             let keys = Keys::new(unit, options);
             Index { decls: Declarations::of_unit(unit, &keys), keys }

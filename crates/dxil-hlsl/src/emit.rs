@@ -21,7 +21,7 @@ use rustc_hash::FxHashMap;
 
 pub(crate) use self::call::Instance;
 use self::flow::{Join, LoopNest};
-use self::place::{Fixed, Place};
+use self::place::{ExprPlace, Fixed};
 use crate::Loc;
 use crate::builder::{Builder, Lanes, Memory};
 use crate::db::Context;
@@ -105,7 +105,7 @@ struct Emitter<'a> {
     function: &'a Function,
     body: &'a Body,
     symbol: ir::Name,
-    locals: ArenaMap<LocalId, Place>,
+    locals: ArenaMap<LocalId, ExprPlace>,
     written: ArenaMap<LocalId, ()>,
     /// The latest values of the locals in scope: see [`flow`].
     slots: Vec<Value>,
@@ -120,7 +120,7 @@ struct Emitter<'a> {
     /// Where an aggregate result goes.
     result: Option<Memory>,
     /// The `out` parameters to copy, from and to, on the way out.
-    outputs: Vec<(Place, Place, Type)>,
+    outputs: Vec<(ExprPlace, ExprPlace, Type)>,
     fixed: FxHashMap<Fixed, Value>,
     /// How many constant tables the function has made.
     tables: u32,

@@ -10,13 +10,13 @@ mod graph;
 use std::cell::RefCell;
 
 use dxil_hlsl_syntax::{
-    Digest, Digester, Item, ItemId, Mention, Name, Part, Place, Role, Span, Unit,
+    Digest, Digester, Item, ItemId, ItemSpan, Mention, Name, Part, Role, Span, Unit,
 };
 use rustc_hash::{FxHashMap, FxHashSet};
 use serde::{Deserialize, Serialize};
 
 use self::graph::{Graph, Node};
-use crate::Options;
+use crate::CheckOptions;
 use crate::types::ObjectKind;
 
 /// A run of tokens, named so that it is the same in every unit that has the item's outline.
@@ -74,7 +74,7 @@ struct Anchors {
 }
 
 impl<'a> Keys<'a> {
-    pub fn new(unit: &'a Unit, options: &Options) -> Keys<'a> {
+    pub fn new(unit: &'a Unit, options: &CheckOptions) -> Keys<'a> {
         let mut keys = Keys {
             unit,
             dialect: Digester::default().text(&format!("{:?}", options.dialect)).finish(),
@@ -261,7 +261,7 @@ impl<'a> Keys<'a> {
         anchor
     }
 
-    pub fn loc(&self, Place { item, span }: Place) -> Loc {
+    pub fn loc(&self, ItemSpan { item, span }: ItemSpan) -> Loc {
         let is_covered = self.anchors.borrow().by_item[item.0 as usize].is_some();
         debug_assert!(is_covered, "a query read an item that no key covers");
         let (part, Span { start, end }) = self.syntax(item).to_part(span);
@@ -269,9 +269,9 @@ impl<'a> Keys<'a> {
     }
 
     /// For a place that one of the keys so far covers.
-    pub fn place(&self, loc: Loc) -> Place {
+    pub fn place(&self, loc: Loc) -> ItemSpan {
         let item = self.anchors.borrow().items[&loc.item];
-        Place {
+        ItemSpan {
             item,
             span: self.syntax(item).from_part(loc.part, Span { start: loc.start, end: loc.end }),
         }
@@ -287,9 +287,9 @@ impl<'a> Keys<'a> {
 pub struct Locator(FxHashMap<Anchor, ItemId>);
 
 impl Locator {
-    pub fn place(&self, loc: Loc, unit: &Unit) -> Option<Place> {
+    pub fn place(&self, loc: Loc, unit: &Unit) -> Option<ItemSpan> {
         let item = *self.0.get(&loc.item)?;
         let span = Span { start: loc.start, end: loc.end };
-        Some(Place { item, span: unit.items[item.0 as usize].from_part(loc.part, span) })
+        Some(ItemSpan { item, span: unit.items[item.0 as usize].from_part(loc.part, span) })
     }
 }

@@ -27,7 +27,7 @@ mod types;
 
 pub use crate::db::{Database, Session};
 pub use crate::keys::{Loc, Locator};
-pub use crate::options::{Dialect, Export, Options};
+pub use crate::options::{CheckOptions, Dialect, Export};
 pub use crate::output::{Dependencies, Key, Module, Output, Places};
 
 /// The stack that a compile needs for the tallest trees and the deepest templates that it accepts.

@@ -8,7 +8,7 @@ mod scope;
 
 use std::ops::{Index, IndexMut};
 
-use dxil_hlsl_syntax::{Diagnostic, ItemId, Name, Place, Span, ast};
+use dxil_hlsl_syntax::{Diagnostic, ItemId, ItemSpan, Name, Span, ast};
 use la_arena::Idx;
 use rustc_hash::FxHashMap;
 
@@ -37,7 +37,7 @@ pub(crate) struct Declarations<'a> {
     by_place: FxHashMap<(Parent, ItemId, u32), Symbol>,
     file: FileLevel<'a>,
     /// About the names that were declared since these were last taken.
-    pub diagnostics: Vec<Diagnostic<Place>>,
+    pub diagnostics: Vec<Diagnostic<ItemSpan>>,
 }
 
 /// What only a unit's own layer has.
@@ -130,8 +130,8 @@ pub(crate) struct BufferDecl<'a> {
 }
 
 impl Env {
-    pub fn place(self, span: Span) -> Place {
-        Place { item: self.item, span }
+    pub fn place(self, span: Span) -> ItemSpan {
+        ItemSpan { item: self.item, span }
     }
 
     pub fn in_scope(self, scope: ScopeId) -> Env {
@@ -220,7 +220,7 @@ impl<'a> Declarations<'a> {
     }
 
     /// Undoes [`name_of`](Self::name_of).
-    pub fn declared_at(&self, parent: Parent, Place { item, span }: Place) -> Option<Symbol> {
+    pub fn declared_at(&self, parent: Parent, ItemSpan { item, span }: ItemSpan) -> Option<Symbol> {
         let layer = if parent == Parent::Namespace { self.outer.unwrap_or(self) } else { self };
         layer.by_place.get(&(parent, item, span.start)).copied()
     }

@@ -6,7 +6,7 @@ use rustc_hash::FxHashSet;
 
 /// Everything besides the tokens that decides the module.
 #[derive(Clone, Debug, PartialEq, Eq, Hash)]
-pub struct Options {
+pub struct CheckOptions {
     pub stage: Stage,
     /// `-E`. A library has none.
     pub entry: String,

@@ -2,7 +2,7 @@
 
 use std::sync::Arc;
 
-use dxil_hlsl_syntax::{Diagnostic, Place};
+use dxil_hlsl_syntax::{Diagnostic, ItemSpan};
 use dxil_ir::{self as ir, NamedMetadata, interface};
 use dxil_spec::reflection::ResourceTable;
 use dxil_spec::{Entry, Target};
@@ -25,7 +25,7 @@ pub struct Output {
     /// What the queries and the linker say, in the order of the source.
     pub diagnostics: Vec<Diagnostic<Loc>>,
     /// What entering the unit's names says. The unit's own messages are not repeated.
-    pub name_diagnostics: Vec<Diagnostic<Place>>,
+    pub name_diagnostics: Vec<Diagnostic<ItemSpan>>,
     pub locator: Locator,
     pub dependencies: Dependencies,
 }

@@ -7,11 +7,11 @@ use dxil_spec::reflection::DeclaredResource;
 use rustc_hash::FxHashMap;
 
 use crate::Result;
-use crate::resources::{self, Place};
+use crate::resources::{self, BindPoint};
 
 const COLUMNS: [&str; 3] = ["ResourceName", "Binding", "Space"];
 
-pub struct BindingTable(FxHashMap<(String, ResourceClass), Place>);
+pub struct BindingTable(FxHashMap<(String, ResourceClass), BindPoint>);
 
 impl BindingTable {
     /// Cells end at commas, and rows at semicolons or line breaks. The first row names the columns.
@@ -46,7 +46,7 @@ impl BindingTable {
             })?;
             let space =
                 number(space).ok_or_else(|| wrong(row, format!("has `{space}` for a space")))?;
-            table.insert((name.to_owned(), class), Place { space, register: Some(register) });
+            table.insert((name.to_owned(), class), BindPoint { space, register: Some(register) });
         }
         Ok(BindingTable(table))
     }

@@ -15,7 +15,7 @@ use dxil_spec::{Entry, ShaderModel};
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use crate::library::{Definition, Library};
-use crate::resources::{self, Place, Resource};
+use crate::resources::{self, BindPoint, Resource};
 use crate::{Linked, Request, Result, error, exports, raise, symbols, unmangled, within};
 
 /// Something, and the index of the library that it comes from.
@@ -286,12 +286,15 @@ impl<'a> Merger<'a> {
     }
 
     /// Resources of one name are one. It has the register that any library gives it.
-    fn resources(&self, reach: &Reach<'a>) -> Result<(FxHashMap<&'a str, Place>, ResourceTable)> {
+    fn resources(
+        &self,
+        reach: &Reach<'a>,
+    ) -> Result<(FxHashMap<&'a str, BindPoint>, ResourceTable)> {
         let by_key =
             |it: &(_, &'a Library)| it.1.table.resources.iter().map(|it| (&*it.key, it)).collect();
         let declared: Vec<FxHashMap<&str, &DeclaredResource>> =
             self.libraries.iter().map(by_key).collect();
-        let mut merged = FxHashMap::<&str, (From<Resource>, Place)>::default();
+        let mut merged = FxHashMap::<&str, (From<Resource>, BindPoint)>::default();
         for (index, resource) in
             reach.functions.iter().flat_map(|&(at, it)| it.resources.iter().map(move |it| (at, it)))
         {
@@ -305,9 +308,10 @@ impl<'a> Merger<'a> {
                 |at: usize| declared[at].get(key).map(|it| &it.members).filter(|it| !it.is_empty());
             let is_alike = *other == index
                 || members(*other).zip(members(index)).is_none_or(|(a, b)| are_alike(a, b));
-            let is_silent = |it: Place| it.register.is_none() && it.space == 0;
-            let refines =
-                |a: Place, b: Place| a == b || is_silent(b) || b == Place { register: None, ..a };
+            let is_silent = |it: BindPoint| it.register.is_none() && it.space == 0;
+            let refines = |a: BindPoint, b: BindPoint| {
+                a == b || is_silent(b) || b == BindPoint { register: None, ..a }
+            };
             let problem = if !is_alike || !resource.has_type_of(first) {
                 "types"
             } else if refines(place, *known) {
@@ -354,8 +358,10 @@ impl<'a> Merger<'a> {
                 }
             }
         }
-        let settle = |place: Place| match (place, self.request.default_space) {
-            (Place { space: 0, register: None }, Some(space)) => Place { space, register: None },
+        let settle = |place: BindPoint| match (place, self.request.default_space) {
+            (BindPoint { space: 0, register: None }, Some(space)) => {
+                BindPoint { space, register: None }
+            }
             _ => place,
         };
         Ok((merged.into_iter().map(|(key, (_, place))| (key, settle(place))).collect(), table))

@@ -14,14 +14,14 @@ use crate::{Result, error};
 pub struct Resource {
     /// As in [`DeclaredResource`](dxil_spec::reflection::DeclaredResource).
     pub key: String,
-    pub place: Place,
+    pub place: BindPoint,
     count: u32,
     handle: Handle,
     flags: HandleFlags,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub struct Place {
+pub struct BindPoint {
     pub space: u32,
     pub register: Option<u32>,
 }
@@ -82,8 +82,8 @@ pub fn bound_by<'a>(
         Some(Resource {
             key: String::from_utf8_lossy(name.split(|&it| it == 0).next()?).into_owned(),
             place: match body[inst].op {
-                Op::Dx(Dx::HandleFromBinding) => Place { space: first, register: Some(second) },
-                _ => Place { space: second, register: None },
+                Op::Dx(Dx::HandleFromBinding) => BindPoint { space: first, register: Some(second) },
+                _ => BindPoint { space: second, register: None },
             },
             count: body.as_u32(count)?,
             handle: Handle::of(body.ty(inst))
@@ -103,7 +103,7 @@ fn is_measurable(ty: Type) -> bool {
 pub fn rebind(
     function: &mut Arc<Function>,
     resources: &[Resource],
-    place: impl Fn(&Resource) -> Place,
+    place: impl Fn(&Resource) -> BindPoint,
 ) {
     if resources.iter().all(|it| place(it) == it.place) {
         return;
@@ -111,8 +111,10 @@ pub fn rebind(
     let body = &mut Arc::make_mut(function).body;
     for (inst, resource) in Vec::from_iter(creations(body)).into_iter().zip(resources) {
         let (intrinsic, numbers) = match place(resource) {
-            Place { space, register: Some(register) } => (Dx::HandleFromBinding, [space, register]),
-            Place { space, register: None } => (Dx::HandleFromImplicitBinding, [0, space]),
+            BindPoint { space, register: Some(register) } => {
+                (Dx::HandleFromBinding, [space, register])
+            }
+            BindPoint { space, register: None } => (Dx::HandleFromImplicitBinding, [0, space]),
         };
         let numbers = numbers.map(|it| body.add_constant(Constant::i32(it)));
         body[inst].op = Op::Dx(intrinsic);

@@ -1,7 +1,6 @@
 //! Which functions a container holds, and under what names.
 
 use dxil_ir::{Body, Diagnostic, Linkage, Name, Op, Place, Signature, Type, Visibility};
-use rustc_hash::FxHashMap;
 
 use crate::Config;
 

@@ -7,7 +7,7 @@ use dxil_db::{Code, Diagnostic, Source};
 use dxil_driver::ParsedFlags;
 use dxil_hlsl::Session;
 use dxil_hlsl_syntax::ide::{FileView, Site};
-use dxil_hlsl_syntax::{ItemId, Place, Preprocessed, Span, Unit};
+use dxil_hlsl_syntax::{ItemId, ItemSpan, Preprocessed, Span, Unit};
 
 use crate::buffers::{Buffers, FileId, disk};
 use crate::project::Permutation;
@@ -90,7 +90,7 @@ impl Analysis {
 
     /// Those that start in `file`.
     pub fn items_in(&self, file: &FileView) -> Vec<ItemId> {
-        let start = |item| self.unit.token_at(Place { item, span: Span::default() });
+        let start = |item| self.unit.token_at(ItemSpan { item, span: Span::default() });
         (0..self.unit.items.len() as u32).map(ItemId).filter(|&it| file.has(start(it))).collect()
     }
 

@@ -6,8 +6,8 @@ use dxil_container::read::{Container, SignatureRow};
 use dxil_container::{PartName, pdb};
 use dxil_ir::{Dialect, TypeKind, print_module};
 use dxil_spec::{
-    Contents, ElementType, Interpolation, Resource, ResourceClass, ResourceKind, ShaderFlags,
-    SignatureElement, Stage,
+    Contents, ElementType, Interpolation, Resource, ResourceKind, ShaderFlags, SignatureElement,
+    Stage,
 };
 
 use crate::annotations::{Annotations, Field};

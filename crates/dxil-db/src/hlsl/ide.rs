@@ -15,7 +15,7 @@ impl SharedDatabase {
         source: &Source<'_>,
         options: &Options,
         includes: &mut dyn Includes,
-    ) -> Result<(Preprocessed, dxil_hlsl::Options, Session), Box<Diagnostic>> {
+    ) -> Result<(Preprocessed, dxil_hlsl::CheckOptions, Session), Box<Diagnostic>> {
         let mut hlsl = Hlsl { database: self.front_end.clone(), ..Hlsl::default() };
         let (preprocessed, mut settings, session) =
             hlsl.run_preprocessor(source, options, includes)?;

@@ -5,8 +5,8 @@ use dxil_spec::{ShaderModel, Stage, Target};
 use crate::{Denormals, Emit, HlslOptions, Options};
 
 pub(super) struct Settings {
-    pub preprocessor: dxil_hlsl_syntax::Options,
-    pub checker: dxil_hlsl::Options,
+    pub preprocessor: dxil_hlsl_syntax::PreprocessOptions,
+    pub checker: dxil_hlsl::CheckOptions,
 }
 
 impl Settings {
@@ -78,7 +78,7 @@ impl Settings {
             prefer_flow_control,
             precise_outputs,
         };
-        let checker = dxil_hlsl::Options {
+        let checker = dxil_hlsl::CheckOptions {
             stage,
             entry: entry.unwrap_or_else(|| "main".into()),
             dialect,
@@ -93,7 +93,7 @@ impl Settings {
             check_all: options.check_all,
             exports,
         };
-        let preprocessor = dxil_hlsl_syntax::Options {
+        let preprocessor = dxil_hlsl_syntax::PreprocessOptions {
             defines,
             include_dirs,
             stage: stage as u32,

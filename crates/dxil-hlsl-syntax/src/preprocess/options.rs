@@ -5,7 +5,7 @@ use std::fmt::Write;
 use crate::SourceFile;
 
 #[derive(Clone, Debug, PartialEq, Eq, Hash)]
-pub struct Options {
+pub struct PreprocessOptions {
     /// Names and values. A name may have parameters; `-D X` has the value `1`.
     pub defines: Vec<(String, String)>,
     pub include_dirs: Vec<String>,
@@ -22,9 +22,9 @@ pub struct Options {
     pub root_signature_macro: Option<String>,
 }
 
-impl Default for Options {
-    fn default() -> Options {
-        Options {
+impl Default for PreprocessOptions {
+    fn default() -> PreprocessOptions {
+        PreprocessOptions {
             defines: Vec::new(),
             include_dirs: Vec::new(),
             stage: 6,
@@ -97,7 +97,7 @@ const PREDEFINED: &str = "\
 #define __DBL_MAX_10_EXP__ 308
 ";
 
-impl Options {
+impl PreprocessOptions {
     /// The `#define` lines that are read before the main file.
     pub(super) fn as_source(&self) -> SourceFile {
         let mut text = String::from(PREDEFINED);

@@ -13,7 +13,7 @@ use salsa::Database;
 use super::expand::MAX_EXPANDED;
 use super::include::Search;
 use super::macros::{Change, Macro, Macros};
-use super::{Frame, Inclusion, Options, Origin, Preprocessor};
+use super::{Frame, Inclusion, Origin, PreprocessOptions, Preprocessor};
 use crate::Token;
 use crate::ast::Orientation;
 use crate::memo::{self, Key, Read, State};
@@ -56,7 +56,7 @@ struct Start {
 fn preprocess_section<'db>(_db: &'db dyn Database, _key: Key<'db>) -> Section {
     memo::with_state(|start: &mut Start| {
         let legacy_macro_expansion = start.legacy_macro_expansion;
-        let options = Options { legacy_macro_expansion, ..Options::default() };
+        let options = PreprocessOptions { legacy_macro_expansion, ..PreprocessOptions::default() };
         let mut preprocessor = Preprocessor::new(&options, Search::nowhere());
         preprocessor.swap_with(start);
         let section = preprocessor.record(start);

@@ -1,7 +1,9 @@
 use std::sync::{Arc, LazyLock};
 
 use dxil_hlsl_syntax::ast::DeclKind;
-use dxil_hlsl_syntax::{Fingerprint, ItemId, Options, Place, Roots, SourceFile, Token, Unit};
+use dxil_hlsl_syntax::{
+    Fingerprint, ItemId, ItemSpan, PreprocessOptions, Roots, SourceFile, Token, Unit,
+};
 
 use crate::{Tree, preprocess_tree};
 
@@ -31,7 +33,8 @@ fn roots() -> Roots<'static> {
 
 fn unit(header: &str) -> Unit {
     let files = [("src/a.hlsl", MAIN), ("inc/h.h", header)];
-    let options = Options { include_dirs: INCLUDE_DIRS.clone(), ..Options::default() };
+    let options =
+        PreprocessOptions { include_dirs: INCLUDE_DIRS.clone(), ..PreprocessOptions::default() };
     dxil_hlsl_syntax::parse(
         &salsa::DatabaseImpl::new(),
         Arc::new(preprocess_tree(&files, &options)),
@@ -39,11 +42,11 @@ fn unit(header: &str) -> Unit {
 }
 
 /// Each body, and whether its function's name starts with `used`.
-fn bodies(unit: &Unit) -> impl Iterator<Item = (Place, bool)> {
+fn bodies(unit: &Unit) -> impl Iterator<Item = (ItemSpan, bool)> {
     (0..).zip(&unit.items).filter_map(|(index, item)| {
         let DeclKind::Function(function) = &item.decl.kind else { return None };
         Some((
-            Place { item: ItemId(index), span: function.body? },
+            ItemSpan { item: ItemId(index), span: function.body? },
             function.path.last.ident.name.as_str().starts_with("used"),
         ))
     })
@@ -98,7 +101,7 @@ fn positions_that_show_are_kept() {
 /// The tokens outside unused bodies, if there is no message.
 fn meaning(unit: &Unit) -> Option<Vec<Vec<Token>>> {
     let mut items: Vec<_> = unit.items.iter().map(|item| item.tokens.to_vec()).collect();
-    for (Place { item, span }, _) in bodies(unit).filter(|body| !body.1) {
+    for (ItemSpan { item, span }, _) in bodies(unit).filter(|body| !body.1) {
         items[item.0 as usize].drain(span.start as usize..span.end as usize);
     }
     unit.diagnostics.is_empty().then_some(items)

@@ -9,8 +9,8 @@ use std::sync::Arc;
 
 use dxil_hlsl_syntax::ast::{Block, Decl, DeclKind};
 use dxil_hlsl_syntax::{
-    Answer, Diagnostic, Files, ItemId, Location, Lookup, Options, Place, Preprocessed, Question,
-    SourceFile, Span, Unit,
+    Answer, Diagnostic, Files, ItemId, ItemSpan, Location, Lookup, PreprocessOptions, Preprocessed,
+    Question, SourceFile, Span, Unit,
 };
 use salsa::DatabaseImpl;
 
@@ -41,14 +41,14 @@ impl Files for Tree<'_> {
     }
 }
 
-fn preprocess_tree(files: &[(&str, &str)], options: &Options) -> Preprocessed {
+fn preprocess_tree(files: &[(&str, &str)], options: &PreprocessOptions) -> Preprocessed {
     let (path, text) = files[0];
     let file = Arc::new(SourceFile::new(text));
     dxil_hlsl_syntax::preprocess(&DatabaseImpl::new(), path, file, options, &mut Tree(files))
 }
 
 fn preprocess(text: &str) -> Preprocessed {
-    preprocess_tree(&[("a.hlsl", text)], &Options::default())
+    preprocess_tree(&[("a.hlsl", text)], &PreprocessOptions::default())
 }
 
 fn parse(text: &str) -> Unit {
@@ -68,7 +68,7 @@ fn parse_bodies(unit: &Unit) -> (Vec<Block>, Vec<Diagnostic<Location>>) {
     for (index, item) in (0..).zip(&unit.items) {
         for body in bodies(&item.decl) {
             let (block, found) = item.parse_body(body, unit);
-            let place = |span| Place { item: ItemId(index), span };
+            let place = |span| ItemSpan { item: ItemId(index), span };
             diagnostics
                 .extend(found.into_iter().filter_map(|it| unit.resolve(it.map_place(place))));
             blocks.push(block);

@@ -1,5 +1,5 @@
 use dxil_hlsl_syntax::ast::Orientation;
-use dxil_hlsl_syntax::{Answer, Options, Preprocessed, Roots};
+use dxil_hlsl_syntax::{Answer, PreprocessOptions, Preprocessed, Roots};
 use expect_test::expect;
 
 use crate::{UNREADABLE, preprocess, preprocess_tree, render};
@@ -68,7 +68,8 @@ fn printed_text_gives_the_same_tokens() {
 
 #[test]
 fn includes_are_sought_up_the_stack_and_then_in_the_options() {
-    let options = Options { include_dirs: vec!["inc\\".into()], ..Options::default() };
+    let options =
+        PreprocessOptions { include_dirs: vec!["inc\\".into()], ..PreprocessOptions::default() };
     let files = [
         ("src/a.hlsl", "#include \"sub\\b.h\"\n#include <c.h>\n#define H \"SUB/B.H\"\n#include H"),
         ("src/sub/b.h", "#pragma once\n#include \"c.h\"\n#include \"../sub/./b.h\"\nb"),
@@ -90,13 +91,15 @@ fn equal_files_in_two_folders_are_each_included_once() {
     let header = "#pragma once\nx";
     let main = "#include \"x.h\"\n#include \"q/x.h\"\n#include \"q/../x.h\"\n#include <x.h>";
     let files = [("a.hlsl", main), ("x.h", header), ("q/x.h", header)];
-    let options = Options { include_dirs: vec!["q".into()], ..Options::default() };
+    let options =
+        PreprocessOptions { include_dirs: vec!["q".into()], ..PreprocessOptions::default() };
     assert_eq!(spelled(&preprocess_tree(&files, &options)), "x x");
 }
 
 #[test]
 fn a_file_that_cannot_be_read_ends_the_search() {
-    let options = Options { include_dirs: vec!["inc".into()], ..Options::default() };
+    let options =
+        PreprocessOptions { include_dirs: vec!["inc".into()], ..PreprocessOptions::default() };
     for main in ["#include \"b.h\"", "#if __has_include(\"b.h\")\n#endif"] {
         let files = [("a.hlsl", main), ("b.h", UNREADABLE), ("inc/b.h", "next")];
         let result = preprocess_tree(&files, &options);
@@ -107,7 +110,8 @@ fn a_file_that_cannot_be_read_ends_the_search() {
 
 #[test]
 fn on_windows_a_path_without_a_drive_is_sought_in_the_folders() {
-    let options = Options { include_dirs: vec!["inc".into()], ..Options::default() };
+    let options =
+        PreprocessOptions { include_dirs: vec!["inc".into()], ..PreprocessOptions::default() };
     let main = "#include \"/Engine/x.h\"\n#include \"/Engine/y.h\"";
     let files = [
         ("a.hlsl", main),
@@ -120,7 +124,8 @@ fn on_windows_a_path_without_a_drive_is_sought_in_the_folders() {
 
 #[test]
 fn line_directives_can_be_ignored() {
-    let options = Options { ignore_line_directives: true, ..Options::default() };
+    let options =
+        PreprocessOptions { ignore_line_directives: true, ..PreprocessOptions::default() };
     let source = "#line 100 \"x\"\n__LINE__ __FILE__\n# 7\n__LINE__";
     assert_eq!(spelled(&preprocess_tree(&[("a.hlsl", source)], &options)), "2 \"a.hlsl\" 7");
 }
@@ -128,11 +133,11 @@ fn line_directives_can_be_ignored() {
 #[test]
 fn options_define_macros() {
     let defines = [("A", "1\nlost"), ("B", "x\\"), ("F(x)", "x+A"), ("RS", "\"a\" TAIL")];
-    let options = Options {
+    let options = PreprocessOptions {
         defines: defines.map(|(name, value)| (name.into(), value.into())).into(),
         root_signature_macro: Some("RS".into()),
         legacy_macro_expansion: true,
-        ..Options::default()
+        ..PreprocessOptions::default()
     };
     let source = "#define R(n) t##n\nB F(2) R(A)\n#define TAIL \"b\"";
     let result = preprocess_tree(&[("a.hlsl", source)], &options);
@@ -196,7 +201,7 @@ fn a_location_has_its_macro_and_include_trail() {
         ("a.hlsl", "\n#include \"b.h\""),
         ("b.h", "#define INNER(x) x##+\n#define OUTER INNER(y)\n  OUTER"),
     ];
-    let result = preprocess_tree(&files, &Options::default());
+    let result = preprocess_tree(&files, &PreprocessOptions::default());
     let error = &result.diagnostics[0];
     let at = error.place.as_ref().unwrap();
     assert_eq!((&*at.path, at.line, at.column, at.len), ("b.h", 3, 3, 5));

@@ -3,7 +3,7 @@
 use std::fmt::Write;
 use std::sync::{Arc, Mutex};
 
-use dxil_hlsl_syntax::{ItemId, Options, Place, SourceFile, Span, Unit};
+use dxil_hlsl_syntax::{ItemId, ItemSpan, PreprocessOptions, SourceFile, Span, Unit};
 use salsa::{Database, EventKind, Storage};
 
 use crate::Tree;
@@ -32,7 +32,7 @@ impl Db {
 
     fn unit(&self, files: &[(&str, &str)], defines: &[(&str, &str)]) -> Unit {
         let defines = defines.iter().map(|&(name, value)| (name.into(), value.into())).collect();
-        let options = Options { defines, ..Options::default() };
+        let options = PreprocessOptions { defines, ..PreprocessOptions::default() };
         let (path, file) = (files[0].0, Arc::new(SourceFile::new(files[0].1)));
         let source = dxil_hlsl_syntax::preprocess(self, path, file, &options, &mut Tree(files));
         dxil_hlsl_syntax::parse(self, Arc::new(source))
@@ -128,7 +128,7 @@ fn describe(unit: &Unit) -> String {
     let mut text = format!("{}{:?}{:?}", unit.source.to_text(), unit.diagnostics, unit.items);
     for (id, item) in (0..).map(ItemId).zip(&unit.items) {
         for start in 0..item.tokens.len() as u32 {
-            let place = Place { item: id, span: Span { start, end: start + 1 } };
+            let place = ItemSpan { item: id, span: Span { start, end: start + 1 } };
             _ = write!(text, "{:?}", unit.resolve(dxil_hlsl_syntax::Diagnostic::error(place, "")));
         }
     }

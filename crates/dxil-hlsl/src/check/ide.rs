@@ -10,7 +10,7 @@ mod lookup;
 mod walk;
 mod written;
 
-use dxil_hlsl_syntax::{Name, Place, Span, ast};
+use dxil_hlsl_syntax::{ItemSpan, Name, Span, ast};
 
 use super::Checker;
 use crate::db::Context;
@@ -88,7 +88,7 @@ impl Search<'_> {
             // A checker may read only what a key covers.
             let (key, syntax) = (cx.item_key(item), &cx.unit.items[item.0 as usize]);
             for &span in syntax.body_spans() {
-                cx.keys.body(cx.keys.loc(Place { item, span }));
+                cx.keys.body(cx.keys.loc(ItemSpan { item, span }));
             }
             let is_here = |id: &FunctionId| {
                 cx.defs.functions[*id].source().is_some_and(|it| cx.keys.place(it).item == item)
@@ -98,7 +98,7 @@ impl Search<'_> {
                 Vec::from_iter(own.chain(self.functions.iter().copied().filter(is_here)));
             functions.sort_by_key(|&it| &cx.defs.functions[it].symbol);
             functions.dedup();
-            let start = cx.unit.token_at(Place { item, span: Span::default() });
+            let start = cx.unit.token_at(ItemSpan { item, span: Span::default() });
             let wanted = Vec::from_iter(tokens.iter().map(|it| it - start));
             let walk = super::query::run(cx, item, None, |checker| {
                 Ok(Walker::new(checker, self.goal, &wanted, &functions).item())

@@ -145,7 +145,7 @@ impl Context<'_> {
     /// The key of [`check_item`](Self::check_item).
     pub fn item_key(self, item: ItemId) -> (Digest, Loc) {
         let key = self.keys.item(item);
-        (key, self.keys.loc(dxil_hlsl_syntax::Place { item, span: Span::default() }))
+        (key, self.keys.loc(dxil_hlsl_syntax::ItemSpan { item, span: Span::default() }))
     }
 }
 

@@ -6,7 +6,7 @@
 use dxil_ir::{self as ir, Attribute, Attributes, Callee, Value};
 use smallvec::{SmallVec, smallvec};
 
-use super::place::{Bound, Place};
+use super::place::{Bound, ExprPlace};
 use super::port::PortPart;
 use super::{Emitter, Use};
 use crate::Loc;
@@ -61,7 +61,7 @@ struct Loans<'e> {
     /// The variables that the callee has in hand, and so must not get twice.
     lent: Vec<Value>,
     /// Those of them that are `precise`.
-    precise: Vec<(Place, Type)>,
+    precise: Vec<(ExprPlace, Type)>,
     copies: Vec<StandIn<'e>>,
     /// The arguments that were lent with no copy.
     changed: Vec<&'e Expr>,
@@ -72,14 +72,14 @@ struct StandIn<'e> {
     temporary: Memory,
     param: Param,
     arg: &'e Expr,
-    place: Place,
+    place: ExprPlace,
 }
 
 impl StandIn<'_> {
     /// DXC lends such a local itself, so the callee sees what later arguments do to it, and an `out`
     /// that it leaves alone keeps its value.
     fn is_local(&self) -> bool {
-        self.arg.ty == self.param.ty && matches!(self.place, Place::Slots(_))
+        self.arg.ty == self.param.ty && matches!(self.place, ExprPlace::Slots(_))
     }
 }
 
@@ -168,7 +168,7 @@ impl Instance {
 }
 
 impl Emitter<'_> {
-    pub(super) fn call(&mut self, id: FunctionId, args: &[Expr], at: Loc) -> Place {
+    pub(super) fn call(&mut self, id: FunctionId, args: &[Expr], at: Loc) -> ExprPlace {
         let function = &self.defs.functions[id];
         let result = function.result.is_aggregate().then(|| self.b.temporary(function.result));
         let (passed, loans) = self.arguments(function, args);
@@ -191,9 +191,9 @@ impl Emitter<'_> {
         loans.copies.into_iter().for_each(|copy| self.copy_out(copy));
         loans.changed.into_iter().for_each(|arg| self.watch_assignment(arg, &[]));
         match result {
-            Some(result) => Place::Memory(result),
-            None if function.result == Type::Void => Place::Value(Lanes::new()),
-            None => Place::Value(self.b.unpack(value)),
+            Some(result) => ExprPlace::Memory(result),
+            None if function.result == Type::Void => ExprPlace::Value(Lanes::new()),
+            None => ExprPlace::Value(self.b.unpack(value)),
         }
     }
 
@@ -250,22 +250,24 @@ impl Emitter<'_> {
         let memory = match self.place(arg) {
             // Another compiler's function may use its argument as its own variable.
             place if is_external => self.spill(place, arg.ty),
-            Place::Memory(memory) if memory.storage == Storage::CBuffer && is_large => memory,
+            ExprPlace::Memory(memory) if memory.storage == Storage::CBuffer && is_large => memory,
             place if usual == Pass::Leaves => return (usual, self.load(place, arg.ty)),
-            Place::Port(PortPart { port, vertex, first_leaf, steps }) if steps.is_empty() => {
+            ExprPlace::Port(PortPart { port, vertex, first_leaf, steps }) if steps.is_empty() => {
                 let index = vertex.map(|vertex| self.b.index_value(vertex));
                 return (
                     Pass::Port { port, first_leaf, has_vertex: vertex.is_some() },
                     index.into_iter().collect(),
                 );
             }
-            Place::Memory(memory)
+            ExprPlace::Memory(memory)
                 if memory.storage.is_read_only() || memory.storage == Storage::MeshPayload =>
             {
                 memory
             }
-            Place::Memory(memory) if is_own && !loans.lent.contains(&memory.base) => memory,
-            Place::Bound(bound) if bound.numbers.is_none() => return self.pass_resources(&bound),
+            ExprPlace::Memory(memory) if is_own && !loans.lent.contains(&memory.base) => memory,
+            ExprPlace::Bound(bound) if bound.numbers.is_none() => {
+                return self.pass_resources(&bound);
+            }
             place => self.spill(place, arg.ty),
         };
         self.pass_pointer(&memory)
@@ -285,19 +287,21 @@ impl Emitter<'_> {
                 && !loans.lent.contains(&memory.base)
         };
         match &place {
-            Place::Memory(memory) if is_external && memory.storage != Storage::Private => {}
-            Place::Memory(memory) if param.passing == Passing::Reference || is_unshared(memory) => {
+            ExprPlace::Memory(memory) if is_external && memory.storage != Storage::Private => {}
+            ExprPlace::Memory(memory)
+                if param.passing == Passing::Reference || is_unshared(memory) =>
+            {
                 loans.lent.push(memory.base);
                 loans.changed.extend((!place.is_immutable()).then_some(arg));
                 loans.precise.extend(self.is_precise(arg).then(|| (place.clone(), arg.ty)));
                 return self.pass_pointer(memory);
             }
-            &Place::Port(ref part @ PortPart { port, first_leaf, .. })
+            &ExprPlace::Port(ref part @ PortPart { port, first_leaf, .. })
                 if self.awaits_vertex(part) && !is_external && arg.ty == param.ty =>
             {
                 return (Pass::Port { port, first_leaf, has_vertex: false }, Lanes::new());
             }
-            Place::Bound(bound) if bound.numbers.is_none() && !is_external => {
+            ExprPlace::Bound(bound) if bound.numbers.is_none() && !is_external => {
                 return self.pass_resources(bound);
             }
             _ => {}
@@ -351,16 +355,18 @@ impl Emitter<'_> {
             self.body.locals.iter().zip(passes.iter().zip(&function.params))
         {
             let given = match pass {
-                Pass::Leaves => Place::Value((0..types.leaf_count(ty)).map(|_| next()).collect()),
+                Pass::Leaves => {
+                    ExprPlace::Value((0..types.leaf_count(ty)).map(|_| next()).collect())
+                }
                 Pass::Port { port, first_leaf, has_vertex } => {
                     let vertex = has_vertex.then(|| Index::Computed(next()));
-                    Place::Port(PortPart::new(port, vertex, first_leaf))
+                    ExprPlace::Port(PortPart::new(port, vertex, first_leaf))
                 }
-                Pass::Packed => Place::Value(self.b.unpack(next())),
+                Pass::Packed => ExprPlace::Value(self.b.unpack(next())),
                 Pass::Pointer { storage, row_major } => {
-                    Place::Memory(self.b.memory(next(), ty, storage, row_major))
+                    ExprPlace::Memory(self.b.memory(next(), ty, storage, row_major))
                 }
-                Pass::Resources { global, resource } => Place::Bound(Bound {
+                Pass::Resources { global, resource } => ExprPlace::Bound(Bound {
                     numbers: None,
                     global,
                     resource,
@@ -368,7 +374,7 @@ impl Emitter<'_> {
                 }),
             };
             let stays = match passing {
-                Passing::In => !matches!(given, Place::Value(_)) && !self.is_written(local),
+                Passing::In => !matches!(given, ExprPlace::Value(_)) && !self.is_written(local),
                 Passing::Reference => true,
                 // `IgnoreHit` doesn't return, so a payload is never copied back later.
                 _ if matches!(pass, Pass::Pointer { storage: Storage::Payload, .. }) => true,

@@ -4,7 +4,7 @@ use dxil_hlsl_syntax::ast::BinaryOp;
 use dxil_ir::Value;
 
 use super::Emitter;
-use super::place::Place;
+use super::place::ExprPlace;
 use crate::builder::{Argument, Lanes, Storage};
 use crate::builtins::{self, NOT_SHARED, Signature};
 use crate::hir::{Expr, ExprKind, GlobalKind, Provided};
@@ -219,18 +219,18 @@ impl Emitter<'_> {
 
     fn is_in_slots(&self, expr: &Expr) -> bool {
         match &expr.kind {
-            &ExprKind::Local(local) => matches!(self.locals.get(local), Some(Place::Slots(_))),
+            &ExprKind::Local(local) => matches!(self.locals.get(local), Some(ExprPlace::Slots(_))),
             ExprKind::Field(whole, _) => self.is_in_slots(whole),
             _ => false,
         }
     }
 
     /// Returns what the target then holds.
-    pub(super) fn assign(&mut self, target: &Expr, place: &Place, mut lanes: Lanes) -> Lanes {
+    pub(super) fn assign(&mut self, target: &Expr, place: &ExprPlace, mut lanes: Lanes) -> Lanes {
         self.keep_precise(&lanes, target.ty, self.is_precise(target));
         self.store(place, target.ty, &lanes);
         self.watch_assignment(target, &lanes);
-        if let &Place::Bits { unit, bits, .. } = place {
+        if let &ExprPlace::Bits { unit, bits, .. } = place {
             let scalar = self.numeric(target.ty).scalar;
             let value = self.b.convert(lanes[0], scalar, unit);
             let kept =
@@ -314,11 +314,11 @@ impl Emitter<'_> {
     fn mesh_payload(&mut self, payload: &Expr) -> Argument {
         let place = self.place(payload);
         match &place {
-            Place::Memory(memory) if memory.storage == Storage::SharedMeshPayload => {
+            ExprPlace::Memory(memory) if memory.storage == Storage::SharedMeshPayload => {
                 return Argument::Pointer(self.b.pointer(memory));
             }
             // The call is a barrier, which must then come before the copy.
-            Place::Memory(memory) if memory.storage == Storage::GroupShared => {
+            ExprPlace::Memory(memory) if memory.storage == Storage::GroupShared => {
                 self.b.inst(
                     dxil_ir::Op::Dx(dxil_ir::Dx::GroupBarrierSync),
                     dxil_ir::Type::VOID,

@@ -6,7 +6,7 @@
 use dxil_ir::{self as ir, Attachment, Block, Llvm, Md, MdNode, Op, Value};
 
 use super::Emitter;
-use super::place::Place;
+use super::place::ExprPlace;
 use crate::builder::Storage;
 use crate::builtins;
 use crate::hir::{BranchHint, Case, Expr, LocalId, Loop, LoopHint, Stmt};
@@ -177,18 +177,18 @@ impl Emitter<'_> {
     }
 
     /// The place of a local, which the first request makes.
-    pub(super) fn local(&mut self, local: LocalId) -> Place {
+    pub(super) fn local(&mut self, local: LocalId) -> ExprPlace {
         if let Some(place) = self.locals.get(local) {
             return place.clone();
         }
         let ty = self.body.locals[local].ty;
         let place = if self.b.types.contents(ty).is_in_memory {
-            Place::Memory(self.b.temporary(ty))
+            ExprPlace::Memory(self.b.temporary(ty))
         } else {
             let (first, undefined) = (self.slots.len(), self.undefined(ty));
             self.slots.extend(undefined);
             self.watches.iter_mut().for_each(|it| it.give_slots(first, local));
-            Place::Slots(first)
+            ExprPlace::Slots(first)
         };
         self.locals.insert(local, place.clone());
         place
@@ -197,9 +197,9 @@ impl Emitter<'_> {
     fn declare(&mut self, local: LocalId, value: Option<&Expr>) {
         let own = self.local(local);
         let Some(value) = value else { return };
-        if !matches!(own, Place::Memory(_)) {
+        if !matches!(own, ExprPlace::Memory(_)) {
             let lanes = self.value(value);
-            return self.initialize(local, &own, Place::Value(lanes));
+            return self.initialize(local, &own, ExprPlace::Value(lanes));
         }
         match self.place(value) {
             // A copy of a table that no one changes may as well be the table.
@@ -210,7 +210,7 @@ impl Emitter<'_> {
         }
     }
 
-    pub(super) fn initialize(&mut self, local: LocalId, own: &Place, value: Place) {
+    pub(super) fn initialize(&mut self, local: LocalId, own: &ExprPlace, value: ExprPlace) {
         let crate::hir::Local { ty, qualifiers, .. } = self.body.locals[local];
         self.watch_initializer(local, own, &value);
         if !qualifiers.precise && !self.b.types.contents(ty).has_precise {
@@ -329,7 +329,7 @@ impl Emitter<'_> {
         written.dedup();
         let mut phis = Vec::new();
         for local in written {
-            let Some(&Place::Slots(first)) = self.locals.get(local) else { continue };
+            let Some(&ExprPlace::Slots(first)) = self.locals.get(local) else { continue };
             for slot in first..first + self.b.types.leaf_count(self.body.locals[local].ty) {
                 let ty = self.b.ty(self.slots[slot]);
                 self.slots[slot] = self.b.phi(ty, [(before, self.slots[slot])]);
@@ -386,8 +386,8 @@ impl Emitter<'_> {
     }
 
     /// Returns that static, and whether it or `condition` holds.
-    pub(super) fn or_discarded(&mut self, condition: Value) -> (Place, Value) {
-        let flag = Place::Memory(self.b.variable(
+    pub(super) fn or_discarded(&mut self, condition: Value) -> (ExprPlace, Value) {
+        let flag = ExprPlace::Memory(self.b.variable(
             "pixel.discarded",
             Type::BOOL,
             Storage::Private,

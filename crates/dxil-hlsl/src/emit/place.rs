@@ -15,7 +15,7 @@ use crate::hir::{CBuffer, Expr, ExprKind, GlobalId, GlobalKind};
 use crate::types::{Bits, Numeric, Object, Scalar, Shape, Type};
 
 #[derive(Clone)]
-pub(super) enum Place {
+pub(super) enum ExprPlace {
     /// Not a variable.
     Value(Lanes),
     /// A local without arrays, whose leaves are the slots from this one on.
@@ -33,12 +33,12 @@ pub(super) enum Place {
     },
     /// Some lanes of a numeric value.
     Lanes {
-        whole: Box<Place>,
+        whole: Box<ExprPlace>,
         numeric: Numeric,
         lanes: LaneList,
     },
     Bits {
-        whole: Box<Place>,
+        whole: Box<ExprPlace>,
         unit: Scalar,
         bits: Bits,
     },
@@ -61,20 +61,20 @@ pub(super) enum Fixed {
     CBuffer(Idx<CBuffer>),
 }
 
-impl Place {
+impl ExprPlace {
     /// Memory that nothing changes, so it can be read later as well as now.
     pub fn is_immutable(&self) -> bool {
         match self {
-            Place::Memory(memory) => memory.storage.is_read_only(),
-            Place::Bound(_) | Place::Port(_) => true,
-            Place::Reshaped(run) => run.whole.is_immutable(),
+            ExprPlace::Memory(memory) => memory.storage.is_read_only(),
+            ExprPlace::Bound(_) | ExprPlace::Port(_) => true,
+            ExprPlace::Reshaped(run) => run.whole.is_immutable(),
             _ => false,
         }
     }
 }
 
 impl<'a> Emitter<'a> {
-    pub(super) fn place(&mut self, expr: &Expr) -> Place {
+    pub(super) fn place(&mut self, expr: &Expr) -> ExprPlace {
         match &expr.kind {
             &ExprKind::Local(local) => self.local(local),
             ExprKind::Global(_) if let Some(view) = self.view(expr) => self.place(view),
@@ -86,28 +86,36 @@ impl<'a> Emitter<'a> {
             }
             ExprKind::Convert(array) if expr.ty.is_aggregate() && array.ty.is_aggregate() => {
                 match self.place(array) {
-                    place @ Place::Memory(Memory { storage: Storage::CBuffer, .. }) => {
-                        Place::Reshaped(Reshaped::new(place, array.ty))
+                    place @ ExprPlace::Memory(Memory { storage: Storage::CBuffer, .. }) => {
+                        ExprPlace::Reshaped(Reshaped::new(place, array.ty))
                     }
                     place => {
                         let lanes = self.load(place, array.ty);
-                        Place::Value(self.b.convert_lanes(lanes, array.ty, expr.ty))
+                        ExprPlace::Value(self.b.convert_lanes(lanes, array.ty, expr.ty))
                     }
                 }
             }
-            ExprKind::Cast(whole) => Place::Reshaped(Reshaped::new(self.place(whole), whole.ty)),
-            &ExprKind::Port(port) => Place::Port(PortPart::new(port, None, 0)),
+            ExprKind::Cast(whole) => {
+                ExprPlace::Reshaped(Reshaped::new(self.place(whole), whole.ty))
+            }
+            &ExprKind::Port(port) => ExprPlace::Port(PortPart::new(port, None, 0)),
             ExprKind::Provided(crate::hir::Provided::MeshPayload) => self.given_payload(expr.ty),
             ExprKind::Constant(bits) if self.b.types.contents(expr.ty).is_in_memory => {
                 self.tables += 1;
                 let name = format!("{}.table{}", self.symbol, self.tables);
-                Place::Memory(self.b.variable(&name, expr.ty, Storage::Constant, Some(bits), None))
+                ExprPlace::Memory(self.b.variable(
+                    &name,
+                    expr.ty,
+                    Storage::Constant,
+                    Some(bits),
+                    None,
+                ))
             }
             ExprKind::Field(whole, index) => {
                 let place = self.place(whole);
                 self.field(place, whole.ty, *index)
             }
-            &ExprKind::Bits(ref whole, bits) => Place::Bits {
+            &ExprKind::Bits(ref whole, bits) => ExprPlace::Bits {
                 whole: Box::new(self.place(whole)),
                 unit: self.numeric(whole.ty).scalar,
                 bits,
@@ -120,7 +128,7 @@ impl<'a> Emitter<'a> {
             ExprKind::Swizzle(whole, picked) => {
                 let place = self.place(whole);
                 let (whole, numeric, lanes) = self.lanes_of(place, whole.ty);
-                Place::Lanes {
+                ExprPlace::Lanes {
                     whole,
                     numeric,
                     lanes: picked.iter().map(|&at| lanes[usize::from(at)]).collect(),
@@ -129,13 +137,13 @@ impl<'a> Emitter<'a> {
             ExprKind::Contents(buffer) => {
                 let handle = self.scalar(buffer);
                 let base = self.base_pointer(handle);
-                Place::Memory(self.b.memory(base, expr.ty, Storage::CBuffer, false))
+                ExprPlace::Memory(self.b.memory(base, expr.ty, Storage::CBuffer, false))
             }
             ExprKind::Record(buffer, index) => {
                 let (object, handle, index) =
                     (self.object(buffer.ty), self.scalar(buffer), self.scalar(index));
                 self.mark(expr.at);
-                Place::Memory(match object.is_node_records() {
+                ExprPlace::Memory(match object.is_node_records() {
                     true => builtins::node_record(&mut self.b, object, handle, index),
                     false => self.b.record(object, handle, index, expr.ty),
                 })
@@ -145,11 +153,11 @@ impl<'a> Emitter<'a> {
                 let level = level.as_ref().map(|level| self.scalar(level));
                 let coordinates = self.value(coordinates);
                 self.mark(expr.at);
-                let texel = Place::Texel { object, handle, coordinates, level };
+                let texel = ExprPlace::Texel { object, handle, coordinates, level };
                 match self.b.types.leaves(expr.ty)[..] {
                     ref leaves @ [Type::Numeric(first), ..] if expr.ty.is_aggregate() => {
                         let vector = Type::vector(first.scalar, leaves.len());
-                        Place::Reshaped(Reshaped::new(texel, vector))
+                        ExprPlace::Reshaped(Reshaped::new(texel, vector))
                     }
                     _ => texel,
                 }
@@ -159,7 +167,7 @@ impl<'a> Emitter<'a> {
                 self.effect(first);
                 self.place(last)
             }
-            _ => Place::Value(self.value(expr)),
+            _ => ExprPlace::Value(self.value(expr)),
         }
     }
 
@@ -183,16 +191,16 @@ impl<'a> Emitter<'a> {
         }
     }
 
-    pub(super) fn global(&mut self, id: GlobalId) -> Place {
+    pub(super) fn global(&mut self, id: GlobalId) -> ExprPlace {
         let global = &self.defs.globals[id];
         let (storage, value) = match &global.kind {
             GlobalKind::Constant(bits) if !self.b.types.contents(global.ty).is_in_memory => {
-                return Place::Value(self.constant(bits, global.ty));
+                return ExprPlace::Value(self.constant(bits, global.ty));
             }
             GlobalKind::Constant(bits) => (Storage::Constant, Some(&bits[..])),
             GlobalKind::Static(bits) => (Storage::Private, bits.as_deref()),
             GlobalKind::GroupShared if self.emission.pipeline.mesh_payloads.contains(&id) => {
-                return Place::Memory(self.b.variable(
+                return ExprPlace::Memory(self.b.variable(
                     &global.symbol,
                     global.ty,
                     Storage::SharedMeshPayload,
@@ -216,7 +224,13 @@ impl<'a> Emitter<'a> {
                 );
             }
         };
-        Place::Memory(self.b.variable(&global.symbol, global.ty, storage, value, Some(&global.ir)))
+        ExprPlace::Memory(self.b.variable(
+            &global.symbol,
+            global.ty,
+            storage,
+            value,
+            Some(&global.ir),
+        ))
     }
 
     fn base_pointer(&mut self, handle: Value) -> Value {
@@ -255,33 +269,33 @@ impl<'a> Emitter<'a> {
     }
 
     /// The simplest place for a part of a uniform.
-    pub(super) fn bound(&mut self, bound: Bound, ty: Type) -> Place {
+    pub(super) fn bound(&mut self, bound: Bound, ty: Type) -> ExprPlace {
         let Bound { global, resource, index, .. } = bound;
         let handle = match (ty, index) {
             (Type::Object(_), Index::Known(index)) => {
                 self.fixed(Fixed::Resource { global, resource, index })
             }
             (Type::Object(_), Index::Computed(index)) => self.bind(global, resource, index),
-            _ if self.b.types.contents(ty).object_fields > 0 => return Place::Bound(bound),
-            _ => return bound.numbers.map_or(Place::Value(Lanes::new()), Place::Memory),
+            _ if self.b.types.contents(ty).object_fields > 0 => return ExprPlace::Bound(bound),
+            _ => return bound.numbers.map_or(ExprPlace::Value(Lanes::new()), ExprPlace::Memory),
         };
         self.uses.push(Use::Resource(Bindable::Resource(global, resource)));
-        Place::Value(smallvec::smallvec![handle])
+        ExprPlace::Value(smallvec::smallvec![handle])
     }
 
-    fn field(&mut self, whole: Place, ty: Type, index: usize) -> Place {
+    fn field(&mut self, whole: ExprPlace, ty: Type, index: usize) -> ExprPlace {
         let (types, Type::Struct(id)) = (self.b.types, ty) else {
             unreachable!("only structs have fields")
         };
         let fields = &types[id].fields;
         match whole {
-            Place::Port(input) => Place::Port(input.skip(types.first_leaf(id, index))),
-            Place::Slots(first) => Place::Slots(first + types.first_leaf(id, index)),
-            Place::Reshaped(run) => {
-                Place::Reshaped(run.skip(Index::Known(1), types.first_leaf(id, index)))
+            ExprPlace::Port(input) => ExprPlace::Port(input.skip(types.first_leaf(id, index))),
+            ExprPlace::Slots(first) => ExprPlace::Slots(first + types.first_leaf(id, index)),
+            ExprPlace::Reshaped(run) => {
+                ExprPlace::Reshaped(run.skip(Index::Known(1), types.first_leaf(id, index)))
             }
-            Place::Memory(memory) => Place::Memory(self.b.field_memory(&memory, ty, index)),
-            Place::Bound(mut bound) => {
+            ExprPlace::Memory(memory) => ExprPlace::Memory(self.b.field_memory(&memory, ty, index)),
+            ExprPlace::Bound(mut bound) => {
                 bound.numbers = bound.numbers.map(|memory| self.b.field_memory(&memory, ty, index));
                 bound.resource += fields[..index]
                     .iter()
@@ -291,7 +305,7 @@ impl<'a> Emitter<'a> {
             }
             _ => {
                 let lanes = self.load(whole, ty);
-                Place::Value(
+                ExprPlace::Value(
                     lanes[types.first_leaf(id, index)..][..types.leaf_count(fields[index].ty)]
                         .into(),
                 )
@@ -299,47 +313,47 @@ impl<'a> Emitter<'a> {
         }
     }
 
-    fn element(&mut self, whole: Place, ty: Type, index: Index) -> Place {
+    fn element(&mut self, whole: ExprPlace, ty: Type, index: Index) -> ExprPlace {
         let Type::Array(id) = ty else { return self.lane_element(whole, ty, index) };
         let array = self.b.types[id];
         let leaves = self.b.types.leaf_count(array.element);
-        let is_split = matches!(&whole, Place::Bound(bound) if !self.is_range(bound.global));
+        let is_split = matches!(&whole, ExprPlace::Bound(bound) if !self.is_range(bound.global));
         match (whole, index) {
-            (Place::Memory(memory), _) => {
-                Place::Memory(self.b.element_memory(&memory, array.element, index))
+            (ExprPlace::Memory(memory), _) => {
+                ExprPlace::Memory(self.b.element_memory(&memory, array.element, index))
             }
-            (Place::Bound(mut bound), Index::Known(known)) if is_split && known < array.len => {
+            (ExprPlace::Bound(mut bound), Index::Known(known)) if is_split && known < array.len => {
                 bound.numbers =
                     bound.numbers.map(|it| self.b.element_memory(&it, array.element, index));
                 bound.resource += known * self.b.types.contents(array.element).object_fields;
                 self.bound(bound, array.element)
             }
-            (Place::Bound(mut bound), _) if !is_split => {
+            (ExprPlace::Bound(mut bound), _) if !is_split => {
                 bound.numbers =
                     bound.numbers.map(|it| self.b.element_memory(&it, array.element, index));
                 bound.index = self.flat_index(bound.index, array.len, index);
                 self.bound(bound, array.element)
             }
-            (Place::Reshaped(run), _) => Place::Reshaped(run.skip(index, leaves)),
-            (Place::Port(input), _) if self.awaits_vertex(&input) => {
-                Place::Port(PortPart { vertex: Some(index), ..input })
+            (ExprPlace::Reshaped(run), _) => ExprPlace::Reshaped(run.skip(index, leaves)),
+            (ExprPlace::Port(input), _) if self.awaits_vertex(&input) => {
+                ExprPlace::Port(PortPart { vertex: Some(index), ..input })
             }
-            (Place::Port(input), Index::Known(known)) if known < array.len => {
-                Place::Port(input.skip(known as usize * leaves))
+            (ExprPlace::Port(input), Index::Known(known)) if known < array.len => {
+                ExprPlace::Port(input.skip(known as usize * leaves))
             }
-            (Place::Port(mut input), Index::Computed(index))
+            (ExprPlace::Port(mut input), Index::Computed(index))
                 if self.has_rows(&input, array.len, leaves) =>
             {
                 input.steps.push((index, leaves));
-                Place::Port(input)
+                ExprPlace::Port(input)
             }
-            (Place::Value(lanes), Index::Known(known)) if known < array.len => {
-                Place::Value(lanes[known as usize * leaves..][..leaves].into())
+            (ExprPlace::Value(lanes), Index::Known(known)) if known < array.len => {
+                ExprPlace::Value(lanes[known as usize * leaves..][..leaves].into())
             }
-            (whole, _) if array.len == 1 && !matches!(whole, Place::Bound(_)) => whole,
+            (whole, _) if array.len == 1 && !matches!(whole, ExprPlace::Bound(_)) => whole,
             (whole, _) => {
                 let memory = self.spill(whole, ty);
-                self.element(Place::Memory(memory), ty, index)
+                self.element(ExprPlace::Memory(memory), ty, index)
             }
         }
     }
@@ -367,7 +381,7 @@ impl<'a> Emitter<'a> {
     }
 
     /// A row of a matrix, or a lane of a vector.
-    fn lane_element(&mut self, whole: Place, ty: Type, index: Index) -> Place {
+    fn lane_element(&mut self, whole: ExprPlace, ty: Type, index: Index) -> ExprPlace {
         let (whole, numeric, all) = self.lanes_of(whole, ty);
         let lanes = match (self.numeric(ty).shape, index) {
             (Shape::Matrix(_, columns), _) => {
@@ -382,7 +396,7 @@ impl<'a> Emitter<'a> {
                 smallvec::smallvec![Lane { row, column }]
             }
         };
-        Place::Lanes { whole, numeric, lanes }
+        ExprPlace::Lanes { whole, numeric, lanes }
     }
 
     fn choose_index(&mut self, options: Vec<Index>, index: Index) -> Index {
@@ -396,48 +410,48 @@ impl<'a> Emitter<'a> {
         Index::Computed(self.b.choose(&values, index))
     }
 
-    fn lanes_of(&self, place: Place, ty: Type) -> (Box<Place>, Numeric, LaneList) {
+    fn lanes_of(&self, place: ExprPlace, ty: Type) -> (Box<ExprPlace>, Numeric, LaneList) {
         match (place, self.numeric(ty)) {
-            (Place::Lanes { whole, numeric, lanes }, _) => (whole, numeric, lanes),
+            (ExprPlace::Lanes { whole, numeric, lanes }, _) => (whole, numeric, lanes),
             (place, numeric) => (Box::new(place), numeric, Lane::all(numeric.shape)),
         }
     }
 
     /// A private copy.
-    pub(super) fn spill(&mut self, place: Place, ty: Type) -> Memory {
+    pub(super) fn spill(&mut self, place: ExprPlace, ty: Type) -> Memory {
         let memory = self.b.temporary(ty);
-        self.copy(place, &Place::Memory(memory.clone()), ty);
+        self.copy(place, &ExprPlace::Memory(memory.clone()), ty);
         memory
     }
 
-    pub(super) fn copy(&mut self, from: Place, to: &Place, ty: Type) {
-        if let (Place::Memory(from), Place::Memory(to)) = (&from, to) {
+    pub(super) fn copy(&mut self, from: ExprPlace, to: &ExprPlace, ty: Type) {
+        if let (ExprPlace::Memory(from), ExprPlace::Memory(to)) = (&from, to) {
             return self.b.copy(from, to, ty);
         }
         let lanes = self.load(from, ty);
         self.store(to, ty, &lanes);
     }
 
-    pub(super) fn load(&mut self, place: Place, ty: Type) -> Lanes {
+    pub(super) fn load(&mut self, place: ExprPlace, ty: Type) -> Lanes {
         let types = self.b.types;
         match place {
-            Place::Value(lanes) => lanes,
-            Place::Slots(first) => self.slots[first..][..types.leaf_count(ty)].into(),
-            Place::Memory(memory) => self.b.read(&memory, ty),
-            Place::Port(input) => self.load_input(input, ty),
-            Place::Reshaped(run) => self.load_reshaped(run, ty),
-            Place::Bound(_) => self.load_bound(&place, ty),
-            Place::Texel { object, handle, coordinates, level } => {
+            ExprPlace::Value(lanes) => lanes,
+            ExprPlace::Slots(first) => self.slots[first..][..types.leaf_count(ty)].into(),
+            ExprPlace::Memory(memory) => self.b.read(&memory, ty),
+            ExprPlace::Port(input) => self.load_input(input, ty),
+            ExprPlace::Reshaped(run) => self.load_reshaped(run, ty),
+            ExprPlace::Bound(_) => self.load_bound(&place, ty),
+            ExprPlace::Texel { object, handle, coordinates, level } => {
                 builtins::load_texel(&mut self.b, object, handle, &coordinates, level)
             }
-            Place::Lanes { whole, numeric, lanes } => {
-                if let Place::Memory(memory) = &*whole {
+            ExprPlace::Lanes { whole, numeric, lanes } => {
+                if let ExprPlace::Memory(memory) = &*whole {
                     return self.b.read_lanes(memory, numeric, &lanes);
                 }
                 let all = self.load(*whole, numeric.into());
                 lanes.iter().map(|&lane| self.pick(&all, numeric.shape, lane)).collect()
             }
-            Place::Bits { whole, unit, bits } => {
+            ExprPlace::Bits { whole, unit, bits } => {
                 let (scalar, stored) =
                     (self.numeric(ty).scalar, self.load(*whole, Type::scalar(unit))[0]);
                 let value = self.extract_bits(stored, unit, bits, ty);
@@ -446,7 +460,7 @@ impl<'a> Emitter<'a> {
         }
     }
 
-    fn load_bound(&mut self, whole: &Place, ty: Type) -> Lanes {
+    fn load_bound(&mut self, whole: &ExprPlace, ty: Type) -> Lanes {
         let types = self.b.types;
         let mut lanes = Lanes::new();
         match ty {
@@ -496,21 +510,23 @@ impl<'a> Emitter<'a> {
         self.b.binary(BinOp::And, low, mask)
     }
 
-    pub(super) fn store(&mut self, place: &Place, ty: Type, values: &[Value]) {
+    pub(super) fn store(&mut self, place: &ExprPlace, ty: Type, values: &[Value]) {
         match place {
-            Place::Port(part) if self.is_mesh_output(place) => self.store_mesh_output(part, values),
-            Place::Value(_) | Place::Bound(_) | Place::Port(_) => {}
-            Place::Reshaped(run) => self.store_reshaped(run, ty, values),
-            &Place::Slots(first) => self.slots[first..][..values.len()].copy_from_slice(values),
-            Place::Memory(memory) => self.b.write(memory, ty, values),
-            &Place::Texel { object, handle, ref coordinates, level } => {
+            ExprPlace::Port(part) if self.is_mesh_output(place) => {
+                self.store_mesh_output(part, values)
+            }
+            ExprPlace::Value(_) | ExprPlace::Bound(_) | ExprPlace::Port(_) => {}
+            ExprPlace::Reshaped(run) => self.store_reshaped(run, ty, values),
+            &ExprPlace::Slots(first) => self.slots[first..][..values.len()].copy_from_slice(values),
+            ExprPlace::Memory(memory) => self.b.write(memory, ty, values),
+            &ExprPlace::Texel { object, handle, ref coordinates, level } => {
                 builtins::store_texel(&mut self.b, object, handle, coordinates, level, values);
             }
-            &Place::Lanes { ref whole, numeric, ref lanes } => {
-                if let Place::Memory(memory) = &**whole {
+            &ExprPlace::Lanes { ref whole, numeric, ref lanes } => {
+                if let ExprPlace::Memory(memory) = &**whole {
                     return self.b.write_lanes(memory, numeric, lanes, values);
                 }
-                if let Place::Reshaped(run) = &**whole {
+                if let ExprPlace::Reshaped(run) = &**whole {
                     for (lane, &value) in lanes.iter().zip(values) {
                         let row = run.clone().skip(lane.row, numeric.shape.dimensions().1);
                         let scalar = Type::scalar(numeric.scalar);
@@ -520,7 +536,7 @@ impl<'a> Emitter<'a> {
                 }
                 let is_all = lanes.len() == numeric.lanes()
                     && Lane::all(numeric.shape).iter().all(|it| lanes.contains(it));
-                if let (Place::Port(part), false) = (&**whole, is_all) {
+                if let (ExprPlace::Port(part), false) = (&**whole, is_all) {
                     return self.store_mesh_lanes(part, numeric, lanes, values);
                 }
                 let mut all = if is_all {
@@ -534,7 +550,7 @@ impl<'a> Emitter<'a> {
                     .for_each(|(&lane, &value)| self.put(&mut all, numeric.shape, lane, value));
                 self.store(whole, numeric.into(), &all);
             }
-            &Place::Bits { ref whole, unit, bits } => {
+            &ExprPlace::Bits { ref whole, unit, bits } => {
                 let stored = self.load((**whole).clone(), Type::scalar(unit))[0];
                 let value = self.b.convert(values[0], self.numeric(ty).scalar, unit);
                 let [mask, offset, others] =
@@ -571,7 +587,7 @@ impl<'a> Emitter<'a> {
     }
 
     /// What an atomic operation works on, if the place is memory that threads share.
-    pub(super) fn atomic_target(&mut self, place: Place) -> Option<Argument> {
+    pub(super) fn atomic_target(&mut self, place: ExprPlace) -> Option<Argument> {
         let is_shared = |memory: &Memory| {
             matches!(
                 memory.storage,
@@ -582,14 +598,14 @@ impl<'a> Emitter<'a> {
             )
         };
         match place {
-            Place::Memory(memory) if is_shared(&memory) => {
+            ExprPlace::Memory(memory) if is_shared(&memory) => {
                 Some(Argument::Pointer(self.b.pointer(&memory)))
             }
-            Place::Texel { handle, coordinates, level: None, .. } => {
+            ExprPlace::Texel { handle, coordinates, level: None, .. } => {
                 Some(Argument::Texel { handle, coordinates })
             }
-            Place::Lanes { whole, numeric, lanes } => match *whole {
-                Place::Memory(memory) if is_shared(&memory) => {
+            ExprPlace::Lanes { whole, numeric, lanes } => match *whole {
+                ExprPlace::Memory(memory) if is_shared(&memory) => {
                     Some(Argument::Pointer(self.b.scalar_pointer(&memory, numeric, lanes[0])))
                 }
                 whole => self.atomic_target(whole).filter(|_| numeric.lanes() == 1),

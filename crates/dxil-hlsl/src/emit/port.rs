@@ -4,7 +4,7 @@ use dxil_ir::{self as ir, Dx, Op, Value};
 use dxil_spec::{Op as Dxil, SemanticKind};
 
 use super::Emitter;
-use super::place::Place;
+use super::place::ExprPlace;
 use crate::builder::{Index, Lane, Lanes, Storage};
 use crate::hir::{Expr, PortId, Source, Wire};
 use crate::types::{Numeric, Scalar, Type};
@@ -79,8 +79,8 @@ impl Emitter<'_> {
         operands
     }
 
-    pub(super) fn is_mesh_output(&self, place: &Place) -> bool {
-        matches!(place, Place::Port(part) if self.is_mesh_port(part.port))
+    pub(super) fn is_mesh_output(&self, place: &ExprPlace) -> bool {
+        matches!(place, ExprPlace::Port(part) if self.is_mesh_port(part.port))
     }
 
     fn is_mesh_port(&self, port: PortId) -> bool {
@@ -98,10 +98,10 @@ impl Emitter<'_> {
         )
     }
 
-    pub(super) fn given_payload(&mut self, ty: Type) -> Place {
+    pub(super) fn given_payload(&mut self, ty: Type) -> ExprPlace {
         let carrier = self.b.carrier(ty, Storage::MeshPayload);
         let base = self.dxil(Dx::ReadOp, Dxil::GetMeshPayload, ir::Type::PTR, &[carrier]);
-        Place::Memory(self.b.memory(base, ty, Storage::MeshPayload, false))
+        ExprPlace::Memory(self.b.memory(base, ty, Storage::MeshPayload, false))
     }
 
     /// Other threads write the same arrays, so nothing is kept to be written later.

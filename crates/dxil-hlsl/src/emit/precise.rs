@@ -3,7 +3,7 @@
 use dxil_ir::{Dx, Op, Value};
 
 use super::Emitter;
-use super::place::Place;
+use super::place::ExprPlace;
 use crate::builder::Argument;
 use crate::builtins::Signature;
 use crate::hir::Expr;
@@ -36,7 +36,7 @@ impl Emitter<'_> {
     }
 
     /// The same for a variable that another function has filled.
-    pub(super) fn keep_contents_precise(&mut self, place: Place, ty: Type, is_precise: bool) {
+    pub(super) fn keep_contents_precise(&mut self, place: ExprPlace, ty: Type, is_precise: bool) {
         if is_precise || self.b.types.contents(ty).has_precise {
             let lanes = self.load(place, ty);
             self.keep_precise(&lanes, ty, is_precise);

@@ -7,7 +7,7 @@ mod values;
 use dxil_ir::{self as ir, Dx, Op, Value};
 
 use super::Emitter;
-use super::place::Place;
+use super::place::ExprPlace;
 use crate::Loc;
 use crate::hir::{Expr, ExprKind, GlobalId, GlobalKind, LocalId, Stmt};
 use crate::types::{Shape, Type};
@@ -141,8 +141,11 @@ impl Emitter<'_> {
         match (self.emission.watching, &place) {
             _ if self.is_mesh_output(&place) => self.watch_stop(Some(at)),
             _ if !self.is_small(ty) => {}
-            (Some(Watching::Values), &Place::Slots(first)) => self.note_slots(local, first),
-            (Some(Watching::Calls), Place::Slots(_) | Place::Memory(_) | Place::Port(_)) => {
+            (Some(Watching::Values), &ExprPlace::Slots(first)) => self.note_slots(local, first),
+            (
+                Some(Watching::Calls),
+                ExprPlace::Slots(_) | ExprPlace::Memory(_) | ExprPlace::Port(_),
+            ) => {
                 let lanes = self.load(place, ty);
                 self.show(Variable::Local(local), (0..).zip(lanes), at);
             }
@@ -151,8 +154,8 @@ impl Emitter<'_> {
     }
 
     /// Before `own` gets the `value`.
-    pub(super) fn watch_initializer(&mut self, local: LocalId, own: &Place, value: &Place) {
-        if let (Some(Watching::Values), Place::Memory(_), Place::Value(lanes)) =
+    pub(super) fn watch_initializer(&mut self, local: LocalId, own: &ExprPlace, value: &ExprPlace) {
+        if let (Some(Watching::Values), ExprPlace::Memory(_), ExprPlace::Value(lanes)) =
             (self.emission.watching, own, value)
             && self.is_small(self.body.locals[local].ty)
         {
@@ -212,7 +215,7 @@ impl Emitter<'_> {
             return;
         }
         if let (Some(Watching::Values), Variable::Local(local)) = (self.emission.watching, variable)
-            && let Some(&Place::Slots(first)) = self.locals.get(local)
+            && let Some(&ExprPlace::Slots(first)) = self.locals.get(local)
         {
             return self.note_slots(local, first);
         }

@@ -3,7 +3,7 @@
 use std::ops::RangeInclusive;
 
 use dxil_hlsl_syntax::ast::{self, DeclKind, Modifiers};
-use dxil_hlsl_syntax::{Item, ItemId, Name, Place, Span, Unit};
+use dxil_hlsl_syntax::{Item, ItemId, ItemSpan, Name, Span, Unit};
 use dxil_spec::Stage;
 
 use super::Kind;
@@ -27,7 +27,7 @@ pub fn outline(unit: &Unit, items: &[ItemId]) -> Vec<Node> {
     let mut top = Vec::new();
     for &id in items {
         let item = &unit.items[id.0 as usize];
-        let start = unit.token_at(Place { item: id, span: Span::default() });
+        let start = unit.token_at(ItemSpan { item: id, span: Span::default() });
         let end = start + item.decl.span.end.saturating_sub(1);
         let mut level: &mut Vec<Node> = &mut top;
         for &name in &item.namespace {

@@ -1,6 +1,6 @@
 //! Checking for an editor: the linker's walk, with no module at its end.
 
-use dxil_hlsl_syntax::{Diagnostic, ItemId, Place};
+use dxil_hlsl_syntax::{Diagnostic, ItemId, ItemSpan};
 
 use super::messages;
 use super::reach::Walk;
@@ -9,7 +9,7 @@ use crate::db::Context;
 use crate::hir::FunctionId;
 
 /// Checks what a compile would, and `items` too. Also returns the functions that it came across.
-pub(crate) fn check(cx: Context, items: &[ItemId]) -> (Vec<Diagnostic<Place>>, Vec<FunctionId>) {
+pub(crate) fn check(cx: Context, items: &[ItemId]) -> (Vec<Diagnostic<ItemSpan>>, Vec<FunctionId>) {
     let (mut roots, mut walk) = (Roots::find(cx), Walk::new(cx));
     roots.checked.extend(items);
     roots.checked.sort_unstable();

@@ -18,7 +18,7 @@ use crate::db::Context;
 use crate::emit::watch::Watching;
 use crate::emit::{self, Emission, Emitted, Instance, Pipeline, Use};
 use crate::hir::{FunctionId, FunctionKind, Needs};
-use crate::{Loc, Module, Options, Places};
+use crate::{CheckOptions, Loc, Module, Places};
 
 pub(super) struct Linked {
     pub module: Module,
@@ -115,7 +115,7 @@ pub(super) fn missing_return(
     emitted.falls_off.then(|| Diagnostic::error(function.at, message()))
 }
 
-fn pipeline(options: &Options, program: &Program) -> Pipeline {
+fn pipeline(options: &CheckOptions, program: &Program) -> Pipeline {
     let mut partitionings =
         program.entries.iter().filter_map(|entry| match entry.description.properties {
             StageProperties::Hull { partitioning, .. } => Some(partitioning),
@@ -205,7 +205,7 @@ fn root_signatures(
 }
 
 fn metadata(
-    options: &Options,
+    options: &CheckOptions,
     given: [(&'static str, Vec<MdNode>); 3],
     has_min_precision: bool,
 ) -> Vec<NamedMetadata> {

@@ -1,7 +1,7 @@
 //! The items that a compile starts from. Their syntax alone tells them.
 
 use dxil_hlsl_syntax::ast::{self, DeclKind, Modifiers};
-use dxil_hlsl_syntax::{Diagnostic, ItemId, Name, Place};
+use dxil_hlsl_syntax::{Diagnostic, ItemId, ItemSpan, Name};
 
 use crate::check::{find_attribute, is_for_entries};
 use crate::db::Context;
@@ -11,7 +11,7 @@ use crate::names::{FunctionDecl, Symbol, VariableDecl, most_similar};
 #[derive(Default)]
 pub(super) struct Roots {
     /// The name of the function that `-E` picks.
-    pub entry: Option<Place>,
+    pub entry: Option<ItemSpan>,
     /// Those that may have a library's entries, exports and ray-tracing subobjects.
     pub library: Vec<ItemId>,
     /// A static's initializer runs even if nothing reads the variable, and a call in it may write.
@@ -20,7 +20,7 @@ pub(super) struct Roots {
     pub reserved: Vec<ItemId>,
     /// Those that are checked whether or not the program reaches them.
     pub checked: Vec<ItemId>,
-    pub diagnostics: Vec<Diagnostic<Place>>,
+    pub diagnostics: Vec<Diagnostic<ItemSpan>>,
 }
 
 impl Roots {

@@ -3,7 +3,7 @@
 use std::fmt::Display;
 
 use dxil_hlsl_syntax::ast::{self, DeclKind, Modifiers};
-use dxil_hlsl_syntax::{Diagnostic, ItemId, Name, Place, Span, Unit};
+use dxil_hlsl_syntax::{Diagnostic, ItemId, ItemSpan, Name, Span, Unit};
 
 use super::{
     AliasDecl, BufferDecl, Declarations, EnumDecl, Env, FunctionDecl, RecordDecl, RecordId, Scope,
@@ -59,7 +59,7 @@ impl<'a> Declarations<'a> {
         scope
     }
 
-    fn error(&mut self, at: Place, message: impl Into<String>) {
+    fn error(&mut self, at: ItemSpan, message: impl Into<String>) {
         self.diagnostics.push(Diagnostic::error(at, message));
     }
 

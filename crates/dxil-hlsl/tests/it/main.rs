@@ -12,12 +12,12 @@ mod stability;
 
 use std::sync::Arc;
 
-use dxil_hlsl::{Database, Dialect, Options, Output};
+use dxil_hlsl::{CheckOptions, Database, Dialect, Output};
 use dxil_hlsl_syntax::{self as syntax, SourceFile, Unit};
 use dxil_spec::Target;
 
 /// Reads the few of dxc's flags that these tests use.
-fn options(flags: &str) -> (Options, Target) {
+fn options(flags: &str) -> (CheckOptions, Target) {
     let words: Vec<_> = flags.split_whitespace().collect();
     let value = |flag| words.iter().position(|&word| word == flag).map(|at| words[at + 1]);
     let target = Target::from_profile(value("-T").unwrap_or("cs_6_6")).unwrap();
@@ -38,7 +38,7 @@ fn options(flags: &str) -> (Options, Target) {
         prefer_flow_control: None,
         precise_outputs: Vec::new(),
     };
-    let options = Options {
+    let options = CheckOptions {
         stage: target.stage,
         entry: value("-E").unwrap_or("main").into(),
         dialect,
@@ -69,12 +69,12 @@ fn with_session<T: Send>(
     work: impl FnOnce(&dxil_hlsl::Session) -> T + Send,
 ) -> (Arc<Unit>, T) {
     let (options, target) = options(flags);
-    let preprocessing = syntax::Options {
+    let preprocessing = syntax::PreprocessOptions {
         stage: target.stage as u32,
         shader_model: (target.model.major(), target.model.minor()),
         hlsl_version: options.dialect.hlsl_version,
         native_16bit: options.dialect.native_16bit,
-        ..syntax::Options::default()
+        ..syntax::PreprocessOptions::default()
     };
     let run = || {
         let mut open = |path: &str| {

@@ -2,9 +2,7 @@
 
 use std::fmt::{self, Display, Formatter};
 
-use dxil_spec::{
-    Contents, Interpolation, Resource, ResourceClass, ResourceKind, SignatureElement, Signatures,
-};
+use dxil_spec::{Contents, Interpolation, Resource, SignatureElement, Signatures};
 
 use super::Tables;
 

@@ -4,9 +4,9 @@ use std::{collections::BTreeMap, sync::Arc};
 
 use dxil_ir::interface::handle::Opaque;
 use dxil_ir::{
-    Attachment, Attributes, Body, Builder, Callee, CastOp, ConstExpr, ConstKind, Constant,
-    DataLayout, Diagnostic, Dx, Flags, Function, Global, Linkage, Llvm, Md, MdNode, Name,
-    Op as IrOp, Ordering, Rewrite, Type, TypeKind, Value,
+    Attachment, Attributes, Body, Builder, Callee, CastOp, ConstExpr, Constant, DataLayout,
+    Diagnostic, Dx, Flags, Function, Global, Linkage, Llvm, Md, MdNode, Name, Op as IrOp, Ordering,
+    Rewrite, Type, TypeKind, Value,
 };
 use dxil_spec::Op;
 use rustc_hash::FxHashMap;

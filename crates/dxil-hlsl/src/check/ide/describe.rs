@@ -1,7 +1,7 @@
 //! A symbol's declaration as it is written, and what the checker has worked out about it.
 
 use dxil_hlsl_syntax::ast::{self, Modifiers};
-use dxil_hlsl_syntax::{Name, Place, Span};
+use dxil_hlsl_syntax::{ItemSpan, Name, Span};
 use dxil_spec::reflection::DeclaredResource;
 
 use super::{Goal, Local, Walker, namespace};
@@ -153,7 +153,7 @@ impl<'a> Walker<'_, 'a> {
         }
     }
 
-    fn at(&self, place: Place, symbol: Symbol) -> Symbol {
+    fn at(&self, place: ItemSpan, symbol: Symbol) -> Symbol {
         let token = Some(self.checker.cx.unit.token_at(place));
         Symbol { declaration: token, definition: token, ..symbol }
     }

@@ -166,13 +166,12 @@ impl<'a> Walker<'_, 'a> {
 
     fn forms(&self, name: Name, object: Option<Object>) -> Vec<Symbol> {
         let (types, options) = (&self.checker.defs.types, self.checker.options);
-        builtins::ide::forms(&Request {
-            types,
-            options,
-            name,
-            object,
-            template_args: &[],
-            args: &[],
-        })
+        let request = Request { types, options, name, object, template_args: &[], args: &[] };
+        let kind = if object.is_some() { Kind::Method } else { Kind::Function };
+        let symbol = |(head, params, class): (String, _, _)| Symbol {
+            facts: Vec::from_iter(class),
+            ..Symbol::function(name, kind, &head, params)
+        };
+        builtins::ide::forms(&request).into_iter().map(symbol).collect()
     }
 }

@@ -3,7 +3,7 @@
 use dxil_ir::{BinOp, IntPredicate, Value};
 use smallvec::SmallVec;
 
-use super::Place;
+use super::ExprPlace;
 use crate::builder::{Builder, Index, Lanes};
 use crate::emit::Emitter;
 use crate::types::{Numeric, Shape, Type};
@@ -11,7 +11,7 @@ use crate::types::{Numeric, Shape, Type};
 /// A run of the leaves of a place.
 #[derive(Clone)]
 pub(in crate::emit) struct Reshaped {
-    pub whole: Box<Place>,
+    pub whole: Box<ExprPlace>,
     ty: Type,
     start: Position,
 }
@@ -24,7 +24,7 @@ struct Position {
 }
 
 impl Reshaped {
-    pub fn new(whole: Place, ty: Type) -> Reshaped {
+    pub fn new(whole: ExprPlace, ty: Type) -> Reshaped {
         Reshaped { whole: Box::new(whole), ty, start: Position::default() }
     }
 
@@ -120,10 +120,10 @@ impl Emitter<'_> {
     /// the position could be in several fields, each gets a branch.
     fn at_leaf(
         &mut self,
-        place: Place,
+        place: ExprPlace,
         ty: Type,
         at: &Position,
-        access: &mut dyn FnMut(&mut Self, Place, Type),
+        access: &mut dyn FnMut(&mut Self, ExprPlace, Type),
     ) {
         let types = self.b.types;
         let part = match ty {
