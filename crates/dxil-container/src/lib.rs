@@ -17,7 +17,8 @@ use std::fmt;
 pub use assemble::{assemble, digest, digest_beside_hash, join};
 
 const MAGIC: &[u8; 4] = b"DXBC";
-const DIGEST: std::ops::Range<usize> = 4..20;
+/// Where a container has its digest.
+pub const DIGEST: std::ops::Range<usize> = 4..20;
 const HEADER_SIZE: usize = 32;
 const PART_HEADER_SIZE: usize = 8;
 

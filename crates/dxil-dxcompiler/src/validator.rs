@@ -1,5 +1,6 @@
 //! `IDxcValidator` and `IDxcValidator2`.
 
+use dxil_container::DIGEST;
 use dxil_driver::validator::Judgement;
 
 use crate::blob::{self, IBlob};
@@ -10,7 +11,6 @@ use crate::{VALIDATOR_CLASS, fallback, session, version};
 const IN_PLACE: u32 = 1;
 const ROOT_SIGNATURE_ONLY: u32 = 2;
 const MODULE_ONLY: u32 = 4;
-const DIGEST: std::ops::Range<usize> = 4..20;
 
 enum IValidator {}
 

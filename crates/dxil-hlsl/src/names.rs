@@ -13,7 +13,9 @@ use la_arena::Idx;
 use rustc_hash::FxHashMap;
 
 pub(crate) use self::declare::{differs_in_result, redefinition};
-pub(crate) use self::scope::{Scope, ScopeId, ScopeKind, Symbol, Symbols, Wanted, most_similar};
+pub(crate) use self::scope::{
+    Scope, ScopeId, ScopeKind, Symbol, Symbols, Wanted, most_similar, suggest,
+};
 use crate::identity::Parent;
 
 // Symbols outlive no syntax tree, but carrying its lifetime in every scope would say nothing.

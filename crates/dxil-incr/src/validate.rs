@@ -3,6 +3,7 @@
 use std::path::Path;
 
 use camino::Utf8Path;
+use dxil_container::DIGEST;
 use dxil_driver::validator::{Judgement, Validator};
 use dxil_driver::{Failure, Files, Sources};
 
@@ -15,7 +16,6 @@ pub fn is_named_dxv() -> bool {
 
 /// `output` gets the container with its digest, and may be the input.
 pub fn run(context: &Context, input: &Utf8Path, output: Option<&Utf8Path>) -> Result<(), Failure> {
-    const DIGEST: std::ops::Range<usize> = 4..20;
     let content = Files::new(&context.base).read(input);
     let content =
         content.map_err(|error| Failure::error(format!("cannot read {input}: {error}")))?;

@@ -11,7 +11,6 @@ use dxil_spec::{Binding, Op, ResourceClass, ResourceType, ShaderModel};
 use crate::{
     Bindings, Config, Lowered,
     function::as_placeholder,
-    offset::with_constant,
     ops::Declaration,
     program::symbols,
     resources::{Bound, Source},
@@ -94,7 +93,7 @@ impl Binder<'_, '_> {
         let register = match self.b.body.as_u32(index) {
             Some(index) => self.b.i32(index.wrapping_add(binding.lower)),
             None if binding.lower == 0 => index,
-            None => with_constant(self.b, dxil_ir::BinOp::Add, index, binding.lower),
+            None => self.b.with(dxil_ir::BinOp::Add, index, binding.lower.into()),
         };
         let class = Constant::int(Type::I8, class as i128);
         if !self.config.at_least(ShaderModel::V6_6) {

@@ -121,22 +121,15 @@ impl Offset {
             let index = b.resize(index, Type::I32, true);
             let term = match stride {
                 1 => index,
-                _ if stride.is_power_of_two() => {
-                    with_constant(b, BinOp::Shl, index, stride.ilog2())
-                }
-                _ => with_constant(b, BinOp::Mul, index, stride),
+                _ if stride.is_power_of_two() => b.with(BinOp::Shl, index, stride.ilog2().into()),
+                _ => b.with(BinOp::Mul, index, stride.into()),
             };
             sum = Some(sum.map_or(term, |sum| b.binary(BinOp::Add, sum, term)));
         }
         match (sum, self.constant as u32) {
             (None, constant) => b.i32(constant),
             (Some(sum), 0) => sum,
-            (Some(sum), constant) => with_constant(b, BinOp::Add, sum, constant),
+            (Some(sum), constant) => b.with(BinOp::Add, sum, constant.into()),
         }
     }
-}
-
-pub(crate) fn with_constant(b: &mut Builder<'_>, op: BinOp, lhs: Value, rhs: u32) -> Value {
-    let rhs = b.int(b.ty(lhs), rhs.into());
-    b.binary(op, lhs, rhs)
 }

@@ -108,6 +108,11 @@ pub struct SignatureElement {
 }
 
 impl SignatureElement {
+    /// Whether a pixel shader with this input runs for each sample.
+    pub fn is_per_sample(&self) -> bool {
+        self.interpolation.is_per_sample() || self.kind == SemanticKind::SampleIndex
+    }
+
     pub fn rows(&self) -> u32 {
         self.indices.len() as u32
     }

@@ -104,13 +104,9 @@ fn stage_info(shader: &Shader) -> Bytes {
         StageProperties::Geometry { input, topology, stream_mask, .. } => {
             out.words(&[input.number(), topology as u32, stream_mask.max(1), writes_position])
         }
-        StageProperties::Pixel { .. } => {
-            let per_sample = |it: &SignatureElement| {
-                it.interpolation.is_per_sample() || it.kind == SemanticKind::SampleIndex
-            };
-            out.u8(outputs.iter().any(|it| it.kind.is_depth()).into())
-                .u8(inputs.iter().any(per_sample).into())
-        }
+        StageProperties::Pixel { .. } => out
+            .u8(outputs.iter().any(|it| it.kind.is_depth()).into())
+            .u8(inputs.iter().any(SignatureElement::is_per_sample).into()),
         StageProperties::Mesh { max_vertices, max_primitives, payload_bytes, .. } => out
             .words(&[shader.group_shared_bytes, 0, payload_bytes])
             .u16(max_vertices as u16)

@@ -93,13 +93,11 @@ impl StageTables {
             _ => return None,
         };
         let (is_pixel, is_hull) = (table == 1, table == 2);
-        let is_per_sample = |it: &SignatureElement| {
-            it.interpolation.is_per_sample() || it.kind == SemanticKind::SampleIndex
-        };
+
         let flags = [
             !is_pixel && !is_hull && outputs.iter().any(|it| it.kind == SemanticKind::Position),
             is_pixel && outputs.iter().any(|it| it.kind.is_depth()),
-            is_pixel && inputs.iter().any(is_per_sample),
+            is_pixel && inputs.iter().any(SignatureElement::is_per_sample),
             function.requirements.flags.contains(ShaderFlags::VIEW_ID),
         ];
         Some((

@@ -1,6 +1,6 @@
 //! Shorthands for the scalar instructions that intrinsics expand to.
 
-use dxil_ir::{BinOp, Dx, FloatPredicate, Llvm, Op, Type, Value};
+use dxil_ir::{BinOp, Dx, FloatPredicate, Op, Type, Value};
 use dxil_spec::ShaderModel;
 use dxil_spec::op::Attributes;
 use smallvec::SmallVec;
@@ -10,7 +10,6 @@ use crate::builder::Lanes;
 pub(super) type Ir<'a> = dxil_ir::Builder<'a>;
 
 pub(super) trait Ops {
-    /// An instruction whose result has the type of its first operand.
     fn like_first(&mut self, op: Op, args: &[Value]) -> Value;
     /// The float `value`, in the type of `model`.
     fn like(&mut self, model: Value, value: f64) -> Value;
@@ -20,10 +19,6 @@ pub(super) trait Ops {
     fn dxil(&mut self, op: dxil_spec::Op, result: Type, args: &[Value]) -> Value;
     /// The first `count` members of a vector or struct.
     fn members(&mut self, whole: Value, count: usize) -> Lanes;
-
-    fn llvm(&mut self, op: Llvm, args: &[Value]) -> Value {
-        self.like_first(Op::Llvm(op), args)
-    }
 
     fn dx(&mut self, op: Dx, args: &[Value]) -> Value {
         self.like_first(Op::Dx(op), args)
@@ -68,14 +63,11 @@ pub(super) trait Ops {
         let one = self.like(x, 1.0);
         self.fdiv(one, x)
     }
-
-    /// An integer operation with a constant on the right.
-    fn with(&mut self, op: BinOp, x: Value, constant: i128) -> Value;
 }
 
 impl Ops for Ir<'_> {
     fn like_first(&mut self, op: Op, args: &[Value]) -> Value {
-        self.inst(op, self.ty(args[0]), args)
+        Ir::like_first(self, op, args)
     }
 
     fn like(&mut self, model: Value, value: f64) -> Value {
@@ -112,10 +104,5 @@ impl Ops for Ir<'_> {
 
     fn members(&mut self, whole: Value, count: usize) -> Lanes {
         (0..count as u32).map(|index| self.extract(whole, index)).collect()
-    }
-
-    fn with(&mut self, op: BinOp, x: Value, constant: i128) -> Value {
-        let constant = self.int(self.ty(x), constant);
-        self.binary(op, x, constant)
     }
 }

@@ -6,7 +6,7 @@ use dxil_spec::Stage::{self, *};
 
 use super::{Checked, Checker, NO_EFFECT, Reported};
 use crate::Loc;
-use crate::names::{Env, most_similar};
+use crate::names::{Env, suggest};
 
 /// What an attribute can stand before.
 #[derive(Clone, Copy, PartialEq)]
@@ -170,11 +170,8 @@ impl<'a> Checker<'a> {
 
     fn unknown_attribute(&mut self, name: &str, at: Loc) -> Reported {
         let message = format!("unknown attribute `{name}` is ignored");
-        let mut warning = Diagnostic::warning("unknown-attributes", at, message);
-        if let Some(similar) = most_similar(name, KNOWN.iter().map(|&(name, _)| name)) {
-            warning = warning.with_note(None, format!("did you mean `{similar}`?"));
-        }
-        self.report(warning)
+        let warning = Diagnostic::warning("unknown-attributes", at, message);
+        self.report(suggest(warning, name, KNOWN.iter().map(|&(name, _)| name)))
     }
 
     /// Reports an entry's attributes that belong to another stage.

@@ -7,7 +7,7 @@ use super::{Checked, Checker, Reported};
 use crate::Loc;
 use crate::builtins::{self, Mismatch, Request, Signature};
 use crate::hir::{Expr, ExprKind, GlobalKind, Needs};
-use crate::names::{FunctionDeclId, ScopeKind, Symbol, Wanted, most_similar};
+use crate::names::{FunctionDeclId, ScopeKind, Symbol, Wanted, suggest};
 use crate::types::{Numeric, Object, ObjectKind, Param, Passing, Shape, Type};
 
 impl<'a> Checker<'a> {
@@ -206,10 +206,7 @@ impl<'a> Checker<'a> {
         let error = Diagnostic::error(self.at(ident.span), message);
         let names =
             self.defs.types.as_object(ty).map(|it| builtins::names(Some(it))).unwrap_or_default();
-        self.report(match most_similar(ident.name.as_str(), names) {
-            Some(similar) => error.with_note(None, format!("did you mean `{similar}`?")),
-            None => error,
-        })
+        self.report(suggest(error, ident.name.as_str(), names))
     }
     /// `Store` writes a matrix variable in the order of its declaration: where that isn't the
     /// default, this is its transpose.

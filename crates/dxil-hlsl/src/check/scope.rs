@@ -3,7 +3,7 @@
 use dxil_hlsl_syntax::{Code, Diagnostic, ItemId, Name, NameKind, ast};
 
 use super::{Checked, Checker, Reported};
-use crate::names::{ScopeId, ScopeKind, Symbol, Symbols, Wanted, most_similar};
+use crate::names::{ScopeId, ScopeKind, Symbol, Symbols, Wanted, suggest};
 use crate::types::{Outer, Qualified, Type};
 
 impl<'a> Checker<'a> {
@@ -184,10 +184,7 @@ impl<'a> Checker<'a> {
             let own = self.decls[scope].included(self.env.item).chain([scope]);
             more.extend(own.filter(|it| !is_namespace(it)).flat_map(|it| self.decls[it].names()));
         }
-        if let Some(similar) = most_similar(ident.name.as_str(), more) {
-            diagnostic = diagnostic.with_note(None, format!("did you mean `{similar}`?"));
-        }
-        self.report(diagnostic)
+        self.report(suggest(diagnostic, ident.name.as_str(), more))
     }
 }
 

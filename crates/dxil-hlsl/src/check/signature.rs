@@ -8,7 +8,7 @@ use rustc_hash::FxHashMap;
 use super::{Checked, Checker};
 use crate::Loc;
 use crate::hir::{Source, Wire};
-use crate::names::most_similar;
+use crate::names::suggest;
 use crate::types::{Numeric, Qualified, Scalar, Shape, Type};
 
 const MAX_TARGETS: u32 = 8;
@@ -170,13 +170,12 @@ impl Checker<'_> {
         let name = text.trim_end_matches(|letter: char| letter.is_ascii_digit());
         let legacy = legacy_kind(name, walk.point).filter(|_| self.options.backward_compatible);
         let Some(kind) = legacy.or(SemanticKind::of_semantic(name)) else {
-            let mut error = Diagnostic::error(at, format!("unknown system value `{name}`"));
-            if let Some(similar) =
-                most_similar(name, SemanticKind::ALL.iter().map(|kind| kind.name()))
-            {
-                error = error.with_note(None, format!("did you mean `{similar}`?"));
-            }
-            return Err(self.report(error));
+            let error = Diagnostic::error(at, format!("unknown system value `{name}`"));
+            return Err(self.report(suggest(
+                error,
+                name,
+                SemanticKind::ALL.iter().map(|it| it.name()),
+            )));
         };
         let first_index = text[name.len()..].parse().unwrap_or(0);
         let is_precise =

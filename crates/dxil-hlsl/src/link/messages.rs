@@ -5,7 +5,7 @@ use rustc_hash::FxHashSet;
 
 use crate::Loc;
 use crate::db::Context;
-use crate::names::most_similar;
+use crate::names::suggest;
 
 /// Each costs a look at all the unit's names.
 const MAX_SUGGESTIONS: usize = 32;
@@ -44,10 +44,7 @@ pub(super) fn finish(cx: Context, mut all: Vec<Diagnostic<Loc>>) -> Vec<Diagnost
         let chosen = diagnostic.notes.pop_if(|it| it.message.starts_with("did you mean"));
         let chosen = chosen.and_then(|it| it.message.split('`').nth(1).map(Name::new));
         let all = cx.decls.namespace_names().map(|(it, _)| it).chain(chosen).map(|it| it.as_str());
-        Some(match most_similar(name.as_str(), all) {
-            Some(similar) => diagnostic.with_note(None, format!("did you mean `{similar}`?")),
-            None => diagnostic,
-        })
+        Some(suggest(diagnostic, name.as_str(), all))
     };
     all.into_iter().filter_map(complete).collect()
 }

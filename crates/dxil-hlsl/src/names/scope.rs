@@ -1,6 +1,6 @@
 //! Scopes, and finding what a name means in them.
 
-use dxil_hlsl_syntax::{ItemId, Name};
+use dxil_hlsl_syntax::{Diagnostic, ItemId, Name};
 use la_arena::Idx;
 use rustc_hash::{FxHashMap, FxHashSet};
 use smallvec::SmallVec;
@@ -222,4 +222,14 @@ pub(crate) fn most_similar(
     let others = candidates.into_iter().filter(|&other| other != name);
     let scored = others.map(|other| (strsim::osa_distance(&lower, &other.to_lowercase()), other));
     scored.filter(|&(distance, _)| distance <= name.len() / 3).min().map(|(_, other)| other)
+}
+
+/// `diagnostic` with a note of the name among `known` that `name` may be a slip for.
+pub(crate) fn suggest<P>(
+    diagnostic: Diagnostic<P>,
+    name: &str,
+    known: impl IntoIterator<Item = &'static str>,
+) -> Diagnostic<P> {
+    let notes = most_similar(name, known).map(|it| format!("did you mean `{it}`?"));
+    notes.into_iter().fold(diagnostic, |it, note| it.with_note(None, note))
 }

@@ -1,8 +1,8 @@
 //! Appending instructions, and rewriting a body one instruction at a time.
 
 use crate::{
-    BinOp, Block, Body, Callee, CastOp, Constant, Flags, FloatPredicate, IntPredicate, Op, Origin,
-    Type, Value, ValueData,
+    BinOp, Block, Body, Callee, CastOp, Constant, Flags, FloatPredicate, IntPredicate, Llvm, Op,
+    Origin, Type, Value, ValueData,
 };
 
 /// Appends to the end of `block`. It folds nothing.
@@ -147,8 +147,23 @@ impl<'a> Builder<'a> {
         self.constant(Constant::undef(ty))
     }
 
+    /// An instruction whose result has the type of its first operand.
+    pub fn like_first(&mut self, op: Op, args: &[Value]) -> Value {
+        self.inst(op, self.ty(args[0]), args)
+    }
+
+    pub fn llvm(&mut self, intrinsic: Llvm, args: &[Value]) -> Value {
+        self.like_first(Op::Llvm(intrinsic), args)
+    }
+
     pub fn binary(&mut self, op: BinOp, lhs: Value, rhs: Value) -> Value {
-        self.inst(Op::Binary(op), self.ty(lhs), &[lhs, rhs])
+        self.like_first(Op::Binary(op), &[lhs, rhs])
+    }
+
+    /// An integer operation with a constant on the right.
+    pub fn with(&mut self, op: BinOp, lhs: Value, rhs: i128) -> Value {
+        let rhs = self.int(self.ty(lhs), rhs);
+        self.binary(op, lhs, rhs)
     }
 
     /// `value` itself if it already has the type.

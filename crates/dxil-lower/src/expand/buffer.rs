@@ -8,10 +8,7 @@ use super::{
     access::{Address, Loaded},
     values::{Scalars, bits},
 };
-use crate::{
-    LowPrecision,
-    offset::{Offset, with_constant},
-};
+use crate::{LowPrecision, offset::Offset};
 
 impl Expander<'_, '_> {
     pub(super) fn buffer_intrinsic(
@@ -221,11 +218,11 @@ impl Expander<'_, '_> {
             return (Address { offset, ..*address }, self.b.i32(bytes * 8));
         }
         let exact = address.offset.build(self.b);
-        let words = with_constant(self.b, BinOp::LShr, exact, 2);
+        let words = self.b.with(BinOp::LShr, exact, 2);
         let mut offset = Offset::default();
         offset.add_index(self.b.body, words, 4);
-        let bytes = with_constant(self.b, BinOp::And, exact, 3);
-        (Address { offset, ..*address }, with_constant(self.b, BinOp::Shl, bytes, 3))
+        let bytes = self.b.with(BinOp::And, exact, 3);
+        (Address { offset, ..*address }, self.b.with(BinOp::Shl, bytes, 3))
     }
 
     pub(super) fn load_parts_of_words(
@@ -252,7 +249,7 @@ impl Expander<'_, '_> {
         let (word, shift) = self.enclosing_word(address);
         let ones = self.b.i32((1 << bits(self.b.ty(value)).max(8)) - 1);
         let hole = self.b.binary(BinOp::Shl, ones, shift);
-        let others = with_constant(self.b, BinOp::Xor, hole, u32::MAX);
+        let others = self.b.with(BinOp::Xor, hole, (u32::MAX).into());
         self.atomic(&word, AtomicOp::And, others)?;
         let value = self.bitcast(value, Type::int(bits(self.b.ty(value))));
         let value = self.zero_extend(value, Type::I32);

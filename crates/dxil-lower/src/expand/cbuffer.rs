@@ -9,10 +9,7 @@ use super::{
     access::{Address, Loaded},
     values::{Scalars, bits},
 };
-use crate::{
-    function::creation_flags,
-    offset::{Offset, with_constant},
-};
+use crate::{function::creation_flags, offset::Offset};
 
 const ROW: u32 = 16;
 
@@ -55,10 +52,10 @@ impl Expander<'_, '_> {
             return self.row(handle, row, scalar, column..column + 1)[0];
         }
         let bytes = offset.build(self.b);
-        let row = with_constant(self.b, BinOp::LShr, bytes, ROW.ilog2());
+        let row = self.b.with(BinOp::LShr, bytes, ROW.ilog2().into());
         let columns = self.row(handle, row, scalar, 0..ROW / size);
-        let column = with_constant(self.b, BinOp::LShr, bytes, size.ilog2());
-        let column = with_constant(self.b, BinOp::And, column, ROW / size - 1);
+        let column = self.b.with(BinOp::LShr, bytes, size.ilog2().into());
+        let column = self.b.with(BinOp::And, column, (ROW / size - 1).into());
         self.choose(&columns, column)
     }
 

@@ -135,18 +135,14 @@ impl Expander<'_, '_> {
         })
     }
 
-    fn llvm(&mut self, intrinsic: Llvm, args: &[Value]) -> Value {
-        self.b.inst(IrOp::Llvm(intrinsic), self.b.ty(args[0]), args)
-    }
-
     fn scale(&mut self, x: Value, factor: f64) -> Value {
         let factor = self.b.float(self.b.ty(x), factor);
         self.b.binary(BinOp::FMul, x, factor)
     }
 
     fn clamp(&mut self, max: Llvm, min: Llvm, args: &[Value]) -> Value {
-        let raised = self.llvm(max, &args[..2]);
-        self.llvm(min, &[raised, args[2]])
+        let raised = self.b.llvm(max, &args[..2]);
+        self.b.llvm(min, &[raised, args[2]])
     }
 
     fn sign(&mut self, x: Value, ty: Type) -> Value {
@@ -168,7 +164,7 @@ impl Expander<'_, '_> {
             return self.b.fcmp(FloatPredicate::Une, x, x);
         }
         let (size, infinity) =
-            (self.llvm(Llvm::Fabs, &[x]), self.b.float(Type::F64, f64::INFINITY));
+            (self.b.llvm(Llvm::Fabs, &[x]), self.b.float(Type::F64, f64::INFINITY));
         self.b.fcmp(FloatPredicate::Oeq, size, infinity)
     }
 

@@ -8,7 +8,7 @@ use super::{
     access::{Address, Loaded},
     values::{Scalars, bits},
 };
-use crate::{handle_type, offset::with_constant};
+use crate::handle_type;
 
 /// Where in an element an access starts, in units of the narrower of the two scalar types.
 enum Position {
@@ -48,7 +48,7 @@ impl Expander<'_, '_> {
             Some(bytes) => Position::Fixed((bytes / size) as usize),
             None => {
                 let bytes = address.offset.build(self.b);
-                Position::Computed(with_constant(self.b, BinOp::LShr, bytes, size.ilog2()))
+                Position::Computed(self.b.with(BinOp::LShr, bytes, size.ilog2().into()))
             }
         }
     }

@@ -5,7 +5,6 @@ use dxil_spec::Op;
 use smallvec::SmallVec;
 
 use super::{Expander, Result};
-use crate::offset::with_constant;
 
 pub(super) type Scalars = SmallVec<[Value; 8]>;
 
@@ -117,7 +116,7 @@ impl Expander<'_, '_> {
         let whole = self.bitcast(value, Type::int(bits(from)));
         for shift in (0..bits(from)).step_by(bits(to) as usize) {
             let moved =
-                if shift == 0 { whole } else { with_constant(self.b, BinOp::LShr, whole, shift) };
+                if shift == 0 { whole } else { self.b.with(BinOp::LShr, whole, shift.into()) };
             let moved = self.b.cast(CastOp::Trunc, moved, piece);
             out.push(self.bitcast(moved, to));
         }
@@ -134,7 +133,7 @@ impl Expander<'_, '_> {
             let piece = self.bitcast(piece, Type::int(width));
             let piece = self.zero_extend(piece, wide);
             whole = Some(whole.map_or(piece, |low| {
-                let high = with_constant(self.b, BinOp::Shl, piece, position * width);
+                let high = self.b.with(BinOp::Shl, piece, (position * width).into());
                 self.b.binary(BinOp::Or, low, high)
             }));
         }
@@ -179,6 +178,6 @@ impl Expander<'_, '_> {
         let wide =
             *data.args.first().filter(|_| data.op == IrOp::Cast(CastOp::Trunc) && !is_legal)?;
         let wide = self.b.resize(wide, to, false);
-        Some(with_constant(self.b, BinOp::And, wide, (1 << width) - 1))
+        Some(self.b.with(BinOp::And, wide, (1 << width) - 1))
     }
 }

@@ -3,9 +3,9 @@
 use dxil_ir::{BinOp, CastOp, Constant, Dx, IntPredicate, Llvm, Op, Type};
 use half::f16;
 
-/// The integer of this width with every bit set.
+/// The number whose `width` low bits are set.
 pub(crate) fn ones(width: u32) -> u128 {
-    u128::MAX >> (128 - width)
+    u128::MAX.checked_shr(128 - width).unwrap_or(0)
 }
 
 pub(crate) fn signed(value: u128, width: u32) -> i128 {

@@ -1,6 +1,6 @@
 //! Shorthands for building arithmetic and small pieces of control flow.
 
-use dxil_ir::{BinOp, Builder, CastOp, Flags, FloatPredicate, IntPredicate, Llvm, Op, Type, Value};
+use dxil_ir::{BinOp, Builder, CastOp, Flags, FloatPredicate, IntPredicate, Type, Value};
 
 /// A value, or a number that takes the type of the other operand.
 pub(super) trait Operand: Copy {
@@ -129,12 +129,6 @@ pub(super) trait Emit<'a> {
         self.builder().ty(value).bits().expect("a number")
     }
 
-    /// An intrinsic whose result has the type of its first argument.
-    fn llvm(&mut self, intrinsic: Llvm, args: &[Value]) -> Value {
-        let b = self.builder();
-        b.inst(Op::Llvm(intrinsic), b.ty(args[0]), args)
-    }
-
     fn byte_gep(&mut self, pointer: Value, bytes: i64) -> Value {
         let b = self.builder();
         if bytes == 0 {
@@ -207,9 +201,4 @@ impl<'a> Emit<'a> for Builder<'a> {
     fn builder(&mut self) -> &mut Builder<'a> {
         self
     }
-}
-
-/// The number whose `bits` low bits are set.
-pub(super) fn low_mask(bits: u32) -> u128 {
-    u128::MAX.checked_shr(128 - bits).unwrap_or(0)
 }

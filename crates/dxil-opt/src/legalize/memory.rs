@@ -17,10 +17,11 @@ use storage::{Plane, Planner, Storage};
 use super::{
     Fallible, LegalTypes,
     address::{BoundedOffset, TracedPointer, Tracer, is_variable, points_nowhere},
-    emit::{Emit, low_mask},
+    emit::Emit,
     parts::Values,
     refuse, sweep,
 };
+use crate::fold::integer::ones;
 
 pub(super) fn flatten(
     body: &mut Body,
@@ -352,7 +353,7 @@ impl Access {
         if u64::from(len) == plane.width {
             return bits;
         }
-        let (shift, mask) = (site.shift(b, ty), b.int(ty, low_mask(8 * len) as i128));
+        let (shift, mask) = (site.shift(b, ty), b.int(ty, ones(8 * len) as i128));
         let (bits, mask) = (b.shl(bits, shift), b.shl(mask, shift));
         let old = self.read_at(b, site, pointer);
         // The rest of the element may be uninitialized.

@@ -6,19 +6,15 @@ use super::Fallible;
 
 /// Removes instructions that nothing uses. Dead cycles are left to the optimiser.
 pub(super) fn remove_unused(body: &mut Body) {
-    let slot = |value: Value| value.into_raw().into_u32() as usize;
-    let mut uses = vec![0u32; body.value_count()];
-    for inst in body.insts() {
-        body[inst].args.iter().for_each(|&arg| uses[slot(arg)] += 1);
-    }
+    let mut uses = crate::flow::use_counts(body);
     for position in (0..body.layout.len()).rev() {
         let block = body.layout[position];
         let mut insts = std::mem::take(&mut body[block].insts);
         insts.reverse();
         insts.retain(|&inst| {
-            let used = uses[slot(inst)] > 0 || body.effects(inst).contains(Effects::WRITES);
+            let used = uses[inst] > 0 || body.effects(inst).contains(Effects::WRITES);
             if !used {
-                body[inst].args.iter().for_each(|&arg| uses[slot(arg)] -= 1);
+                body[inst].args.iter().for_each(|&arg| uses[arg] -= 1);
             }
             used
         });

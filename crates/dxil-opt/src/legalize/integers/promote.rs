@@ -5,10 +5,11 @@ use dxil_ir::{
 };
 use smallvec::smallvec;
 
+use crate::fold::integer::ones;
 use crate::legalize::{
     Fallible, LegalTypes,
     census::is_bool_arithmetic,
-    emit::{Emit, low_mask},
+    emit::Emit,
     parts::{Parts, Values},
     refuse, sweep,
 };
@@ -175,7 +176,7 @@ impl Promoter {
 
 /// Clears the bits of a container that `ty` lacks.
 fn wrap(b: &mut Builder<'_>, value: Value, ty: Type) -> Value {
-    if b.ty(value) == ty { value } else { b.and(value, low_mask(ty.bits().expect("an integer"))) }
+    if b.ty(value) == ty { value } else { b.and(value, ones(ty.bits().expect("an integer"))) }
 }
 
 /// Some drivers switch only on 32 bits, so a wider switch goes by the number of the matching case.

@@ -3,7 +3,8 @@
 use dxil_ir::{Builder, CastOp, IntPredicate, Llvm, Op, Type, Value};
 
 use super::split_double;
-use crate::legalize::emit::{Emit, low_mask};
+use crate::fold::integer::ones;
+use crate::legalize::emit::Emit;
 
 /// The masks of `llvm.is.fpclass` that one DXIL op tests: NaN, infinite and finite.
 pub(super) const NATIVE_MASKS: [u32; 3] = [0x3, 0x204, 0x1f8];
@@ -48,7 +49,7 @@ pub(super) fn is_class(b: &mut Builder<'_>, value: Value, mask: u32) -> Value {
         (b.bits_of(value), if b.ty(value) == Type::F16 { 10 } else { 23 })
     };
     let sign = 1 << (b.width(word) - 1);
-    let infinity = (sign - 1) & !low_mask(fraction_bits);
+    let infinity = (sign - 1) & !ones(fraction_bits);
     let (normal, quiet) = (1 << fraction_bits, infinity | 1 << (fraction_bits - 1));
     // Each class's magnitudes, and its bit in the mask when positive and when negative.
     let classes = [

@@ -8,7 +8,8 @@ use super::{
     classify::{self, copy_sign},
     wide,
 };
-use crate::legalize::emit::{Emit, low_mask};
+use crate::fold::integer::ones;
+use crate::legalize::emit::Emit;
 
 pub(super) fn expand(
     b: &mut Builder<'_>,
@@ -145,7 +146,7 @@ fn scale(b: &mut Builder<'_>, x: Value, exponent: Value) -> Value {
 fn saturate_to_integer(b: &mut Builder<'_>, x: Value, ty: Type, signed: bool) -> Value {
     let bits = ty.bits().expect("an integer");
     let value_bits = bits - u32::from(signed);
-    let (limit, greatest) = (2f64.powi(value_bits as i32), low_mask(value_bits));
+    let (limit, greatest) = (2f64.powi(value_bits as i32), ones(value_bits));
     let (floor, least) = if signed { (-limit, !greatest) } else { (0.0, 0) };
     let converted = match bits > 64 {
         true => wide::from_float(b, x, ty, signed),

@@ -3,10 +3,8 @@
 use dxil_ir::{BinOp, Builder, IntPredicate, Llvm, Type, Value};
 
 use super::{bits, wide};
-use crate::legalize::{
-    LegalTypes,
-    emit::{Emit, low_mask},
-};
+use crate::fold::integer::ones;
+use crate::legalize::{LegalTypes, emit::Emit};
 
 pub(super) fn expand(
     b: &mut Builder<'_>,
@@ -85,7 +83,7 @@ pub(super) fn negate_if(b: &mut Builder<'_>, condition: Value, value: Value) -> 
 /// The least signed number if `negative`, or else the greatest.
 fn signed_limit(b: &mut Builder<'_>, ty: Type, negative: Value) -> Value {
     let negative = b.fit(negative, ty);
-    let greatest = low_mask(b.width(negative) - 1);
+    let greatest = ones(b.width(negative) - 1);
     b.add(negative, greatest)
 }
 

@@ -2,12 +2,8 @@
 
 use dxil_ir::{BinOp, Builder, Code, Constant, IntPredicate, Llvm, Op, Type, Value};
 
-use crate::legalize::{
-    Fallible,
-    emit::{Emit, low_mask},
-    parts::Values,
-    refuse,
-};
+use crate::fold::integer::ones;
+use crate::legalize::{Fallible, emit::Emit, parts::Values, refuse};
 
 pub(super) fn extract(b: &mut Builder<'_>, lanes: &[Value], index: Value) -> Value {
     if b.body.as_constant(index).is_some() {
@@ -34,7 +30,7 @@ pub(super) fn insert(b: &mut Builder<'_>, lanes: &[Value], value: Value, index: 
 
 /// Whether `index` is each of the lanes that its type can name.
 fn lane_tests(b: &mut Builder<'_>, index: Value, lanes: usize) -> Values {
-    let last = low_mask(b.width(index)).min(lanes as u128 - 1);
+    let last = ones(b.width(index)).min(lanes as u128 - 1);
     let index = b.fit(index, Type::I32);
     (0..=last).map(|lane| b.compare(IntPredicate::Eq, index, lane)).collect()
 }
