@@ -73,11 +73,11 @@ pub fn shaders(files: &Files, mut words: Vec<String>) -> Result<Vec<dxil_driver:
     }
 }
 
-fn look_inside<E: std::fmt::Display>(
+pub fn look_inside<T, E: std::fmt::Display>(
     context: &Context,
     path: &camino::Utf8Path,
-    describe: impl FnOnce(&[u8]) -> Result<String, E>,
-) -> Result<String, Failure> {
+    describe: impl FnOnce(&[u8]) -> Result<T, E>,
+) -> Result<T, Failure> {
     let content = Files::new(&context.base).read(path);
     let content =
         content.map_err(|error| Failure::error(format!("cannot read {path}: {error}")))?;
