@@ -34,11 +34,6 @@ pub struct Span {
 }
 
 impl Span {
-    /// From the start of `self` to the end of `last`.
-    pub fn to(self, last: Span) -> Span {
-        Span { start: self.start, end: last.end }
-    }
-
     pub(crate) fn shifted(self, by: u32) -> Span {
         Span { start: self.start + by, end: self.end + by }
     }

@@ -254,11 +254,6 @@ impl Body {
         Body { values, param_count: params.len() as u32, ..Body::default() }
     }
 
-    pub fn param(&self, index: u32) -> Value {
-        debug_assert!(index < self.param_count);
-        Value::from_raw(RawIdx::from_u32(index))
-    }
-
     pub fn params(&self) -> impl ExactSizeIterator<Item = Value> + use<> {
         (0..self.param_count).map(|index| Value::from_raw(RawIdx::from_u32(index)))
     }
@@ -454,11 +449,6 @@ impl Body {
             ids.push(id);
         }
         move |origin| translate(&ids, origin)
-    }
-
-    /// The call that brought code of this origin here, if it was inlined.
-    pub fn call_of(&self, origin: Origin) -> Option<Origin> {
-        Some(self.inlined.get(usize::from(origin.function).checked_sub(1)?)?.1)
     }
 
     /// Each callee's name and the origin of its call, which lies in an earlier frame.

@@ -69,10 +69,6 @@ impl EntryPoint {
         );
         Ok(EntryPoint { entry, flags, view_id_state, ty })
     }
-
-    pub fn stage(&self) -> Stage {
-        self.entry.properties.stage()
-    }
 }
 
 fn reached_flags<S: Deref<Target = Summary>>(
