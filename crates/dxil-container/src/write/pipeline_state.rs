@@ -2,7 +2,7 @@
 
 use dxil_spec::{
     Resource, ResourceClass, ResourceKind, SemanticKind, Shader, ShaderFlags, SignatureElement,
-    Signatures, Stage, StageProperties, ValidatorVersion, WaveSize,
+    Signatures, Stage, StageProperties as P, ValidatorVersion, WaveSize,
 };
 
 use super::signature::component_type;
@@ -62,10 +62,8 @@ fn runtime_info(shader: &Shader, rows: &Rows, entry_name: usize) -> Bytes {
 
     out.u8(properties.stage() as u8).u8(shader.flags.contains(ShaderFlags::VIEW_ID).into());
     match *properties {
-        StageProperties::Geometry { max_vertices, .. } => out.u16(max_vertices as u16),
-        StageProperties::Mesh { topology, .. } => {
-            out.u8(rows.patch_constant as u8).u8(topology as u8)
-        }
+        P::Geometry { max_vertices, .. } => out.u16(max_vertices as u16),
+        P::Mesh { topology, .. } => out.u8(rows.patch_constant as u8).u8(topology as u8),
         _ => out.u8(rows.patch_constant as u8).u8(0),
     };
     for elements in [&signatures.inputs, &signatures.outputs, &signatures.patch_constants] {
@@ -88,31 +86,28 @@ fn stage_info(shader: &Shader) -> Bytes {
     let writes_position = u32::from(outputs.iter().any(|it| it.kind == SemanticKind::Position));
     let mut out = Bytes::default();
     match shader.entry.properties {
-        StageProperties::Vertex => out.u32(writes_position),
-        StageProperties::Hull {
-            input_control_points,
-            output_control_points,
-            domain,
-            output,
-            ..
-        } => {
+        P::Vertex => out.u32(writes_position),
+        P::Hull { input_control_points, output_control_points, domain, output, .. } => {
             out.words(&[input_control_points, output_control_points, domain as u32, output as u32])
         }
-        StageProperties::Domain { domain, input_control_points } => {
+        P::Domain { domain, input_control_points } => {
             out.words(&[input_control_points, writes_position, domain as u32])
         }
-        StageProperties::Geometry { input, topology, stream_mask, .. } => {
+        P::Geometry { input, topology, stream_mask, .. } => {
             out.words(&[input.number(), topology as u32, stream_mask.max(1), writes_position])
         }
-        StageProperties::Pixel { .. } => out
+        P::Pixel { .. } => out
             .u8(outputs.iter().any(|it| it.kind.is_depth()).into())
             .u8(inputs.iter().any(SignatureElement::is_per_sample).into()),
-        StageProperties::Mesh { max_vertices, max_primitives, payload_bytes, .. } => out
+        P::Mesh { max_vertices, max_primitives, payload_bytes, .. } => out
             .words(&[shader.group_shared_bytes, 0, payload_bytes])
             .u16(max_vertices as u16)
             .u16(max_primitives as u16),
-        StageProperties::Amplification { payload_bytes, .. } => out.u32(payload_bytes),
-        _ => &mut out,
+        P::Amplification { payload_bytes, .. } => out.u32(payload_bytes),
+        P::Compute { .. } => &mut out,
+        // Only libraries have these.
+        P::RayGeneration | P::Intersection | P::AnyHit { .. } | P::ClosestHit { .. } => &mut out,
+        P::Miss { .. } | P::Callable { .. } | P::Node(_) => &mut out,
     }
     .resize(STAGE_INFO_SIZE);
     out

@@ -1,7 +1,7 @@
 //! The tables of the `RDAT` part that describe graphics and compute entries, which validator 1.9 expects.
 
 use dxil_spec::{
-    LibraryFunction, SemanticKind, ShaderFlags, SignatureElement, Signatures, StageProperties,
+    LibraryFunction, SemanticKind, ShaderFlags, SignatureElement, Signatures, StageProperties as P,
 };
 
 use super::Bytes;
@@ -33,15 +33,9 @@ impl StageTables {
         let bytes = |values: [u32; 4]| vec![u32::from_le_bytes(values.map(|it| it as u8))];
         let (masks, shared) = (|count| NO_MASK.repeat(count), function.group_shared_bytes);
         let (table, row) = match *properties {
-            StageProperties::Vertex => (0, [lists(&[inputs, outputs]), masks(1)].concat()),
-            StageProperties::Pixel { .. } => (1, lists(&[inputs, outputs])),
-            StageProperties::Hull {
-                input_control_points,
-                output_control_points,
-                domain,
-                output,
-                ..
-            } => {
+            P::Vertex => (0, [lists(&[inputs, outputs]), masks(1)].concat()),
+            P::Pixel { .. } => (1, lists(&[inputs, outputs])),
+            P::Hull { input_control_points, output_control_points, domain, output, .. } => {
                 let rest = bytes([
                     input_control_points,
                     output_control_points,
@@ -50,11 +44,11 @@ impl StageTables {
                 ]);
                 (2, [lists(&[inputs, outputs, patch_constants]), masks(4), rest].concat())
             }
-            StageProperties::Domain { domain, input_control_points } => {
+            P::Domain { domain, input_control_points } => {
                 let rest = bytes([input_control_points, domain as u32, 0, 0]);
                 (3, [lists(&[inputs, outputs, patch_constants]), masks(3), rest].concat())
             }
-            StageProperties::Geometry { input, max_vertices, topology, .. } => {
+            P::Geometry { input, max_vertices, topology, .. } => {
                 let streams = outputs.iter().fold(0, |mask, it| mask | 1 << it.stream);
                 (
                     4,
@@ -66,16 +60,8 @@ impl StageTables {
                     .concat(),
                 )
             }
-            StageProperties::Compute { threads, .. } => {
-                (5, vec![pools.array(threads.into()), shared])
-            }
-            StageProperties::Mesh {
-                threads,
-                max_vertices,
-                max_primitives,
-                topology,
-                payload_bytes,
-            } => {
+            P::Compute { threads, .. } => (5, vec![pools.array(threads.into()), shared]),
+            P::Mesh { threads, max_vertices, max_primitives, topology, payload_bytes } => {
                 let lists = lists(&[outputs, patch_constants]);
                 let rest = vec![
                     pools.array(threads.into()),
@@ -87,10 +73,13 @@ impl StageTables {
                 ];
                 (6, [lists, masks(2), rest].concat())
             }
-            StageProperties::Amplification { threads, payload_bytes } => {
+            P::Amplification { threads, payload_bytes } => {
                 (7, vec![pools.array(threads.into()), shared, payload_bytes])
             }
-            _ => return None,
+            P::RayGeneration | P::Intersection | P::AnyHit { .. } | P::ClosestHit { .. } => {
+                return None;
+            }
+            P::Miss { .. } | P::Callable { .. } | P::Node(_) => return None,
         };
         let (is_pixel, is_hull) = (table == 1, table == 2);
 

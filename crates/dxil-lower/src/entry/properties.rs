@@ -4,7 +4,8 @@ use std::{fmt::Display, ops::RangeInclusive};
 
 use dxil_ir::{Type, TypeKind};
 use dxil_spec::{
-    OutputPrimitive, ShaderModel, StageProperties, TessellatorDomain, Topology, WaveSize,
+    OutputPrimitive, ShaderModel, StageProperties, StageProperties as P, TessellatorDomain,
+    Topology, WaveSize,
 };
 
 use crate::Config;
@@ -24,31 +25,30 @@ pub(super) fn check(properties: &mut StageProperties, config: &Config) -> Result
         return Err(format!("a {stage} shader needs Shader Model {first} or later"));
     }
     match *properties {
-        StageProperties::Mesh { threads, max_vertices, max_primitives, payload_bytes, .. } => {
+        P::Mesh { threads, max_vertices, max_primitives, payload_bytes, .. } => {
             check_threads(threads, MAX_MESH_THREADS)?;
             within("the number of vertices", max_vertices, 0..=256)?;
             within("the number of primitives", max_primitives, 0..=256)?;
             within("the payload's bytes", payload_bytes, 0..=MAX_MESH_PAYLOAD_BYTES)
         }
-        StageProperties::Amplification { threads, payload_bytes } => {
+        P::Amplification { threads, payload_bytes } => {
             check_threads(threads, MAX_MESH_THREADS)?;
             within("the payload's bytes", payload_bytes, 0..=MAX_MESH_PAYLOAD_BYTES)
         }
-        StageProperties::Node(ref mut node) => {
+        P::Node(ref mut node) => {
             check_threads(node.threads, MAX_THREADS)?;
             node.wave_size = node.wave_size.map(|it| normal_wave_size(it, config)).transpose()?;
             super::node::check(node)
         }
-        StageProperties::AnyHit { attribute_bytes, .. }
-        | StageProperties::ClosestHit { attribute_bytes, .. } => {
+        P::AnyHit { attribute_bytes, .. } | P::ClosestHit { attribute_bytes, .. } => {
             within("the bytes of a hit's attributes", attribute_bytes, 0..=MAX_ATTRIBUTE_BYTES)
         }
-        StageProperties::Compute { threads, ref mut wave_size } => {
+        P::Compute { threads, ref mut wave_size } => {
             check_threads(threads, MAX_THREADS)?;
             *wave_size = wave_size.map(|it| normal_wave_size(it, config)).transpose()?;
             Ok(())
         }
-        StageProperties::Geometry { max_vertices, stream_mask, topology, instances, .. } => {
+        P::Geometry { max_vertices, stream_mask, topology, instances, .. } => {
             within("the mask of streams", stream_mask, 1..=15)?;
             if stream_mask != 1 && topology != Topology::PointList {
                 return Err("a geometry shader with several streams must output points".into());
@@ -56,7 +56,7 @@ pub(super) fn check(properties: &mut StageProperties, config: &Config) -> Result
             within("`maxvertexcount`", max_vertices, 0..=1024)?;
             within("`instance`", instances, 1..=32)
         }
-        StageProperties::Hull {
+        P::Hull {
             input_control_points,
             output_control_points,
             domain,
@@ -73,10 +73,11 @@ pub(super) fn check(properties: &mut StageProperties, config: &Config) -> Result
             within("`outputcontrolpoints`", output_control_points, 1..=MAX_CONTROL_POINTS)?;
             within("`maxtessfactor`", f32::from_bits(max_tess_factor), 1.0..=64.0)
         }
-        StageProperties::Domain { input_control_points, .. } => {
+        P::Domain { input_control_points, .. } => {
             within("the input's control points", input_control_points, 0..=MAX_CONTROL_POINTS)
         }
-        _ => Ok(()),
+        P::Vertex | P::Pixel { .. } | P::RayGeneration | P::Intersection => Ok(()),
+        P::Miss { .. } | P::Callable { .. } => Ok(()),
     }
 }
 
