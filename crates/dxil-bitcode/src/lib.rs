@@ -1,4 +1,6 @@
 //! LLVM 3.7 bitcode, which is what a DXIL program is.
+//!
+//! It never checks what a program means, and knows no container.
 
 #![deny(clippy::disallowed_methods)]
 

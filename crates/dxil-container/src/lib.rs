@@ -2,6 +2,8 @@
 //!
 //! [`write`] has one function for each part, so that parts are computed and cached apart, and
 //! [`assemble`] joins them. [`read`] takes apart containers from any compiler.
+//!
+//! It never looks into a program's bitcode, and sees no IR.
 
 #![deny(clippy::disallowed_methods)]
 

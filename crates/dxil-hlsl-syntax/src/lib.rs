@@ -9,6 +9,8 @@
 //!    stand. It only matches the braces of function bodies. Each run of items is a query too.
 //! 4. [`Item::parse_body`] parses a body when someone needs it.
 //! 5. A [`Fingerprint`] tells, without any of this, that an edit changes nothing that was used.
+//!
+//! It never reads a file itself, and knows no type but by its name.
 
 #![deny(clippy::disallowed_methods)]
 

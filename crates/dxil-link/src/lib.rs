@@ -1,6 +1,8 @@
 //! The linker. It raises compiled libraries to what a front end makes, and merges those.
 //!
 //! The back end then sees one module, as after one compile of all the sources.
+//!
+//! It never lowers code or signs a container.
 
 #![deny(clippy::disallowed_methods)]
 

@@ -14,6 +14,8 @@
 //!
 //! Each stage checks what it knows against the validator's rules, so a [`Program`] exists only for
 //! a module that may be signed, given that [`stage_validity`] and [`root_signature`] agree.
+//!
+//! It never reads a file, sees a database or encodes bytes.
 
 #![deny(clippy::disallowed_methods)]
 

@@ -1,6 +1,8 @@
 //! What a compiled container says, whichever compiler wrote it.
 //!
 //! The bytes may come from anywhere. Whatever is wrong with them is an [`Error`].
+//!
+//! It never compiles or signs.
 
 #![deny(clippy::disallowed_methods)]
 
