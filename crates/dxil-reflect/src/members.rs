@@ -85,8 +85,11 @@ impl Reader<'_> {
                 let name = it.name.unwrap_or_default().trim_start_matches("hostlayout.");
                 let name =
                     name.strip_prefix("struct.").or(name.strip_prefix("class.")).unwrap_or(name);
-                let (size, members) =
-                    (self.annotations.constants_size(inner)?, self.members(inner, false)?);
+                // DXC describes neither a resource nor a struct that holds no numbers.
+                let (size, members) = match self.annotations.constants_size(inner) {
+                    Some(size) => (size, self.members(inner, false)?),
+                    None => (0, Vec::new()),
+                };
                 MemberType::Struct(Arc::new(Struct { name: name.into(), size, members }))
             }
             (None, TypeKind::Vector(_, lanes)) => numeric(1, lanes, Shape::Vector)?,

@@ -37,11 +37,30 @@ pub fn dump_agrees_with_dxc() -> Outcome {
     Ok(())
 }
 
-fn check(path: &Path) -> Outcome {
-    let report: Value = serde_json::from_slice(&process::bytes(
+/// DXC annotates neither an empty struct nor a resource, and the members around them still show.
+pub fn dump_lists_members() -> Outcome {
+    let source = "struct Empty {}; class Pair { float2 xy; Texture2D image; };
+        cbuffer Choice { Empty none; Pair pair; float1x1 one[1]; };
+        float main() : SV_Target { return pair.xy.y + one[0]._11; }";
+    let file = tempfile::NamedTempFile::new()?;
+    std::fs::write(&file, dxc::compile(source, &["-T", "ps_6_0"])?)?;
+    let members = dump(file.path())?["module"]["constant_buffers"][0]["members"].take();
+    let line = |it: &Value| format!("{} {} {}", text(&it["type"]), text(&it["name"]), it["array"]);
+    let lines = Vec::from_iter(members.as_array().into_iter().flatten().map(line));
+    let expected = "Empty none []; Pair pair []; f32x2 pair.xy []; f32x1x1 one [1]";
+    assert_eq!(lines.join("; "), expected);
+    Ok(())
+}
+
+fn dump(path: &Path) -> Result<Value, libtest_mimic::Failed> {
+    Ok(serde_json::from_slice(&process::bytes(
         dxil_incr().args(["dump", "--json"]).arg(path),
         &[],
-    )?)?;
+    )?)?)
+}
+
+fn check(path: &Path) -> Outcome {
+    let report = dump(path)?;
     let listing = dxc::disassemble(&std::fs::read(path)?)?;
     let records = |value: &Value| value.as_array().cloned().unwrap_or_default();
 

@@ -22,6 +22,7 @@ fn main() {
     let root = checkout().join("testdata/rules");
     let mut trials = vec![
         Trial::test("dump agrees with DXC", inspect::dump_agrees_with_dxc),
+        Trial::test("dump lists members", inspect::dump_lists_members),
         Trial::test("reflection agrees with DXC", reflection::agrees_with_dxc),
         Trial::test("interfaces agree with DXC", reflection::interfaces_agree_with_dxc),
     ];
