@@ -136,12 +136,22 @@ fn run_release_program() -> Result<()> {
     execute(command("cargo run ")?.arg("-Fo").arg(&output))?;
     dxil_testkit::dxc::validate(&std::fs::read(&output)?)?;
     execute(command("cargo install ")?.arg("--root").arg(folder.path()))?;
+    let installed = || Command::new(folder.path().join("bin/dxil-incr"));
+    let (again, first) = (folder.path().join("again.dxil"), command("cargo run ")?);
+    let flags = first.get_args().skip_while(|it| *it != "--").skip(1);
     execute(
-        Command::new(folder.path().join("bin/dxil-incr"))
-            .current_dir(&folder)
-            .arg("dump")
-            .arg(output),
-    )
+        installed()
+            .current_dir(checkout())
+            .env("DXIL_INCR_CACHE", "off")
+            .args(flags)
+            .arg("-Fo")
+            .arg(&again),
+    )?;
+    anyhow::ensure!(
+        std::fs::read(&again)? == std::fs::read(output)?,
+        "the installed program gives other bytes"
+    );
+    execute(installed().current_dir(&folder).arg("dump").arg(again))
 }
 
 /// Finds what would keep the crates from being published, such as a cycle through tests.
