@@ -16,7 +16,7 @@ pub const MAX_HEIGHT: u32 = 1024;
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub struct Ident {
     /// Operators are named as in `operator+`, `operator[]` and `operator()`, and a conversion
-    /// operator is `operator cast`.
+    /// operator as in `operator int`.
     pub name: Name,
     pub span: Span,
 }

@@ -311,9 +311,13 @@ impl Parser<'_> {
     }
 
     fn conversion_operator(&mut self) -> Parsed<DeclKind> {
-        let ident = Ident { name: Name::new("operator cast"), span: self.here() };
+        let span = self.here();
         self.bump();
-        let result = self.ty()?;
+        let (start, result) = (self.at as usize, self.ty()?);
+        // Only their results tell a struct's conversions apart.
+        let words =
+            Vec::from_iter(self.tokens[start..self.at as usize].iter().map(|it| it.text.as_str()));
+        let ident = Ident { name: Name::new(&format!("operator {}", words.join(" "))), span };
         self.function(result, ident.into())
     }
 

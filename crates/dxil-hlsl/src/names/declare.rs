@@ -243,7 +243,7 @@ impl<'a> Declarations<'a> {
     ) {
         let (name, at) = (syntax.path.last.ident.name, env.place(syntax.path.span));
         let operator = name.as_str().strip_prefix("operator");
-        if operator == Some(" cast") {
+        if operator.is_some_and(|it| it.starts_with(' ')) {
             let message = "a cast never calls a conversion operator";
             self.diagnostics.push(Diagnostic::warning(Diagnostic::<()>::NO_EFFECT, at, message));
         } else if operator
