@@ -219,7 +219,9 @@ pub(crate) fn most_similar(
     candidates: impl IntoIterator<Item = &'static str>,
 ) -> Option<&'static str> {
     let lower = name.to_lowercase();
-    let others = candidates.into_iter().filter(|&other| other != name);
+    // A difference in length is a least distance, and far cheaper to find.
+    let is_near = |other: &str| other.len().abs_diff(name.len()) <= name.len() / 3;
+    let others = candidates.into_iter().filter(|&other| other != name && is_near(other));
     let scored = others.map(|other| (strsim::osa_distance(&lower, &other.to_lowercase()), other));
     scored.filter(|&(distance, _)| distance <= name.len() / 3).min().map(|(_, other)| other)
 }
