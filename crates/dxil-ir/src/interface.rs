@@ -1,4 +1,7 @@
-//! What a module says of itself beside its code. Each part's writer and reader stand side by side.
+//! What a module says of itself beside its code.
+//!
+//! Most parts have their reader beside their writer. Those of root signatures and subobjects are
+//! among the checks, in `dxil-lower`.
 
 pub mod constructors;
 pub mod entry;

@@ -111,10 +111,11 @@ pub(crate) fn has_leaf(ty: Type, open: impl Fn(Type) -> bool, test: impl Fn(Type
     // Structs can share members, so a plain recursion could take exponential time.
     let (mut pending, mut seen) = (smallvec::SmallVec::from_buf([ty]), Vec::new());
     while let Some(ty) = pending.pop() {
-        if !open(ty) && test(ty) {
-            return true;
-        }
-        if open(ty) && !seen.contains(&ty) {
+        if !open(ty) {
+            if test(ty) {
+                return true;
+            }
+        } else if !seen.contains(&ty) {
             seen.push(ty);
             pending.extend(ty.children());
         }

@@ -1,18 +1,17 @@
 //! Reading a library's subobjects: each is `!{name, kind, fields...}`, as in [`SubobjectKind::write`].
 
+use dxil_ir::interface::rays::SUBOBJECTS;
 use dxil_ir::{Diagnostic, Md, MdNode, NamedMetadata, Place};
 use dxil_spec::root_signature::{RootFlags, RootSignature};
 use dxil_spec::{ShaderFlags, Subobject, SubobjectKind, SubobjectReader, ValidatorVersion};
 
 use crate::root_signature;
 
-pub use dxil_ir::interface::rays::SUBOBJECTS as METADATA;
-
 pub fn read(metadata: Option<&NamedMetadata>) -> Result<Vec<Subobject>, Diagnostic> {
     let read = |(index, node): (u32, &MdNode)| {
         let mut fields = Fields { node, next: 0, problem: None };
         fields.subobject().ok_or_else(|| {
-            let place = Place::Metadata { name: METADATA.into(), path: vec![index] };
+            let place = Place::Metadata { name: SUBOBJECTS.into(), path: vec![index] };
             Diagnostic::error(place, fields.problem.unwrap_or("this describes no subobject".into()))
         })
     };

@@ -93,8 +93,5 @@ impl Types {
 
 /// What a pointer points to.
 pub(super) fn pointee(pointer: Type) -> Result<Type> {
-    match pointer.kind() {
-        TypeKind::TypedPtr(pointee, _) => Ok(pointee),
-        _ => Err(error(format!("`{pointer}` stands where a pointer must"))),
-    }
+    pointer.pointee().ok_or_else(|| error(format!("`{pointer}` stands where a pointer must")))
 }

@@ -2,6 +2,7 @@
 
 use std::sync::Arc;
 
+use dxil_ir::interface::rays;
 use dxil_ir::{Name, Place, interface};
 use dxil_lower::{
     EntryPoint, Program, Resources, Usage,
@@ -65,7 +66,7 @@ pub(crate) fn filter_metadata(db: &dyn Db, _: Root) -> Filtered {
 
 #[salsa::tracked]
 pub(crate) fn subobjects(db: &dyn Db, _: Root) -> Fallible<Vec<dxil_spec::Subobject>> {
-    Ok(dxil_lower::subobjects::read(named_metadata(db, dxil_lower::subobjects::METADATA))?)
+    Ok(dxil_lower::subobjects::read(named_metadata(db, rays::SUBOBJECTS))?)
 }
 
 #[salsa::tracked]

@@ -2,7 +2,7 @@
 
 use std::sync::Arc;
 
-use dxil_ir::interface::{constructors, settings};
+use dxil_ir::interface::{constructors, rays, settings};
 use dxil_ir::{DataLayout, Diagnostic, Global, Name, Place, Symbols, text::Namespace};
 use dxil_lower::{Config, Context, Fact, Facts, Role};
 use dxil_spec::Target;
@@ -46,7 +46,7 @@ pub(crate) fn read_setup(db: &dyn Db, root: Root) -> Fallible<Setup> {
     };
     let validator = named_metadata(db, settings::VALIDATOR);
     let mut config = Config::new(target, validator, named_metadata(db, settings::FLAGS))?;
-    let subobjects = || named_metadata(db, dxil_lower::subobjects::METADATA);
+    let subobjects = || named_metadata(db, rays::SUBOBJECTS);
     config.flags |= dxil_lower::subobjects::flags(config.validator, subobjects);
     config.optimize = root.settings(db).optimize;
     let layout = setting(db, "datalayout").as_deref().map(DataLayout::parse).unwrap_or_default();

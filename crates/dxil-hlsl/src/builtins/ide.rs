@@ -15,7 +15,6 @@ pub(crate) fn forms(request: &Request) -> Vec<(String, Vec<String>, Option<Strin
             false => param(slot),
         });
         let head = format!("{} {}", param(&pattern.result), row.name);
-
         let class = (row.class != Class::Plain).then(|| row.class.describe());
         (head, params.collect(), class.map(|it| format!("`T` is {it}")))
     };

@@ -28,7 +28,6 @@ pub(super) fn subobjects(
             misplaced_shader(&subobject.kind, &stages)
                 .map(|message| Diagnostic::error(at, message)),
         );
-
         let is_local =
             matches!(subobject.kind, SubobjectKind::RootSignature { is_local: true, .. });
         rays::write_subobject(subobject, |text| {

@@ -220,10 +220,11 @@ pub(crate) fn most_similar(
 ) -> Option<&'static str> {
     let lower = name.to_lowercase();
     // A difference in length is a least distance, and far cheaper to find.
-    let is_near = |other: &str| other.len().abs_diff(name.len()) <= name.len() / 3;
+    let (length, most) = (name.chars().count(), name.len() / 3);
+    let is_near = |other: &str| other.chars().count().abs_diff(length) <= most;
     let others = candidates.into_iter().filter(|&other| other != name && is_near(other));
     let scored = others.map(|other| (strsim::osa_distance(&lower, &other.to_lowercase()), other));
-    scored.filter(|&(distance, _)| distance <= name.len() / 3).min().map(|(_, other)| other)
+    scored.filter(|&(distance, _)| distance <= most).min().map(|(_, other)| other)
 }
 
 /// `diagnostic` with a note of the name among `known` that `name` may be a slip for.

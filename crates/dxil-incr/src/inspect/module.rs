@@ -20,16 +20,17 @@ pub(super) fn describe(container: &Container<'_>) -> Result<Value, Error> {
     let Some(program) = read(PartName::PROGRAM)? else { return Ok(Value::Null) };
     // DXC keeps the names of resources in the reflection part alone.
     let reflection = read(PartName::REFLECTION)?;
-    let (described, module) = reflection.as_ref().unwrap_or(&program);
+    let ((metadata, code), (described, module)) =
+        (&program, reflection.as_ref().unwrap_or(&program));
     let buffers =
         members::of_constant_buffers(module, described).into_iter().map(|(it, members)| {
             let members = members.map(|it| flatten(&it, "", 0));
             json!({ "name": it.name, "size": size(it), "members": members })
         });
     Ok(json!({
-        "compiler": program.1.nodes("llvm.ident").first().and_then(|it| it.str(0)),
-        "validator_version": program.0.validator.to_string(),
-        "shader_flags": program.0.flags().iter_names().map(|(name, _)| name).collect::<Value>(),
+        "compiler": code.nodes("llvm.ident").first().and_then(|it| it.str(0)),
+        "validator_version": metadata.validator.to_string(),
+        "shader_flags": metadata.flags().iter_names().map(|(name, _)| name).collect::<Value>(),
         "bindings": described.resources.iter().map(|it| binding(&it.resource)).collect::<Value>(),
         "constant_buffers": buffers.collect::<Value>(),
     }))

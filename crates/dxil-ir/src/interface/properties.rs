@@ -87,9 +87,8 @@ pub fn threads(tags: &Tags) -> Option<[u32; 3]> {
 
 /// Of a library's entry, which has a [`STAGE`].
 pub fn read(tags: &Tags) -> Option<StageProperties> {
-    let [payload_bytes, attribute_bytes] =
-        [PAYLOAD_BYTES, ATTRIBUTE_BYTES].map(|it| tags.number(it).unwrap_or(0));
-    Some(match Stage::from_number(tags.number(STAGE)?)? {
+    let stage = Stage::from_number(tags.number(STAGE)?)?;
+    Some(match stage {
         Stage::Vertex => P::Vertex,
         Stage::Pixel => {
             P::Pixel { early_depth_stencil: flags(tags).contains(ShaderFlags::EARLY_DEPTH_STENCIL) }
@@ -131,12 +130,15 @@ pub fn read(tags: &Tags) -> Option<StageProperties> {
             let payload_bytes = tags.node(AMPLIFICATION)?.number(1)?;
             P::Amplification { threads: threads(tags)?, payload_bytes }
         }
-        Stage::RayGeneration => P::RayGeneration,
-        Stage::Intersection => P::Intersection,
-        Stage::AnyHit => P::AnyHit { payload_bytes, attribute_bytes },
-        Stage::ClosestHit => P::ClosestHit { payload_bytes, attribute_bytes },
-        Stage::Miss => P::Miss { payload_bytes },
-        Stage::Callable => P::Callable { payload_bytes },
+        Stage::RayGeneration
+        | Stage::Intersection
+        | Stage::AnyHit
+        | Stage::ClosestHit
+        | Stage::Miss
+        | Stage::Callable => {
+            let size = |tag| tags.number(tag).unwrap_or(0);
+            P::for_rays(stage, size(PAYLOAD_BYTES), size(ATTRIBUTE_BYTES))?
+        }
         Stage::Node => P::Node(Box::new(node::read(tags)?)),
         Stage::Library => return None,
     })

@@ -30,7 +30,7 @@ pub fn write(table: &ResourceTable) -> NamedMetadata {
         MdNode::tuple([
             Md::string(&it.key),
             register,
-            Md::numbers(it.lengths.clone()),
+            Md::numbers(it.lengths.iter().copied()),
             members(&it.members),
         ])
     });
@@ -58,7 +58,7 @@ fn members(list: &[Member]) -> Md {
         Md::tuple([
             Md::string(name),
             Md::i32(*offset),
-            Md::numbers(lengths.clone()),
+            Md::numbers(lengths.iter().copied()),
             ty,
             is_used,
             bits,

@@ -1,6 +1,6 @@
 //! The rules on where the ops of mesh shaders and nodes stand in an entry's control flow.
 
-use dxil_ir::{Block, Body, Diagnostic, Dominators, Function, Place, TypeKind, Value};
+use dxil_ir::{Block, Body, Diagnostic, Dominators, Function, Place, Value};
 use dxil_spec::{NodeLaunch, Op, StageProperties};
 use rustc_hash::FxHashSet;
 
@@ -95,7 +95,7 @@ impl<'a> Code<'a> {
                 "every way through an amplification shader must pass `DispatchMesh`",
             );
         }
-        let TypeKind::TypedPtr(payload, _) = self.body().ty(call.operands[3]).kind() else {
+        let Some(payload) = self.body().ty(call.operands[3]).pointee() else {
             return Ok(0);
         };
         Ok(program::stored_size(payload, config.has_native_low_precision())

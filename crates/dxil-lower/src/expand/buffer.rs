@@ -249,7 +249,7 @@ impl Expander<'_, '_> {
         let (word, shift) = self.enclosing_word(address);
         let ones = self.b.i32((1 << bits(self.b.ty(value)).max(8)) - 1);
         let hole = self.b.binary(BinOp::Shl, ones, shift);
-        let others = self.b.with(BinOp::Xor, hole, (u32::MAX).into());
+        let others = self.b.with(BinOp::Xor, hole, u32::MAX.into());
         self.atomic(&word, AtomicOp::And, others)?;
         let value = self.bitcast(value, Type::int(bits(self.b.ty(value))));
         let value = self.zero_extend(value, Type::I32);
